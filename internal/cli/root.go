@@ -1,0 +1,45 @@
+// Package cli is the command line, with a file for each command.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/internal/report"
+)
+
+// Main runs the command line and returns the exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	console := report.NewConsole(stdout, stderr)
+	root := NewRoot(console)
+	root.SetArgs(args)
+	return exitCode(ctx, console, root.ExecuteContext(ctx))
+}
+
+// NewRoot returns the tree of commands.
+func NewRoot(console *report.Console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "recheck",
+		Short: "Recheck a published claim, and show that the check could have failed",
+		Long: `recheck runs a claim's command at its pinned commit, on verified inputs, and then
+runs a control that must fail. Start with "recheck run" in a clone that has a recheck/ folder.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetOut(console.Out)
+	root.SetErr(console.Err)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.AddCommand()
+	return root
+}

@@ -1,0 +1,79 @@
+// Package report prints results, with a file for each kind of output.
+// Text that comes from a manifest, a command or evidence stays text in all of them.
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line makes untrusted text safe as part of one terminal line. Control characters,
+// line breaks, direction overrides and invalid UTF-8 become visible escapes.
+func Line(text string) string {
+	var safe strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == '\n':
+			safe.WriteString(`\n`)
+		case r == '\r':
+			safe.WriteString(`\r`)
+		case r == '\t':
+			safe.WriteRune(r)
+		case size == 1 && (r == utf8.RuneError || unicode.IsControl(r)):
+			fmt.Fprintf(&safe, `\x%02x`, text[0])
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		default:
+			safe.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return safe.String()
+}
+
+// Lines splits untrusted text at its line ends, and makes each line safe.
+func Lines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		lines = append(lines, Line(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
+	}
+	return lines
+}
+
+// Clip shortens text to at most limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	count := 0
+	for offset := range text {
+		if count == limit-1 && utf8.RuneCountInString(text[offset:]) > 1 {
+			return text[:offset] + "…"
+		}
+		count++
+	}
+	return text
+}
+
+// Count gives "1 file" or "2 files".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Bytes gives a size such as "512 B" or "1.5 MiB".
+func Bytes(n int64) string {
+	size, unit := float64(n), "B"
+	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
+		if size < 1024 {
+			break
+		}
+		size, unit = size/1024, larger
+	}
+	if unit == "B" {
+		return fmt.Sprintf("%d B", n)
+	}
+	return fmt.Sprintf("%.1f %s", size, unit)
+}
