@@ -1,0 +1,96 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/glob"
+)
+
+// A Format says when two members are equal. It applies to the payload of a
+// compressed member.
+type Format string
+
+// The formats.
+const (
+	Bytes    Format = "bytes"
+	BytesEOL Format = "bytes+eol" // CRLF equals LF
+	JSON     Format = "json"
+	JSONNaN  Format = "json+nan" // admits NaN and Infinity
+	JSONL    Format = "jsonl"
+	JSONLNaN Format = "jsonl+nan"
+	Notebook Format = "ipynb"
+	CSV      Format = "csv"
+	NPY      Format = "npy"
+	Tar      Format = "tar"
+	Zip      Format = "zip"
+	Present  Format = "present" // must exist, and is not compared
+)
+
+// Base returns the format without its +nan or +eol option.
+func (f Format) Base() Format {
+	base, _, _ := strings.Cut(string(f), "+")
+	return Format(base)
+}
+
+// HasPaths reports whether the format's values are selected with At.
+func (f Format) HasPaths() bool {
+	return slices.Contains([]Format{JSON, JSONL, Notebook, NPY}, f.Base())
+}
+
+// FormatOf returns the format of a member, or of a file inside one
+// (FILE//name). It fails if two globs give the name different formats.
+func (p *Policy) FormatOf(name string) (Format, error) {
+	if format, ok := p.Formats[name]; ok {
+		return format, nil
+	}
+	var matched []string
+	for key := range maps.Keys(p.Formats) {
+		if glob.Match(key, name) {
+			matched = append(matched, key)
+		}
+	}
+	if len(matched) == 0 {
+		return p.defaultFormat(name), nil
+	}
+	slices.Sort(matched)
+	first := matched[0]
+	for _, key := range matched[1:] {
+		if p.Formats[key] != p.Formats[first] {
+			return "", fmt.Errorf("%q is %s by %q but %s by %q; give its format under its exact name",
+				name, p.Formats[first], first, p.Formats[key], key)
+		}
+	}
+	return p.Formats[first], nil
+}
+
+func (p *Policy) defaultFormat(name string) Format {
+	if !strings.HasPrefix(name, "@") || strings.Contains(name, "//") {
+		payload := name
+		if ext := path.Ext(name); ext == ".gz" || ext == ".zst" {
+			payload = strings.TrimSuffix(name, ext)
+		}
+		switch path.Ext(payload) {
+		case ".json":
+			return JSON
+		case ".jsonl", ".ndjson":
+			return JSONL
+		case ".ipynb":
+			return Notebook
+		}
+	}
+	for use := range p.uses() {
+		if len(use.Column) > 0 && glob.MatchAny(use.File, name) {
+			return CSV
+		}
+	}
+	return Bytes
+}
+
+// Skips reports whether a skip rule puts the name outside the boundary.
+func (p *Policy) Skips(name string) bool {
+	return slices.ContainsFunc(p.Skip, func(s Skip) bool { return glob.MatchAny(s.File, name) })
+}
