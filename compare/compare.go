@@ -1,0 +1,42 @@
+// Package compare answers one question: is a fresh run the same evidence as a
+// reviewed one?
+//
+//	MATCH = valid(reference) and valid(candidate) and normal(reference) = normal(candidate)
+//
+// Each side is checked against the policy alone; then what the policy names is
+// masked, and all else is compared. Nothing that was unreadable counts as equal.
+package compare
+
+import (
+	"context"
+
+	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/policy"
+)
+
+// Options tune a comparison. The zero value takes the default limits.
+type Options struct {
+	Limits Limits
+	// Controls also puts altered copies of the reference through the comparison
+	// if the sides match. If one misbehaves the verdict is Unproven.
+	Controls bool
+	// Progress, if set, is called as the work advances, by one goroutine at a time.
+	Progress func(Progress)
+}
+
+// Run holds the candidate against the reference. Without a policy, only layout
+// may differ. An error means that the sides could not be compared: the policy is
+// wrong, a root or an @ member was not given, a file could not be read, or a limit
+// was passed (see [LimitError]). Bad evidence is not an error but the verdict Invalid.
+func Run(ctx context.Context, reference, candidate Side, p *policy.Policy, options Options) (*Report, error) {
+	session, err := engine.NewSession(reference, p, engine.Options{
+		Limits:   options.Limits,
+		Progress: options.Progress,
+		Reuse:    options.Controls,
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return session.Compare(ctx, candidate)
+}
