@@ -1,0 +1,181 @@
+//go:build unix
+
+package process
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Supervisor is a way to start the process that watches over a command. The package that names
+// one calls Serve with that name from an init function.
+type Supervisor struct {
+	Name string
+	// Attr may give the supervisor namespaces of its own.
+	Attr syscall.SysProcAttr
+	// Config is handed to the supervisor's Prepare function.
+	Config []byte
+	// Files are open in the supervisor from FirstFile on. The command does not inherit them.
+	Files []*os.File
+}
+
+const (
+	controlFile = 3
+	// FirstFile is the descriptor of the first of a Supervisor's Files.
+	FirstFile = 4
+
+	// stopGrace is how long a supervisor gets to end everything before it is killed itself.
+	stopGrace = 2 * sweepLimit
+)
+
+// job is what a supervisor is asked to do. The end of the stream after it means "stop", so that
+// the caller's death says so too.
+type job struct {
+	Args, Env []string
+	Dir       string
+	Config    []byte
+}
+
+// news is what a supervisor answers: once when the command has started, and once at the end.
+type news struct {
+	Group   int // the command's process group, where the caller can see it
+	Final   bool
+	Failure string
+	Missing bool
+	Stopped bool
+	Status  syscall.WaitStatus
+}
+
+// Run is like the package's Run, under this supervisor. With no Args it only tries the preparation.
+func (s Supervisor) Run(ctx context.Context, c Command) (Outcome, error) {
+	if len(c.Args) > 0 {
+		if err := c.validate(); err != nil {
+			return Outcome{}, err
+		}
+	}
+	return run(ctx, c, s.launch)
+}
+
+func launch(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, error) {
+	return Supervisor{Name: plainSupervisor}.launch(ctx, c, stdout, stderr)
+}
+
+func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, error) {
+	control, theirs, err := SocketPair(syscall.SOCK_STREAM)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer control.Close()
+	supervisor, err := s.start(stdout, stderr, theirs)
+	theirs.Close()
+	if err != nil {
+		return Outcome{}, fmt.Errorf("cannot start the supervisor: %w", err)
+	}
+
+	finished := make(chan struct{})
+	defer close(finished)
+	defer context.AfterFunc(ctx, func() { stop(supervisor, control, finished) })()
+
+	// If this fails the supervisor is gone, which the reading below finds out.
+	_ = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config})
+	var last news
+	for answers := gob.NewDecoder(control); !last.Final && err == nil; {
+		err = answers.Decode(&last)
+	}
+	if last.Final {
+		// Every descendant is gone by now. Tearing down namespaces takes a while longer.
+		go supervisor.Wait() //nolint:errcheck // it has reported already
+		return last.outcome(ctx)
+	}
+	if last.Group > 0 {
+		_ = syscall.Kill(-last.Group, syscall.SIGKILL) // The group may be empty.
+	}
+	state, _ := supervisor.Wait()
+	if ctx.Err() != nil {
+		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: true}, nil //nolint:nilerr // run tells a timeout from a cancellation
+	}
+	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%v)", state)
+}
+
+func (s Supervisor) start(stdout, stderr, control *os.File) (*os.Process, error) {
+	self, err := ownExecutable()
+	if err != nil {
+		return nil, err
+	}
+	stdin, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	// In a session of its own it has no terminal, and survives a signal to the caller's group.
+	s.Attr.Setsid = true
+	supervisor, err := os.StartProcess(self, []string{s.Name}, &os.ProcAttr{
+		Env:   []string{"GOMAXPROCS=2"},
+		Files: append([]*os.File{stdin, stdout, stderr, control}, s.Files...),
+		Sys:   &s.Attr,
+	})
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return supervisor, err
+}
+
+func stop(supervisor *os.Process, control *os.File, finished <-chan struct{}) {
+	// Each of these fails only if the supervisor has ended already.
+	if raw, err := control.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), syscall.SHUT_WR) })
+	}
+	_ = supervisor.Signal(syscall.SIGCONT)
+	select {
+	case <-finished:
+	case <-time.After(stopGrace):
+		_ = supervisor.Kill()
+	}
+}
+
+func (n news) outcome(ctx context.Context) (Outcome, error) {
+	switch {
+	case n.Failure != "":
+		return Outcome{}, startError{n.Failure, n.Missing}
+	case n.Stopped:
+		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: ctx.Err() != nil}, nil
+	case n.Status.Signaled():
+		name := unix.SignalName(n.Status.Signal())
+		if name == "" {
+			name = fmt.Sprintf("signal %d", int(n.Status.Signal()))
+		}
+		return Outcome{ExitCode: -1, Signal: name}, nil
+	}
+	return Outcome{ExitCode: n.Status.ExitStatus()}, nil
+}
+
+// startError is an error that has crossed from the supervisor.
+type startError struct {
+	text    string
+	missing bool
+}
+
+func (e startError) Error() string        { return e.text }
+func (e startError) Is(target error) bool { return e.missing && target == ErrNotFound }
+
+// SocketPair returns two connected Unix sockets of the given kind, which no child inherits by
+// accident. The first is for this process and supports deadlines; the second is for a supervisor.
+func SocketPair(kind int) (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, kind, 0)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot make a socket pair: %w", err)
+	}
+	syscall.CloseOnExec(pair[0])
+	syscall.CloseOnExec(pair[1])
+	_ = syscall.SetNonblock(pair[0], true) // It cannot fail on a socket that was just made.
+	return os.NewFile(uintptr(pair[0]), "socket"), os.NewFile(uintptr(pair[1]), "socket"), nil
+}

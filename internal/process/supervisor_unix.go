@@ -1,0 +1,175 @@
+//go:build unix
+
+package process
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+const (
+	plainSupervisor = "recheck-supervisor"
+
+	// sweepLimit bounds the wait for descendants that cannot be killed, such as one run by sudo.
+	sweepLimit = 5 * time.Second
+)
+
+// The hook is here so that every binary that can call Run, a test included, can also supervise.
+func init() {
+	Serve(plainSupervisor, func([]byte) error { return nil })
+}
+
+// Prepare readies a supervisor for its command. It runs on the thread that then starts the command
+// and ends, so what it takes from that thread binds the command and not the supervisor.
+type Prepare func(config []byte) error
+
+// Serve returns at once, unless this process was started as the named supervisor. Then it does
+// that job and never returns.
+func Serve(name string, prepare Prepare) {
+	if len(os.Args) != 1 || os.Args[0] != name {
+		return
+	}
+	control := os.NewFile(controlFile, "control")
+	var j job
+	if gob.NewDecoder(control).Decode(&j) != nil {
+		syscall.Exit(1)
+	}
+	answers := gob.NewEncoder(control)
+	last := supervise(j, prepare, control, answers)
+	last.Final = true
+	_ = answers.Encode(last) // The caller may be dead.
+	// Unlike os.Exit, this skips the exit hooks of race and coverage builds.
+	syscall.Exit(0)
+}
+
+func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) news {
+	children, stops := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(children, syscall.SIGCHLD)
+	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
+	keepFilesFromChildren()
+	family, err := newFamily()
+	if err != nil {
+		return news{Failure: fmt.Sprintf("cannot keep track of the command's descendants: %v", err)}
+	}
+	j.Env = family.mark(j.Env)
+
+	pid, err := startOnOwnThread(j, prepare)
+	if err != nil {
+		return news{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound)}
+	}
+	if pid == 0 {
+		return news{}
+	}
+	if os.Getpid() != 1 {
+		_ = answers.Encode(news{Group: pid}) // If the caller is dead, the read below ends.
+	}
+	family.follow(pid)
+	go func() {
+		_, _ = io.Copy(io.Discard, control)
+		stops <- syscall.SIGHUP
+	}()
+
+	result := await(pid, children, stops)
+	sweep(family, children)
+	return result
+}
+
+func await(pid int, children, stops <-chan os.Signal) news {
+	for {
+		if status, ended, _ := reap(pid); ended {
+			return news{Status: status}
+		}
+		select {
+		case <-children:
+		case <-stops:
+			return news{Stopped: true}
+		}
+	}
+}
+
+// sweep kills until no descendant is left. Each death may hand the supervisor new orphans.
+func sweep(f *family, children <-chan os.Signal) {
+	for deadline := time.Now().Add(sweepLimit); time.Now().Before(deadline); {
+		_, _, childrenLeft := reap(0)
+		if !f.kill(childrenLeft) {
+			return
+		}
+		select {
+		case <-children:
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+}
+
+// reap collects every child that has ended. It reports on pid, and whether any child is left.
+func reap(pid int) (status syscall.WaitStatus, ended, childrenLeft bool) {
+	for {
+		var s syscall.WaitStatus
+		reaped, err := syscall.Wait4(-1, &s, syscall.WNOHANG|waitForAll, nil)
+		switch {
+		case errors.Is(err, syscall.EINTR):
+		case err != nil || reaped == 0:
+			return status, ended, err == nil
+		case reaped == pid && (s.Exited() || s.Signaled()):
+			status, ended = s, true
+		}
+	}
+}
+
+func startOnOwnThread(j job, prepare Prepare) (pid int, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread() // It stays locked, so the thread ends with this goroutine.
+		if err = prepare(j.Config); err == nil && len(j.Args) > 0 {
+			pid, err = start(j)
+		}
+	}()
+	<-done
+	return pid, err
+}
+
+func start(j job) (int, error) {
+	if err := checkDir(j.Dir); err != nil {
+		return 0, err
+	}
+	path, err := LookPath(j.Args[0], j.Dir, j.Env)
+	if err != nil {
+		return 0, err
+	}
+	attr := &syscall.ProcAttr{Dir: j.Dir, Env: j.Env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setsid: true}}
+	pid, err := syscall.ForkExec(path, j.Args, attr)
+	// A program that was just written stays busy while another fork of the caller holds it open.
+	for tries := 0; errors.Is(err, syscall.ETXTBSY) && tries < 50; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		pid, err = syscall.ForkExec(path, j.Args, attr)
+	}
+	switch {
+	case errors.Is(err, syscall.ENOENT):
+		return 0, fmt.Errorf("cannot start %q: the interpreter that it names is missing", j.Args[0])
+	case errors.Is(err, syscall.ENOEXEC):
+		return 0, fmt.Errorf("cannot start %q: it is no program for this machine, and has no #! line", j.Args[0])
+	case err != nil:
+		return 0, fmt.Errorf("cannot start %q: %w", j.Args[0], err)
+	}
+	return pid, nil
+}
+
+// keepFilesFromChildren covers the supervisor's own files and any that the caller's shell left open.
+func keepFilesFromChildren() {
+	syscall.CloseOnExec(controlFile)
+	entries, _ := os.ReadDir(openFiles)
+	for _, entry := range entries {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
