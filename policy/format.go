@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -48,7 +47,7 @@ func (p *Policy) FormatOf(name string) (Format, error) {
 		return format, nil
 	}
 	var matched []string
-	for key := range maps.Keys(p.Formats) {
+	for key := range p.Formats {
 		if glob.Match(key, name) {
 			matched = append(matched, key)
 		}

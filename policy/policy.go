@@ -29,6 +29,8 @@ type Policy struct {
 	Roles     []Role
 	Vary      []Vary
 	Unordered []Unordered
+
+	origin *origin // nil unless the policy was parsed
 }
 
 // A Place selects an ordered list of values. File, At and Column stand for each
