@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/policy"
+)
+
+type compareOptions struct {
+	reference, candidate compare.Paths
+	policy               string
+	controls             bool
+	json                 string
+	verbose              bool
+	limits               compare.Limits
+}
+
+func newCompareCommand(console *report.Console) *cobra.Command {
+	var options compareOptions
+	cmd := &cobra.Command{
+		Use:   "compare REFERENCE CANDIDATE",
+		Short: "Hold a fresh run's outputs against reviewed ones",
+		Long: `Compare two runs under a policy that declares every difference they may have.
+Without a policy, only layout and compression may differ.
+
+A side is a folder, a single file, or a tar, tar.gz, tar.zst or zip archive.
+ARCHIVE//inner/path names a folder or file inside one.
+
+Exit 0: MATCH. 1: DRIFT, INVALID or UNPROVEN. 2: the sides could not be compared.`,
+		Example: `  recheck compare reviewed/ fresh/
+  recheck compare reviewed.tar.gz//out run/out --policy policy.json --controls \
+      --ref-root work=/home/maker/run --root work="$PWD/run" \
+      --ref-with log=reviewed.tar.gz//run.log --with log=run.log`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("compare takes a reference and a candidate, not %s; see '%s --help'",
+					report.Count(len(args), "argument"), cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.reference.Tree, options.candidate.Tree = args[0], args[1]
+			return runCompare(cmd.Context(), console, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.Var(fileFlag{&options.policy}, "policy", "the recheck.policy/v1 file that says what may differ")
+	flags.BoolVar(&options.controls, "controls", false, "show that the comparison can fail, on altered copies of the reference")
+	flags.Var(fileFlag{&options.json}, "json", "write the report as JSON; - is standard output")
+	flags.Var(namedFlag{&options.reference.Roots, "PATH"}, "ref-root", "where the reference ran; repeatable")
+	flags.Var(namedFlag{&options.candidate.Roots, "PATH"}, "root", "where the candidate ran; repeatable")
+	flags.Var(namedFlag{&options.reference.With, "FILE"}, "ref-with", "the reference's file for @NAME; repeatable")
+	flags.Var(namedFlag{&options.candidate.With, "FILE"}, "with", "the candidate's file for @NAME; repeatable")
+	flags.BoolVarP(&options.verbose, "verbose", "v", false, "list every finding, member and control")
+	addLimitFlags(cmd, &options.limits)
+	return cmd
+}
+
+func runCompare(ctx context.Context, console *report.Console, options compareOptions) error {
+	if err := options.refuseToOverwrite(options.json); err != nil {
+		return err
+	}
+	result, err := options.compare(ctx, console)
+	if err != nil {
+		return err
+	}
+	if options.json != "-" {
+		text := report.ComparisonText{Style: console.Style, Verbose: options.verbose}
+		if err := text.Write(console.Out, result); err != nil {
+			return err
+		}
+	}
+	if err := writeComparisonJSON(console, options.json, result); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	if result.Verdict != compare.Match {
+		return errFailed
+	}
+	return nil
+}
+
+func (o compareOptions) compare(ctx context.Context, console *report.Console) (*compare.Report, error) {
+	var p *policy.Policy
+	if o.policy != "" {
+		var err error
+		if p, err = policy.Load(o.policy); err != nil {
+			return nil, err
+		}
+	}
+	task := console.Start("compare")
+	defer task.Done()
+	result, err := compare.RunPaths(ctx, o.reference, o.candidate, p, compare.Options{
+		Limits:   o.limits,
+		Controls: o.controls,
+		Progress: report.ComparisonProgress(task),
+	})
+	if limit, ok := errors.AsType[*compare.LimitError](err); ok {
+		err = fmt.Errorf("%w; raise it with --max-%s", err, limit.Limit)
+	}
+	return result, err
+}
+
+// refuseToOverwrite keeps a report from replacing a file that is being compared.
+func (o compareOptions) refuseToOverwrite(output string) error {
+	inputs := []string{o.policy, o.reference.Tree, o.candidate.Tree}
+	for _, with := range []map[string]string{o.reference.With, o.candidate.With} {
+		for _, path := range with {
+			inputs = append(inputs, path)
+		}
+	}
+	for _, input := range inputs {
+		archive, _, _ := strings.Cut(input, "//")
+		if output != "-" && (sameRegularFile(output, input) || sameRegularFile(output, archive)) {
+			return fmt.Errorf("the report %q would overwrite an input of the comparison; choose another file", output)
+		}
+	}
+	return nil
+}
+
+func sameRegularFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}
+
+func writeComparisonJSON(console *report.Console, path string, result *compare.Report) error {
+	if path == "" {
+		return nil
+	}
+	text, err := report.ComparisonJSON(result)
+	if err != nil {
+		return err
+	}
+	if path == "-" {
+		_, err = console.Out.Write(text)
+		return err
+	}
+	return os.WriteFile(path, text, 0o666)
+}

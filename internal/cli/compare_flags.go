@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/report"
+)
+
+// fileFlag is a path given once. An empty one, as from an unset shell variable,
+// must not pass for a flag that was left out.
+type fileFlag struct{ path *string }
+
+func (f fileFlag) Type() string   { return "FILE" }
+func (f fileFlag) String() string { return *f.path }
+
+func (f fileFlag) Set(path string) error {
+	switch {
+	case path == "":
+		return errors.New("the path is empty")
+	case *f.path != "":
+		return errors.New("it is given twice")
+	}
+	*f.path = path
+	return nil
+}
+
+// namedFlag collects NAME=VALUE pairs. A value may hold commas and equals signs.
+type namedFlag struct {
+	values *map[string]string
+	noun   string
+}
+
+func (f namedFlag) Type() string   { return "NAME=" + f.noun }
+func (f namedFlag) String() string { return "" }
+
+func (f namedFlag) Set(pair string) error {
+	name, value, _ := strings.Cut(pair, "=")
+	name = strings.TrimPrefix(name, "@")
+	if name == "" || value == "" {
+		return fmt.Errorf("write it as %s", f.Type())
+	}
+	if _, repeated := (*f.values)[name]; repeated {
+		return fmt.Errorf("%q is given twice", name)
+	}
+	if *f.values == nil {
+		*f.values = map[string]string{}
+	}
+	(*f.values)[name] = value
+	return nil
+}
+
+// limitFlag is a positive amount, which may end in K, M, G or T for powers of 1024.
+type limitFlag[T int | int64] struct {
+	limit *T
+	unit  string
+}
+
+func (f limitFlag[T]) Type() string   { return f.unit }
+func (f limitFlag[T]) String() string { return "" }
+
+func (f limitFlag[T]) Set(text string) error {
+	digits := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
+	suffix := strings.TrimSpace(strings.ToUpper(text)[len(digits):])
+	shift, known := map[string]int{
+		"": 0, "B": 0, "K": 10, "KIB": 10, "M": 20, "MIB": 20, "G": 30, "GIB": 30, "T": 40, "TIB": 40,
+	}[suffix]
+	n, err := strconv.ParseInt(digits, 10, 64)
+	// Half the range leaves room to read one byte past a limit.
+	if err != nil || !known || n < 1 || n > math.MaxInt64>>(shift+1) || int64(T(n<<shift)) != n<<shift {
+		return errors.New("write a positive whole number, such as 5000 or 64MiB")
+	}
+	*f.limit = T(n << shift)
+	return nil
+}
+
+// addLimitFlags adds a --max-LIMIT flag for each compare.LimitError's Limit.
+func addLimitFlags(cmd *cobra.Command, limits *compare.Limits) {
+	flags := cmd.Flags()
+	flags.Var(limitFlag[int]{&limits.Depth, "N"}, "max-depth",
+		fmt.Sprintf("limit on the nesting depth of JSON (default %d)", engine.DefaultDepth))
+	flags.Var(limitFlag[int]{&limits.Members, "N"}, "max-members",
+		fmt.Sprintf("limit on the members in a side (default %d)", engine.DefaultMembers))
+	flags.Var(limitFlag[int64]{&limits.Bytes, "SIZE"}, "max-bytes",
+		fmt.Sprintf("limit on the decompressed bytes in a side (default %s)", report.Bytes(engine.DefaultBytes)))
+	flags.Var(limitFlag[int]{&limits.Line, "SIZE"}, "max-line",
+		fmt.Sprintf("limit on the length of a line that a rule applies to (default %s)", report.Bytes(engine.DefaultLine)))
+}
