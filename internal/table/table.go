@@ -1,0 +1,230 @@
+// Package table reads CSV as programs and spreadsheets write it.
+//
+// The header is the first row that, split at commas, else tabs, else semicolons,
+// holds a wanted column's name. The lines above it are plain text. Rows end in LF,
+// CRLF or CR. A blank line is no row, unless the table has only one column.
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// A Part tells the rows of a file apart.
+type Part int
+
+// The parts, in their order. A row of the Preamble has no cells.
+const (
+	Preamble Part = iota
+	Header
+	Body
+)
+
+// A Row is valid until the next is read.
+type Row struct {
+	Part Part
+	// Line counts from 1. Offset is that of Raw in the input.
+	Line   int
+	Offset int64
+	// Raw is the row as written, without its line ending.
+	Raw   []byte
+	Cells []Cell
+}
+
+// A Cell is written at Raw[Start:End], inside its quotes if it has any.
+type Cell struct {
+	Text       []byte
+	Start, End int
+	Quoted     bool
+}
+
+// A SyntaxError says why the input is not CSV.
+type SyntaxError struct {
+	Line   int
+	Reason string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
+
+// ErrLong says that a row passes the Reader's limit.
+var ErrLong = errors.New("a row is too long")
+
+// A Reader reads rows from UTF-8 text without a byte-order mark.
+type Reader struct {
+	// Delimiter and Header are set once the header was read.
+	Delimiter byte
+	Header    []string
+
+	source  io.Reader
+	columns []string
+	limit   int
+	window  []byte
+	unread  []byte
+	ended   bool
+	line    int
+	offset  int64
+	row     Row
+}
+
+// NewReader returns a Reader whose header holds one of the columns. Without
+// columns, the first row is the header. No row may be longer than limit.
+func NewReader(source io.Reader, columns []string, limit int) *Reader {
+	return &Reader{source: source, columns: columns, limit: limit, line: 1}
+}
+
+// Next returns the next row, and after the last io.EOF.
+func (r *Reader) Next() (*Row, error) {
+	for {
+		if len(r.unread) == 0 {
+			if err := r.fill(); err != nil {
+				return nil, err
+			}
+			if len(r.unread) == 0 {
+				return nil, io.EOF
+			}
+		}
+		size, err := r.readRow()
+		if err != nil {
+			return nil, err
+		}
+		r.row.Line, r.row.Offset = r.line, r.offset
+		r.line += 1 + bytes.Count(r.row.Raw, []byte("\n"))
+		r.unread, r.offset = r.unread[size:], r.offset+int64(size)
+		if len(r.row.Raw) > 0 || r.row.Part != Body || len(r.Header) == 1 {
+			return &r.row, nil
+		}
+	}
+}
+
+func (r *Reader) readRow() (size int, err error) {
+	if r.Header != nil {
+		r.row.Part = Body
+		return r.parse(r.Delimiter, r.limit)
+	}
+	// A stray quote in the preamble must not make each line look far ahead.
+	const lookAhead = 64 << 10
+	size, err = r.parse(0, r.limit)
+	if err != nil {
+		return 0, err
+	}
+	limit := min(r.limit, size+lookAhead)
+	for _, delimiter := range []byte(",\t;") {
+		size, err := r.parse(delimiter, limit)
+		if _, syntax := errors.AsType[*SyntaxError](err); syntax || errors.Is(err, ErrLong) {
+			continue
+		}
+		if err != nil || r.isHeader() {
+			r.setHeader(delimiter)
+			return size, err
+		}
+	}
+	if len(r.columns) == 0 {
+		size, err = r.parse(',', r.limit)
+		r.setHeader(',')
+		return size, err
+	}
+	size, err = r.parse(0, r.limit)
+	r.row.Part, r.row.Cells = Preamble, r.row.Cells[:0]
+	return size, err
+}
+
+func (r *Reader) isHeader() bool {
+	if len(r.columns) == 0 {
+		return len(r.row.Cells) > 1
+	}
+	return slices.ContainsFunc(r.row.Cells, func(c Cell) bool { return slices.Contains(r.columns, string(c.Text)) })
+}
+
+func (r *Reader) setHeader(delimiter byte) {
+	r.row.Part, r.Delimiter = Header, delimiter
+	for _, cell := range r.row.Cells {
+		r.Header = append(r.Header, string(cell.Text))
+	}
+}
+
+func (r *Reader) fill() error {
+	if r.ended {
+		return nil
+	}
+	if size := max(64<<10, 2*len(r.unread)); size > len(r.window) {
+		r.window = make([]byte, size)
+	}
+	n := copy(r.window, r.unread)
+	for n < len(r.window) && !r.ended {
+		read, err := r.source.Read(r.window[n:])
+		if n, r.ended = n+read, err == io.EOF; err != nil && !r.ended {
+			return err
+		}
+	}
+	r.unread = r.window[:n]
+	return nil
+}
+
+// parse splits the first unread row, and returns its size with its ending.
+// The delimiter 0 takes one line as it is.
+func (r *Reader) parse(delimiter byte, limit int) (int, error) {
+	for {
+		end, err := r.split(delimiter)
+		if end > limit {
+			return 0, ErrLong
+		}
+		// Two more bytes tell CR from CRLF, and a closing quote from a doubled one.
+		if end+2 > len(r.unread) && !r.ended {
+			if err := r.fill(); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		r.row.Raw = r.unread[:end]
+		if bytes.HasPrefix(r.unread[end:], []byte("\r\n")) {
+			end++
+		}
+		return min(end+1, len(r.unread)), err
+	}
+}
+
+// split returns where the row ends, or where it goes wrong.
+func (r *Reader) split(delimiter byte) (end int, err error) {
+	text := r.unread
+	r.row.Cells = r.row.Cells[:0]
+	isBreak := func(c byte) bool { return c == '\n' || c == '\r' || c == delimiter && c != 0 }
+	for ; ; end++ {
+		cell := Cell{Start: end}
+		if delimiter != 0 && end < len(text) && text[end] == '"' {
+			if cell = quotedCell(text, end); !cell.Quoted {
+				return len(text), &SyntaxError{r.line, "a quoted cell is never closed"}
+			}
+			if end = cell.End + 1; end < len(text) && !isBreak(text[end]) {
+				return end, &SyntaxError{r.line, "text follows a cell's closing quote; a quote inside a cell is written twice"}
+			}
+		} else {
+			for end < len(text) && !isBreak(text[end]) {
+				end++
+			}
+			cell.End, cell.Text = end, text[cell.Start:end]
+		}
+		r.row.Cells = append(r.row.Cells, cell)
+		if end == len(text) || text[end] != delimiter {
+			return end, nil
+		}
+	}
+}
+
+func quotedCell(text []byte, quote int) Cell {
+	for end, doubled := quote+1, false; ; end, doubled = end+2, true {
+		at := bytes.IndexByte(text[end:], '"')
+		if at < 0 {
+			return Cell{}
+		}
+		if end += at; end+1 == len(text) || text[end+1] != '"' {
+			cell := Cell{Text: text[quote+1 : end], Start: quote + 1, End: end, Quoted: true}
+			if doubled {
+				cell.Text = bytes.ReplaceAll(cell.Text, []byte(`""`), []byte(`"`))
+			}
+			return cell
+		}
+	}
+}
