@@ -1,0 +1,137 @@
+package inputs
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const maxRedirects = 10
+
+// rootCAs is nil, for the system's, except in tests.
+var rootCAs *x509.CertPool
+
+type dialFunc = func(ctx context.Context, network, addr string) (net.Conn, error)
+
+// final is a failure to connect or a refusal of ours, which no retry changes.
+type final struct{ error }
+
+func (f final) Unwrap() error { return f.error }
+
+func newClient(dial dialFunc) *http.Client {
+	transport := &http.Transport{
+		// Go would otherwise unpack a gzip-labelled body, and so change its hash.
+		DisableCompression: true,
+		ForceAttemptHTTP2:  true,
+		TLSClientConfig:    &tls.Config{RootCAs: rootCAs},
+	}
+	if dial == nil {
+		transport.Proxy = http.ProxyFromEnvironment
+		dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
+	}
+	transport.DialContext = func(ctx context.Context, network, addr string) (net.Conn, error) {
+		conn, err := dial(ctx, network, addr)
+		if err != nil {
+			return nil, final{err}
+		}
+		return conn, nil
+	}
+	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+}
+
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	if next.URL.Scheme != "https" {
+		return final{fmt.Errorf("it redirects to %s, which is not https", redact(next.URL.String()))}
+	}
+	if len(earlier) > maxRedirects {
+		return final{fmt.Errorf("it redirects more than %d times", maxRedirects)}
+	}
+	next.Header.Del("Referer") // it would hand a signed URL to the next host
+	return nil
+}
+
+// get asks for the bytes of address, unencoded, from an offset on.
+func get(ctx context.Context, client *http.Client, address string, from int64) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || request.URL.Scheme != "https" {
+		return nil, errors.New("it is not an https URL")
+	}
+	request.Header.Set("User-Agent", "recheck")
+	request.Header.Set("Accept", "*/*")
+	request.Header.Set("Accept-Encoding", "identity")
+	if from > 0 {
+		request.Header.Set("Range", "bytes="+strconv.FormatInt(from, 10)+"-")
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, classify(err)
+	}
+	return response, nil
+}
+
+func classify(err error) error {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err // the URL in it may hold credentials
+	}
+	_, isNetwork := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("%w; if a private authority signed it, add that to this system's trusted certificates", err)
+	case errors.As(err, new(final)) && isNetwork:
+		return fmt.Errorf("%w; check the URL, the network and any proxy", err)
+	case errors.As(err, new(final)), errors.Is(err, http.ErrSchemeMismatch), errors.As(err, new(tls.RecordHeaderError)):
+		return err
+	case errors.Is(err, io.EOF):
+		return passing{error: errors.New("the server closed the connection")}
+	}
+	return passing{error: err}
+}
+
+// refusal words an answer that is not the file.
+func refusal(response *http.Response) error {
+	code := response.StatusCode
+	answer := strings.TrimSpace(fmt.Sprintf("the server answered HTTP %d %s", code, http.StatusText(code)))
+	switch {
+	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= 500:
+		wait := retryAfter(response.Header.Get("Retry-After"))
+		if wait > longestWait {
+			answer += fmt.Sprintf(", and asks for a wait of %v", wait.Round(time.Second))
+		}
+		return passing{errors.New(answer), wait}
+	case code == http.StatusUnauthorized, code == http.StatusForbidden:
+		return fmt.Errorf("%s; the file is not public, or its link has expired", answer)
+	}
+	return fmt.Errorf("%s; check the input's url", answer)
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if when, err := http.ParseTime(header); err == nil {
+		return time.Until(when)
+	}
+	return 0
+}
+
+// redact leaves out the parts of a URL that may hold credentials.
+func redact(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "a malformed URL"
+	}
+	u.User, u.Fragment = nil, ""
+	if u.RawQuery != "" {
+		u.RawQuery = "..."
+	}
+	return u.String()
+}

@@ -1,0 +1,30 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/recheck/recheck/internal/cache"
+)
+
+// CacheUsage prints where the cache is and what it holds.
+func CacheUsage(w io.Writer, c *cache.Cache) {
+	fmt.Fprintln(w, Line(c.Dir()))
+	usage := c.Usage()
+	var total cache.Amount
+	for _, kind := range []cache.Kind{cache.Sources, cache.Checkouts, cache.Downloads} {
+		amount := usage[kind]
+		fmt.Fprintf(w, "  %-9s %5d %10s\n", kind, amount.Entries, cache.FormatSize(amount.Bytes))
+		total.Entries += amount.Entries
+		total.Bytes += amount.Bytes
+	}
+	fmt.Fprintf(w, "  %-9s %5d %10s (limit %s)\n", "total", total.Entries, cache.FormatSize(total.Bytes), cache.FormatSize(c.Limit()))
+}
+
+// CacheCleared prints what clearing the cache removed and what it had to keep.
+func CacheCleared(w io.Writer, c *cache.Cache, removed, inUse cache.Amount) {
+	fmt.Fprintf(w, "removed %s (%s) from %s\n", Count(removed.Entries, "item"), cache.FormatSize(removed.Bytes), Line(c.Dir()))
+	if inUse.Entries > 0 {
+		fmt.Fprintf(w, "kept %s (%s) that a run is using\n", Count(inUse.Entries, "item"), cache.FormatSize(inUse.Bytes))
+	}
+}

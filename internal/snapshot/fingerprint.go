@@ -1,0 +1,34 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"path/filepath"
+	"time"
+)
+
+// Fingerprint sums what lstat says of dir and of everything in it, so that it
+// changes when an entry is written, added, removed or replaced. It reads no
+// content, and can miss a write where change times are unreliable; use a
+// Snapshot where that matters.
+func Fingerprint(dir string) (string, error) {
+	root, err := (&scan{statOnly: true}).run(filepath.Clean(dir), nil)
+	if err != nil || root == nil {
+		return "absent", err
+	}
+	newest := int64(0)
+	walk(placed{node: root}, func(p placed) { newest = max(newest, p.ctime) })
+	// A write within the same tick as the last one would leave the same times.
+	for waited := 0; fileClock() <= newest && waited < 20; waited++ {
+		time.Sleep(time.Millisecond)
+	}
+	sum := sha256.Sum256(root.encode(nil))
+	return hex.EncodeToString(sum[:]), nil
+}
+
+// DiskSize estimates the disk space that the tree at path takes. It leaves out
+// what it cannot read.
+func DiskSize(path string) int64 {
+	root, _ := (&scan{statOnly: true}).run(filepath.Clean(path), nil)
+	return root.diskSize()
+}
