@@ -26,6 +26,9 @@ type Request struct {
 	// RemoteOnly is for a stranger's manifest: neither the repository nor a
 	// submodule may be a path on this machine.
 	RemoteOnly bool
+	// Keep also copies a commit of a URL from Clone into the cache, for a
+	// machine that shares the cache and cannot see the clone.
+	Keep bool
 	// Progress, if not nil, is told what a fetch is doing. The text may come from the server.
 	Progress func(string)
 }
@@ -231,6 +234,9 @@ func (c *Commit) findInClone(ctx context.Context, w wanted) (*part, error) {
 	err := p.load()
 	if err == nil && p.store.Partial() {
 		err = p.checkComplete(ctx)
+	}
+	if err == nil && c.request.Keep && c.request.Repository != "." {
+		err = c.keep(ctx, p, w)
 	}
 	return p, p.blame(err)
 }

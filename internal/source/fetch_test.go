@@ -218,3 +218,18 @@ func TestResolveRemote(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestKeepCopiesFromTheClone(t *testing.T) {
+	w := newWorld(t)
+	w.commit("mine", "data", "old")
+	sha := w.commit("mine", "data", "new")
+	w.git("mine", "repack", "-qad")
+	untouched := w.untouched("mine")
+	r := Request{Repository: host + "unreachable", Commit: sha, Clone: w.clone("mine"), Offline: true, Keep: true}
+	must(Fetch(t.Context(), w.cache, r)).Close()
+	untouched()
+	w.check(os.RemoveAll(w.path("mine")))
+	co := w.checkout(Request{Repository: r.Repository, Commit: sha, Offline: true})
+	w.isClean(co, sha)
+	w.equal(w.git(co.dir, "show", "HEAD~1:data"), "old")
+}

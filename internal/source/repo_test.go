@@ -14,17 +14,17 @@ import (
 
 // world is a user's machine: a home, a cache, and repositories that https URLs lead to.
 type world struct {
-	*testing.T
+	testing.TB
 	dir   string
 	cache *cache.Cache
 }
 
 const host = "https://git.example.org/"
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	t.Helper()
 	dir := must(filepath.EvalSymlinks(t.TempDir()))
-	w := &world{T: t, dir: dir}
+	w := &world{TB: t, dir: dir}
 	for _, name := range redirections {
 		t.Setenv(name, "")
 		os.Unsetenv(name)
