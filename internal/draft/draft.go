@@ -1,0 +1,139 @@
+// Package draft proposes the tightest policy under which honest runs match.
+//
+// It lines the runs up value by value, names what it can of each difference,
+// and writes the narrowest rule that selects it. It never proposes a tolerance,
+// a free number, present or skip. Its own reading decides nothing: the real
+// comparison runs under the proposal, and what that finds is what is reported
+// as unexplained.
+package draft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/policy"
+)
+
+// Options tune a draft. The zero value takes the default limits.
+type Options struct {
+	Limits compare.Limits
+	// Progress, if set, is told of each step as it begins.
+	Progress func(step string)
+}
+
+// A Proposal is a policy, and what its reviewer should know.
+type Proposal struct {
+	// Policy is valid. Every run matches the first under it, unless something is Unexplained.
+	Policy *policy.Policy
+	Notes  []Note
+	// Unexplained is what the comparison still finds under Policy.
+	Unexplained []Difference
+	// Omitted counts findings that the comparison left out of Unexplained.
+	Omitted int
+}
+
+// A Note points out something that changes no verdict on these runs.
+type Note struct {
+	Kind NoteKind
+	// Where names the files and places that it concerns.
+	Where []string
+	Text  string
+}
+
+// NoteKind sorts notes by what the reader should do about them.
+type NoteKind string
+
+// The kinds of Note.
+const (
+	Review    NoteKind = "review"    // a rule that could hide a result
+	Ambiguous NoteKind = "ambiguous" // a digest of several members
+	Equal     NoteKind = "equal"     // time-like values that were the same in every run
+	Fix       NoteKind = "fix"       // a way to remove a difference at its source
+)
+
+// A Difference is a finding that no rule explains.
+type Difference struct {
+	compare.Finding
+	// Run counts from 1, and is the first run that was found to differ from run 1.
+	Run int
+	// Hint says what the user might do, if anything is known.
+	Hint string
+}
+
+// Propose drafts a policy from two or more runs, of which the first is the
+// reference. An error means that the runs could not be read or compared.
+func Propose(ctx context.Context, runs []compare.Paths, options Options) (*Proposal, error) {
+	if len(runs) < 2 {
+		return nil, errors.New("a draft needs at least two runs, to see what varies")
+	}
+	d := newDrafter(runs, options)
+	defer d.close()
+	d.step("reading the runs")
+	if err := d.survey(ctx); err != nil {
+		return nil, err
+	}
+	d.step("explaining differences")
+	if err := d.explain(ctx); err != nil {
+		return nil, err
+	}
+	return d.verify(ctx)
+}
+
+// verify compares every run with the first, until the findings teach nothing
+// more about the proposal itself.
+func (d *drafter) verify(ctx context.Context) (*Proposal, error) {
+	p := &Proposal{Policy: d.assemble()}
+	for run := 1; run < len(d.runs); run++ {
+		d.step(fmt.Sprintf("checking run %d of %d under the draft", run+1, len(d.runs)))
+		result, err := compare.RunPaths(ctx, d.runs[0], d.runs[run], p.Policy, compare.Options{Limits: d.options.Limits})
+		if err != nil {
+			return nil, err
+		}
+		if d.amend(p.Policy, result.Findings) {
+			p.Unexplained, p.Omitted, run = nil, 0, 0
+			continue
+		}
+		p.Omitted = max(p.Omitted, result.Omitted)
+		for _, f := range result.Findings {
+			if !slices.ContainsFunc(p.Unexplained, func(seen Difference) bool { return samePlace(seen.Finding, f) }) {
+				p.Unexplained = append(p.Unexplained, Difference{f, run + 1, d.hint(f)})
+			}
+		}
+		if result.Verdict != compare.Match && len(p.Unexplained) == 0 {
+			return nil, fmt.Errorf("run %d is %s under the draft, for no stated reason", run+1, result.Verdict)
+		}
+	}
+	p.Notes = d.collectNotes(len(p.Unexplained) > 0)
+	return p, nil
+}
+
+func samePlace(a, b compare.Finding) bool {
+	return a.Kind == b.Kind && a.File == b.File && a.At == b.At && a.Line == b.Line && a.Side == b.Side
+}
+
+// amend mends what was guessed from a part of the evidence, and reports whether
+// the policy changed. Neither of its changes masks anything.
+func (d *drafter) amend(p *policy.Policy, findings []compare.Finding) (changed bool) {
+	broken := map[string]bool{}
+	for _, f := range findings {
+		broken[f.Rule] = true
+		if m := d.byName[f.File]; f.Kind == "syntax" && m != nil && !m.examined {
+			m.examined = true
+			if _, err := d.load(m); err == nil && m.format != m.defaultFormat() {
+				p.Formats[m.name], changed = m.format, true
+			}
+		}
+	}
+	for i := len(p.Same) - 1; i >= 0; i-- {
+		name := fmt.Sprintf("same[%d]", i)
+		if broken[name] || broken[name+".places[0]"] || broken[name+".places[1]"] {
+			if !d.neededSame[p.Same[i].Why] {
+				p.Same, changed = slices.Delete(p.Same, i, i+1), true
+			}
+		}
+	}
+	return changed
+}

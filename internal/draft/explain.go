@@ -1,0 +1,116 @@
+package draft
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/policy"
+)
+
+// explain turns the members' differences into rules.
+func (d *drafter) explain(ctx context.Context) error {
+	forNotes, budget := map[*member]bool{}, int64(smallFiles)
+	for _, m := range d.members {
+		if size := m.copies[0].Size; size <= smallFile && budget > 0 {
+			forNotes[m], budget = true, budget-size-1024
+		}
+	}
+	if err := inParallel(ctx, d.members, func(m *member) error { return d.examine(m, forNotes[m]) }); err != nil {
+		return err
+	}
+	for _, m := range d.members {
+		if m.values != nil && ctx.Err() == nil {
+			d.align(m)
+		}
+	}
+	for _, f := range d.fields {
+		for _, s := range f.sites {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			d.markSite(s)
+		}
+		f.unifyUnits()
+	}
+	d.spreadIDs()
+	d.dropLonePadding()
+
+	// A time in text waits for its copies to be found, which give a surer pattern.
+	inText := func(m *mark) bool { return m.as == policy.Duration && !m.isWhole() }
+	d.eachMark(func(m *mark) {
+		if !inText(m) {
+			d.cover(m)
+		}
+	})
+	d.coverCopies()
+	d.eachMark(d.cover)
+	d.coverCopies()
+	d.eachMark(d.noteLeftover)
+	return ctx.Err()
+}
+
+// eachMark visits the marks that no rule selects yet.
+func (d *drafter) eachMark(visit func(*mark)) {
+	for _, f := range d.fields {
+		for m := range f.marks {
+			if !m.covered {
+				visit(m)
+			}
+		}
+	}
+}
+
+func (f *field) marks(yield func(*mark) bool) {
+	for _, s := range f.sites {
+		for _, m := range s.marks {
+			if !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+// unifyUnits lets all times of one label change their unit, if one of them did.
+func (f *field) unifyUnits() {
+	scaled := map[string]bool{}
+	for m := range f.marks {
+		if m.reason == scaledTime {
+			scaled[m.lead().label] = true
+		}
+	}
+	for m := range f.marks {
+		if len(scaled) > 0 && m.as == policy.Duration && m.unit(0) != "" && scaled[m.lead().label] {
+			if whole := (mark{site: m.site, index: m.index}); every(whole.values(), isScaledTime) {
+				m.reason = scaledTime
+			}
+		}
+	}
+}
+
+// spreadIDs knows an id wherever it recurs, with or without its label.
+func (d *drafter) spreadIDs() {
+	ids := map[string]reason{}
+	key := func(m *mark) string { return strings.Join(m.values(), "\x00") }
+	d.eachMark(func(m *mark) {
+		if m.renamed {
+			ids[key(m)] = m.reason
+		}
+	})
+	d.eachMark(func(m *mark) {
+		if !m.explained() {
+			m.reason = ids[key(m)]
+		}
+	})
+}
+
+// dropLonePadding keeps padding only where it makes up for an explained value.
+func (d *drafter) dropLonePadding() {
+	d.eachMark(func(m *mark) {
+		if m.as == policy.Padding && !slices.ContainsFunc(m.site.marks, func(other *mark) bool {
+			return other.explained() && other.as != policy.Padding && !allEqual(mapped(other.values(), func(v string) int { return len(v) }))
+		}) {
+			m.reason = reason{}
+		}
+	})
+}

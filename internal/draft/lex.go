@@ -1,0 +1,199 @@
+package draft
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/roots"
+	"github.com/recheck/recheck/internal/timestamp"
+)
+
+type tokenKind int
+
+const (
+	repeat   tokenKind = iota // one character that is no letter or digit, once or more
+	word                      // letters and digits
+	number                    // without a sign
+	quantity                  // a number and a unit of time
+	formed                    // text of a known form
+	rootPath
+)
+
+// A token is a piece of a line.
+type token struct {
+	kind       tokenKind
+	start, end int
+	unit       int // where a quantity's number ends
+	form       *form
+	root       string
+}
+
+type formKind int
+
+const (
+	moment formKind = iota
+	day
+	period
+	uuid
+	temporary
+	address
+	base64Digest
+)
+
+// A form is a kind of text that can be told by its looks.
+type form struct {
+	kind    formKind
+	pattern string
+	layout  string // strftime; "" is ISO 8601
+	after   string // what the text before it must end in
+	before  string // characters, one of which must follow it
+	starts  *regexp.Regexp
+	valid   *timestamp.Layout
+}
+
+const (
+	numberPattern = `\d+(?:\.\d+)?(?:e-\d+)?`
+	smallUnits    = `(?:ns|us|µs|μs|ms|s)`
+	clockPattern  = `\d\d:\d\d:\d\d`
+	isoPattern    = `\d{4}-\d\d-\d\d[T ]` + clockPattern
+	namePattern   = `[A-Z][a-z]{2}`
+)
+
+// forms are tried in order, so the longer of two comes first.
+var forms = compileForms([]*form{
+	// After a comma, digits could as well be the next column.
+	{kind: moment, pattern: isoPattern + `,\d{3}`, before: " ]:|"},
+	{kind: moment, pattern: isoPattern + `(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`},
+	{kind: moment, pattern: `\d{4}-\d\d-\d\d[T ]\d\d:\d\d`},
+	{kind: moment, pattern: `\d{8}T\d{6}Z?`},
+	{kind: moment, pattern: `\d{4}/\d\d/\d\d ` + clockPattern + `\.\d+`, layout: "%Y/%m/%d %H:%M:%S.%f"},
+	{kind: moment, pattern: `\d{4}/\d\d/\d\d ` + clockPattern, layout: "%Y/%m/%d %H:%M:%S"},
+	{kind: moment, pattern: `\d\d/\d\d/\d{4} ` + clockPattern, layout: "%m/%d/%Y %H:%M:%S"},
+	{kind: moment, pattern: `\d\d/` + namePattern + `/\d{4}:` + clockPattern, layout: "%d/%b/%Y:%H:%M:%S"},
+	{kind: moment, pattern: `\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d`, layout: "%Y-%m-%d_%H-%M-%S"},
+	{kind: moment, pattern: `20\d{6}-\d{6}`, layout: "%Y%m%d-%H%M%S"},
+	{kind: moment, pattern: `20\d{6}_\d{6}`, layout: "%Y%m%d_%H%M%S"},
+	{kind: moment, pattern: `\d{14}`, layout: "%Y%m%d%H%M%S", after: "D:", before: "Z+-)"},
+	{kind: moment, pattern: namePattern + ` ` + namePattern + ` [ \d]\d ` + clockPattern + ` \d{4}`, layout: "%a %b %e %H:%M:%S %Y"},
+	{kind: moment, pattern: namePattern + ` ` + namePattern + ` [ \d]\d ` + clockPattern + ` [A-Z]+ \d{4}`, layout: "%a %b %e %H:%M:%S %Z %Y"},
+	{kind: moment, pattern: namePattern + `, \d\d ` + namePattern + ` \d{4} ` + clockPattern, layout: "%a, %d %b %Y %H:%M:%S"},
+	{kind: moment, pattern: namePattern + ` [ \d]\d ` + clockPattern, layout: "%b %e %H:%M:%S"},
+	{kind: moment, pattern: clockPattern + `\.\d+`, layout: "%H:%M:%S.%f"},
+	{kind: moment, pattern: clockPattern, layout: "%H:%M:%S"},
+	{kind: day, pattern: `\d{4}-\d\d-\d\d`, layout: "%Y-%m-%d"},
+	{kind: period, pattern: `\d+:\d\d:\d\d(?:\.\d+)?`},
+	{kind: period, pattern: `(?:\d+h)?\d+m\d+(?:\.\d+)?s`},
+	// Versions 3 and 5 are hashes of something, which may be a result.
+	{kind: uuid, pattern: `[0-9a-f]{8}-[0-9a-f]{4}-[1467][0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}`},
+	{kind: uuid, pattern: `[0-9A-F]{8}-[0-9A-F]{4}-[1467][0-9A-F]{3}-[0-9A-F]{4}-[0-9A-F]{12}`},
+	{kind: temporary, pattern: `tmp[a-z0-9_]{8}`},
+	{kind: temporary, pattern: `tmp\.[A-Za-z0-9]{10}`},
+	{kind: temporary, pattern: `pytest-\d+`, after: "/"},
+	{kind: temporary, pattern: `go-build\d+`},
+	{kind: address, pattern: `0x[0-9a-fA-F]{6,16}`, after: " at "},
+	{kind: address, pattern: `0xc0[0-9a-f]{8}`},
+})
+
+var base64Form = compileForms([]*form{{
+	kind: base64Digest, pattern: `(?:[A-Za-z0-9+/]{86}==|[A-Za-z0-9+/]{43}=|[A-Za-z0-9+/]{27}=|[A-Za-z0-9+/]{22}==)`,
+}})
+
+func compileForms(list []*form) []*form {
+	for _, f := range list {
+		if f.kind == moment || f.kind == day {
+			f.valid, _ = timestamp.Compile(f.layout) // the tests try every layout
+		}
+		f.starts = regexp.MustCompile(`\A` + f.pattern)
+	}
+	return list
+}
+
+var (
+	numberStart = regexp.MustCompile(`\A\d+(?:\.\d+)?(?:[eE][+-]?\d+)?`)
+	unitStart   = regexp.MustCompile(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
+	// In "max 5 min 3", min is the next label and not a unit.
+	labelStart = regexp.MustCompile(`\A (?:s|h|min) ?[=:\d]`)
+)
+
+// lex cuts a line into tokens.
+func lex(line string, set roots.Set) []token {
+	var tokens []token
+	at := 0
+	upTo := func(end int) {
+		for at < end {
+			t := nextToken(line[:end], at)
+			tokens, at = append(tokens, t), t.end
+		}
+	}
+	if len(set) > 0 {
+		for _, root := range set.Find([]byte(line)) {
+			upTo(root.Start)
+			tokens, at = append(tokens, token{kind: rootPath, start: root.Start, end: root.End, root: root.Name}), root.End
+		}
+	}
+	upTo(len(line))
+	return tokens
+}
+
+func isAlnum(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func alnumEnd(line string, at int) int {
+	if n := strings.IndexFunc(line[at:], func(r rune) bool { return !isAlnum(r) }); n >= 0 {
+		return at + n
+	}
+	return len(line)
+}
+
+func nextToken(line string, at int) token {
+	if t, ok := formAt(line, at); ok {
+		return t
+	}
+	wordEnd := alnumEnd(line, at)
+	if wordEnd == at {
+		_, size := utf8.DecodeRuneInString(line[at:])
+		end := at + size
+		for strings.HasPrefix(line[end:], line[at:at+size]) {
+			end += size
+		}
+		return token{kind: repeat, start: at, end: end}
+	}
+	if line[at] < '0' || line[at] > '9' {
+		return token{kind: word, start: at, end: wordEnd}
+	}
+	end := at + len(numberStart.FindString(line[at:min(len(line), at+400)]))
+	next := line[end:min(len(line), end+20)]
+	if unit := unitStart.FindString(next); unit != "" && !labelStart.MatchString(next) {
+		return token{kind: quantity, start: at, end: end + len(unit), unit: end}
+	}
+	if end < wordEnd {
+		return token{kind: word, start: at, end: wordEnd}
+	}
+	return token{kind: number, start: at, end: end}
+}
+
+func formAt(line string, at int) (token, bool) {
+	rest := line[at:min(len(line), at+90)]
+	var candidates []*form
+	switch equals := strings.IndexByte(rest, '='); {
+	case equals >= 22 && !strings.ContainsAny(rest[:equals], " -:,\"'_."):
+		candidates = base64Form
+	case len(rest) >= 6 && isAlnum(rune(rest[0])) && (rest[0] == 't' || strings.ContainsAny(rest[:min(len(rest), 10)], "0123456789")):
+		candidates = forms
+	}
+	for _, f := range candidates {
+		if !strings.HasSuffix(line[:at], f.after) {
+			continue
+		}
+		end := at + len(f.starts.FindString(rest))
+		ends := alnumEnd(line, end) == end
+		if f.before != "" {
+			ends = end < len(line) && strings.IndexByte(f.before, line[end]) >= 0
+		}
+		if end > at && ends && (f.valid == nil || f.valid.Valid(line[at:end])) {
+			return token{kind: formed, start: at, end: end, form: f}, true
+		}
+	}
+	return token{}, false
+}

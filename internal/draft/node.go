@@ -1,0 +1,225 @@
+package draft
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/recheck/recheck/internal/notebook"
+	"github.com/recheck/recheck/internal/strictjson"
+	"github.com/recheck/recheck/internal/table"
+	"github.com/recheck/recheck/policy"
+)
+
+// Rules are drafted from the start of a long array, and from both ends of a
+// long text. They are then checked on all of it.
+const (
+	sampleHead = 50_000
+	sampleTail = 5_000
+	maxNodes   = 2_000_000
+	maxText    = 64 << 20
+	maxLine    = 16 << 20
+	maxDepth   = 1000
+)
+
+var (
+	errOtherFormat = errors.New("not of this format")
+	errTooLarge    = errors.New("too large to hold")
+)
+
+// A node is a value of one run: JSON, a row or cell, a file's lines or a line.
+type node struct {
+	text   string // of a scalar; a string's is unescaped
+	keys   []string
+	kids   []*node
+	parent *node
+	order  int // rises through the file; for a line, its number
+	kind   strictjson.Kind
+	// sampled says that elements were left out, so that indices mean nothing.
+	sampled bool
+	crlf    bool
+}
+
+func (n *node) isScalar() bool { return n.kind != strictjson.Array && n.kind != strictjson.Object }
+
+func (n *node) add(kid *node) {
+	kid.parent, n.kids = n, append(n.kids, kid)
+}
+
+func (n *node) get(key string) *node {
+	if i := slices.Index(n.keys, key); i >= 0 {
+		return n.kids[i]
+	}
+	return nil
+}
+
+// walk visits every scalar.
+func (n *node) walk(visit func(*node)) {
+	if n.isScalar() {
+		visit(n)
+	}
+	for _, kid := range n.kids {
+		kid.walk(visit)
+	}
+}
+
+func asUTF8(r *bufio.Reader) io.Reader {
+	if start, _ := r.Peek(1); len(start) == 0 || start[0] < 0xEF {
+		return r
+	}
+	return transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+}
+
+func readLines(r *bufio.Reader) (*node, error) {
+	file := &node{kind: strictjson.Array}
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		file.crlf = file.crlf || advance == len(line)+2
+		return advance, line, err
+	})
+	held := 0
+	for number := 1; lines.Scan(); number++ {
+		if len(file.kids) == sampleHead+2*sampleTail {
+			file.kids, file.sampled = slices.Delete(file.kids, sampleHead, sampleHead+sampleTail), true
+		}
+		if !file.sampled {
+			if held += len(lines.Bytes()); held > maxText {
+				return nil, errTooLarge
+			}
+		}
+		file.add(&node{kind: strictjson.String, text: lines.Text(), order: number})
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, errTooLarge
+	}
+	return file, lines.Err()
+}
+
+type jsonReader struct {
+	scanner strictjson.Scanner
+	nodes   int
+	held    int
+}
+
+func readJSON(r *bufio.Reader, format policy.Format) (*node, error) {
+	var j jsonReader
+	top, err := j.read(asUTF8(r), format)
+	switch _, syntax := errors.AsType[*strictjson.SyntaxError](err); {
+	case syntax:
+		return nil, errOtherFormat
+	case errors.Is(err, strictjson.ErrDepth), errors.Is(err, strictjson.ErrToken):
+		return nil, errTooLarge
+	case err != nil:
+		return nil, err
+	}
+	return top, nil
+}
+
+func (j *jsonReader) read(r io.Reader, format policy.Format) (*node, error) {
+	options := strictjson.Options{
+		Lines: format.Base() == policy.JSONL, NaN: format != format.Base(), MaxDepth: maxDepth, MaxToken: maxLine,
+	}
+	if format == policy.Notebook {
+		text, err := io.ReadAll(io.LimitReader(r, maxText))
+		if len(text) == maxText {
+			return nil, errTooLarge
+		}
+		if err == nil {
+			text, err = notebook.Join(text, options)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r = bytes.NewReader(text)
+	}
+	j.scanner.Reset(r, options)
+	top, err := j.value()
+	if err != nil {
+		return nil, err
+	}
+	return top, j.scanner.End()
+}
+
+func (j *jsonReader) value() (*node, error) {
+	kind, err := j.scanner.Peek()
+	if err != nil {
+		return nil, err
+	}
+	if j.nodes++; j.nodes > maxNodes || j.held > maxText {
+		return nil, errTooLarge
+	}
+	n := &node{kind: kind, order: j.nodes}
+	child := func() error {
+		kid, err := j.value()
+		if err == nil {
+			n.add(kid)
+		}
+		return err
+	}
+	switch kind {
+	case strictjson.Object:
+		return n, j.scanner.Object(func(key []byte) error {
+			n.keys = append(n.keys, string(key))
+			return child()
+		})
+	case strictjson.Array:
+		return n, j.scanner.Array(func(index int) error {
+			if n.sampled = index >= sampleHead; n.sampled {
+				return j.scanner.Skip()
+			}
+			return child()
+		})
+	}
+	text, err := j.scanner.Scalar()
+	if err == nil && kind == strictjson.String {
+		text = strictjson.AppendText(nil, text)
+	}
+	n.text, j.held = string(text), j.held+len(text)
+	return n, err
+}
+
+var decimalComma = regexp.MustCompile(`^\d+,\d+$`)
+
+// readTable takes only the plain case: a header, then rows of its width.
+func readTable(r *bufio.Reader) (*node, error) {
+	rows := table.NewReader(asUTF8(r), nil, maxLine)
+	header, err := rows.Next()
+	if err != nil || header.Part != table.Header || !allDistinct(rows.Header) {
+		return nil, errOtherFormat
+	}
+	top := &node{kind: strictjson.Array, keys: rows.Header}
+	for !top.sampled {
+		next, err := rows.Next()
+		if err == io.EOF {
+			break
+		}
+		if err != nil || len(next.Cells) != len(top.keys) {
+			return nil, errOtherFormat
+		}
+		row := &node{kind: strictjson.Object, keys: top.keys}
+		for _, cell := range next.Cells {
+			text := string(cell.Text)
+			if rows.Delimiter == ';' && decimalComma.MatchString(text) {
+				text = strings.Replace(text, ",", ".", 1)
+			}
+			row.add(&node{kind: strictjson.String, text: text, order: next.Line})
+		}
+		top.add(row)
+		top.sampled = len(top.kids) == sampleHead || len(top.kids)*len(top.keys) > maxNodes
+	}
+	return top, nil
+}
+
+func sameHeader(tables []*node) bool {
+	return every(tables, func(t *node) bool { return slices.Equal(t.keys, tables[0].keys) })
+}
