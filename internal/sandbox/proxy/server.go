@@ -1,0 +1,233 @@
+package proxy
+
+import (
+	"context"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+)
+
+// maxRecords bounds what a step that tries host after host can make us remember.
+const maxRecords = 100
+
+// Traffic is what one step did on the network.
+type Traffic struct {
+	// Reached lists each HOST:PORT that was connected to, sorted.
+	Reached []string
+	// Refused lists the connections that were not made, in order.
+	Refused []Refusal
+}
+
+// Upstream returns the user's own proxy for a request, as http.ProxyFromEnvironment does.
+type Upstream func(*http.Request) (*url.URL, error)
+
+// A Server is an HTTP proxy for one step.
+type Server struct {
+	rules    Rules
+	upstream Upstream
+	ctx      context.Context //nolint:containedctx // it ends the step's connections
+	cancel   context.CancelFunc
+
+	mu      sync.Mutex
+	traffic Traffic
+}
+
+// NewServer returns a proxy that follows the rules. It serves nothing until it is given a listener.
+func NewServer(rules Rules, upstream Upstream) *Server {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &Server{rules: rules, upstream: upstream, ctx: ctx, cancel: cancel}
+}
+
+// Serve answers proxy requests on l, in the background, until Close.
+func (s *Server) Serve(l net.Listener) {
+	server := &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute, ErrorLog: silence()}
+	context.AfterFunc(s.ctx, func() { _ = server.Close() })
+	go server.Serve(l) //nolint:errcheck // it returns only when closed
+}
+
+// Forward joins each connection on l to one endpoint, in the background, until Close.
+func (s *Server) Forward(l net.Listener, to Endpoint) {
+	context.AfterFunc(s.ctx, func() { _ = l.Close() })
+	go func() {
+		for {
+			client, err := l.Accept()
+			if err != nil {
+				return
+			}
+			go func() {
+				defer client.Close()
+				remote, err := s.rules.Dial(s.ctx, "tcp", to.String())
+				if s.record(to, err) == nil {
+					s.join(client, client, remote)
+				}
+			}()
+		}
+	}()
+}
+
+// Close ends every connection, and returns what the step did.
+func (s *Server) Close() Traffic {
+	s.cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return Traffic{slices.Sorted(slices.Values(s.traffic.Reached)), slices.Clone(s.traffic.Refused)}
+}
+
+// Refuse records a connection that was stopped before it came to the proxy.
+func (s *Server) Refuse(r Refusal) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	known := slices.ContainsFunc(s.traffic.Refused, func(other Refusal) bool { return other.Host == r.Host })
+	if !known && len(s.traffic.Refused) < maxRecords {
+		s.traffic.Refused = append(s.traffic.Refused, r)
+	}
+}
+
+// Forget withdraws the refusal of a host that turned out to be the step's own server.
+func (s *Server) Forget(host string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.traffic.Refused = slices.DeleteFunc(s.traffic.Refused, func(r Refusal) bool { return r.Host == host })
+}
+
+func (s *Server) record(to Endpoint, err error) error {
+	if err != nil {
+		refusal := unreachable(to, err)
+		s.Refuse(refusal)
+		return refusal
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.traffic.Reached, to.String()) && len(s.traffic.Reached) < maxRecords {
+		s.traffic.Reached = append(s.traffic.Reached, to.String())
+	}
+	return nil
+}
+
+func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
+	to, err := ParseEndpoint(HostPort(r.URL))
+	switch {
+	case err != nil:
+		s.Refuse(Refusal{Host: r.URL.Host, Reason: Unreachable, Detail: "it is no valid host and port"})
+		http.Error(w, "recheck: "+err.Error(), http.StatusBadRequest)
+	case r.Method == http.MethodConnect:
+		s.tunnel(w, to)
+	default:
+		s.relay(w, r, to)
+	}
+}
+
+// HostPort returns the HOST:PORT of an http or https URL.
+func HostPort(u *url.URL) string {
+	switch {
+	case u.Port() != "":
+		return u.Host
+	case u.Scheme == "http":
+		return net.JoinHostPort(u.Hostname(), "80")
+	}
+	return net.JoinHostPort(u.Hostname(), "443")
+}
+
+func (s *Server) deny(w http.ResponseWriter, to Endpoint, err error) {
+	refusal := unreachable(to, err)
+	s.Refuse(refusal)
+	status := http.StatusForbidden
+	if refusal.Reason == Unreachable {
+		status = http.StatusBadGateway
+	}
+	http.Error(w, "recheck: "+refusal.Error(), status)
+}
+
+func (s *Server) tunnel(w http.ResponseWriter, to Endpoint) {
+	remote, err := s.connect(to)
+	if s.record(to, err) != nil {
+		s.deny(w, to, err)
+		return
+	}
+	defer remote.Close()
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err == nil {
+		s.join(client, buffered.Reader, remote)
+	}
+}
+
+func (s *Server) connect(to Endpoint) (net.Conn, error) {
+	via, err := s.route("https", to)
+	if err != nil {
+		return nil, err
+	}
+	if via != nil {
+		return dialThrough(s.ctx, via, to)
+	}
+	return s.rules.Dial(s.ctx, "tcp", to.String())
+}
+
+// route returns the user's proxy, if one applies and the rules let the endpoint through to it.
+func (s *Server) route(scheme string, to Endpoint) (*url.URL, error) {
+	via, err := s.upstream(&http.Request{URL: &url.URL{Scheme: scheme, Host: to.String()}})
+	if err != nil {
+		// The error would quote the setting, which may hold a password.
+		return nil, Refusal{Host: to.String(), Reason: Unreachable, Detail: "your own proxy setting is not a valid URL"}
+	}
+	if via != nil {
+		err = s.rules.CheckForUpstream(s.ctx, to)
+	}
+	return via, err
+}
+
+func (s *Server) relay(w http.ResponseWriter, r *http.Request, to Endpoint) {
+	via, err := s.route(r.URL.Scheme, to)
+	if err != nil {
+		s.deny(w, to, err)
+		return
+	}
+	transport := &http.Transport{DisableCompression: true, DisableKeepAlives: true, DialContext: s.rules.Dial}
+	if via != nil {
+		transport.Proxy, transport.DialContext = http.ProxyURL(via), nil
+	}
+	relay := httputil.ReverseProxy{
+		Rewrite:        func(p *httputil.ProxyRequest) { p.Out.URL.RawQuery = p.In.URL.RawQuery },
+		Transport:      transport,
+		FlushInterval:  -1,
+		ErrorLog:       silence(),
+		ModifyResponse: func(*http.Response) error { return s.record(to, nil) },
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			if r.Context().Err() == nil {
+				s.deny(w, to, err)
+			}
+		},
+	}
+	relay.ServeHTTP(w, r)
+}
+
+// join copies both ways until both sides have finished, or the step has.
+func (s *Server) join(client net.Conn, fromClient io.Reader, remote net.Conn) {
+	defer remote.Close()
+	defer context.AfterFunc(s.ctx, func() {
+		client.Close()
+		remote.Close()
+	})()
+	var both sync.WaitGroup
+	both.Go(func() { pour(remote, fromClient) })
+	pour(client, remote)
+	both.Wait()
+}
+
+func pour(to net.Conn, from io.Reader) {
+	_, err := io.Copy(to, from)
+	if half, ok := to.(interface{ CloseWrite() error }); !ok || err != nil || half.CloseWrite() != nil {
+		to.Close()
+	}
+}
+
+func silence() *log.Logger { return log.New(io.Discard, "", 0) }

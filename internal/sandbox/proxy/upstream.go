@@ -1,0 +1,66 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+)
+
+const maxAnswer = 16 << 10
+
+// dialThrough asks the user's own proxy for a tunnel. Its password never enters the sandbox.
+func dialThrough(ctx context.Context, via *url.URL, to Endpoint) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	dial := dialer.DialContext
+	switch via.Scheme {
+	case "http":
+	case "https":
+		dial = (&tls.Dialer{NetDialer: dialer}).DialContext
+	default:
+		return nil, fmt.Errorf("your own proxy is of the kind %s, and the sandbox can use only http and https", via.Scheme)
+	}
+	conn, err := dial(ctx, "tcp", HostPort(via))
+	if err != nil {
+		return nil, fmt.Errorf("your own proxy does not answer: %w", err)
+	}
+	_ = conn.SetDeadline(time.Now().Add(time.Minute)) // A broken connection fails just below.
+	if err := requestTunnel(conn, via.User, to); err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("your own proxy made no tunnel: %w", err)
+	}
+	return conn, conn.SetDeadline(time.Time{})
+}
+
+func requestTunnel(conn net.Conn, user *url.Userinfo, to Endpoint) error {
+	request := fmt.Sprintf("CONNECT %[1]s HTTP/1.1\r\nHost: %[1]s\r\n", to)
+	if user != nil {
+		password, _ := user.Password()
+		request += "Proxy-Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)) + "\r\n"
+	}
+	if _, err := io.WriteString(conn, request+"\r\n"); err != nil {
+		return err
+	}
+	// A byte at a time, since what follows the header belongs to the tunnel.
+	var answer []byte
+	for next := make([]byte, 1); !bytes.HasSuffix(answer, []byte("\r\n\r\n")); answer = append(answer, next[0]) {
+		if len(answer) == maxAnswer {
+			return errors.New("its answer does not end")
+		}
+		if _, err := io.ReadFull(conn, next); err != nil {
+			return err
+		}
+	}
+	status, _, _ := strings.Cut(string(answer), "\r\n")
+	if _, code, _ := strings.Cut(status, " "); !strings.HasPrefix(code, "2") {
+		return fmt.Errorf("it answered %q", status)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
+)
+
+// Grants are the ways in which the user widened the sandbox. A manifest has none.
+type Grants struct {
+	// Read and Write hold absolute paths.
+	Read, Write []string
+	// Env holds the names of variables.
+	Env   []string
+	Hosts []proxy.Endpoint
+}
+
+// A Plan describes the sandbox of one claim. Its paths are absolute.
+type Plan struct {
+	Mechanism Mechanism
+	Grants    Grants
+	// Env is the user's own environment, which says where the toolchains are.
+	Env []string
+	// Programs are further toolchains that the user chose, by the path of a program in each.
+	Programs []string
+
+	// Read and Write are the claim's own folders.
+	Read, Write []string
+	// Hidden folders stay hidden inside whatever else is visible, but for the claim's own folders.
+	Hidden []string
+	// Hosts are the entries of needs.network.
+	Hosts []string
+
+	// State is a folder for the private home, the temporary folder and the record of overlays.
+	// Restoring its content restores what the claim sees of them.
+	State string
+	// Scratch is a folder for what is never restored.
+	Scratch string
+
+	// Go says that the claim runs Go, and may start from the user's caches of modules and builds.
+	Go bool
+}
+
+// A Sandbox confines the steps of one claim, one at a time.
+type Sandbox struct {
+	plan      Plan
+	view      view
+	env       []string
+	overlays  []overlay
+	shortTemp string
+	upstream  proxy.Upstream
+}
+
+// New prepares a sandbox. The mechanism must be one that confines.
+func New(ctx context.Context, plan Plan) (*Sandbox, error) {
+	if !plan.Mechanism.Confines() {
+		return nil, errors.New("there is no sandbox here: " + plan.Mechanism.Reason)
+	}
+	s := &Sandbox{plan: plan, upstream: http.ProxyFromEnvironment}
+	for _, dir := range []string{s.home(), s.temp(), plan.Scratch} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
+		}
+	}
+	s.view = systemView()
+	tools := findToolchains(plan.Env, plan.Programs)
+	s.view.addToolchains(tools, plan.Hidden)
+	s.view.add(hidden, plan.Hidden...)
+	s.view.add(hidden, secrets(plan.Env)...)
+	s.view.add(readable, plan.Read...)
+	s.view.add(writable, append([]string{s.home(), s.temp()}, plan.Write...)...)
+	s.view.grant(plan.Grants)
+
+	s.env = slices.Concat(allowedVariables(plan.Env), tools.env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
+	s.shareGoCaches(ctx)
+	s.env = append(s.env, passedVariables(plan.Env, plan.Grants.Env)...)
+	return s, nil
+}
+
+// Close removes what the sandbox made outside the plan's folders.
+func (s *Sandbox) Close() {
+	if s.shortTemp != "" {
+		_ = os.Remove(s.shortTemp) // At worst a dangling link stays in the system's temporary folder.
+	}
+}
+
+// Env returns the environment that steps start from.
+func (s *Sandbox) Env() []string { return slices.Clone(s.env) }
+
+// Writable adds one of the claim's own folders.
+func (s *Sandbox) Writable(dir string) { s.view.add(writable, dir) }
+
+// Run runs one step, as process.Run does, and also says what it did on the network. A setup step
+// may reach any public host if the claim declares one, since package indexes redirect.
+func (s *Sandbox) Run(ctx context.Context, c process.Command, setup bool) (process.Outcome, proxy.Traffic, error) {
+	rules := proxy.Rules{
+		Declared:  proxy.Declared(s.plan.Hosts),
+		Allowed:   s.plan.Grants.Hosts,
+		AnyPublic: setup && len(s.plan.Hosts) > 0,
+	}
+	if c.Env == nil {
+		c.Env = s.Env()
+	}
+	server := proxy.NewServer(rules, s.upstream)
+	outcome, err := s.launch(ctx, c, rules, server)
+	return outcome, server.Close(), err
+}
+
+func (s *Sandbox) home() string { return filepath.Join(s.plan.State, "home") }
+func (s *Sandbox) temp() string { return filepath.Join(s.plan.State, "tmp") }
+
+// maxTempPath leaves room for the names of Unix sockets, whose whole path has 107 bytes.
+const maxTempPath = 64
+
+// placeTemp returns the path by which steps know their temporary folder.
+func (s *Sandbox) placeTemp() string {
+	if s.plan.Mechanism.Kind == Namespaces && !s.view.has("/tmp") {
+		s.view.addPrivate("/tmp", s.temp())
+		if !s.view.has("/var/tmp") {
+			s.view.addPrivate("/var/tmp", s.temp())
+		}
+		return "/tmp"
+	}
+	if link := "/tmp/recheck-" + rand.Text()[:12]; len(s.temp()) > maxTempPath && os.Symlink(s.temp(), link) == nil {
+		s.shortTemp = link
+		return link
+	}
+	return s.temp()
+}

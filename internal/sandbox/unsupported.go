@@ -1,0 +1,22 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
+)
+
+func detect(context.Context) Mechanism {
+	return Mechanism{Kind: None, Reason: "recheck has no sandbox for " + runtime.GOOS}
+}
+
+func (*Sandbox) launch(context.Context, process.Command, proxy.Rules, *proxy.Server) (process.Outcome, error) {
+	return process.Outcome{}, errors.ErrUnsupported
+}
+
+func owned(string) bool { return false }
