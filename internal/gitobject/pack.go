@@ -192,22 +192,15 @@ func (p *pack) open(id ID, offset int64) (*Object, error) {
 	if r.kind != "" {
 		return Verify(id, r.kind, r.size, r.content), nil
 	}
-	delta, err := r.readAll()
+	r.content.Close()
+	b, err := p.resolve(offset, len(id), 0)
 	if err != nil {
 		return nil, err
 	}
-	from, err := p.resolve(r.base, len(id), 1)
-	if err != nil {
-		return nil, err
-	}
-	content, err := applyDelta(from.content, delta)
-	if err != nil {
-		return nil, err
-	}
-	return Verify(id, from.kind, int64(len(content)), io.NopCloser(bytes.NewReader(content))), nil
+	return Verify(id, b.kind, int64(len(b.content)), io.NopCloser(bytes.NewReader(b.content))), nil
 }
 
-// resolve rebuilds the object that a delta starts from.
+// resolve rebuilds an object in memory, and keeps it for the deltas that start from it.
 func (p *pack) resolve(offset int64, width, depth int) (base, error) {
 	if b, ok := p.bases.get(p, offset); ok {
 		return b, nil

@@ -210,6 +210,9 @@ func (b *builder) finishFolders() error {
 
 // finish gives an entry its time, owner and mode, and takes its new stamp.
 func finish(f folder, name string, n *node) error {
+	if err := f.setTime(name, n.mtime); err != nil {
+		return err
+	}
 	now, err := f.lstat(name)
 	if err != nil {
 		return err
@@ -218,26 +221,17 @@ func finish(f folder, name string, n *node) error {
 		// A shared project folder hands its group down by the setgid bit.
 		n.owner, n.group, n.mode = now.owner, now.group, n.mode|now.mode&fs.ModeSetgid
 	}
-	chowned := now.owner != n.owner || now.group != n.group
-	if chowned {
+	if now.owner != n.owner || now.group != n.group || now.mode != n.mode {
 		_ = os.Lchown(f.pathOf(name), int(n.owner), int(n.group)) // only root may give files away
-	}
-	chmodded := (chowned || now.mode != n.mode) && n.mode.Type() != fs.ModeSymlink
-	if chmodded {
-		if err := os.Chmod(f.pathOf(name), n.mode); err != nil {
-			return err
+		if n.mode.Type() != fs.ModeSymlink {
+			err = os.Chmod(f.pathOf(name), n.mode)
+		}
+		if err == nil {
+			now, err = f.lstat(name)
 		}
 	}
-	if now.mtime != n.mtime {
-		if err := f.setTime(name, n.mtime); err != nil {
-			return err
-		}
+	if err == nil {
+		n.status = now
 	}
-	if chowned || chmodded || now.mtime != n.mtime {
-		if now, err = f.lstat(name); err != nil {
-			return err
-		}
-	}
-	n.status = now
-	return nil
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Restore puts the folder back as it was recorded, at the same path. Entries
@@ -29,13 +30,26 @@ func (s *Snapshot) Restore() error {
 		return err
 	}
 	s.settled = fileClock()
+	s.effort += sv.effort.Load()
 	return nil
 }
+
+// Outdated reports whether so many stamps have been renewed since Decode that
+// encoding the snapshot again costs less than checking those entries next time.
+func (s *Snapshot) Outdated() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.effort > 32*entryEffort
+}
+
+// entryEffort is the bytes that can be hashed in the time that checking an entry takes.
+const entryEffort = 32 << 10
 
 // survey finds how a folder differs from its nodes.
 type survey struct {
 	horizon horizon
 	crew    *crew
+	effort  atomic.Int64
 
 	mu      sync.Mutex
 	extra   []string // paths that should not exist
@@ -56,6 +70,7 @@ func (sv *survey) entry(p placed, now status, present bool) error {
 	case present && p.mode.IsDir() && now.mode.IsDir():
 		return sv.crew.do(func() error { return sv.folder(p, now) })
 	case present && sv.horizon.vouches(p.node, now):
+		return nil
 	case present && isEquivalent(p, now):
 		p.status = now
 	default:
@@ -63,6 +78,7 @@ func (sv *survey) entry(p placed, now status, present bool) error {
 		defer sv.mu.Unlock()
 		sv.wrong = append(sv.wrong, p)
 	}
+	sv.effort.Add(entryEffort + p.size)
 	return nil
 }
 
@@ -187,7 +203,9 @@ func (sv *survey) includeTwins(top placed) {
 
 func (sv *survey) repair() error {
 	b := &builder{touched: sv.touched}
+	sv.effort.Add(entryEffort * int64(len(sv.touched.paths)))
 	for _, p := range sv.wrong {
+		sv.effort.Add(p.diskSize())
 		if err := b.touchParent(p); err != nil {
 			return err
 		}

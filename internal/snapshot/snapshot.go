@@ -31,6 +31,8 @@ type Snapshot struct {
 	// settled is the file system's time when the stamps were last confirmed.
 	// A later write cannot reproduce a change time that is before it.
 	settled int64
+	// effort is roughly the bytes that Restore had to read or write.
+	effort int64
 }
 
 // Source supplies the bytes of files by their Git blob ID. A reader must fail

@@ -61,17 +61,27 @@ func (sc *scan) run(path string, before *node) (*node, error) {
 	root := &node{name: filepath.Base(path), status: now}
 	sc.crew, sc.linked = newCrew(), map[[2]uint64][]*node{}
 	err = sc.crew.run(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
+	for _, twins := range sc.linked {
+		pair(twins)
+	}
 	for _, p := range slices.Backward(sc.relock) {
 		err = errors.Join(err, os.Chmod(p.path(), p.mode))
 	}
-	for _, twins := range sc.linked {
-		for _, n := range twins {
-			if len(twins) > 1 {
-				n.twin = twins[0]
-			}
-		}
-	}
 	return root, err
+}
+
+// pair marks the names of one file. Some may have been seen while it was unlocked.
+func pair(twins []*node) {
+	if len(twins) < 2 {
+		return
+	}
+	mode := twins[0].mode
+	for _, n := range twins {
+		mode &= n.mode
+	}
+	for _, n := range twins {
+		n.twin, n.mode = twins[0], mode
+	}
 }
 
 func (sc *scan) entry(p placed, before *node) error {

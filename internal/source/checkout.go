@@ -129,12 +129,12 @@ func (co *Checkout) shelve() error {
 	if err := co.Snapshot.Restore(); err != nil {
 		return err
 	}
-	r := record{key: co.key, notices: co.Notices, generated: co.content.generated}
-	size, err := r.write(co.recordFile(), co.Snapshot)
-	if err != nil {
-		return err
-	}
-	if co.isNew {
+	if co.isNew || co.Snapshot.Outdated() {
+		r := record{key: co.key, notices: co.Notices, generated: co.content.generated}
+		size, err := r.write(co.recordFile(), co.Snapshot)
+		if err != nil {
+			return err
+		}
 		if err := snapshot.Remove(co.shelf()); err != nil {
 			return err
 		}

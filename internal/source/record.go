@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"os"
+	"unsafe"
 
 	"github.com/recheck/recheck/internal/gitobject"
 	"github.com/recheck/recheck/internal/snapshot"
@@ -13,6 +14,8 @@ import (
 // recordMagic is part of every checkout's key. Change it with the format of a
 // record or a snapshot, or with what a checkout holds.
 const recordMagic = "recheck checkout 1"
+
+const largestRecord = 1 << 30
 
 // record is what the cache knows of a checkout. On disk it is a checksum, then
 // texts that each start with their length, then the snapshot.
@@ -55,14 +58,14 @@ func (r record) write(path string, pristine *snapshot.Snapshot) (size int64, err
 }
 
 func readRecord(path, key string) (record, bool) {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largestRecord {
 		return record{}, false
 	}
 	data, _ := os.ReadFile(path)
 	if len(data) < crc32.Size || binary.LittleEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
 		return record{}, false
 	}
-	rest := string(data[crc32.Size:])
+	rest := unsafe.String(&data[0], len(data))[crc32.Size:] // nothing writes to data again
 	next := func() (text string) {
 		if len(rest) >= 4 {
 			end := 4 + min(int64(binary.LittleEndian.Uint32([]byte(rest[:4]))), int64(len(rest)-4))
