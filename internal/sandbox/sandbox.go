@@ -31,6 +31,8 @@ type Plan struct {
 	Env []string
 	// Programs are further toolchains that the user chose, by the path of a program in each.
 	Programs []string
+	// Libraries are further folders from which those programs load code.
+	Libraries []string
 
 	// Read and Write are the claim's own folders.
 	Read, Write []string
@@ -72,6 +74,7 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 	}
 	s.view = systemView()
 	tools := findToolchains(plan.Env, plan.Programs)
+	tools.add(plan.Libraries...)
 	s.view.addToolchains(tools, plan.Hidden)
 	s.view.add(hidden, plan.Hidden...)
 	s.view.add(hidden, secrets(plan.Env)...)

@@ -44,7 +44,7 @@ func findToolchains(env, programs []string) toolchains {
 	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "CUDA_HOME", "ROCM_PATH"} {
 		t.addPrefix(t.getenv(name))
 	}
-	for _, name := range append([]string{"LD_LIBRARY_PATH"}, certificateVariables...) {
+	for _, name := range append([]string{"LD_LIBRARY_PATH", "PYTHONPATH"}, certificateVariables...) {
 		t.add(filepath.SplitList(t.getenv(name))...)
 	}
 	t.addUserPackages()

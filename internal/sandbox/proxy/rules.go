@@ -41,6 +41,8 @@ type Refusal struct {
 	Host   string `json:"host"`
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail,omitempty"`
+	// Times counts the attempts of one step.
+	Times int `json:"times"`
 }
 
 func (r Refusal) Error() string {
@@ -121,9 +123,9 @@ func (r Rules) Check(ctx context.Context, to Endpoint) ([]netip.Addr, error) {
 	return addresses, nil
 }
 
-// CheckForUpstream is Check for a connection that the user's own proxy will make. On networks that
+// checkForUpstream is Check for a connection that the user's own proxy will make. On networks that
 // have one, public names often do not resolve, so a full name that does not is left to that proxy.
-func (r Rules) CheckForUpstream(ctx context.Context, to Endpoint) error {
+func (r Rules) checkForUpstream(ctx context.Context, to Endpoint) error {
 	_, err := r.Check(ctx, to)
 	if refusal, ok := errors.AsType[Refusal](err); !ok || refusal.Reason != Unreachable {
 		return err
@@ -153,8 +155,8 @@ func (r Rules) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 // dialTimeout is for each address, so that a dead one leaves time for the next.
 const dialTimeout = 10 * time.Second
 
-// Dial connects to HOST:PORT if the rules allow it. It fits http.Transport.DialContext.
-func (r Rules) Dial(ctx context.Context, _, hostPort string) (net.Conn, error) {
+// dial connects to HOST:PORT if the rules allow it. It fits http.Transport.DialContext.
+func (r Rules) dial(ctx context.Context, _, hostPort string) (net.Conn, error) {
 	to, err := ParseEndpoint(hostPort)
 	if err != nil {
 		return nil, err

@@ -24,14 +24,11 @@ type Traffic struct {
 	Refused []Refusal
 }
 
-// Upstream returns the user's own proxy for a request, as http.ProxyFromEnvironment does.
-type Upstream func(*http.Request) (*url.URL, error)
-
 // A Server is an HTTP proxy for one step.
 type Server struct {
 	rules    Rules
 	upstream Upstream
-	ctx      context.Context //nolint:containedctx // it ends the step's connections
+	ctx      context.Context
 	cancel   context.CancelFunc
 
 	mu      sync.Mutex
@@ -62,10 +59,13 @@ func (s *Server) Forward(l net.Listener, to Endpoint) {
 			}
 			go func() {
 				defer client.Close()
-				remote, err := s.rules.Dial(s.ctx, "tcp", to.String())
-				if s.record(to, err) == nil {
-					s.join(client, client, remote)
+				remote, err := s.rules.dial(s.ctx, "tcp", to.String())
+				if err != nil {
+					s.Refuse(unreachable(to, err))
+					return
 				}
+				s.reach(to)
+				s.join(client, client, remote)
 			}()
 		}
 	}()
@@ -83,8 +83,10 @@ func (s *Server) Close() Traffic {
 func (s *Server) Refuse(r Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	known := slices.ContainsFunc(s.traffic.Refused, func(other Refusal) bool { return other.Host == r.Host })
-	if !known && len(s.traffic.Refused) < maxRecords {
+	if i := slices.IndexFunc(s.traffic.Refused, func(other Refusal) bool { return other.Host == r.Host }); i >= 0 {
+		s.traffic.Refused[i].Times++
+	} else if len(s.traffic.Refused) < maxRecords {
+		r.Times = 1
 		s.traffic.Refused = append(s.traffic.Refused, r)
 	}
 }
@@ -96,18 +98,12 @@ func (s *Server) Forget(host string) {
 	s.traffic.Refused = slices.DeleteFunc(s.traffic.Refused, func(r Refusal) bool { return r.Host == host })
 }
 
-func (s *Server) record(to Endpoint, err error) error {
-	if err != nil {
-		refusal := unreachable(to, err)
-		s.Refuse(refusal)
-		return refusal
-	}
+func (s *Server) reach(to Endpoint) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !slices.Contains(s.traffic.Reached, to.String()) && len(s.traffic.Reached) < maxRecords {
 		s.traffic.Reached = append(s.traffic.Reached, to.String())
 	}
-	return nil
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
@@ -145,12 +141,13 @@ func (s *Server) deny(w http.ResponseWriter, to Endpoint, err error) {
 }
 
 func (s *Server) tunnel(w http.ResponseWriter, to Endpoint) {
-	remote, err := s.connect(to)
-	if s.record(to, err) != nil {
+	remote, err := s.rules.tunnel(s.ctx, s.upstream, to)
+	if err != nil {
 		s.deny(w, to, err)
 		return
 	}
 	defer remote.Close()
+	s.reach(to)
 	client, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return
@@ -161,46 +158,25 @@ func (s *Server) tunnel(w http.ResponseWriter, to Endpoint) {
 	}
 }
 
-func (s *Server) connect(to Endpoint) (net.Conn, error) {
-	via, err := s.route("https", to)
-	if err != nil {
-		return nil, err
-	}
-	if via != nil {
-		return dialThrough(s.ctx, via, to)
-	}
-	return s.rules.Dial(s.ctx, "tcp", to.String())
-}
-
-// route returns the user's proxy, if one applies and the rules let the endpoint through to it.
-func (s *Server) route(scheme string, to Endpoint) (*url.URL, error) {
-	via, err := s.upstream(&http.Request{URL: &url.URL{Scheme: scheme, Host: to.String()}})
-	if err != nil {
-		// The error would quote the setting, which may hold a password.
-		return nil, Refusal{Host: to.String(), Reason: Unreachable, Detail: "your own proxy setting is not a valid URL"}
-	}
-	if via != nil {
-		err = s.rules.CheckForUpstream(s.ctx, to)
-	}
-	return via, err
-}
-
 func (s *Server) relay(w http.ResponseWriter, r *http.Request, to Endpoint) {
-	via, err := s.route(r.URL.Scheme, to)
+	via, err := s.rules.route(s.ctx, s.upstream, r.URL.Scheme, to)
 	if err != nil {
 		s.deny(w, to, err)
 		return
 	}
-	transport := &http.Transport{DisableCompression: true, DisableKeepAlives: true, DialContext: s.rules.Dial}
+	transport := &http.Transport{DisableCompression: true, DisableKeepAlives: true, DialContext: s.rules.dial}
 	if via != nil {
 		transport.Proxy, transport.DialContext = http.ProxyURL(via), nil
 	}
 	relay := httputil.ReverseProxy{
-		Rewrite:        func(p *httputil.ProxyRequest) { p.Out.URL.RawQuery = p.In.URL.RawQuery },
-		Transport:      transport,
-		FlushInterval:  -1,
-		ErrorLog:       silence(),
-		ModifyResponse: func(*http.Response) error { return s.record(to, nil) },
+		Rewrite:       func(p *httputil.ProxyRequest) { p.Out.URL.RawQuery = p.In.URL.RawQuery },
+		Transport:     transport,
+		FlushInterval: -1,
+		ErrorLog:      silence(),
+		ModifyResponse: func(*http.Response) error {
+			s.reach(to)
+			return nil
+		},
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
 			if r.Context().Err() == nil {
 				s.deny(w, to, err)

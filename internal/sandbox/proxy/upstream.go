@@ -9,12 +9,52 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
 )
 
 const maxAnswer = 16 << 10
+
+// Upstream returns the user's own proxy for a request, as http.ProxyFromEnvironment does.
+type Upstream func(*http.Request) (*url.URL, error)
+
+// Dialer returns a function that connects for HTTPS where the rules allow it, by way
+// of the user's own proxy where one applies.
+func (r Rules) Dialer(upstream Upstream) func(ctx context.Context, network, hostPort string) (net.Conn, error) {
+	return func(ctx context.Context, _, hostPort string) (net.Conn, error) {
+		to, err := ParseEndpoint(hostPort)
+		if err != nil {
+			return nil, err
+		}
+		return r.tunnel(ctx, upstream, to)
+	}
+}
+
+func (r Rules) tunnel(ctx context.Context, upstream Upstream, to Endpoint) (net.Conn, error) {
+	via, err := r.route(ctx, upstream, "https", to)
+	if err != nil {
+		return nil, err
+	}
+	if via != nil {
+		return dialThrough(ctx, via, to)
+	}
+	return r.dial(ctx, "tcp", to.String())
+}
+
+// route returns the user's proxy, if one applies and the rules let the endpoint through to it.
+func (r Rules) route(ctx context.Context, upstream Upstream, scheme string, to Endpoint) (*url.URL, error) {
+	via, err := upstream(&http.Request{URL: &url.URL{Scheme: scheme, Host: to.String()}})
+	if err != nil {
+		// The error would quote the setting, which may hold a password.
+		return nil, Refusal{Host: to.String(), Reason: Unreachable, Detail: "your own proxy setting is not a valid URL"}
+	}
+	if via != nil {
+		err = r.checkForUpstream(ctx, to)
+	}
+	return via, err
+}
 
 // dialThrough asks the user's own proxy for a tunnel. Its password never enters the sandbox.
 func dialThrough(ctx context.Context, via *url.URL, to Endpoint) (net.Conn, error) {

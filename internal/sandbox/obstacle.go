@@ -1,0 +1,86 @@
+package sandbox
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An Obstacle is a path of this machine that a step said it could not use, and that the sandbox
+// does keep from it.
+type Obstacle struct {
+	Path  string
+	Write bool
+}
+
+func (o Obstacle) String() string {
+	if o.Write {
+		return fmt.Sprintf("the sandbox does not let it write in %s; --allow-write %[1]s allows it", o.Path)
+	}
+	return fmt.Sprintf("the sandbox does not let it read %s; --allow-read %[1]s allows it", o.Path)
+}
+
+// How the errors that confinement causes are worded, less the first letter, whose case varies.
+const (
+	saysMissing  = "o such file"
+	saysDenied   = "ermission denied"
+	saysReadOnly = "ead-only file system"
+)
+
+// lastWords is how many lines before a failure count as its explanation.
+const lastWords = 5
+
+// Obstacle looks in the end of a failed step's error output for a path that the sandbox withheld.
+func (s *Sandbox) Obstacle(stderr string) (Obstacle, bool) {
+	lines := strings.Split(strings.TrimSpace(stderr), "\n")
+	for _, line := range slices.Backward(lines[max(0, len(lines)-lastWords):]) {
+		refused := strings.Contains(line, saysDenied) || strings.Contains(line, saysReadOnly)
+		if !refused && !strings.Contains(line, saysMissing) {
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\r:,'\"`‘’()", r) }) {
+			if obstacle, found := s.obstacleAt(word, refused, strings.Contains(line, saysReadOnly)); found {
+				return obstacle, true
+			}
+		}
+	}
+	return Obstacle{}, false
+}
+
+func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool) {
+	path, _, exists := resolve(word)
+	if !exists {
+		if path, _, exists = resolve(filepath.Dir(word)); !exists || !refused {
+			return Obstacle{}, false
+		}
+		writing = true
+	}
+	inHidden := slices.ContainsFunc(s.plan.Hidden, func(dir string) bool { return within(path, dir) })
+	if inHidden || within(path, "/proc") || within(path, "/dev") {
+		return Obstacle{}, false
+	}
+	switch cover := s.cover(path); {
+	case cover.Access == writable, cover.Access == layered, cover.Access == private && cover.Path == path:
+		return Obstacle{}, false
+	case cover.Access == readable, cover.Access == granted:
+		// A line about a missing file also names the program that complains.
+		return Obstacle{path, true}, writing
+	}
+	return Obstacle{path, writing}, true
+}
+
+// cover returns the rule that decides about a resolved path.
+func (s *Sandbox) cover(path string) rule {
+	rules := slices.Clone(s.view.rules)
+	for _, o := range s.overlays {
+		rules = append(rules, rule{Access: layered, Path: o.dir})
+	}
+	found := rule{Access: hidden}
+	for _, r := range settle(rules) {
+		if within(path, r.Path) {
+			found = r
+		}
+	}
+	return found
+}
