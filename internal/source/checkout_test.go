@@ -108,7 +108,7 @@ func TestCheckoutsOfOneCommitAreApart(t *testing.T) {
 		w.isClean(co, r.Commit)
 		w.write(filepath.Join(co.dir, "data"), "changed")
 	}
-	if packs := w.find("cache", "*.pack"); len(packs) != 1 {
+	if packs := w.find("*.pack"); len(packs) != 1 {
 		t.Fatalf("fetched %d times", len(packs))
 	}
 }

@@ -222,7 +222,7 @@ func (c *Commit) find(ctx context.Context, w wanted) (*part, error) {
 // findInClone returns nil if the clone has no usable copy.
 func (c *Commit) findInClone(ctx context.Context, w wanted) (*part, error) {
 	at := place{w.clone.objects(), w.id}
-	if c.failed[at] != nil {
+	if _, distrusted := c.failed[at]; distrusted {
 		return nil, nil
 	}
 	p := c.newPart(at, w)

@@ -79,14 +79,14 @@ func TestDamagedMirrorHeals(t *testing.T) {
 	w.check(w.checkout(r).Release())
 
 	// Git does this to a borrowed pack; it is no damage.
-	w.check(os.Chtimes(w.find("cache", "*.pack")[0], time.Now(), time.Now()))
+	w.check(os.Chtimes(w.find("*.pack")[0], time.Now(), time.Now()))
 	w.check(w.checkout(offline).Release())
 
 	for _, pattern := range []string{"*.pack", "*.idx", "ledger"} {
-		w.flip(w.find("cache", pattern)[0])
+		w.flip(w.find(pattern)[0])
 		w.refuses(offline, "whose copy was damaged")
 		w.isClean(w.checkout(r), r.Commit)
-		w.flip(w.find("cache", pattern)[0])
+		w.flip(w.find(pattern)[0])
 		w.isClean(w.checkout(r), r.Commit)
 	}
 }

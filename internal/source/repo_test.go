@@ -158,9 +158,9 @@ func (w *world) untouched(dir string) func() {
 	}
 }
 
-// find lists the files under dir whose names match.
-func (w *world) find(dir, pattern string) (paths []string) {
-	w.check(filepath.WalkDir(w.path(dir), func(path string, entry fs.DirEntry, err error) error {
+// find lists the cache's files whose names match.
+func (w *world) find(pattern string) (paths []string) {
+	w.check(filepath.WalkDir(w.cache.Dir(), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && must(filepath.Match(pattern, entry.Name())) {
 			paths = append(paths, path)
 		}

@@ -65,7 +65,7 @@ func (b *blob) Read(p []byte) (int, error) {
 		b.content.pointers[b.id] = true
 		b.content.mu.Unlock()
 	}
-	if err == nil || err == io.EOF {
+	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
 	}
 	return n, b.from.blame(err)
