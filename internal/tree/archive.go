@@ -57,8 +57,8 @@ func openArchive(open opener, format Format, revisit bool, limits Limits) (*arch
 
 func (a *archive) prepare(first io.Reader, open opener, format Format, revisit bool, limits Limits) error {
 	whole := randomAccess(first)
-	if whole != nil {
-		open = func() (io.ReadCloser, error) { return section(whole, 0, whole.Size()), nil }
+	if stored := whole; stored != nil {
+		open = func() (io.ReadCloser, error) { return section(stored, 0, stored.Size()), nil }
 	}
 	head, stream, err := peek(first, blockSizeOfTar)
 	if err != nil {

@@ -352,3 +352,11 @@ func TestTapeRereadsAreBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestArchiveLargerThanMemory(t *testing.T) {
+	big := noise(tapeMemory + 1<<20)
+	tree := open(t, save(t, "a.tar.zst", zstdOf(tarOf(item{name: "b", text: big}, item{name: "a", text: big[:3*tapeBlock]}))))
+	if string(must(fs.ReadFile(tree, "a"))) != big[:3*tapeBlock] || string(must(fs.ReadFile(tree, "b"))) != big {
+		t.Error("what lies beyond the blocks in memory reads wrongly")
+	}
+}
