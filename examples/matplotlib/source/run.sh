@@ -1,0 +1,1 @@
+MPLBACKEND=agg python3 plot.py
