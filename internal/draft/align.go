@@ -94,7 +94,7 @@ func (a *aligner) pairElements(arrays []*node, path selector.Path) {
 		for range arrays {
 			partners = append(partners, inOrder(len(arrays[0].kids)))
 		}
-		a.hints[spot{file: a.member.name}] = "the same values come in another order, which may be the result; if it is not, add an unordered rule"
+		a.hintBelow(a.member, path, "the same values come in another order, which may be the result; if it is not, add an unordered rule")
 	}
 	loose := expected || arrays[0].sampled || !every(partners, func(p []int) bool { return slices.Equal(p, partners[0]) })
 	for i := range arrays[0].kids {

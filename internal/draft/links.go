@@ -229,7 +229,7 @@ func (d *drafter) proposeRole(m *member, objects []*node, at selector.Path) bool
 		for i, key := range object.keys {
 			digest, encoding := decodeDigest(object.kids[i].text)
 			if algorithms[len(digest)].name != policy.SHA256 || encoding != "" {
-				d.hints[spot{file: m.name}] = "a root may stand in a key only where the values are SHA-256 digests; write relative paths"
+				d.hintBelow(m, at, "a root may stand in a key only where the values are SHA-256 digests; write relative paths")
 				return false
 			}
 			key = withRootNames(key, d.roots[run])
@@ -244,7 +244,7 @@ func (d *drafter) proposeRole(m *member, objects []*node, at selector.Path) bool
 		}
 		targets := d.digests.targets(digests[key])
 		if len(targets) == 0 {
-			d.hints[spot{file: m.name}] = fmt.Sprintf("no member has the digest given for %s; if that file lies outside the runs, add it with --with NAME=FILE", key)
+			d.hintBelow(m, at, fmt.Sprintf("no member has the digest given for %s; if that file lies outside the runs, add it with --with NAME=FILE", key))
 			return false
 		}
 		role.Keys[key] = d.choose(targets, m, []string{path}, describe(role.Place)).name

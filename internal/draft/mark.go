@@ -128,6 +128,19 @@ func (d *drafter) markSite(s *site) {
 			s.marks = append(s.marks, m)
 		}
 	}
+	s.markOtherMargin()
+}
+
+// markOtherMargin frees both ends of a centred line if one of them varied.
+func (s *site) markOtherMargin() {
+	last := len(s.tokens[0]) - 1
+	for _, ends := range [][2]int{{0, last}, {last, 0}} {
+		m := s.markAt(ends[0])
+		if m != nil && m.as == policy.Padding && s.markAt(ends[1]) == nil && s.piece(ends[1])[0] == s.piece(ends[0])[0] {
+			s.marks = append(s.marks, &mark{site: s, index: ends[1], reason: m.reason, varies: true})
+			slices.SortFunc(s.marks, func(a, b *mark) int { return a.index - b.index })
+		}
+	}
 }
 
 func (d *drafter) classify(m *mark) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
@@ -92,6 +93,15 @@ func describe(p policy.Place) string {
 type spot struct {
 	file, at string
 	line     int
+	below    bool // everything inside at
+}
+
+func (d *drafter) hintBelow(m *member, at selector.Path, hint string) {
+	inside := spot{file: m.name, below: true}
+	if m.view == asJSON {
+		inside.at = at.String()
+	}
+	d.hints[inside] = hint
 }
 
 func (s *site) spot() spot {
@@ -151,7 +161,12 @@ func (d *drafter) hint(f compare.Finding) string {
 		if f.At == "" {
 			exact.line = f.Line
 		}
-		if hint := cmp.Or(d.hints[spot{file: f.File}], d.hints[exact]); hint != "" {
+		for end := range len(f.At) + 1 {
+			if hint := d.hints[spot{file: f.File, at: f.At[:end], below: true}]; hint != "" {
+				return hint
+			}
+		}
+		if hint := d.hints[exact]; hint != "" {
 			return hint
 		}
 		if isNumber(f.Reference) && isNumber(f.Candidate) {
