@@ -116,12 +116,13 @@ type likeness struct {
 }
 
 func merge(rules []*rule, place func(*rule) string, join func(into, r *rule)) []*rule {
+	const mostRenamed = 1000 // beyond that, checking each join would take quadratic time
 	var merged []*rule
 	alike := map[likeness]*rule{}
 	for _, r := range rules {
 		key := likeness{r.reason, r.Match, r.target, place(r), r.Optional, r.rebinds(), r.copied}
 		into := alike[key]
-		if into == nil || r.renamed && !(len(into.marks) < sampleTail && oneToOne(slices.Concat(into.marks, r.marks))) {
+		if into == nil || r.renamed && (len(into.marks) > mostRenamed || !oneToOne(slices.Concat(into.marks, r.marks))) {
 			own := *r
 			own.marks = slices.Clip(own.marks)
 			alike[key], merged = &own, append(merged, &own)

@@ -101,7 +101,8 @@ func (x *digestIndex) mentioned(text []byte) bool {
 	const shortest = 2 * md5.Size
 	for at := 0; at < len(text); at += shortest {
 		start := at
-		for ; at < len(text) && isHex[text[at]]; at++ {
+		for at < len(text) && isHex[text[at]] {
+			at++
 		}
 		for start > 0 && isHex[text[start-1]] {
 			start--

@@ -254,7 +254,7 @@ func (m *mark) isNamedID() bool {
 	}
 	// Also what leads up to a longer id that ends in this token, as in id="C0_0_3fa9c2".
 	start := m.index
-	for start > 1 && strings.Contains("_-", m.site.piece(start-1)) && m.site.tokens[0][start-2].kind != repeat {
+	for start > 1 && slices.Contains([]string{"_", "-"}, m.site.piece(start-1)) && m.site.tokens[0][start-2].kind != repeat {
 		start -= 2
 	}
 	outer := labelOf(m.site.texts[0], m.site.tokens[0], start)

@@ -200,7 +200,7 @@ func readTable(r *bufio.Reader) (*node, error) {
 	top := &node{kind: strictjson.Array, keys: rows.Header}
 	for !top.sampled {
 		next, err := rows.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil || len(next.Cells) != len(top.keys) {

@@ -41,7 +41,7 @@ func (d *drafter) collectNotes(unexplained bool) []Note {
 		if last < 0 || notes[last].Text != n.Text {
 			notes = append(notes, n)
 		} else if where := notes[last].Where; where[len(where)-1] != n.Where[0] {
-			notes[last].Where = append(where, n.Where...)
+			notes[last].Where = append(notes[last].Where, n.Where...)
 		}
 	}
 	return notes

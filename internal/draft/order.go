@@ -33,7 +33,7 @@ func (a *aligner) partners(arrays []*node) (partners [][]int, shuffled bool) {
 	}
 	partners = [][]int{inOrder(len(arrays[0].kids))}
 	for run := 1; run < len(arrays); run++ {
-		found, lost := partners[0], 0
+		found := partners[0]
 		for i, blurred := range []bool{false, true} {
 			if arrays[run] == arrays[0] {
 				break
@@ -41,6 +41,7 @@ func (a *aligner) partners(arrays []*node) (partners [][]int, shuffled bool) {
 			if first[i] == nil {
 				first[i] = shapes(0, blurred)
 			}
+			var lost int
 			if found, lost = pairUp(first[i], shapes(run, blurred)); lost == 0 {
 				break
 			}

@@ -121,3 +121,7 @@ func (s *source) blame(err error, what string, offset int64) error {
 	}
 	return streamDefect(Corrupt, offset, "the %s is corrupt near byte %d: %v", what, offset, err)
 }
+
+func isEnd(err error) bool {
+	return err == io.EOF //nolint:errorlint // a wrapped EOF is a failure, and not a clean end
+}

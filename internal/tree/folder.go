@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -46,7 +47,7 @@ func (f *folder) list(root *os.Root, prefix string, l *listing) (below []string,
 	defer dir.Close()
 	for {
 		batch, err := dir.Readdir(1024)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return below, nil
 		}
 		for i := 0; i < len(batch) && err == nil; i++ {

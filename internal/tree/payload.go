@@ -118,7 +118,7 @@ func (d *decoder) readGzip(p []byte) (int, error) {
 	}
 	n, err := d.gzip.Read(p)
 	switch {
-	case err == io.EOF:
+	case isEnd(err):
 		err = d.nextGzipMember()
 	case err != nil:
 		err = d.src.blame(err, "gzip stream", d.offset())
@@ -171,9 +171,9 @@ func (d *decoder) readZstd(p []byte) (n int, err error) {
 	switch {
 	case err == nil:
 		return n, nil
-	case d.frames.err == io.EOF && err == io.EOF:
+	case isEnd(d.frames.err) && isEnd(err):
 		return n, io.EOF
-	case d.frames.err != nil && d.frames.err != io.EOF:
+	case d.frames.err != nil && !isEnd(d.frames.err):
 		err = d.frames.err
 	case errors.Is(err, zstd.ErrUnknownDictionary):
 		return n, errors.New("the zstd stream needs a dictionary, which is not supported")

@@ -113,7 +113,7 @@ type exact struct {
 
 func (e exact) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := e.at.ReadAt(p, offset)
-	if end := offset + int64(n); err == io.EOF && end < e.end {
+	if end := offset + int64(n); isEnd(err) && end < e.end {
 		err = streamDefect(Truncated, end, "the tar archive is truncated at byte %d", end)
 	}
 	return n, err
@@ -126,7 +126,7 @@ type tarContent struct {
 
 func (c *tarContent) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !isEnd(err) {
 		err = c.in.blame(err, "tar archive", c.in.n)
 	}
 	return n, err

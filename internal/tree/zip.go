@@ -108,7 +108,7 @@ type zipContent struct {
 func (c *zipContent) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
 	c.n += int64(n)
-	if err != nil && err != io.EOF {
+	if err != nil && !isEnd(err) {
 		err = blameZip(err, fmt.Sprintf("the zip member, read up to byte %d,", c.n))
 	}
 	return n, err
@@ -121,7 +121,7 @@ type readFailure struct{ error }
 
 func (m markFailures) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := m.at.ReadAt(p, offset)
-	if err != nil && err != io.EOF {
+	if err != nil && !isEnd(err) {
 		err = readFailure{err}
 	}
 	return n, err
