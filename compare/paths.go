@@ -1,9 +1,17 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"sync"
 
+	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -19,5 +27,72 @@ type Paths struct {
 
 // RunPaths is [Run] for sides on disk. It refuses one folder given as both sides.
 func RunPaths(ctx context.Context, reference, candidate Paths, p *policy.Policy, options Options) (*Report, error) {
-	return nil, errors.New("this build cannot compare yet")
+	if samePlace(reference.Tree, candidate.Tree) {
+		return nil, fmt.Errorf("%s is given as both sides, so the comparison could not fail; compare it with a second run", candidate.Tree)
+	}
+	sides := [2]openSide{{name: Reference, paths: reference}, {name: Candidate, paths: candidate}}
+	var opening sync.WaitGroup
+	var errs [2]error
+	for i := range sides {
+		defer sides[i].close()
+		opening.Go(func() { errs[i] = sides[i].open(options.Limits) })
+	}
+	opening.Wait()
+	if err := cmp.Or(errs[:]...); err != nil {
+		return nil, err
+	}
+	return Run(ctx, sides[0].Side, sides[1].Side, p, options)
+}
+
+// samePlace sees through symlinks and other spellings of one path.
+func samePlace(a, b string) bool {
+	locate := func(name string) (info os.FileInfo, inner string) {
+		info, err := os.Stat(name)
+		if outer, inner, inside := tree.Split(name); err != nil && inside {
+			info, _ = os.Stat(outer)
+			return info, path.Clean("/" + inner)
+		}
+		return info, "/"
+	}
+	infoA, innerA := locate(a)
+	infoB, innerB := locate(b)
+	return infoA != nil && infoB != nil && os.SameFile(infoA, infoB) && innerA == innerB
+}
+
+type openSide struct {
+	Side
+	name  string
+	paths Paths
+	trees []*tree.Tree
+}
+
+func (s *openSide) open(limits Limits) error {
+	bounds := tree.Limits{Members: limits.Members, Bytes: limits.Bytes}
+	files, err := tree.Open(s.paths.Tree, bounds)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.name, engine.NameLimit(err, limits))
+	}
+	s.Side, s.trees = Side{Files: files, Roots: s.paths.Roots, With: map[string]File{}}, append(s.trees, files)
+	for _, name := range slices.Sorted(maps.Keys(s.paths.With)) {
+		with, err := tree.OpenPlain(s.paths.With[name], bounds)
+		if err != nil {
+			return fmt.Errorf("%s: @%s: %w", s.name, name, engine.NameLimit(err, limits))
+		}
+		file := File{FS: with}
+		switch s.trees = append(s.trees, with); {
+		case len(with.Defects()) > 0: // the engine finds them, and calls the side invalid
+		case with.Single():
+			file.Name = with.Files()[0].Name
+		default:
+			return fmt.Errorf("%s: @%s: %s is a folder, not a file", s.name, name, s.paths.With[name])
+		}
+		s.With[name] = file
+	}
+	return nil
+}
+
+func (s *openSide) close() {
+	for _, t := range s.trees {
+		t.Close()
+	}
 }

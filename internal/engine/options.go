@@ -10,9 +10,6 @@ import (
 type Side struct {
 	// Files is the tree. It must be safe for concurrent use.
 	Files fs.FS
-	// Single says that the side is one file rather than a folder. Two such sides
-	// are compared with each other whatever their files are called.
-	Single bool
 	// Roots maps the name of each root to its absolute path, which is only text.
 	Roots map[string]string
 	// With maps NAME to the file that is the member @NAME.

@@ -1,5 +1,7 @@
 package strictjson
 
+import "bytes"
+
 // Array reads an array. It calls element before each element, which must read it.
 func (s *Scanner) Array(element func(index int) error) error {
 	elements, err := s.Elements()
@@ -134,4 +136,17 @@ func (e *Elements) Next() (bool, error) {
 		return e.s.advanceLine(e.index - 1)
 	}
 	return e.s.advance(e.index-1, '[', "',' or ']'")
+}
+
+// Excerpt returns up to n bytes of the input between two marks, and goes to the second.
+func (s *Scanner) Excerpt(from, to Mark, n int) ([]byte, error) {
+	n = int(min(int64(n), to.Offset-from.Offset))
+	if err := s.Seek(from); err != nil {
+		return nil, err
+	}
+	if err := s.need(n); err != nil {
+		return nil, err
+	}
+	text := bytes.Clone(s.buf[s.pos:min(len(s.buf), s.pos+n)])
+	return text, s.Seek(to)
 }

@@ -1,0 +1,117 @@
+package normal
+
+import (
+	"context"
+	"errors"
+)
+
+// A Difference is a place where two members differ.
+type Difference struct {
+	Position
+	Message string
+	// Values holds what the reference and the candidate have there, or "" for nothing.
+	Values [2]string
+	// Diff holds lines of text, each after ' ', '-' or '+'.
+	Diff []string
+}
+
+const maxDifferences = 25
+
+var errEnough = errors.New("enough differences were found")
+
+// The indices of the sides, wherever two things are held.
+const (
+	reference = iota
+	candidate
+)
+
+var sideNames = [2]string{"the reference", "the candidate"}
+
+type differ struct {
+	ctx   context.Context
+	jobs  [2]Job
+	sides [2]*reader
+	found []Difference
+	// more counts differences that were seen and not kept.
+	more int
+}
+
+// Explain locates the first differences of two readable members whose digests
+// differ, and says how many more there are at least. It has no part in the verdict.
+func Explain(ctx context.Context, reference, candidate Job) (found []Difference, more int, err error) {
+	d := &differ{ctx: ctx, jobs: [2]Job{reference, candidate}}
+	defer d.close()
+	if d.restart(); reference.Format.HasPaths() {
+		err = d.explainJSON()
+	} else {
+		err = d.explainText()
+	}
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return d.found, d.more, err
+}
+
+// restart makes fresh readers, for another pass over both members.
+func (d *differ) restart() {
+	d.close()
+	for side, job := range d.jobs {
+		d.sides[side] = newReader(d.ctx, job)
+		d.sides[side].quiet = true
+	}
+}
+
+func (d *differ) close() {
+	for _, r := range d.sides {
+		if r != nil {
+			r.close()
+		}
+	}
+}
+
+func (d *differ) add(difference Difference) error {
+	if len(d.found) == maxDifferences {
+		d.more++
+		return errEnough
+	}
+	values := &difference.Values
+	values[reference], values[candidate] = shortenBoth(values[reference], values[candidate])
+	d.found = append(d.found, difference)
+	return nil
+}
+
+// both runs a step on each side in turn.
+func (d *differ) both(step func(side int, r *reader) error) error {
+	if err := step(reference, d.sides[reference]); err != nil {
+		return err
+	}
+	return step(candidate, d.sides[candidate])
+}
+
+// findSurplus fills a bag for each side, first without groups so as to name the
+// very elements that differ. If there are none, the order inside a group does.
+func (d *differ) findSurplus(rule *Rule, fill func(bags *[2]bag, grouped bool) error) (indices [2][]int64, grouped bool, err error) {
+	try := func(grouped bool) (total int, err error) {
+		var bags [2]bag
+		defer bags[reference].sorter.Close()
+		defer bags[candidate].sorter.Close()
+		if err := fill(&bags, grouped); err != nil {
+			return 0, err
+		}
+		indices, total, err = surplus(&bags, maxDifferences/2)
+		d.more += total - len(indices[reference]) - len(indices[candidate])
+		return total, err
+	}
+	total, err := try(false)
+	if grouped = err == nil && total == 0 && len(rule.Unordered.By) > 0; grouped {
+		_, err = try(true)
+	}
+	return indices, grouped, err
+}
+
+func surplusMessage(side int, noun string, grouped bool) string {
+	if grouped {
+		return "the group that starts with this " + noun + " of " + sideNames[side] + " is in another order on the other side"
+	}
+	return "this " + noun + " of " + sideNames[side] + " has no partner, in any order"
+}
