@@ -88,18 +88,25 @@ func (f *field) unifyUnits() {
 	}
 }
 
-// spreadIDs knows an id wherever it recurs, with or without its label.
+// spreadIDs knows an id wherever it recurs, with or without its label, and
+// also cut short.
 func (d *drafter) spreadIDs() {
 	ids := map[string]reason{}
-	key := func(m *mark) string { return strings.Join(m.values(), "\x00") }
+	key := func(m *mark, size int) string {
+		return strings.Join(mapped(m.values(), func(id string) string { return id[:min(size, len(id))] }), "\x00")
+	}
+	starts := map[string]bool{}
 	d.eachMark(func(m *mark) {
 		if m.renamed {
-			ids[key(m)] = m.reason
+			ids[key(m, maxLine)], starts[key(m, minID)] = m.reason, true
 		}
 	})
 	d.eachMark(func(m *mark) {
-		if !m.explained() {
-			m.reason = ids[key(m)]
+		if m.explained() {
+			return
+		}
+		if m.reason = ids[key(m, maxLine)]; !m.explained() && starts[key(m, minID)] {
+			m.reason = idReason(m.values(), false)
 		}
 	})
 }

@@ -92,6 +92,7 @@ var forms = compileForms([]*form{
 	{kind: temporary, pattern: `tmp\.[A-Za-z0-9]{10}`},
 	{kind: temporary, pattern: `pytest-\d+`, after: "/"},
 	{kind: temporary, pattern: `go-build\d+`},
+	{kind: temporary, pattern: `Test\w*\d{6}`, after: "/", before: "/"},
 	{kind: address, pattern: `0x[0-9a-fA-F]{6,16}`, after: " at "},
 	{kind: address, pattern: `0xc0[0-9a-f]{8}`},
 })
@@ -179,7 +180,7 @@ func formAt(line string, at int) (token, bool) {
 	switch equals := strings.IndexByte(rest, '='); {
 	case equals >= 22 && !strings.ContainsAny(rest[:equals], " -:,\"'_."):
 		candidates = base64Form
-	case len(rest) >= 6 && isAlnum(rune(rest[0])) && (rest[0] == 't' || strings.ContainsAny(rest[:min(len(rest), 10)], "0123456789")):
+	case len(rest) >= 6 && isAlnum(rune(rest[0])) && (rest[0]|0x20 == 't' || strings.ContainsAny(rest[:min(len(rest), 10)], "0123456789")):
 		candidates = forms
 	}
 	for _, f := range candidates {

@@ -176,14 +176,18 @@ func (m *mark) namedInLine() (match, target string) {
 		if start < 0 {
 			continue
 		}
+		named, end := "(?P<name>.+)", start+len(name)
+		if strings.HasSuffix(s.texts[0][:start], "./") {
+			named, start = `(?:\./)?`+named, start-len("./")
+		}
 		match = m.linePattern(func(i int) (string, bool) {
 			switch t := s.tokens[0][i]; {
 			case i == m.index:
 				return "(?P<value>" + m.class + ")", true
 			case t.start == start:
-				return "(?P<name>.+)", true
+				return named, true
 			default:
-				return "", t.start > start && t.start < start+len(name)
+				return "", t.start > start && t.start < end
 			}
 		})
 		return match, template.Quote(strings.TrimSuffix(m.target.name, name)) + "{name}"
