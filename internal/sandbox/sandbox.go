@@ -101,6 +101,9 @@ func (s *Sandbox) Env() []string { return slices.Clone(s.env) }
 // Writable adds one of the claim's own folders.
 func (s *Sandbox) Writable(dir string) { s.view.add(writable, dir) }
 
+// CanWrite reports whether steps may write at a resolved path as it is.
+func (s *Sandbox) CanWrite(path string) bool { return s.cover(path).Access == writable }
+
 // Run runs one step, as process.Run does, and also says what it did on the network. A setup step
 // may reach any public host if the claim declares one, since package indexes redirect.
 func (s *Sandbox) Run(ctx context.Context, c process.Command, setup bool) (process.Outcome, proxy.Traffic, error) {
