@@ -80,6 +80,8 @@ func (a *aligner) pairMembers(objects []*node, path selector.Path) {
 		}
 		if len(kids) == len(objects) {
 			a.pair(kids, append(slices.Clip(path), selector.Key(key)))
+		} else if every(objects, func(n *node) bool { return i < len(n.keys) }) {
+			a.noteStrayRoots(mapped(objects, func(n *node) string { return n.keys[i] }), func() string { return a.member.name + " " + path.String() })
 		}
 	}
 }

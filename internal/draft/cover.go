@@ -85,7 +85,7 @@ func (m *mark) candidates(yield func(candidate) bool) {
 		case m.as == policy.Padding:
 			matches = append(matches, line)
 		}
-		matches = append(matches, m.sharedLabelPattern, func() string { return m.labelPattern() }, line)
+		matches = append(matches, m.sharedLabelPattern, func() string { return m.labelPattern() }, m.enclosedPattern, line)
 	}
 	for _, path := range m.paths() {
 		for _, match := range matches {

@@ -76,9 +76,9 @@ func labelOf(line string, tokens []token, index int) name {
 	var label name
 	for i, taken := index-1, 0; i >= 0 && taken < most; i-- {
 		text := line[tokens[i].start:tokens[i].end]
-		separators := " \t_-"
+		separators := " \t_-(["
 		if taken == 0 {
-			separators += `=:"'>#`
+			separators += `=:"'>#)]`
 		}
 		switch {
 		case tokens[i].kind == word:
@@ -116,7 +116,9 @@ func (d *drafter) markSite(s *site) {
 			tokens[run] = lex(text, d.roots[run])
 		}
 	}
-	d.noteStrayRoots(s, tokens)
+	if !slices.ContainsFunc(tokens[0], func(t token) bool { return t.kind == formed && t.form.kind == temporary }) {
+		d.noteStrayRoots(s.texts, s.where)
+	}
 	if !every(tokens, func(t []token) bool { return len(t) == len(tokens[0]) }) {
 		return
 	}
@@ -228,7 +230,7 @@ func (m *mark) isNamedTime() bool {
 		whole, _, _ := strings.Cut(text, ".")
 		return slices.Contains([]int{10, 13, 16, 19}, len(whole)) && whole >= "15" && whole < "3"
 	}
-	inTimeGroup := m.isWhole() && !name.has(notTimeWords) && (m.site.field.group.endsIn(timeGroupWords) || name.endsIn(timeGroupWords))
+	inTimeGroup := m.isWhole() && !name.has(notTimeWords) && !slices.Contains(name, "per") && (m.site.field.group.endsIn(timeGroupWords) || name.endsIn(timeGroupWords))
 	return name.saysTime() || name.endsIn(momentWords) && every(values, isEpoch) ||
 		inTimeGroup && every(values, func(text string) bool { return strings.ContainsAny(text, ".e") })
 }

@@ -25,12 +25,14 @@ func words(list string) vocabulary {
 
 var (
 	timeWords = words(`time seconds secs sec millis milliseconds msec microseconds micros usec nanoseconds nanos
-		minutes mins hours duration elapsed took runtime walltime wallclock cputime uptime latency timestamp mtime ctime`)
-	unitWords      = words("s ms us ns")
-	timeGroupWords = words("times timings timing durations seconds elapsed")
-	momentWords    = words("at ts start started end ended finish finished created updated modified now date generated built")
+		minutes mins hours duration elapsed took runtime wall walltime wallclock cputime uptime latency timestamp mtime ctime`)
+	leadingTimeWords = words("elapsed seconds duration timestamp")
+	takenWords       = words("taken spent total used")
+	unitWords        = words("s ms us ns")
+	timeGroupWords   = words("times timings timing durations seconds elapsed")
+	momentWords      = words("at ts start started end ended finish finished created updated modified now date generated built")
 	// A count, a rate or a setting is not a measured time, whatever else its name says.
-	notTimeWords = words("per rate count num n number limit timeout budget ratio speedup steps percent pct fraction")
+	notTimeWords = words("rate count num n number limit timeout budget ratio speedup steps percent pct fraction")
 
 	idWords     = words("id uuid guid uid nonce")
 	runWords    = words("run job request session trace span task execution invocation correlation build nonce")
@@ -52,9 +54,19 @@ func (n name) endsIn(v vocabulary) bool { return len(n) > 0 && v[n[len(n)-1]] }
 
 // saysTime reports whether a number of this name is a time.
 func (n name) saysTime() bool {
-	if n.has(notTimeWords) {
-		return false
+	if per := slices.Index(n, "per"); per >= 0 {
+		n = n[:per] // seconds per step is a time, and steps per second is not
 	}
-	leads := len(n) > 1 && (n[0] == "elapsed" || n[0] == "time" && slices.Contains([]string{"taken", "spent", "total", "used"}, n[1]))
-	return leads || n.endsIn(timeWords) || len(n) > 1 && n.endsIn(unitWords)
+	switch {
+	case len(n) == 0:
+		return false
+	case n[len(n)-1] == "took" || n[len(n)-1] == "elapsed":
+		return true
+	case n.has(notTimeWords):
+		return false
+	case len(n) == 1:
+		return timeWords[n[0]]
+	}
+	timeTaken := n[len(n)-2] == "time" && n.endsIn(takenWords)
+	return timeTaken || leadingTimeWords[n[0]] && len(n) == 2 || n.endsIn(timeWords) || n.endsIn(unitWords)
 }

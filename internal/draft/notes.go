@@ -179,14 +179,12 @@ func (d *drafter) hint(f compare.Finding) string {
 var absolutePath = regexp.MustCompile(`(?:^|[\s"'=(])((?:[A-Za-z]:\\|/)[^\s"',:)]+)`)
 
 // noteStrayRoots guesses the roots from the first paths that differ in their start.
-func (d *drafter) noteStrayRoots(s *site, tokens [][]token) {
-	if d.rootHint != "" || allEqual(s.texts) || slices.ContainsFunc(tokens[0], func(t token) bool {
-		return t.kind == rootPath || t.kind == formed && t.form.kind == temporary
-	}) {
+func (d *drafter) noteStrayRoots(texts []string, where func() string) {
+	if d.rootHint != "" || allEqual(texts) || len(d.roots[0].Find([]byte(texts[0]))) > 0 {
 		return
 	}
 	var paths []string
-	for _, text := range s.texts {
+	for _, text := range texts {
 		found := absolutePath.FindStringSubmatch(text)
 		if found == nil {
 			return
@@ -204,6 +202,10 @@ func (d *drafter) noteStrayRoots(s *site, tokens [][]token) {
 		}
 		paths = mapped(paths, func(p string) string { return strings.TrimSuffix(p, last) })
 	}
-	d.rootHint = s.where() + " holds a path that differs; if this is where each run was made, add" +
-		strings.Join(mapped(paths, func(p string) string { return " --root work=" + p }), "")
+	name := "work"
+	if _, taken := d.roots[0].Path(name); taken {
+		name = "other"
+	}
+	d.rootHint = where() + " holds a path that differs; if this is where each run was made, add" +
+		strings.Join(mapped(paths, func(p string) string { return " --root " + name + "=" + p }), "")
 }

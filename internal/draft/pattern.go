@@ -102,6 +102,15 @@ func (m *mark) labelPattern(labels ...string) string {
 	return l.edge + l.label + l.between + "(" + m.class + ")" + m.tail()
 }
 
+// enclosedPattern is labelPattern with the token that follows the span.
+func (m *mark) enclosedPattern() string {
+	next := "$"
+	if m.index+1 < len(m.site.tokens[0]) {
+		next = m.site.context(m.index + 1)
+	}
+	return strings.TrimSuffix(m.labelPattern(), `\b`) + next
+}
+
 // sharedLabelPattern also finds the spans that differ from m's only in their label.
 func (m *mark) sharedLabelPattern() string {
 	const most = 64
