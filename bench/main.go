@@ -1,0 +1,137 @@
+// Bench measures recheck beside a Python baseline and the peers that are
+// installed. It makes its own workloads, builds the product, and prints times,
+// ratios and peak memory. It fails only if a command gives the wrong answer.
+//
+//	go run ./bench [-runs N] [-binary FILE] [-keep FOLDER] [-list] [ROW...]
+//
+// To add a row, add a file whose init calls register.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A row is one workload, and what it is measured beside.
+type row struct {
+	name, about string
+	run         func(*bench) error
+}
+
+var rows []row
+
+func register(name, about string, run func(*bench) error) { rows = append(rows, row{name, about, run}) }
+
+// A bench is what a row works with.
+type bench struct {
+	// recheck is the product's binary.
+	recheck string
+	// dir is an empty folder for this row, and shared one that all rows see.
+	dir, shared string
+	runs        int
+	peers       bool
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var b bench
+	flag.IntVar(&b.runs, "runs", 5, "how often to run a quick command; the median counts")
+	flag.StringVar(&b.recheck, "binary", "", "measure this recheck instead of building one")
+	flag.BoolVar(&b.peers, "peers", true, "also run diff, gzip and diffoscope, where installed")
+	keep := flag.String("keep", "", "make the workloads in a new folder inside this one, and leave them")
+	list := flag.Bool("list", false, "list the rows")
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		return err
+	}
+	if *list {
+		for _, r := range chosen {
+			fmt.Printf("%-12s %s\n", r.name, r.about)
+		}
+		return nil
+	}
+	if b.shared, err = os.MkdirTemp(*keep, "recheck-bench-"); err != nil {
+		return err
+	}
+	if *keep == "" {
+		defer os.RemoveAll(b.shared)
+	}
+	if err := b.prepare(); err != nil {
+		return err
+	}
+	fmt.Printf("%s/%s, %d CPUs (%s), %s\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), processor(), runtime.Version())
+	for _, r := range chosen {
+		if err := b.runRow(r, *keep != ""); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	return nil
+}
+
+func choose(names []string) ([]row, error) {
+	if len(names) == 0 {
+		return rows, nil
+	}
+	var chosen []row
+	for _, name := range names {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no row is named %q; -list shows them", name)
+		}
+		chosen = append(chosen, rows[i])
+	}
+	return chosen, nil
+}
+
+func (b *bench) prepare() (err error) {
+	if b.runs < 1 {
+		return errors.New("-runs must be at least 1")
+	}
+	if b.shared, err = filepath.Abs(b.shared); err != nil {
+		return err
+	}
+	if b.recheck != "" {
+		b.recheck, err = filepath.Abs(b.recheck)
+		return err
+	}
+	b.recheck = filepath.Join(b.shared, "recheck")
+	if runtime.GOOS == "windows" {
+		b.recheck += ".exe"
+	}
+	build := exec.Command("go", "build", "-o", b.recheck, "github.com/recheck/recheck/cmd/recheck")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return build.Run()
+}
+
+func (b *bench) runRow(r row, keep bool) (err error) {
+	fmt.Printf("\n%s: %s\n", r.name, r.about)
+	if b.dir, err = os.MkdirTemp(b.shared, r.name+"-"); err != nil {
+		return err
+	}
+	if !keep {
+		defer os.RemoveAll(b.dir)
+	}
+	return r.run(b)
+}
+
+func processor() string {
+	info, _ := os.ReadFile("/proc/cpuinfo")
+	_, rest, _ := strings.Cut(string(info), "model name")
+	line, _, _ := strings.Cut(rest, "\n")
+	return cmp.Or(strings.TrimLeft(line, "\t :"), "unknown processor")
+}

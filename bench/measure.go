@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A command is something to measure, and the answer that it must give.
+type command struct {
+	args []string
+	// dir is the row's folder if empty. env is added to the environment.
+	dir string
+	env []string
+	// exit is the exit code, and output a part of what it prints.
+	exit   int
+	output string
+	// before, if set, is called ahead of each run and is not timed.
+	before func() error
+}
+
+// A measurement is the median of several runs, and the highest of their peaks.
+type measurement struct {
+	wall, cpu time.Duration
+	peak      int64 // bytes of resident memory, or 0 if the system does not say
+}
+
+// patience is how long one command is repeated for.
+const patience = 15 * time.Second
+
+// measure runs a command several times, and prints a line for it.
+func (b *bench) measure(label string, c command) (measurement, error) {
+	var all []measurement
+	var peak int64
+	for start := time.Now(); len(all) == 0 || len(all) < b.runs && time.Since(start) < patience; {
+		m, err := b.once(c)
+		if err != nil {
+			return m, fmt.Errorf("%s: %w", label, err)
+		}
+		all, peak = append(all, m), max(peak, m.peak)
+	}
+	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
+	m := all[len(all)/2]
+	m.peak = peak
+	fmt.Printf("  %-34s %8.3f s  %8.3f s CPU  %6.0f MiB\n", label, m.wall.Seconds(), m.cpu.Seconds(), float64(peak)/(1<<20))
+	return m, nil
+}
+
+// once runs a command and checks its answer. It prints nothing, so it also serves to set a row up.
+func (b *bench) once(c command) (measurement, error) {
+	if c.before != nil {
+		if err := c.before(); err != nil {
+			return measurement{}, err
+		}
+	}
+	var output head
+	cmd := exec.Command(c.args[0], c.args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = cmp.Or(c.dir, b.dir), append(os.Environ(), c.env...), &output, &output
+	start := time.Now()
+	err := cmd.Run()
+	wall, state := time.Since(start), cmd.ProcessState
+	if state == nil {
+		return measurement{}, err
+	}
+	if state.ExitCode() != c.exit || !strings.Contains(output.text.String(), c.output) {
+		return measurement{}, fmt.Errorf("wanted exit %d and %q, got exit %d and:\n%.2000s", c.exit, c.output, state.ExitCode(), &output.text)
+	}
+	return measurement{wall, state.UserTime() + state.SystemTime(), peakMemory(state)}, nil
+}
+
+// A head keeps the start of what is written. A child's peak memory counts from
+// that of its parent, so this program has to stay small.
+type head struct{ text bytes.Buffer }
+
+func (h *head) Write(p []byte) (int, error) {
+	h.text.Write(p[:min(len(p), 64<<10-h.text.Len())])
+	return len(p), nil
+}
+
+// peer measures another tool, if it is installed and wanted.
+func (b *bench) peer(label string, c command, ours measurement) error {
+	if _, err := exec.LookPath(c.args[0]); err != nil || !b.peers {
+		fmt.Printf("  %-34s not run\n", label)
+		return nil //nolint:nilerr // a peer need not be installed
+	}
+	m, err := b.measure(label, c)
+	if err == nil {
+		ratio(label+" / recheck", m, ours)
+	}
+	return err
+}
+
+// ratio prints how many times as long one measurement took as another.
+func ratio(label string, of, to measurement) {
+	fmt.Printf("  %-34s %8.1f×\n", label, of.wall.Seconds()/to.wall.Seconds())
+}
