@@ -10,6 +10,7 @@ package compare
 import (
 	"context"
 
+	"github.com/recheck/recheck/internal/controls"
 	"github.com/recheck/recheck/internal/engine"
 	"github.com/recheck/recheck/policy"
 )
@@ -38,5 +39,12 @@ func Run(ctx context.Context, reference, candidate Side, p *policy.Policy, optio
 		return nil, err
 	}
 	defer session.Close()
-	return session.Compare(ctx, candidate)
+	report, err := session.Compare(ctx, candidate)
+	if err != nil || !options.Controls || report.Verdict != Match {
+		return report, err
+	}
+	if err := controls.Run(ctx, session, report, options.Progress); err != nil {
+		return nil, err
+	}
+	return report, nil
 }

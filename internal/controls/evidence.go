@@ -1,0 +1,179 @@
+package controls
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/roots"
+	"github.com/recheck/recheck/internal/span"
+	"github.com/recheck/recheck/internal/tree"
+	"github.com/recheck/recheck/policy"
+)
+
+// evidence is the reference as the controls see it. It is read-only once surveyed.
+type evidence struct {
+	session *engine.Session
+	policy  *policy.Policy
+	roots   roots.Set
+
+	members []string            // the boundary
+	inside  map[string][]string // the files of each archive
+	names   []string            // both of those
+
+	rules    []*rule
+	patterns map[string]*span.Pattern
+	docs     map[string]*doc // the files that rules apply to; nil for one too large
+	columns  map[string][]string
+
+	links   map[*rule][]*link
+	linksTo map[string][]*link
+	linkAt  map[site]*link
+	pinned  map[string]bool
+}
+
+func survey(ctx context.Context, session *engine.Session, report *engine.Report) (*evidence, error) {
+	e := &evidence{
+		session: session, policy: session.Policy(), members: session.Members(),
+		inside: map[string][]string{}, patterns: map[string]*span.Pattern{},
+		docs: map[string]*doc{}, columns: map[string][]string{},
+		links: map[*rule][]*link{}, linksTo: map[string][]*link{}, linkAt: map[site]*link{}, pinned: map[string]bool{},
+	}
+	e.names = slices.Clone(e.members)
+	for _, member := range report.Members {
+		if outer := outerOf(member.File); outer != "" {
+			e.inside[outer] = append(e.inside[outer], member.File)
+			e.names = append(e.names, member.File)
+		}
+	}
+	var err error
+	if e.roots, err = roots.NewSet(session.Roots()); err != nil {
+		return nil, err
+	}
+	if e.rules, err = rulesOf(e.policy); err != nil {
+		return nil, err
+	}
+	if err := e.applyRules(ctx); err != nil {
+		return nil, err
+	}
+	for _, r := range e.rules {
+		if r.link != nil || r.role != nil {
+			if err := e.findLinks(r); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, d := range e.docs {
+		if d != nil {
+			slices.SortFunc(d.targetFields, func(a, b site) int { return cmp.Compare(a.start, b.start) })
+		}
+	}
+	e.pinTargets()
+	return e, nil
+}
+
+func (e *evidence) applyRules(ctx context.Context) error {
+	type application struct {
+		rule  *rule
+		place *policy.Place
+		name  string
+	}
+	var all []application
+	for _, r := range e.rules {
+		for i := range r.places {
+			for _, name := range e.filesOf(&r.places[i]) {
+				all = append(all, application{r, &r.places[i], name})
+				e.columns[name] = append(e.columns[name], r.places[i].Column...)
+				if r.unordered != nil {
+					e.columns[name] = append(e.columns[name], r.unordered.By...)
+				}
+			}
+		}
+	}
+	held := 0
+	for _, a := range all {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if _, tried := e.docs[a.name]; !tried {
+			d, err := e.read(a.name, maxRuled-held)
+			if err != nil && !errors.Is(err, errTooLarge) {
+				return err
+			}
+			if e.docs[a.name] = d; d != nil {
+				held += len(d.text)
+			}
+		}
+		if e.docs[a.name] == nil {
+			a.rule.unread = a.name
+		} else if err := e.apply(a.rule, a.place, e.docs[a.name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *evidence) compile(pattern string) (*span.Pattern, error) {
+	var err error
+	if e.patterns[pattern] == nil {
+		e.patterns[pattern], err = span.Compile(pattern)
+	}
+	return e.patterns[pattern], err
+}
+
+func (e *evidence) format(name string) policy.Format {
+	format, _ := e.policy.FormatOf(name) // the comparison has refused an ambiguous one
+	return format
+}
+
+func (e *evidence) isArchive(name string) bool {
+	return e.format(name) == policy.Tar || e.format(name) == policy.Zip
+}
+
+func (e *evidence) isCompressed(name string) bool {
+	return e.session.Compression(name) != tree.Uncompressed
+}
+
+func (e *evidence) isJSON(name string) bool {
+	return e.format(name).HasPaths() && e.format(name) != policy.NPY
+}
+
+func (e *evidence) original(name string) source {
+	return func() (io.ReadCloser, error) { return e.session.Open(name) }
+}
+
+func (e *evidence) originalPayload(name string) source {
+	return func() (io.ReadCloser, error) {
+		stored, err := e.session.Open(name)
+		if err != nil {
+			return nil, err
+		}
+		// The comparison has held this stream to the user's limits already.
+		payload := tree.Payload(stored, e.session.Compression(name), tree.Limits{Bytes: math.MaxInt64 / 2})
+		return readCloser{payload, func() error { return errors.Join(payload.Close(), stored.Close()) }}, nil
+	}
+}
+
+// smallest returns a few of the files that pass a test, the smallest first, for
+// the controls that any one file will do for.
+func (e *evidence) smallest(test func(name string) bool) []string {
+	const few, large = 256, 1 << 20
+	var names []string
+	sizes := map[string]int64{}
+	for _, name := range e.names {
+		if len(names) < few && test(name) {
+			names = append(names, name)
+			// A file that cannot be read sorts early, and fails where it is used.
+			sizes[name], _ = copyFrom(io.Discard, through(e.original(name), func(r io.Reader) (io.Reader, error) {
+				return io.LimitReader(r, large), nil
+			}))
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), strings.Compare(a, b)) })
+	return names
+}

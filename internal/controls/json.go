@@ -1,0 +1,278 @@
+package controls
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/recheck/recheck/internal/selector"
+	"github.com/recheck/recheck/internal/strictjson"
+)
+
+// A node is a JSON value in a text that the comparison has found valid. Its
+// children are read only when asked for.
+type node struct {
+	doc        *doc
+	parent     *node
+	step       selector.Step
+	keyStart   int // where its key starts; start, if it has none
+	start, end int
+	cached     atomic.Pointer[[]*node]
+}
+
+const jsonSpace = " \t\r\n"
+
+func (d *doc) newRoot() *node {
+	if d.isLines() {
+		return &node{doc: d, end: len(d.text)}
+	}
+	start := skipAny(d.text, 0, jsonSpace)
+	return &node{doc: d, keyStart: start, start: start, end: len(bytes.TrimRight(d.text, jsonSpace))}
+}
+
+func skipAny(text []byte, at int, set string) int {
+	for at < len(text) && strings.IndexByte(set, text[at]) >= 0 {
+		at++
+	}
+	return at
+}
+
+// isLines reports whether n is the array that the lines of a file stand for.
+func (n *node) isLines() bool { return n.parent == nil && n.doc.isLines() }
+
+// kind is the first byte of the value, or '0' for any finite number.
+func (n *node) kind() byte {
+	if n.isLines() {
+		return '['
+	}
+	first := n.doc.text[n.start]
+	if last := n.doc.text[n.end-1]; isDigit(last) {
+		return '0'
+	}
+	return first
+}
+
+func (n *node) isContainer() bool { return n.kind() == '{' || n.kind() == '[' }
+
+func (n *node) raw() []byte { return n.doc.text[n.start:n.end] }
+
+// separator is what stands between two children.
+func (n *node) separator() string {
+	if n.isLines() {
+		return "\n"
+	}
+	return ","
+}
+
+// each yields the children without keeping them.
+func (n *node) each() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		if !n.isContainer() {
+			return
+		}
+		text, at, isObject := n.doc.text, 0, n.kind() == '{'
+		if !n.isLines() {
+			text, at = text[:n.end-1], n.start+1
+		}
+		for index := 0; ; index++ {
+			if at = skipAny(text, at, jsonSpace+","); at >= len(text) {
+				return
+			}
+			child := &node{doc: n.doc, parent: n, step: selector.Item(index), keyStart: at}
+			if isObject {
+				keyEnd := stringEnd(text, at)
+				child.step = selector.Key(unquote(text[at:keyEnd]))
+				at = skipAny(text, keyEnd, jsonSpace+":")
+			}
+			child.start, child.end = at, valueEnd(text, at)
+			if at = child.end; !yield(child) {
+				return
+			}
+		}
+	}
+}
+
+func (n *node) children() []*node {
+	if children := n.cached.Load(); children != nil {
+		return *children
+	}
+	children := slices.Collect(n.each())
+	n.cached.Store(&children)
+	return children
+}
+
+// child returns the one child that a name or an index leads to, or nil.
+func (n *node) child(step selector.Step) *node {
+	children := n.children()
+	index := step.Index
+	switch {
+	case step.Kind == selector.Name:
+		index = slices.IndexFunc(children, func(c *node) bool { return c.step == step })
+	case n.kind() != '[':
+		return nil
+	case index < 0:
+		index += len(children)
+	}
+	if index < 0 || index >= len(children) {
+		return nil
+	}
+	return children[index]
+}
+
+// find returns what the path selects below n. An object's members come in the order of their keys.
+func (n *node) find(path selector.Path) []*node {
+	found := []*node{n}
+	for _, step := range path {
+		var next []*node
+		for _, parent := range found {
+			if step.Kind == selector.Wildcard {
+				from := len(next)
+				next = append(next, parent.children()...)
+				if parent.kind() == '{' {
+					slices.SortFunc(next[from:], func(a, b *node) int { return strings.Compare(a.step.Name, b.step.Name) })
+				}
+			} else if child := parent.child(step); child != nil {
+				next = append(next, child)
+			}
+		}
+		found = next
+	}
+	return found
+}
+
+// walk yields n and all below it, in the order written.
+func (n *node) walk() iter.Seq[*node] {
+	return func(yield func(*node) bool) { n.visit(yield) }
+}
+
+func (n *node) visit(yield func(*node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	for child := range n.each() {
+		if !child.visit(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *node) path() selector.Path {
+	var path selector.Path
+	for ; n.parent != nil; n = n.parent {
+		path = append(path, n.step)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+func stringEnd(text []byte, at int) int {
+	for at++; at < len(text) && text[at] != '"'; at++ {
+		if text[at] == '\\' {
+			at++
+		}
+	}
+	return min(at+1, len(text))
+}
+
+func valueEnd(text []byte, at int) int {
+	switch text[at] {
+	case '"':
+		return stringEnd(text, at)
+	case '{', '[':
+		for depth := 0; at < len(text); at++ {
+			switch text[at] {
+			case '"':
+				at = stringEnd(text, at) - 1
+			case '{', '[':
+				depth++
+			case '}', ']':
+				if depth--; depth == 0 {
+					return at + 1
+				}
+			}
+		}
+		return len(text)
+	}
+	for at++; at < len(text) && strings.IndexByte(jsonSpace+",]}", text[at]) < 0; {
+		at++
+	}
+	return at
+}
+
+func unquote(quoted []byte) string { return string(strictjson.AppendText(nil, quoted)) }
+
+func quote(text string) string { return string(strictjson.AppendQuoted(nil, []byte(text))) }
+
+// unusedKey is the key that an object gains.
+func (n *node) unusedKey() string {
+	key := "recheck-control"
+	for n.child(selector.Key(key)) != nil {
+		key += "-"
+	}
+	return key
+}
+
+// prepend returns the edit that makes text the first child of a container.
+func (n *node) prepend(text string) edit {
+	at := n.start + 1
+	if n.isLines() {
+		at = 0
+	}
+	for range n.each() {
+		return edit{n.doc, at, at, text + n.separator()}
+	}
+	return edit{n.doc, at, at, text}
+}
+
+// grow returns the edit that gives a container one more child.
+func (n *node) grow() edit {
+	if n.kind() == '{' {
+		return n.prepend(quote(n.unusedKey()) + ":0")
+	}
+	for first := range n.each() {
+		return n.prepend(string(first.raw()))
+	}
+	return n.prepend("0")
+}
+
+// removal returns the edit that takes n out of its parent.
+func (n *node) removal() edit {
+	siblings := n.parent.children()
+	switch i := slices.IndexFunc(siblings, func(s *node) bool { return s.start == n.start }); {
+	case i+1 < len(siblings):
+		return edit{n.doc, n.keyStart, siblings[i+1].keyStart, ""}
+	case i > 0:
+		return edit{n.doc, siblings[i-1].end, n.end, ""}
+	case n.parent.isLines():
+		return edit{n.doc, 0, len(n.doc.text), ""}
+	}
+	return edit{n.doc, n.keyStart, n.end, ""}
+}
+
+// appendRelaid writes n with other white space, and each object's members in reverse.
+func (n *node) appendRelaid(out []byte) []byte {
+	if !n.isContainer() {
+		return append(out, n.raw()...)
+	}
+	children := slices.Collect(n.each())
+	if n.isLines() {
+		for _, child := range children {
+			out = append(child.appendRelaid(append(out, ' ')), '\n')
+		}
+		return out
+	}
+	if n.kind() == '{' {
+		slices.Reverse(children)
+	}
+	out = append(out, n.kind(), ' ')
+	for i, child := range children {
+		if i > 0 {
+			out = append(out, " , "...)
+		}
+		out = child.appendRelaid(append(out, n.doc.text[child.keyStart:child.start]...))
+	}
+	return append(out, ' ', n.doc.text[n.end-1])
+}
