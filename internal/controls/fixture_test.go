@@ -148,22 +148,39 @@ func (f *fixture) side() engine.Side {
 // run compares the fixture with itself, and then runs the controls.
 func (f *fixture) run(disabled ...engine.Check) *engine.Report {
 	f.t.Helper()
+	report, err := f.runIfValid(disabled...)
+	f.check(err)
+	return report
+}
+
+// runIfValid is run, but returns an error if the policy does not suit the fixture.
+func (f *fixture) runIfValid(disabled ...engine.Check) (*engine.Report, error) {
+	f.t.Helper()
 	rules := strings.TrimSpace(f.texts["policy"])
 	if rules != "" {
 		rules += ","
 	}
 	p, err := policy.Parse("policy", []byte("{"+rules+`"schema": "recheck.policy/v1"}`))
-	f.check(err)
-	session, err := engine.NewSession(f.side(), p, engine.Options{Reuse: true, Disabled: disabled})
-	f.check(err)
-	defer session.Close()
-	report, err := session.Compare(f.t.Context(), f.side())
-	f.check(err)
-	if report.Verdict != engine.Match {
-		f.t.Fatalf("the fixture does not match itself: %+v", report.Findings)
+	if err != nil {
+		return nil, err
 	}
-	f.check(Run(f.t.Context(), session, report, nil))
-	return report
+	side := f.side()
+	session, err := engine.NewSession(side, p, engine.Options{Reuse: true, Disabled: disabled})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	report, err := session.Compare(f.t.Context(), side)
+	if err != nil {
+		return nil, err
+	}
+	if report.Verdict != engine.Match {
+		return nil, fmt.Errorf("the fixture does not match itself: %+v", report.Findings)
+	}
+	if err := Run(f.t.Context(), session, report, nil); err != nil {
+		f.t.Fatalf("%v, under\n%s", err, rules)
+	}
+	return report, nil
 }
 
 // outcomes lists the controls as a fixture's notes do.
