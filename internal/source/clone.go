@@ -85,6 +85,9 @@ func (c *Clone) checkOwner(ctx context.Context) error {
 	return nil
 }
 
+// GitFolder holds the clone's history. For a linked working tree it lies outside Top.
+func (c *Clone) GitFolder() string { return c.common }
+
 func (c *Clone) objects() string { return filepath.Join(c.common, "objects") }
 
 // Resolve returns the full SHA of the commit that rev names.

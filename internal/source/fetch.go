@@ -26,6 +26,8 @@ type Request struct {
 	// RemoteOnly is for a stranger's manifest: neither the repository nor a
 	// submodule may be a path on this machine.
 	RemoteOnly bool
+	// Chosen is an address that the user gave, to which RemoteOnly does not apply.
+	Chosen string
 	// Keep also copies a commit of a URL from Clone into the cache, for a
 	// machine that shares the cache and cannot see the clone.
 	Keep bool
@@ -94,7 +96,7 @@ func Fetch(ctx context.Context, c *cache.Cache, r Request) (*Commit, error) {
 	if r.Repository == "." && r.Clone == nil {
 		return nil, fmt.Errorf(`the repository is ".", but the manifest is %w; run it from a clone of its repository`, ErrNoClone)
 	} else if r.Repository != "." {
-		if err := vetAddress(r.Repository, r.RemoteOnly); err != nil {
+		if err := r.vet(r.Repository); err != nil {
 			return nil, err
 		}
 	}
@@ -104,6 +106,10 @@ func Fetch(ctx context.Context, c *cache.Cache, r Request) (*Commit, error) {
 		return nil, c.Explain(err)
 	}
 	return commit, nil
+}
+
+func (r Request) vet(address string) error {
+	return vetAddress(address, r.RemoteOnly && address != r.Chosen)
 }
 
 // Close lets the cache trim the commit's objects. Release its checkouts first.
@@ -249,7 +255,7 @@ func (c *Commit) findInCache(ctx context.Context, w wanted) (*part, error) {
 	if address == "" {
 		return nil, fmt.Errorf("the clone %q lacks commit %s and has no remote to fetch it from; check the manifest's commit", w.clone.Top, w.id)
 	}
-	if err := vetAddress(address, c.request.RemoteOnly); err != nil {
+	if err := c.request.vet(address); err != nil {
 		return nil, err
 	}
 	m, err := openMirror(ctx, c.cache, address, len(w.id))

@@ -194,7 +194,7 @@ func (rm *remote) failure(action string, err error) error {
 // ResolveRemote returns the full SHA that a branch, a tag, HEAD or a full SHA
 // names in the repository of r, whose Commit it ignores.
 func ResolveRemote(ctx context.Context, c *cache.Cache, r Request, rev string) (_ string, err error) {
-	if err := vetAddress(r.Repository, r.RemoteOnly); err != nil {
+	if err := r.vet(r.Repository); err != nil {
 		return "", err
 	}
 	if id, ok := gitobject.ParseID(rev); ok {
