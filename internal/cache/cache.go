@@ -89,7 +89,7 @@ func (c *Cache) Dir() string { return c.dir }
 // Root is the subfolder of Dir that holds all of the cache's files.
 func (c *Cache) Root() string { return c.root }
 
-// Explain adds what to do to an error that comes of a full disk, and returns
+// Explain names the cache in an error that comes of a full disk, and returns
 // any other as it is.
 func (c *Cache) Explain(err error) error {
 	if !IsDiskFull(err) || errors.As(err, new(diskFullError)) {
@@ -106,8 +106,7 @@ type diskFullError struct {
 func (e diskFullError) Unwrap() error { return e.cause }
 
 func (e diskFullError) Error() string {
-	return fmt.Sprintf("the disk that holds the cache %q is full: %v; free some space, "+
-		"run 'recheck cache clear', or set RECHECK_CACHE to a folder on a larger disk", e.dir, e.cause)
+	return fmt.Sprintf("the disk that holds the cache %q is full: %v", e.dir, e.cause)
 }
 
 // failure words an error of the cache's own bookkeeping.
