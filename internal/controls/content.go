@@ -94,7 +94,9 @@ func (b *bench) fileContent(name string, varying []string) {
 		b.reject(label+" gains a byte", a, func(v *variant) error { return v.changeStream(name) })
 		return
 	}
-	d, err := b.load(name)
+	buffer := b.buffers.Get().(*bytes.Buffer)
+	defer b.buffers.Put(buffer)
+	d, err := b.loadInto(buffer, name)
 	if errors.Is(err, errTooLarge) {
 		if ruled {
 			// Without its values in hand, the change may break a rule instead.

@@ -57,7 +57,7 @@ func TestEachDisabledCheckIsCaught(t *testing.T) {
 	catches := map[engine.Check]struct{ fixture, label string }{
 		engine.CheckDuplicateKeys: {"replay", "syntax: a duplicate key on both sides"},
 		engine.CheckNaN:           {"replay", "syntax: NaN"},
-		engine.CheckTypes:         {"replay", "syntax: a Boolean for an integer"},
+		engine.CheckTypes:         {"replay", "syntax: a Boolean and its bit exchanged"},
 		"missing":                 {"replay", "inventory: fit.log omitted"},
 		"extra":                   {"replay", "inventory: an extra file"},
 		"member":                  {"archives", "syntax: a repeated archive member"},

@@ -19,7 +19,7 @@ import (
 // How much text is held in memory. A larger file gets its change of content as a stream.
 const (
 	maxRuled = 64 << 20 // all the files that rules apply to
-	maxPlain = 8 << 20  // any other one
+	maxPlain = 7 << 20  // any other one
 )
 
 const errTooLarge = inapplicable("the file is too large to alter in memory")
@@ -73,25 +73,28 @@ func (d *doc) relay(text []byte) []byte {
 }
 
 // load returns a file's doc, or errTooLarge.
-func (e *evidence) load(name string) (*doc, error) {
+func (e *evidence) load(name string) (*doc, error) { return e.loadInto(new(bytes.Buffer), name) }
+
+// loadInto is load, for a doc that is dropped before the buffer is used again.
+func (e *evidence) loadInto(buffer *bytes.Buffer, name string) (*doc, error) {
 	d, ruled := e.docs[name]
 	switch {
 	case !ruled:
-		return e.read(name, maxPlain)
+		return e.read(buffer, name, maxPlain)
 	case d == nil:
 		return nil, errTooLarge
 	}
 	return d, nil
 }
 
-func (e *evidence) read(name string, limit int) (*doc, error) {
+func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, error) {
 	d := &doc{name: name, format: e.format(name)}
 	payload := e.originalPayload(name)
 	if d.format == policy.NPY {
 		payload = through(payload, func(r io.Reader) (io.Reader, error) { return npy.NewReader(r, true), nil })
 	}
 	var err error
-	if d.text, err = readAtMost(payload, limit); err == nil {
+	if d.text, err = readAtMost(buffer, payload, limit); err == nil {
 		err = d.parse(e.columns[name])
 	}
 	if err != nil {
@@ -100,17 +103,13 @@ func (e *evidence) read(name string, limit int) (*doc, error) {
 	return d, nil
 }
 
-func readAtMost(s source, limit int) ([]byte, error) {
-	r, err := s()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	text, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if len(text) > limit {
+func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
+	buffer.Reset()
+	size, err := copyFrom(buffer, limited(s, int64(limit)+1))
+	if size > int64(limit) {
 		return nil, errTooLarge
 	}
-	return text, err
+	return buffer.Bytes(), err
 }
 
 func (d *doc) parse(columns []string) (err error) {

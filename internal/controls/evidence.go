@@ -1,6 +1,7 @@
 package controls
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/recheck/recheck/internal/engine"
 	"github.com/recheck/recheck/internal/roots"
@@ -35,6 +37,8 @@ type evidence struct {
 	linksTo map[string][]*link
 	linkAt  map[site]*link
 	pinned  map[string]bool
+
+	buffers sync.Pool // of *bytes.Buffer, for payloads
 }
 
 func survey(ctx context.Context, session *engine.Session, report *engine.Report) (*evidence, error) {
@@ -44,6 +48,7 @@ func survey(ctx context.Context, session *engine.Session, report *engine.Report)
 		docs: map[string]*doc{}, columns: map[string][]string{},
 		links: map[*rule][]*link{}, linksTo: map[string][]*link{}, linkAt: map[site]*link{}, pinned: map[string]bool{},
 	}
+	e.buffers.New = func() any { return new(bytes.Buffer) }
 	e.names = slices.Clone(e.members)
 	for _, member := range report.Members {
 		if outer := outerOf(member.File); outer != "" {
@@ -101,7 +106,7 @@ func (e *evidence) applyRules(ctx context.Context) error {
 			return err
 		}
 		if _, tried := e.docs[a.name]; !tried {
-			d, err := e.read(a.name, maxRuled-held)
+			d, err := e.read(new(bytes.Buffer), a.name, maxRuled-held)
 			if err != nil && !errors.Is(err, errTooLarge) {
 				return err
 			}
@@ -169,9 +174,7 @@ func (e *evidence) smallest(test func(name string) bool) []string {
 		if len(names) < few && test(name) {
 			names = append(names, name)
 			// A file that cannot be read sorts early, and fails where it is used.
-			sizes[name], _ = copyFrom(io.Discard, through(e.original(name), func(r io.Reader) (io.Reader, error) {
-				return io.LimitReader(r, large), nil
-			}))
+			sizes[name], _ = copyFrom(io.Discard, limited(e.original(name), large))
 		}
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), strings.Compare(a, b)) })

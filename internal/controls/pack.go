@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/recheck/recheck/internal/tree"
@@ -49,6 +50,10 @@ func through(s source, wrap func(io.Reader) (io.Reader, error)) source {
 		}
 		return readCloser{wrapped, r.Close}, nil
 	}
+}
+
+func limited(s source, size int64) source {
+	return through(s, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, size), nil })
 }
 
 func followedBy(s source, text string) source {
@@ -182,8 +187,12 @@ func (v *variant) rebuild(archive string) (source, error) {
 func fromWriter(write func(io.Writer) error) source {
 	return func() (io.ReadCloser, error) {
 		r, w := io.Pipe()
-		go func() { w.CloseWithError(write(w)) }()
-		return r, nil
+		var writer sync.WaitGroup
+		writer.Go(func() { w.CloseWithError(write(w)) })
+		return readCloser{r, func() error {
+			defer writer.Wait() // what it reads may be reused once this returns
+			return r.Close()
+		}}, nil
 	}
 }
 

@@ -21,7 +21,7 @@ func (v *variant) changeStream(name string) error {
 		v.change(name).payload = followedBy(payload, gain)
 		return nil
 	}
-	head, err := readAtMost(through(payload, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, headSize), nil }), headSize)
+	head, err := readAtMost(new(bytes.Buffer), limited(payload, headSize), headSize)
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ func (p *plan) syntax() {
 		{label: "a duplicate key on both sides", kinds: syntax, both: true, listed: true, suits: p.isJSON, build: editing(duplicateKey)},
 		{label: "NaN", kinds: syntax, listed: true, suits: refusesNaN, build: editing(notANumber)},
 		{label: "a Boolean for an integer", kinds: content, listed: true, suits: p.isJSON, build: editing(booleanForInteger)},
+		{label: "a Boolean and its bit exchanged", kinds: content, suits: p.isJSON, build: editing(booleanForBit)},
 		{label: "trailing data", kinds: syntax, suits: p.isJSON, build: editing(trailingData)},
 		{label: "Infinity for NaN", kinds: content, suits: admitsNaN, build: editing(infinityForNaN)},
 		{label: "a truncated gzip", kinds: damage, listed: true, suits: compressed(tree.Gzip), build: truncateStored},
@@ -138,9 +139,18 @@ func replaceFree(d *doc, replacements map[string]string) (edit, bool) {
 	return edit{}, false
 }
 
-// booleanForInteger takes only 0 and 1, which a careless reader equates with false and true.
-func booleanForInteger(d *doc) (edit, bool) {
+// booleanForBit takes only 0 and 1, which a careless reader equates with false and true.
+func booleanForBit(d *doc) (edit, bool) {
 	return replaceFree(d, map[string]string{"0": "false", "1": "true", "false": "0", "true": "1"})
+}
+
+func booleanForInteger(d *doc) (edit, bool) {
+	for n := range d.root.walk() {
+		if n.kind() == '0' && !bytes.ContainsAny(n.raw(), ".eE") && n.value().isFree() {
+			return n.value().replace("true"), true
+		}
+	}
+	return edit{}, false
 }
 
 func infinityForNaN(d *doc) (edit, bool) {
@@ -171,7 +181,7 @@ func unclosedQuote(d *doc) (edit, bool) {
 // cut returns the start of a source.
 func cut(s source, keep func(size int64) int64) (source, error) {
 	size, err := copyFrom(io.Discard, s)
-	return through(s, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, keep(size)), nil }), err
+	return limited(s, keep(size)), err
 }
 
 // truncateStored leaves the whole payload, and cuts only what vouches for it.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/compare"
 )
@@ -18,6 +19,7 @@ func (p *comparisonPage) findings() {
 		}
 		consequences = append(consequences, fmt.Sprintf("%s  (the digest of %s)", findingPlace(finding), finding.Follows))
 	}
+	causes = joinSides(causes)
 	shown := causes
 	if !p.Verbose {
 		shown = spreadOverFiles(causes, shownFindings)
@@ -34,6 +36,24 @@ func (p *comparisonPage) findings() {
 		p.line("  %s", p.Style.Faint(fmt.Sprintf("at least %d more of the same were not kept", p.result.Omitted)))
 	}
 	p.list("Digests that differ as a result:", consequences)
+}
+
+// joinSides makes one finding of a fault that both sides have.
+func joinSides(findings []compare.Finding) []compare.Finding {
+	var joined []compare.Finding
+	onReference := map[string]int{}
+	for _, finding := range findings {
+		fault := findingPlace(finding) + finding.Rule + finding.Message
+		if i, seen := onReference[fault]; seen && finding.Side == compare.Candidate {
+			joined[i].Side = "both sides"
+			continue
+		}
+		if finding.Side == compare.Reference {
+			onReference[fault] = len(joined)
+		}
+		joined = append(joined, finding)
+	}
+	return joined
 }
 
 // spreadOverFiles keeps at most limit findings, in their order, so that one
@@ -81,7 +101,7 @@ func (p *comparisonPage) finding(f compare.Finding) {
 		p.line("  candidate  %s", p.Style.Good(Line(f.Candidate)))
 	}
 	for _, line := range f.Diff {
-		safe := Line(line)
+		safe := diffLine(line)
 		switch {
 		case strings.HasPrefix(line, "-"):
 			safe = p.Style.Bad("- " + safe[1:])
@@ -92,4 +112,19 @@ func (p *comparisonPage) finding(f compare.Finding) {
 		}
 		p.line("  %s", safe)
 	}
+}
+
+// diffLine is Line, but spares the reader a screen of escapes from a binary file.
+func diffLine(line string) string {
+	const fewEscapes = 8
+	odd := 0
+	for _, r := range line {
+		if r == utf8.RuneError || r == 0 {
+			odd++
+		}
+	}
+	if odd > fewEscapes {
+		return line[:1] + "(binary data)"
+	}
+	return Line(line)
 }
