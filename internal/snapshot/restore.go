@@ -13,13 +13,20 @@ import (
 // Restore puts the folder back as it was recorded, at the same path. Entries
 // that differ are removed and made anew, never written through, so a symlink
 // or hard link that was left in their place cannot lead a write elsewhere.
-func (s *Snapshot) Restore() error {
+func (s *Snapshot) Restore() error { return s.restore(false) }
+
+// Tidy is a much quicker Restore that passes over the files of unchanged
+// folders. So a file that was written in place stays so until the next Restore.
+func (s *Snapshot) Tidy() error { return s.restore(true) }
+
+func (s *Snapshot) restore(hasty bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.root == nil {
 		return Remove(s.dir)
 	}
-	sv := &survey{horizon: s.horizon(), crew: newCrew()}
+	sv := &survey{horizon: s.horizon(), crew: newCrew(), hasty: hasty}
+	settled := s.settled
 	// Should this fail midway, stamps that it renewed must not be relied on.
 	s.settled = 0
 	if err := sv.run(s.top()); err != nil {
@@ -29,7 +36,9 @@ func (s *Snapshot) Restore() error {
 	if err := sv.repair(); err != nil {
 		return err
 	}
-	s.settled = fileClock()
+	if s.settled = settled; !hasty { // only a full survey confirms every stamp
+		s.settled = fileClock()
+	}
 	s.effort += sv.effort.Load()
 	return nil
 }
@@ -49,6 +58,7 @@ const entryEffort = 32 << 10
 type survey struct {
 	horizon horizon
 	crew    *crew
+	hasty   bool
 	effort  atomic.Int64
 
 	mu      sync.Mutex
@@ -117,6 +127,9 @@ func (sv *survey) folder(p placed, now status) error {
 		if children, err = sv.list(p.node, path); err != nil {
 			return err
 		}
+	}
+	if sv.hasty && p.status == now {
+		children = slices.DeleteFunc(slices.Clone(children), func(n *node) bool { return !n.mode.IsDir() })
 	}
 	// A very large folder is shared out as well.
 	const share = 512

@@ -138,6 +138,9 @@ func TestRestoreUndoesAnything(t *testing.T) {
 					states = append(states, state)
 				} else {
 					i := 1 + random.IntN(len(snapshots)-1)
+					if step%4 == 2 { // it must not make Restore overlook anything
+						check(snapshots[i].Tidy())
+					}
 					check(snapshots[i].Restore())
 					state = states[i]
 				}

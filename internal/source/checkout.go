@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/gitobject"
@@ -35,6 +36,7 @@ type Checkout struct {
 	key     string
 	content *content
 	isNew   bool
+	lent    time.Time
 }
 
 // Checkout puts the commit's files at dir, which must not exist and must lie in a Scratch.
@@ -67,6 +69,7 @@ func (c *Commit) Checkout(ctx context.Context, dir string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
+	co.lent = time.Now()
 	return co, nil
 }
 
@@ -125,8 +128,19 @@ func (co *Checkout) Release() error {
 	return nil
 }
 
+const (
+	briefLoan = time.Second
+	largeTree = 4 << 20 // as of a thousand small files
+)
+
 func (co *Checkout) shelve() error {
-	if err := co.Snapshot.Restore(); err != nil {
+	// The next Checkout restores in full. Doing so here as well only keeps a run's
+	// leftovers out of the cache, which must not take longer than the run did.
+	restore := co.Snapshot.Restore
+	if time.Since(co.lent) < briefLoan && co.Snapshot.Size() > largeTree {
+		restore = co.Snapshot.Tidy
+	}
+	if err := restore(); err != nil {
 		return err
 	}
 	if co.isNew || co.Snapshot.Outdated() {

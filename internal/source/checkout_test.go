@@ -89,6 +89,22 @@ func TestNextRunSeesStoredBytes(t *testing.T) {
 	}
 }
 
+func TestLargeTreeIsRepairedAfterABriefRun(t *testing.T) {
+	w := newWorld(t)
+	sha := w.commit("repo", "dir/data", "stored", "large", strings.Repeat("x", largeTree))
+	for range 3 {
+		co := w.checkout(Request{Repository: ".", Commit: sha, Clone: w.clone("repo")})
+		w.holds(co, "dir/data", "stored")
+		w.write(filepath.Join(co.dir, "dir", "data"), "forged")
+		w.write(filepath.Join(co.dir, "leftover"), "")
+		shelf := co.shelf()
+		w.check(co.Release())
+		if !exists(shelf) || exists(filepath.Join(shelf, "leftover")) {
+			t.Fatal("the cache has no tidy tree")
+		}
+	}
+}
+
 func TestCheckoutsOfOneCommitAreApart(t *testing.T) {
 	w := newWorld(t)
 	r := Request{Repository: host + "repo", Commit: w.commit("repo", "data", "stored")}
