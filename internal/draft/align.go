@@ -38,11 +38,12 @@ type aligner struct {
 	*drafter
 	member *member
 	fields map[string]*field
-	stable map[string]bool
+	// Worked out when first needed.
+	stable, timeKeys map[string]bool
 }
 
 func (d *drafter) align(m *member) {
-	a := aligner{drafter: d, member: m, fields: map[string]*field{}}
+	a := aligner{drafter: d, member: m, fields: map[string]*field{}, timeKeys: map[string]bool{}}
 	a.pair(m.values, nil)
 }
 
@@ -60,30 +61,32 @@ func (a *aligner) pair(nodes []*node, path selector.Path) {
 }
 
 func (a *aligner) pairMembers(objects []*node, path selector.Path) {
-	indices := make([]map[string]int, len(objects))
-	for run, object := range objects {
-		if !slices.Equal(object.keys, objects[0].keys) {
-			indices[run] = map[string]int{}
-			for i, key := range object.keys {
-				indices[run][key] = i
-			}
-		}
-	}
+	isMap := a.member.view == asJSON && keysAreData(objects[0], path)
 	for i, key := range objects[0].keys {
-		var kids []*node
-		for run, object := range objects {
-			if j, ok := indices[run][key]; ok {
-				kids = append(kids, object.kids[j])
-			} else if indices[run] == nil {
-				kids = append(kids, object.kids[i])
-			}
+		step := selector.Key(key)
+		if isMap {
+			step.Index = anyKey
 		}
-		if len(kids) == len(objects) {
-			a.pair(kids, append(slices.Clip(path), selector.Key(key)))
+		if kids := mapped(objects, func(n *node) *node { return n.get(key) }); !slices.Contains(kids, nil) {
+			a.pair(kids, append(slices.Clip(path), step))
 		} else if every(objects, func(n *node) bool { return i < len(n.keys) }) {
 			a.noteStrayRoots(mapped(objects, func(n *node) string { return n.keys[i] }), func() string { return a.member.name + " " + path.String() })
 		}
 	}
+}
+
+// anyKey, as the Index of a step to a key, lets a wildcard stand for that step.
+const anyKey = -1
+
+// keysAreData reports whether an object is a map of like values, not a record.
+func keysAreData(object *node, path selector.Path) bool {
+	if len(object.kids) < manyKeys {
+		return false
+	}
+	if last, _ := namesOf(path); last.endsIn(timeGroupWords) {
+		return every(object.keys, func(key string) bool { return !nameOf(key).deniesTime() })
+	}
+	return every(object.kids, func(n *node) bool { return !n.isScalar() && slices.Equal(n.keys, object.kids[0].keys) })
 }
 
 func (a *aligner) pairElements(arrays []*node, path selector.Path) {
@@ -145,7 +148,7 @@ func (a *aligner) fieldOf(path selector.Path) *field {
 
 func generalise(path selector.Path) selector.Path {
 	return mapped(path, func(step selector.Step) selector.Step {
-		if step.Kind == selector.Index {
+		if step.Kind == selector.Index || step.Index == anyKey {
 			return selector.Step{Kind: selector.Wildcard}
 		}
 		return step

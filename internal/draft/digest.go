@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"hash"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/recheck/recheck/policy"
@@ -31,6 +32,7 @@ type digestIndex struct {
 	members []*member
 	mu      sync.Mutex
 	tables  map[[2]int]map[string][]*member // by size of digest, and run
+	crowds  map[string]map[string][]*member // by digests, then by the end of a name
 }
 
 func (x *digestIndex) lookup(run int, digest string) []*member {
@@ -64,7 +66,37 @@ func (x *digestIndex) lookup(run int, digest string) []*member {
 }
 
 // targets returns the members that have these digests, which are given by run.
-func (x *digestIndex) targets(digests []string) []*member {
+// Of a crowd, it gives those whose file name is in one of the texts, else a few.
+func (x *digestIndex) targets(digests []string, texts func() []string) []*member {
+	const crowd = 16
+	key := strings.Join(digests, "")
+	byEnding := x.crowds[key]
+	if byEnding == nil {
+		all := x.inEveryRun(digests)
+		if len(all) <= crowd {
+			return all
+		}
+		byEnding = map[string][]*member{"": all[:crowd]}
+		for _, m := range all {
+			for _, name := range suffixes(m.name) {
+				byEnding[name] = append(byEnding[name], m)
+			}
+		}
+		x.crowds[key] = byEnding
+	}
+	for _, text := range texts() {
+		for _, word := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t*()=,\"'", r) }) {
+			for _, name := range suffixes(word) {
+				if named := byEnding[name]; named != nil {
+					return named[:min(len(named), crowd)]
+				}
+			}
+		}
+	}
+	return byEnding[""]
+}
+
+func (x *digestIndex) inEveryRun(digests []string) []*member {
 	targets := slices.Clone(x.lookup(0, digests[0]))
 	for run := 1; run < len(digests) && len(targets) > 0; run++ {
 		has := map[*member]bool{}

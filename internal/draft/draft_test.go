@@ -189,6 +189,16 @@ var programs = map[string]struct {
 			"@printed":   `{"time": ` + s.seconds() + `, "v": ` + s.result + `}`,
 		}
 	}, []string{`"nan.json": "json+nan"`, `"large.json": "json+nan"`, `"loose.json": "bytes"`, `"bytes+eol"`, `"@printed": "json"`}},
+	"maps and crowds": {func(s sample) files {
+		all, tests := files{}, []string{}
+		for i := range 2 * manyKeys {
+			all[fmt.Sprint("d/", i)] = "the same"
+			all["SUMS"] += fmt.Sprintf("%s  d/%d\n", sha("the same"), i)
+			tests = append(tests, fmt.Sprintf(`"t%d": {"seconds": %s, "v": %s}`, i, s.seconds(), s.result))
+		}
+		all["r.json"] = "{" + strings.Join(tests, ",") + "}"
+		return all
+	}, []string{`"$[*].seconds"`, `"target": "{name}"`}},
 	"a long log": {func(s sample) files {
 		return files{"log": "at " + s.now(time.RFC3339) + "\n" + strings.Repeat("-\n", sampleHead+1) + s.result +
 			strings.Repeat("\n", 3*sampleTail) + "took " + s.seconds() + "s\n"}

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -112,8 +113,7 @@ func compileForms(list []*form) []*form {
 }
 
 var (
-	numberStart = regexp.MustCompile(`\A\d+(?:\.\d+)?(?:[eE][+-]?\d+)?`)
-	unitStart   = regexp.MustCompile(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
+	unitStart = regexp.MustCompile(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
 	// In "max 5 min 3", min is the next label and not a unit.
 	labelStart = regexp.MustCompile(`\A (?:s|h|min) ?[=:\d]`)
 )
@@ -163,9 +163,8 @@ func nextToken(line string, at int) token {
 	if line[at] < '0' || line[at] > '9' {
 		return token{kind: word, start: at, end: wordEnd}
 	}
-	end := at + len(numberStart.FindString(line[at:min(len(line), at+400)]))
-	next := line[end:min(len(line), end+20)]
-	if unit := unitStart.FindString(next); unit != "" && !labelStart.MatchString(next) {
+	end := numberEnd(line, at)
+	if unit := unitAt(line[end:min(len(line), end+20)]); unit != "" {
 		return token{kind: quantity, start: at, end: end + len(unit), unit: end}
 	}
 	if end < wordEnd {
@@ -174,13 +173,52 @@ func nextToken(line string, at int) token {
 	return token{kind: number, start: at, end: end}
 }
 
+func numberEnd(line string, at int) int {
+	digitsAfter := func(leads ...string) {
+		for _, lead := range leads {
+			rest, found := strings.CutPrefix(line[at:], lead)
+			if after := strings.TrimLeft(rest, "0123456789"); found && len(after) < len(rest) {
+				at = len(line) - len(after)
+				return
+			}
+		}
+	}
+	digitsAfter("")
+	digitsAfter(".")
+	digitsAfter("e", "e-", "e+", "E", "E-", "E+")
+	return at
+}
+
+func unitAt(text string) string {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text, " ")); !strings.ContainsRune("nuµμmsh", first) || labelStart.MatchString(text) {
+		return ""
+	}
+	return unitStart.FindString(text)
+}
+
+// mayStartForm spares most tokens the trial of every form.
+func mayStartForm(text string) bool {
+	afterDigits := strings.TrimLeft(text, "0123456789")
+	switch digits := len(text) - len(afterDigits); {
+	case len(text) < len("1m2s"):
+		return false
+	case digits == len("20060102150405"), len(text) > 13 && text[8] == '-' && text[13] == '-':
+		return true
+	case digits > 0:
+		return afterDigits != "" && strings.IndexByte("-/:_Thmx", afterDigits[0]) >= 0
+	case unicode.IsUpper(rune(text[0])) && unicode.IsLower(rune(text[1])) && (text[3] == ' ' || text[3] == ','):
+		return true
+	}
+	return slices.ContainsFunc([]string{"tmp", "pytest-", "go-build", "Test"}, func(start string) bool { return strings.HasPrefix(text, start) })
+}
+
 func formAt(line string, at int) (token, bool) {
 	rest := line[at:min(len(line), at+90)]
 	var candidates []*form
 	switch equals := strings.IndexByte(rest, '='); {
 	case equals >= 22 && !strings.ContainsAny(rest[:equals], " -:,\"'_."):
 		candidates = base64Form
-	case len(rest) >= 6 && isAlnum(rune(rest[0])) && (rest[0]|0x20 == 't' || strings.ContainsAny(rest[:min(len(rest), 10)], "0123456789")):
+	case mayStartForm(rest):
 		candidates = forms
 	}
 	for _, f := range candidates {

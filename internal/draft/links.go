@@ -24,7 +24,7 @@ func (d *drafter) markDigest(m *mark) bool {
 	targets := d.digests.targets(mapped(m.values(), func(text string) string {
 		digest, _ := decodeDigest(text)
 		return digest
-	}))
+	}), m.surroundings)
 	if len(targets) == 0 {
 		return false
 	}
@@ -110,8 +110,8 @@ func (d *drafter) choose(targets []*member, holder *member, nearby []string, whe
 	}
 	if len(best) > 1 {
 		names := mapped(best[:min(len(best), 4)], func(m *member) string { return m.name })
-		d.note(Ambiguous, where, fmt.Sprintf("ambiguous link: %d members have this digest (%s); the draft names the first",
-			len(best), strings.Join(names, ", ")))
+		d.note(Ambiguous, where, fmt.Sprintf("ambiguous link: several members have this digest, such as %s; the draft names the first",
+			strings.Join(names, ", ")))
 	}
 	return best[0]
 }
@@ -246,7 +246,7 @@ func (d *drafter) proposeRole(m *member, objects []*node, at selector.Path) bool
 		if len(digests[key]) != len(objects) || len(digests) != len(objects[0].keys) {
 			return false
 		}
-		targets := d.digests.targets(digests[key])
+		targets := d.digests.targets(digests[key], func() []string { return []string{path} })
 		if len(targets) == 0 {
 			d.hintBelow(m, at, fmt.Sprintf("no member has the digest given for %s; if that file lies outside the runs, add it with --with NAME=FILE", key))
 			return false

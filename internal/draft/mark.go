@@ -230,7 +230,7 @@ func (m *mark) isNamedTime() bool {
 		whole, _, _ := strings.Cut(text, ".")
 		return slices.Contains([]int{10, 13, 16, 19}, len(whole)) && whole >= "15" && whole < "3"
 	}
-	inTimeGroup := m.isWhole() && !name.has(notTimeWords) && !slices.Contains(name, "per") && (m.site.field.group.endsIn(timeGroupWords) || name.endsIn(timeGroupWords))
+	inTimeGroup := m.isWhole() && !name.deniesTime() && (m.site.field.group.endsIn(timeGroupWords) || name.endsIn(timeGroupWords))
 	return name.saysTime() || name.endsIn(momentWords) && every(values, isEpoch) ||
 		inTimeGroup && every(values, func(text string) bool { return strings.ContainsAny(text, ".e") })
 }

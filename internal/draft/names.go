@@ -52,6 +52,8 @@ func (n name) has(v vocabulary) bool {
 
 func (n name) endsIn(v vocabulary) bool { return len(n) > 0 && v[n[len(n)-1]] }
 
+func (n name) deniesTime() bool { return n.has(notTimeWords) || slices.Contains(n, "per") }
+
 // saysTime reports whether a number of this name is a time.
 func (n name) saysTime() bool {
 	if per := slices.Index(n, "per"); per >= 0 {

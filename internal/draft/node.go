@@ -30,6 +30,9 @@ const (
 	maxDepth   = 1000
 )
 
+// manyKeys is more than a record usually has.
+const manyKeys = 32
+
 var (
 	errOtherFormat = errors.New("not of this format")
 	errTooLarge    = errors.New("too large to hold")
@@ -40,6 +43,7 @@ type node struct {
 	text   string // of a scalar; a string's is unescaped
 	keys   []string
 	kids   []*node
+	byKey  map[string]*node // of an object with manyKeys, once it is asked
 	parent *node
 	order  int // rises through the file; for a line, its number
 	kind   strictjson.Kind
@@ -55,10 +59,19 @@ func (n *node) add(kid *node) {
 }
 
 func (n *node) get(key string) *node {
-	if i := slices.Index(n.keys, key); i >= 0 {
-		return n.kids[i]
+	if len(n.keys) < manyKeys {
+		if i := slices.Index(n.keys, key); i >= 0 {
+			return n.kids[i]
+		}
+		return nil
 	}
-	return nil
+	if n.byKey == nil {
+		n.byKey = make(map[string]*node, len(n.keys))
+		for i, key := range n.keys {
+			n.byKey[key] = n.kids[i]
+		}
+	}
+	return n.byKey[key]
 }
 
 // walk visits every scalar.

@@ -127,6 +127,10 @@ const numberHint = "a number that nothing names as a time; if this is noise, add
 
 // noteLeftover says why a mark got no rule.
 func (d *drafter) noteLeftover(m *mark) {
+	const mostHints = 50_000 // far more than there can be findings
+	if m.varies && len(d.hints) > mostHints {
+		return
+	}
 	digest, encoding := decodeDigest(m.value(0))
 	_, isDigest := algorithms[len(digest)]
 	var hint string

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/strictjson"
@@ -99,7 +100,10 @@ func (a *aligner) shape(n *node, run int, key string, blurred bool) uint64 {
 		sum += maphash.Comparable(shapeSeed, [2]uint64{maphash.String(shapeSeed, key), a.shape(kid, run, key, blurred)})
 	}
 	text := n.text
-	if blurred && text != "" {
+	switch {
+	case blurred && n.kind == strictjson.Number && a.isTimeKey(key):
+		text = ""
+	case blurred && n.kind == strictjson.String && isText(strings.ReplaceAll(text, "\n", "")):
 		text = a.blur(text, run, key)
 	}
 	return sum ^ maphash.String(shapeSeed, text)
@@ -113,7 +117,7 @@ func (a *aligner) blur(text string, run int, key string) string {
 		switch {
 		case t.kind == repeat:
 			piece = piece[:1]
-		case t.kind == number && len(tokens) == 1 && nameOf(key).saysTime(),
+		case t.kind == number && len(tokens) == 1 && a.isTimeKey(key),
 			t.kind == number && labelOf(text, tokens, i).saysTime(),
 			t.kind == quantity, t.kind == rootPath,
 			t.kind == formed && (t.form.kind == moment || t.form.kind == period),
@@ -123,6 +127,15 @@ func (a *aligner) blur(text string, run int, key string) string {
 		blurred.WriteString(piece)
 	}
 	return blurred.String()
+}
+
+func (a *aligner) isTimeKey(key string) bool {
+	says, known := a.timeKeys[key]
+	if !known {
+		says = nameOf(key).saysTime()
+		a.timeKeys[key] = says
+	}
+	return says
 }
 
 func looksRandom(text string) bool {
@@ -136,6 +149,9 @@ func (a *aligner) isStable(text string) bool {
 		a.stable = map[string]bool{}
 		for run, top := range a.member.values {
 			top.walk(func(n *node) {
+				if n.kind != strictjson.String || strings.ContainsRune(n.text, 0) || !utf8.ValidString(n.text) {
+					return
+				}
 				for _, t := range lex(n.text, nil) {
 					if piece := n.text[t.start:t.end]; looksRandom(piece) && seenIn[piece] == run {
 						seenIn[piece]++

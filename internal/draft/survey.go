@@ -89,7 +89,7 @@ func (d *drafter) survey(ctx context.Context) error {
 		}
 		fresh = inside
 	}
-	d.digests.members = d.members
+	d.digests.members, d.digests.crowds = d.members, map[string]map[string][]*member{}
 	return err
 }
 
