@@ -17,7 +17,7 @@ type inflater struct {
 }
 
 var inflaters = sync.Pool{New: func() any {
-	input := bufio.NewReaderSize(nil, 8<<10)
+	input := bufio.NewReaderSize(nil, 4<<10)
 	return &inflater{input: input, flate: flate.NewReader(input)}
 }}
 

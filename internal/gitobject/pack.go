@@ -117,6 +117,7 @@ func (p *pack) position(id ID) (int64, bool) {
 type record struct {
 	kind    Kind
 	size    int64
+	offset  int64
 	base    int64
 	content *inflater
 }
@@ -144,7 +145,7 @@ func (p *pack) readHeader(in *bufio.Reader, offset int64, width int) (record, er
 		return record{}, err
 	}
 	code := first >> 4 & 7
-	r := record{kind: packedKinds[code], size: int64(first & 15)}
+	r := record{offset: offset, kind: packedKinds[code], size: int64(first & 15)}
 	if first >= 0x80 {
 		rest, err := binary.ReadUvarint(in)
 		if err != nil || rest >= 1<<58 {
@@ -183,25 +184,45 @@ func readDistance(in io.ByteReader) (int64, error) {
 	return 0, errBadPack
 }
 
-// open streams a whole object, and rebuilds a delta in memory.
+// open streams an object that is stored whole, and rebuilds a delta in memory.
 func (p *pack) open(id ID, offset int64) (*Object, error) {
-	r, err := p.recordAt(offset, len(id))
-	if err != nil {
-		return nil, err
-	}
-	if r.kind != "" {
-		return Verify(id, r.kind, r.size, r.content), nil
-	}
-	r.content.Close()
-	b, err := p.resolve(offset, len(id), 0)
-	if err != nil {
-		return nil, err
+	b, ok := p.bases.get(p, offset)
+	if !ok {
+		r, err := p.recordAt(offset, len(id))
+		if err != nil {
+			return nil, err
+		}
+		if r.kind != "" {
+			return Verify(id, r.kind, r.size, r.content), nil
+		}
+		if b, err = p.rebuild(r, len(id), 0); err != nil {
+			return nil, err
+		}
 	}
 	return Verify(id, b.kind, int64(len(b.content)), io.NopCloser(bytes.NewReader(b.content))), nil
 }
 
-// resolve rebuilds an object in memory, and keeps it for the deltas that start from it.
-func (p *pack) resolve(offset int64, width, depth int) (base, error) {
+// rebuild reads a record, and keeps the object for the deltas that start from it.
+func (p *pack) rebuild(r record, width, depth int) (b base, err error) {
+	b.kind = r.kind
+	if b.content, err = r.readAll(); err != nil {
+		return base{}, err
+	}
+	if r.kind == "" {
+		from, err := p.baseAt(r.base, width, depth+1)
+		if err != nil {
+			return base{}, err
+		}
+		b.kind = from.kind
+		if b.content, err = applyDelta(from.content, b.content); err != nil {
+			return base{}, err
+		}
+	}
+	p.bases.put(p, r.offset, b)
+	return b, nil
+}
+
+func (p *pack) baseAt(offset int64, width, depth int) (base, error) {
 	if b, ok := p.bases.get(p, offset); ok {
 		return b, nil
 	}
@@ -212,22 +233,7 @@ func (p *pack) resolve(offset int64, width, depth int) (base, error) {
 	if err != nil {
 		return base{}, err
 	}
-	b := base{kind: r.kind}
-	if b.content, err = r.readAll(); err != nil {
-		return base{}, err
-	}
-	if r.kind == "" {
-		from, err := p.resolve(r.base, width, depth+1)
-		if err != nil {
-			return base{}, err
-		}
-		b.kind = from.kind
-		if b.content, err = applyDelta(from.content, b.content); err != nil {
-			return base{}, err
-		}
-	}
-	p.bases.put(p, offset, b)
-	return b, nil
+	return p.rebuild(r, width, depth)
 }
 
 func (r record) readAll() ([]byte, error) {
