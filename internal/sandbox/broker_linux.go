@@ -91,7 +91,7 @@ func (b *broker) listen(socket, backlog int) error {
 	if err := unix.Fstat(socket, &stat); err != nil {
 		return err
 	}
-	b.own.Store(strconv.FormatUint(stat.Ino, 10), true)
+	b.own.Store(uint32(stat.Ino), true)
 	return unix.Listen(socket, backlog)
 }
 
@@ -116,7 +116,7 @@ func (b *broker) connectTCP(socket int, asked netip.AddrPort) error {
 
 func (b *broker) servedByStep(port uint16) bool {
 	listeners := listenersOn(port)
-	return len(listeners) > 0 && !slices.ContainsFunc(listeners, func(inode string) bool {
+	return len(listeners) > 0 && !slices.ContainsFunc(listeners, func(inode uint32) bool {
 		_, own := b.own.Load(inode)
 		return !own
 	})

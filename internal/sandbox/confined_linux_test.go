@@ -242,3 +242,11 @@ func BenchmarkStep(b *testing.B) {
 		})
 	}
 }
+
+func TestListenersAreFoundBothWays(t *testing.T) {
+	server, err := proxy.ParseEndpoint(newMachine(t, Mechanism{}).expand("$server"))
+	check(t, err)
+	if quick, slow := listenersOn(server.Port), listListeners(server.Port); len(quick) == 0 || !slices.Equal(quick, slow) {
+		t.Errorf("got %v and %v", quick, slow)
+	}
+}
