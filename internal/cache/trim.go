@@ -2,6 +2,7 @@ package cache
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -124,7 +125,13 @@ func evict(it item, grace time.Duration) (removed bool, err error) {
 		unlock(lock)
 		return false, nil
 	}
-	err = removeLocked(it.dir, lock)
+	// An entry is whole or absent, even to a run that this lock does not reach.
+	// Should the removal be cut short, the rest is an unused entry like any other.
+	doomed := filepath.Join(filepath.Dir(it.dir), Key(rand.Text()))
+	if os.Rename(it.dir, doomed) != nil {
+		doomed = it.dir
+	}
+	err = removeLocked(doomed, lock)
 	return err == nil, err
 }
 

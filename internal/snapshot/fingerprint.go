@@ -17,7 +17,10 @@ func Fingerprint(dir string) (string, error) {
 		return "absent", err
 	}
 	newest := int64(0)
-	walk(placed{node: root}, func(p placed) { newest = max(newest, p.ctime) })
+	walk(placed{node: root}, func(p placed) {
+		newest = max(newest, p.ctime)
+		p.device = 0 // each machine numbers a shared disk in its own way
+	})
 	// A write within the same tick as the last one would leave the same times.
 	for waited := 0; fileClock() <= newest && waited < 20; waited++ {
 		time.Sleep(time.Millisecond)

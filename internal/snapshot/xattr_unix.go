@@ -24,7 +24,7 @@ func isState(name string) bool {
 // readAttributes returns an entry's extended attributes, sorted by name.
 func readAttributes(path string) ([]attribute, error) {
 	list, err := readSized(func(into []byte) (int, error) { return unix.Llistxattr(path, into) })
-	if errors.Is(err, errors.ErrUnsupported) {
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EPERM) { // as macOS says of a pipe
 		return nil, nil
 	} else if err != nil || list == "" {
 		return nil, anywhere.failure("list the attributes of", path, err)

@@ -28,7 +28,7 @@ type Checkout struct {
 	Notices []string
 	// Borrows lists the folders outside the checkout that git must read inside it.
 	Borrows []string
-	// Shallow says that the history stops short, as it does for a fetched commit.
+	// Shallow says that the history is incomplete, as it is for a fetched commit.
 	Shallow bool
 
 	dir     string
@@ -74,7 +74,7 @@ func (c *Commit) Checkout(ctx context.Context, dir string) (*Checkout, error) {
 }
 
 func newCheckout(dir string, parts []*part) *Checkout {
-	co := &Checkout{dir: dir, Shallow: parts[0].shallow != "", isNew: true}
+	co := &Checkout{dir: dir, Shallow: parts[0].shallow != "" || parts[0].store.Partial(), isNew: true}
 	co.content = &content{parts: parts, generated: map[gitobject.ID]string{}, pointers: map[gitobject.ID]bool{}}
 	// The key covers all that decides what is written.
 	identity := []string{recordMagic}
@@ -149,10 +149,16 @@ func (co *Checkout) shelve() error {
 		if err != nil {
 			return err
 		}
-		if err := snapshot.Remove(co.shelf()); err != nil {
-			return err
-		}
 		co.entry.SetSize(size + co.Snapshot.Size())
 	}
-	return os.Rename(co.dir, co.shelf())
+	if os.Rename(co.dir, co.shelf()) == nil {
+		return nil
+	}
+	// Where locks do not reach, another run may take what is in the way at any
+	// moment, so that is never removed in place.
+	old := co.dir + ".old"
+	if err := os.Rename(co.shelf(), old); err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(co.dir, co.shelf()), snapshot.Remove(old))
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ type mirror struct {
 
 // ledger says what a mirror holds.
 type ledger struct {
-	// Files maps each pack and index to its size and time when it was last checked.
+	// Files maps each pack and index to its fingerprint when it was last checked.
 	Files map[string]string `json:"files"`
 	// Commits were asked for, and are complete.
 	Commits []string `json:"commits"`
@@ -75,10 +76,12 @@ func (m *mirror) write(l ledger) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		_ = snapshot.Remove(path) // the rename reports it if it stays
 	}
-	if err := os.WriteFile(path+".new", []byte(cache.Key(string(text))+"\n"+string(text)+"\n"), 0o600); err != nil {
-		return err
+	draft := path + "." + rand.Text()
+	err = os.WriteFile(draft, []byte(cache.Key(string(text))+"\n"+string(text)+"\n"), 0o600)
+	if err == nil {
+		err = os.Rename(draft, path)
 	}
-	return os.Rename(path+".new", path)
+	return errors.Join(err, snapshot.Remove(draft))
 }
 
 // heal checks the files whose stamps have changed, or all if one is suspected.
