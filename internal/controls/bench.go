@@ -155,4 +155,3 @@ func firstFinding(report *engine.Report) string {
 	f := report.Findings[0]
 	return fmt.Sprintf("%s in %s: %s", f.Kind, strings.TrimSpace(f.File+" "+f.At), f.Message)
 }
-

@@ -38,6 +38,9 @@ func (c *comparison) checkPartners(ctx context.Context) error {
 func (c *comparison) eachPartner(p *pair, i int, check func(a, b normal.Value) (Kind, string)) error {
 	a, b := p.results[reference].Tallies[i].Log.Reader(), p.results[candidate].Tallies[i].Log.Reader()
 	equal := p.equal()
+	if p.results[reference] == p.results[candidate] && !p.plan.Rules[i].Vary.Consistent {
+		return nil
+	}
 	for raised := 0; a.Next() && b.Next() && (equal || p.plan.Format.HasPaths() && a.Beside(b)); {
 		kind, problem := check(a.Value, b.Value)
 		if problem == "" {

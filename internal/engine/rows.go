@@ -84,9 +84,10 @@ func refine(rows []*row, nodes map[token]*node) map[uint64]int {
 
 func (c *comparison) matchRows(ctx context.Context, names renaming, rows [2][]*row) error {
 	nodes := [2]map[token]*node{link(names, reference, rows[reference]), link(names, candidate, rows[candidate])}
+	tied := slices.ContainsFunc(rows[reference], func(r *row) bool { return r.pair.results[reference].Tied })
 	for round, colours := 0, 0; round < maxRounds && ctx.Err() == nil; round++ {
 		counts := [2]map[uint64]int{refine(rows[reference], nodes[reference]), refine(rows[candidate], nodes[candidate])}
-		if c.raiseUncoloured(rows, counts) {
+		if !tied && c.raiseUncoloured(rows, counts) {
 			return nil
 		}
 		if round > 0 && len(counts[reference]) == colours {

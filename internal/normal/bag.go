@@ -96,8 +96,9 @@ func (r *reader) keepRows(b *bag, at string) {
 	if r.loose > 0 {
 		slices.SortStableFunc(b.rows, func(a, b Row) int { return cmp.Compare(a.Class, b.Class) })
 	}
-	for _, row := range b.rows {
+	for i, row := range b.rows {
 		if r.loose > 0 {
+			r.result.Tied = r.result.Tied || i > 0 && b.rows[i-1].Class == row.Class
 			r.tokens = append(r.tokens, row.Tokens...)
 		} else {
 			r.result.Rows = append(r.result.Rows, Row{row.Class + at, row.Tokens})

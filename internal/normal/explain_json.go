@@ -13,6 +13,9 @@ import (
 	"github.com/recheck/recheck/internal/strictjson"
 )
 
+// deepestExplained bounds the descent, each step of which reads the value again.
+const deepestExplained = 200
+
 func (d *differ) explainJSON() error {
 	var active [2][]cursor
 	err := d.both(func(side int, r *reader) (err error) {
@@ -40,6 +43,8 @@ func (d *differ) values(active [2][]cursor) error {
 		return err
 	case kinds[reference] != kinds[candidate]:
 		return d.leaves(fmt.Sprintf("the reference has %s, the candidate %s", kinds[reference], kinds[candidate]))
+	case len(d.sides[reference].path) >= deepestExplained:
+		return d.leaves("the values differ")
 	case kinds[reference] == strictjson.Object:
 		return d.objects(active, shapes)
 	case kinds[reference] != strictjson.Array:

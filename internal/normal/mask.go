@@ -1,6 +1,7 @@
 package normal
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -38,6 +39,9 @@ func (r *reader) apply(i int, v Value) error {
 	}
 	if rule.pattern == nil {
 		r.maskRoot(i, v.Text, span.Span{End: len(v.Text)})
+		return nil
+	}
+	if !bytes.Contains(v.Text, rule.needle) {
 		return nil
 	}
 	for _, s := range rule.pattern.Find(v.Text) {

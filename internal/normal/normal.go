@@ -113,7 +113,9 @@ type Result struct {
 	Tallies []Tally
 	Claims  []Claim
 	// Rows holds the consistent tokens that stand inside something unordered.
+	// Tied says that some could not be put in one order, as two unordered arrays nest.
 	Rows   []Row
+	Tied   bool
 	Traces Traces
 	// Inflated is the size of a compressed member's payload.
 	Inflated int64
@@ -129,6 +131,8 @@ type reader struct {
 	// quiet readers only write the normal form, for Explain.
 	quiet  bool
 	claims map[claimKey]int
+	// wide is set for lines that look like UTF-16.
+	wide bool
 
 	path   selector.Path
 	line   int
@@ -256,6 +260,8 @@ func (r *reader) checkTallies() {
 		case rule.varies(policy.Root) && tally.Masked == 0 && (tally.Selected > 0 || wholeFile):
 			path, _ := r.Roots.Path(rule.Vary.Root)
 			add(Vary, "the root %s, %s, does not occur here; give the folder that this side ran in", rule.Vary.Root, path)
+		case tally.Selected == 0 && r.wide:
+			add(Place, "%s selects nothing: the file is UTF-16, and patterns apply to UTF-8", rule.describe())
 		case tally.Selected == 0:
 			add(Place, "%s selects nothing", rule.describe())
 		case rule.Place.Count != 0 && tally.Selected != rule.Place.Count:

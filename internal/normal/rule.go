@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"regexp/syntax"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/decimal"
 	"github.com/recheck/recheck/internal/selector"
@@ -38,6 +40,7 @@ type Rule struct {
 
 	path     selector.Path
 	pattern  *span.Pattern
+	needle   []byte // is in every match of pattern
 	literals []Value
 	target   template.Template
 	fields   []string // of target, that no group of pattern gives
@@ -91,6 +94,9 @@ func (r Rule) compile() (items []*Rule, err error) {
 		if r.pattern, err = span.Compile(r.Place.Match); err != nil {
 			return nil, err
 		}
+		if parsed, err := syntax.Parse(r.Place.Match, syntax.Perl); err == nil {
+			r.needle = requiredText(parsed)
+		}
 	}
 	switch {
 	case r.Require != nil:
@@ -118,6 +124,25 @@ func (r Rule) compile() (items []*Rule, err error) {
 		items = append(items, &r)
 	}
 	return items, nil
+}
+
+// requiredText returns a text without which a pattern cannot match. To look for
+// it is many times quicker than to run the pattern on a line that lacks it.
+func requiredText(re *syntax.Regexp) (longest []byte) {
+	switch re.Op {
+	case syntax.OpLiteral:
+		// The replacement character also matches any invalid byte.
+		if re.Flags&syntax.FoldCase == 0 && !slices.Contains(re.Rune, utf8.RuneError) {
+			return []byte(string(re.Rune))
+		}
+	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
+		for _, part := range re.Sub {
+			if text := requiredText(part); len(text) > len(longest) {
+				longest = text
+			}
+		}
+	}
+	return longest
 }
 
 func (r *Rule) compileRequire() error {

@@ -193,6 +193,7 @@ func (l *lineReader) next() (*record, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.wide = l.wide || l.line == 1 && utf16Order(text) != nil
 	before := rec.ending
 	rec.line, rec.text, rec.ending = l.line, text, ""
 	for _, ending := range [...]string{"\r\n", "\n"} {
