@@ -138,12 +138,16 @@ func (s *Snapshot) horizon() horizon {
 }
 
 func (h horizon) vouches(n *node, now status) bool {
+	return n.status == now && h > 0 && now.ctime+vagueness(now.ctime) < int64(h)
+}
+
+// vagueness is a second for a time from a file system that may count in whole seconds.
+func vagueness(ctime int64) int64 {
 	const second = 1e9
-	margin := int64(0)
-	if now.ctime%second == 0 { // the file system may count in whole seconds
-		margin = second
+	if ctime%second == 0 {
+		return second
 	}
-	return n.status == now && h > 0 && now.ctime+margin < int64(h)
+	return 0
 }
 
 // crew spreads work over the processors, and runs it in place when all are busy.
