@@ -16,7 +16,7 @@ import (
 
 // inventory plans a negative for each member omitted, and one for a file too many.
 func (p *plan) inventory() {
-	for _, name := range sampleFor(&p.sampled, "files", p.members, maxMembers) {
+	for _, name := range sampleFor(&p.sampled, "files", p.members, p.memberLimit()) {
 		p.add(func(b *bench) {
 			b.reject("inventory: "+name+" omitted", aimAt(name, engine.KindMissing), func(v *variant) error {
 				v.change(name).omitted = true
@@ -58,7 +58,7 @@ func (p *plan) content() {
 			}
 		}
 	}
-	members, _ := sample(p.members, maxMembers)
+	members, _ := sample(p.members, p.memberLimit())
 	plan(members)
 }
 
@@ -158,7 +158,7 @@ func (d *doc) lookAlikes(names []string) []*value {
 		if _, named := slices.BinarySearch(names, n.step.Name); !named || n.parent == nil || n.step.Kind != selector.Name {
 			continue
 		}
-		if field := n.value(); field.isFree() {
+		if field := n.value(); field.isFree() && len(fields) < maxSelected {
 			fields = append(fields, field)
 		}
 	}
@@ -248,7 +248,7 @@ func (n *node) freeLeaves(yield func(*value) bool) bool {
 	case v.isClaimedWhole():
 		return true
 	}
-	for _, child := range slices.Backward(n.children()) {
+	for _, child := range n.lastChildren() {
 		if !child.freeLeaves(yield) {
 			return false
 		}

@@ -127,6 +127,24 @@ rejected: content: c.jsonl changed
 `, filler)).expect()
 }
 
+func TestTooManyValuesLeaveTheOtherControls(t *testing.T) {
+	inline(t, fmt.Sprintf(`not applicable: vary[0]: the values in a.json
+rejected: content: a.json changed
+rejected: content: b.csv changed
+rejected: vary: c.json $[0] set to -1
+accepted: every varying value changed
+-- policy --
+"vary": [{"file": "*.json", "at": "$[*]", "as": "duration"}, {"file": "b.csv", "column": "t", "as": "duration"}]
+-- a.json --
+[%s1]
+-- b.csv --
+t
+%s1
+-- c.json --
+[1]
+`, strings.Repeat("1,", maxSelected), strings.Repeat("1\n", maxSelected))).expect()
+}
+
 func TestCancellingGivesNoVerdict(t *testing.T) {
 	f := inline(t, "-- a.json --\n[1]\n")
 	session, err := engine.NewSession(f.side(), nil, engine.Options{Reuse: true})

@@ -22,6 +22,9 @@ const (
 	maxPlain = 7 << 20  // any other one
 )
 
+// maxSelected is how many values, and cells of their tables, all rules may select.
+const maxSelected = 300_000
+
 const errTooLarge = inapplicable("the file is too large to alter in memory")
 
 // A doc is a file as the text that its rules see: UTF-8 for JSON and CSV, a
@@ -151,7 +154,7 @@ func encodeArray(view []byte) ([]byte, error) {
 
 func (d *doc) parseTable(columns []string) error {
 	reader := table.NewReader(bytes.NewReader(d.text), columns, len(d.text)+1)
-	for {
+	for cells := 0; cells <= maxSelected; {
 		read, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			d.header, d.semicolon = reader.Header, reader.Delimiter == ';'
@@ -173,8 +176,9 @@ func (d *doc) parseTable(columns []string) error {
 			}
 			r.cells = append(r.cells, v)
 		}
-		d.rows = append(d.rows, r)
+		d.rows, cells = append(d.rows, r), cells+len(r.cells)
 	}
+	return errTooLarge
 }
 
 // asStored returns the value that a number of an array takes once it is rounded
@@ -203,7 +207,7 @@ func (v *value) asStored(text string) string {
 	}
 	n := stored.newRoot().child(path[0])
 	for n.isContainer() {
-		n = n.children()[0]
+		n = n.child(selector.Item(0))
 	}
 	return n.value().text
 }

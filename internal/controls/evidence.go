@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type evidence struct {
 	patterns map[string]*span.Pattern
 	docs     map[string]*doc // the files that rules apply to; nil for one too large
 	columns  map[string][]string
+	// held and selected count the bytes and the values of those docs.
+	held, selected int
 
 	links   map[*rule][]*link
 	linksTo map[string][]*link
@@ -82,17 +85,18 @@ func survey(ctx context.Context, session *engine.Session, report *engine.Report)
 	return e, nil
 }
 
+// An application is a place of a rule, in one file.
+type application struct {
+	rule  *rule
+	place *policy.Place
+}
+
 func (e *evidence) applyRules(ctx context.Context) error {
-	type application struct {
-		rule  *rule
-		place *policy.Place
-		name  string
-	}
-	var all []application
+	inFile := map[string][]application{}
 	for _, r := range e.rules {
 		for i := range r.places {
 			for _, name := range e.filesOf(&r.places[i]) {
-				all = append(all, application{r, &r.places[i], name})
+				inFile[name] = append(inFile[name], application{r, &r.places[i]})
 				e.columns[name] = append(e.columns[name], r.places[i].Column...)
 				if r.unordered != nil {
 					e.columns[name] = append(e.columns[name], r.unordered.By...)
@@ -100,26 +104,38 @@ func (e *evidence) applyRules(ctx context.Context) error {
 			}
 		}
 	}
-	held := 0
-	for _, a := range all {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if _, tried := e.docs[a.name]; !tried {
-			d, err := e.read(new(bytes.Buffer), a.name, maxRuled-held)
-			if err != nil && !errors.Is(err, errTooLarge) {
-				return err
+	for _, name := range slices.Sorted(maps.Keys(inFile)) {
+		err := cmp.Or(ctx.Err(), e.hold(name, inFile[name]))
+		if errors.Is(err, errTooLarge) {
+			e.docs[name] = nil
+			for _, a := range inFile[name] {
+				a.rule.unread = name
 			}
-			if e.docs[a.name] = d; d != nil {
-				held += len(d.text)
-			}
-		}
-		if e.docs[a.name] == nil {
-			a.rule.unread = a.name
-		} else if err := e.apply(a.rule, a.place, e.docs[a.name]); err != nil {
+		} else if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// hold keeps a file in memory, with what its rules select, if there is room.
+func (e *evidence) hold(name string, applications []application) error {
+	d, err := e.read(new(bytes.Buffer), name, maxRuled-e.held)
+	if err != nil {
+		return err
+	}
+	before := e.selected
+	for _, a := range applications {
+		if err := e.apply(a.rule, a.place, d); err != nil {
+			e.selected = before
+			return err
+		}
+	}
+	for _, l := range d.lists {
+		l.rule.lists = append(l.rule.lists, l)
+	}
+	e.docs[name], e.held = d, e.held+len(d.text)
+	e.selected += len(d.rows) * len(d.header)
 	return nil
 }
 

@@ -19,7 +19,8 @@ type node struct {
 	step       selector.Step
 	keyStart   int // where its key starts; start, if it has none
 	start, end int
-	cached     atomic.Pointer[[]*node]
+	// found is the child last looked up: many links may name one field of a large object.
+	found atomic.Pointer[node]
 }
 
 const jsonSpace = " \t\r\n"
@@ -94,52 +95,61 @@ func (n *node) each() iter.Seq[*node] {
 	}
 }
 
-func (n *node) children() []*node {
-	if children := n.cached.Load(); children != nil {
-		return *children
-	}
-	children := slices.Collect(n.each())
-	n.cached.Store(&children)
-	return children
-}
-
 // child returns the one child that a name or an index leads to, or nil.
 func (n *node) child(step selector.Step) *node {
-	children := n.children()
-	index := step.Index
-	switch {
-	case step.Kind == selector.Name:
-		index = slices.IndexFunc(children, func(c *node) bool { return c.step == step })
-	case n.kind() != '[':
-		return nil
-	case index < 0:
-		index += len(children)
+	if step.Kind == selector.Index && step.Index < 0 {
+		for range n.each() {
+			step.Index++
+		}
 	}
-	if index < 0 || index >= len(children) {
-		return nil
+	if known := n.found.Load(); known != nil && known.step == step {
+		return known
 	}
-	return children[index]
+	for child := range n.each() {
+		if child.step == step {
+			n.found.Store(child)
+			return child
+		}
+	}
+	return nil
 }
 
-// find returns what the path selects below n. An object's members come in the order of their keys.
-func (n *node) find(path selector.Path) []*node {
-	found := []*node{n}
-	for _, step := range path {
-		var next []*node
-		for _, parent := range found {
-			if step.Kind == selector.Wildcard {
-				from := len(next)
-				next = append(next, parent.children()...)
-				if parent.kind() == '{' {
-					slices.SortFunc(next[from:], func(a, b *node) int { return strings.Compare(a.step.Name, b.step.Name) })
-				}
-			} else if child := parent.child(step); child != nil {
-				next = append(next, child)
-			}
-		}
-		found = next
+// find yields what the path selects below n. An object's members come in the order of their keys.
+func (n *node) find(path selector.Path) iter.Seq[*node] {
+	return func(yield func(*node) bool) { n.descend(path, yield) }
+}
+
+func (n *node) descend(path selector.Path, yield func(*node) bool) bool {
+	if len(path) == 0 {
+		return yield(n)
 	}
-	return found
+	if path[0].Kind != selector.Wildcard {
+		child := n.child(path[0])
+		return child == nil || child.descend(path[1:], yield)
+	}
+	children := n.each()
+	if n.kind() == '{' {
+		children = slices.Values(slices.SortedFunc(children, func(a, b *node) int { return strings.Compare(a.step.Name, b.step.Name) }))
+	}
+	for child := range children {
+		if !child.descend(path[1:], yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// lastChildren returns a few children from the end, the last first.
+func (n *node) lastChildren() []*node {
+	const few = 256
+	var last []*node
+	for child := range n.each() {
+		if last = append(last, child); len(last) > few {
+			last = last[1:]
+		}
+	}
+	slices.Reverse(last)
+	return last
 }
 
 // walk yields n and all below it, in the order written.
@@ -240,12 +250,18 @@ func (n *node) grow() edit {
 
 // removal returns the edit that takes n out of its parent.
 func (n *node) removal() edit {
-	siblings := n.parent.children()
-	switch i := slices.IndexFunc(siblings, func(s *node) bool { return s.start == n.start }); {
-	case i+1 < len(siblings):
-		return edit{n.doc, n.keyStart, siblings[i+1].keyStart, ""}
-	case i > 0:
-		return edit{n.doc, siblings[i-1].end, n.end, ""}
+	var previous *node
+	for sibling := range n.parent.each() {
+		if sibling.start > n.start {
+			return edit{n.doc, n.keyStart, sibling.keyStart, ""}
+		}
+		if sibling.start < n.start {
+			previous = sibling
+		}
+	}
+	switch {
+	case previous != nil:
+		return edit{n.doc, previous.end, n.end, ""}
 	case n.parent.isLines():
 		return edit{n.doc, 0, len(n.doc.text), ""}
 	}
@@ -257,22 +273,23 @@ func (n *node) appendRelaid(out []byte) []byte {
 	if !n.isContainer() {
 		return append(out, n.raw()...)
 	}
-	children := slices.Collect(n.each())
+	children := n.each()
 	if n.isLines() {
-		for _, child := range children {
+		for child := range children {
 			out = append(child.appendRelaid(append(out, ' ')), '\n')
 		}
 		return out
 	}
 	if n.kind() == '{' {
-		slices.Reverse(children)
+		members := slices.Collect(children)
+		slices.Reverse(members)
+		children = slices.Values(members)
 	}
-	out = append(out, n.kind(), ' ')
-	for i, child := range children {
-		if i > 0 {
-			out = append(out, " , "...)
-		}
-		out = child.appendRelaid(append(out, n.doc.text[child.keyStart:child.start]...))
+	out = append(out, n.kind())
+	separator := " "
+	for child := range children {
+		out = append(append(out, separator...), n.doc.text[child.keyStart:child.start]...)
+		out, separator = child.appendRelaid(out), " , "
 	}
 	return append(out, ' ', n.doc.text[n.end-1])
 }

@@ -83,10 +83,10 @@ func (e *evidence) findLink(p pick) error {
 func (e *evidence) findRoles(p pick) error {
 	r := p.list.rule
 	members := map[string]*node{}
-	for _, child := range p.value().node.children() {
+	for child := range p.value().node.each() {
 		members[forwardSlashes(child.step.Name)] = child
 	}
-	for _, child := range p.value().node.children() {
+	for child := range p.value().node.each() {
 		members[child.step.Name] = child
 	}
 	for _, text := range slices.Sorted(maps.Keys(r.role.Keys)) {

@@ -53,23 +53,23 @@ func (p pick) orderControls(b *bench) {
 	})
 }
 
-// elements returns an array's elements, a table's rows, or a text's lines with their ends.
+// elements returns the first of an array's elements, a table's rows, or a text's lines with their ends.
 func (v *value) elements() []*value {
+	const enough = 4096
 	var elements []*value
-	switch d := v.doc; {
+	add := func(element *value) bool {
+		elements = append(elements, element)
+		return len(elements) < enough
+	}
+	switch d, at := v.doc, 0; {
 	case v.node != nil:
-		for child := range v.node.each() {
-			elements = append(elements, &value{doc: d, start: child.start, end: child.end, spelling: jsonValue, node: child})
-		}
+		v.node.each()(func(child *node) bool { return add(child.value()) })
 	case d.format == policy.CSV:
-		for _, r := range d.rows {
-			elements = append(elements, r.whole)
-		}
+		slices.Values(d.rows)(func(r *row) bool { return add(r.whole) })
 	default:
-		at := 0
 		for line := range bytes.Lines(d.text) {
-			if line[len(line)-1] == '\n' {
-				elements = append(elements, &value{doc: d, start: at, end: at + len(line)})
+			if line[len(line)-1] != '\n' || !add(&value{doc: d, start: at, end: at + len(line)}) {
+				break
 			}
 			at += len(line)
 		}

@@ -159,9 +159,9 @@ func (p *plan) restylings() []liberty {
 // splitStream puts an empty piece before a stream's output.
 func splitStream(d *doc) (edit, bool) {
 	anyItem := selector.Step{Kind: selector.Wildcard}
-	for _, output := range d.root.find(selector.Path{selector.Key("cells"), anyItem, selector.Key("outputs"), anyItem}) {
+	for output := range d.root.find(selector.Path{selector.Key("cells"), anyItem, selector.Key("outputs"), anyItem}) {
 		// This is how a joined stream starts, and no other output.
-		if start, _, joined := bytes.Cut(output.raw(), []byte(`,"output_type":"stream","text":`)); joined && len(output.children()) == 3 {
+		if start, _, joined := bytes.Cut(output.raw(), []byte(`,"output_type":"stream","text":`)); joined && len(output.lastChildren()) == 3 {
 			return edit{d, output.start, output.start, string(start) + `,"output_type":"stream","text":""},`}, true
 		}
 	}

@@ -3,6 +3,7 @@ package controls
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -72,7 +73,7 @@ type list struct {
 	path    selector.Path
 	pattern *span.Pattern
 
-	hosts  []*value // the strings or cells that pattern applies to, by offset; nil for lines
+	hosts  []*value // the strings or cells that pattern applies to, by offset
 	spans  []*value // what pattern selects, by offset
 	values []*value // in the rule's order; for a root rule, the root's occurrences
 	sorted []int    // indices of values, by offset
@@ -114,7 +115,7 @@ func (e *evidence) filesOf(place *policy.Place) []string {
 	return slices.Compact(names)
 }
 
-// apply selects a place's lists in one file.
+// apply adds a place's lists to a doc.
 func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
 	var pattern *span.Pattern
 	if place.Match != "" {
@@ -123,61 +124,61 @@ func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
 			return err
 		}
 	}
-	add := func(path selector.Path, values []*value) {
-		l := &list{rule: r, place: place, doc: d, path: path, pattern: pattern, values: values}
-		e.narrow(l)
-		r.lists, d.lists = append(r.lists, l), append(d.lists, l)
+	var errs []error
+	add := func(path selector.Path, selected iter.Seq[*value]) {
+		l := &list{rule: r, place: place, doc: d, path: path, pattern: pattern}
+		d.lists, errs = append(d.lists, l), append(errs, e.fill(l, selected))
 	}
 	for _, at := range place.At {
 		path, err := selector.Parse(at)
 		if err != nil {
 			return err
 		}
-		values := []*value{}
-		for _, n := range d.root.find(path) {
-			values = append(values, n.value())
-		}
-		add(path, values)
+		add(path, func(yield func(*value) bool) { d.root.descend(path, func(n *node) bool { return yield(n.value()) }) })
 	}
 	for _, column := range place.Column {
-		add(nil, slices.DeleteFunc(d.column(column), func(cell *value) bool { return place.Optional && cell.text == "" }))
+		add(nil, slices.Values(slices.DeleteFunc(d.column(column), func(cell *value) bool { return place.Optional && cell.text == "" })))
 	}
 	switch {
 	case len(place.At)+len(place.Column) > 0:
 	case pattern != nil:
-		add(nil, nil)
+		add(nil, d.lines())
 	case d.root != nil:
-		add(nil, []*value{d.root.value()})
+		add(nil, slices.Values([]*value{d.root.value()}))
 	default:
-		add(nil, []*value{d.stretch(0, len(d.text))})
+		add(nil, slices.Values([]*value{d.stretch(0, len(d.text))}))
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
-// narrow applies a list's pattern, and then finds its roots.
-func (e *evidence) narrow(l *list) {
+func (l *list) takesLines() bool { return len(l.place.At)+len(l.place.Column) == 0 }
+
+// fill gives a list what its pattern selects in the values, and then the roots in that.
+func (e *evidence) fill(l *list, selected iter.Seq[*value]) error {
+	for v := range selected {
+		if l.pattern == nil {
+			l.values = append(l.values, v)
+		} else if l.values = append(l.values, v.spans(l.pattern)...); !l.takesLines() {
+			l.hosts = append(l.hosts, v)
+		}
+		if e.selected+len(l.values)+len(l.hosts) > maxSelected {
+			return errTooLarge
+		}
+	}
 	byOffset := func(a, b *value) int { return cmp.Compare(a.start, b.start) }
-	if l.pattern != nil {
-		hosts := slices.Values(l.values)
-		if l.values == nil {
-			hosts = l.doc.lines()
-		} else {
-			l.hosts = slices.SortedFunc(hosts, byOffset)
-		}
-		l.values = nil
-		for host := range hosts {
-			l.values = append(l.values, host.spans(l.pattern)...)
-		}
+	if slices.SortFunc(l.hosts, byOffset); l.pattern != nil {
 		l.spans = slices.SortedStableFunc(slices.Values(l.values), byOffset)
 	}
 	if l.rule.is(policy.Root) {
 		l.values = e.occurrences(l)
 	}
+	e.selected += len(l.values) + len(l.hosts)
 	l.sorted = make([]int, len(l.values))
 	for i := range l.sorted {
 		l.sorted[i] = i
 	}
 	slices.SortStableFunc(l.sorted, func(a, b int) int { return byOffset(l.values[a], l.values[b]) })
+	return nil
 }
 
 // lines yields each line without its end.

@@ -2,11 +2,16 @@ package controls
 
 import "math/rand/v2"
 
-// How many of a thing get controls of their own before they are sampled.
-const (
-	maxValues  = 64   // values of one rule, or files of one archive
-	maxMembers = 4096 // each control checks the whole inventory, so their cost is quadratic
-)
+// maxValues is how many values of one rule, or files of one archive, get
+// controls of their own before they are sampled.
+const maxValues = 64
+
+// memberLimit is that number for the boundary. Every control has the rules of
+// all files checked again, so the more files have rules, the fewer are tried.
+func (e *evidence) memberLimit() int {
+	const most, work = 4096, 4 << 20
+	return max(maxValues, min(most, work/(1+len(e.docs))))
+}
 
 // sample returns at most limit items, in order: the first, the last, and one
 // from each equal stretch between them, drawn by a fixed seed.

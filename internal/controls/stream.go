@@ -46,7 +46,7 @@ func growHead(head []byte, format policy.Format) ([]byte, error) {
 	if err != nil {
 		return nil, errTooLarge
 	}
-	at, gain := 0, "0\n"
+	at, gain := 0, "0\n" // a line of JSON, or one above a table
 	if format == policy.JSON || format == policy.Notebook {
 		at = skipAny(text, 0, jsonSpace) + 1
 		if next := skipAny(text, at, jsonSpace); next >= len(text) || text[next] == ']' || text[next] == '}' {

@@ -44,11 +44,10 @@ func project(v, outer, other *value) *value {
 		if !other.isContainer() {
 			return nil
 		}
-		found := other.node.find(v.node.path()[len(outer.node.path()):])
-		if len(found) != 1 {
-			return nil
+		for found := range other.node.find(v.node.path()[len(outer.node.path()):]) {
+			return project(v, v.node.value(), found.value())
 		}
-		return project(v, v.node.value(), found[0].value())
+		return nil
 	case other.kind() != '"' || other.text != outer.text:
 		return nil
 	}
@@ -86,7 +85,7 @@ func (l *list) hostOf(e edit) *value {
 	if l.pattern == nil || e.doc != l.doc {
 		return nil
 	}
-	if l.hosts == nil {
+	if l.takesLines() {
 		line, _ := l.doc.lineAt(e.start)
 		return line
 	}
