@@ -12,13 +12,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	if err := run(os.Args[1:], os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "replay:", err)
 		os.Exit(1)
 	}
@@ -33,7 +34,7 @@ type record struct {
 	LogSHA256 string  `json:"log_sha256"`
 }
 
-func run(args []string) error {
+func run(args []string, stdout io.Writer) error {
 	if len(args) != 2 {
 		return errors.New("usage: replay INPUTS OUT")
 	}
@@ -60,9 +61,9 @@ func run(args []string) error {
 		}
 		seconds := float64(time.Since(started).Microseconds()) / 1e6
 		records = append(records, record{stage.name, started.Format(time.RFC3339), seconds, 0, p.digests[stage.name+".log"]})
-		fmt.Printf("PASS %s %.6f\n", stage.name, seconds)
+		fmt.Fprintf(stdout, "PASS %s %.6f\n", stage.name, seconds)
 	}
-	fmt.Printf("the widest gap below %d is %d, after %d\n", p.below, p.widest.Width, p.widest.After)
+	fmt.Fprintf(stdout, "the widest gap below %d is %d, after %d\n", p.below, p.widest.Width, p.widest.After)
 	return p.writeJSON("stages.json", records)
 }
 
