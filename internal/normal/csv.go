@@ -56,6 +56,7 @@ func (t *rowReader) next() (*record, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.top.see(row, t.table.Header)
 	rec := &t.record
 	*rec = record{line: row.Line, text: row.Raw, fixed: row.Part != table.Body, form: rec.form[:0], cellForms: rec.cellForms[:0]}
 	if t.line = row.Line; !rec.fixed && t.unorderedRule() != nil {

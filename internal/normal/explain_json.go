@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/decimal"
 	"github.com/recheck/recheck/internal/selector"
@@ -91,6 +92,9 @@ func (d *differ) leaves(message string) error {
 	}
 	if a, b := []byte(found.Values[reference]), []byte(found.Values[candidate]); decimal.Equal(a, b) {
 		found.Message = "one is an integer and the other is not"
+	}
+	if a, b := found.Values[reference], found.Values[candidate]; strings.HasSuffix(a, `"`) && strings.HasSuffix(b, `"`) {
+		found.Message += unseenCause(a, b)
 	}
 	found.Diff = diffStrings(found.Values)
 	return d.add(found)

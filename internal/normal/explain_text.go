@@ -212,7 +212,7 @@ func (d *differ) changedLine(a, b line, context []string) error {
 	}
 	before, after := shortenBoth(a.text, b.text)
 	found := Difference{
-		Position: Position{Line: a.number}, Message: "the line differs",
+		Position: Position{Line: a.number}, Message: "the line differs" + unseenCause(a.text, b.text),
 		Values: [2]string{shown(a.text), shown(b.text)}, Diff: append(slices.Clone(context), "-"+before, "+"+after),
 	}
 	if strings.TrimPrefix(a.text, byteOrderMark) == strings.TrimPrefix(b.text, byteOrderMark) && a.text != b.text {
@@ -228,7 +228,8 @@ func (d *differ) changedLine(a, b line, context []string) error {
 		if found.At = ""; at < len(a.header) {
 			found.At = a.header[at]
 		}
-		found.Message, found.Values = "the cell differs", [2]string{shown(a.cells[at]), shown(b.cells[at])}
+		found.Message = "the cell differs" + unseenCause(a.cells[at], b.cells[at])
+		found.Values = [2]string{shown(a.cells[at]), shown(b.cells[at])}
 		if err := d.add(found); err != nil {
 			return err
 		}

@@ -137,6 +137,7 @@ type reader struct {
 	path   selector.Path
 	line   int
 	column string
+	top    tableTop
 	// loose counts the enclosing unordered arrays, and sized those of any length.
 	loose, sized int
 	// exposed is set inside an array of any length, until a require rule fixes the value.
@@ -260,6 +261,8 @@ func (r *reader) checkTallies() {
 		case rule.varies(policy.Root) && tally.Masked == 0 && (tally.Selected > 0 || wholeFile):
 			path, _ := r.Roots.Path(rule.Vary.Root)
 			add(Vary, "the root %s, %s, does not occur here; give the folder that this side ran in", rule.Vary.Root, path)
+		case tally.Selected == 0 && rule.hasColumn():
+			add(Place, "%s selects nothing%s", rule.describe(), r.top.whyNot(rule.At))
 		case tally.Selected == 0 && r.wide:
 			add(Place, "%s selects nothing: the file is UTF-16, and patterns apply to UTF-8", rule.describe())
 		case tally.Selected == 0:

@@ -101,7 +101,7 @@ func (s *Scanner) advanceLine(index int) (more bool, err error) {
 	c, err := s.next(index == 0)
 	if err == nil && index > 0 && c != endOfInput {
 		if c != '\n' {
-			return false, s.unexpected("the end of the line")
+			return false, s.unexpected("the end of the line (LF or CRLF)")
 		}
 		c, err = s.next(true)
 	}
