@@ -40,22 +40,32 @@ func (d *drafter) cover(m *mark) {
 	case m.digest != "":
 		d.coverLink(m)
 	case m.varies:
+		// Where no place can part it from a fixed time, as in a column, that is masked too.
+		alike := func(other *mark) bool { return !other.covered && other.reason == m.reason }
+		var loose []*mark
+		var loosely candidate
 		for c := range m.candidates {
 			marks := d.selectMarks(m.site.field, c)
-			if slices.Contains(marks, m) && every(marks, m.admits) {
+			if !slices.Contains(marks, m) || !every(marks, alike) {
+				continue
+			}
+			if every(marks, m.admits) {
 				d.adopt(m, c, marks)
 				return
 			}
+			if loose == nil {
+				loose, loosely = marks, c
+			}
+		}
+		if loose != nil {
+			d.adopt(m, loosely, loose)
 		}
 	}
 }
 
-// admits reports whether one rule may mask both marks. A time that did not
+// admits reports whether one rule should mask both marks. A time that did not
 // vary goes with one that did, unless it is too exact to be chance.
 func (m *mark) admits(other *mark) bool {
-	if other.covered || other.reason != m.reason {
-		return false
-	}
 	switch {
 	case other.varies:
 		return true

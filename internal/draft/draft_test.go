@@ -178,8 +178,10 @@ var programs = map[string]struct {
 	}, []string{`"target": "{stage}.log"`, `"digest": "size"`, `"base64"`, `"{work}/in": "@input"`, "ambiguous link", "gzip -n", `"target": "{name}"`}},
 	"tables": {func(s sample) files {
 		return files{
-			"t.csv":  fmt.Sprintf("\ufeffname,time (s),score,when\r\na,%s,%s,%s\r\nb,,1,\r\n", s.seconds(), s.result, s.now(time.DateTime)),
-			"de.csv": "name;seconds\na;" + strings.Replace(s.seconds(), ".", ",", 1) + "\n",
+			"t.csv":      fmt.Sprintf("\ufeffname,time (s),score,when\r\na,%s,%s,%s\r\nb,,1,\r\n", s.seconds(), s.result, s.now(time.DateTime)),
+			"titled.CSV": "sep=,\nA report,,\n\nname, seconds, n\na, " + s.seconds() + ", 1\n",
+			"fixed.csv":  "name,seconds\na," + s.seconds() + "\nb,125.75\n",
+			"de.csv":     "name;seconds\na;" + strings.Replace(s.seconds(), ".", ",", 1) + "\n",
 		}
 	}, []string{`"time (s)"`}},
 	"formats": {func(s sample) files {
@@ -273,7 +275,7 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 }
 
 func TestEveryLayoutCompiles(t *testing.T) {
-	for _, f := range forms {
+	for _, f := range forms() {
 		if _, err := timestamp.Compile(f.layout); err != nil {
 			t.Error(err)
 		}

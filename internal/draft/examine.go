@@ -123,7 +123,7 @@ func (d *drafter) load(m *member) ([]*node, error) {
 	if m.defaultFormat() != policy.Bytes {
 		d.note(Review, m.name, "not strict JSON in any run, so it is compared as bytes")
 	}
-	if ext := path.Ext(m.payloadName()); ext == ".csv" || ext == ".tsv" {
+	if ext := strings.ToLower(path.Ext(m.payloadName())); ext == ".csv" || ext == ".tsv" {
 		values, accepted, err := m.loadAs(readTable)
 		if err != nil || accepted == len(m.copies) && sameHeader(values) {
 			if m.view = asTable; !m.samePayload {

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/recheck/recheck/policy"
@@ -13,7 +12,7 @@ import (
 
 const goTestTimes = `^(?:\s*--- (?:PASS|FAIL|SKIP): .* \(|(?:ok  |FAIL)\t\S+\t)(\d+\.\d+)s\b`
 
-var goTestTime = regexp.MustCompile(goTestTimes)
+var goTestTime = lazyRegexp(goTestTimes)
 
 func isGoTest(m *member) bool {
 	if m.format.Base() != policy.JSONL || len(m.values[0].kids) == 0 {
@@ -41,5 +40,5 @@ func (m *mark) isGoTestTime() bool {
 	if !isGoTest(f.member) {
 		return false
 	}
-	return slices.Equal(f.name, name{"elapsed"}) || slices.Equal(f.name, name{"output"}) && goTestTime.MatchString(m.site.texts[0])
+	return slices.Equal(f.name, name{"elapsed"}) || slices.Equal(f.name, name{"output"}) && goTestTime().MatchString(m.site.texts[0])
 }

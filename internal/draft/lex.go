@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -63,7 +64,7 @@ const (
 )
 
 // forms are tried in order, so the longer of two comes first.
-var forms = compileForms([]*form{
+var forms = compiled([]*form{
 	// After a comma, digits could as well be the next column.
 	{kind: moment, pattern: isoPattern + `,\d{3}`, before: " ]:|"},
 	{kind: moment, pattern: isoPattern + `(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`},
@@ -98,24 +99,31 @@ var forms = compileForms([]*form{
 	{kind: address, pattern: `0xc0[0-9a-f]{8}`},
 })
 
-var base64Form = compileForms([]*form{{
+var base64Form = compiled([]*form{{
 	kind: base64Digest, pattern: `(?:[A-Za-z0-9+/]{86}==|[A-Za-z0-9+/]{43}=|[A-Za-z0-9+/]{27}=|[A-Za-z0-9+/]{22}==)`,
 }})
 
-func compileForms(list []*form) []*form {
-	for _, f := range list {
-		if f.kind == moment || f.kind == day {
-			f.valid, _ = timestamp.Compile(f.layout) // the tests try every layout
+// compiled puts the work off until a draft needs it, since every command starts this package.
+func compiled(list []*form) func() []*form {
+	return sync.OnceValue(func() []*form {
+		for _, f := range list {
+			if f.kind == moment || f.kind == day {
+				f.valid, _ = timestamp.Compile(f.layout) // the tests try every layout
+			}
+			f.starts = regexp.MustCompile(`\A` + f.pattern)
 		}
-		f.starts = regexp.MustCompile(`\A` + f.pattern)
-	}
-	return list
+		return list
+	})
+}
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 var (
-	unitStart = regexp.MustCompile(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
+	unitStart = lazyRegexp(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
 	// In "max 5 min 3", min is the next label and not a unit.
-	labelStart = regexp.MustCompile(`\A (?:s|h|min) ?[=:\d]`)
+	labelStart = lazyRegexp(`\A (?:s|h|min) ?[=:\d]`)
 )
 
 // lex cuts a line into tokens.
@@ -190,10 +198,10 @@ func numberEnd(line string, at int) int {
 }
 
 func unitAt(text string) string {
-	if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text, " ")); !strings.ContainsRune("nuµμmsh", first) || labelStart.MatchString(text) {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text, " ")); !strings.ContainsRune("nuµμmsh", first) || labelStart().MatchString(text) {
 		return ""
 	}
-	return unitStart.FindString(text)
+	return unitStart().FindString(text)
 }
 
 // mayStartForm spares most tokens the trial of every form.
@@ -217,9 +225,9 @@ func formAt(line string, at int) (token, bool) {
 	var candidates []*form
 	switch equals := strings.IndexByte(rest, '='); {
 	case equals >= 22 && !strings.ContainsAny(rest[:equals], " -:,\"'_."):
-		candidates = base64Form
+		candidates = base64Form()
 	case mayStartForm(rest):
-		candidates = forms
+		candidates = forms()
 	}
 	for _, f := range candidates {
 		if !strings.HasSuffix(line[:at], f.after) {

@@ -64,7 +64,7 @@ func (m *mark) isWhole() bool {
 
 // name is what the value is called: its label in the text, else its field.
 func (m *mark) name() name {
-	if m.isWhole() {
+	if s := m.site; s.whole && s.field.member.view != asLines && strings.TrimSpace(s.texts[0]) == s.piece(m.index) {
 		return m.site.field.name
 	}
 	return labelOf(m.site.texts[0], m.site.tokens[0], m.index)
@@ -201,7 +201,9 @@ func (m *mark) markForm(f *form) {
 // A program that picks the unit to suit the time may change it in any run.
 var scaledTime = reason{as: policy.Token, class: numberPattern + ` ?` + smallUnits}
 
-var isScaledTime = regexp.MustCompile(`\A` + scaledTime.class + `\z`).MatchString
+var scaledTimePattern = lazyRegexp(`\A` + scaledTime.class + `\z`)
+
+func isScaledTime(text string) bool { return scaledTimePattern().MatchString(text) }
 
 func (m *mark) unit(run int) string {
 	t := m.site.tokens[run][m.index]

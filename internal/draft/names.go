@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,9 +8,9 @@ import (
 // A name is the lower-case words of a key, a column or a label in text.
 type name []string
 
-var wordPattern = regexp.MustCompile(`[A-Z]+[a-z]*|[a-z]+`)
+var wordPattern = lazyRegexp(`[A-Z]+[a-z]*|[a-z]+`)
 
-func nameOf(text string) name { return mapped(wordPattern.FindAllString(text, -1), strings.ToLower) }
+func nameOf(text string) name { return mapped(wordPattern().FindAllString(text, -1), strings.ToLower) }
 
 type vocabulary map[string]bool
 

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -201,13 +200,39 @@ func (j *jsonReader) value() (*node, error) {
 	return n, err
 }
 
-var decimalComma = regexp.MustCompile(`^\d+,\d+$`)
+var decimalComma = lazyRegexp(`^\d+,\d+$`)
 
-// readTable takes only the plain case: a header, then rows of its width.
+// guessHeader returns the first row that names every column, below any titles.
+func guessHeader(start []byte) []string {
+	const mostTitles = 20
+	lines := bytes.FieldsFunc(start, func(r rune) bool { return r == '\n' || r == '\r' })
+	cells := func(line []byte) []string {
+		rows := table.NewReader(bytes.NewReader(line), nil, maxLine)
+		if _, err := rows.Next(); err != nil {
+			return nil
+		}
+		return rows.Header
+	}
+	for i := range min(len(lines)-1, mostTitles) {
+		names := cells(lines[i])
+		named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+		if len(named) > 1 && len(named) >= len(names)-1 && !slices.ContainsFunc(named, isNumber) {
+			return named
+		}
+	}
+	return nil
+}
+
+// readTable takes a header, and then rows of its width.
 func readTable(r *bufio.Reader) (*node, error) {
-	rows := table.NewReader(asUTF8(r), nil, maxLine)
+	text := bufio.NewReaderSize(asUTF8(r), r.Size())
+	start, _ := text.Peek(text.Size())
+	rows := table.NewReader(text, guessHeader(start), maxLine)
 	header, err := rows.Next()
-	if err != nil || header.Part != table.Header || !allDistinct(rows.Header) {
+	for err == nil && header.Part == table.Preamble {
+		header, err = rows.Next()
+	}
+	if err != nil || !allDistinct(rows.Header) || slices.ContainsFunc(rows.Header, isNumber) {
 		return nil, errOtherFormat
 	}
 	top := &node{kind: strictjson.Array, keys: rows.Header}
@@ -222,7 +247,7 @@ func readTable(r *bufio.Reader) (*node, error) {
 		row := &node{kind: strictjson.Object, keys: top.keys}
 		for _, cell := range next.Cells {
 			text := string(cell.Text)
-			if rows.Delimiter == ';' && decimalComma.MatchString(text) {
+			if rows.Delimiter == ';' && decimalComma().MatchString(text) {
 				text = strings.Replace(text, ",", ".", 1)
 			}
 			row.add(&node{kind: strictjson.String, text: text, order: next.Line})

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,13 +48,14 @@ func (d *drafter) collectNotes(unexplained bool) []Note {
 
 func (d *drafter) noteRule(r *rule) {
 	ext := path.Ext(r.marks[0].site.field.member.payloadName())
+	if !r.copied && r.digest == "" && r.as != policy.Root && slices.ContainsFunc(r.marks, func(m *mark) bool { return !m.varies }) {
+		d.note(Review, describe(r.Place), "some of these times were equal in every run, and are masked with those that varied")
+	}
 	switch {
 	case r.as == policy.Timestamp && (ext == ".svg" || ext == ".pdf" || ext == ".eps" || ext == ".ps"):
 		d.note(Fix, r.File[0], "set SOURCE_DATE_EPOCH, and most tools write that date in place of today's")
 	case r.renamed && ext == ".svg":
 		d.note(Fix, r.File[0], "matplotlib's ids stay the same if svg.hashsalt is set")
-	case r.as == policy.Duration && !r.copied && slices.ContainsFunc(r.marks, func(m *mark) bool { return !m.varies }):
-		d.note(Review, describe(r.Place), "some of these times were equal in every run, and are masked with those that varied")
 	}
 }
 
@@ -180,7 +180,7 @@ func (d *drafter) hint(f compare.Finding) string {
 	return ""
 }
 
-var absolutePath = regexp.MustCompile(`(?:^|[\s"'=(])((?:[A-Za-z]:\\|/)[^\s"',:)]+)`)
+var absolutePath = lazyRegexp(`(?:^|[\s"'=(])((?:[A-Za-z]:\\|/)[^\s"',:)]+)`)
 
 // noteStrayRoots guesses the roots from the first paths that differ in their start.
 func (d *drafter) noteStrayRoots(texts []string, where func() string) {
@@ -189,7 +189,7 @@ func (d *drafter) noteStrayRoots(texts []string, where func() string) {
 	}
 	var paths []string
 	for _, text := range texts {
-		found := absolutePath.FindStringSubmatch(text)
+		found := absolutePath().FindStringSubmatch(text)
 		if found == nil {
 			return
 		}
