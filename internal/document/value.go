@@ -190,6 +190,14 @@ func (v Value) Get(key string) Value {
 	return v.member(key, nil)
 }
 
+// Optional is Get, with null read as absent.
+func (v Value) Optional(key string) Value {
+	if member := v.Get(key); member.Kind() != 'n' {
+		return member
+	}
+	return v.member(key, nil)
+}
+
 // Need returns a member of an object, and records a problem if it is missing.
 func (v Value) Need(key string) Value {
 	member := v.Get(key)

@@ -1,0 +1,146 @@
+// Package claim reads and validates claim manifests.
+//
+// A manifest says what is claimed, the pinned code and inputs, the command that
+// rechecks it, the outcome to expect, and the controls that must fail. Two formats
+// are read into one [Manifest]: recheck.claim/v1, and flywheel.recheck/v1, which is
+// a subset of it. docs/manifest.md gives every field.
+//
+// Commands and paths keep their placeholders, such as {checkout}, as written.
+package claim
+
+import "time"
+
+// The values of [Manifest.Schema].
+const (
+	SchemaV1       = "recheck.claim/v1"
+	SchemaFlywheel = "flywheel.recheck/v1"
+)
+
+// Manifest is a valid manifest, with its defaults filled in and its digests in lower case.
+type Manifest struct {
+	Schema string
+	ID     string
+	Claim  Statement
+	Level  string
+
+	// Repository is a Git URL, or "." for the clone that holds the manifest.
+	Repository string
+	// Commit is a full SHA, or "HEAD".
+	Commit string
+	// Cwd is "checkout" or "repo".
+	Cwd    string
+	Inputs []Input
+	Pins   []Pin
+
+	Setup   [][]string
+	Command []string
+	// Env holds variables to set. A nil value removes one.
+	Env map[string]*string
+	// Timeout applies to each step.
+	Timeout  time.Duration
+	Expect   Expect
+	Controls []Control
+	Replay   *Replay
+	Needs    Needs
+
+	Access       string
+	Expertise    string
+	Anchor       string
+	Covers       string
+	DoesNotCover string
+	CI           bool
+	CISkipReason string
+	KnownResult  string
+
+	// Warnings name what is allowed but is unlikely to do what its author meant.
+	Warnings []string
+}
+
+// Statement is what is claimed, and where it was published.
+type Statement struct {
+	Text   string `json:"text"`
+	Where  string `json:"where"`
+	ReadOn string `json:"read_on,omitempty"`
+}
+
+// Input is a download (URL and SaveAs), or an archive in the checkout (Path).
+type Input struct {
+	URL    string
+	SaveAs string
+	Path   string
+	// SHA256 is that of the download, or of the whole archive. It is optional with Path.
+	SHA256 string
+	// UnpackTo is the manifest's unpack_to or unzip_to, relative to {inputs}.
+	UnpackTo string
+}
+
+// Pin binds Path by exactly one of SHA256, SameAs and ListedIn.
+type Pin struct {
+	Path     string
+	SHA256   string
+	GitBlob  string
+	SameAs   string
+	ListedIn *Listing
+}
+
+// Listing is the place of a digest, or of a map of names to digests, in a JSON receipt.
+type Listing struct {
+	File   string
+	At     string
+	Prefix string
+}
+
+// Expect is the outcome that a command must have.
+type Expect struct {
+	ExitCode       int
+	StdoutContains []string
+	StdoutLacks    []string
+	// Replay is "DRIFT" in a control that must make the replay fail, else empty.
+	Replay string
+}
+
+// Control is a run that must come out differently from the claim's.
+type Control struct {
+	Description string
+	Mutate      *Mutation
+	// Command is nil if the control reruns the claim's command.
+	Command []string
+	Expect  Expect
+}
+
+// Mutation replaces the first match of Find in File.
+type Mutation struct {
+	File    string
+	Find    string
+	Replace string
+}
+
+// Replay compares the command's outputs with a reviewed run under a policy.
+type Replay struct {
+	Policy    string
+	Reference Side
+	Candidate Side
+}
+
+// Side is a tree of outputs, the folders where it was made, and its @ members.
+type Side struct {
+	Tree  string
+	Roots map[string]string
+	With  map[string]string
+}
+
+// Needs is what the machine must offer.
+type Needs struct {
+	Hardware string
+	Seconds  float64
+	OS       []string
+	Python   string
+	Packages []string
+	Tools    []string
+	Network  []string
+}
+
+// HardwareClasses returns the values of [Needs.Hardware].
+func HardwareClasses() []string {
+	return []string{"cpu", "cpu-16gb", "gpu-8gb", "gpu-24gb", "cluster"}
+}

@@ -1,0 +1,172 @@
+package claim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/document"
+)
+
+func (r reader) steps(root document.Value) {
+	r.Setup = document.Each(root.Optional("setup"), command)
+	r.Command = command(root.Need("command"))
+	r.Expect = expect(root.Need("expect"))
+
+	hasReplay := !r.flywheel() && root.Optional("replay").Exists()
+	for _, v := range r.controlValues(root, hasReplay) {
+		r.Controls = append(r.Controls, r.control(v, hasReplay))
+	}
+}
+
+func (r reader) controlValues(root document.Value, hasReplay bool) []document.Value {
+	one, list := r.defaulted(root, "control"), root.Optional("controls")
+	if r.flywheel() {
+		return []document.Value{one}
+	}
+	controls := list.List()
+	switch {
+	case one.Exists() && list.Exists():
+		list.Problemf("stands in place of control; give only one of them")
+	case one.Exists():
+		return []document.Value{one}
+	case len(controls) == 0 && !hasReplay:
+		one.Problemf("is missing: a claim needs a control, controls or a replay, to show that it can fail")
+	}
+	return controls
+}
+
+func command(v document.Value) []string {
+	if v.Kind() == '"' {
+		v.Problemf(`must be a list of arguments such as ["make", "test"], not one string: no shell runs it`)
+		return nil
+	}
+	items := v.List()
+	if len(items) > 0 {
+		items[0].NonEmpty()
+	} else if v.Kind() == '[' {
+		v.Problemf("must name a program")
+	}
+	return document.Each(v, argument)
+}
+
+func argument(v document.Value) string {
+	text := v.Text()
+	if strings.ContainsRune(text, 0) {
+		v.Problemf("holds a NUL character, which cannot be passed to a program")
+	}
+	return text
+}
+
+func expect(v document.Value, moreKeys ...string) Expect {
+	v.Only(append([]string{"exit_code", "stdout_contains", "stdout_lacks"}, moreKeys...)...)
+	return Expect{
+		ExitCode:       v.Need("exit_code").Int(),
+		StdoutContains: document.Each(v.Optional("stdout_contains"), needle),
+		StdoutLacks:    document.Each(v.Optional("stdout_lacks"), needle),
+	}
+}
+
+// needle reads text to search for, which may be white space.
+func needle(v document.Value) string {
+	text := v.Text()
+	if v.Kind() == '"' && text == "" {
+		v.Problemf("must not be empty: empty text is found everywhere")
+	}
+	return text
+}
+
+func (r reader) control(v document.Value, hasReplay bool) Control {
+	v.Only("description", "expect", "mutate", "command")
+	c := Control{
+		Description: v.Need("description").NonEmpty(),
+		Mutate:      r.mutation(v.Optional("mutate")),
+		Command:     command(v.Optional("command")),
+	}
+	expected := v.Need("expect")
+	c.Expect = expect(expected, "replay")
+	replay := expected.Get("replay")
+	if c.Expect.Replay = replay.OneOf("DRIFT"); replay.Exists() && !hasReplay {
+		replay.Problemf("needs a claim with a replay")
+	}
+	switch {
+	case c.Mutate == nil && (c.Command == nil || slices.Equal(c.Command, r.Command)):
+		r.warn(v, "changes neither a file nor the command, so the claim will be UNPROVEN")
+	case c.Mutate != nil && c.Mutate.Find == c.Mutate.Replace:
+		r.warn(v, "replaces text with itself, so the claim will be UNPROVEN")
+	}
+	return c
+}
+
+func (r reader) mutation(v document.Value) *Mutation {
+	if !v.Exists() {
+		return nil
+	}
+	v.Only("file", "find", "replace")
+	folders := allFolders
+	if r.flywheel() {
+		folders = pinnableFolders
+	}
+	return &Mutation{
+		File:    plainPath(v.Need("file"), folders...),
+		Find:    needle(v.Need("find")),
+		Replace: v.Need("replace").Text(),
+	}
+}
+
+func environment(v document.Value) map[string]*string {
+	if !v.Exists() {
+		return nil
+	}
+	env := map[string]*string{}
+	for _, member := range v.Members() {
+		name := member.Key()
+		if name == "" || strings.ContainsAny(name, "=\x00") {
+			member.Problemf("%q is not a variable's name", name)
+		}
+		if env[name] = nil; member.Kind() != 'n' {
+			env[name] = new(argument(member))
+		}
+	}
+	return env
+}
+
+func replay(v document.Value) *Replay {
+	if !v.Exists() {
+		return nil
+	}
+	v.Only("policy", "reference", "candidate")
+	return &Replay{
+		Policy:    committedPath(v.Need("policy")),
+		Reference: side(v.Need("reference"), committedPath, committedPath),
+		Candidate: side(v.Need("candidate"), anyPath, outputPath),
+	}
+}
+
+func side(v document.Value, tree, with func(document.Value) string) Side {
+	v.Only("tree", "roots", "with")
+	return Side{
+		Tree:  tree(v.Need("tree")),
+		Roots: named(v.Optional("roots"), document.Value.NonEmpty),
+		With:  named(v.Optional("with"), with),
+	}
+}
+
+func named(v document.Value, read func(document.Value) string) map[string]string {
+	values := map[string]string{}
+	for _, member := range v.Members() {
+		values[member.Key()] = read(member)
+	}
+	return values
+}
+
+func committedPath(v document.Value) string { return path(v, committedFolders...) }
+
+func anyPath(v document.Value) string { return path(v, allFolders...) }
+
+func outputPath(v document.Value) string {
+	if text := v.Text(); text == claimpath.Stdout || text == claimpath.Stderr {
+		return text
+	}
+	return anyPath(v)
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/run"
+)
+
+type runOptions struct {
+	selection   selectionOptions
+	json        string
+	verbose     bool
+	jobs        int
+	keep        string
+	offline     bool
+	python      string
+	ignoreNeeds bool
+}
+
+func newRunCommand(console *report.Console) *cobra.Command {
+	var options runOptions
+	cmd := &cobra.Command{
+		Use:   "run [CLAIM...]",
+		Short: "Recheck claims",
+		Long: `Check out each claim's commit, verify its inputs, run its command, and then run its
+controls, which must fail.
+
+` + claimsHelp + `
+
+Exit 0: at least one claim ran, and all passed. 1: otherwise. 2: bad usage or
+a bad manifest, and nothing ran.`,
+		Example: `  recheck run
+  recheck run table-2 --keep out -v
+  recheck run --ci --jobs 4 --json results.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runRun(cmd.Context(), console, options, args)
+		},
+	}
+	options.selection.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&options.json, "json", "", "write the results as JSON to `file`, or - for standard output")
+	flags.BoolVarP(&options.verbose, "verbose", "v", false, "show every step's output")
+	flags.IntVarP(&options.jobs, "jobs", "j", 1, "recheck up to `n` claims side by side")
+	flags.StringVar(&options.keep, "keep", "", "keep each run's files and output under `dir`")
+	flags.BoolVar(&options.offline, "offline", false, "fetch nothing: use only the clone and the cache")
+	flags.StringVar(&options.python, "python", "", "the interpreter's `path`, for {python}")
+	flags.BoolVar(&options.ignoreNeeds, "ignore-needs", false, "run even where a claim's needs are not met")
+	return cmd
+}
+
+func runRun(ctx context.Context, console *report.Console, options runOptions, names []string) error {
+	if options.jobs < 1 {
+		return fmt.Errorf("--jobs must be 1 or more, not %d", options.jobs)
+	}
+	chosen, err := options.selection.choose(ctx, names)
+	if err != nil {
+		return err
+	}
+	if err := checkWritable("--json", options.json); err != nil {
+		return err
+	}
+	runner, err := options.newRunner()
+	if err != nil {
+		return err
+	}
+
+	printer := report.Run{Console: console, Verbose: options.verbose}
+	if options.json == standardOutput {
+		printer.Console = console.OnErr()
+	}
+	for _, skipped := range chosen.skipped {
+		printer.Skipped(skipped.id, skipped.reason)
+	}
+	results := run.All(ctx, chosen.claims, options.jobs, runner.Check, printer)
+	if err := runner.Cache.Trim(); err != nil {
+		console.Warn("cannot trim the cache: " + err.Error())
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(results) == 0 {
+		console.Warn("no claim was selected, so nothing was rechecked")
+	}
+	printer.Summary(results)
+
+	if err := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, results) }); err != nil {
+		return failed(err)
+	}
+	return allPassed(results)
+}
+
+func (o runOptions) newRunner() (*run.Runner, error) {
+	if o.keep != "" {
+		if err := os.MkdirAll(o.keep, 0o755); err != nil {
+			return nil, fmt.Errorf("--keep: %w", err)
+		}
+	}
+	store, err := openCache()
+	if err != nil {
+		return nil, failed(err)
+	}
+	return &run.Runner{Cache: store, Python: o.python, Keep: o.keep, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds}, nil
+}
+
+func allPassed(results []*run.Result) error {
+	for _, result := range results {
+		if !result.OK {
+			return errFailed
+		}
+	}
+	if len(results) == 0 {
+		return errFailed
+	}
+	return nil
+}

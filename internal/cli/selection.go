@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/run"
+)
+
+const claimsHelp = `A CLAIM is a manifest's path, a folder of manifests, or an id. The default is
+recheck/*.json at the top of the enclosing clone.`
+
+// selectionOptions choose among the claims that the arguments name.
+type selectionOptions struct {
+	hardware string
+	ci       bool
+}
+
+func (o *selectionOptions) register(cmd *cobra.Command) {
+	classes := claim.HardwareClasses()
+	cmd.Flags().StringVar(&o.hardware, "hardware", "", "keep only claims of this `class`: "+strings.Join(classes, ", "))
+	cmd.Flags().BoolVar(&o.ci, "ci", false, `skip claims marked "ci": false`)
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("hardware", cobra.FixedCompletions(classes, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// selection is the claims to take, and those passed over with a reason.
+type selection struct {
+	claims  []*run.Claim
+	skipped []skippedClaim
+}
+
+type skippedClaim struct{ id, reason string }
+
+// skip passes over each claim for which why gives a reason.
+func (s *selection) skip(why func(*run.Claim) string) {
+	s.claims = slices.DeleteFunc(s.claims, func(c *run.Claim) bool {
+		reason := why(c)
+		if reason != "" {
+			s.skipped = append(s.skipped, skippedClaim{c.ID, reason})
+		}
+		return reason != ""
+	})
+}
+
+func (o *selectionOptions) choose(ctx context.Context, names []string) (*selection, error) {
+	if classes := claim.HardwareClasses(); o.hardware != "" && !slices.Contains(classes, o.hardware) {
+		return nil, fmt.Errorf("--hardware %q is not one of %s", o.hardware, strings.Join(classes, ", "))
+	}
+	claims, err := new(run.Finder).Claims(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	chosen := &selection{claims: slices.DeleteFunc(claims, func(c *run.Claim) bool {
+		return o.hardware != "" && c.Needs.Hardware != o.hardware
+	})}
+	if o.ci {
+		chosen.skip(func(c *run.Claim) string {
+			if c.CI {
+				return ""
+			}
+			return c.CISkipReason
+		})
+	}
+	return chosen, nil
+}

@@ -1,0 +1,136 @@
+// Package run takes a claim from its manifest to a verdict.
+package run
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/pin"
+	"github.com/recheck/recheck/internal/source"
+)
+
+// Runner rechecks claims on this machine. It is safe for concurrent use.
+type Runner struct {
+	Cache *cache.Cache
+	// Python is the user's choice of interpreter, if any.
+	Python string
+	// Keep is a folder that gets a copy of each run's files, if any.
+	Keep        string
+	Offline     bool
+	IgnoreNeeds bool
+
+	// machine is held alone by a claim whose setup may write outside its folders.
+	machine sync.RWMutex
+}
+
+// session is one recheck of one claim.
+type session struct {
+	runner *Runner
+	claim  *Claim
+	result *Result
+	status func(string)
+
+	python   string
+	folders  folders
+	scratch  *cache.Scratch
+	checkout *source.Checkout
+	pins     *pin.Checker
+	replay   *replay
+	states   states
+	main     *attempt
+	// checkoutAt is when the clock of Result.WallSeconds started.
+	checkoutAt time.Time
+}
+
+func (r *Runner) newSession(c *Claim, status func(string)) *session {
+	return &session{runner: r, claim: c, result: NewResult(c), status: status}
+}
+
+// Check rechecks one claim, and tells status what it is doing.
+func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Result {
+	s := r.newSession(c, status)
+	defer s.takeTurn()()
+	defer s.cleanUp()
+
+	err := s.prepare(ctx)
+	if err == nil {
+		err = s.checkClaim(ctx)
+	}
+	s.keep()
+	if err == nil {
+		err = s.runControls(ctx)
+	}
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	s.result.Conclude(err)
+	if !s.checkoutAt.IsZero() {
+		s.result.WallSeconds = roundedSeconds(time.Since(s.checkoutAt))
+	}
+	return s.result
+}
+
+// prepare does all that comes before the claim's command.
+func (s *session) prepare(ctx context.Context) error {
+	return inOrder(ctx,
+		s.checkNeeds,
+		s.checkOut,
+		s.checkSourcePins,
+		s.placeInputs,
+		s.checkInputPins,
+		s.sealReference,
+		s.runSetup,
+		s.saveStart,
+	)
+}
+
+// checkClaim runs the command, and holds what it did against the claim.
+func (s *session) checkClaim(ctx context.Context) error {
+	return inOrder(ctx,
+		s.requireFreshCandidate,
+		s.runCommand,
+		s.recheckPins,
+		s.compareReplay,
+	)
+}
+
+func inOrder(ctx context.Context, stages ...func(context.Context) error) error {
+	for _, stage := range stages {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeTurn waits until the claim may run, and returns what ends its turn.
+func (s *session) takeTurn() (done func()) {
+	s.status("waiting for its turn")
+	machine := &s.runner.machine
+	if len(s.claim.Setup) > 0 && !s.confined() {
+		machine.Lock()
+		return machine.Unlock
+	}
+	machine.RLock()
+	return machine.RUnlock
+}
+
+func (s *session) cleanUp() {
+	s.status("cleaning up")
+	var err error
+	if s.checkout != nil {
+		err = s.checkout.Release()
+	}
+	if s.scratch != nil {
+		err = errors.Join(err, s.scratch.Remove())
+	}
+	if err != nil {
+		s.result.notef("the run's folders were not all removed, so a later run will try again: %v", err)
+	}
+}

@@ -1,0 +1,83 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/recheck/recheck/internal/snapshot"
+)
+
+// states are the points in a run that a control can start from.
+type states struct {
+	start, end state
+	// afterCommand says, for each control, that it starts from end.
+	afterCommand []bool
+
+	// An unconfined command may change the user's clone, which cannot be restored.
+	// The main run then does not stand for a control's unchanged run.
+	cloneBefore  snapshot.Fingerprint
+	cloneChanged bool
+}
+
+// state holds a snapshot of each of the run's own folders.
+type state map[string]*snapshot.Snapshot
+
+func (st state) restore() error {
+	for folder, saved := range st {
+		if err := saved.Restore(); err != nil {
+			return fmt.Errorf("cannot restore %s: %w", filepath.Base(folder), err)
+		}
+	}
+	return nil
+}
+
+func (s *session) saveState(name string, base state) (state, error) {
+	s.status("saving the run's state")
+	saved := state{}
+	for i, folder := range s.folders.own {
+		var err error
+		if saved[folder], err = snapshot.Take(folder, filepath.Join(s.folders.private, name+strconv.Itoa(i)), base[folder]); err != nil {
+			return nil, fmt.Errorf("cannot save %s for the controls: %w", filepath.Base(folder), err)
+		}
+	}
+	return saved, nil
+}
+
+func (s *session) cloneIsExposed() bool { return s.folders.repoIsUsersClone() && !s.confined() }
+
+// saveStart records the state that the command starts from.
+func (s *session) saveStart(context.Context) (err error) {
+	if len(s.claim.Controls) == 0 {
+		return nil
+	}
+	for _, control := range s.claim.Controls {
+		afterCommand := control.Command != nil
+		if control.Mutate != nil {
+			file, err := s.folders.locate(control.Mutate.File)
+			afterCommand = afterCommand || err != nil || !exists(file.file)
+		}
+		s.states.afterCommand = append(s.states.afterCommand, afterCommand)
+	}
+	if s.cloneIsExposed() {
+		// A clone that cannot be read whole counts as changed.
+		s.states.cloneBefore, err = snapshot.FingerprintOf(s.folders.repo)
+		s.states.cloneChanged = err != nil
+	}
+	s.states.start, err = s.saveState("start", state{s.folders.checkout: s.checkout.Snapshot})
+	return err
+}
+
+// saveEnd records the state that the command left, if a control needs it.
+func (s *session) saveEnd() (err error) {
+	if s.cloneIsExposed() && !s.states.cloneChanged {
+		after, err := snapshot.FingerprintOf(s.folders.repo)
+		s.states.cloneChanged = err != nil || after != s.states.cloneBefore
+	}
+	if slices.Contains(s.states.afterCommand, true) {
+		s.states.end, err = s.saveState("end", s.states.start)
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/process"
+)
+
+type stepKind int
+
+const (
+	setupStep stepKind = iota
+	commandStep
+	controlStep
+)
+
+// confined reports whether steps are kept from writing outside the run's folders.
+func (s *session) confined() bool { return false }
+
+// step runs one of the manifest's commands. An error is recheck's own trouble;
+// whatever became of the command is in the attempt.
+func (s *session) step(ctx context.Context, kind stepKind, command []string) (*attempt, error) {
+	a := &attempt{Step: Step{Command: command}, search: newSearch(s.claim.sought())}
+	stdout, stderr := &output{search: a.search}, &output{}
+	closeCopies, err := s.copyOutput(kind, stdout, stderr)
+	if err != nil {
+		return nil, err
+	}
+	args := make([]string, len(command))
+	for i, argument := range command {
+		args[i] = s.fill(argument)
+	}
+	outcome, startErr := process.Run(ctx, process.Command{
+		Args:    args,
+		Dir:     s.workingFolder(),
+		Env:     s.environment(),
+		Stdout:  stdout,
+		Stderr:  stderr,
+		Timeout: s.claim.Timeout,
+	})
+	if err := errors.Join(ctx.Err(), closeCopies(), stdout.copyErr, stderr.copyErr); err != nil {
+		return nil, fmt.Errorf("cannot save the command's output: %w", err)
+	}
+	a.Stdout, a.Stderr, a.Seconds = stdout.String(), stderr.String(), roundedSeconds(outcome.Duration)
+	if a.broken = s.unfinished(outcome, startErr); a.broken == nil {
+		a.ExitCode = &outcome.ExitCode
+		a.broken = s.hindered(kind, a)
+	}
+	return a, nil
+}
+
+func (s *session) workingFolder() string {
+	if s.claim.Cwd == "repo" {
+		return s.folders.repo
+	}
+	return s.folders.checkout
+}
+
+// unfinished explains a command that did not exit by itself.
+func (s *session) unfinished(outcome process.Outcome, startErr error) *Failure {
+	switch {
+	case startErr != nil:
+		return &Failure{Unverifiable, fmt.Sprintf("could not start: %v", startErr), "install the program, or mend its path in the manifest"}
+	case outcome.TimedOut:
+		return &Failure{Unverifiable, fmt.Sprintf("timed out after %s", s.claim.Timeout),
+			"use a faster machine, or raise needs.seconds or timeout_seconds in the manifest"}
+	case outcome.Signal != "":
+		return &Failure{Unverifiable, "was killed by " + outcome.Signal, "see whether it crashed, or the machine ran out of memory"}
+	}
+	return nil
+}
+
+// hindered explains a failure that this machine caused. It then neither refutes the claim nor counts as a control's.
+func (s *session) hindered(kind stepKind, a *attempt) *Failure {
+	succeeded := a.meets(s.claim.Expect)
+	if kind == setupStep {
+		succeeded = *a.ExitCode == 0
+	}
+	if succeeded {
+		return nil
+	}
+	saysFull := slices.ContainsFunc(diskFullMessages, func(message string) bool {
+		return strings.Contains(a.Stderr, message) && !anyContains(s.claim.sought(), message)
+	})
+	if saysFull || hasNoRoom(s.folders.private) {
+		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
+	}
+	return nil
+}
+
+// outputFile is where the last step's {stdout} or {stderr} is saved, if the replay or --keep wants it.
+func (s *session) outputFile(placeholder string) string {
+	return filepath.Join(s.folders.private, strings.Trim(placeholder, "{}"))
+}
+
+func (s *session) copyOutput(kind stepKind, stdout, stderr *output) (closeAll func() error, err error) {
+	var files []*os.File
+	closeAll = func() (err error) {
+		for _, file := range files {
+			err = errors.Join(err, file.Close())
+		}
+		return err
+	}
+	for placeholder, stream := range map[string]*output{claimpath.Stdout: stdout, claimpath.Stderr: stderr} {
+		forKeep := s.runner.Keep != "" && kind != controlStep
+		forReplay := kind != setupStep && slices.Contains(s.claim.paths(), placeholder)
+		if !forKeep && !forReplay {
+			continue
+		}
+		file, err := os.Create(s.outputFile(placeholder))
+		if err != nil {
+			return nil, errors.Join(err, closeAll())
+		}
+		files, stream.copy = append(files, file), file
+	}
+	return closeAll, nil
+}
