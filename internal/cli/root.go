@@ -40,6 +40,13 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCompareCommand(console), newDraftCommand(console))
+	root.AddCommand(
+		newListCommand(console),
+		newLintCommand(console),
+		newRunCommand(console),
+		newCompareCommand(console),
+		newDraftCommand(console),
+		newCacheCommand(console),
+	)
 	return root
 }

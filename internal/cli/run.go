@@ -62,7 +62,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if err != nil {
 		return err
 	}
-	if err := checkWritable("--json", options.json); err != nil {
+	if err := checkOutput("--json", options.json, chosen.paths()); err != nil {
 		return err
 	}
 	runner, err := options.newRunner()

@@ -37,6 +37,14 @@ type selection struct {
 
 type skippedClaim struct{ id, reason string }
 
+func (s *selection) paths() []string {
+	paths := make([]string, len(s.claims))
+	for i, c := range s.claims {
+		paths[i] = c.Path
+	}
+	return paths
+}
+
 // skip passes over each claim for which why gives a reason.
 func (s *selection) skip(why func(*run.Claim) string) {
 	s.claims = slices.DeleteFunc(s.claims, func(c *run.Claim) bool {

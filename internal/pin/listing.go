@@ -42,14 +42,7 @@ func (c *Checker) lookUp(ctx context.Context, listing claim.Listing) (document.V
 	if err != nil {
 		return none, err
 	}
-	values := []document.Value{doc.Root()}
-	for _, step := range path {
-		var next []document.Value
-		for _, value := range values {
-			next = append(next, children(value, step)...)
-		}
-		values = next
-	}
+	values := doc.Root().Select(path)
 	if len(values) != 1 {
 		return none, badEvidencef("expected one value there, saw %d", len(values))
 	}
@@ -79,26 +72,6 @@ func readReceipt(ctx context.Context, name, onDisk string) (*document.Document, 
 		return nil, badEvidence{err}
 	}
 	return doc, nil
-}
-
-func children(value document.Value, step selector.Step) []document.Value {
-	switch kind := value.Kind(); {
-	case kind == '{' && step.Kind == selector.Wildcard:
-		return value.Members()
-	case kind == '[' && step.Kind == selector.Wildcard:
-		return value.List()
-	case kind == '{' && step.Kind == selector.Name && value.Get(step.Name).Exists():
-		return []document.Value{value.Get(step.Name)}
-	case kind == '[' && step.Kind == selector.Index:
-		items, index := value.List(), step.Index
-		if index < 0 {
-			index += len(items)
-		}
-		if index >= 0 && index < len(items) {
-			return items[index : index+1]
-		}
-	}
-	return nil
 }
 
 func (p pinned) hasListedDigest(ctx context.Context, listed document.Value) error {

@@ -23,7 +23,7 @@ type Console struct {
 // NewConsole shows colour if out is a terminal, and live progress if errOut is.
 func NewConsole(out, errOut io.Writer) *Console {
 	c := &Console{Out: out, Err: errOut}
-	c.Style.colour = isTerminal(out) && os.Getenv("NO_COLOR") == ""
+	c.Style.colour = isTerminal(out) && wantsColour()
 	if isTerminal(errOut) {
 		c.progress = &progress{terminal: errOut}
 		c.Err = c.progress
@@ -33,6 +33,13 @@ func NewConsole(out, errOut io.Writer) *Console {
 	}
 	return c
 }
+
+// OnErr returns a console that sends results to Err too, for when Out must hold only data.
+func (c *Console) OnErr() *Console {
+	return &Console{Out: c.Err, Err: c.Err, Style: Style{colour: c.progress != nil && wantsColour()}, progress: c.progress}
+}
+
+func wantsColour() bool { return os.Getenv("NO_COLOR") == "" }
 
 // Warn prints a notice, which may hold untrusted text, on Err.
 func (c *Console) Warn(text string) {

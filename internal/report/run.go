@@ -47,7 +47,8 @@ func (r Run) Finished(result *run.Result) {
 	}
 	r.steps(b, result)
 	if result.Replay != nil {
-		b.replay(result.Replay, r.Verbose)
+		// A block is in memory, so writing to it cannot fail.
+		_ = ComparisonText{Style: style, Indent: indent, Verbose: r.Verbose}.Write(b, result.Replay)
 	}
 	b.context(result)
 	// One write keeps the block whole among live lines.

@@ -37,7 +37,7 @@ func All(ctx context.Context, claims []*Claim, jobs int, check CheckFunc, observ
 		}
 	}()
 
-	var results []*Result
+	results := make([]*Result, 0, len(claims))
 	for outcome := range pending {
 		result := <-outcome
 		observer.Finished(result)

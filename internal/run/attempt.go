@@ -31,7 +31,7 @@ func (a *attempt) misses(expect claim.Expect) []string {
 	if a.broken != nil {
 		return []string{a.broken.Reason}
 	}
-	var misses []string
+	misses := []string{} // a list in JSON, even when empty
 	if *a.ExitCode != expect.ExitCode {
 		misses = append(misses, fmt.Sprintf("expected exit code %d, saw %d", expect.ExitCode, *a.ExitCode))
 	}

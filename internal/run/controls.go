@@ -40,7 +40,9 @@ func (s *session) runControls(ctx context.Context) error {
 // shownNothing is why a control does not count. Any other error is recheck's own trouble.
 type shownNothing struct{ error }
 
-func nothingShownf(format string, args ...any) error { return shownNothing{fmt.Errorf(format, args...)} }
+func nothingShownf(format string, args ...any) error {
+	return shownNothing{fmt.Errorf(format, args...)}
+}
 
 // trial is one control being carried out.
 type trial struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -27,7 +26,7 @@ type replay struct {
 	// copies maps each file or folder of the reference to its private copy.
 	copies map[string]string
 	// seal tells whether an unconfined command found those copies and changed them.
-	seal snapshot.Fingerprint
+	seal string
 	// given holds the digests of the candidate's @ members that are inputs.
 	given map[string]string
 	// expected is where each of the candidate's paths led before the command.
@@ -62,7 +61,7 @@ func (s *session) sealReference(ctx context.Context) (err error) {
 			r.given[text] = digest
 		}
 	}
-	r.seal, err = snapshot.FingerprintOf(s.referenceFolder())
+	r.seal, err = snapshot.Fingerprint(s.referenceFolder())
 	return err
 }
 
@@ -92,7 +91,7 @@ func (s *session) copyReference(text string) (string, error) {
 	if !ok {
 		// The copy keeps its name, which decides its format.
 		copied = filepath.Join(s.referenceFolder(), strconv.Itoa(len(s.replay.copies)), filepath.Base(found.Name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(copied), 0o700), snapshot.Copy(copied, found.file)); err != nil {
+		if err := snapshot.Copy(copied, found.file); err != nil {
 			return "", fmt.Errorf("cannot copy the reference %s: %w", text, err)
 		}
 		s.replay.copies[found.file] = copied
@@ -185,7 +184,7 @@ func judgeReplay(report *compare.Report) error {
 }
 
 func (s *session) compare(ctx context.Context, controls bool) (*compare.Report, error) {
-	if seal, err := snapshot.FingerprintOf(s.referenceFolder()); err != nil || seal != s.replay.seal {
+	if seal, err := snapshot.Fingerprint(s.referenceFolder()); err != nil || seal != s.replay.seal {
 		return nil, errors.New("recheck's private copy of the reference was changed while the claim ran")
 	}
 	candidate, err := s.candidate()

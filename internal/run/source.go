@@ -104,7 +104,7 @@ func (s *session) copyRepo() error {
 	s.status("copying the working tree")
 	s.folders.repo = filepath.Join(s.scratch.Dir, "repo")
 	s.folders.own = append(s.folders.own, s.folders.repo)
-	if err := snapshot.Copy(s.folders.repo, s.claim.Clone.Top); err != nil {
+	if err := snapshot.Copy(s.folders.repo, s.claim.Clone.Top, s.runner.Cache.Dir()); err != nil {
 		return fmt.Errorf("cannot copy the working tree for {repo}: %w", err)
 	}
 	return nil

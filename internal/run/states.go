@@ -18,7 +18,7 @@ type states struct {
 
 	// An unconfined command may change the user's clone, which cannot be restored.
 	// The main run then does not stand for a control's unchanged run.
-	cloneBefore  snapshot.Fingerprint
+	cloneBefore  string
 	cloneChanged bool
 }
 
@@ -63,7 +63,7 @@ func (s *session) saveStart(context.Context) (err error) {
 	}
 	if s.cloneIsExposed() {
 		// A clone that cannot be read whole counts as changed.
-		s.states.cloneBefore, err = snapshot.FingerprintOf(s.folders.repo)
+		s.states.cloneBefore, err = snapshot.Fingerprint(s.folders.repo)
 		s.states.cloneChanged = err != nil
 	}
 	s.states.start, err = s.saveState("start", state{s.folders.checkout: s.checkout.Snapshot})
@@ -73,7 +73,7 @@ func (s *session) saveStart(context.Context) (err error) {
 // saveEnd records the state that the command left, if a control needs it.
 func (s *session) saveEnd() (err error) {
 	if s.cloneIsExposed() && !s.states.cloneChanged {
-		after, err := snapshot.FingerprintOf(s.folders.repo)
+		after, err := snapshot.Fingerprint(s.folders.repo)
 		s.states.cloneChanged = err != nil || after != s.states.cloneBefore
 	}
 	if slices.Contains(s.states.afterCommand, true) {

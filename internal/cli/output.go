@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/recheck/recheck/internal/report"
+)
+
+// standardOutput is the file name that stands for it.
+const standardOutput = "-"
+
+// checkOutput refuses, before any work is done, a report's path that cannot be
+// written or that would replace one of the command's inputs.
+func checkOutput(flag, path string, inputs []string) error {
+	if path == "" || path == standardOutput {
+		return nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = tryCreatingIn(filepath.Dir(path))
+	case err != nil:
+	case info.IsDir():
+		err = errors.New("it is a folder")
+	case info.Mode().IsRegular():
+		err = tryReplacing(path, info, inputs)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return fmt.Errorf("%s: cannot write %s: %w", flag, path, err)
+	}
+	return nil
+}
+
+func tryCreatingIn(folder string) error {
+	file, err := os.CreateTemp(folder, ".recheck-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+func tryReplacing(path string, info fs.FileInfo, inputs []string) error {
+	for _, input := range inputs {
+		if other, err := os.Stat(input); err == nil && os.SameFile(info, other) {
+			return errors.New("it would overwrite an input; choose another file")
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+// writeOutput writes a report to path, to standard output, or for no path not at all.
+func writeOutput(console *report.Console, path string, write func(io.Writer) error) error {
+	switch path {
+	case "":
+		return nil
+	case standardOutput:
+		return write(console.Out)
+	}
+	file, err := os.Create(path)
+	if err == nil {
+		err = errors.Join(write(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
