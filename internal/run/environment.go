@@ -6,20 +6,13 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-)
 
-// repositoryVariables would point git, inside the checkout, at another repository. Hooks set them.
-var repositoryVariables = []string{
-	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
-	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_NAMESPACE", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_REPLACE_REF_BASE",
-}
+	"github.com/recheck/recheck/internal/source"
+)
 
 // environment is what the claim's commands get: the user's variables, then ours, then the manifest's.
 func (s *session) environment() []string {
-	env := os.Environ()
-	for _, name := range repositoryVariables {
-		env = without(env, name)
-	}
+	env := source.CleanEnv(os.Environ())
 	env = with(env, "PWD", s.workingFolder())
 	env = with(env, "PYTHONDONTWRITEBYTECODE", "1")
 	env = with(env, "PYTHONIOENCODING", "utf-8")

@@ -14,10 +14,10 @@ func Lint(ctx context.Context, store *cache.Cache, c *Claim) (notes []string, er
 	offline := &Runner{Cache: store, Offline: true}
 	s := offline.newSession(c, func(string) {})
 	defer s.cleanUp()
-	if _, err := s.fetchCommit(ctx); err != nil {
+	if err := s.fetchCommit(ctx); err != nil {
 		return []string{fmt.Sprintf("pins and replay not checked, since the commit is not at hand: %v", err)}, ctx.Err()
 	}
-	if err := inOrder(ctx, s.checkOut, s.checkSourcePins); err != nil {
+	if err := inOrder(ctx, s.placeSource, s.checkSourcePins); err != nil {
 		return nil, err
 	}
 	if err := s.placeInputs(ctx); err != nil {

@@ -36,6 +36,7 @@ type session struct {
 	python   string
 	folders  folders
 	scratch  *cache.Scratch
+	commit   *source.Commit
 	checkout *source.Checkout
 	pins     *pin.Checker
 	replay   *replay
@@ -126,6 +127,9 @@ func (s *session) cleanUp() {
 	var err error
 	if s.checkout != nil {
 		err = s.checkout.Release()
+	}
+	if s.commit != nil {
+		s.commit.Close()
 	}
 	if s.scratch != nil {
 		err = errors.Join(err, s.scratch.Remove())

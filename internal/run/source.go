@@ -16,15 +16,18 @@ import (
 // checkOut makes the run's folders, with the commit's stored bytes in {checkout}.
 func (s *session) checkOut(ctx context.Context) error {
 	s.checkoutAt = time.Now()
-	commit, err := s.fetchCommit(ctx)
-	if err != nil {
+	if err := s.fetchCommit(ctx); err != nil {
 		return err
 	}
+	return s.placeSource(ctx)
+}
+
+func (s *session) placeSource(ctx context.Context) (err error) {
 	if err := s.makeFolders(); err != nil {
 		return err
 	}
 	s.status("checking out " + s.result.Commit[:12])
-	if s.checkout, err = commit.Checkout(ctx, s.folders.checkout); err != nil {
+	if s.checkout, err = s.commit.Checkout(ctx, s.folders.checkout); err != nil {
 		return err
 	}
 	s.result.Notes = append(s.result.Notes, s.checkout.Notices...)
@@ -34,24 +37,25 @@ func (s *session) checkOut(ctx context.Context) error {
 func (c *Claim) usesRepo() bool { return c.Cwd == "repo" || c.uses(claimpath.Repo) }
 
 // fetchCommit settles which commit is meant, and makes it available.
-func (s *session) fetchCommit(ctx context.Context) (*source.Commit, error) {
+func (s *session) fetchCommit(ctx context.Context) (err error) {
 	c := s.claim
 	if c.Clone == nil && (c.Repository == "." || c.usesRepo() || errors.Is(c.NoClone, source.ErrNoGit)) {
-		return nil, fmt.Errorf("the claim needs the clone that holds its manifest: %w", c.NoClone)
+		return fmt.Errorf("the claim needs the clone that holds its manifest: %w", c.NoClone)
 	}
 	if c.Commit == "HEAD" || c.usesRepo() {
 		if err := s.describeClone(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	s.status("finding the commit")
-	return source.Fetch(ctx, s.runner.Cache, source.Request{
+	s.commit, err = source.Fetch(ctx, s.runner.Cache, source.Request{
 		Repository: c.Repository,
 		Commit:     s.result.Commit,
 		Clone:      c.Clone,
 		Offline:    s.runner.Offline,
 		Progress:   s.status,
 	})
+	return err
 }
 
 // describeClone records what is not pinned: the clone's HEAD, and whether it is dirty.
@@ -104,7 +108,7 @@ func (s *session) copyRepo() error {
 	s.status("copying the working tree")
 	s.folders.repo = filepath.Join(s.scratch.Dir, "repo")
 	s.folders.own = append(s.folders.own, s.folders.repo)
-	if err := snapshot.Copy(s.folders.repo, s.claim.Clone.Top, s.runner.Cache.Dir()); err != nil {
+	if err := snapshot.Copy(s.folders.repo, s.claim.Clone.Top, s.runner.Cache.Root()); err != nil {
 		return fmt.Errorf("cannot copy the working tree for {repo}: %w", err)
 	}
 	return nil
