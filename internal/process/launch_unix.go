@@ -99,7 +99,7 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 	}
 	state, _ := supervisor.Wait()
 	if ctx.Err() != nil {
-		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: true}, nil //nolint:nilerr // run tells a timeout from a cancellation
+		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: true}, nil // run tells a timeout from a cancellation
 	}
 	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%v)", state)
 }

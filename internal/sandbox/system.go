@@ -38,7 +38,7 @@ var privateSettings = sync.OnceValue(func() (paths []string) {
 	}
 	_ = filepath.WalkDir("/etc", func(path string, entry fs.DirEntry, err error) error { // It returns no error.
 		if err != nil || entry.Type()&fs.ModeSymlink != 0 {
-			return nil //nolint:nilerr // what we cannot read, the claim cannot either
+			return nil // What we cannot read, the claim cannot either.
 		}
 		if info, err := entry.Info(); err == nil && info.Mode()&0o004 == 0 {
 			paths = append(paths, path)
