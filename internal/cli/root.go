@@ -48,5 +48,6 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 		newDraftCommand(console),
 		newCacheCommand(console),
 	)
+	root.AddCommand(newNewCommand(console), newPinCommand(console), newProbeCommand(console))
 	return root
 }

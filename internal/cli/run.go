@@ -13,14 +13,12 @@ import (
 )
 
 type runOptions struct {
-	selection   selectionOptions
-	json        string
-	verbose     bool
-	jobs        int
-	keep        string
-	offline     bool
-	python      string
-	ignoreNeeds bool
+	selection selectionOptions
+	json      string
+	verbose   bool
+	jobs      int
+	keep      string
+	runner    runnerOptions
 }
 
 func newRunCommand(console *report.Console) *cobra.Command {
@@ -48,9 +46,7 @@ a bad manifest, and nothing ran.`,
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "show every step's output")
 	flags.IntVarP(&options.jobs, "jobs", "j", 1, "recheck up to `n` claims side by side")
 	flags.StringVar(&options.keep, "keep", "", "keep each run's files and output under `dir`")
-	flags.BoolVar(&options.offline, "offline", false, "fetch nothing: use only the clone and the cache")
-	flags.StringVar(&options.python, "python", "", "the interpreter's `path`, for {python}")
-	flags.BoolVar(&options.ignoreNeeds, "ignore-needs", false, "run even where a claim's needs are not met")
+	options.runner.register(cmd)
 	return cmd
 }
 
@@ -65,7 +61,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if err := checkOutput("--json", options.json, chosen.paths()); err != nil {
 		return err
 	}
-	runner, err := options.newRunner()
+	runner, err := options.newRunner(console)
 	if err != nil {
 		return err
 	}
@@ -78,9 +74,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 		printer.Skipped(skipped.id, skipped.reason)
 	}
 	results := run.All(ctx, chosen.claims, options.jobs, runner.Check, printer)
-	if err := runner.Cache.Trim(); err != nil {
-		console.Warn("cannot trim the cache: " + err.Error())
-	}
+	trimCache(console, runner)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -95,17 +89,17 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	return allPassed(results)
 }
 
-func (o runOptions) newRunner() (*run.Runner, error) {
+func (o runOptions) newRunner(console *report.Console) (*run.Runner, error) {
 	if o.keep != "" {
 		if err := os.MkdirAll(o.keep, 0o755); err != nil {
 			return nil, fmt.Errorf("--keep: %w", err)
 		}
 	}
-	store, err := openCache()
-	if err != nil {
-		return nil, failed(err)
+	runner, err := o.runner.newRunner(console)
+	if err == nil {
+		runner.Keep = o.keep
 	}
-	return &run.Runner{Cache: store, Python: o.python, Keep: o.keep, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds}, nil
+	return runner, err
 }
 
 func allPassed(results []*run.Result) error {

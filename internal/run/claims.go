@@ -30,6 +30,8 @@ type Claim struct {
 	// Clone holds the manifest. If it is nil, NoClone says why.
 	Clone   *source.Clone
 	NoClone error
+	// Pending maps names in the checkout to files that are about to be committed there.
+	Pending map[string]string
 }
 
 // Finder turns the names that a user types into claims.

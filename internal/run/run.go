@@ -79,6 +79,7 @@ func (s *session) prepare(ctx context.Context) error {
 	return inOrder(ctx,
 		s.checkNeeds,
 		s.checkOut,
+		s.placePending,
 		s.checkSourcePins,
 		s.placeInputs,
 		s.checkInputPins,

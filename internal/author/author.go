@@ -1,0 +1,165 @@
+// Package author writes a claim's manifest from a command.
+//
+// It runs the command at the clone's HEAD, takes what stays the same as the expectation,
+// and searches the evidence for a change that the command notices. It writes nothing
+// until the finished manifest has passed a real recheck.
+package author
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/source"
+)
+
+// Request says what to claim. Paths and the command are as typed in the working folder.
+type Request struct {
+	ID      string
+	Claim   string
+	Command []string
+	// Evidence holds files or folders. Without any, the evidence is searched for.
+	Evidence []string
+	// Outputs is where the command writes what a replay should compare, if anywhere.
+	Outputs string
+	// ExitCode is the one that the command must end with.
+	ExitCode int
+	// Expect holds more texts that the command must print.
+	Expect  []string
+	Env     map[string]string
+	Network []string
+
+	// Where, Covers and DoesNotCover get a default if they are empty.
+	Level, Where, Covers, DoesNotCover string
+
+	// Timeout applies to each of the first runs.
+	Timeout time.Duration
+	// Budget limits the search for evidence, and that for a control. Zero suits it to the command.
+	Budget time.Duration
+	Status func(string)
+}
+
+// Result is a claim that was written.
+type Result struct {
+	Manifest *claim.Manifest
+	// Written lists the new files and folders, as the user would type them. The manifest is first.
+	Written []string
+	// Evidence lists the pinned files. Found says that recheck chose them.
+	Evidence []string
+	Found    bool
+	// Draft is the policy of the outputs, if there are any.
+	Draft *draft.Proposal
+	Notes []string
+}
+
+// Refusal says why a command that could be tried makes no claim.
+type Refusal struct {
+	Reason string
+	// Details holds a line for each file or cause, and Next what to do about it.
+	Details []string
+	Next    string
+	// Step is the run that failed, and Draft the policy that left differences, if either is the reason.
+	Step  *run.Step
+	Draft *draft.Proposal
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+// author is the writing of one claim.
+type author struct {
+	Request
+	runner   *run.Runner
+	clone    *source.Clone
+	scratch  *cache.Scratch
+	manifest manifest
+	result   Result
+
+	// head is the commit, and here the working folder's name in the clone.
+	head, here string
+	// outputs is Request.Outputs as the manifest names it.
+	outputs string
+	survey  survey
+	runs    []observation
+	// stable holds all that every run printed. The expectation is a part of it.
+	stable []string
+	// pending maps what must be committed with the manifest to where it lies meanwhile.
+	pending map[string]string
+}
+
+// Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
+// *run.ResultError says that the command makes no claim; any other error, that it was not tried.
+func Write(ctx context.Context, runner *run.Runner, request Request) (_ *Result, err error) {
+	a := &author{Request: request, runner: runner, pending: map[string]string{}}
+	if a.clone, err = source.FindClone(ctx, "."); err != nil {
+		return nil, fmt.Errorf("%w; a claim is about a commit, so commit the script and its data first", err)
+	}
+	if a.scratch, err = runner.Cache.NewScratch(); err != nil {
+		return nil, err
+	}
+	defer a.scratch.Remove()
+	for _, stage := range []func(context.Context) error{
+		a.start, a.surveyCommit, a.observe, a.draftReplay, a.search, a.prove, a.save,
+	} {
+		if err := stage(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return &a.result, nil
+}
+
+// start fills in all of the manifest that needs no run.
+func (a *author) start(ctx context.Context) (err error) {
+	if err := a.checkID(); err != nil {
+		return err
+	}
+	if a.head, err = a.clone.Resolve(ctx, "HEAD"); err != nil {
+		return err
+	}
+	if a.here, err = a.clone.Name("."); err != nil {
+		return err
+	}
+	if a.outputs, err = a.outputsPath(); err != nil {
+		return err
+	}
+	a.manifest = a.firstManifest()
+	return a.refuseToOverwrite()
+}
+
+func (a *author) notef(format string, args ...any) {
+	a.result.Notes = append(a.result.Notes, fmt.Sprintf(format, args...))
+}
+
+// stage returns a status function that says which part of the work is under way.
+func (a *author) stage(name string) func(string) {
+	return func(status string) { a.Status(name + ": " + status) }
+}
+
+// prove rechecks the very bytes that will be written.
+func (a *author) prove(ctx context.Context) error {
+	a.describe()
+	if a.outputs != "" {
+		// No commit holds the reference yet, so none can be named.
+		a.manifest.Commit = "HEAD"
+	}
+	if err := a.stageManifest(); err != nil {
+		return err
+	}
+	c, err := a.read(a.manifest)
+	if err != nil {
+		return err
+	}
+	result := a.runner.Check(ctx, c, a.stage("rechecking the new claim"))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if !result.OK {
+		result.Next = "the claim did not pass its first recheck; see that the command gives one result on every run, and leaves its evidence as it is"
+		return &run.ResultError{Result: result}
+	}
+	a.result.Manifest = c.Manifest
+	return nil
+}

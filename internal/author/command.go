@@ -1,0 +1,131 @@
+package author
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/roots"
+)
+
+// A manifest has no working folder of its own, and its outputs must not exist before its
+// command. A shell makes up for both; exec leaves the command's exit code and signals its own.
+const (
+	enterFolder = `cd "$0" && exec "$@"`
+	makeFolder  = `mkdir -p "$0" && exec "$@"`
+)
+
+// portableCommand returns the command as it runs in any checkout, and the programs that it needs.
+func (a *author) portableCommand() (command, tools []string) {
+	for _, argument := range a.Command {
+		command = append(command, a.inCheckout(argument))
+	}
+	switch program := command[0]; {
+	case program == "python" || program == "python3":
+		command[0] = claimpath.Python
+	case !strings.ContainsAny(program, `/\{`):
+		tools = []string{program}
+	}
+	if a.here != "." {
+		return inShell(enterFolder, a.here, command, tools)
+	}
+	return command, tools
+}
+
+func inShell(script, folder string, command, tools []string) (wrapped, needed []string) {
+	if !strings.HasPrefix(folder, "{") {
+		folder = "./" + folder
+	}
+	if !slices.Contains(tools, "sh") {
+		tools = append(slices.Clone(tools), "sh")
+	}
+	return append([]string{"sh", "-c", script, folder}, command...), tools
+}
+
+// inCheckout points absolute paths into the clone at the checkout, where a control can reach them.
+func (a *author) inCheckout(argument string) string {
+	tops := roots.Set{{Name: "resolved", Path: a.clone.Top}}
+	// The shell's name for the working folder may pass through a symlink.
+	if here, err := os.Getwd(); err == nil {
+		if top, ok := strings.CutSuffix(here, filepath.FromSlash(path.Clean("/"+a.here))); ok && top != "" {
+			tops = append(tops, roots.Root{Name: "typed", Path: top})
+		} else if a.here == "." {
+			tops = append(tops, roots.Root{Name: "typed", Path: here})
+		}
+	}
+	for _, found := range slices.Backward(tops.Find([]byte(argument))) {
+		argument = argument[:found.Start] + claimpath.Checkout + argument[found.End:]
+	}
+	return argument
+}
+
+// name returns what a manifest calls a path that was typed, if it is in the clone.
+func (a *author) name(typed string) (string, error) {
+	if rest, ok := strings.CutPrefix(typed, claimpath.Checkout+"/"); ok {
+		typed = filepath.Join(a.clone.Top, rest)
+	}
+	return a.clone.Name(typed)
+}
+
+func (a *author) inClone(name string) string {
+	return filepath.Join(a.clone.Top, filepath.FromSlash(name))
+}
+
+// typed returns a name in the clone as the user would type it.
+func (a *author) typed(name string) string {
+	relative, err := filepath.Rel(a.inClone(a.here), a.inClone(name))
+	if err != nil {
+		return a.inClone(name)
+	}
+	return filepath.ToSlash(relative)
+}
+
+// words lists what may be paths in the command: arguments, values of flags, and the words of an inline script.
+func (a *author) words() []string {
+	var words []string
+	for i, argument := range a.Command {
+		if i == 0 && !strings.ContainsAny(argument, `/\`) {
+			continue
+		}
+		words = append(append(words, argument), splitWords(argument)...)
+		if i > 0 && a.Command[i-1] == "-m" {
+			words = append(words, strings.ReplaceAll(argument, ".", "/")+".py")
+		}
+	}
+	return slices.Compact(slices.DeleteFunc(words, func(word string) bool { return word == "" }))
+}
+
+func splitWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`=,;:<>|&()[]@‘’", r) })
+}
+
+func (a *author) outputsPath() (string, error) {
+	text := filepath.ToSlash(a.Outputs)
+	if text == "" {
+		return "", nil
+	}
+	if !strings.HasPrefix(text, claimpath.Work) {
+		var err error
+		if text, err = a.name(a.Outputs); err != nil {
+			return "", fmt.Errorf("--outputs: %w; have the command write inside it, or to {work}/out", err)
+		}
+	}
+	p, err := claimpath.Parse(text, claimpath.Checkout, claimpath.Work)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("--outputs: %w", err)
+	case p.Name == "." || p.InArchive || (p.Folder == claimpath.Checkout && (within(a.here, p.Name) || within(a.folderName(), p.Name))):
+		return "", fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", a.Outputs)
+	case p.Folder == claimpath.Work:
+		return claimpath.Work + "/" + p.Name, nil
+	}
+	return p.Name, nil
+}
+
+func within(name, folder string) bool {
+	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
+}

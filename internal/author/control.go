@@ -1,0 +1,183 @@
+package author
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/mutation"
+	"github.com/recheck/recheck/internal/run"
+)
+
+// Limits on the search for a control.
+const (
+	mostChanges = 300
+	mostFiles   = 50
+	// mostAfterCrash is how many more changes are tried once one has crashed the command.
+	mostAfterCrash = 25
+	mostLacking    = 3
+)
+
+var (
+	crash     = regexp.MustCompile(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked)|SyntaxError|syntax error`)
+	assertion = regexp.MustCompile(`(?i)assert|stopifnot|is not TRUE`)
+)
+
+// candidate is a change that could be the control.
+type candidate struct {
+	file   string
+	change mutation.Change
+}
+
+// findControl returns the first change that the command notices without crashing, or else one that crashes it.
+// With outputs and no evidence at all there is none, and the replay's derived controls stand alone.
+func (s *searcher) findControl(ctx context.Context, files []string) (*control, error) {
+	if len(files) == 0 && s.outputs != "" {
+		s.notef("no committed data file was found that the outputs depend on, so the claim has only the replay's derived controls")
+		return nil, nil
+	}
+	candidates, unchangeable, err := s.changes(files[:min(len(files), mostFiles)])
+	if err != nil {
+		return nil, err
+	}
+	var crashing *control
+	tried := map[string]int{}
+	s.begin(mostChanges)
+	for _, c := range candidates {
+		find, replace, err := c.change.FindReplace()
+		if err != nil {
+			unchangeable[c.file] = err
+			continue
+		}
+		if len(tried) > 0 && !s.mayRun() {
+			break
+		}
+		tried[c.file]++
+		s.Status(fmt.Sprintf("looking for a control: %s, %s", c.file, c.change))
+		outcome, err := s.try(ctx, run.Edit{File: c.file, Rewrite: c.change.Apply})
+		if err != nil {
+			return nil, err
+		}
+		if !outcome.Noticed() {
+			continue
+		}
+		found := s.controlFor(c, mutate{c.file, find, replace}, outcome)
+		if !crash.MatchString(outcome.Stderr) || assertion.MatchString(outcome.Stderr) {
+			return found, nil
+		}
+		if crashing == nil {
+			crashing, s.runsLeft = found, mostAfterCrash
+		}
+	}
+	if crashing == nil {
+		return nil, s.cannotFail(files, tried, unchangeable)
+	}
+	s.notef("the control ends the command with an exception; see that it is the check's own, and no accident")
+	return crashing, nil
+}
+
+// changes takes from each file in turn, so that one that plays no part does not use up the search.
+func (s *searcher) changes(files []string) (candidates []candidate, unchangeable map[string]error, err error) {
+	if err := s.bench.Restore(); err != nil {
+		return nil, nil, err
+	}
+	clues := strings.Join(s.Command, " ") + s.survey.scripts + s.runs[0].Stdout
+	unchangeable = map[string]error{}
+	byFile := make([][]mutation.Change, len(files))
+	for i, name := range files {
+		onDisk, err := s.bench.Locate(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		if file, err := mutation.Open(onDisk); err != nil {
+			unchangeable[name] = err
+		} else {
+			byFile[i] = file.Candidates(clues, 2*mostChanges)
+		}
+	}
+	for rank := range 2 * mostChanges {
+		for i, changes := range byFile {
+			if rank < len(changes) {
+				candidates = append(candidates, candidate{files[i], changes[rank]})
+			}
+		}
+	}
+	return candidates, unchangeable, nil
+}
+
+// try runs the command on changed files. If only a line that a long output's expectation
+// left out has changed, that line is expected from now on.
+func (s *searcher) try(ctx context.Context, edits ...run.Edit) (*run.Outcome, error) {
+	expect := &s.manifest.Expect
+	outcome, err := s.tryAgainst(ctx, expect.StdoutContains, edits)
+	if err != nil || outcome.Broken != nil || outcome.Noticed() {
+		return outcome, err
+	}
+	printed := newline.Replace(outcome.Stdout)
+	lost := slices.IndexFunc(s.stable, func(text string) bool {
+		return !strings.Contains(printed, text) && !slices.Contains(expect.StdoutContains, text)
+	})
+	if lost < 0 {
+		return outcome, nil
+	}
+	// Only the ends of the output are at hand here, so the runner must say whether the line is gone.
+	wider := append(slices.Clone(expect.StdoutContains), s.stable[lost])
+	if outcome, err = s.tryAgainst(ctx, wider, edits); err == nil && outcome.Noticed() {
+		expect.StdoutContains = wider
+	}
+	return outcome, err
+}
+
+func (s *searcher) tryAgainst(ctx context.Context, texts []string, edits []run.Edit) (*run.Outcome, error) {
+	// A change may send the command into a loop, which is not worth a long wait.
+	const leastWait, factor = 10 * time.Second, 10
+	s.bench.Expect(claim.Expect{ExitCode: s.ExitCode, StdoutContains: texts}, max(leastWait, factor*s.slowest()))
+	return s.bench.Try(ctx, edits...)
+}
+
+func (s *searcher) controlFor(c candidate, m mutate, outcome *run.Outcome) *control {
+	found := &control{
+		Description: fmt.Sprintf("In %s, %s.", c.file, c.change),
+		Mutate:      &m,
+		Expect:      expectation{ExitCode: *outcome.ExitCode, StdoutLacks: outcome.Lacking[:min(len(outcome.Lacking), mostLacking)]},
+	}
+	if outcome.Drifts {
+		found.Expect.Replay = "DRIFT"
+	}
+	return found
+}
+
+func (s *searcher) cannotFail(files []string, tried map[string]int, unchangeable map[string]error) error {
+	r := &Refusal{
+		Reason: "the check cannot fail: the command noticed no change to the evidence",
+		Next:   "have the command print its result, or exit with an error when the data is wrong; or name other files with --evidence",
+	}
+	for _, name := range files[:min(len(files), mostFiles)] {
+		switch {
+		case tried[name] > 0:
+			r.Details = append(r.Details, fmt.Sprintf("%s: every change went unnoticed (%d tried)", name, tried[name]))
+		case unchangeable[name] != nil:
+			r.Details = append(r.Details, fmt.Sprintf("%s: %v", name, unchangeable[name]))
+		}
+	}
+	switch {
+	case len(files) == 0:
+		r.Reason = "the check cannot fail: no committed data file was found that the command depends on"
+		r.Next = "name what it checks with --evidence, which may be a source file"
+	case len(tried) == 0:
+		r.Reason = "the check cannot fail, as far as recheck can show: no value in the evidence can be changed"
+		r.Next = "name a text file that the command reads with --evidence, or write the control yourself"
+	case s.cutShort:
+		r.Reason = "the check cannot fail, as far as recheck can show: the command noticed no change before the search ended"
+		r.Next += "; --budget gives the search more time"
+	}
+	if len(s.stable) == 0 {
+		r.Details = append(r.Details, "the command prints nothing on standard output that stays the same")
+	}
+	r.Details = append(r.Details, s.result.Notes...)
+	return r
+}

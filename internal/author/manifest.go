@@ -1,0 +1,160 @@
+package author
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/run"
+)
+
+// manifest is as much of recheck.claim/v1 as a new claim uses, in the order that it is written.
+type manifest struct {
+	Schema       string            `json:"schema"`
+	ID           string            `json:"id"`
+	Claim        claim.Statement   `json:"claim"`
+	Level        string            `json:"level"`
+	Repository   string            `json:"repository"`
+	Commit       string            `json:"commit"`
+	Pins         []pinned          `json:"pins,omitempty"`
+	Env          map[string]string `json:"env,omitempty"`
+	Setup        [][]string        `json:"setup,omitempty"`
+	Command      []string          `json:"command"`
+	Expect       expectation       `json:"expect"`
+	Control      *control          `json:"control,omitzero"`
+	Replay       *replay           `json:"replay,omitzero"`
+	Needs        needs             `json:"needs"`
+	Covers       string            `json:"covers"`
+	DoesNotCover string            `json:"does_not_cover"`
+}
+
+type pinned struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+type expectation struct {
+	ExitCode       int      `json:"exit_code"`
+	StdoutContains []string `json:"stdout_contains,omitempty"`
+	StdoutLacks    []string `json:"stdout_lacks,omitempty"`
+	Replay         string   `json:"replay,omitempty"`
+}
+
+type control struct {
+	Description string      `json:"description"`
+	Mutate      *mutate     `json:"mutate,omitzero"`
+	Expect      expectation `json:"expect"`
+}
+
+type mutate struct {
+	File    string `json:"file"`
+	Find    string `json:"find"`
+	Replace string `json:"replace"`
+}
+
+type replay struct {
+	Policy    string `json:"policy"`
+	Reference side   `json:"reference"`
+	Candidate side   `json:"candidate"`
+}
+
+type side struct {
+	Tree  string            `json:"tree"`
+	Roots map[string]string `json:"roots,omitempty"`
+}
+
+type needs struct {
+	Hardware string   `json:"hardware"`
+	Seconds  float64  `json:"seconds"`
+	Tools    []string `json:"tools,omitempty"`
+	Network  []string `json:"network,omitempty"`
+}
+
+func (m manifest) bytes() ([]byte, error) {
+	text, err := json.Marshal(m, json.Deterministic(true), jsontext.WithIndent("  "))
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the manifest, whose texts and paths must be UTF-8: %w", err)
+	}
+	return append(text, '\n'), nil
+}
+
+func (a *author) manifestName() string { return a.folderName() + ".json" }
+
+// folderName holds the policy and the reference.
+func (a *author) folderName() string { return path.Join(run.ClaimsFolder, a.ID) }
+
+func (a *author) firstManifest() manifest {
+	m := manifest{
+		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head, Env: a.Env,
+		Claim:  claim.Statement{Text: a.Claim, Where: cmp.Or(a.Where, "This manifest; no publication was named.")},
+		Expect: expectation{ExitCode: a.ExitCode, StdoutContains: a.Expect},
+		Needs:  needs{Hardware: "cpu", Network: a.Network},
+		Covers: "Not yet known.",
+		DoesNotCover: cmp.Or(a.DoesNotCover,
+			"How the evidence was made, whether the method is sound, and whether the output supports the words of the claim."),
+	}
+	m.Command, m.Needs.Tools = a.portableCommand()
+	return m
+}
+
+// read puts a manifest through the reader that every other one meets.
+func (a *author) read(m manifest) (*run.Claim, error) {
+	text, err := m.bytes()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := claim.Parse(a.manifestName(), text)
+	if err != nil {
+		return nil, err
+	}
+	return &run.Claim{Manifest: parsed, Path: a.manifestName(), Clone: a.clone, Pending: a.pending}, nil
+}
+
+// unfinished returns the claim so far. Its control only lets it be read, and is never run.
+func (a *author) unfinished() (*run.Claim, error) {
+	m := a.manifest
+	m.Control = &control{Description: "Not yet known."}
+	c, err := a.read(m)
+	if err == nil {
+		c.Timeout = a.Timeout
+	}
+	return c, err
+}
+
+// slowest is the longest that the unchanged command took.
+func (a *author) slowest() time.Duration {
+	seconds := 0.0
+	for _, r := range a.runs {
+		seconds = max(seconds, r.Seconds)
+	}
+	return time.Duration(seconds * float64(time.Second))
+}
+
+// describe says what the finished claim reaches, and no more.
+func (a *author) describe() {
+	const mostNamed = 3
+	m := &a.manifest
+	m.Needs.Seconds = max(1, math.Ceil(a.slowest().Seconds()))
+
+	covers := "That the command, run on the committed files,"
+	if evidence := a.result.Evidence; len(evidence) > mostNamed {
+		covers = fmt.Sprintf("That the command, run on the %d pinned files,", len(evidence))
+	} else if len(evidence) > 0 {
+		covers = fmt.Sprintf("That the command, run on %s,", strings.Join(evidence, " and "))
+	}
+	covers += fmt.Sprintf(" exits with code %d", m.Expect.ExitCode)
+	if len(m.Expect.StdoutContains) > 0 {
+		covers += " and prints the expected text"
+	}
+	if m.Replay != nil {
+		covers += fmt.Sprintf(", and that %s matches the stored reference under its policy", a.outputs)
+	}
+	m.Covers = cmp.Or(a.Covers, covers+".")
+}

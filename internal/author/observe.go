@@ -1,0 +1,162 @@
+package author
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/snapshot"
+)
+
+// observation is one run of the unchanged command, in folders of its own.
+type observation struct {
+	*run.Outcome
+	// roots maps checkout and work to where they were.
+	roots map[string]string
+	// outputs is a copy of what it wrote, and is empty if it wrote nothing there.
+	outputs string
+}
+
+// observe runs the command twice, or for a policy three times, and takes what stays the same.
+func (a *author) observe(ctx context.Context) error {
+	count := 2
+	if a.outputs != "" {
+		count = 3
+	}
+	for len(a.runs) < count {
+		status := a.stage(fmt.Sprintf("run %d of %d", len(a.runs)+1, count))
+		o, err := a.runOnce(ctx, status)
+		if err == nil && len(a.runs) == 0 {
+			o, err = a.retryWithFolder(ctx, o, status)
+			awaitNextSecond(ctx)
+		}
+		if err == nil {
+			err = a.refuseFailed(o)
+		}
+		if err != nil {
+			return err
+		}
+		a.runs = append(a.runs, o)
+	}
+	a.takeExpectation()
+	return nil
+}
+
+// awaitNextSecond keeps a clock that the command reads from being equal by chance.
+func awaitNextSecond(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second))):
+	}
+}
+
+func (a *author) runOnce(ctx context.Context, status func(string)) (o observation, err error) {
+	c, err := a.unfinished()
+	if err != nil {
+		return o, err
+	}
+	bench, err := a.runner.Prepare(ctx, c, status)
+	if err != nil {
+		return o, err
+	}
+	defer bench.Close()
+	o.roots = map[string]string{"checkout": bench.Folder(claimpath.Checkout), "work": bench.Folder(claimpath.Work)}
+	status("running the command")
+	if o.Outcome, err = bench.Try(ctx); err != nil || a.outputs == "" {
+		return o, err
+	}
+	made, err := bench.Locate(a.outputs)
+	if err != nil {
+		return o, &Refusal{Reason: err.Error(), Next: "have the command write real files"}
+	}
+	if files, _ := bench.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
+		return o, nil
+	}
+	o.outputs = filepath.Join(a.scratch.Dir, "run"+strconv.Itoa(len(a.runs)), path.Base(a.outputs))
+	return o, errors.Join(os.MkdirAll(filepath.Dir(o.outputs), 0o755), snapshot.Copy(o.outputs, made))
+}
+
+// retryWithFolder serves a command that expects the folder of its outputs to be there.
+func (a *author) retryWithFolder(ctx context.Context, first observation, status func(string)) (observation, error) {
+	if a.outputs == "" || first.outputs != "" || first.Broken != nil {
+		return first, nil
+	}
+	folder := a.outputs
+	if info, err := os.Stat(a.inClone(folder)); err == nil && !info.IsDir() {
+		folder = path.Dir(folder)
+	}
+	m := &a.manifest
+	m.Command, m.Needs.Tools = inShell(makeFolder, folder, m.Command, m.Needs.Tools)
+	second, err := a.runOnce(ctx, status)
+	if err == nil && second.outputs == "" && len(first.Misses) == 0 {
+		return first, nil
+	}
+	return second, err
+}
+
+func (a *author) refuseFailed(o observation) error {
+	if o.Broken == nil && len(o.Misses) == 0 {
+		if a.outputs != "" && o.outputs == "" {
+			return &Refusal{Reason: "the command wrote no file at " + a.Outputs, Next: "give --outputs the folder that it writes to"}
+		}
+		return nil
+	}
+	if missed := a.missedFiles(o); len(missed) > 0 && len(a.runs) == 0 {
+		return a.notCommitted(missed)
+	}
+	refusal := &Refusal{Reason: "the command did not print what --expect asks for", Step: &o.Step}
+	switch {
+	case o.Broken != nil:
+		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, o.Broken.Next
+		if strings.HasPrefix(o.Broken.Reason, "timed out") {
+			refusal.Next = "give it longer with --timeout"
+		}
+	case len(a.runs) > 0:
+		refusal.Reason = "the command ends differently from one run to the next"
+		refusal.Next = "fix its seeds, and see that it keeps no state outside its folders"
+	case *o.ExitCode != a.ExitCode:
+		refusal.Reason = fmt.Sprintf("the command failed at commit %.12s, with exit code %d", a.head, *o.ExitCode)
+		refusal.Next = fmt.Sprintf("mend it; or, if that exit code is the claim, record it with --exit-code %d", *o.ExitCode)
+		if changes := a.survey.changes; len(changes.Modified)+len(changes.New) > 0 {
+			refusal.Details = []string{"it ran without what is not committed: " + a.list(slices.Concat(changes.Modified, changes.New))}
+		}
+	}
+	return refusal
+}
+
+func (a *author) takeExpectation() {
+	var printed, local []string
+	for _, o := range a.runs {
+		printed = append(printed, o.Stdout)
+		local = append(local, filepath.Base(filepath.Dir(o.roots["checkout"])))
+	}
+	if host, err := os.Hostname(); err == nil && len(host) > len("node") {
+		local = append(local, host)
+	}
+	if a.outputs != "" {
+		local = append(local, a.head[:7]) // committing the reference will change it
+	}
+	lines := compareLines(printed, local)
+	a.stable = lines.stable
+	expected := sample(lines.stable)
+	a.manifest.Expect.StdoutContains = appendNew(slices.Clone(a.Expect), expected...)
+
+	if len(lines.differing) > 0 {
+		a.notef("what differs between runs is not checked, such as %q", clip(lines.differing[0], 80))
+	}
+	if len(lines.doubtful) > 0 {
+		a.notef("what looks like a time or belongs to this machine is not checked, such as %q; --expect TEXT adds a text", clip(lines.doubtful[0], 80))
+	}
+	if len(expected) < len(lines.stable) {
+		a.notef("the output is long, so only its start and end are expected; to check all of it, write it to a file under --outputs")
+	}
+}

@@ -1,0 +1,189 @@
+package author
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/source"
+)
+
+// survey is what the commit and the working tree tell before anything runs.
+type survey struct {
+	// files are the commit's, less the outputs.
+	files []string
+	// given are the files of Request.Evidence.
+	given []string
+	// named are the files that the command names, and folders its folders.
+	named, folders []string
+	// uncommitted is what the command names that only the working tree has.
+	uncommitted []string
+	// scripts is the text of the code that the command names.
+	scripts string
+	changes source.Changes
+}
+
+var codeExtensions = strings.Fields(`.py .pyi .pyx .ipynb .r .rmd .qmd .jl .m .do .sas .sh .bash .zsh .ps1 .bat .cmd .awk .sed .jq
+	.go .rs .c .h .cc .cpp .hpp .cu .f .f90 .java .kt .scala .cs .js .mjs .cjs .ts .rb .pl .php .lua .hs .ml .lean .sql .mk .smk .nf`)
+
+// isCode keeps programs from being taken for evidence: to change the check is no test of it.
+func isCode(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	return slices.Contains(codeExtensions, path.Ext(base)) || strings.HasPrefix(base, ".") || strings.HasPrefix(name, ".") ||
+		slices.Contains(strings.Fields(`makefile gnumakefile snakefile justfile dockerfile cmakelists.txt go.mod go.sum go.work
+			cargo.toml cargo.lock package.json package-lock.json pyproject.toml setup.cfg pytest.ini tox.ini requirements.txt`), base)
+}
+
+func (a *author) surveyCommit(ctx context.Context) error {
+	c, err := a.unfinished()
+	if err != nil {
+		return err
+	}
+	bench, err := a.runner.Lay(ctx, c, false, a.Status)
+	if err != nil {
+		return err
+	}
+	defer bench.Close()
+	s := &a.survey
+	if s.changes, err = a.clone.Changes(ctx); err != nil {
+		return err
+	}
+	if s.files, err = bench.Files(claimpath.Checkout); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(s.files, a.isOutput) {
+		s.files = slices.DeleteFunc(s.files, a.isOutput)
+		a.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", a.outputs}}
+		a.notef("%s is committed, so setup removes it from the checkout; the reference is a fresh run's, not the committed files", a.outputs)
+	}
+	if err := a.findGiven(bench); err != nil {
+		return err
+	}
+	a.findNamed(bench)
+	return a.refuseChanged(slices.Concat(s.given, s.named))
+}
+
+func (a *author) isOutput(name string) bool { return a.outputs != "" && within(name, a.outputs) }
+
+func (a *author) findGiven(bench *run.Workbench) error {
+	for _, typed := range a.Evidence {
+		name, err := a.name(typed)
+		if err != nil {
+			return fmt.Errorf("--evidence: %w; only committed files can be pinned", err)
+		}
+		if a.isOutput(name) {
+			return fmt.Errorf("--evidence %s is among the outputs; name what the command reads", typed)
+		}
+		files, err := bench.Files(name)
+		files = slices.DeleteFunc(files, a.isOutput)
+		switch {
+		case len(files) > 0 && err == nil:
+		case !exists(a.inClone(name)):
+			return fmt.Errorf("--evidence %s does not exist", typed)
+		case err == nil || errors.Is(err, os.ErrNotExist):
+			return a.notCommitted([]string{name})
+		default:
+			return fmt.Errorf("--evidence: %w", err)
+		}
+		if len(files) > 1 {
+			files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(path.Base(file), ".git") })
+		}
+		a.survey.given = appendNew(a.survey.given, files...)
+	}
+	return nil
+}
+
+func (a *author) findNamed(bench *run.Workbench) {
+	s := &a.survey
+	for i, word := range a.words() {
+		name, err := a.name(word)
+		if err != nil {
+			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
+				a.notef("%s is outside the clone, so it is not pinned and others will not have it", word)
+			}
+			continue
+		}
+		onDisk, err := bench.Locate(name)
+		if err != nil || a.isOutput(name) {
+			continue
+		}
+		switch info, err := os.Stat(onDisk); {
+		case err != nil && exists(a.inClone(name)):
+			s.uncommitted = appendNew(s.uncommitted, name)
+		case err != nil:
+		case info.IsDir():
+			s.folders = appendNew(s.folders, name)
+		default:
+			s.named = appendNew(s.named, name)
+			text, _ := document.ReadFile(onDisk) // a file that is too large is no script
+			if isCode(name) || strings.HasPrefix(string(text), "#!") || (i == 0 && word == a.Command[0]) {
+				s.scripts += string(text)
+				s.files = slices.DeleteFunc(s.files, func(file string) bool { return file == name && !isCode(name) })
+			}
+		}
+	}
+}
+
+// refuseChanged stops at files that the user sees otherwise than the claim would.
+func (a *author) refuseChanged(names []string) error {
+	changed := slices.DeleteFunc(slices.Clone(a.survey.changes.Modified), func(name string) bool { return !slices.Contains(names, name) })
+	if len(changed) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: changed since the last commit, and a claim runs only what is committed\ncommit or undo the changes, then run this again", a.list(changed))
+}
+
+func (a *author) notCommitted(names []string) error {
+	return fmt.Errorf("%s: not committed, and a claim runs only what is committed\nuse 'git add' and 'git commit', then run this again", a.list(names))
+}
+
+// missedFiles lists what the working tree has, the commit lacks, and a failed run seems to have wanted.
+func (a *author) missedFiles(failed observation) []string {
+	missed := slices.Clone(a.survey.uncommitted)
+	said := failed.Stderr + "\n" + failed.Stdout
+	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], a.clone.Top)) {
+		for _, typed := range []string{word, word + ".py"} {
+			name, err := a.name(typed)
+			if err != nil || a.isOutput(name) || !exists(a.inClone(name)) {
+				continue
+			}
+			if !slices.ContainsFunc(slices.Concat(a.survey.files, a.survey.named), func(file string) bool { return within(file, name) }) {
+				missed = appendNew(missed, name)
+			}
+		}
+	}
+	return missed
+}
+
+func (a *author) list(names []string) string {
+	const most = 5
+	var typed []string
+	for _, name := range names[:min(len(names), most)] {
+		typed = append(typed, a.typed(name))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(typed, ", "), len(names)-most)
+	}
+	return strings.Join(typed, ", ")
+}
+
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

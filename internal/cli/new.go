@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/internal/author"
+	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/run"
+)
+
+type newOptions struct {
+	request author.Request
+	env     []string
+	runner  runnerOptions
+}
+
+func newNewCommand(console *report.Console) *cobra.Command {
+	options := newOptions{request: author.Request{Timeout: time.Hour}}
+	request := &options.request
+	cmd := &cobra.Command{
+		Use:   "new ID --claim TEXT [flags] -- COMMAND...",
+		Short: "Write a claim from a command",
+		Long: `Run a command twice at the current commit, and write recheck/ID.json. It expects the
+exit code and the lines that stay the same, pins the evidence, and has as its control a
+small change to the evidence that the command notices. Nothing is written until the new
+claim has passed a recheck, and nothing is ever overwritten.
+
+Exit 0: written. 1: the command fails, or its check cannot fail. 2: bad usage, or files
+that are not committed.`,
+		Example: `  recheck new mean-score --claim "The mean score is 0.87." -- python3 mean.py scores.csv
+  recheck new tables --claim "The tables follow from the data." \
+      --evidence data --outputs results -- python3 tables.py`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
+				return errors.New("new takes an id, then --, then the command, as in: recheck new my-claim --claim TEXT -- python3 check.py")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.ID, request.Command = args[0], args[1:]
+			return runNew(cmd.Context(), console, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required)")
+	flags.StringArrayVar(&request.Evidence, "evidence", nil, "a committed `file` or folder that the command checks; repeatable (default: search for them)")
+	flags.StringVar(&request.Outputs, "outputs", "", "store what the command writes to `dir` as a reference, and draft its policy")
+	flags.IntVar(&request.ExitCode, "exit-code", 0, "record a failing run, which must end with this `code`")
+	flags.StringArrayVar(&request.Expect, "expect", nil, "also expect this `text` in the output; repeatable")
+	flags.StringArrayVar(&options.env, "env", nil, "set a variable for the command, as `NAME=VALUE`; repeatable")
+	flags.StringArrayVar(&request.Network, "network", nil, "a `host` that the command needs; repeatable")
+	flags.StringVar(&request.Where, "where", "", "the `place` where the claim is published")
+	flags.StringVar(&request.Covers, "covers", "", "the `text` of what the recheck reaches")
+	flags.StringVar(&request.DoesNotCover, "does-not-cover", "", "the `text` of what it cannot reach")
+	flags.StringVar(&request.Level, "level", "recomputation", "the claim's `level`: integrity, recomputation, re-execution or replication")
+	flags.Var(durationFlag{&request.Timeout}, "timeout", "how long the command may take")
+	flags.Var(durationFlag{&request.Budget}, "budget", "how long to search for evidence, and for a control (default 2m, or 20 runs)")
+	options.runner.register(cmd)
+	return cmd
+}
+
+func runNew(ctx context.Context, console *report.Console, options newOptions) error {
+	request := options.request
+	if strings.TrimSpace(request.Claim) == "" {
+		return errors.New(`--claim is missing; say what the command shows, as in --claim "The mean score is 0.87."`)
+	}
+	request.Env = map[string]string{}
+	for _, variable := range options.env {
+		name, value, ok := strings.Cut(variable, "=")
+		if !ok {
+			return fmt.Errorf("--env %q must be NAME=VALUE", variable)
+		}
+		request.Env[name] = value
+	}
+	runner, err := options.runner.newRunner(console)
+	if err != nil {
+		return err
+	}
+	defer trimCache(console, runner)
+
+	task := console.Start(request.ID)
+	request.Status = task.Status
+	result, err := author.Write(ctx, runner, request)
+	task.Done()
+	if refusal, ok := errors.AsType[*author.Refusal](err); ok && ctx.Err() == nil {
+		report.RefusedClaim(console.Out, console.Style, refusal)
+		return errFailed
+	}
+	if err != nil {
+		return reportNotHeld(console, err, "nothing was written")
+	}
+	report.NewClaim(console.Out, console.Style, result)
+	return nil
+}
+
+// reportNotHeld shows a recheck that had to pass and did not, and returns any other error as it is.
+func reportNotHeld(console *report.Console, err error, consequence string) error {
+	notHeld, ok := errors.AsType[*run.ResultError](err)
+	if !ok {
+		return err
+	}
+	report.Run{Console: console}.Finished(notHeld.Result)
+	return failed(errors.New(consequence))
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/internal/repin"
+	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/run"
+)
+
+type pinOptions struct {
+	request repin.Request
+	offline bool
+}
+
+func newPinCommand(console *report.Console) *cobra.Command {
+	var options pinOptions
+	cmd := &cobra.Command{
+		Use:   "pin CLAIM [PATH...]",
+		Short: "Add or refresh a claim's pins and its commit",
+		Long: `Move a claim to the clone's current commit, refresh its pins, and add one for each PATH.
+Digests are of the bytes that the commit stores, not of the working tree. The rest of the
+manifest stays as it is, and nothing is run.
+
+A PATH is a file, a folder, ARCHIVE//inner/path, or a path under {inputs}.
+
+Exit 0: the pins hold. 1: the commit does not fit the manifest. 2: bad usage or a bad
+manifest. After 1 or 2 the file is unchanged.`,
+		Example: `  recheck pin table-2
+  recheck pin table-2 data/scores.csv audit.tar.gz//receipts`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return fmt.Errorf("pin takes a claim, and any paths to add; see '%s --help'", cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.request.Paths = args[1:]
+			return runPin(cmd.Context(), console, options, args[0])
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.request.Commit, "commit", "", "move to this `revision` instead")
+	flags.BoolVarP(&options.request.DryRun, "dry-run", "n", false, "show what would change, and write nothing")
+	flags.BoolVar(&options.offline, "offline", false, "fetch nothing: use only the clone and the cache")
+	return cmd
+}
+
+func runPin(ctx context.Context, console *report.Console, options pinOptions, name string) (err error) {
+	request := options.request
+	if request.Manifest, err = oneManifest(ctx, new(run.Finder), name); err != nil {
+		return err
+	}
+	store, err := openCache()
+	if err != nil {
+		return err
+	}
+	runner := &run.Runner{Cache: store, Offline: options.offline}
+	defer trimCache(console, runner)
+
+	task := console.Start("pin")
+	request.Status = task.Status
+	result, err := repin.Pin(ctx, runner, request)
+	task.Done()
+	if errors.As(err, new(*run.Failure)) {
+		return failed(fmt.Errorf("%w\n%s is unchanged", err, request.Manifest))
+	}
+	if err != nil {
+		return err
+	}
+	report.Pinned(console.Out, console.Style, request.Manifest, result, request.DryRun)
+	return nil
+}
+
+func oneManifest(ctx context.Context, finder *run.Finder, name string) (string, error) {
+	paths, err := finder.Paths(ctx, []string{name})
+	if err != nil {
+		return "", err
+	}
+	if len(paths) != 1 {
+		return "", fmt.Errorf("%q holds %d claims; name one of them", name, len(paths))
+	}
+	return paths[0], nil
+}

@@ -1,0 +1,125 @@
+package probe
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/glob"
+	"github.com/recheck/recheck/internal/run"
+)
+
+// evidence returns the files to probe, sorted, and notes on what stands in for a pin or is left out.
+func evidence(bench *run.Workbench, c *run.Claim, globs []string) (files, notes []string, err error) {
+	if len(globs) > 0 {
+		files, err = matching(bench, globs)
+	} else {
+		files, notes, err = declared(bench, c)
+	}
+	if err == nil && len(files) == 0 {
+		err = fmt.Errorf("%s has no pins or inputs to probe; name its evidence with --files", c.ID)
+	}
+	slices.Sort(files)
+	return slices.Compact(files), notes, err
+}
+
+func parse(text string) claimpath.Path {
+	p, _ := claimpath.Parse(text, claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo)
+	return p
+}
+
+func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err error) {
+	var places []string
+	for _, input := range c.Inputs {
+		if input.UnpackTo != "" {
+			places = append(places, inInputs(input.UnpackTo))
+		} else {
+			places = append(places, inInputs(input.SaveAs))
+		}
+	}
+	for _, pin := range c.Pins {
+		places = append(places, pin.Path)
+	}
+	for _, place := range places {
+		found, err := bench.Files(place)
+		if err != nil {
+			return nil, nil, fmt.Errorf("cannot list %s: %w", place, err)
+		}
+		for _, file := range found {
+			if reason := readBeforehand(c.Manifest, parse(file)); reason == "" {
+				files = append(files, file)
+			} else if note := file + " is not probed: " + reason; !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return files, notes, nil
+}
+
+func inInputs(text string) string {
+	p, _ := claimpath.Parse(text, claimpath.Inputs)
+	return claimpath.Inputs + "/" + p.Name
+}
+
+// readBeforehand says why a file is recheck's to read, and not the command's.
+func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
+	holds := func(text string) bool {
+		outer := parse(text)
+		outer.InArchive = false
+		return outer.Covers(file)
+	}
+	for _, input := range m.Inputs {
+		archive := input.Path
+		if input.URL != "" {
+			archive = inInputs(input.SaveAs)
+		}
+		if input.UnpackTo != "" && holds(archive) {
+			return "the files unpacked from it are"
+		}
+	}
+	if m.Replay == nil || slices.ContainsFunc(slices.Collect(maps.Values(m.Replay.Candidate.With)), holds) {
+		return ""
+	}
+	reviewed := slices.AppendSeq([]string{m.Replay.Policy, m.Replay.Reference.Tree}, maps.Values(m.Replay.Reference.With))
+	if slices.ContainsFunc(reviewed, holds) {
+		return "it is the replay's reference or policy, which the derived controls test"
+	}
+	return ""
+}
+
+// matching takes each glob as a path from the top of the checkout, or of another of the run's folders.
+// A folder stands for its files, and an input may be named without {inputs}.
+func matching(bench *run.Workbench, globs []string) ([]string, error) {
+	var all, files []string
+	for _, folder := range []string{claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo} {
+		if folder == claimpath.Repo && !slices.ContainsFunc(globs, func(g string) bool { return strings.HasPrefix(g, folder) }) {
+			continue
+		}
+		found, err := bench.Files(folder)
+		if err != nil {
+			return nil, fmt.Errorf("cannot probe files in %s, unless a pin or a control names one there: %w", folder, err)
+		}
+		all = append(all, found...)
+	}
+	for _, given := range globs {
+		pattern := path.Clean(strings.TrimPrefix(given, claimpath.Checkout+"/"))
+		patterns := []string{pattern, path.Join(pattern, "**")}
+		if glob.IsPattern(pattern) {
+			patterns = patterns[:1]
+		}
+		before := len(files)
+		for _, file := range all {
+			if glob.MatchAny(patterns, file) || glob.MatchAny(patterns, strings.TrimPrefix(file, claimpath.Inputs+"/")) {
+				files = append(files, file)
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("--files %q matches no file of the commit or the inputs; paths start at the top of the checkout, and only ** enters folders", given)
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,112 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/recheck/recheck/internal/author"
+	"github.com/recheck/recheck/internal/repin"
+)
+
+var draftedRuns = []string{"run 1", "run 2", "run 3"}
+
+// NewClaim prints what a new claim holds, and what its author does next.
+func NewClaim(w io.Writer, style Style, result *author.Result) {
+	m := result.Manifest
+	b := &block{style: style}
+	fmt.Fprintf(b, "%s  %s\n", style.Good("WROTE"), Line(strings.Join(result.Written, " and ")))
+	b.field("command", shellWords(m.Command...))
+	b.field("commit", m.Commit)
+	if result.Found {
+		b.field("evidence found and pinned", strings.Join(result.Evidence, ", "))
+	} else {
+		b.field("evidence pinned", strings.Join(result.Evidence, ", "))
+	}
+	expected := []string{fmt.Sprintf("exit code %d", m.Expect.ExitCode)}
+	for _, text := range m.Expect.StdoutContains {
+		expected = append(expected, strings.Trim(text, "\n"))
+	}
+	b.field("expects", strings.Join(expected, "\n"))
+	for _, control := range m.Controls {
+		b.field("control", control.Description)
+	}
+	b.field("covers", m.Covers)
+	b.field("does not cover", m.DoesNotCover)
+	b.notes(result.Notes)
+
+	commit := "git add --force " + shellWords(result.Written...) + "\n  git commit -m " + shellWords("Add the claim "+m.ID)
+	if result.Draft == nil {
+		fmt.Fprintf(b, "\nIt passed a recheck. Read it, and commit it:\n  %s\nAnyone can then recheck it:\n", strings.Replace(commit, " --force", "", 1))
+	} else {
+		b.WriteString("\n")
+		// A block is in memory, so writing to it cannot fail.
+		_ = DraftText{Style: style, Runs: draftedRuns, Output: m.Replay.Policy}.Write(b, result.Draft)
+		fmt.Fprintf(b, "\nIt passed a recheck with these files added to the commit. A reference counts only once\n"+
+			"it is committed, so read them, and then:\n  %s\n", commit)
+	}
+	fmt.Fprintf(b, "  recheck run %s\n", shellWords(m.ID))
+	_, _ = b.WriteTo(w)
+}
+
+// RefusedClaim prints why no claim was written.
+func RefusedClaim(w io.Writer, style Style, refusal *author.Refusal) {
+	b := &block{style: style}
+	fmt.Fprintf(b, "%s  %s\n", style.Bad("NOT WRITTEN"), Line(refusal.Reason))
+	for _, detail := range refusal.Details {
+		b.labelled(style.Bad("-"), detail)
+	}
+	if refusal.Step != nil {
+		Run{}.step(b, "command", refusal.Step)
+	}
+	if refusal.Draft != nil {
+		_ = DraftText{Style: style, Runs: draftedRuns}.Write(b, refusal.Draft)
+	}
+	b.labelled(style.Strong("next:"), refusal.Next)
+	_, _ = b.WriteTo(w)
+}
+
+// Pinned prints each value that changed in a manifest.
+func Pinned(w io.Writer, style Style, path string, result *repin.Result, dryRun bool) {
+	b := &block{style: style}
+	word := style.Good("UPDATED")
+	switch {
+	case len(result.Changes) == 0:
+		word = "UNCHANGED"
+	case dryRun:
+		word = style.Caution("WOULD UPDATE")
+	}
+	fmt.Fprintf(b, "%s  %s  %s\n", word, Line(path), style.Faint(fmt.Sprintf("at commit %.12s", result.Commit)))
+	for _, change := range result.Changes {
+		fmt.Fprintf(b, "%s%s\n", indent, Line(strings.TrimSpace(change.Path+" "+change.Key)))
+		if change.Old != "" {
+			fmt.Fprintf(b, "%s  %s\n", indent, style.Bad("- "+Line(change.Old)))
+		}
+		fmt.Fprintf(b, "%s  %s\n", indent, style.Good("+ "+change.New))
+	}
+	b.notes(result.Notes)
+	if len(result.Changes) > 0 && !dryRun {
+		b.labelled(style.Strong("next:"), "nothing was run; 'recheck run "+result.ID+"' shows whether the claim still holds")
+	}
+	_, _ = b.WriteTo(w)
+}
+
+func (b *block) notes(notes []string) {
+	for _, note := range notes {
+		b.labelled(b.style.Caution("note:"), note)
+	}
+}
+
+var plainShellWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./{}-]+$`)
+
+// shellWords joins words so that they can be pasted into a shell.
+func shellWords(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainShellWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return Line(strings.Join(quoted, " "))
+}
