@@ -1,0 +1,86 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func init() {
+	register("runner", "a trivial claim with its control, in a repository of 5,000 files", runner)
+}
+
+const trivialClaim = `{
+  "schema": "recheck.claim/v1", "id": %q, "claim": {"text": "The answer is 42.", "where": "answer.txt"},
+  "level": "integrity", "repository": ".", "commit": %q,
+  "command": ["grep", "-q", "42", "answer.txt"], "expect": {"exit_code": 0},
+  "control": {"description": "Change the answer.", "mutate": {"file": "answer.txt", "find": "42", "replace": "41"}, "expect": {"exit_code": 1}},
+  "needs": {"hardware": "cpu", "seconds": 1}, "covers": "One file.", "does_not_cover": "The others."
+}`
+
+func runner(b *bench) error {
+	repo, cache := filepath.Join(b.dir, "repo"), filepath.Join(b.dir, "cache")
+	env := []string{"RECHECK_CACHE=" + cache, "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+	if err := b.largeRepository(repo, env); err != nil {
+		return err
+	}
+	worktree, err := b.measure("git worktree add and remove", command{dir: repo, env: env,
+		args: []string{"sh", "-c", "git worktree add --quiet --detach ../worktree HEAD && git worktree remove ../worktree"}})
+	if err != nil {
+		return err
+	}
+	for _, variant := range []struct {
+		label, claim string
+		before       func() error
+	}{
+		{"empty cache", "pinned", func() error { return os.RemoveAll(cache) }},
+		{"warm cache", "pinned", nil},
+		{"warm, commit HEAD", "head", nil}, // this one also runs git status, to warn of uncommitted changes
+	} {
+		ours, err := b.measure("recheck, "+variant.label, command{dir: repo, env: env, before: variant.before,
+			args: []string{b.recheck, "run", variant.claim}, output: "1 of 1 rechecks passed"})
+		if err != nil {
+			return err
+		}
+		ratio("git / recheck", worktree, ours)
+	}
+	return nil
+}
+
+// largeRepository commits 5,000 files of 1 to 7 kB in 200 folders, and packs them as a clone has them.
+func (b *bench) largeRepository(repo string, env []string) error {
+	random := rand.New(rand.NewPCG(1, 2))
+	words := strings.Fields("total count index value result sample weight offset limit error")
+	word := func() string { return words[random.IntN(len(words))] }
+	for i := range 4999 {
+		name := filepath.Join(repo, fmt.Sprintf("part%d/package%d/module%d.py", i/500, i/25, i))
+		if _, err := writeFile(name, 0, func(w *bufio.Writer) {
+			for range 25 + random.IntN(150) {
+				fmt.Fprintf(w, "    %s = compute_%s(%s, %d)\n", word(), word(), word(), random.IntN(1000))
+			}
+		}); err != nil {
+			return err
+		}
+	}
+	if err := os.WriteFile(filepath.Join(repo, "answer.txt"), []byte("42\n"), 0o666); err != nil {
+		return err
+	}
+	const script = `git init -q --template= && git add -A && git -c gc.auto=0 -c user.name=Author -c user.email=author@example.org commit -qm files &&
+		git gc -q && mkdir recheck && git rev-parse HEAD > ../commit`
+	if _, err := b.once(command{dir: repo, env: env, args: []string{"sh", "-c", script}}); err != nil {
+		return err
+	}
+	sha, err := os.ReadFile(filepath.Join(b.dir, "commit"))
+	if err != nil {
+		return err
+	}
+	for id, commit := range map[string]string{"pinned": strings.TrimSpace(string(sha)), "head": "HEAD"} {
+		if err := os.WriteFile(filepath.Join(repo, "recheck", id+".json"), fmt.Appendf(nil, trivialClaim, id, commit), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
