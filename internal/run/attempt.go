@@ -88,6 +88,9 @@ func (s *session) runCommand(ctx context.Context) (err error) {
 		return nil
 	case s.main.broken != nil:
 		return &Failure{Unverifiable, "the command " + s.main.broken.Reason, s.main.broken.Next}
+	case s.lacksHistory():
+		return &Failure{Unverifiable, "the command missed expect, but it asked git for history that is not at hand",
+			"run it from a full clone of the claim's repository; 'git fetch --unshallow' completes a shallow one"}
 	case s.lacksGPU():
 		return &Failure{Unverifiable, "the command missed expect, but it needs " + s.claim.Needs.Hardware + " and this machine shows no GPU",
 			"run it on a machine with one, or take this result as it is with --ignore-needs"}

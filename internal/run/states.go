@@ -38,6 +38,10 @@ func (s *session) saveState(name string, base state) (state, error) {
 	s.status("saving the run's state")
 	saved := state{}
 	for i, folder := range s.folders.own {
+		if s.main == nil && len(s.claim.Setup) == 0 && base[folder] != nil {
+			saved[folder] = base[folder] // nothing has run in it yet
+			continue
+		}
 		var err error
 		if saved[folder], err = snapshot.Take(folder, filepath.Join(s.folders.private, name+strconv.Itoa(i)), base[folder]); err != nil {
 			return nil, fmt.Errorf("cannot save %s for the controls: %w", filepath.Base(folder), err)
