@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"strings"
+	"io"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -66,21 +68,21 @@ Exit 0: MATCH. 1: DRIFT, INVALID or UNPROVEN. 2: the sides could not be compared
 }
 
 func runCompare(ctx context.Context, console *report.Console, options compareOptions) error {
-	if err := options.refuseToOverwrite(options.json); err != nil {
+	if err := checkOutput("--json", options.json, options.inputs()); err != nil {
 		return err
 	}
 	result, err := options.compare(ctx, console)
 	if err != nil {
 		return err
 	}
-	if options.json != "-" {
+	if options.json != standardOutput {
 		text := report.ComparisonText{Style: console.Style, Verbose: options.verbose}
 		if err := text.Write(console.Out, result); err != nil {
 			return err
 		}
 	}
-	if err := writeComparisonJSON(console, options.json, result); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+	if err := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, result) }); err != nil {
+		return err
 	}
 	if result.Verdict != compare.Match {
 		return errFailed
@@ -109,40 +111,15 @@ func (o compareOptions) compare(ctx context.Context, console *report.Console) (*
 	return result, err
 }
 
-// refuseToOverwrite keeps a report from replacing a file that is being compared.
-func (o compareOptions) refuseToOverwrite(output string) error {
-	inputs := []string{o.policy, o.reference.Tree, o.candidate.Tree}
-	for _, with := range []map[string]string{o.reference.With, o.candidate.With} {
-		for _, path := range with {
-			inputs = append(inputs, path)
+// inputs lists the files that a report must not replace.
+func (o compareOptions) inputs() []string {
+	paths := []string{o.policy, o.reference.Tree, o.candidate.Tree}
+	paths = slices.AppendSeq(paths, maps.Values(o.reference.With))
+	paths = slices.AppendSeq(paths, maps.Values(o.candidate.With))
+	for _, path := range paths {
+		if archive, _, inside := tree.Split(path); inside {
+			paths = append(paths, archive)
 		}
 	}
-	for _, input := range inputs {
-		archive, _, _ := strings.Cut(input, "//")
-		if output != "-" && (sameRegularFile(output, input) || sameRegularFile(output, archive)) {
-			return fmt.Errorf("the report %q would overwrite an input of the comparison; choose another file", output)
-		}
-	}
-	return nil
-}
-
-func sameRegularFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && first.Mode().IsRegular() && os.SameFile(first, second)
-}
-
-func writeComparisonJSON(console *report.Console, path string, result *compare.Report) error {
-	if path == "" {
-		return nil
-	}
-	text, err := report.ComparisonJSON(result)
-	if err != nil {
-		return err
-	}
-	if path == "-" {
-		_, err = console.Out.Write(text)
-		return err
-	}
-	return os.WriteFile(path, text, 0o666)
+	return paths
 }

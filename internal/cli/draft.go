@@ -148,7 +148,10 @@ func refuseInsideRuns(output string, runs []compare.Paths) error {
 		return fmt.Errorf("cannot write the policy: %w", err)
 	}
 	for _, run := range runs {
-		inside := compareOptions{reference: run}.refuseToOverwrite(output) != nil
+		if err := checkOutput("--output", output, compareOptions{reference: run}.inputs()); err != nil {
+			return err
+		}
+		inside := false
 		top, err := os.Stat(run.Tree)
 		for at, below := folder, ""; err == nil && at != below; at, below = filepath.Dir(at), at {
 			stat, err := os.Stat(at)
