@@ -66,7 +66,7 @@ func writeOutput(console *report.Console, path string, write func(io.Writer) err
 	case "":
 		return nil
 	case standardOutput:
-		return write(console.Out)
+		return write(console.JSONOut())
 	}
 	file, err := os.Create(path)
 	if err == nil {

@@ -22,6 +22,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	console := report.NewConsole(stdout, stderr)
 	root := NewRoot(console)
 	root.SetArgs(args)
+	guardLog(console, root)
+	defer releaseLog(console)
 	return exitCode(ctx, console, root.ExecuteContext(ctx))
 }
 
@@ -32,6 +34,7 @@ func NewRoot(console *report.Console) *cobra.Command {
 		Short: "Recheck a published claim, and show that the check could have failed",
 		Long: `recheck runs a claim's command at its pinned commit, on verified inputs, and then
 runs a control that must fail. Start with "recheck run" in a clone that has a recheck/ folder.`,
+		Version:       versionText(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -47,6 +50,8 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 		newCompareCommand(console),
 		newDraftCommand(console),
 		newCacheCommand(console),
+		newVerifyCommand(console),
+		newVersionCommand(console),
 	)
 	root.AddCommand(newNewCommand(console), newPinCommand(console), newProbeCommand(console))
 	return root

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,6 +20,8 @@ type runOptions struct {
 	jobs      int
 	keep      string
 	runner    runnerOptions
+	ci        ciOptions
+	publish   publishOptions
 }
 
 func newRunCommand(console *report.Console) *cobra.Command {
@@ -32,10 +35,12 @@ controls, which must fail.
 ` + claimsHelp + `
 
 Exit 0: at least one claim ran, and all passed. 1: otherwise. 2: bad usage or
-a bad manifest, and nothing ran.`,
+a bad manifest, and nothing ran. With --shard or --changed-since, having
+nothing to run exits 0.`,
 		Example: `  recheck run
   recheck run table-2 --keep out -v
-  recheck run --ci --jobs 4 --json results.json`,
+  recheck run --ci --jobs 4 --json results.json
+  recheck run --receipts receipts --sign ~/.ssh/id_ed25519 --html report.html`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return runRun(cmd.Context(), console, options, args)
 		},
@@ -47,6 +52,8 @@ a bad manifest, and nothing ran.`,
 	flags.IntVarP(&options.jobs, "jobs", "j", 1, "recheck up to `n` claims side by side")
 	flags.StringVar(&options.keep, "keep", "", "keep each run's files and output under `dir`")
 	options.runner.register(cmd)
+	options.ci.register(cmd)
+	options.publish.register(cmd)
 	return cmd
 }
 
@@ -58,7 +65,11 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if err != nil {
 		return err
 	}
-	if err := checkOutput("--json", options.json, chosen.paths()); err != nil {
+	manifests := chosen.paths()
+	if err := options.ci.apply(ctx, console, chosen); err != nil {
+		return err
+	}
+	if err := options.publish.prepare(chosen, manifests, options.json); err != nil {
 		return err
 	}
 	runner, err := options.newRunner(console)
@@ -81,10 +92,15 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if len(results) == 0 {
 		console.Warn("no claim was selected, so nothing was rechecked")
 	}
+	published := options.publish.publish(console, printer.Console.Out, chosen, results)
 	printer.Summary(results)
 
-	if err := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, results) }); err != nil {
+	written := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, results) })
+	if err := errors.Join(published, written); err != nil {
 		return failed(err)
+	}
+	if len(results) == 0 && options.ci.mayBeEmpty() {
+		return nil
 	}
 	return allPassed(results)
 }

@@ -143,12 +143,11 @@ func (b *block) context(result *run.Result) {
 	b.field("claim", result.Claim.Text)
 	b.field("covers", result.Covers)
 	b.field("does not cover", result.DoesNotCover)
-	if repo := result.Repo; repo != nil {
-		state := "clean"
-		if repo.Dirty {
-			state = "dirty"
-		}
-		b.field("unpinned", fmt.Sprintf("ran code from the clone, at HEAD %.12s (%s)", repo.Head, state))
+	if result.At != "" {
+		b.labelled(b.style.Caution("note:"), movedText(result.At, result.PinnedCommit))
+	}
+	if result.Repo != nil {
+		b.field("unpinned", unpinnedText(result.Repo))
 	}
 	for _, note := range result.Notes {
 		b.labelled(b.style.Caution("note:"), note)

@@ -32,6 +32,9 @@ type Claim struct {
 	NoClone error
 	// Pending maps names in the checkout to files that are about to be committed there.
 	Pending map[string]string
+	// At is the commit that MoveTo put in place of the manifest's, if any.
+	At           string
+	pinnedCommit string
 }
 
 // Finder turns the names that a user types into claims.

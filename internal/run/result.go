@@ -3,11 +3,13 @@ package run
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/pin"
+	"github.com/recheck/recheck/internal/version"
 )
 
 // Verdict is the answer for one claim.
@@ -47,6 +49,10 @@ type Result struct {
 	DoesNotCover   string          `json:"does_not_cover"`
 	KnownResult    string          `json:"known_result,omitempty"`
 
+	// At is the commit that --at chose in place of the manifest's PinnedCommit.
+	At           string `json:"at,omitempty"`
+	PinnedCommit string `json:"pinned_commit,omitempty"`
+
 	Repo     *RepoState      `json:"repo,omitzero"`
 	Inputs   []Input         `json:"inputs,omitempty"`
 	Pins     []pin.Result    `json:"pins,omitempty"`
@@ -55,6 +61,9 @@ type Result struct {
 	Replay   *compare.Report `json:"replay,omitzero"`
 	Kept     string          `json:"kept,omitempty"`
 
+	// Platform and Version are those of the recheck that ran the claim.
+	Platform   string    `json:"platform"`
+	Version    string    `json:"version"`
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`
 }
@@ -103,6 +112,8 @@ func NewResult(c *Claim) *Result {
 		ID: c.ID, Verdict: Unverifiable, Commit: c.Commit,
 		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.Repository,
 		Covers: c.Covers, DoesNotCover: c.DoesNotCover, KnownResult: c.KnownResult,
+		At: c.At, PinnedCommit: c.pinnedCommit,
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Version: version.Number(),
 		StartedAt: time.Now().UTC(),
 	}
 }

@@ -1,0 +1,75 @@
+package receipt
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/run"
+)
+
+// Folder is where receipts are written.
+type Folder struct {
+	Dir string
+	// Key signs them, unless it is nil.
+	Key *Key
+}
+
+// Path is the file of a claim's receipt.
+func (f Folder) Path(id string) string { return filepath.Join(f.Dir, id+".json") }
+
+// CheckRoom refuses to let a claim's receipt replace anything but an earlier receipt.
+func (f Folder) CheckRoom(id string) error {
+	path := f.Path(id)
+	saved, err := document.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil || len(saved) == 0 || isStatement(saved) {
+		return err
+	}
+	return fmt.Errorf("%s is not a receipt, and would be overwritten; choose another folder", path)
+}
+
+// isStatement is lenient, so that a damaged receipt can be replaced.
+func isStatement(saved []byte) bool {
+	return bytes.Contains(saved, []byte(`"predicateType"`)) && !bytes.Contains(saved, []byte(`"schema"`))
+}
+
+// Write saves a result's receipt. No earlier signature is left beside it, whatever fails.
+func (f Folder) Write(result *run.Result) error {
+	path := f.Path(result.ID)
+	text, err := New(result).Marshal()
+	if err != nil {
+		return err
+	}
+	if err := os.Remove(path + SignatureSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := replaceFile(path, text); err != nil || f.Key == nil {
+		return err
+	}
+	signature, err := f.Key.Sign(text)
+	if err != nil {
+		return fmt.Errorf("cannot sign %s: %w; sign it with 'ssh-keygen -Y sign -n %s -f KEY %[1]s'", path, err, Namespace)
+	}
+	return replaceFile(path+SignatureSuffix, signature)
+}
+
+// replaceFile leaves the old file or the new one, never a part, and writes through no symlink.
+func replaceFile(path string, content []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".recheck-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close(), os.Chmod(file.Name(), 0o644)); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

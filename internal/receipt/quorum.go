@@ -1,0 +1,151 @@
+package receipt
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/signers"
+)
+
+// Wanted is the one manifest that receipts must be about.
+type Wanted struct {
+	id, commit string
+	// digests are those of the file, and then of the file with other line endings.
+	digests []string
+}
+
+// Want reads the manifest at path.
+func Want(path string) (*Wanted, error) {
+	saved, err := document.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	manifest, err := claim.Parse(path, saved)
+	if err != nil {
+		return nil, err
+	}
+	w := &Wanted{id: manifest.ID, commit: manifest.Commit}
+	for _, variant := range lineEndVariants(saved) {
+		w.digests = append(w.digests, fmt.Sprintf("%x", sha256.Sum256(variant)))
+	}
+	return w, nil
+}
+
+// mismatch says why a statement is not about the wanted manifest and its commit.
+func (w *Wanted) mismatch(s *Statement) error {
+	switch i := slices.Index(w.digests, s.Manifest()); {
+	case i > 0:
+		return errors.New("it is for this manifest with other line endings (LF and CRLF); mark manifests '-text' in .gitattributes")
+	case i < 0 || s.Predicate.ID != w.id:
+		return fmt.Errorf("it is for another manifest than that of --claim (%.12s)", w.digests[0])
+	case w.commit != "HEAD" && s.Commit() != w.commit:
+		return fmt.Errorf("it is not for the manifest's pinned commit (%.12s)", w.commit)
+	}
+	return nil
+}
+
+// Count is the outcome of weighing receipts.
+type Count struct {
+	// Min is how many distinct signers each claim needs.
+	Min         int
+	Testimonies []Testimony
+	Claims      []Quorum
+	// Unreadable are listed signers' receipts that cannot be read. Any of them may be a DRIFT.
+	Unreadable []Testimony
+}
+
+// Quorum is the best support that one claim has.
+type Quorum struct {
+	ID string
+	// Signers are distinct, and each signed a MATCH for Manifest and Commit.
+	Signers          []signers.Signer
+	Manifest, Commit string
+	// Moved says that all of them chose Commit with --at.
+	Moved bool
+	// Repeats counts receipts that agree, but whose signer may have been counted already.
+	Repeats int
+	// Elsewhere counts MATCH receipts for another manifest or commit of this claim.
+	Elsewhere int
+	// Drifts are signed by listed signers, for any manifest or commit of this claim.
+	Drifts []Testimony
+}
+
+// Weigh counts the signers of each claim that the receipts name, or with wanted of that one alone.
+func Weigh(testimonies []Testimony, minimum int, wanted *Wanted) *Count {
+	count := &Count{Min: minimum, Testimonies: slices.Clone(testimonies)}
+	var ids []string
+	if wanted != nil {
+		ids = []string{wanted.id}
+	}
+	for i := range count.Testimonies {
+		switch t := &count.Testimonies[i]; {
+		case t.Statement == nil && t.Signer != nil:
+			count.Unreadable = append(count.Unreadable, *t)
+		case t.Statement == nil:
+		case wanted == nil && !slices.Contains(ids, t.Statement.Predicate.ID):
+			ids = append(ids, t.Statement.Predicate.ID)
+		case wanted != nil && t.Problem == nil:
+			t.Problem = wanted.mismatch(t.Statement)
+		}
+	}
+	for _, id := range ids {
+		count.Claims = append(count.Claims, weighClaim(id, count.Testimonies, wanted))
+	}
+	return count
+}
+
+func weighClaim(id string, testimonies []Testimony, wanted *Wanted) Quorum {
+	var matches, drifts []Testimony
+	// --at speaks for a claim only where nobody asks about, or speaks of, the commit that it names.
+	admitsMoved := wanted == nil
+	for _, t := range testimonies {
+		if t.Statement == nil || (t.Statement.Predicate.ID != id && (wanted == nil || t.Statement.Manifest() != wanted.digests[0])) {
+			continue
+		}
+		admitsMoved = admitsMoved && t.Statement.Moved()
+		switch verdict := t.Statement.Predicate.Verdict; {
+		case t.Signer != nil && verdict == run.Drift:
+			drifts = append(drifts, t)
+		case t.Problem == nil && verdict == run.Match:
+			matches = append(matches, t)
+		}
+	}
+	var best Quorum
+	for _, t := range matches {
+		if q := agreeing(t.Statement, matches); len(q.Signers) > len(best.Signers) && (admitsMoved || !q.Moved) {
+			best = q
+		}
+	}
+	best.ID, best.Drifts, best.Elsewhere = id, drifts, len(matches)-len(best.Signers)-best.Repeats
+	return best
+}
+
+// agreeing gathers the matches that are for the same manifest and commit as s.
+func agreeing(s *Statement, matches []Testimony) Quorum {
+	q := Quorum{Manifest: s.Manifest(), Commit: s.Commit(), Moved: true}
+	var all []signers.Signer
+	for _, t := range matches {
+		if t.Statement.Manifest() == q.Manifest && t.Statement.Commit() == q.Commit {
+			all = append(all, *t.Signer)
+			q.Moved = q.Moved && t.Statement.Moved()
+		}
+	}
+	q.Signers = signers.Distinct(all)
+	q.Repeats = len(all) - len(q.Signers)
+	return q
+}
+
+// Holds reports whether one claim has its quorum, with nothing that speaks against it.
+func (c *Count) Holds(q Quorum) bool {
+	return len(q.Signers) >= max(c.Min, 1) && len(q.Drifts) == 0 && len(c.Unreadable) == 0
+}
+
+// OK reports whether there is a claim, and every claim holds.
+func (c *Count) OK() bool {
+	return len(c.Claims) > 0 && !slices.ContainsFunc(c.Claims, func(q Quorum) bool { return !c.Holds(q) })
+}

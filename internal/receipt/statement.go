@@ -1,0 +1,193 @@
+// Package receipt turns a result into a statement that others can sign, check and count.
+//
+// A receipt is an in-toto Statement v1. Its subjects are the manifest and the commit.
+// Its signature is a detached SSH signature of the file's bytes, in the namespace "recheck".
+//
+// A receipt is made to be published, so it is built from a fixed list of fields: digests,
+// counts, outcomes and the manifest's own words. Reasons, notes, misses and output can quote
+// anything on the machine, and never go in.
+package receipt
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/redact"
+	"github.com/recheck/recheck/internal/run"
+)
+
+// The names of the formats.
+const (
+	StatementType = "https://in-toto.io/Statement/v1"
+	PredicateType = "https://github.com/recheck/recheck/receipt/v1"
+)
+
+// Statement is a receipt.
+type Statement struct {
+	Type          string    `json:"_type"`
+	Subject       []Subject `json:"subject"`
+	PredicateType string    `json:"predicateType"`
+	Predicate     Predicate `json:"predicate"`
+}
+
+// Subject is the manifest or the commit.
+type Subject struct {
+	Name   string `json:"name"`
+	Digest Digest `json:"digest"`
+}
+
+// Digest has SHA256 for the manifest, and GitCommit for the commit.
+type Digest struct {
+	SHA256    string `json:"sha256,omitempty"`
+	GitCommit string `json:"gitCommit,omitempty"`
+}
+
+// Predicate is what the recheck showed, and where and when.
+type Predicate struct {
+	ID           string          `json:"id"`
+	Verdict      run.Verdict     `json:"verdict"`
+	Claim        claim.Statement `json:"claim"`
+	Level        string          `json:"level"`
+	Covers       string          `json:"covers"`
+	DoesNotCover string          `json:"does_not_cover"`
+
+	// At is the commit that --at chose in place of the manifest's PinnedCommit.
+	At           string         `json:"at,omitempty"`
+	PinnedCommit string         `json:"pinned_commit,omitempty"`
+	Repo         *run.RepoState `json:"repo,omitzero"`
+
+	Inputs   []run.Input `json:"inputs"`
+	Pins     []Pin       `json:"pins"`
+	Controls []Control   `json:"controls"`
+	Replay   *Replay     `json:"replay,omitzero"`
+
+	Confinement Confinement `json:"confinement"`
+	Platform    string      `json:"platform"`
+	Version     string      `json:"version"`
+	StartedAt   time.Time   `json:"started_at"`
+	FinishedAt  time.Time   `json:"finished_at"`
+	WallSeconds float64     `json:"wall_seconds"`
+}
+
+// Pin is a pinned path, and the digest that was seen there.
+type Pin struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256,omitempty"`
+	OK     bool   `json:"ok"`
+}
+
+// Control says whether a control did what it declares.
+type Control struct {
+	Description string `json:"description"`
+	OK          bool   `json:"ok"`
+	ExitCode    *int   `json:"exit_code"`
+	Changed     string `json:"changed,omitempty"`
+}
+
+// Replay counts what a comparison found. It names no file and quotes no value.
+type Replay struct {
+	Verdict    compare.Verdict `json:"verdict"`
+	Files      int             `json:"files"`
+	Links      int             `json:"links"`
+	Varied     int             `json:"varied"`
+	Findings   int             `json:"findings"`
+	Uncompared int             `json:"uncompared"`
+	Controls   *ReplayControls `json:"controls,omitzero"`
+}
+
+// ReplayControls counts the derived controls that were accepted and rejected as they must be.
+type ReplayControls struct {
+	Positives int `json:"positives"`
+	Negatives int `json:"negatives"`
+}
+
+// Confinement is what the commands were kept from.
+type Confinement struct{}
+
+// New returns the receipt of a result.
+func New(r *run.Result) *Statement {
+	subjects := []Subject{{Name: r.ID + ".json", Digest: Digest{SHA256: r.ManifestSHA256}}}
+	// A run at HEAD may fail before it learns which commit that is.
+	if isDigest(r.Commit, commitDigits) {
+		subjects = append(subjects, Subject{Name: redact.Address(r.Repository), Digest: Digest{GitCommit: r.Commit}})
+	}
+	return &Statement{Type: StatementType, Subject: subjects, PredicateType: PredicateType, Predicate: newPredicate(r)}
+}
+
+func newPredicate(r *run.Result) Predicate {
+	p := Predicate{
+		ID: r.ID, Verdict: r.Verdict, Level: r.Level,
+		Claim:  claim.Statement{Text: redact.Text(r.Claim.Text), Where: redact.Text(r.Claim.Where), ReadOn: r.Claim.ReadOn},
+		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
+		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo,
+		Inputs: []run.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
+		Platform: r.Platform, Version: r.Version,
+		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),
+		WallSeconds: r.WallSeconds,
+	}
+	for _, input := range r.Inputs {
+		p.Inputs = append(p.Inputs, run.Input{Source: redact.Address(input.Source), SHA256: input.SHA256})
+	}
+	for _, pin := range r.Pins {
+		p.Pins = append(p.Pins, Pin{Path: redact.Text(pin.Path), SHA256: pin.SHA256, OK: pin.OK})
+	}
+	for _, c := range r.Controls {
+		p.Controls = append(p.Controls, Control{
+			Description: redact.Text(c.Description), OK: c.OK, ExitCode: c.ExitCode, Changed: redact.Text(c.Changed),
+		})
+	}
+	return p
+}
+
+func summarize(report *compare.Report) *Replay {
+	if report == nil {
+		return nil
+	}
+	replay := &Replay{
+		Verdict: report.Verdict, Files: report.Files, Links: report.Links, Varied: report.Varied,
+		Findings: len(report.Findings) + report.Omitted, Uncompared: len(report.Uncompared),
+	}
+	if c := report.Controls; c != nil {
+		replay.Controls = &ReplayControls{Positives: c.Positives, Negatives: c.Negatives}
+	}
+	return replay
+}
+
+// Marshal returns the bytes of the receipt's file.
+func (s *Statement) Marshal() ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(s)
+	return text.Bytes(), err
+}
+
+// Manifest is the SHA-256 of the manifest's file.
+func (s *Statement) Manifest() string { return s.Subject[0].Digest.SHA256 }
+
+// Commit is the commit that was checked, or "" if the run never reached one.
+func (s *Statement) Commit() string {
+	if len(s.Subject) < 2 {
+		return ""
+	}
+	return s.Subject[1].Digest.GitCommit
+}
+
+// Moved reports whether --at chose a commit that the manifest does not name.
+func (s *Statement) Moved() bool {
+	return s.Predicate.At != "" && s.Predicate.PinnedCommit != s.Commit()
+}
+
+const (
+	commitDigits = 40
+	sha256Digits = 64
+)
+
+func isDigest(text string, digits int) bool {
+	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
+}
