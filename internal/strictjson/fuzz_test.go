@@ -115,6 +115,7 @@ func FuzzScanner(f *testing.F) {
 	}
 	f.Add([]byte(`{"a":[1,-0.50,true,null,false],"bb":{"a":"x","a ":2e3}}`), []byte(`{"a":1,"a":2}`))
 	f.Add([]byte(`{"long":"`+strings.Repeat("x", longValue)+`","z":[]}`), []byte("1\n[2]\r\nNaN"))
+	f.Add([]byte(`[0,[1, [-20,[]],0 ],30,-0,4]`), []byte("[1,2\n,[3],01,2]"))
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		var forms [2][]byte
 		var meanings [2]string

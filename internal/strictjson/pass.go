@@ -182,7 +182,13 @@ separator:
 				f.buf, run = append(f.buf, buf[run:i]...), i
 				f.fold(top.start, tagPrefixDigest)
 			}
-			i++
+			if i++; i >= s.nextAttempt {
+				if s.pos = i; encode {
+					f.buf = append(f.buf, buf[run:i]...)
+				}
+				s.passIntegers(f, encode, top.start, room-len(frames))
+				i, run = s.pos, s.pos
+			}
 			goto value
 		}
 		if c == ']' {

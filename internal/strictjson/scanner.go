@@ -71,7 +71,9 @@ type Scanner struct {
 	ended    bool
 	depth    int
 	frames   []frame
-	keys     Form // the keys of open objects that have no Form of their own
+	// nextAttempt is the index in buf from which passIntegers is worth trying again.
+	nextAttempt int
+	keys        Form // the keys of open objects that have no Form of their own
 }
 
 // Reset starts reading from r. Seek needs it to be an io.Seeker.
@@ -107,7 +109,7 @@ func (s *Scanner) fill() (bool, error) {
 			s.window = make([]byte, size)
 		}
 		s.buf = append(s.window[:0], kept...)
-		s.pos, s.base = s.pos-drop, s.base+int64(drop)
+		s.pos, s.base, s.nextAttempt = s.pos-drop, s.base+int64(drop), 0
 	}
 	room := s.buf[len(s.buf):min(cap(s.buf), len(s.buf)+s.readSize)]
 	s.readSize = min(2*s.readSize, windowSize)
@@ -131,7 +133,7 @@ func (s *Scanner) Mark() Mark { return Mark{s.base + int64(s.pos), s.depth} }
 
 // Seek goes to a position that was marked before.
 func (s *Scanner) Seek(m Mark) error {
-	s.depth = m.depth
+	s.depth, s.nextAttempt = m.depth, 0
 	if at := m.Offset - s.base; at >= 0 && at <= int64(len(s.buf)) {
 		s.pos = int(at)
 		return nil

@@ -119,7 +119,7 @@ func TestLargeValues(t *testing.T) {
 			}
 			members[at] = fmt.Sprintf(`"key%d":%s%d`, i, space, i)
 		}
-		return fmt.Sprintf(`{%s,"list":[%s%d]}`, strings.Join(members, ","), strings.Repeat("[1.5,true],"+space, n), last)
+		return fmt.Sprintf(`{%s,"list":[%s%d]}`, strings.Join(members, ","), strings.Repeat("[1.5,true],"+space, n)+strings.Repeat("[10,"+space+"[0,-3]],", n), last)
 	}
 	text := build(false, "", 1)
 	if canonical(t, text) != canonical(t, build(true, " ", 1)) {
