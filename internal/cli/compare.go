@@ -23,6 +23,7 @@ type compareOptions struct {
 	json                 string
 	verbose              bool
 	limits               compare.Limits
+	reports              reportOptions
 }
 
 func newCompareCommand(console *report.Console) *cobra.Command {
@@ -63,17 +64,22 @@ Exit 0: MATCH. 1: DRIFT, INVALID or UNPROVEN. 2: the sides could not be compared
 	flags.Var(namedFlag{&options.reference.With, "FILE"}, "ref-with", "the reference's file for @NAME; repeatable")
 	flags.Var(namedFlag{&options.candidate.With, "FILE"}, "with", "the candidate's file for @NAME; repeatable")
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "list every finding, member and control")
+	options.reports.register(cmd)
 	addLimitFlags(cmd, &options.limits)
 	return cmd
 }
 
 func runCompare(ctx context.Context, console *report.Console, options compareOptions) error {
-	if err := checkOutput("--json", options.json, options.inputs()); err != nil {
+	if err := options.checkOutputs(); err != nil {
 		return err
 	}
 	result, err := options.compare(ctx, console)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if err != nil {
-		return err
+		// No earlier MATCH may be left standing in the reports.
+		return errors.Join(err, options.publish(console, nil, err))
 	}
 	if options.json != standardOutput {
 		text := report.ComparisonText{Style: console.Style, Verbose: options.verbose}
@@ -81,7 +87,8 @@ func runCompare(ctx context.Context, console *report.Console, options compareOpt
 			return err
 		}
 	}
-	if err := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, result) }); err != nil {
+	written := writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, result) })
+	if err := errors.Join(written, options.publish(console, result, nil)); err != nil {
 		return err
 	}
 	if result.Verdict != compare.Match {
