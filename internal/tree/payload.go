@@ -9,8 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/recheck/recheck/internal/gunzip"
 )
 
 // Compression is the container around a payload.
@@ -102,7 +103,7 @@ type decoder struct {
 	src     source
 	in      *bufio.Reader
 	started bool
-	gzip    gzip.Reader
+	gzip    gunzip.Reader
 	zstd    *zstd.Decoder
 	frames  frames
 }
@@ -134,7 +135,6 @@ func (d *decoder) nextGzipMember() error {
 	if err := d.gzip.Reset(d.in); err != nil {
 		return d.src.blame(err, "gzip stream", d.offset())
 	}
-	d.gzip.Multistream(false)
 	return nil
 }
 
