@@ -16,6 +16,9 @@ var update = flag.Bool("update", false, "rewrite the golden files in the scenari
 // scriptCommands are the scenarios' own commands. Each file of helpers adds to them.
 var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, args []string){}
 
+// scriptConditions are added to likewise.
+var scriptConditions = map[string]func() (bool, error){}
+
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"recheck": main})
 }
@@ -49,8 +52,11 @@ func scenarioParams(dir string) testscript.Params {
 	}
 }
 
-// scenarioCondition adds [exists:GLOB].
+// scenarioCondition adds [exists:GLOB] and scriptConditions.
 func scenarioCondition(condition string) (bool, error) {
+	if holds, ok := scriptConditions[condition]; ok {
+		return holds()
+	}
 	pattern, ok := strings.CutPrefix(condition, "exists:")
 	if !ok {
 		return false, fmt.Errorf("unknown condition %q", condition)

@@ -11,9 +11,9 @@ import (
 func newListCommand(console *report.Console) *cobra.Command {
 	var options selectionOptions
 	cmd := &cobra.Command{
-		Use:   "list [CLAIM...]",
+		Use:   "list [CLAIM... | URL[@REV] [ID...]]",
 		Short: "Show claims: what each says, covers and needs",
-		Long:  "Show claims without running anything.\n\n" + claimsHelp,
+		Long:  "Show claims without running anything.\n\n" + claimsHelp + urlHelp,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return runList(cmd.Context(), console, options, args)
 		},
@@ -23,10 +23,11 @@ func newListCommand(console *report.Console) *cobra.Command {
 }
 
 func runList(ctx context.Context, console *report.Console, options selectionOptions, names []string) error {
-	chosen, err := options.choose(ctx, names)
+	chosen, err := options.choose(ctx, console, names)
 	if err != nil {
 		return err
 	}
+	defer chosen.origin.Close()
 	report.List(console.Out, console.Style, chosen.claims)
 	for _, skipped := range chosen.skipped {
 		report.Run{Console: console}.Skipped(skipped.id, skipped.reason)

@@ -83,6 +83,7 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 	if err != nil {
 		return err
 	}
+	announceSandbox(ctx, console, runner)
 	defer trimCache(console, runner)
 
 	task := console.Start(request.ID)

@@ -27,12 +27,12 @@ type runOptions struct {
 func newRunCommand(console *report.Console) *cobra.Command {
 	var options runOptions
 	cmd := &cobra.Command{
-		Use:   "run [CLAIM...]",
+		Use:   "run [CLAIM... | URL[@REV] [ID...]]",
 		Short: "Recheck claims",
 		Long: `Check out each claim's commit, verify its inputs, run its command, and then run its
 controls, which must fail.
 
-` + claimsHelp + `
+` + claimsHelp + urlHelp + `
 
 Exit 0: at least one claim ran, and all passed. 1: otherwise. 2: bad usage or
 a bad manifest, and nothing ran. With --shard or --changed-since, having
@@ -61,10 +61,12 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if options.jobs < 1 {
 		return fmt.Errorf("--jobs must be 1 or more, not %d", options.jobs)
 	}
-	chosen, err := options.selection.choose(ctx, names)
+	options.selection.offline = options.runner.offline
+	chosen, err := options.selection.choose(ctx, console, names)
 	if err != nil {
 		return err
 	}
+	defer chosen.origin.Close()
 	manifests := chosen.paths()
 	if err := options.ci.apply(ctx, console, chosen); err != nil {
 		return err
@@ -72,9 +74,13 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if err := options.publish.prepare(chosen, manifests, options.json); err != nil {
 		return err
 	}
+	options.runner.sandbox.stranger = chosen.origin != nil
 	runner, err := options.newRunner(console)
 	if err != nil {
 		return err
+	}
+	if len(chosen.claims) > 0 {
+		announceSandbox(ctx, console, runner)
 	}
 
 	printer := report.Run{Console: console, Verbose: options.verbose}

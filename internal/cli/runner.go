@@ -12,6 +12,7 @@ type runnerOptions struct {
 	offline     bool
 	python      string
 	ignoreNeeds bool
+	sandbox     sandboxOptions
 }
 
 func (o *runnerOptions) register(cmd *cobra.Command) {
@@ -19,14 +20,19 @@ func (o *runnerOptions) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.offline, "offline", false, "fetch nothing: use only the clone and the cache")
 	flags.StringVar(&o.python, "python", "", "the interpreter's `path`, for {python}")
 	flags.BoolVar(&o.ignoreNeeds, "ignore-needs", false, "run even where a claim's needs are not met")
+	o.sandbox.register(cmd)
 }
 
 func (o runnerOptions) newRunner(_ *report.Console) (*run.Runner, error) {
+	sandboxing, err := o.sandbox.choice()
+	if err != nil {
+		return nil, err
+	}
 	store, err := openCache()
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &run.Runner{Cache: store, Python: o.python, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds}, nil
+	return &run.Runner{Cache: store, Python: o.python, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds, Sandbox: sandboxing}, nil
 }
 
 func trimCache(console *report.Console, runner *run.Runner) {

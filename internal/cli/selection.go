@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/run"
 )
 
@@ -17,6 +18,8 @@ recheck/*.json at the top of the enclosing clone.`
 
 // selectionOptions choose among the claims that the arguments name.
 type selectionOptions struct {
+	// offline forbids fetching a URL.
+	offline  bool
 	hardware string
 	ci       bool
 }
@@ -33,6 +36,8 @@ func (o *selectionOptions) register(cmd *cobra.Command) {
 type selection struct {
 	claims  []*run.Claim
 	skipped []skippedClaim
+	// origin is set if they came from a URL, and must be closed.
+	origin *run.Origin
 }
 
 type skippedClaim struct{ id, reason string }
@@ -56,15 +61,15 @@ func (s *selection) skip(why func(*run.Claim) string) {
 	})
 }
 
-func (o *selectionOptions) choose(ctx context.Context, names []string) (*selection, error) {
+func (o *selectionOptions) choose(ctx context.Context, console *report.Console, names []string) (*selection, error) {
 	if classes := claim.HardwareClasses(); o.hardware != "" && !slices.Contains(classes, o.hardware) {
 		return nil, fmt.Errorf("--hardware %q is not one of %s", o.hardware, strings.Join(classes, ", "))
 	}
-	claims, err := new(run.Finder).Claims(ctx, names)
+	claims, origin, err := findClaims(ctx, console, names, o.offline)
 	if err != nil {
 		return nil, err
 	}
-	chosen := &selection{claims: slices.DeleteFunc(claims, func(c *run.Claim) bool {
+	chosen := &selection{origin: origin, claims: slices.DeleteFunc(claims, func(c *run.Claim) bool {
 		return o.hardware != "" && c.Needs.Hardware != o.hardware
 	})}
 	if o.ci {

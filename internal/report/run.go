@@ -149,6 +149,7 @@ func (b *block) context(result *run.Result) {
 	if result.Repo != nil {
 		b.field("unpinned", unpinnedText(result.Repo))
 	}
+	b.confinement(result)
 	for _, note := range result.Notes {
 		b.labelled(b.style.Caution("note:"), note)
 	}

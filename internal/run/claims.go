@@ -30,6 +30,8 @@ type Claim struct {
 	// Clone holds the manifest. If it is nil, NoClone says why.
 	Clone   *source.Clone
 	NoClone error
+	// Origin is set for a stranger's claim, which the user named by a URL.
+	Origin *Origin
 	// Pending maps names in the checkout to files that are about to be committed there.
 	Pending map[string]string
 	// At is the commit that MoveTo put in place of the manifest's, if any.
@@ -70,18 +72,25 @@ func (f *Finder) Claims(ctx context.Context, names []string) ([]*Claim, error) {
 
 // Load reads one manifest.
 func (f *Finder) Load(ctx context.Context, path string) (*Claim, error) {
+	c, err := readClaim(path, path)
+	if err == nil {
+		c.Clone, c.NoClone = f.clone(ctx, filepath.Dir(path))
+	}
+	return c, err
+}
+
+// readClaim reads the manifest at path, which the user knows by name.
+func readClaim(path, name string) (*Claim, error) {
 	saved, err := document.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	manifest, err := claim.Parse(path, saved)
+	manifest, err := claim.Parse(name, saved)
 	if err != nil {
 		return nil, err
 	}
 	sum := sha256.Sum256(saved)
-	c := &Claim{Manifest: manifest, Path: path, SHA256: hex.EncodeToString(sum[:])}
-	c.Clone, c.NoClone = f.clone(ctx, filepath.Dir(path))
-	return c, nil
+	return &Claim{Manifest: manifest, Path: name, SHA256: hex.EncodeToString(sum[:])}, nil
 }
 
 // Paths returns the files that names stand for, each once and in the order given.
@@ -143,17 +152,25 @@ func (f *Finder) byID(ctx context.Context, id string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%q is no file, and no id: %w", id, err)
 	}
+	path, err := pathOfID(paths, id)
+	if err != nil {
+		return nil, err
+	}
+	return []string{path}, nil
+}
+
+func pathOfID(paths []string, id string) (string, error) {
 	ids := make([]string, len(paths))
 	for i, path := range paths {
 		ids[i] = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	}
 	if i := slices.Index(ids, id); i >= 0 {
-		return paths[i : i+1], nil
+		return paths[i], nil
 	}
 	if nearest := document.Nearest(id, ids); nearest != "" {
-		return nil, fmt.Errorf("no claim or file %q; did you mean %q?", id, nearest)
+		return "", fmt.Errorf("no claim or file %q; did you mean %q?", id, nearest)
 	}
-	return nil, fmt.Errorf("no claim or file %q; 'recheck list' shows the claims", id)
+	return "", fmt.Errorf("no claim or file %q; 'recheck list' shows the claims", id)
 }
 
 func (f *Finder) claimsFolder(ctx context.Context) (string, error) {

@@ -3,16 +3,27 @@ package run
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/process"
 	"github.com/recheck/recheck/internal/source"
 )
 
-// environment is what the claim's commands get: the user's variables, then ours, then the manifest's.
+// environment is what the claim's commands get: the user's variables or those that the sandbox
+// lets through, then ours, then the manifest's.
 func (s *session) environment() []string {
 	env := source.CleanEnv(os.Environ())
+	if s.sandbox != nil {
+		env = s.sandbox.Env()
+	}
+	if s.venv != "" {
+		search, _ := process.Getenv(env, "PATH")
+		env = with(env, "PATH", filepath.Dir(s.venvPython)+string(os.PathListSeparator)+search)
+		env = with(env, "VIRTUAL_ENV", s.venv)
+	}
 	env = with(env, "PWD", s.workingFolder())
 	env = with(env, "PYTHONDONTWRITEBYTECODE", "1")
 	env = with(env, "PYTHONIOENCODING", "utf-8")

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ type folders struct {
 	repo string
 	// own are the folders that the run may change. Each is restored for a control.
 	own []string
+	// alsoRestored are restored likewise, but no path of a manifest may lead into them.
+	alsoRestored []string
 	// private holds what recheck keeps from the claim: saved states, the reference and output.
 	private string
 }
@@ -102,7 +105,7 @@ func isInside(path, folder string) bool {
 // fill replaces placeholders once, so that braces in a folder's name stay text.
 func (s *session) fill(text string) string {
 	pairs := []string{
-		claimpath.Python, s.python,
+		claimpath.Python, cmp.Or(s.venvPython, s.python),
 		claimpath.Checkout, s.folders.checkout,
 		claimpath.Inputs, s.folders.inputs,
 		claimpath.Repo, s.folders.repo,

@@ -73,6 +73,7 @@ func (s *session) downloadRequest(input claim.Input) inputs.Request {
 		URL:     input.URL,
 		SHA256:  input.SHA256,
 		Offline: s.runner.Offline,
+		Dial:    s.inputDialer(),
 		Progress: func(done, total int64) {
 			status := fmt.Sprintf("downloading %s: %.1f MiB", input.SaveAs, float64(done)/mebibyte)
 			if total > 0 {

@@ -27,12 +27,16 @@ import sys
 sys.path[:] = [folder for folder in sys.path if folder]
 import importlib.machinery, importlib.util, json
 
+libraries = list(sys.path)
+
 def found(name):
     first, *rest = name.split(".")
     try:
         spec = importlib.util.find_spec(first)
     except ValueError:
         return first in sys.modules
+    if spec is not None and spec.has_location:
+        libraries.extend(spec.submodule_search_locations or [spec.origin])
     for part in rest:
         if spec is None or spec.submodule_search_locations is None:
             break
@@ -41,13 +45,14 @@ def found(name):
 
 print()
 print(json.dumps({"executable": sys.executable, "version": sys.version_info[:3],
-                  "missing": [name for name in sys.argv[1:] if not found(name)]}))
+                  "missing": [name for name in sys.argv[1:] if not found(name)], "libraries": libraries}))
 `
 
 type pythonFacts struct {
 	Executable string            `json:"executable"`
 	Version    pyversion.Version `json:"version"`
 	Missing    []string          `json:"missing"`
+	Libraries  []string          `json:"libraries"`
 }
 
 // choosePython sets {python} if the claim has a use for it, and returns the needs that it does not meet.
@@ -72,6 +77,7 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 	if err != nil {
 		return []string{fmt.Sprintf("python (%v)", err)}
 	}
+	s.pythonLibraries = facts.Libraries
 	if requirement, err := pyversion.Parse(needs.Python); err == nil && !requirement.Admits(facts.Version) {
 		missing = append(missing, fmt.Sprintf("python %s (%s is %s; choose another with --python)", needs.Python, python, facts.Version))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/pin"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/version"
 )
 
@@ -53,6 +54,9 @@ type Result struct {
 	At           string `json:"at,omitempty"`
 	PinnedCommit string `json:"pinned_commit,omitempty"`
 
+	// Confinement is nil if the claim never came to a machine that could run it.
+	Confinement *Confinement `json:"confinement,omitzero"`
+
 	Repo     *RepoState      `json:"repo,omitzero"`
 	Inputs   []Input         `json:"inputs,omitempty"`
 	Pins     []pin.Result    `json:"pins,omitempty"`
@@ -80,6 +84,8 @@ type Step struct {
 	Seconds float64 `json:"seconds"`
 	// Misses says how the step fell short, each as what was expected and what was seen.
 	Misses []string `json:"misses"`
+	// Refused lists the connections that a confined step did not get.
+	Refused []proxy.Refusal `json:"refused,omitempty"`
 }
 
 // Control is the outcome of one control. Its Step is the changed run.
@@ -110,7 +116,7 @@ type Input struct {
 func NewResult(c *Claim) *Result {
 	return &Result{
 		ID: c.ID, Verdict: Unverifiable, Commit: c.Commit,
-		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.Repository,
+		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.shownRepository(),
 		Covers: c.Covers, DoesNotCover: c.DoesNotCover, KnownResult: c.KnownResult,
 		At: c.At, PinnedCommit: c.pinnedCommit,
 		Platform: runtime.GOOS + "/" + runtime.GOARCH, Version: version.Number(),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/pin"
+	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/source"
 )
 
@@ -21,9 +22,11 @@ type Runner struct {
 	Keep        string
 	Offline     bool
 	IgnoreNeeds bool
+	Sandbox     Sandboxing
 
 	// machine is held alone by a claim whose setup may write outside its folders.
-	machine sync.RWMutex
+	machine  sync.RWMutex
+	detected detection
 }
 
 // session is one recheck of one claim.
@@ -33,7 +36,13 @@ type session struct {
 	result *Result
 	status func(string)
 
-	python   string
+	// python is the chosen interpreter, and pythonLibraries where it finds code.
+	python          string
+	pythonLibraries []string
+	// venv is the throwaway environment over it, if there is one.
+	venv, venvPython string
+
+	sandbox  *sandbox.Sandbox
 	folders  folders
 	scratch  *cache.Scratch
 	commit   *source.Commit
@@ -53,7 +62,7 @@ func (r *Runner) newSession(c *Claim, status func(string)) *session {
 // Check rechecks one claim, and tells status what it is doing.
 func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Result {
 	s := r.newSession(c, status)
-	defer s.takeTurn()()
+	defer s.takeTurn(ctx)()
 	defer s.cleanUp()
 
 	err := s.prepare(ctx)
@@ -67,7 +76,7 @@ func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Resu
 	if ctx.Err() != nil {
 		err = errors.New("interrupted")
 	}
-	s.result.Conclude(err)
+	s.result.Conclude(s.accountForSandbox(err))
 	if !s.checkoutAt.IsZero() {
 		s.result.WallSeconds = roundedSeconds(time.Since(s.checkoutAt))
 	}
@@ -77,6 +86,7 @@ func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Resu
 // prepare does all that comes before the claim's command.
 func (s *session) prepare(ctx context.Context) error {
 	return inOrder(ctx,
+		s.chooseSandbox,
 		s.checkNeeds,
 		s.checkOut,
 		s.placePending,
@@ -84,6 +94,8 @@ func (s *session) prepare(ctx context.Context) error {
 		s.placeInputs,
 		s.checkInputPins,
 		s.sealReference,
+		s.throwawayPython,
+		s.confine,
 		s.runSetup,
 		s.saveStart,
 	)
@@ -112,10 +124,10 @@ func inOrder(ctx context.Context, stages ...func(context.Context) error) error {
 }
 
 // takeTurn waits until the claim may run, and returns what ends its turn.
-func (s *session) takeTurn() (done func()) {
+func (s *session) takeTurn(ctx context.Context) (done func()) {
 	s.status("waiting for its turn")
 	machine := &s.runner.machine
-	if len(s.claim.Setup) > 0 && !s.confined() {
+	if len(s.claim.Setup) > 0 && s.runner.writesOutside(ctx) {
 		machine.Lock()
 		return machine.Unlock
 	}
@@ -125,6 +137,9 @@ func (s *session) takeTurn() (done func()) {
 
 func (s *session) cleanUp() {
 	s.status("cleaning up")
+	if s.sandbox != nil {
+		s.sandbox.Close()
+	}
 	var err error
 	if s.checkout != nil {
 		err = s.checkout.Release()

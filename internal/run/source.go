@@ -48,13 +48,13 @@ func (s *session) fetchCommit(ctx context.Context) (err error) {
 		}
 	}
 	s.status("finding the commit")
-	s.commit, err = source.Fetch(ctx, s.runner.Cache, source.Request{
+	s.commit, err = source.Fetch(ctx, s.runner.Cache, c.Origin.request(source.Request{
 		Repository: c.Repository,
 		Commit:     s.result.Commit,
 		Clone:      c.Clone,
 		Offline:    s.runner.Offline,
 		Progress:   s.status,
-	})
+	}))
 	return err
 }
 

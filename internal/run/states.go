@@ -37,7 +37,7 @@ func (st state) restore() error {
 func (s *session) saveState(name string, base state) (state, error) {
 	s.status("saving the run's state")
 	saved := state{}
-	for i, folder := range s.folders.own {
+	for i, folder := range slices.Concat(s.folders.own, s.folders.alsoRestored) {
 		if s.main == nil && len(s.claim.Setup) == 0 && base[folder] != nil {
 			saved[folder] = base[folder] // nothing has run in it yet
 			continue
@@ -50,7 +50,7 @@ func (s *session) saveState(name string, base state) (state, error) {
 	return saved, nil
 }
 
-func (s *session) cloneIsExposed() bool { return s.folders.repoIsUsersClone() && !s.confined() }
+func (s *session) cloneIsExposed() bool { return s.folders.repoIsUsersClone() && s.writesInClone() }
 
 // saveStart records the state that the command starts from.
 func (s *session) saveStart(context.Context) (err error) {

@@ -21,9 +21,6 @@ const (
 	controlStep
 )
 
-// confined reports whether steps are kept from writing outside the run's folders.
-func (s *session) confined() bool { return false }
-
 // step runs one of the manifest's commands. An error is recheck's own trouble;
 // whatever became of the command is in the attempt.
 func (s *session) step(ctx context.Context, kind stepKind, command []string) (*attempt, error) {
@@ -37,7 +34,7 @@ func (s *session) step(ctx context.Context, kind stepKind, command []string) (*a
 	for i, argument := range command {
 		args[i] = s.fill(argument)
 	}
-	outcome, startErr := process.Run(ctx, process.Command{
+	outcome, startErr := s.execute(ctx, kind, a, process.Command{
 		Args:    args,
 		Dir:     s.workingFolder(),
 		Env:     s.environment(),
@@ -52,8 +49,23 @@ func (s *session) step(ctx context.Context, kind stepKind, command []string) (*a
 	if a.broken = s.unfinished(outcome, startErr); a.broken == nil {
 		a.ExitCode = &outcome.ExitCode
 		a.broken = s.hindered(kind, a)
+	} else if len(a.Refused) > 0 {
+		a.broken = refusedFailure(a.broken.Reason+", after ", a.Refused[0])
 	}
 	return a, nil
+}
+
+// execute runs the command in the sandbox, if there is one, and records its traffic.
+func (s *session) execute(ctx context.Context, kind stepKind, a *attempt, c process.Command) (process.Outcome, error) {
+	if !s.confined() {
+		return process.Run(ctx, c)
+	}
+	outcome, traffic, err := s.sandbox.Run(ctx, c, kind == setupStep)
+	a.Refused = traffic.Refused
+	if reached := &s.result.Confinement.SetupReached; kind == setupStep {
+		*reached = slices.Compact(slices.Sorted(slices.Values(append(*reached, traffic.Reached...))))
+	}
+	return outcome, err
 }
 
 func (s *session) workingFolder() string {
@@ -83,8 +95,8 @@ func (s *session) hindered(kind stepKind, a *attempt) *Failure {
 	if kind == setupStep {
 		succeeded = *a.ExitCode == 0
 	}
-	if succeeded {
-		return nil
+	if failure := s.obstructed(kind, a, succeeded); failure != nil || succeeded {
+		return failure
 	}
 	saysFull := slices.ContainsFunc(diskFullMessages, func(message string) bool {
 		return strings.Contains(a.Stderr, message) && !anyContains(s.claim.sought(), message)
