@@ -7,9 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/internal/gitobject"
 )
@@ -95,27 +92,17 @@ func (b *builder) build(ctx context.Context, entries []placed) error {
 // createAll shares out runs of entries that lie in one folder.
 func createAll(ctx context.Context, leaves []placed) error {
 	const share = 256
-	var runs [][]placed
+	var writers crew
 	for len(leaves) > 0 {
 		n := 1
 		for n < min(share, len(leaves)) && leaves[n].parent == leaves[0].parent {
 			n++
 		}
-		runs, leaves = append(runs, leaves[:n]), leaves[n:]
+		some := leaves[:n]
+		leaves = leaves[n:]
+		writers.add(func() error { return create(ctx, some) })
 	}
-	var taken atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	for range min(workers(), len(runs)) {
-		group.Go(func() error {
-			for i := taken.Add(1); i <= int64(len(runs)); i = taken.Add(1) {
-				if err := create(ctx, runs[i-1]); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
+	return writers.run()
 }
 
 func create(ctx context.Context, siblings []placed) error {

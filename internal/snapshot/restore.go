@@ -25,7 +25,7 @@ func (s *Snapshot) restore(hasty bool) error {
 	if s.root == nil {
 		return Remove(s.dir)
 	}
-	sv := &survey{horizon: s.horizon(), crew: newCrew(), hasty: hasty}
+	sv := &survey{horizon: s.horizon(), hasty: hasty}
 	settled := s.settled
 	// Should this fail midway, stamps that it renewed must not be relied on.
 	s.settled = 0
@@ -57,7 +57,7 @@ const entryEffort = 32 << 10
 // survey finds how a folder differs from its nodes.
 type survey struct {
 	horizon horizon
-	crew    *crew
+	crew    crew
 	hasty   bool
 	effort  atomic.Int64
 
@@ -72,15 +72,17 @@ func (sv *survey) run(top placed) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return sv.crew.run(func() error { return sv.entry(top, now, err == nil) })
+	sv.entry(top, now, err == nil)
+	return sv.crew.run()
 }
 
-func (sv *survey) entry(p placed, now status, present bool) error {
+func (sv *survey) entry(p placed, now status, present bool) {
 	switch {
 	case present && p.mode.IsDir() && now.mode.IsDir():
-		return sv.crew.do(func() error { return sv.folder(p, now) })
+		sv.visit(p, now)
+		return
 	case present && sv.horizon.vouches(p.node, now):
-		return nil
+		return
 	case present && isEquivalent(p, now):
 		p.status = now
 	default:
@@ -89,7 +91,10 @@ func (sv *survey) entry(p placed, now status, present bool) error {
 		sv.wrong = append(sv.wrong, p)
 	}
 	sv.effort.Add(entryEffort + p.size)
-	return nil
+}
+
+func (sv *survey) visit(p placed, now status) {
+	sv.crew.add(func() error { return sv.folder(p, now) })
 }
 
 // isEquivalent reads an entry whose stamp proves nothing, to see if it may stay.
@@ -135,9 +140,7 @@ func (sv *survey) folder(p placed, now status) error {
 	const share = 512
 	for ; len(children) > share; children = children[share:] {
 		some := children[:share]
-		if err := sv.crew.do(func() error { return sv.entries(p.node, path, some) }); err != nil {
-			return err
-		}
+		sv.crew.add(func() error { return sv.entries(p.node, path, some) })
 	}
 	return sv.entries(p.node, path, children)
 }
@@ -186,9 +189,7 @@ func (sv *survey) entries(parent *node, path string, children []*node) error {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := sv.entry(placed{child, path, parent}, now, err == nil); err != nil {
-			return err
-		}
+		sv.entry(placed{child, path, parent}, now, err == nil)
 	}
 	return nil
 }

@@ -12,12 +12,9 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/internal/gitobject"
 )
@@ -148,30 +145,6 @@ func vagueness(ctime int64) int64 {
 		return second
 	}
 	return 0
-}
-
-// crew spreads work over the processors, and runs it in place when all are busy.
-type crew struct{ group errgroup.Group }
-
-func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
-
-func newCrew() *crew {
-	c := &crew{}
-	c.group.SetLimit(workers())
-	return c
-}
-
-func (c *crew) do(work func() error) error {
-	if c.group.TryGo(work) {
-		return nil
-	}
-	return work()
-}
-
-// run does work, and waits for all that it hands to do.
-func (c *crew) run(work func() error) error {
-	c.group.Go(work)
-	return c.group.Wait()
 }
 
 var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}

@@ -44,7 +44,7 @@ type scan struct {
 	// keep sets a file's id and source; before is its namesake in the base, or nil.
 	keep func(path string, n, before *node) error
 
-	crew   *crew
+	crew   crew
 	mu     sync.Mutex
 	linked map[[2]uint64][]*node
 	relock []placed
@@ -59,8 +59,9 @@ func (sc *scan) run(path string, before *node) (*node, error) {
 		return nil, err
 	}
 	root := &node{name: filepath.Base(path), status: now}
-	sc.crew, sc.linked = newCrew(), map[[2]uint64][]*node{}
-	err = sc.crew.run(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
+	sc.linked = map[[2]uint64][]*node{}
+	sc.crew.add(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
+	err = sc.crew.run()
 	for _, twins := range sc.linked {
 		pair(twins)
 	}
@@ -96,7 +97,8 @@ func (sc *scan) entry(p placed, before *node) error {
 		p.id, p.source, p.target, p.xattrs = before.id, before.source, before.target, before.xattrs
 	}
 	if p.mode.IsDir() {
-		return sc.crew.do(func() error { return sc.folder(p, before, untouched) })
+		sc.crew.add(func() error { return sc.folder(p, before, untouched) })
+		return nil
 	}
 	if untouched || sc.statOnly {
 		return nil
