@@ -86,6 +86,7 @@ func splice(path string, mode fs.FileMode, offset, length int64, text string) er
 	}
 	err = errors.Join(copySpliced(changed, path, offset, length, text), changed.Chmod(mode), changed.Close())
 	if err == nil {
+		_ = os.Remove(path) // renaming over a file would make ext4 wait for the disk
 		err = os.Rename(changed.Name(), path)
 	}
 	return errors.Join(err, restoreMode())
