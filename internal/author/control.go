@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/mutation"
@@ -109,33 +110,53 @@ func (s *searcher) changes(files []string) (candidates []candidate, unchangeable
 	return candidates, unchangeable, nil
 }
 
-// try runs the command on changed files. If only a line that a long output's expectation
-// left out has changed, that line is expected from now on.
+// try runs the command on changed files. If the output changed in a way that the expectation
+// lets through, the expectation is tightened and the change tried again.
 func (s *searcher) try(ctx context.Context, edits ...run.Edit) (*run.Outcome, error) {
 	expect := &s.manifest.Expect
-	outcome, err := s.tryAgainst(ctx, expect.StdoutContains, edits)
+	outcome, err := s.tryAgainst(ctx, *expect, edits)
 	if err != nil || outcome.Broken != nil || outcome.Noticed() {
 		return outcome, err
 	}
-	printed := newline.Replace(outcome.Stdout)
-	lost := slices.IndexFunc(s.stable, func(text string) bool {
-		return !strings.Contains(printed, text) && !slices.Contains(expect.StdoutContains, text)
-	})
-	if lost < 0 {
+	tighter, ok := s.tightened(*expect, newline.Replace(outcome.Stdout))
+	if !ok {
 		return outcome, nil
 	}
-	// Only the ends of the output are at hand here, so the runner must say whether the line is gone.
-	wider := append(slices.Clone(expect.StdoutContains), s.stable[lost])
-	if outcome, err = s.tryAgainst(ctx, wider, edits); err == nil && outcome.Noticed() {
-		expect.StdoutContains = wider
+	// Only the ends of a long output are at hand here, so the runner must judge.
+	if outcome, err = s.tryAgainst(ctx, tighter, edits); err == nil && outcome.Noticed() {
+		*expect = tighter
 	}
 	return outcome, err
 }
 
-func (s *searcher) tryAgainst(ctx context.Context, texts []string, edits []run.Edit) (*run.Outcome, error) {
+// tightened returns an expectation that the unchanged runs meet, and printed does not.
+func (s *searcher) tightened(expect expectation, printed string) (expectation, bool) {
+	for _, text := range s.stable {
+		if !strings.Contains(printed, text) && !slices.Contains(expect.StdoutContains, text) {
+			expect.StdoutContains = append(slices.Clone(expect.StdoutContains), text)
+			return expect, true
+		}
+	}
+	// No line break marks the start of the first line, so "valid" is found in "invalid".
+	for _, text := range expect.StdoutContains {
+		at := strings.Index(printed, text)
+		if at <= 0 || at > longestText || strings.Contains(printed[:at], "\n") || !strings.HasPrefix(newline.Replace(s.runs[0].Stdout), text) {
+			continue
+		}
+		longer := printed[:at+len(text)]
+		if utf8.ValidString(longer) && !strings.Contains(newline.Replace(s.runs[0].Stdout), longer) {
+			expect.StdoutLacks = append(slices.Clone(expect.StdoutLacks), longer)
+			return expect, true
+		}
+	}
+	return expect, false
+}
+
+func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []run.Edit) (*run.Outcome, error) {
 	// A change may send the command into a loop, which is not worth a long wait.
 	const leastWait, factor = 10 * time.Second, 10
-	s.bench.Expect(claim.Expect{ExitCode: s.ExitCode, StdoutContains: texts}, max(leastWait, factor*s.slowest()))
+	s.bench.Expect(claim.Expect{ExitCode: expect.ExitCode, StdoutContains: expect.StdoutContains, StdoutLacks: expect.StdoutLacks},
+		max(leastWait, factor*s.slowest()))
 	return s.bench.Try(ctx, edits...)
 }
 
@@ -144,6 +165,11 @@ func (s *searcher) controlFor(c candidate, m mutate, outcome *run.Outcome) *cont
 		Description: fmt.Sprintf("In %s, %s.", c.file, c.change),
 		Mutate:      &m,
 		Expect:      expectation{ExitCode: *outcome.ExitCode, StdoutLacks: outcome.Lacking[:min(len(outcome.Lacking), mostLacking)]},
+	}
+	for _, text := range s.manifest.Expect.StdoutLacks {
+		if strings.Contains(newline.Replace(outcome.Stdout), text) {
+			found.Expect.StdoutContains = append(found.Expect.StdoutContains, text)
+		}
 	}
 	if outcome.Drifts {
 		found.Expect.Replay = "DRIFT"

@@ -81,8 +81,8 @@ func (s *searcher) refuseChangedDependencies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(changed) > 0 {
-		s.notef("the claim is about the last commit, without the changes to %s", s.list(changed))
+	if left := s.leftOut(); len(left) > 0 {
+		s.notef("it ran without what is not committed: %s", s.list(left))
 	}
 	return s.refuseChanged(needed)
 }

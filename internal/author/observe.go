@@ -110,9 +110,6 @@ func (a *author) refuseFailed(o observation) error {
 		}
 		return nil
 	}
-	if missed := a.missedFiles(o); len(missed) > 0 && len(a.runs) == 0 {
-		return a.notCommitted(missed)
-	}
 	refusal := &Refusal{Reason: "the command did not print what --expect asks for", Step: &o.Step}
 	switch {
 	case o.Broken != nil:
@@ -126,8 +123,11 @@ func (a *author) refuseFailed(o observation) error {
 	case *o.ExitCode != a.ExitCode:
 		refusal.Reason = fmt.Sprintf("the command failed at commit %.12s, with exit code %d", a.head, *o.ExitCode)
 		refusal.Next = fmt.Sprintf("mend it; or, if that exit code is the claim, record it with --exit-code %d", *o.ExitCode)
-		if changes := a.survey.changes; len(changes.Modified)+len(changes.New) > 0 {
-			refusal.Details = []string{"it ran without what is not committed: " + a.list(slices.Concat(changes.Modified, changes.New))}
+		if missed := a.missedFiles(o); len(missed) > 0 {
+			refusal.Reason += ", and seems to need what is not committed: " + a.list(missed)
+			refusal.Next = "commit what it reads; otherwise " + refusal.Next
+		} else if left := a.leftOut(); len(left) > 0 {
+			refusal.Details = []string{"it ran without what is not committed: " + a.list(left)}
 		}
 	}
 	return refusal

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/snapshot"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -40,7 +43,34 @@ func (a *author) draftReplay(ctx context.Context) error {
 			Next: "make the command repeatable; or keep some runs, use 'recheck draft', and add to its policy"}
 	}
 	a.result.Draft = proposal
+	a.noteCommittedOutputs(ctx, runs[0], proposal.Policy)
 	return a.stageReplay(proposal.Policy)
+}
+
+func (a *author) copyCommittedOutputs(bench *run.Workbench) error {
+	committed, err := bench.Locate(a.outputs)
+	if err != nil {
+		return err
+	}
+	copied := filepath.Join(a.scratch.Dir, "committed", path.Base(a.outputs))
+	a.survey.committedOutputs = copied
+	return errors.Join(os.MkdirAll(filepath.Dir(copied), 0o755), snapshot.Copy(copied, committed))
+}
+
+// noteCommittedOutputs keeps the author from taking the claim for a check of the outputs in the commit.
+func (a *author) noteCommittedOutputs(ctx context.Context, fresh compare.Paths, p *policy.Policy) {
+	if a.survey.committedOutputs == "" {
+		return
+	}
+	committed := compare.Paths{Tree: a.survey.committedOutputs, Roots: maps.Clone(fresh.Roots)}
+	committed.Roots["checkout"] = a.clone.Top // where they were most likely made
+	likeness := "which the committed files match"
+	if report, err := compare.RunPaths(ctx, fresh, committed, p, compare.Options{}); err != nil {
+		likeness = "and the committed files could not be compared with it"
+	} else if len(report.Findings) > 0 {
+		likeness = "and the committed files DIFFER from it, first in " + report.Findings[0].File
+	}
+	a.notef("%s is committed, so setup removes it from the checkout; the reference is a fresh run's, %s", a.outputs, likeness)
 }
 
 // refuseUnstorable stops at outputs that would not come back from a commit as they are.

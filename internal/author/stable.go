@@ -32,7 +32,7 @@ var volatile = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`\b` + clockPattern,
 	`(?:^|[^\w.])(1[5-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?)\b`, // Unix time
 	`\b(?:\d+[hm])*` + numberPattern + ` ?(?:` + unitPattern + `|\w+/s(?:ec)?)\b`,
-	`(?:\b|_)(?:\w*time|timestamp|elapsed|took|taken|duration|wall|latency|throughput|speed|pid|year|[nuµm]s|secs?|seconds)(?:_\w+)?` +
+	`(?:\b|_)(?:\w*time|timestamp|(?:done|finished|completed|ran) in|elapsed|took|taken|duration|wall|latency|throughput|speed|pid|year|[nuµm]s|secs?|seconds)(?:_\w+)?` +
 		`(?: ?\(\w+\))?["']?(?: +(?:is|was|of))?[ \t:=]*(` + numberPattern + `)`,
 	`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]{8,}\b`,
 	`(?:^|[\s"'=(\[])((?:/|[a-z]:\\)[\w.~@+-]+[/\\][^\s"',;)\]]*)`, // an absolute path

@@ -28,6 +28,8 @@ type survey struct {
 	// scripts is the text of the code that the command names.
 	scripts string
 	changes source.Changes
+	// committedOutputs is a copy of what the commit holds where the command writes, if anything.
+	committedOutputs string
 }
 
 var codeExtensions = strings.Fields(`.py .pyi .pyx .ipynb .r .rmd .qmd .jl .m .do .sas .sh .bash .zsh .ps1 .bat .cmd .awk .sed .jq
@@ -61,12 +63,17 @@ func (a *author) surveyCommit(ctx context.Context) error {
 	if slices.ContainsFunc(s.files, a.isOutput) {
 		s.files = slices.DeleteFunc(s.files, a.isOutput)
 		a.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", a.outputs}}
-		a.notef("%s is committed, so setup removes it from the checkout; the reference is a fresh run's, not the committed files", a.outputs)
+		if err := a.copyCommittedOutputs(bench); err != nil {
+			return err
+		}
 	}
 	if err := a.findGiven(bench); err != nil {
 		return err
 	}
 	a.findNamed(bench)
+	if err := a.refuseUncommittedCode(); err != nil {
+		return err
+	}
 	return a.refuseChanged(slices.Concat(s.given, s.named))
 }
 
@@ -131,6 +138,28 @@ func (a *author) findNamed(bench *run.Workbench) {
 	}
 }
 
+// refuseUncommittedCode stops before a run that could only fail. Any other file may be one that the command writes.
+func (a *author) refuseUncommittedCode() error {
+	program, _ := a.name(a.Command[0])
+	code := slices.DeleteFunc(slices.Clone(a.survey.uncommitted), func(name string) bool {
+		return name != program && !slices.Contains(codeExtensions, strings.ToLower(path.Ext(name)))
+	})
+	switch {
+	case len(code) == 0:
+		return nil
+	case code[0] == program && exists(a.inClone(path.Join(program, "../../pyvenv.cfg"))):
+		return fmt.Errorf("%s is in a virtual environment, which no checkout will have; activate it, and give the program by its name alone", a.Command[0])
+	}
+	return a.notCommitted(code)
+}
+
+// leftOut lists what the working tree has and the runs did not, other claims and the outputs aside.
+func (a *author) leftOut() []string {
+	s := &a.survey
+	return slices.DeleteFunc(slices.Concat(s.changes.Modified, appendNew(slices.Clone(s.uncommitted), s.changes.New...)),
+		func(name string) bool { return within(name, run.ClaimsFolder) || a.isOutput(name) })
+}
+
 // refuseChanged stops at files that the user sees otherwise than the claim would.
 func (a *author) refuseChanged(names []string) error {
 	changed := slices.DeleteFunc(slices.Clone(a.survey.changes.Modified), func(name string) bool { return !slices.Contains(names, name) })
@@ -151,7 +180,7 @@ func (a *author) missedFiles(failed observation) []string {
 	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], a.clone.Top)) {
 		for _, typed := range []string{word, word + ".py"} {
 			name, err := a.name(typed)
-			if err != nil || a.isOutput(name) || !exists(a.inClone(name)) {
+			if err != nil || a.isOutput(name) || within(name, ".git") || !exists(a.inClone(name)) {
 				continue
 			}
 			if !slices.ContainsFunc(slices.Concat(a.survey.files, a.survey.named), func(file string) bool { return within(file, name) }) {

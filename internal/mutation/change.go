@@ -116,21 +116,26 @@ func (c Change) Apply(changed io.Writer, original io.Reader) error {
 		return err
 	}
 	content := io.MultiReader(bytes.NewReader(c.file.payload[:start]), bytes.NewReader(replacement), payload)
+	return Compress(changed, c.file.compression, func(to io.Writer) error {
+		_, err := io.Copy(to, content)
+		return err
+	})
+}
 
+// Compress stores what write writes, in a container or as it is.
+func Compress(stored io.Writer, compression tree.Compression, write func(io.Writer) error) error {
 	var compressor io.WriteCloser
 	var err error
-	switch c.file.compression {
+	switch compression {
 	case tree.Gzip:
-		compressor, err = gzip.NewWriterLevel(changed, gzip.BestSpeed)
+		compressor, err = gzip.NewWriterLevel(stored, gzip.BestSpeed)
 	case tree.Zstd:
-		compressor, err = zstd.NewWriter(changed)
+		compressor, err = zstd.NewWriter(stored)
 	default:
-		_, err = io.Copy(changed, content)
-		return err
+		return write(stored)
 	}
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(compressor, content)
-	return errors.Join(err, compressor.Close())
+	return errors.Join(write(compressor), compressor.Close())
 }

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
@@ -63,9 +62,9 @@ type value struct {
 	place string
 }
 
-// Open reads the file at path.
+// Open reads the file at path, which may be ARCHIVE//inner.
 func Open(path string) (*File, error) {
-	file, err := os.Open(path)
+	file, err := tree.OpenFile(path, tree.Limits{})
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err er
 		}
 		for _, file := range found {
 			if reason := readBeforehand(c.Manifest, parse(file)); reason == "" {
-				files = append(files, file)
+				files = append(files, withMembers(bench, file, parse(place).Inner)...)
 			} else if note := file + " is not probed: " + reason; !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
@@ -91,8 +91,16 @@ func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 	return ""
 }
 
+// withFolder lets a plain name stand for the files of a folder too.
+func withFolder(pattern string) []string {
+	if pattern = path.Clean(pattern); glob.IsPattern(pattern) {
+		return []string{pattern}
+	}
+	return []string{pattern, path.Join(pattern, "**")}
+}
+
 // matching takes each glob as a path from the top of the checkout, or of another of the run's folders.
-// A folder stands for its files, and an input may be named without {inputs}.
+// An input may be named without {inputs}.
 func matching(bench *run.Workbench, globs []string) ([]string, error) {
 	var all, files []string
 	for _, folder := range []string{claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo} {
@@ -106,15 +114,14 @@ func matching(bench *run.Workbench, globs []string) ([]string, error) {
 		all = append(all, found...)
 	}
 	for _, given := range globs {
-		pattern := path.Clean(strings.TrimPrefix(given, claimpath.Checkout+"/"))
-		patterns := []string{pattern, path.Join(pattern, "**")}
-		if glob.IsPattern(pattern) {
-			patterns = patterns[:1]
-		}
-		before := len(files)
+		outer, inner, _ := strings.Cut(strings.TrimPrefix(given, claimpath.Checkout+"/"), "//")
+		patterns, before := withFolder(outer), len(files)
 		for _, file := range all {
 			if glob.MatchAny(patterns, file) || glob.MatchAny(patterns, strings.TrimPrefix(file, claimpath.Inputs+"/")) {
-				files = append(files, file)
+				files = append(files, slices.DeleteFunc(withMembers(bench, file, ""), func(member string) bool {
+					_, name, _ := strings.Cut(member, "//")
+					return inner != "" && !glob.MatchAny(withFolder(inner), name)
+				})...)
 			}
 		}
 		if len(files) == before {

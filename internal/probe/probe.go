@@ -156,7 +156,7 @@ func (p *prober) probeFile(ctx context.Context, file string) error {
 		return err
 	}
 	content, unchangeable := mutation.Open(onDisk)
-	if err := p.try(ctx, "removed", run.Edit{File: file}); err != nil {
+	if err := p.try(ctx, "removed", file, nil); err != nil {
 		return err
 	}
 	var changes []mutation.Change
@@ -170,20 +170,20 @@ func (p *prober) probeFile(ctx context.Context, file string) error {
 		p.record(Trial{File: file, Outcome: NotChanged, Detail: unchangeable.Error()})
 	}
 	for _, change := range changes {
-		if err := p.try(ctx, change.String(), run.Edit{File: file, Rewrite: change.Apply}); err != nil {
+		if err := p.try(ctx, change.String(), file, change.Apply); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *prober) try(ctx context.Context, change string, edit run.Edit) error {
-	p.Status(fmt.Sprintf("file %d of %d, %s: %s", p.file, p.result.Files, edit.File, change))
-	outcome, err := p.bench.Try(ctx, edit)
+func (p *prober) try(ctx context.Context, description, file string, change rewrite) error {
+	p.Status(fmt.Sprintf("file %d of %d, %s: %s", p.file, p.result.Files, file, description))
+	outcome, err := p.bench.Try(ctx, editOf(file, change))
 	if err != nil {
 		return err
 	}
-	trial := Trial{File: edit.File, Change: change, Outcome: Noticed}
+	trial := Trial{File: file, Change: description, Outcome: Noticed}
 	switch {
 	case outcome.Broken != nil:
 		trial.Outcome, trial.Detail = Inconclusive, "the command "+outcome.Broken.Reason

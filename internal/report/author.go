@@ -29,6 +29,9 @@ func NewClaim(w io.Writer, style Style, result *author.Result) {
 		expected = append(expected, strings.Trim(text, "\n"))
 	}
 	b.field("expects", strings.Join(expected, "\n"))
+	for _, text := range m.Expect.StdoutLacks {
+		b.field("must not print", text)
+	}
 	for _, control := range m.Controls {
 		b.field("control", control.Description)
 	}

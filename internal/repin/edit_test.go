@@ -1,0 +1,47 @@
+package repin
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/document"
+)
+
+func bigEndian(text string) []byte {
+	var saved []byte
+	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
+		saved = append(saved, byte(unit>>8), byte(unit))
+	}
+	return saved
+}
+
+func TestEditsKeepLayoutAndEncoding(t *testing.T) {
+	ways := map[string]func(string) []byte{
+		"plain":  func(text string) []byte { return []byte(text) },
+		"CRLF":   func(text string) []byte { return []byte("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")) },
+		"UTF-16": bigEndian,
+	}
+	for before, after := range map[string]string{
+		`{"commit":"old","é":1.50}`:      `{"commit":"new", "pins": [{"path": "a", "sha256": "1"}],"é":1.50}`,
+		`{"commit":"old","pins":null}`:   `{"commit":"new","pins":[{"path": "a", "sha256": "1"}]}`,
+		"{\n\t\"commit\" : \"old\"\n}\n": "{\n\t\"commit\" : \"new\",\n\t\"pins\": [\n\t\t{\"path\": \"a\", \"sha256\": \"1\"}\n\t]\n}\n",
+		"{\n \"pins\": [\n  {\n   \"path\": \"\\u0062\"\n  }\n ],\n \"commit\": \"old\"\n}": "{\n \"pins\": [\n  {\n   \"path\": \"\\u0062\"\n  },\n" +
+			"  {\n   \"path\": \"a\",\n   \"sha256\": \"1\"\n  }\n ],\n \"commit\": \"new\"\n}",
+	} {
+		for way, save := range ways {
+			doc, err := document.Parse("a.json", save(before))
+			if err != nil {
+				t.Fatal(err)
+			}
+			e := &editor{doc: doc}
+			e.set(doc.Root(), "commit", "new", "")
+			e.addPins([]claim.Pin{{Path: "a", SHA256: "1"}})
+			if got := e.saved(); !bytes.Equal(got, save(after)) {
+				t.Errorf("%s: got %q, want %q", way, got, save(after))
+			}
+		}
+	}
+}
