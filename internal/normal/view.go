@@ -73,7 +73,7 @@ func (r *reader) open(upTo layer) (*view, error) {
 	if v.random, _ = stored.(io.ReaderAt); r.Compression != tree.Uncompressed {
 		payload := tree.Payload(stored, r.Compression, tree.Limits{Bytes: r.Bytes})
 		v.closers = append(v.closers, func() { payload.Close() })
-		v.meter = &meter{source: payload}
+		v.meter = &meter{source: payload, hashes: !r.CheckOnly}
 		v.meter.hash.SetSeed(seed)
 		v.source, v.random = v.meter, nil
 	}
@@ -155,13 +155,15 @@ var seed = maphash.MakeSeed()
 type meter struct {
 	source io.Reader
 	size   int64
+	hashes bool
 	hash   maphash.Hash
 }
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
-	m.size += int64(n)
-	m.hash.Write(p[:n])
+	if m.size += int64(n); m.hashes {
+		m.hash.Write(p[:n])
+	}
 	return n, err
 }
 

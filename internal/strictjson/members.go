@@ -45,6 +45,16 @@ func (f *Form) addKey(quoted []byte, offset int64) {
 	f.noteKey(f.buf[start:], start, offset)
 }
 
+// appendShort appends text[:n]. A short one is moved as one block, without a call.
+func (f *Form) appendShort(text []byte, n int) {
+	if at := len(f.buf); n <= 16 && len(text) >= 16 && cap(f.buf)-at >= 16 {
+		*(*[16]byte)(f.buf[at : at+16]) = [16]byte(text)
+		f.buf = f.buf[:at+n]
+		return
+	}
+	f.buf = append(f.buf, text[:n]...)
+}
+
 // endMember ends the last member at the end of the buffer.
 func (f *Form) endMember() {
 	m := &f.members[len(f.members)-1]
@@ -146,9 +156,28 @@ func (f *Form) rearrange(start, first int) {
 	}
 }
 
+// fewAndDistinct shows without sorting that no key repeats, if no two hashes
+// start with the same byte.
+func fewAndDistinct(order []uint64) bool {
+	var seen [4]uint64
+	for _, entry := range order {
+		word, bit := &seen[entry>>62], uint64(1)<<(entry>>56&63)
+		if *word&bit != 0 {
+			return false
+		}
+		*word |= bit
+	}
+	return true
+}
+
 // closeObject refuses a duplicate among the members from first on. Then it
 // puts them in order if they are encoded, and else forgets their keys.
 func (s *Scanner) closeObject(f *Form, start, first int, encoded bool) error {
+	if !encoded && fewAndDistinct(f.order[first:]) {
+		f.buf = f.buf[:start]
+		f.dropMembers(first)
+		return nil
+	}
 	if m := f.sortKeys(first); m != nil && !s.options.Duplicates {
 		key := AppendText(nil, f.buf[m.start:m.start+int(m.keySize)])
 		return &SyntaxError{m.offset, fmt.Sprintf("duplicate key %.80q", key)}

@@ -229,7 +229,7 @@ key:
 			f.noteKey(buf[i:end], len(f.buf)+i-run, s.base+int64(i))
 		} else {
 			f.noteKey(buf[i:end], len(f.buf), s.base+int64(i))
-			f.buf = append(f.buf, buf[i:end]...)
+			f.appendShort(buf[i:], end-i)
 		}
 		i = end
 	} else {
