@@ -3,13 +3,13 @@ package author
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/mutation"
 	"github.com/recheck/recheck/internal/run"
 )
@@ -24,8 +24,8 @@ const (
 )
 
 var (
-	crash     = regexp.MustCompile(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked)|SyntaxError|syntax error`)
-	assertion = regexp.MustCompile(`(?i)assert|stopifnot|is not TRUE`)
+	crash     = lazyregexp.New(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked)|SyntaxError|syntax error`)
+	assertion = lazyregexp.New(`(?i)assert|stopifnot|is not TRUE`)
 )
 
 // candidate is a change that could be the control.
@@ -67,7 +67,7 @@ func (s *searcher) findControl(ctx context.Context, files []string) (*control, e
 			continue
 		}
 		found := s.controlFor(c, mutate{c.file, find, replace}, outcome)
-		if !crash.MatchString(outcome.Stderr) || assertion.MatchString(outcome.Stderr) {
+		if !crash().MatchString(outcome.Stderr) || assertion().MatchString(outcome.Stderr) {
 			return found, nil
 		}
 		if crashing == nil {

@@ -40,6 +40,7 @@ func (a *author) search(ctx context.Context) error {
 		return err
 	}
 	defer bench.Close()
+	bench.Passed(a.runs[0].Step)
 	s := &searcher{author: a, bench: bench}
 	if err := s.refuseChangedDependencies(ctx); err != nil {
 		return err

@@ -116,6 +116,8 @@ func (a *author) refuseFailed(o observation) error {
 		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, o.Broken.Next
 		if strings.HasPrefix(o.Broken.Reason, "timed out") {
 			refusal.Next = "give it longer with --timeout"
+		} else if len(o.Refused) > 0 {
+			refusal.Next = "declare the hosts that it needs with --network HOST\n" + refusal.Next
 		}
 	case len(a.runs) > 0:
 		refusal.Reason = "the command ends differently from one run to the next"

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/snapshot"
 )
 
 // portableID is a file's name on every system, and one word in a shell.
-var portableID = regexp.MustCompile(`^[\pL\pN_](?:[\pL\pN_.+-]{0,98}[\pL\pN_+-])?$`)
+var portableID = lazyregexp.New(`^[\pL\pN_](?:[\pL\pN_.+-]{0,98}[\pL\pN_+-])?$`)
 
 func (a *author) checkID() error {
-	if !portableID.MatchString(a.ID) || filepath.Ext(a.ID) == ".json" {
+	if !portableID().MatchString(a.ID) || filepath.Ext(a.ID) == ".json" {
 		return fmt.Errorf("the id %q cannot name a manifest; use up to 100 letters, digits and dashes, as in table-2", a.ID)
 	}
 	return nil

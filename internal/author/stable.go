@@ -1,11 +1,12 @@
 package author
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // An expectation is for people to read, so it stays short.
@@ -24,7 +25,7 @@ const (
 
 // volatile finds what may differ on another day or machine, even if two runs agree on it.
 // Where a pattern has a group, only the group is volatile.
-var volatile = regexp.MustCompile(`(?i)` + strings.Join([]string{
+var volatile = lazyregexp.New(`(?i)` + strings.Join([]string{
 	`\d{4}[-/.]\d\d[-/.]\d\d(?:[T _]` + clockPattern + `)?`,
 	`\b\d{1,2}[/.]\d{1,2}[/.](?:19|20)\d\d\b|\b\d\d/\d\d/\d\d\b`,
 	`\b20\d\d[01]\d[0-3]\d(?:[-_T]?\d{4,6}Z?)?\b`,
@@ -41,8 +42,8 @@ var volatile = regexp.MustCompile(`(?i)` + strings.Join([]string{
 
 var (
 	// padding is as wide as the rest of its line leaves room for.
-	padding = regexp.MustCompile(`^(?:[-=_*#.]{3,}|\s{2,})+|(?:[-=_*#.]{3,}|\s{2,})+$`)
-	leftOut = regexp.MustCompile(`[^\n]*\n\[\.\.\. \d+ bytes left out \.\.\.\]\n[^\n]*`)
+	padding = lazyregexp.New(`^(?:[-=_*#.]{3,}|\s{2,})+|(?:[-=_*#.]{3,}|\s{2,})+$`)
+	leftOut = lazyregexp.New(`[^\n]*\n\[\.\.\. \d+ bytes left out \.\.\.\]\n[^\n]*`)
 	newline = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
@@ -60,7 +61,7 @@ func compareLines(outputs, local []string) comparedLines {
 	shapes := make([]map[string]bool, len(outputs))
 	for i := range outputs {
 		outputs[i], shapes[i] = newline.Replace(outputs[i]), map[string]bool{}
-		for line := range strings.Lines(leftOut.ReplaceAllString(outputs[i], "")) {
+		for line := range strings.Lines(leftOut().ReplaceAllString(outputs[i], "")) {
 			shapes[i][strings.Join(steadyParts(line, local), "\x00")] = true
 		}
 	}
@@ -69,7 +70,7 @@ func compareLines(outputs, local []string) comparedLines {
 	}
 	var c comparedLines
 	seen := map[string]bool{}
-	for line := range strings.Lines(leftOut.ReplaceAllString(outputs[0], "")) {
+	for line := range strings.Lines(leftOut().ReplaceAllString(outputs[0], "")) {
 		parts := steadyParts(line, local)
 		shape := strings.Join(parts, "\x00")
 		if seen[shape] {
@@ -102,7 +103,7 @@ func steadyParts(line string, local []string) []string {
 	body, ended := strings.CutSuffix(line, "\n")
 	var parts []string
 	at := 0
-	for _, match := range volatile.FindAllStringSubmatchIndex(body, -1) {
+	for _, match := range volatile().FindAllStringSubmatchIndex(body, -1) {
 		start, end := match[0], match[1]
 		for group := 2; group < len(match); group += 2 {
 			if match[group] >= 0 {
@@ -116,7 +117,7 @@ func steadyParts(line string, local []string) []string {
 		if !utf8.ValidString(part) || slices.ContainsFunc(local, func(word string) bool { return strings.Contains(part, word) }) {
 			parts[i] = ""
 		} else if len(parts) > 1 {
-			parts[i] = padding.ReplaceAllStringFunc(part, keepOneSpace)
+			parts[i] = padding().ReplaceAllStringFunc(part, keepOneSpace)
 		}
 	}
 	if last := len(parts) - 1; ended && parts[last] != "" && strings.HasSuffix(body, parts[last]) && (last == 0 || parts[last] == body[at:]) {
@@ -137,10 +138,10 @@ func saysSomething(part string, wholeLine bool) bool {
 	if wholeLine {
 		return strings.ContainsFunc(part, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII })
 	}
-	return strings.ContainsFunc(part, unicode.IsDigit) || verdictWord.MatchString(part) || len(strings.Fields(part)) > 2
+	return strings.ContainsFunc(part, unicode.IsDigit) || verdictWord().MatchString(part) || len(strings.Fields(part)) > 2
 }
 
-var verdictWord = regexp.MustCompile(`(?i)\b(?:ok|pass|fail|true|false|valid|invalid|success|match|mismatch|error|yes|no\b)`)
+var verdictWord = lazyregexp.New(`(?i)\b(?:ok|pass|fail|true|false|valid|invalid|success|match|mismatch|error|yes|no\b)`)
 
 // sample keeps the start and the end of a long output, where headings and results are.
 func sample(texts []string) []string {

@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 var (
 	// Python's non-finite numbers become empty lists of the same length.
 	nonFinite = strings.NewReplacer("NaN", "[ ]", "-Infinity", "[       ]", "Infinity", "[      ]")
-	index     = regexp.MustCompile(`/\d+\b`)
+	index     = lazyregexp.New(`/\d+\b`)
 )
 
 // jsonValues finds the scalars and list elements in one or more JSON documents.
@@ -74,9 +75,9 @@ func (w *jsonWalk) next() error {
 
 func (w *jsonWalk) addScalar(start, end int) {
 	pointer := w.decoder.StackPointer()
-	name := jsontext.Pointer(index.ReplaceAllString(string(pointer), "")).LastToken()
+	name := jsontext.Pointer(index().ReplaceAllString(string(pointer), "")).LastToken()
 	w.values = append(w.values, value{
 		kind: kindOf(string(w.text[start:end]), name), start: start, end: end,
-		group: index.ReplaceAllString(string(pointer), "/*"), name: name, place: "at " + string(pointer),
+		group: index().ReplaceAllString(string(pointer), "/*"), name: name, place: "at " + string(pointer),
 	})
 }

@@ -2,16 +2,17 @@ package mutation
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 var (
 	// token finds dates and names whole, so that no number is taken from inside one.
-	token       = regexp.MustCompile(`\d+(?:[-/:]\d+){2,}[\w:.]*|[\pL_][\pL\w]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`)
-	commentLine = regexp.MustCompile(`^\s*(?:#|//|%|<\?|<!)`)
-	markupText  = regexp.MustCompile(`>[^<>]*\pL[^<>]*<`)
+	token       = lazyregexp.New(`\d+(?:[-/:]\d+){2,}[\w:.]*|[\pL_][\pL\w]*|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?`)
+	commentLine = lazyregexp.New(`^\s*(?:#|//|%|<\?|<!)`)
+	markupText  = lazyregexp.New(`>[^<>]*\pL[^<>]*<`)
 )
 
 // textValues finds the numbers in lines of text, the last word of each, and the lines themselves.
@@ -21,7 +22,7 @@ func textValues(text []byte) []value {
 	start := 0
 	for line := range bytes.Lines(withLF(text)) {
 		found := lineValues(line, start)
-		if commentLine.Match(line) {
+		if commentLine().Match(line) {
 			comments = append(comments, found...)
 		} else if len(found) > 0 {
 			values = append(values, found...)
@@ -47,8 +48,8 @@ func lineValues(line []byte, offset int) []value {
 	var values []value
 	var lastWord *value
 	name := ""
-	prose := markupText.FindAllIndex(line, 8)
-	for _, span := range token.FindAllIndex(line, maxValues) {
+	prose := markupText().FindAllIndex(line, 8)
+	for _, span := range token().FindAllIndex(line, maxValues) {
 		text := string(line[span[0]:span[1]])
 		v := value{kind: kindOf(text, name), start: offset + span[0], end: offset + span[1], name: name}
 		if v.kind != word {

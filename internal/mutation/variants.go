@@ -1,21 +1,22 @@
 package mutation
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 var (
 	// spelledNumber admits what spreadsheets add: a currency, grouped digits, a decimal comma, a percent sign.
-	spelledNumber = regexp.MustCompile(`^[-+−(]?(?:\p{Sc} ?)?-?(?:\d+(?:[.,' \x{a0}\x{202f}]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?[ \x{a0}]?[%\p{Sc})]?$`)
-	plainNumber   = regexp.MustCompile(`^-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?$`)
-	dottedDate    = regexp.MustCompile(`^\d{1,2}\.\d{1,2}\.\d{2}(?:\d{2})?$`)
-	labelName     = regexp.MustCompile(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|version|schema|nbformat)$)|[a-z]I[dD]$`)
-	plainWord     = regexp.MustCompile(`^[\w .-]+$`)
-	digitRun      = regexp.MustCompile(`\d+`)
+	spelledNumber = lazyregexp.New(`^[-+−(]?(?:\p{Sc} ?)?-?(?:\d+(?:[.,' \x{a0}\x{202f}]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?[ \x{a0}]?[%\p{Sc})]?$`)
+	plainNumber   = lazyregexp.New(`^-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?$`)
+	dottedDate    = lazyregexp.New(`^\d{1,2}\.\d{1,2}\.\d{2}(?:\d{2})?$`)
+	labelName     = lazyregexp.New(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|version|schema|nbformat)$)|[a-z]I[dD]$`)
+	plainWord     = lazyregexp.New(`^[\w .-]+$`)
+	digitRun      = lazyregexp.New(`\d+`)
 
 	opposites = map[string]string{
 		"true": "false", "false": "true", "True": "False", "False": "True", "TRUE": "FALSE", "FALSE": "TRUE",
@@ -23,7 +24,7 @@ var (
 )
 
 func isNumber(text string) bool {
-	return spelledNumber.MatchString(text) && !dottedDate.MatchString(text)
+	return spelledNumber().MatchString(text) && !dottedDate().MatchString(text)
 }
 
 // kindOf tells what a value is from its text and the name of its column or field.
@@ -33,7 +34,7 @@ func kindOf(text, name string) kind {
 		return truth
 	case !isNumber(text):
 		return word
-	case labelName.MatchString(name):
+	case labelName().MatchString(name):
 		return label
 	}
 	return quantity
@@ -49,7 +50,7 @@ func variants(k kind, text, peer string) []string {
 	case truth:
 		all = []string{opposites[text]}
 	case word:
-		if plainWord.MatchString(peer) {
+		if plainWord().MatchString(peer) {
 			all = append(all, peer)
 		}
 		all = append(all, misspelled(text))
@@ -67,7 +68,7 @@ func numberVariants(text string) []string {
 		leading = strings.IndexByte(mantissa, '0')
 	}
 	all := []string{bumped(text, leading)}
-	if !plainNumber.MatchString(text) {
+	if !plainNumber().MatchString(text) {
 		return all
 	}
 	magnitude := strings.TrimPrefix(text, "-")
@@ -92,7 +93,7 @@ func bumped(text string, at int) string {
 
 // misspelled changes one character. It prefers a digit, so that a date or a digest stays one.
 func misspelled(text string) string {
-	if run := digitRun.FindStringIndex(text); run != nil {
+	if run := digitRun().FindStringIndex(text); run != nil {
 		return bumped(text, run[1]-1)
 	}
 	at := strings.LastIndexFunc(text, unicode.IsLetter)

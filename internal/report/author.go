@@ -3,10 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/recheck/recheck/internal/author"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/repin"
 )
 
@@ -101,13 +101,13 @@ func (b *block) notes(notes []string) {
 	}
 }
 
-var plainShellWord = regexp.MustCompile(`^[\pL\pN_@%+=:,./{}-]+$`)
+var plainShellWord = lazyregexp.New(`^[\pL\pN_@%+=:,./{}-]+$`)
 
 // shellWords joins words so that they can be pasted into a shell.
 func shellWords(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainShellWord.MatchString(word) {
+		if quoted[i] = word; !plainShellWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -38,7 +38,7 @@ func (s *session) saveState(name string, base state) (state, error) {
 	s.status("saving the run's state")
 	saved := state{}
 	for i, folder := range slices.Concat(s.folders.own, s.folders.alsoRestored) {
-		if s.main == nil && len(s.claim.Setup) == 0 && base[folder] != nil {
+		if s.main == nil && len(s.claim.Setup)+len(s.claim.Pending) == 0 && base[folder] != nil {
 			saved[folder] = base[folder] // nothing has run in it yet
 			continue
 		}

@@ -64,7 +64,7 @@ func (w *Workbench) notHeld(ctx context.Context, err error) error {
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	w.s.result.Conclude(err)
+	w.s.result.Conclude(w.s.accountForSandbox(err))
 	if !w.s.checkoutAt.IsZero() {
 		w.s.result.WallSeconds = roundedSeconds(time.Since(w.s.checkoutAt))
 	}
@@ -126,6 +126,10 @@ func (w *Workbench) Expect(expect claim.Expect, timeout time.Duration) {
 	w.s.claim.Expect, w.s.claim.Timeout = expect, timeout
 }
 
+// Passed tells of a good run made elsewhere, in place of Hold. What the sandbox refused
+// that run is then not taken for the reason why a changed one fails.
+func (w *Workbench) Passed(step Step) { w.s.main = &attempt{Step: step} }
+
 // Edit is a change to one file.
 type Edit struct {
 	File string
@@ -160,7 +164,11 @@ func (w *Workbench) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
 			return nil, fmt.Errorf("cannot change %s: %w", edit.File, err)
 		}
 	}
-	a, err := s.step(ctx, controlStep, s.claim.Command)
+	kind := controlStep
+	if s.main == nil {
+		kind = commandStep
+	}
+	a, err := s.step(ctx, kind, s.claim.Command)
 	if err != nil {
 		return nil, err
 	}

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // Changes is how a working tree differs from HEAD. Names start at the top, with slashes.
@@ -57,11 +58,11 @@ func (c *Clone) Name(typed string) (string, error) {
 }
 
 // urlTrimmings are the parts in which two URLs of one repository may differ.
-var urlTrimmings = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]*@)?|(?:\.git)?/*$`)
+var urlTrimmings = lazyregexp.New(`^(?:\w+://)?(?:[^@/]*@)?|(?:\.git)?/*$`)
 
 // HasRemote reports whether one of the clone's remotes is the repository at url, by any protocol.
 func (c *Clone) HasRemote(ctx context.Context, url string) bool {
-	bare := func(url string) string { return strings.Replace(urlTrimmings.ReplaceAllString(url, ""), ":", "/", 1) }
+	bare := func(url string) string { return strings.Replace(urlTrimmings().ReplaceAllString(url, ""), ":", "/", 1) }
 	settings, _ := c.config(ctx) // a clone that git cannot read has no remotes
 	return slices.ContainsFunc(settings, func(s setting) bool {
 		return strings.HasPrefix(s.key, "remote.") && strings.HasSuffix(s.key, ".url") && strings.EqualFold(bare(s.value), bare(url))
