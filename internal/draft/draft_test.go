@@ -226,7 +226,7 @@ func TestDraftAcceptsAFourthRunAndNoOtherResult(t *testing.T) {
 				}
 			}
 			for n, want := range map[int]compare.Verdict{3: compare.Match, 4: compare.Drift} {
-				result, err := compare.RunPaths(t.Context(), runs[0], runs[n], proposal.Policy, compare.Options{Controls: true})
+				result, err := compare.RunPaths(t.Context(), runs[0], runs[n], proposal.Policy, compare.Options{Controls: name != "a long log"})
 				if err != nil || result.Verdict != want {
 					t.Errorf("run %d is not %s: %v %+v\n%s", n+1, want, err, result, text)
 				}

@@ -10,7 +10,8 @@ import (
 )
 
 // minDigits is how many significant digits of varying times must agree, over
-// all runs, before that is taken for a copy and not for chance.
+// all runs, before that is taken for a copy and not for chance. A time that did
+// not vary counts as one digit.
 const minDigits = 4
 
 // listed returns the values that marks stand for, in each run's own order, as one key.
@@ -36,10 +37,12 @@ func byValue(text string) string {
 
 func digitsOf(marks []*mark) (digits int) {
 	for _, m := range marks {
+		if !m.varies {
+			digits++
+			continue
+		}
 		for _, value := range m.values() {
-			if m.varies {
-				digits += significant(value)
-			}
+			digits += significant(value)
 		}
 	}
 	return digits

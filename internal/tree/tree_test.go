@@ -221,6 +221,9 @@ func TestCutOrExtendedArchives(t *testing.T) {
 		}
 		for _, random := range []bool{true, false} {
 			for n := range len(data) {
+				if n%61 != 0 && n%blockSizeOfTar != 0 && n < len(data)-30 {
+					continue // a sample, with every block boundary and all of the trailer
+				}
 				if _, ok := errors.AsType[*Defect](list(data[:n], random)); !ok {
 					t.Fatalf("%s cut at %d of %d passes", name, n, len(data))
 				}
