@@ -1,5 +1,5 @@
 // Package cache keeps what runs can reuse, within a size limit, in a folder that
-// many runs on many machines may share. It never holds a verdict.
+// many runs on many machines may share. No verdict is ever reused from it.
 //
 // All of it lies in one subfolder that is named for the layout's version, so
 // nothing else in the chosen folder is ever read or removed:
@@ -8,6 +8,7 @@
 //	recheck-v1/KIND/KEY.lock    locked while the entry is in use; its time is the
 //	                            last use, and its text the entry's size, if known
 //	recheck-v1/scratch/NAME/    the folders of a run, with NAME.lock beside them
+//	recheck-v1/jobs/NAME/       the files of a cluster job, with NAME.lock beside them
 //	recheck-v1/total            the size at the last trim; removed when anything grows
 package cache
 

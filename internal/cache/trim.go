@@ -96,9 +96,13 @@ func (c *Cache) Trim() error {
 		return cmp.Or(cmp.Compare(fits(a), fits(b)), a.used.Compare(b.used))
 	})
 	var failures error
+	needed := c.neededByJobs()
 	for _, it := range items {
 		if total <= c.limit {
 			break
+		}
+		if needed(it) {
+			continue
 		}
 		removed, err := evict(it, presumedInUse)
 		if failures = errors.Join(failures, err); removed {

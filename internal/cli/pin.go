@@ -59,7 +59,7 @@ func runPin(ctx context.Context, console *report.Console, options pinOptions, na
 	if err != nil {
 		return err
 	}
-	runner := &run.Runner{Cache: store, Offline: options.offline}
+	runner := &run.Runner{Cache: store, Options: run.Options{Offline: options.offline}}
 	defer trimCache(console, runner)
 
 	task := console.Start("pin")

@@ -2,12 +2,8 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -16,7 +12,7 @@ import (
 
 // Main runs the command line and returns the exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignalled()
 	defer stop()
 
 	console := report.NewConsole(stdout, stderr)
@@ -47,6 +43,7 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 		newListCommand(console),
 		newLintCommand(console),
 		newRunCommand(console),
+		newSlurmJobCommand(),
 		newCompareCommand(console),
 		newDraftCommand(console),
 		newCacheCommand(console),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/slurm"
 )
 
 type runOptions struct {
@@ -20,6 +21,7 @@ type runOptions struct {
 	jobs      int
 	keep      string
 	runner    runnerOptions
+	backend   backendOptions
 	ci        ciOptions
 	publish   publishOptions
 }
@@ -40,16 +42,21 @@ nothing to run exits 0.`,
 		Example: `  recheck run
   recheck run table-2 --keep out -v
   recheck run --ci --jobs 4 --json results.json
+  recheck run --on slurm --sbatch=--partition=gpu
   recheck run --receipts receipts --sign ~/.ssh/id_ed25519 --html report.html`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if !cmd.Flags().Changed("jobs") {
+				options.jobs = options.backend.defaultJobs()
+			}
 			return runRun(cmd.Context(), console, options, args)
 		},
 	}
 	options.selection.register(cmd)
+	options.backend.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.json, "json", "", "write the results as JSON to `file`, or - for standard output")
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "show every step's output")
-	flags.IntVarP(&options.jobs, "jobs", "j", 1, "recheck up to `n` claims side by side")
+	flags.IntVarP(&options.jobs, "jobs", "j", 0, fmt.Sprintf("recheck up to `n` claims side by side (default 1, or %d on Slurm)", slurm.DefaultJobs))
 	flags.StringVar(&options.keep, "keep", "", "keep each run's files and output under `dir`")
 	options.runner.register(cmd)
 	options.ci.register(cmd)
@@ -62,6 +69,9 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 		return fmt.Errorf("--jobs must be 1 or more, not %d", options.jobs)
 	}
 	options.selection.offline = options.runner.offline
+	if err := options.backend.check(); err != nil {
+		return err
+	}
 	chosen, err := options.selection.choose(ctx, console, names)
 	if err != nil {
 		return err
@@ -79,9 +89,11 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if err != nil {
 		return err
 	}
-	if len(chosen.claims) > 0 {
-		announceSandbox(ctx, console, runner)
+	check, end, err := options.backend.open(ctx, console, runner, chosen.claims)
+	if err != nil {
+		return err
 	}
+	defer end()
 
 	printer := report.Run{Console: console, Verbose: options.verbose}
 	if options.json == standardOutput {
@@ -90,7 +102,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	for _, skipped := range chosen.skipped {
 		printer.Skipped(skipped.id, skipped.reason)
 	}
-	results := run.All(ctx, chosen.claims, options.jobs, runner.Check, printer)
+	results := run.All(ctx, chosen.claims, options.jobs, check, printer)
 	trimCache(console, runner)
 	if ctx.Err() != nil {
 		return ctx.Err()

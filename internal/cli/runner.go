@@ -32,7 +32,7 @@ func (o runnerOptions) newRunner(_ *report.Console) (*run.Runner, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &run.Runner{Cache: store, Python: o.python, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds, Sandbox: sandboxing}, nil
+	return &run.Runner{Cache: store, Options: run.Options{Python: o.python, Offline: o.offline, IgnoreNeeds: o.ignoreNeeds, Sandbox: sandboxing}}, nil
 }
 
 func trimCache(console *report.Console, runner *run.Runner) {

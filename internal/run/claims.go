@@ -37,6 +37,8 @@ type Claim struct {
 	// At is the commit that MoveTo put in place of the manifest's, if any.
 	At           string
 	pinnedCommit string
+	// saved holds the bytes of the manifest.
+	saved []byte
 }
 
 // Finder turns the names that a user types into claims.
@@ -90,7 +92,7 @@ func readClaim(path, name string) (*Claim, error) {
 		return nil, err
 	}
 	sum := sha256.Sum256(saved)
-	return &Claim{Manifest: manifest, Path: name, SHA256: hex.EncodeToString(sum[:])}, nil
+	return &Claim{Manifest: manifest, Path: name, SHA256: hex.EncodeToString(sum[:]), saved: saved}, nil
 }
 
 // Paths returns the files that names stand for, each once and in the order given.

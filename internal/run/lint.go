@@ -11,7 +11,7 @@ import (
 // Lint checks a claim's pins, policy and reference against its commit, if that is at hand.
 // It runs nothing and fetches nothing. The notes say what it had to leave unchecked.
 func Lint(ctx context.Context, store *cache.Cache, c *Claim) (notes []string, err error) {
-	offline := &Runner{Cache: store, Offline: true}
+	offline := &Runner{Cache: store, Options: Options{Offline: true}}
 	s := offline.newSession(c, func(string) {})
 	defer s.cleanUp()
 	if err := s.fetchCommit(ctx); err != nil {

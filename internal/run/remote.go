@@ -49,6 +49,7 @@ func splitRevision(name string) (address, rev string) {
 // are in use. Those are a stranger's, and may not reach into this machine.
 type Origin struct {
 	address  string
+	sha      string
 	commit   *source.Commit
 	scratch  *cache.Scratch
 	checkout *source.Checkout
@@ -71,6 +72,7 @@ func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bo
 	if request.Commit, err = source.ResolveRemote(ctx, store, request, rev); err != nil {
 		return nil, err
 	}
+	o.sha = request.Commit
 	if o.commit, err = source.Fetch(ctx, store, request); err != nil {
 		return nil, err
 	}

@@ -16,14 +16,10 @@ import (
 // Runner rechecks claims on this machine. It is safe for concurrent use.
 type Runner struct {
 	Cache *cache.Cache
-	// Python is the user's choice of interpreter, if any.
-	Python string
-	// Keep is a folder that gets a copy of each run's files, if any.
-	Keep        string
-	Offline     bool
-	IgnoreNeeds bool
-	Sandbox     Sandboxing
+	Options
 
+	// heads holds a *head for each clone, by its top.
+	heads sync.Map
 	// machine is held alone by a claim whose setup may write outside its folders.
 	machine  sync.RWMutex
 	detected detection
@@ -126,13 +122,16 @@ func inOrder(ctx context.Context, stages ...func(context.Context) error) error {
 // takeTurn waits until the claim may run, and returns what ends its turn.
 func (s *session) takeTurn(ctx context.Context) (done func()) {
 	s.status("waiting for its turn")
-	machine := &s.runner.machine
-	if len(s.claim.Setup) > 0 && s.runner.writesOutside(ctx) {
-		machine.Lock()
-		return machine.Unlock
+	return s.runner.turn(len(s.claim.Setup) > 0 && s.runner.writesOutside(ctx))
+}
+
+func (r *Runner) turn(alone bool) (done func()) {
+	if alone {
+		r.machine.Lock()
+		return r.machine.Unlock
 	}
-	machine.RLock()
-	return machine.RUnlock
+	r.machine.RLock()
+	return r.machine.RUnlock
 }
 
 func (s *session) cleanUp() {

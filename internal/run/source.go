@@ -36,11 +36,19 @@ func (s *session) placeSource(ctx context.Context) (err error) {
 
 func (c *Claim) usesRepo() bool { return c.Cwd == "repo" || c.uses(claimpath.Repo) }
 
+// checkClone fails if the claim needs a clone and has none.
+func (c *Claim) checkClone() error {
+	if c.Clone == nil && (c.Repository == "." || c.usesRepo() || errors.Is(c.NoClone, source.ErrNoGit)) {
+		return fmt.Errorf("the claim needs the clone that holds its manifest: %w", c.NoClone)
+	}
+	return nil
+}
+
 // fetchCommit settles which commit is meant, and makes it available.
 func (s *session) fetchCommit(ctx context.Context) (err error) {
 	c := s.claim
-	if c.Clone == nil && (c.Repository == "." || c.usesRepo() || errors.Is(c.NoClone, source.ErrNoGit)) {
-		return fmt.Errorf("the claim needs the clone that holds its manifest: %w", c.NoClone)
+	if err := c.checkClone(); err != nil {
+		return err
 	}
 	if c.Commit == "HEAD" || c.usesRepo() {
 		if err := s.describeClone(ctx); err != nil {
@@ -48,14 +56,19 @@ func (s *session) fetchCommit(ctx context.Context) (err error) {
 		}
 	}
 	s.status("finding the commit")
-	s.commit, err = source.Fetch(ctx, s.runner.Cache, c.Origin.request(source.Request{
+	s.commit, err = source.Fetch(ctx, s.runner.Cache, s.sourceRequest())
+	return err
+}
+
+func (s *session) sourceRequest() source.Request {
+	c := s.claim
+	return c.Origin.request(source.Request{
 		Repository: c.Repository,
 		Commit:     s.result.Commit,
 		Clone:      c.Clone,
 		Offline:    s.runner.Offline,
 		Progress:   s.status,
-	}))
-	return err
+	})
 }
 
 // describeClone records what is not pinned: the clone's HEAD, and whether it is dirty.
