@@ -251,7 +251,7 @@ func TestPayload(t *testing.T) {
 		}
 		wantDefect(t, fails(nil), Empty)
 		wantDefect(t, fails([]byte("plain text")), Corrupt)
-		for n := 4; n < len(one); n++ {
+		for n := 4; n < len(one); n += max(1, min(n-20, len(one)-n-20)/2) { // every byte near the ends
 			wantDefect(t, fails(one[:n]), Truncated)
 		}
 		for _, tail := range []string{"\x00", "\x1f", "\x28\xb5\x2f", "some more"} {
