@@ -50,7 +50,7 @@ func array(dir string, megabytes int, candidate bool) (command, error) {
 		layout = `{"tags":["a","b"],"value":%[2]d.25,"id":%8[1]d},`
 	}
 	_, err := writeFile(filepath.Join(dir, "rows.json"), 0, func(w *bufio.Writer) {
-		w.WriteString("[")
+		fmt.Fprint(w, "[")
 		for i := range n {
 			value := 1000 + i%9000
 			if candidate && i == changed {
@@ -58,7 +58,7 @@ func array(dir string, megabytes int, candidate bool) (command, error) {
 			}
 			fmt.Fprintf(w, layout, i, value)
 		}
-		w.WriteString("null]")
+		fmt.Fprint(w, "null]")
 	})
 	return command{exit: 1, output: fmt.Sprintf("$[%d].value", changed)}, err
 }
@@ -87,7 +87,7 @@ func keys(dir string, n int, candidate bool) (command, error) {
 			fmt.Fprintf(w, `%s"key %d":%d`, separator, i, i%1000)
 			separator = ","
 		}
-		w.WriteString("}")
+		fmt.Fprint(w, "}")
 	})
 	return command{output: "MATCH"}, err
 }

@@ -85,15 +85,15 @@ func (r *replay) samples(name string, seed uint64, n int, repacked bool) string 
 		level, row, record = 3, "[%d, [%d, %d], %d, %d]", `{"bin": "%[4]d-%[5]d", "cell": %[2]d, "mass": %[6]g, "seen": %[3]t, "state": %[1]q}`
 	}
 	return r.write(name, level, func(w *bufio.Writer) {
-		w.WriteString(`{"steps":[`)
+		fmt.Fprint(w, `{"steps":[`)
 		for i := range 3 * n {
 			fmt.Fprintf(w, row+",", i, rng.IntN(30), rng.IntN(8), rng.IntN(4), 2*rng.IntN(2)-1)
 		}
-		w.WriteString(`null],"particles":[`)
+		fmt.Fprint(w, `null],"particles":[`)
 		for range n {
 			fmt.Fprintf(w, record+",", states[rng.IntN(4)], rng.IntN(60), rng.IntN(2) == 0, rng.IntN(8), rng.IntN(8), float64(rng.IntN(64))/32)
 		}
-		w.WriteString("null]}\n")
+		fmt.Fprint(w, "null]}\n")
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 func TestValid(t *testing.T) {
 	for text, want := range map[string]bool{
 		"1": true, "+1.": true, "-.5E-07": true, "007": true,
-		"": false, ".": false, "-": false, "1e": false, "1e+": false, "nan": false, "inf": false, " 1": false, "0x1": false, "1_0": false,
+		"": false, ".": false, "-": false, "1e": false, "1e+": false, "nan": false, "inf": false, "1 0": false, "0x1": false, "1_0": false,
 	} {
 		if Valid([]byte(text)) != want {
 			t.Errorf("Valid(%q) is not %t", text, want)

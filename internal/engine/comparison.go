@@ -23,11 +23,12 @@ type comparison struct {
 	// thorough is set for the comparison that a person reads.
 	thorough bool
 
-	pairs    []*pair
-	byName   map[string]*pair
-	opened   []*file
-	logs     *spool.Store
-	inflated [2]atomic.Int64
+	pairs  []*pair
+	byName map[string]*pair
+	opened []*file
+	logs   *spool.Store
+	// inflated counts each side's decompressed bytes, and links its authenticated digests.
+	inflated, links [2]atomic.Int64
 
 	mu       sync.Mutex
 	findings []Finding
@@ -41,6 +42,7 @@ func (c *comparison) run(ctx context.Context, names []string) (*Report, error) {
 	if err := c.takeInventory(names); err != nil {
 		return nil, err
 	}
+	c.advance(0)
 	if err := c.each(ctx, c.readPair); err != nil {
 		return nil, err
 	}
@@ -106,13 +108,13 @@ func inParallel(ctx context.Context, n int, do func(context.Context, *worker, in
 	return group.Wait()
 }
 
-func (c *comparison) advance() {
+func (c *comparison) advance(steps int) {
 	if !c.thorough || c.options.Progress == nil {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.done++
+	c.done += steps
 	c.options.Progress(Progress{"compare", c.done, len(c.pairs)})
 }
 

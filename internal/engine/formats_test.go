@@ -98,7 +98,8 @@ func TestBytes(t *testing.T) {
 		{"eol is not CR", eol, log("a\r\r\n"), log("a\r\n"), "DRIFT"},
 		{"byte-order mark", "", log("a\n"), log("\uFEFFa\n"), "DRIFT…byte-order mark"},
 		{"binary", "", log("\x00\x01\x02"), log("\x00\x01\x03"), "DRIFT content a.log : the bytes differ from offset 2 (02 -> 03)"},
-		{"long line", "", log(long + long + "a"), log(long + long + "b"), "DRIFT content a.log :1: the line differs"},
+		{"long line", "", log(long + long + "a"), log(long + long + "b"), "DRIFT content a.log :1: the line differs…a -> …b)"},
+		{"far into a line", "", log(long[99:] + "a"), log(long[99:] + "b"), "DRIFT content a.log :1: the line differs…xa -> …xb)"},
 	})
 }
 

@@ -131,7 +131,7 @@ func sum(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(tex
 func gz(text string, level int) string {
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, level)
-	w.Write([]byte(text))
+	_, _ = w.Write([]byte(text))
 	w.Close()
 	return packed.String()
 }
@@ -141,8 +141,8 @@ func tarOf(entries ...string) string {
 	var packed bytes.Buffer
 	w := tar.NewWriter(&packed)
 	for i := 0; i < len(entries); i += 2 {
-		w.WriteHeader(&tar.Header{Name: entries[i], Size: int64(len(entries[i+1])), Uid: i})
-		w.Write([]byte(entries[i+1]))
+		_ = w.WriteHeader(&tar.Header{Name: entries[i], Size: int64(len(entries[i+1])), Uid: i})
+		_, _ = w.Write([]byte(entries[i+1]))
 	}
 	w.Close()
 	return packed.String()
@@ -153,7 +153,7 @@ func zipOf(entries ...string) string {
 	w := zip.NewWriter(&packed)
 	for i := 0; i < len(entries); i += 2 {
 		file, _ := w.CreateHeader(&zip.FileHeader{Name: entries[i]})
-		file.Write([]byte(entries[i+1]))
+		_, _ = file.Write([]byte(entries[i+1]))
 	}
 	w.Close()
 	return packed.String()

@@ -81,6 +81,7 @@ func (c *comparison) checkClaim(ctx context.Context, cl claim) (problem string, 
 		return fmt.Sprintf("is stale: it is %s, but the %s of %s is %s",
 			cmp.Or(normal.Shorten(cl.Text, 0), "empty"), digest, cl.Target, spellings[0]), nil
 	}
+	c.links[cl.side].Add(int64(cl.Count))
 	return "", nil
 }
 

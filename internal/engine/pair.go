@@ -43,7 +43,7 @@ func (p *pair) equal() bool {
 
 // readPair reads both sides of a member, or one if that is all there is to know.
 func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
-	defer c.advance()
+	defer c.advance(1)
 	if p.plan.Format == policy.Present || p.isArchive() && !c.thorough {
 		return nil
 	}

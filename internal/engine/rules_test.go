@@ -105,7 +105,7 @@ func TestRoles(t *testing.T) {
 	first := run("/run/t", `C:\Users\a\in\u`, "1")
 	runVectors(t, []vector{
 		{"relocated", rule("roles", keys), first, run("/home/b/try/t", "/w/in/u", "1"), "MATCH…{a.json relocated}…links 2 varied 0"},
-		{"the other side's root", rule("roles", keys), first, run("/run/t", "/w/in/u", "1"), `INVALID candidate role roles[0] a.json $: lacks the key "/home/b/try/t"…$['/run/t']: is not one`},
+		{"the other side's root", rule("roles", keys), first, run("/run/t", "/w/in/u", "1"), `INVALID candidate role roles[0] a.json $: lacks the key "{work}/t"…$['/run/t']: is not one`},
 		{"the template itself", rule("roles", keys), first, run("{work}/t", "/w/in/u", "1"), "INVALID candidate role"},
 		{"backslash elsewhere", rule("roles", keys), first, run("/home/b/try/t", `/w\in\u`, "1"), "INVALID candidate role"},
 		{"values count", rule("roles", keys), first, run("/home/b/try/t", "/w/in/u", " 1"), "DRIFT content a.json $['/run/t']: the digest of t.json differs"},
@@ -146,7 +146,7 @@ func TestKinds(t *testing.T) {
 		{"length hides nothing", length, j(`[{"t": 1, "code": 0, "result": 5}]`), nil, "INVALID reference vary vary[0] a.json $[0].result: lies in an array of any length"},
 		{"root", root, log("-I/run/x in /run. file:///run\n"), log("-I/home/b/try/x in /home/b/try. file:///home/b/try\n"), "MATCH [{a.log relocated}] links 0 varied 3"},
 		{"not the root", root, log("/run /data/run /run2 ./run /run.bak\n"), log("/home/b/try /data/run /run2 ./run /run.bak\n"), "MATCH…varied 1"},
-		{"no root", root, log("/run\n"), nil, "INVALID candidate vary vary[0] a.log : the root work, /home/b/try, does not occur"},
+		{"no root", root, log("/run\n"), nil, "INVALID candidate vary vary[0] a.log : the root \"work\" does not occur"},
 		{"root in one string", vary(`"as": "root", "root": "work"`), j(`["cc", "/run/a"]`), j(`["cc", "/home/b/try/a"]`), "MATCH"},
 		{"longest root", `"vary": [{"file": "a.log", "as": "root", "root": "work"}, {"file": "a.log", "as": "root", "root": "data"}]`,
 			log("/run/a /run/data/b\n"), log("/home/b/try/a /mnt/in/b\n"), "MATCH"},

@@ -43,7 +43,7 @@ func TestAnUnreadableFileGivesNoVerdict(t *testing.T) {
 		rules := map[string]string{"large.csv": `"formats": {"*": "csv"}`, "large.tar": `"formats": {"*": "tar"}`}[name]
 		for _, other := range []string{content, content + " "} {
 			broken := files{name: other}.side(nil)
-			broken.Files = failingFS{broken.Files, errors.New("broken disk")}
+			broken.Files = failingFS{broken.Files, fmt.Errorf("broken disk: %w", io.EOF)}
 			if got := outcome(compareSides(rules, files{name: content}.side(nil), broken, Options{})); !fits(got, "error …broken disk") {
 				t.Errorf("%s: %s", name, got)
 			}
@@ -121,7 +121,7 @@ func TestTryGivesTheFindingsOfCompare(t *testing.T) {
 		altered := Altered{Files: map[string]func() (io.ReadCloser, error){name: nil}}
 		if delete(changed, name); content != "" {
 			changed[name] = content
-			altered.Files[name] = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil }
+			altered.Files[name] = func() (io.ReadCloser, error) { return changed.side(nil).Files.Open(name) }
 		}
 		got, want := outcome(session.Try(t.Context(), Altered{}, altered)), outcome(compareFiles(rules, base, changed))
 		if got != want || fits(got, "MATCH") {

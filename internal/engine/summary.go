@@ -34,6 +34,7 @@ func (c *comparison) report() *Report {
 	}
 	slices.SortStableFunc(r.Findings, compareFindings)
 	if c.thorough {
+		r.Links = int(c.links[candidate].Load())
 		r.shorten()
 		for _, p := range c.pairs {
 			r.addMember(p)
@@ -85,9 +86,6 @@ func (r *Report) addMember(p *pair) {
 	result := p.results[candidate]
 	if result == nil || result.Unreadable {
 		return
-	}
-	for _, cl := range result.Claims {
-		r.Links += cl.Count
 	}
 	for i, rule := range p.plan.Rules {
 		allowance := Allowance{Rule: rule.Name, File: p.name, At: rule.Where(), Values: result.Tallies[i].Masked, Deviation: p.deviations[rule]}

@@ -61,7 +61,7 @@ func (r *Reader) take(n int) ([]byte, error) {
 }
 
 func unexpected(err error) error {
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
 	return err
@@ -110,7 +110,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 	for len(r.unread) == 0 && r.err == nil {
 		r.unread, r.err = r.inflate()
 		r.crc, r.size = crc32.Update(r.crc, crc32.IEEETable, r.unread), r.size+uint32(len(r.unread))
-		if r.err == io.EOF {
+		if r.err == io.EOF { //nolint:errorlint // the source's errors may wrap it
 			r.err = r.readTrailer()
 		}
 	}

@@ -34,7 +34,7 @@ func pack(payload []byte, level int, header gzip.Header) []byte {
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, level)
 	w.Header = header
-	w.Write(payload)
+	_, _ = w.Write(payload)
 	w.Close()
 	return packed.Bytes()
 }

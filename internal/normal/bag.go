@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"io"
 	"slices"
 
@@ -79,7 +80,7 @@ func (b *bag) sort() error {
 func (b *bag) sum() ([]byte, error) {
 	h := sha256.New()
 	var e spool.Entry
-	for err := b.sort(); err != io.EOF; {
+	for err := b.sort(); !errors.Is(err, io.EOF); {
 		if err != nil {
 			return nil, err
 		}
@@ -116,10 +117,10 @@ func surplus(bags *[2]bag, limit int) (indices [2][]int64, total int, err error)
 			heads[side], errs[side] = bags[side].sorter.Next()
 		}
 	}
-	for errs[0] != io.EOF || errs[1] != io.EOF {
+	for !errors.Is(errs[0], io.EOF) || !errors.Is(errs[1], io.EOF) {
 		order := bytes.Compare(heads[0].Sum[:], heads[1].Sum[:])
 		for side, err := range errs {
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				order = 1 - 2*side
 			} else if err != nil {
 				return indices, 0, err

@@ -50,7 +50,7 @@ func (t *rowReader) next() (*record, error) {
 	if errors.Is(err, table.ErrLong) {
 		return nil, ErrLine
 	}
-	if err == io.EOF && t.table.Header == nil {
+	if errors.Is(err, io.EOF) && t.table.Header == nil {
 		t.checkHeader()
 	}
 	if err != nil {

@@ -16,10 +16,9 @@ import (
 )
 
 const (
-	// After a difference, the sides must fall back into step within this many lines.
-	lookAhead = 500
-	// keptLength is how much of each such line is kept.
-	keptLength = 16 << 10
+	// After a difference, the sides must fall back into step within so many lines and bytes.
+	lookAhead      = 500
+	lookAheadBytes = 2 << 20
 	// shownLines is how many lines of each side a hunk shows.
 	shownLines = 6
 )
@@ -37,9 +36,9 @@ type line struct {
 }
 
 func keep(rec *record) line {
-	l := line{number: rec.line, text: string(rec.text[:min(len(rec.text), keptLength)]), ending: rec.ending, header: rec.header}
+	l := line{number: rec.line, text: string(rec.text), ending: rec.ending, header: rec.header}
 	l.sum = maphash.Bytes(seed, rec.form)
-	for at := 0; at < len(rec.cells) && len(rec.text) <= keptLength; at++ {
+	for at := range rec.cells {
 		l.cells = append(l.cells, string(rec.cells[at].Text))
 		l.cellSums = append(l.cellSums, maphash.Bytes(seed, rec.cellForms[at]))
 	}
@@ -54,10 +53,10 @@ type lineQueue struct {
 }
 
 func (q *lineQueue) fill(n int) error {
-	for len(q.lines) < n && !q.ended {
+	for size := 0; len(q.lines) < n && size < lookAheadBytes && !q.ended; {
 		rec, err := q.next()
-		if q.ended = err == io.EOF; err == nil {
-			q.lines = append(q.lines, keep(rec))
+		if q.ended = errors.Is(err, io.EOF); err == nil {
+			q.lines, size = append(q.lines, keep(rec)), size+len(rec.text)
 		} else if !q.ended {
 			return err
 		}
@@ -305,7 +304,7 @@ func (d *differ) firstByte() error {
 			if _, err = sources[side].Discard(len(blocks[side])); err == nil {
 				blocks[side], err = sources[side].Peek(blockSize)
 			}
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err

@@ -100,7 +100,7 @@ func (r *reader) settleMasks(text []byte) error {
 		rule := r.Rules[m.rule]
 		if n := len(kept); n > 0 {
 			last := kept[n-1]
-			if m.start == m.end && m.start == last.start && !m.whole && !last.whole {
+			if isEmpty := m.start == m.end; isEmpty && m.start == last.start && !m.whole && !last.whole {
 				// An empty span before another mask overlaps nothing.
 				kept = append(kept[:n-1], m, last)
 				continue

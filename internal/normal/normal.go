@@ -259,8 +259,7 @@ func (r *reader) checkTallies() {
 		wholeFile := rule.Where() == ""
 		switch {
 		case rule.varies(policy.Root) && tally.Masked == 0 && (tally.Selected > 0 || wholeFile):
-			path, _ := r.Roots.Path(rule.Vary.Root)
-			add(Vary, "the root %s, %s, does not occur here; give the folder that this side ran in", rule.Vary.Root, path)
+			add(Vary, "the root %q does not occur here; its path must be the folder that this side ran in", rule.Vary.Root)
 		case tally.Selected == 0 && rule.hasColumn():
 			add(Place, "%s selects nothing%s", rule.describe(), r.top.whyNot(rule.At))
 		case tally.Selected == 0 && r.wide:

@@ -131,8 +131,7 @@ func (o *objectReader) comeBack() error {
 // roleKeys checks the keys of an object against a roles rule. It may be nil.
 type roleKeys struct {
 	*reader
-	rule   int
-	filled []string
+	rule int
 	// index finds a role by its key on this side; windows, by that key with / for \.
 	index, windows map[string]int
 	seen           []bool
@@ -151,7 +150,7 @@ func (r *reader) roleKeys(rule int) *roleKeys {
 			isWindows = isWindows || roots.IsWindows(path)
 			return path, ok
 		})
-		if k.filled, k.index[filled] = append(k.filled, filled), i; isWindows {
+		if k.index[filled] = i; isWindows {
 			k.windows[strings.ReplaceAll(filled, `\`, "/")] = i
 		}
 	}
@@ -188,7 +187,7 @@ func (k *roleKeys) checkComplete() {
 	}
 	for i, seen := range k.seen {
 		if !seen {
-			k.fault(k.rule, Role, "lacks the key %q, for %s", k.filled[i], k.Rules[k.rule].roleKeys[i].target)
+			k.fault(k.rule, Role, "lacks the key %q, with this side's roots filled in", k.Rules[k.rule].roleKeys[i].text)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"hash"
 	"io"
 	"slices"
@@ -51,7 +52,7 @@ func copyAsLF(dst hash.Hash, source io.Reader, block []byte) error {
 			text, held = text[:len(text)-1], 1
 		}
 		dst.Write(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
-		if block[0] = '\r'; err == io.EOF {
+		if block[0] = '\r'; errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -136,7 +137,7 @@ func (r *reader) sortRecords(next func() (*record, error), b *bag, grouped bool,
 	defer func() { r.loose = 0 }()
 	for {
 		rec, err := next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return count, nil
 		}
 		if err != nil {
@@ -226,7 +227,7 @@ func (l *lineReader) readLine() ([]byte, error) {
 	for {
 		piece, err := l.source.ReadSlice('\n')
 		full := err == bufio.ErrBufferFull //nolint:errorlint // bufio returns it bare
-		if !full && err != nil && (err != io.EOF || len(piece)+len(l.long) == 0) {
+		if !full && err != nil && (!errors.Is(err, io.EOF) || len(piece)+len(l.long) == 0) {
 			return nil, err
 		}
 		if full && len(l.Rules) == 0 {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -205,7 +206,7 @@ func (r *LogReader) Beside(other *LogReader) bool {
 
 // Err returns what ended the reading, unless it was the end of the Log.
 func (r *LogReader) Err() error {
-	if r.err == io.EOF {
+	if errors.Is(r.err, io.EOF) {
 		return nil
 	}
 	return r.err

@@ -101,6 +101,10 @@ func (v *view) Read(p []byte) (n int, err error) {
 	}
 	if v.err == nil {
 		n, v.err = v.source.Read(p)
+		// A failure that merely wraps io.EOF must not pass for the end of the member.
+		if v.err != io.EOF && errors.Is(v.err, io.EOF) { //nolint:errorlint // that is the distinction
+			v.err = errors.New(v.err.Error())
+		}
 	}
 	return n, v.err
 }
@@ -121,7 +125,7 @@ func (v *view) Seek(offset int64, _ int) (int64, error) {
 		}
 		v.random, v.meter = buffer, whole.meter
 	}
-	if v.source = io.NewSectionReader(v.random, offset, math.MaxInt64-offset-8); v.err == io.EOF {
+	if v.source = io.NewSectionReader(v.random, offset, math.MaxInt64-offset-8); errors.Is(v.err, io.EOF) {
 		v.err = nil
 	}
 	return offset, v.err

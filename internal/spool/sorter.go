@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"container/heap"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 )
@@ -84,7 +85,7 @@ func (s *Sorter) Next() (Entry, error) {
 	}
 	e := s.runs[0].head
 	err := s.runs[0].advance()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		heap.Pop(&s.runs)
 		return e, nil
 	}

@@ -3,6 +3,7 @@
 package spool
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -108,7 +109,7 @@ func (b *Buffer) ReadAt(p []byte, offset int64) (n int, err error) {
 		}
 		read, err := c.file.ReadAt(p[n:min(len(p), n+chunkSize-int(within))], c.offset+within)
 		if n += read; err != nil {
-			return n, fmt.Errorf("reading temporary data: %w", err)
+			return n, errors.New("reading temporary data: " + err.Error()) // never to be taken for io.EOF
 		}
 	}
 	return n, nil

@@ -16,7 +16,7 @@ func TestBuffersShareAStore(t *testing.T) {
 	buffers, want := [2]*Buffer{store.NewBuffer(), store.NewBuffer()}, [2][]byte{}
 	for i := range 8 {
 		piece := make([]byte, chunkSize*2/3+i)
-		source.Read(piece)
+		_, _ = source.Read(piece)
 		if _, err := buffers[i%2].Write(piece); err != nil {
 			t.Fatal(err)
 		}

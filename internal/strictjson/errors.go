@@ -2,6 +2,7 @@ package strictjson
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"unicode/utf8"
@@ -70,11 +71,10 @@ func Position(r io.Reader, offset int64) (line, column int, err error) {
 				column++
 			}
 		}
-		switch err { //nolint:errorlint // bufio returns these bare
-		case bufio.ErrBufferFull:
-		case io.EOF:
+		if errors.Is(err, io.EOF) {
 			return line, column, nil
-		default:
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return 0, 0, err
 		}
 	}

@@ -108,18 +108,20 @@ func (s *Scanner) fill() (bool, error) {
 		if size := max(windowSize, 2*len(kept)); size > cap(s.window) {
 			s.window = make([]byte, size)
 		}
-		s.buf = append(s.window[:0], kept...)
+		s.buf = s.window[:copy(s.window, kept)]
 		s.pos, s.base, s.nextAttempt = s.pos-drop, s.base+int64(drop), 0
 	}
 	room := s.buf[len(s.buf):min(cap(s.buf), len(s.buf)+s.readSize)]
 	s.readSize = min(2*s.readSize, windowSize)
-	n, err := io.ReadAtLeast(s.source, room, 1)
-	s.buf = s.buf[:len(s.buf)+n]
-	if err == io.EOF { //nolint:errorlint // only the bare value is a clean end
-		s.ended = true
-		return false, nil
+	for {
+		n, err := s.source.Read(room)
+		if s.buf, s.ended = s.buf[:len(s.buf)+n], err == io.EOF; err != nil && !s.ended {
+			return false, err
+		}
+		if n > 0 || s.ended {
+			return n > 0, nil
+		}
 	}
-	return err == nil, err
 }
 
 // A Mark is a position between tokens.
