@@ -18,6 +18,7 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/redact"
 	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/sandbox"
 )
 
 // The names of the formats.
@@ -105,8 +106,22 @@ type ReplayControls struct {
 	Negatives int `json:"negatives"`
 }
 
-// Confinement is what the commands were kept from.
-type Confinement struct{}
+// Confinement is the sandbox. It counts how the user widened it, since the paths and names are the user's.
+type Confinement struct {
+	Kind       sandbox.Kind `json:"kind"`
+	Gaps       []string     `json:"gaps,omitempty"`
+	AllowRead  int          `json:"allow_read,omitempty"`
+	AllowWrite int          `json:"allow_write,omitempty"`
+	AllowHost  int          `json:"allow_host,omitempty"`
+	PassEnv    int          `json:"pass_env,omitempty"`
+}
+
+func confinement(c *run.Confinement) Confinement {
+	if c == nil {
+		return Confinement{Kind: sandbox.None}
+	}
+	return Confinement{c.Kind, c.Gaps, len(c.AllowRead), len(c.AllowWrite), len(c.AllowHost), len(c.PassEnv)}
+}
 
 // New returns the receipt of a result.
 func New(r *run.Result) *Statement {
@@ -125,7 +140,7 @@ func newPredicate(r *run.Result) Predicate {
 		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
 		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo,
 		Inputs: []run.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
-		Platform: r.Platform, Version: r.Version,
+		Confinement: confinement(r.Confinement), Platform: r.Platform, Version: r.Version,
 		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),
 		WallSeconds: r.WallSeconds,
 	}

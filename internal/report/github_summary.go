@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -86,7 +87,7 @@ func entities(text string) string {
 			r == '_' && (!isWord(i-1) || !isWord(i+1)),
 			r == ':' && i+1 < len(runes) && runes[i+1] != ' ',
 			r == '.' && i >= 3 && strings.EqualFold(string(runes[i-3:i]), "www"):
-			fmt.Fprintf(&safe, "&#%d;", r)
+			safe.WriteString("&#" + strconv.Itoa(int(r)) + ";")
 		default:
 			safe.WriteRune(r)
 		}

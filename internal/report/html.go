@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/redact"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/version"
@@ -50,7 +51,7 @@ type stepView struct {
 func (p *Publication) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": Count,
-		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace,
+		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
 		"step": func(name string, step *run.Step) stepView { return stepView{step, name} },
 	}).ParseFS(pageFiles, "page/*")
 	if err != nil {
@@ -75,8 +76,10 @@ func (c check) meaning() string {
 		return "It could not be checked here, which says nothing for or against it."
 	case c.Result == nil && c.passed():
 		return "Both sides are valid, and equal but for what the policy allows."
-	case c.Result == nil:
-		return ""
+	case c.Verdict == string(compare.Invalid):
+		return "A side breaks the policy by itself, whatever the other holds."
+	case c.Result == nil && c.refuted():
+		return "Both sides are valid, but they differ in ways that the policy does not allow."
 	case c.passed():
 		return "The check came out as claimed, and its controls showed that it could have failed."
 	case c.refuted():

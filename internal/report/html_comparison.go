@@ -25,7 +25,7 @@ var classMeanings = []legendEntry{
 	{Class: engine.Relocated, Meaning: "made in another folder"},
 	{Class: engine.Varied, Meaning: "values that the policy lets vary"},
 	{Class: engine.NotCompared, Meaning: "only its presence was checked"},
-	{Class: engine.Different, Meaning: "differs, or is missing or invalid"},
+	{Class: engine.Different, Meaning: "changed, missing or invalid"},
 }
 
 type legendEntry struct {
@@ -168,7 +168,7 @@ func pairUp(removed, added []string) []diffRow {
 
 // highlight marks what lies between the start and the end that two lines share, in whole words and numbers.
 func highlight(a, b []rune) (reference, candidate *diffCell) {
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' }
 	start, end, shorter := 0, 0, min(len(a), len(b))
 	for start < shorter && a[start] == b[start] {
 		start++

@@ -25,7 +25,7 @@ type Baseline struct {
 // Unaffected says why no change can affect the claim, or returns "" if one may.
 // An error means that the revision, or the changes since, cannot be found.
 func (b *Baseline) Unaffected(ctx context.Context, c *Claim) (string, error) {
-	if c.Clone == nil {
+	if c.Clone == nil || c.Origin != nil {
 		return "", nil
 	}
 	base, err := b.commit(ctx, c.Clone)
