@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	completed = "COMPLETED"
-	failed    = "FAILED"
-	pending   = "PENDING"
+	completed   = "COMPLETED"
+	failed      = "FAILED"
+	pending     = "PENDING"
+	outOfMemory = "OUT_OF_MEMORY"
 
 	again = "run it again"
 )
@@ -25,16 +26,16 @@ const (
 // endings holds the states in which a job is over, in plain words and with what to do.
 // Any other state, known or not, is that of a job to wait for.
 var endings = map[string]struct{ words, next string }{
-	completed:       {"completed", again},
-	failed:          {"failed", "mend what its log names, and run it again"},
-	"CANCELLED":     {"was cancelled", again},
-	"TIMEOUT":       {"timed out", "give it longer, with --sbatch=--time=MINUTES"},
-	"DEADLINE":      {"missed its deadline", again},
-	"PREEMPTED":     {"was pre-empted", "run it again, or in another partition with --sbatch=--partition=NAME"},
-	"OUT_OF_MEMORY": {"ran out of memory", "give it more, with --sbatch=--mem=SIZE"},
-	"NODE_FAIL":     {"was lost with its node", again},
-	"BOOT_FAIL":     {"had a node that did not boot", again},
-	"REVOKED":       {"was moved to another cluster", "keep it on one, with --sbatch=--clusters=NAME"},
+	completed:   {"completed", again},
+	failed:      {"failed", "mend what its log names, and run it again"},
+	"CANCELLED": {"was cancelled", again},
+	"TIMEOUT":   {"timed out", "give it longer, with --sbatch=--time=MINUTES"},
+	"DEADLINE":  {"missed its deadline", again},
+	"PREEMPTED": {"was pre-empted", "run it again, or in another partition with --sbatch=--partition=NAME"},
+	outOfMemory: {"ran out of memory", "give it more, with --sbatch=--mem=SIZE"},
+	"NODE_FAIL": {"was lost with its node", again},
+	"BOOT_FAIL": {"had a node that did not boot", again},
+	"REVOKED":   {"was moved to another cluster", "keep it on one, with --sbatch=--clusters=NAME"},
 }
 
 func (s sighting) ended() bool {
@@ -67,7 +68,13 @@ func (s sighting) status() string {
 var epitaphs = regexp.MustCompile(`\*\*\* (JOB|STEP) \d\S* (ON \S+ )?(CANCELLED|FAILED|STEPD TERMINATED).*|Detected \d+ oom[-_]kill event.*|Exceeded \w+ memory limit.*`)
 
 // epitaph returns what Slurm wrote in a job's log on ending it, if it did. It outlasts the queue's memory.
-func epitaph(log string) string { return strings.Trim(epitaphs.FindString(log), "* ") }
+func epitaph(log string) string {
+	lines := epitaphs.FindAllString(log, 3)
+	for i, line := range lines {
+		lines[i] = strings.Trim(line, "* ")
+	}
+	return strings.Join(slices.Compact(lines), "; ")
+}
 
 func unverifiable(reason, next string) *run.Failure {
 	return &run.Failure{Verdict: run.Unverifiable, Reason: reason, Next: next}
@@ -122,10 +129,15 @@ func (j *job) explain(end sighting) *run.Failure {
 	if words == "" && (end.State == completed || end.State == "") {
 		reason += ", but no result of it appeared"
 	}
+	next := cmp.Or(endings[end.State].next, again)
+	// Without control groups, Slurm has no state for this.
+	if strings.Contains(words, "memory") || strings.Contains(words, "oom") {
+		next = endings[outOfMemory].next
+	}
 	if words = cmp.Or(words, lastLines(log)); words != "" {
 		reason += "; its log says: " + words
 	}
-	return unverifiable(reason, cmp.Or(endings[end.State].next, again))
+	return unverifiable(reason, next)
 }
 
 // outcome gives an ending in plain words and in Slurm's.
