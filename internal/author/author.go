@@ -100,7 +100,7 @@ func Write(ctx context.Context, runner *run.Runner, request Request) (_ *Result,
 	if a.scratch, err = runner.Cache.NewScratch(); err != nil {
 		return nil, err
 	}
-	defer a.scratch.Remove()
+	defer func() { _ = a.scratch.Remove() }() // a later run removes what is left
 	for _, stage := range []func(context.Context) error{
 		a.start, a.surveyCommit, a.observe, a.draftReplay, a.search, a.prove, a.save,
 	} {

@@ -127,7 +127,7 @@ func (s *searcher) candidates() (likely, rest []string) {
 			far = append(far, name)
 		}
 	}
-	rest = append(near, far...)
+	rest = slices.Concat(near, far)
 	return append(likely, mentioned...), rest[:min(len(rest), mostCandidates)]
 }
 

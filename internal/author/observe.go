@@ -87,7 +87,7 @@ func (a *author) runOnce(ctx context.Context, status func(string)) (o observatio
 
 // retryWithFolder serves a command that expects the folder of its outputs to be there.
 func (a *author) retryWithFolder(ctx context.Context, first observation, status func(string)) (observation, error) {
-	if a.outputs == "" || first.outputs != "" || first.Broken != nil {
+	if finished := first.Broken == nil; a.outputs == "" || first.outputs != "" || !finished {
 		return first, nil
 	}
 	folder := a.outputs

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/source"
 )
@@ -41,6 +42,14 @@ func isCode(name string) bool {
 	return slices.Contains(codeExtensions, path.Ext(base)) || strings.HasPrefix(base, ".") || strings.HasPrefix(name, ".") ||
 		slices.Contains(strings.Fields(`makefile gnumakefile snakefile justfile dockerfile cmakelists.txt go.mod go.sum go.work
 			cargo.toml cargo.lock package.json package-lock.json pyproject.toml setup.cfg pytest.ini tox.ini requirements.txt`), base)
+}
+
+var interpreter = lazyregexp.New(`^(?:\{python\}|python[\d.]*|(?:ba|da|z)?sh|Rscript|julia|node|perl|ruby|lua|php)(?:\.exe)?$`)
+
+// isProgram knows a script by its place in the command, whatever its name.
+func (a *author) isProgram(word string) bool {
+	command := a.Command
+	return word == command[0] || (len(command) > 1 && word == command[1] && interpreter().MatchString(path.Base(command[0])))
 }
 
 func (a *author) surveyCommit(ctx context.Context) error {
@@ -109,7 +118,7 @@ func (a *author) findGiven(bench *run.Workbench) error {
 
 func (a *author) findNamed(bench *run.Workbench) {
 	s := &a.survey
-	for i, word := range a.words() {
+	for _, word := range a.words() {
 		name, err := a.name(word)
 		if err != nil {
 			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
@@ -130,7 +139,7 @@ func (a *author) findNamed(bench *run.Workbench) {
 		default:
 			s.named = appendNew(s.named, name)
 			text, _ := document.ReadFile(onDisk) // a file that is too large is no script
-			if isCode(name) || strings.HasPrefix(string(text), "#!") || (i == 0 && word == a.Command[0]) {
+			if isCode(name) || strings.HasPrefix(string(text), "#!") || a.isProgram(word) {
 				s.scripts += string(text)
 				s.files = slices.DeleteFunc(s.files, func(file string) bool { return file == name && !isCode(name) })
 			}

@@ -32,10 +32,10 @@ func (c Change) String() string {
 	v := c.value
 	where := fmt.Sprintf("line %d", 1+bytes.Count(withLF(c.file.text[:v.start]), []byte("\n")))
 	from, to := shortened(c.file.textOf(v)), shortened(c.to)
-	switch {
-	case v.kind == record:
+	switch v.kind {
+	case record:
 		return fmt.Sprintf("%s: %s is dropped", where, v.place)
-	case v.kind == word:
+	case word:
 		from, to = `"`+from+`"`, `"`+to+`"`
 	}
 	if v.place != "" {

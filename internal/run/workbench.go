@@ -174,7 +174,7 @@ func (w *Workbench) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
 	}
 	upholds := a.hold(s.claim.Expect)
 	outcome := &Outcome{Step: a.Step, Broken: a.broken, Lacking: slices.DeleteFunc(slices.Clone(s.claim.Expect.StdoutContains), a.search.saw)}
-	if a.broken != nil || s.replay == nil {
+	if finished := a.broken == nil; !finished || s.replay == nil {
 		return outcome, nil
 	}
 	// A run that missed expect is noticed, even if what it left cannot be compared.
