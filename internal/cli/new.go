@@ -79,7 +79,7 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 		}
 		request.Env[name] = value
 	}
-	runner, err := options.runner.newRunner(console)
+	runner, err := options.runner.newRunner()
 	if err != nil {
 		return err
 	}

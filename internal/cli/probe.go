@@ -71,7 +71,7 @@ func runProbe(ctx context.Context, console *report.Console, options probeOptions
 	if err := checkOutput("--json", options.json, []string{path}); err != nil {
 		return err
 	}
-	runner, err := options.runner.newRunner(console)
+	runner, err := options.runner.newRunner()
 	if err != nil {
 		return err
 	}

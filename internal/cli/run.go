@@ -68,7 +68,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	if options.jobs < 1 {
 		return fmt.Errorf("--jobs must be 1 or more, not %d", options.jobs)
 	}
-	options.selection.offline = options.runner.offline
+	options.selection.offline = options.runner.Offline
 	if err := options.backend.check(); err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 		return err
 	}
 	options.runner.sandbox.stranger = chosen.origin != nil
-	runner, err := options.newRunner(console)
+	runner, err := options.newRunner()
 	if err != nil {
 		return err
 	}
@@ -123,13 +123,13 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	return allPassed(results)
 }
 
-func (o runOptions) newRunner(console *report.Console) (*run.Runner, error) {
+func (o runOptions) newRunner() (*run.Runner, error) {
 	if o.keep != "" {
 		if err := os.MkdirAll(o.keep, 0o755); err != nil {
 			return nil, fmt.Errorf("--keep: %w", err)
 		}
 	}
-	runner, err := o.runner.newRunner(console)
+	runner, err := o.runner.newRunner()
 	if err == nil {
 		runner.Keep = o.keep
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,12 @@ func (s *session) placeInput(ctx context.Context, input claim.Input) error {
 	if err != nil {
 		return err
 	}
-	return tree.Unpack(ctx, archive.file, archive.Inner, folder.file, tree.Limits{})
+	limits := tree.Limits{Members: s.runner.Limits.Members, Bytes: s.runner.Limits.Bytes}
+	err = tree.Unpack(ctx, archive.file, archive.Inner, folder.file, limits)
+	if passed, ok := errors.AsType[*tree.LimitError](err); ok && passed.Limit != tree.LimitWindow {
+		return &Failure{Unverifiable, err.Error(), "if you trust the archive, raise the limit with --max-members or --max-bytes"}
+	}
+	return err
 }
 
 func (s *session) download(ctx context.Context, input claim.Input) (location, error) {

@@ -3,6 +3,8 @@ package run
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/recheck/recheck/compare"
 )
 
 // Options are all of the user's choices that shape a recheck. They are plain
@@ -15,6 +17,8 @@ type Options struct {
 	Offline     bool
 	IgnoreNeeds bool
 	Sandbox     Sandboxing
+	// Limits bound a replay's comparison, and each archive that is unpacked as an input.
+	Limits compare.Limits
 }
 
 // Absolute returns options that mean the same in any working folder.

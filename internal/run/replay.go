@@ -192,10 +192,13 @@ func (s *session) compare(ctx context.Context, controls bool) (*compare.Report, 
 		return nil, err
 	}
 	report, err := compare.RunPaths(ctx, s.replay.reference, candidate, s.replay.policy, compare.Options{
+		Limits:   s.runner.Limits,
 		Controls: controls,
 		Progress: func(p compare.Progress) { s.status(fmt.Sprintf("replay: %s, %d of %d", p.Stage, p.Done, p.Total)) },
 	})
-	if err != nil {
+	if passed, ok := errors.AsType[*compare.LimitError](err); ok {
+		return nil, &Failure{Unverifiable, "cannot compare the replay: " + err.Error(), "raise the limit with --max-" + passed.Limit}
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot compare the replay: %w", err)
 	}
 	return report, nil
