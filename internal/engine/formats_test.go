@@ -43,6 +43,10 @@ func TestBoundary(t *testing.T) {
 func TestJSON(t *testing.T) {
 	const text = `{"a": [1.50, "é"], "b": null}`
 	long := `{"pad": [` + strings.Repeat("1234567,", 200_000) + `0], "z": {"k": %d}}`
+	var keys strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&keys, `"%d":0,`, i)
+	}
 	runVectors(t, []vector{
 		{"layout", "", j(text), j(`{"b":null,"a":[15e-1,"\u00e9"]}`), "MATCH [{a.json layout}]"},
 		{"byte-order mark", "", j(text), j("\uFEFF" + text), "MATCH"},
@@ -52,6 +56,8 @@ func TestJSON(t *testing.T) {
 		{"value after a mark", "", j("\uFEFF" + fmt.Sprintf(long, 1)), j(fmt.Sprintf(long, 2)), "DRIFT content a.json $.z.k: the values differ (1 -> 2)"},
 		{"value far into gzip", "", files{"a.json.gz": gz(fmt.Sprintf(long, 1), 1)}, files{"a.json.gz": gz(fmt.Sprintf(long, 2), 1)},
 			"DRIFT content a.json.gz $.z.k: the values differ (1 -> 2)"},
+		{"many keys", "", j(`{"a":1,` + keys.String() + `"b":1}`), j(`{` + keys.String() + `"c":1,"a":2}`),
+			"DRIFT content a.json $.a: the values differ (1 -> 2) content a.json $.b: only the reference…$.c: only the candidate"},
 		{"integer and decimal", "", j(`[1]`), j(`[1.0]`), "DRIFT content a.json $[0]: one is an integer"},
 		{"Boolean for integer", "", j(`[1]`), j(`[true]`), "DRIFT…a number, the candidate a Boolean (1 -> true)"},
 		{"key", "", j(`{"a b": [1, 2]}`), j(`{}`), "DRIFT content a.json $['a b']: only the reference has this key ([1, 2] -> (absent))"},

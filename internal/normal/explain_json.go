@@ -2,10 +2,7 @@ package normal
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -196,64 +193,6 @@ func (d *differ) tail(walks *[2]arrayWalk, index int) error {
 	}
 	return d.alone(side, selector.Item(index),
 		fmt.Sprintf("the array has %s in the reference, and %d in the candidate", plural(lengths[reference], "element"), lengths[candidate]))
-}
-
-// A field is a member of an object, with as much of its digest as an explanation needs.
-type field struct {
-	key      string
-	mark     strictjson.Mark
-	children []cursor
-	sum      uint64
-}
-
-func (r *reader) eachField(active []cursor, role int, visit func(normalKey string, f *field)) error {
-	roles := r.roleKeys(role)
-	return r.scanner.Object(func(key []byte) error {
-		f := &field{key: string(key), mark: r.scanner.Mark()}
-		var normalKey string
-		f.children, normalKey = roles.descend(r.descend(nil, active, selector.Key(f.key), 0), f.key)
-		sum, err := r.sumOf(f.children)
-		f.sum = binary.LittleEndian.Uint64(sum[:])
-		visit(normalKey, f)
-		return err
-	})
-}
-
-func (d *differ) objects(active [2][]cursor, shapes [2]shape) error {
-	unpaired := map[string][2]*field{}
-	err := d.both(func(side int, r *reader) error {
-		return r.eachField(active[side], shapes[side].role, func(normalKey string, f *field) {
-			pair := unpaired[normalKey]
-			if pair[side] = f; pair[reference] != nil && pair[candidate] != nil && pair[reference].sum == f.sum {
-				delete(unpaired, normalKey)
-			} else {
-				unpaired[normalKey] = pair
-			}
-		})
-	})
-	if err != nil {
-		return err
-	}
-	for _, key := range slices.Sorted(maps.Keys(unpaired)) {
-		if err := d.fields(unpaired[key]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *differ) fields(pair [2]*field) error {
-	a, b := pair[reference], pair[candidate]
-	if a != nil && b != nil {
-		return d.inside([2]selector.Step{selector.Key(a.key), selector.Key(b.key)},
-			[2]strictjson.Mark{a.mark, b.mark}, [2][]cursor{a.children, b.children})
-	}
-	f := cmp.Or(a, b)
-	side := slices.Index(pair[:], f)
-	if err := d.sides[side].scanner.Seek(f.mark); err != nil {
-		return err
-	}
-	return d.alone(side, selector.Key(f.key), "only "+sideNames[side]+" has this key")
 }
 
 // An element is one that has no partner in an unordered array.
