@@ -4,7 +4,7 @@ project_name: recheck
 
 before:
   hooks:
-    - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run ./tools/gendocs build
+    - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} CGO_ENABLED=0 go run -trimpath ./tools/gendocs build
 
 builds:
   - main: ./cmd/recheck

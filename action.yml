@@ -39,7 +39,12 @@ inputs:
 runs:
   using: composite
   steps:
+    # A Go that the job has chosen stays on PATH, for claims that use it.
+    - id: go
+      shell: bash
+      run: if ! command -v go; then echo missing=true >> "$GITHUB_OUTPUT"; fi
     - uses: actions/setup-go@v5
+      if: steps.go.outputs.missing == 'true'
       with:
         go-version: "1.26.x"
         cache: false
@@ -49,6 +54,7 @@ runs:
       shell: bash
       env:
         CGO_ENABLED: "0"
+        GOTOOLCHAIN: auto
         GOWORK: "off"
       run: go build -C "$GITHUB_ACTION_PATH" -trimpath -o "$RUNNER_TEMP/recheck-bin/" ./cmd/recheck
 

@@ -70,6 +70,7 @@ func TestReceiptsHoldNothingOfTheMachine(t *testing.T) {
 		r.Confinement = &run.Confinement{Reason: "private", AllowRead: []string{"/private"}, PassEnv: []string{"private"}}
 		r.Replay = &compare.Report{Findings: []compare.Finding{{File: "private", Candidate: "private"}}}
 	})
+	receipt = append(receipt, text(func(r *run.Result) { r.Repository = "file:///srv/private" })...)
 	if bytes.Contains(receipt, []byte("private")) {
 		t.Errorf("%s", receipt)
 	}

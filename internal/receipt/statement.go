@@ -11,6 +11,7 @@ package receipt
 import (
 	"bytes"
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -128,9 +129,17 @@ func New(r *run.Result) *Statement {
 	subjects := []Subject{{Name: r.ID + ".json", Digest: Digest{SHA256: r.ManifestSHA256}}}
 	// A run at HEAD may fail before it learns which commit that is.
 	if isDigest(r.Commit, commitDigits) {
-		subjects = append(subjects, Subject{Name: redact.Address(r.Repository), Digest: Digest{GitCommit: r.Commit}})
+		subjects = append(subjects, Subject{Name: repositoryName(r.Repository), Digest: Digest{GitCommit: r.Commit}})
 	}
 	return &Statement{Type: StatementType, Subject: subjects, PredicateType: PredicateType, Predicate: newPredicate(r)}
+}
+
+// repositoryName calls a repository on this machine ".", as a manifest does.
+func repositoryName(address string) string {
+	if strings.HasPrefix(strings.ToLower(address), "file:") || filepath.IsAbs(address) {
+		return "."
+	}
+	return redact.Address(address)
 }
 
 func newPredicate(r *run.Result) Predicate {

@@ -2,23 +2,18 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
-// The patterns are compiled on first use, to keep the program's start quick.
 var (
-	urlUser   = lazy(`(://)[^/\s]*@`)
-	urlSecret = lazy(`(?i)([?&#][\w.-]*(?:token|key|sig|secret|passw|credential|auth)[\w.-]*=)[^&\s]+`)
-	scpUser   = lazy(`^[^/:@\s]+@([^/:\s]+:)`)
-	tildeUser = lazy(`([:/])~[^/]+/`)
-	home      = lazy(`(?i)(^|[^\w.-])(?:[a-z]:)?[/\\](?:home|users)[/\\]+[\pL\pN_][^/\\\s"',;:)]*`)
+	urlUser   = lazyregexp.New(`(://)[^/\s]*@`)
+	urlSecret = lazyregexp.New(`(?i)([?&#][\w.-]*(?:token|key|sig|secret|passw|credential|auth)[\w.-]*=)[^&\s]+`)
+	scpUser   = lazyregexp.New(`^[^/:@\s]+@([^/:\s]+:)`)
+	tildeUser = lazyregexp.New(`([:/])~[^/]+/`)
+	home      = lazyregexp.New(`(?i)(^|[^\w.-])(?:[a-z]:)?[/\\](?:home|users)[/\\]+[\pL\pN_][^/\\\s"',;:)]*`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Credentials drops the user and password of each URL in text, and the values of parameters named like secrets.
 func Credentials(text string) string {

@@ -19,7 +19,13 @@ type Baseline struct {
 	Rev string
 
 	commits map[*source.Clone]string
-	changes map[[2]string]source.Diff
+	changes map[changeScope]source.Diff
+}
+
+// changeScope is a clone, and a claim's commit in it: HEAD or that of --at.
+type changeScope struct {
+	clone  *source.Clone
+	commit string
 }
 
 // Unaffected says why no change can affect the claim, or returns "" if one may.
@@ -53,7 +59,7 @@ func (b *Baseline) Unaffected(ctx context.Context, c *Claim) (string, error) {
 
 func (b *Baseline) commit(ctx context.Context, clone *source.Clone) (string, error) {
 	if b.commits == nil {
-		b.commits, b.changes = map[*source.Clone]string{}, map[[2]string]source.Diff{}
+		b.commits, b.changes = map[*source.Clone]string{}, map[changeScope]source.Diff{}
 	}
 	if b.commits[clone] == "" {
 		commit, err := clone.Resolve(ctx, b.Rev)
@@ -66,16 +72,23 @@ func (b *Baseline) commit(ctx context.Context, clone *source.Clone) (string, err
 }
 
 func (b *Baseline) changesTo(ctx context.Context, c *Claim, base string) (source.Diff, error) {
+	scope := changeScope{c.Clone, c.Commit}
+	if changes, ok := b.changes[scope]; ok {
+		return changes, nil
+	}
 	target, err := c.Clone.Resolve(ctx, c.Commit)
 	if err != nil {
 		return source.Diff{}, err
 	}
-	key := [2]string{base, target}
-	changes, ok := b.changes[key]
-	if !ok {
-		if changes, err = c.Clone.Diff(ctx, base, target); err == nil {
-			b.changes[key] = changes
-		}
+	changes, err := c.Clone.Diff(ctx, base, target)
+	if err == nil && c.Commit == "HEAD" {
+		// The run will not see uncommitted files, but it says so, where a skip would call them unchanged.
+		var pending source.Changes
+		pending, err = c.Clone.Changes(ctx)
+		changes.Paths = slices.Concat(changes.Paths, pending.Modified, pending.New)
+	}
+	if err == nil {
+		b.changes[scope] = changes
 	}
 	return changes, err
 }
@@ -177,6 +190,6 @@ func pathsIn(argument string) []string {
 
 // nested reports whether one path is the other or lies in it, on any disk.
 func nested(a, b string) bool {
-	a, b = strings.ToLower(a)+"/", strings.ToLower(b)+"/"
+	a, b = strings.ToLower(path.Clean(a))+"/", strings.ToLower(path.Clean(b))+"/"
 	return a == "./" || b == "./" || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
