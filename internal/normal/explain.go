@@ -87,31 +87,3 @@ func (d *differ) both(step func(side int, r *reader) error) error {
 	}
 	return step(candidate, d.sides[candidate])
 }
-
-// findSurplus fills a bag for each side, first without groups so as to name the
-// very elements that differ. If there are none, the order inside a group does.
-func (d *differ) findSurplus(rule *Rule, fill func(bags *[2]bag, grouped bool) error) (indices [2][]int64, grouped bool, err error) {
-	try := func(grouped bool) (total int, err error) {
-		var bags [2]bag
-		defer bags[reference].sorter.Close()
-		defer bags[candidate].sorter.Close()
-		if err := fill(&bags, grouped); err != nil {
-			return 0, err
-		}
-		indices, total, err = surplus(&bags, maxDifferences/2)
-		d.more += total - len(indices[reference]) - len(indices[candidate])
-		return total, err
-	}
-	total, err := try(false)
-	if grouped = err == nil && total == 0 && len(rule.Unordered.By) > 0; grouped {
-		_, err = try(true)
-	}
-	return indices, grouped, err
-}
-
-func surplusMessage(side int, noun string, grouped bool) string {
-	if grouped {
-		return "the group that starts with this " + noun + " of " + sideNames[side] + " is in another order on the other side"
-	}
-	return "this " + noun + " of " + sideNames[side] + " has no partner, in any order"
-}

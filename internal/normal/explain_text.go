@@ -1,7 +1,6 @@
 package normal
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -235,89 +234,6 @@ func (d *differ) changedLine(a, b line, context []string) error {
 		found.Diff = nil
 	}
 	return nil
-}
-
-func (d *differ) unorderedLines(rule *Rule) error {
-	indices, grouped, err := d.findSurplus(rule, func(bags *[2]bag, grouped bool) error {
-		defer d.restart()
-		return d.both(func(side int, r *reader) error {
-			next, err := r.records()
-			if err == nil {
-				_, err = r.sortRecords(next, &bags[side], grouped, func([]byte) {})
-			}
-			return err
-		})
-	})
-	if err != nil {
-		return err
-	}
-	var alone [2][]line
-	err = d.both(func(side int, r *reader) error {
-		next, err := r.records()
-		for err == nil && len(alone[side]) < len(indices[side]) {
-			var rec *record
-			if rec, err = next(); err == nil && slices.Contains(indices[side], int64(rec.line)) {
-				alone[side] = append(alone[side], keep(rec))
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return d.unpartneredLines(alone, grouped)
-}
-
-func (d *differ) unpartneredLines(alone [2][]line, grouped bool) error {
-	a, b := alone[reference], alone[candidate]
-	if len(a) > 0 && len(b) > 0 && d.jobs[reference].Format == policy.Bytes && a[0].ending != b[0].ending {
-		if err := d.endings(a[0], b[0], map[string]bool{}); err != nil {
-			return err
-		}
-	}
-	if !grouped && len(a) == 1 && len(b) == 1 {
-		return d.changedLine(a[0], b[0], nil)
-	}
-	for side, lines := range alone {
-		for _, l := range lines {
-			found := Difference{Position: Position{Line: l.number}, Message: surplusMessage(side, "line", grouped)}
-			found.Values[side], found.Diff = shown(l.text), []string{"-+"[side:side+1] + Shorten(l.text, 0)}
-			if err := d.add(found); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// firstByte explains members that are not text.
-func (d *differ) firstByte() error {
-	var sources [2]*bufio.Reader
-	err := d.both(func(side int, r *reader) (err error) {
-		r.view, err = r.open(payloadLayer)
-		sources[side] = bufio.NewReaderSize(r.view, blockSize)
-		return err
-	})
-	var blocks [2][]byte
-	for offset := 0; err == nil; offset += blockSize {
-		err = d.both(func(side int, _ *reader) (err error) {
-			if _, err = sources[side].Discard(len(blocks[side])); err == nil {
-				blocks[side], err = sources[side].Peek(blockSize)
-			}
-			if errors.Is(err, io.EOF) {
-				return nil
-			}
-			return err
-		})
-		if at := commonPrefix(blocks[reference], blocks[candidate]); err == nil && at < blockSize {
-			found := Difference{Message: fmt.Sprintf("the bytes differ from offset %d", offset+at)}
-			for side, block := range blocks {
-				found.Values[side] = fmt.Sprintf("% x", block[at:min(len(block), at+16)])
-			}
-			return d.add(found)
-		}
-	}
-	return err
 }
 
 // diffStrings shows where two JSON strings of several lines part.
