@@ -26,6 +26,8 @@ type Request struct {
 	Evidence []string
 	// Outputs is where the command writes what a replay should compare, if anywhere.
 	Outputs string
+	// With maps NAME to a file outside Outputs that the replay compares as @NAME.
+	With map[string]string
 	// ExitCode is the one that the command must end with.
 	ExitCode int
 	// Expect holds more texts that the command must print.
@@ -80,8 +82,9 @@ type author struct {
 
 	// head is the commit, and here the working folder's name in the clone.
 	head, here string
-	// outputs is Request.Outputs as the manifest names it.
+	// outputs and with are those of the Request, as the manifest names them.
 	outputs string
+	with    map[string]string
 	survey  survey
 	runs    []observation
 	// stable holds all that every run printed. The expectation is a part of it.
@@ -122,7 +125,7 @@ func (a *author) start(ctx context.Context) (err error) {
 	if a.here, err = a.clone.Name("."); err != nil {
 		return err
 	}
-	if a.outputs, err = a.outputsPath(); err != nil {
+	if err := a.nameOutputs(); err != nil {
 		return err
 	}
 	a.manifest = a.firstManifest()

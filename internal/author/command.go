@@ -2,6 +2,7 @@ package author
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/roots"
 )
 
@@ -65,7 +67,7 @@ func (a *author) inCheckout(argument string) string {
 
 // name returns what a manifest calls a path that was typed, if it is in the clone.
 func (a *author) name(typed string) (string, error) {
-	if rest, ok := strings.CutPrefix(typed, claimpath.Checkout+"/"); ok {
+	if rest, ok := strings.CutPrefix(typed, claimpath.Checkout); ok {
 		typed = filepath.Join(a.clone.Top, rest)
 	}
 	return a.clone.Name(typed)
@@ -103,27 +105,53 @@ func splitWords(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`=,;:<>|&()[]@‘’", r) })
 }
 
-func (a *author) outputsPath() (string, error) {
-	text := filepath.ToSlash(a.Outputs)
-	if text == "" {
-		return "", nil
+// withName is a member's name that can also name a folder.
+var withName = lazyregexp.New(`^\w[\w.-]*$`)
+
+func (a *author) nameOutputs() (err error) {
+	if a.Outputs == "" {
+		return nil
 	}
-	if !strings.HasPrefix(text, claimpath.Work) {
-		var err error
-		if text, err = a.name(a.Outputs); err != nil {
-			return "", fmt.Errorf("--outputs: %w; have the command write inside it, or to {work}/out", err)
+	if a.outputs, err = a.outputName(a.Outputs); err != nil {
+		return fmt.Errorf("--outputs: %w", err)
+	}
+	if a.outputs == claimpath.Work || within(a.here, a.outputs) || within(a.folderName(), a.outputs) {
+		return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", a.Outputs)
+	}
+	a.with = map[string]string{}
+	for name, typed := range a.With {
+		if !withName().MatchString(name) {
+			return fmt.Errorf("--with: the name %q must be letters, digits and dashes", name)
+		}
+		if a.with[name], err = a.outputName(typed); err != nil {
+			return fmt.Errorf("--with %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// outputName is name for a path that may also be below {work}.
+func (a *author) outputName(typed string) (text string, err error) {
+	if text = filepath.ToSlash(typed); !strings.HasPrefix(text, "{") || strings.HasPrefix(text, claimpath.Checkout) {
+		if text, err = a.name(typed); err != nil {
+			return "", fmt.Errorf("%w; have the command write inside it, or below {work}", err)
 		}
 	}
 	p, err := claimpath.Parse(text, claimpath.Checkout, claimpath.Work)
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("--outputs: %w", err)
-	case p.Name == "." || p.InArchive || (p.Folder == claimpath.Checkout && (within(a.here, p.Name) || within(a.folderName(), p.Name))):
-		return "", fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", a.Outputs)
+		return "", err
+	case p.InArchive:
+		return "", fmt.Errorf("%s reaches into an archive; name the archive", typed)
 	case p.Folder == claimpath.Work:
-		return claimpath.Work + "/" + p.Name, nil
+		return path.Join(claimpath.Work, p.Name), nil
 	}
 	return p.Name, nil
+}
+
+// isWith reports whether the replay compares the file itself.
+func (a *author) isWith(file string) bool {
+	return slices.Contains(slices.Collect(maps.Values(a.with)), file)
 }
 
 func within(name, folder string) bool {

@@ -63,7 +63,8 @@ func (s *searcher) findControl(ctx context.Context, files []string) (*control, e
 		if err != nil {
 			return nil, err
 		}
-		if !outcome.Noticed() {
+		// The replay notices a change to a file that it compares, whether or not the command does.
+		if !outcome.Noticed() || (s.isWith(c.file) && len(outcome.Misses) == 0) {
 			continue
 		}
 		found := s.controlFor(c, mutate{c.file, find, replace}, outcome)

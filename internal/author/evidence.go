@@ -3,12 +3,13 @@ package author
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/recheck/recheck/internal/pin"
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/run"
 )
 
@@ -35,6 +36,10 @@ func (a *author) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	compared := slices.Sorted(maps.Keys(a.survey.withDigests))
+	for _, file := range compared {
+		c.Pins = append(c.Pins, claim.Pin{Path: file, SHA256: a.survey.withDigests[file]})
+	}
 	bench, err := a.runner.Prepare(ctx, c, a.stage("searching"))
 	if err != nil {
 		return err
@@ -55,7 +60,7 @@ func (a *author) search(ctx context.Context) error {
 	if a.manifest.Control != nil {
 		evidence = appendNew(evidence, a.manifest.Control.Mutate.File)
 	}
-	return s.pin(ctx, evidence)
+	return s.pin(ctx, appendNew(evidence, compared...))
 }
 
 // begin starts a search of at most runs runs.
@@ -162,15 +167,11 @@ func (s *searcher) pin(ctx context.Context, evidence []string) error {
 		return err
 	}
 	for _, name := range evidence {
-		onDisk, err := s.bench.Locate(name)
+		digest, err := digestOf(ctx, s.bench, name)
 		if err != nil {
 			return err
 		}
-		content, err := pin.Of(ctx, onDisk)
-		if err != nil {
-			return err
-		}
-		s.manifest.Pins = append(s.manifest.Pins, pinned{name, content.SHA256})
+		s.manifest.Pins = append(s.manifest.Pins, pinned{name, digest})
 	}
 	s.result.Evidence = evidence
 	return s.refuseChanged(evidence)

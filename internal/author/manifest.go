@@ -68,6 +68,7 @@ type replay struct {
 type side struct {
 	Tree  string            `json:"tree"`
 	Roots map[string]string `json:"roots,omitempty"`
+	With  map[string]string `json:"with,omitempty"`
 }
 
 type needs struct {
@@ -112,7 +113,7 @@ func (a *author) read(m manifest) (*run.Claim, error) {
 	}
 	parsed, err := claim.Parse(a.manifestName(), text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("nothing was written, since the manifest would be invalid:\n%w", err)
 	}
 	return &run.Claim{Manifest: parsed, Path: a.manifestName(), Clone: a.clone, Pending: a.pending}, nil
 }

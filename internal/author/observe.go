@@ -24,6 +24,8 @@ type observation struct {
 	roots map[string]string
 	// outputs is a copy of what it wrote, and is empty if it wrote nothing there.
 	outputs string
+	// with holds a copy of each file that is compared beside them.
+	with map[string]string
 }
 
 // observe runs the command twice, or for a policy three times, and takes what stays the same.
@@ -65,7 +67,9 @@ func (a *author) runOnce(ctx context.Context, status func(string)) (o observatio
 		return o, err
 	}
 	bench, err := a.runner.Prepare(ctx, c, status)
-	if err != nil {
+	if unready, ok := errors.AsType[*run.ResultError](err); ok {
+		return o, a.refuseUnready(unready.Result)
+	} else if err != nil {
 		return o, err
 	}
 	defer bench.Close()
@@ -74,15 +78,45 @@ func (a *author) runOnce(ctx context.Context, status func(string)) (o observatio
 	if o.Outcome, err = bench.Try(ctx); err != nil || a.outputs == "" {
 		return o, err
 	}
-	made, err := bench.Locate(a.outputs)
-	if err != nil {
-		return o, &Refusal{Reason: err.Error(), Next: "have the command write real files"}
-	}
 	if files, _ := bench.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
 		return o, nil
 	}
-	o.outputs = filepath.Join(a.scratch.Dir, "run"+strconv.Itoa(len(a.runs)), path.Base(a.outputs))
-	return o, errors.Join(os.MkdirAll(filepath.Dir(o.outputs), 0o755), snapshot.Copy(o.outputs, made))
+	return o, a.keepOutputs(bench, &o)
+}
+
+func (a *author) refuseUnready(result *run.Result) error {
+	refusal := &Refusal{Reason: "the command was not run: " + result.Reason, Next: result.Next}
+	if len(result.Setup) > 0 {
+		refusal.Step = result.Setup[0]
+	} else if len(a.Command) == 1 && strings.Contains(a.Command[0], " ") {
+		refusal.Next = "give the command as separate words, or as sh -c '...'"
+	}
+	return refusal
+}
+
+func (a *author) keepOutputs(bench *run.Workbench, o *observation) (err error) {
+	folder := filepath.Join(a.scratch.Dir, "run"+strconv.Itoa(len(a.runs)))
+	o.with = map[string]string{}
+	for name, file := range a.with {
+		if files, _ := bench.Files(file); len(files) != 1 || files[0] != file {
+			return &Refusal{Reason: fmt.Sprintf("--with %s: %s is no file after the command", name, file)}
+		}
+		if o.with[name], err = copyInto(filepath.Join(folder, "with", name), bench, file); err != nil {
+			return err
+		}
+	}
+	o.outputs, err = copyInto(filepath.Join(folder, "outputs"), bench, a.outputs)
+	return err
+}
+
+// copyInto copies a file or folder of a run. The copy keeps its name, which decides its format.
+func copyInto(folder string, bench *run.Workbench, name string) (string, error) {
+	original, err := bench.Locate(name)
+	if err != nil {
+		return "", err
+	}
+	copied := filepath.Join(folder, path.Base(name))
+	return copied, errors.Join(os.MkdirAll(folder, 0o777), snapshot.Copy(copied, original))
 }
 
 // retryWithFolder serves a command that expects the folder of its outputs to be there.
@@ -113,6 +147,7 @@ func (a *author) refuseFailed(o observation) error {
 	refusal := &Refusal{Reason: "the command did not print what --expect asks for", Step: &o.Step}
 	switch {
 	case o.Broken != nil:
+		o.Misses = nil // they would repeat the reason
 		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, o.Broken.Next
 		if strings.HasPrefix(o.Broken.Reason, "timed out") {
 			refusal.Next = "give it longer with --timeout"

@@ -13,8 +13,6 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/snapshot"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -32,7 +30,7 @@ func (a *author) draftReplay(ctx context.Context) error {
 	}
 	var runs []compare.Paths
 	for _, o := range a.runs {
-		runs = append(runs, compare.Paths{Tree: o.outputs, Roots: o.roots})
+		runs = append(runs, compare.Paths{Tree: o.outputs, Roots: o.roots, With: o.with})
 	}
 	proposal, err := draft.Propose(ctx, runs, draft.Options{Progress: a.stage("drafting the policy")})
 	switch {
@@ -47,22 +45,12 @@ func (a *author) draftReplay(ctx context.Context) error {
 	return a.stageReplay(proposal.Policy)
 }
 
-func (a *author) copyCommittedOutputs(bench *run.Workbench) error {
-	committed, err := bench.Locate(a.outputs)
-	if err != nil {
-		return err
-	}
-	copied := filepath.Join(a.scratch.Dir, "committed", path.Base(a.outputs))
-	a.survey.committedOutputs = copied
-	return errors.Join(os.MkdirAll(filepath.Dir(copied), 0o755), snapshot.Copy(copied, committed))
-}
-
 // noteCommittedOutputs keeps the author from taking the claim for a check of the outputs in the commit.
 func (a *author) noteCommittedOutputs(ctx context.Context, fresh compare.Paths, p *policy.Policy) {
 	if a.survey.committedOutputs == "" {
 		return
 	}
-	committed := compare.Paths{Tree: a.survey.committedOutputs, Roots: maps.Clone(fresh.Roots)}
+	committed := compare.Paths{Tree: a.survey.committedOutputs, Roots: maps.Clone(fresh.Roots), With: fresh.With}
 	committed.Roots["checkout"] = a.clone.Top // where they were most likely made
 	likeness := "which the committed files match"
 	if report, err := compare.RunPaths(ctx, fresh, committed, p, compare.Options{}); err != nil {
@@ -107,8 +95,14 @@ func (a *author) stageReplay(p *policy.Policy) error {
 
 	r := &replay{
 		Policy:    path.Join(a.folderName(), "policy.json"),
-		Reference: side{Tree: path.Join(a.folderName(), reference), Roots: map[string]string{}},
-		Candidate: side{Tree: a.outputs, Roots: map[string]string{}},
+		Reference: side{Tree: path.Join(a.folderName(), reference), Roots: map[string]string{}, With: map[string]string{}},
+		Candidate: side{Tree: a.outputs, Roots: map[string]string{}, With: a.with},
+	}
+	for name, copied := range first.with {
+		r.Reference.With[name] = path.Join(a.folderName(), "with", name, filepath.Base(copied))
+		if err := errors.Join(os.MkdirAll(filepath.Join(folder, "with"), 0o777), os.Rename(filepath.Dir(copied), filepath.Join(folder, "with", name))); err != nil {
+			return err
+		}
 	}
 	for name, root := range first.roots {
 		if placeholder := "{" + name + "}"; usesRoot(p, name) {

@@ -1,8 +1,10 @@
 package author
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -31,14 +33,21 @@ var volatile = lazyregexp.New(`(?i)` + strings.Join([]string{
 	`\b20\d\d[01]\d[0-3]\d(?:[-_T]?\d{4,6}Z?)?\b`,
 	`\b` + dayPattern + `(?:` + monthPattern + ` +\d{1,2}|\d{1,2}[ -]` + monthPattern + `)\b,?(?: ` + clockPattern + `)?(?:[ -]\d{4})?`,
 	`\b` + clockPattern,
-	`(?:^|[^\w.])(1[5-9]\d{8}(?:\d{3}){0,3}(?:\.\d+)?)\b`, // Unix time
+	`(?:^|[^\w.])(` + recentUnixTime() + `(?:\d{3}){0,3}(?:\.\d+)?)\b`,
 	`\b(?:\d+[hm])*` + numberPattern + ` ?(?:` + unitPattern + `|\w+/s(?:ec)?)\b`,
 	`(?:\b|_)(?:\w*time|timestamp|(?:done|finished|completed|ran) in|elapsed|took|taken|duration|wall|latency|throughput|speed|pid|year|[nuµm]s|secs?|seconds)(?:_\w+)?` +
 		`(?: ?\(\w+\))?["']?(?: +(?:is|was|of))?[ \t:=]*(` + numberPattern + `)`,
 	`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]{8,}\b`,
 	`(?:^|[\s"'=(\[])((?:/|[a-z]:\\)[\w.~@+-]+[/\\][^\s"',;)\]]*)`, // an absolute path
-	`^(?:platform |plugins: |cachedir: |cpu: |goos: |goarch: ).*|\b(?:python|numpy|pandas|go|R version) ?v?\d+\.\d+[\w.]*|\(cached\)`,
+	`^(?:platform |plugins: |cachedir: |cpu: |goos: |goarch: |=== (?:RUN|PAUSE|CONT|NAME) ).*|\b(?:python|numpy|pandas|go|R version) ?v?\d+\.\d+[\w.]*|\(cached\)`,
 }, "|"))
+
+// recentUnixTime matches the weeks around now, and so hardly any checksum or count.
+func recentUnixTime() string {
+	const block = 1_000_000
+	now := time.Now().Unix() / block
+	return fmt.Sprintf(`(?:%d|%d|%d)\d{6}`, now-1, now, now+1)
+}
 
 var (
 	// padding is as wide as the rest of its line leaves room for.

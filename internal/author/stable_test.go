@@ -1,8 +1,10 @@
 package author
 
 import (
+	"fmt"
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestStableTexts(t *testing.T) {
@@ -20,6 +22,7 @@ func TestStableTexts(t *testing.T) {
 		{"n=3 elapsed=0.0 f1=0.5\n", "", []string{"n=3 elapsed=", " f1=0.5\n"}},
 		{"wrote 3 rows to /home/maker/out.csv\n", "", []string{"wrote 3 rows to "}},
 		{"3 samples, 12 species, ratio 1.5, 2 sets, may 100 pass\n", "", []string{"3 samples, 12 species, ratio 1.5, 2 sets, may 100 pass\n"}},
+		{"=== NAME  TestMin\n1612345678 data.csv\n", "", []string{"\n1612345678 data.csv\n"}},
 		{"\xff 1\nok\n", "", []string{"\nok\n"}},
 		{"a 1\ncut 1\n[... 9 bytes left out ...]\ncut 2\nb 2\n", "", []string{"a 1\n", "\nb 2\n"}},
 	} {
@@ -36,7 +39,7 @@ func TestStableTexts(t *testing.T) {
 func TestEqualByChanceIsNotStable(t *testing.T) {
 	for _, line := range []string{
 		"took 0.0", "Elapsed: 0 ms", "done in 0.0", "real\t0m0.004s", "time (s): 0.01", `"wall_seconds": 0,`, "runtime_ms=12", "0:00:00.001",
-		"2026-01-05", "Mon Jan  5 10:00:01 UTC 2026", "January 5, 2026", "5 Jan 2026", "01/05/2026", "20260105", "started 1767607201",
+		"2026-01-05", "Mon Jan  5 10:00:01 UTC 2026", "January 5, 2026", "5 Jan 2026", "01/05/2026", "20260105", fmt.Sprint("started ", time.Now().UnixMilli()),
 		"2026-01-05T10:00:01+00:00", "10:00 PM", "1200 it/s", "pid 2", "Python 3.11.2", "platform linux -- Python 3.11.2, pytest-7.2.1",
 		"cwd /tmp/run/checkout", `cwd C:\run\checkout`, "on node-17 with 4 cores",
 	} {

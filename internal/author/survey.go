@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/document"
 	"github.com/recheck/recheck/internal/lazyregexp"
+	"github.com/recheck/recheck/internal/pin"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/source"
 )
@@ -31,6 +33,8 @@ type survey struct {
 	changes source.Changes
 	// committedOutputs is a copy of what the commit holds where the command writes, if anything.
 	committedOutputs string
+	// withDigests has the committed files of Request.With, which may be compared only if they are pinned.
+	withDigests map[string]string
 }
 
 var codeExtensions = strings.Fields(`.py .pyi .pyx .ipynb .r .rmd .qmd .jl .m .do .sas .sh .bash .zsh .ps1 .bat .cmd .awk .sed .jq
@@ -72,8 +76,16 @@ func (a *author) surveyCommit(ctx context.Context) error {
 	if slices.ContainsFunc(s.files, a.isOutput) {
 		s.files = slices.DeleteFunc(s.files, a.isOutput)
 		a.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", a.outputs}}
-		if err := a.copyCommittedOutputs(bench); err != nil {
+		if s.committedOutputs, err = copyInto(filepath.Join(a.scratch.Dir, "committed"), bench, a.outputs); err != nil {
 			return err
+		}
+	}
+	s.withDigests = map[string]string{}
+	for _, file := range a.with {
+		if slices.Contains(s.files, file) {
+			if s.withDigests[file], err = digestOf(ctx, bench, file); err != nil {
+				return err
+			}
 		}
 	}
 	if err := a.findGiven(bench); err != nil {
@@ -84,6 +96,15 @@ func (a *author) surveyCommit(ctx context.Context) error {
 		return err
 	}
 	return a.refuseChanged(slices.Concat(s.given, s.named))
+}
+
+func digestOf(ctx context.Context, bench *run.Workbench, name string) (string, error) {
+	onDisk, err := bench.Locate(name)
+	if err != nil {
+		return "", err
+	}
+	content, err := pin.Of(ctx, onDisk)
+	return content.SHA256, err
 }
 
 func (a *author) isOutput(name string) bool { return a.outputs != "" && within(name, a.outputs) }

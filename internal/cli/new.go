@@ -52,6 +52,7 @@ that are not committed.`,
 	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required)")
 	flags.StringArrayVar(&request.Evidence, "evidence", nil, "a committed `file` or folder that the command checks; repeatable (default: search for them)")
 	flags.StringVar(&request.Outputs, "outputs", "", "store what the command writes to `dir` as a reference, and draft its policy")
+	flags.Var(namedFlag{&request.With, "FILE"}, "with", "with --outputs, also compare this file as @NAME; repeatable")
 	flags.IntVar(&request.ExitCode, "exit-code", 0, "record a failing run, which must end with this `code`")
 	flags.StringArrayVar(&request.Expect, "expect", nil, "also expect this `text` in the output; repeatable")
 	flags.StringArrayVar(&options.env, "env", nil, "set a variable for the command, as `NAME=VALUE`; repeatable")
@@ -70,6 +71,9 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 	request := options.request
 	if strings.TrimSpace(request.Claim) == "" {
 		return errors.New(`--claim is missing; say what the command shows, as in --claim "The mean score is 0.87."`)
+	}
+	if len(request.With) > 0 && request.Outputs == "" {
+		return errors.New("--with adds a file to the replay, so it needs --outputs")
 	}
 	request.Env = map[string]string{}
 	for _, variable := range options.env {

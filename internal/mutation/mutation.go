@@ -47,7 +47,7 @@ type kind int
 const (
 	quantity kind = iota
 	truth
-	label // a number that names a record
+	label // a number that names or dates a record
 	word
 	record
 )
@@ -109,7 +109,7 @@ func isBinary(payload, text []byte) bool {
 	}
 	// Any bytes may decode as UTF-16, but then few of the characters are ASCII.
 	wideByChance := bytes.IndexByte(payload, 0) >= 0 && 10*ascii < len(text)
-	return wideByChance || bytes.IndexByte(text, 0) >= 0 || 50*controls > len(text) || bytes.HasPrefix(text, []byte("%PDF-"))
+	return wideByChance || 50*controls > len(text) || bytes.HasPrefix(text, []byte("%PDF-"))
 }
 
 // findValues takes a text that is cut if the file goes on.

@@ -52,6 +52,7 @@ var samples = []struct{ name, content, first string }{
 	{"quoted.csv", "\"name\",\"score\"\n\"a, \"\"b\"\"\n2\",\"1,250.5\"\n", "line 3, column score: 1,250.5 becomes 2,250.5"},
 	{"mac.csv", "name,score\rada,3\rbo,4\r", "line 2, column score: 3 becomes 4"},
 	{"spaced.tsv", "day\tscore\n2024-01-05\t 9 \n", "line 2, column score: 9 becomes 8"},
+	{"serial.csv", "day,score\n45296,3\n", "line 2, column score: 3 becomes 4"},
 	{"single.csv", "score\n0\n5\n", "line 2, column score: 0 becomes 1"},
 	{"bare.csv", "1,2\n3,4\n", "line 1, column 1: 1 becomes 2"},
 	{"words.csv", "name,verdict\nada,pass\nbo,fail\n", `line 2, column name: "ada" becomes "bo"`},

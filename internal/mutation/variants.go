@@ -14,7 +14,7 @@ var (
 	spelledNumber = lazyregexp.New(`^[-+−(]?(?:\p{Sc} ?)?-?(?:\d+(?:[.,' \x{a0}\x{202f}]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?[ \x{a0}]?[%\p{Sc})]?$`)
 	plainNumber   = lazyregexp.New(`^-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?$`)
 	dottedDate    = lazyregexp.New(`^\d{1,2}\.\d{1,2}\.\d{2}(?:\d{2})?$`)
-	labelName     = lazyregexp.New(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|version|schema|nbformat)$)|[a-z]I[dD]$`)
+	labelName     = lazyregexp.New(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|seed|date|day|year|timestamp|version|schema|nbformat)$)|[a-z]I[dD]$`)
 	plainWord     = lazyregexp.New(`^[\w .-]+$`)
 	digitRun      = lazyregexp.New(`\d+`)
 
