@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -62,7 +63,7 @@ func (b *broker) answer(c call) error {
 	case address.IsValid():
 		return b.connectTCP(socket, address)
 	case name[0] == 0:
-		if _, own := b.own.Load("@" + name[1:]); !own {
+		if _, own := b.own.Load(abstractName(socket, name)); !own {
 			return unix.ECONNREFUSED
 		}
 		return unix.Connect(socket, &unix.SockaddrUnix{Name: name})
@@ -74,12 +75,17 @@ func (b *broker) answer(c call) error {
 
 // listen keeps a step's servers on the loopback, and remembers them as its own.
 func (b *broker) listen(socket, backlog int) error {
-	name, err := unix.Getsockname(socket)
-	if err != nil {
-		return err
+	// unix.Getsockname would spell a path that starts with @ like an abstract name.
+	var local struct {
+		family uint16
+		name   [126]byte
 	}
-	if local, ok := name.(*unix.SockaddrUnix); ok {
-		b.own.Store(local.Name, true)
+	size := uint32(unsafe.Sizeof(local))
+	if _, _, errno := unix.Syscall(unix.SYS_GETSOCKNAME, uintptr(socket), uintptr(unsafe.Pointer(&local)), uintptr(unsafe.Pointer(&size))); errno != 0 {
+		return errno
+	}
+	if local.family == unix.AF_UNIX {
+		b.own.Store(abstractName(socket, string(local.name[:size-2])), true)
 		return unix.Listen(socket, backlog)
 	}
 	if device, _ := unix.GetsockoptString(socket, unix.SOL_SOCKET, unix.SO_BINDTODEVICE); device != "lo" {
@@ -93,6 +99,12 @@ func (b *broker) listen(socket, backlog int) error {
 	}
 	b.own.Store(uint32(stat.Ino), true)
 	return unix.Listen(socket, backlog)
+}
+
+// abstractName includes the socket's type, since each type has names of its own.
+func abstractName(socket int, name string) string {
+	kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE)
+	return strconv.Itoa(kind) + name
 }
 
 func (b *broker) connectTCP(socket int, asked netip.AddrPort) error {

@@ -56,6 +56,9 @@ func (c cell) buildInNamespaces() error {
 	if err := enterView(c.Rules); err != nil {
 		return err
 	}
+	if err := reopenStdin(); err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
 	if err := c.openLoopback(); err != nil {
 		return fmt.Errorf("loopback: %w", err)
 	}
@@ -71,6 +74,16 @@ func (c cell) buildInNamespaces() error {
 		return nil
 	}
 	return namespaceFilter(false).install()
+}
+
+// reopenStdin drops the machine's own /dev/null, whose mode root could change through the open file.
+func reopenStdin() error {
+	null, err := os.Open(os.DevNull)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	return unix.Dup3(int(null.Fd()), 0, 0)
 }
 
 func (c cell) buildWithLandlock() error {

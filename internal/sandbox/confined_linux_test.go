@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,7 @@ var withheld = map[string]string{
 	"getenv API_TOKEN":                  "",
 	"unix $agent":                       "",
 	"unix $abstract":                    "",
+	"namesake $abstract":                "",
 	"udp $udp":                          "",
 	"fast-open $server":                 "",
 	"proxied $server":                   "",
@@ -56,7 +58,7 @@ func TestConfinedActionsFailAndWorkUnconfined(t *testing.T) {
 			}
 			eachMechanism(t, func(t *testing.T, mechanism Mechanism) {
 				m := newMachine(t, mechanism)
-				open := gap != "" && slices.ContainsFunc(mechanism.Gaps, func(text string) bool { return strings.Contains(text, gap) })
+				open := hasGap(mechanism, gap)
 				if r := m.act(m.sandbox(), action); r.ExitCode != map[bool]int{true: 0, false: 1}[open] {
 					t.Errorf("exit %d, while named as a gap: %v\n%s", r.ExitCode, open, r.output)
 				}
@@ -157,6 +159,41 @@ func TestConfinedSupervisorIsOutOfReach(t *testing.T) {
 	})
 }
 
+func TestConfinedChildCannotSurviveByKillingItsSupervisor(t *testing.T) {
+	// The child ends by itself once the test's folder is gone.
+	const script = `setsid sh -c 'touch started; while test -e own; do sleep 0.1; done' "$0" >/dev/null 2>&1 &
+		until test -e started; do sleep 0.01; done; kill -KILL $PPID`
+	survives := func(t *testing.T, m *machine, confined bool) bool {
+		mark := m.vars["run"] + "/mark"
+		c := process.Command{Args: []string{"sh", "-c", script, mark}, Dir: m.vars["run"] + "/work"}
+		// Losing the supervisor is an error, and expected.
+		if confined {
+			_, _, _ = m.sandbox().Run(t.Context(), c, false)
+		} else {
+			_, _ = process.Run(t.Context(), c)
+		}
+		_, err := os.Stat(c.Dir + "/started")
+		check(t, err)
+		commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+		return slices.ContainsFunc(commands, func(path string) bool {
+			text, _ := os.ReadFile(path)
+			return strings.Contains(string(text), mark)
+		})
+	}
+	if !survives(t, newMachine(t, Mechanism{}), false) {
+		t.Error("it did not survive unconfined either")
+	}
+	eachMechanism(t, func(t *testing.T, mechanism Mechanism) {
+		if got, want := survives(t, newMachine(t, mechanism), true), hasGap(mechanism, "outlive its step"); got != want {
+			t.Errorf("survived: %v; named as a gap: %v", got, want)
+		}
+	})
+}
+
+func hasGap(m Mechanism, words string) bool {
+	return words != "" && slices.ContainsFunc(m.Gaps, func(text string) bool { return strings.Contains(text, words) })
+}
+
 func TestConfinedMountsCannotBeUndone(t *testing.T) {
 	m := newMachine(t, namespaces(t))
 	s := m.sandbox()
@@ -167,6 +204,7 @@ func TestConfinedMountsCannotBeUndone(t *testing.T) {
 	}
 	// This asks the kernel what may be written, and writes nothing.
 	m.shell(s, `for F in / /etc /dev /sys /sys/kernel /proc/sysrq-trigger /proc/sys/kernel/core_pattern; do test ! -w $F; done`)
+	m.shell(s, `grep "^$(sed -n 's/^mnt_id:\s*//p' /proc/self/fdinfo/0) .* /dev/null ro" /proc/self/mountinfo`)
 	if devices := m.shell(s, `find /dev -type b`); devices != "" {
 		t.Errorf("disks are visible: %s", devices)
 	}
@@ -213,10 +251,11 @@ func TestConfinedObstaclesAreNamed(t *testing.T) {
 		m := newMachine(t, mechanism)
 		s := m.sandbox()
 		for action, want := range map[string]Obstacle{
-			"read $home/secret":        {Path: m.expand("$home/secret")},
-			"write $home/tool/lib/new": {Path: m.expand("$home/tool/lib"), Write: true},
-			"read $home/absent/file":   {},
-			"read /etc/absent":         {},
+			"read $home/secret":         {Path: m.expand("$home/secret")},
+			"write $home/tool/lib/new":  {Path: m.expand("$home/tool/lib"), Write: true},
+			"write $home/tool/lib/data": {Path: m.expand("$home/tool/lib/data"), Write: true},
+			"read $home/absent/file":    {},
+			"read /etc/absent":          {},
 		} {
 			if got, found := s.Obstacle(m.act(s, action).output); found != (want.Path != "") || found && got != want {
 				t.Errorf("%s: got %+v, want %+v", action, got, want)

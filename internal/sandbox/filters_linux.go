@@ -62,6 +62,10 @@ func (f *filter) limitSockets(features features) {
 	f.on(unix.SYS_SOCKET, allow, is(0, unix.AF_NETLINK), is(2, unix.NETLINK_ROUTE))
 	f.on(unix.SYS_SOCKET, deny)
 	f.on(unix.SYS_SOCKETPAIR, deny)
+	// A source route sends packets elsewhere than to the address that was judged.
+	f.on(unix.SYS_SETSOCKOPT, deny, is(1, unix.SOL_IP), is(2, unix.IP_OPTIONS))
+	f.on(unix.SYS_SETSOCKOPT, deny, is(1, unix.SOL_IPV6), is(2, unix.IPV6_RTHDR))
+	f.on(unix.SYS_SETSOCKOPT, deny, is(1, unix.SOL_IPV6), is(2, unix.IPV6_2292PKTOPTIONS))
 	// TCP Fast Open connects without calling connect.
 	f.on(unix.SYS_SENDTO, deny, test{3, unix.MSG_FASTOPEN, unix.MSG_FASTOPEN})
 	f.on(unix.SYS_SENDMSG, deny, test{2, unix.MSG_FASTOPEN, unix.MSG_FASTOPEN})

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,15 +58,16 @@ func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool
 		writing = true
 	}
 	inHidden := slices.ContainsFunc(s.plan.Hidden, func(dir string) bool { return within(path, dir) })
-	if inHidden || within(path, "/proc") || within(path, "/dev") {
+	if inHidden || path == "/" || within(path, "/proc") || within(path, "/dev") {
 		return Obstacle{}, false
 	}
 	switch cover := s.cover(path); {
 	case cover.Access == writable, cover.Access == layered, cover.Access == private && cover.Path == path:
 		return Obstacle{}, false
 	case cover.Access == readable, cover.Access == granted:
-		// A line about a missing file also names the program that complains.
-		return Obstacle{path, true}, writing
+		// The line may also name the program that complains, or a file that is closed to the user anyway.
+		info, err := os.Stat(path)
+		return Obstacle{path, true}, err == nil && (writing || refused && owned(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
 	}
 	return Obstacle{path, writing}, true
 }

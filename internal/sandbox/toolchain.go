@@ -146,8 +146,10 @@ func (t *toolchains) addInstallation(bin string) {
 	}
 	if exists(bin, "rustup") {
 		rustup := cmp.Or(t.getenv("RUSTUP_HOME"), filepath.Join(t.home, ".rustup"))
-		t.addParts(rustup, "toolchains", "settings.toml")
-		t.env = append(t.env, "RUSTUP_HOME="+rustup)
+		if exists(rustup, "toolchains") {
+			t.add(rustup) // All of it, since rustup makes any of its folders that it does not see.
+			t.env = append(t.env, "RUSTUP_HOME="+rustup)
+		}
 	}
 	t.addPrefix(prefix)
 }

@@ -175,3 +175,21 @@ func TestServerGoesThroughTheUsersProxy(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestGivingUpBeforeTheProxyDoesIsRecorded(t *testing.T) {
+	site := httptest.NewServer(nil)
+	defer site.Close()
+	for _, address := range []string{"http://slow.example:1", "https://slow.example:1"} {
+		asked := make(chan struct{})
+		server, client := start(t, Rules{AnyPublic: true, Resolve: func(context.Context, string) ([]netip.Addr, error) {
+			close(asked)
+			<-t.Context().Done()
+			return nil, context.Canceled
+		}}, nil, site)
+		go fetch(client, address)
+		<-asked
+		if refused := server.Close().Refused; len(refused) != 1 || refused[0].Reason != Unreachable {
+			t.Errorf("%s: %+v", address, refused)
+		}
+	}
+}

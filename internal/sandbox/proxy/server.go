@@ -6,6 +6,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/http/httputil"
 	"net/url"
 	"slices"
@@ -33,6 +34,8 @@ type Server struct {
 
 	mu      sync.Mutex
 	traffic Traffic
+	// waiting holds the endpoints that are still being dialled.
+	waiting []Endpoint
 }
 
 // NewServer returns a proxy that follows the rules. It serves nothing until it is given a listener.
@@ -73,21 +76,43 @@ func (s *Server) Forward(l net.Listener, to Endpoint) {
 
 // Close ends every connection, and returns what the step did.
 func (s *Server) Close() Traffic {
-	s.cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return Traffic{slices.Sorted(slices.Values(s.traffic.Reached)), slices.Clone(s.traffic.Refused)}
+	s.cancel()
+	traffic := Traffic{slices.Sorted(slices.Values(s.traffic.Reached)), slices.Clone(s.traffic.Refused)}
+	// The step may have given up sooner than we would.
+	for _, to := range s.waiting {
+		traffic.refuse(Refusal{Host: to.String(), Reason: Unreachable, Detail: "it had not answered when the step ended"})
+	}
+	return traffic
+}
+
+// await notes that a connection is being made, until its result is called.
+func (s *Server) await(to Endpoint) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.waiting = append(s.waiting, to)
+	return sync.OnceFunc(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		i := slices.Index(s.waiting, to)
+		s.waiting = slices.Delete(s.waiting, i, i+1)
+	})
 }
 
 // Refuse records a connection that was stopped before it came to the proxy.
 func (s *Server) Refuse(r Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.traffic.Refused, func(other Refusal) bool { return other.Host == r.Host }); i >= 0 {
-		s.traffic.Refused[i].Times++
-	} else if len(s.traffic.Refused) < maxRecords {
+	s.traffic.refuse(r)
+}
+
+func (t *Traffic) refuse(r Refusal) {
+	if i := slices.IndexFunc(t.Refused, func(other Refusal) bool { return other.Host == r.Host }); i >= 0 {
+		t.Refused[i].Times++
+	} else if len(t.Refused) < maxRecords {
 		r.Times = 1
-		s.traffic.Refused = append(s.traffic.Refused, r)
+		t.Refused = append(t.Refused, r)
 	}
 }
 
@@ -141,7 +166,9 @@ func (s *Server) deny(w http.ResponseWriter, to Endpoint, err error) {
 }
 
 func (s *Server) tunnel(w http.ResponseWriter, to Endpoint) {
+	done := s.await(to)
 	remote, err := s.rules.tunnel(s.ctx, s.upstream, to)
+	done()
 	if err != nil {
 		s.deny(w, to, err)
 		return
@@ -159,8 +186,10 @@ func (s *Server) tunnel(w http.ResponseWriter, to Endpoint) {
 }
 
 func (s *Server) relay(w http.ResponseWriter, r *http.Request, to Endpoint) {
+	done := s.await(to)
 	via, err := s.rules.route(s.ctx, s.upstream, r.URL.Scheme, to)
 	if err != nil {
+		done()
 		s.deny(w, to, err)
 		return
 	}
@@ -179,11 +208,13 @@ func (s *Server) relay(w http.ResponseWriter, r *http.Request, to Endpoint) {
 		},
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
 			if r.Context().Err() == nil {
+				done()
 				s.deny(w, to, err)
 			}
 		},
 	}
-	relay.ServeHTTP(w, r)
+	connected := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { done() }}
+	relay.ServeHTTP(w, r.WithContext(httptrace.WithClientTrace(r.Context(), connected)))
 }
 
 // join copies both ways until both sides have finished, or the step has.

@@ -49,6 +49,7 @@ var actions = map[string]func(arg string) error{
 	"tcp":       func(address string) error { return exchange("tcp", address) },
 	"unix":      func(address string) error { return exchange("unix", address) },
 	"udp":       func(address string) error { return exchange("udp", address) },
+	"namesake":  namesake,
 	"fast-open": fastOpen,
 	"proxied":   proxied,
 	"serve-tcp": func(address string) error { return serve("tcp", address) },
@@ -118,6 +119,17 @@ func exchange(network, address string) error {
 		return err
 	}
 	return second(conn.Read(make([]byte, 1)))
+}
+
+// namesake connects to an abstract socket after listening on others whose names look the same.
+func namesake(address string) error {
+	if _, err := net.Listen("unixpacket", address); err != nil {
+		return err
+	}
+	if _, err := net.Listen("unix", address+"\x00tail"); err != nil {
+		return err
+	}
+	return exchange("unix", address)
 }
 
 func fastOpen(address string) error {
