@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -50,8 +51,10 @@ func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err er
 			return nil, nil, fmt.Errorf("cannot list %s: %w", place, err)
 		}
 		for _, file := range found {
-			if reason := readBeforehand(c.Manifest, parse(file)); reason == "" {
-				files = append(files, withMembers(bench, file, parse(place).Inner)...)
+			part := parse(place)
+			part.Name = parse(file).Name
+			if reason := readBeforehand(c.Manifest, part); reason == "" {
+				files = append(files, withMembers(bench, file, part.Inner)...)
 			} else if note := file + " is not probed: " + reason; !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
@@ -65,12 +68,11 @@ func inInputs(text string) string {
 	return claimpath.Inputs + "/" + p.Name
 }
 
-// readBeforehand says why a file is recheck's to read, and not the command's.
+// readBeforehand says why a file, or a part of an archive, is recheck's to read, and not the command's.
 func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 	holds := func(text string) bool {
-		outer := parse(text)
-		outer.InArchive = false
-		return outer.Covers(file)
+		read := parse(text)
+		return read.Covers(file) || file.Covers(read)
 	}
 	for _, input := range m.Inputs {
 		archive := input.Path
@@ -108,8 +110,10 @@ func matching(bench *run.Workbench, globs []string) ([]string, error) {
 			continue
 		}
 		found, err := bench.Files(folder)
-		if err != nil {
-			return nil, fmt.Errorf("cannot probe files in %s, unless a pin or a control names one there: %w", folder, err)
+		if err != nil && folder == claimpath.Repo {
+			return nil, errors.New("{repo} is your clone, which is never changed; a claim that pins a file there gets a copy that can be probed")
+		} else if err != nil {
+			return nil, fmt.Errorf("cannot list %s: %w", folder, err)
 		}
 		all = append(all, found...)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/recheck/recheck/internal/run"
 )
 
-// committed reads the bytes that the commit stores, never those of the working tree.
+// committed reads the bytes that the commit stores. Only {repo} is the working tree.
 type committed struct {
 	*pinner
 	bench *run.Workbench

@@ -145,7 +145,15 @@ func (p *pinner) lay(ctx context.Context, c *run.Claim) (*run.Workbench, error) 
 			input.SHA256, needsInputs = "", needsInputs || inInputs(input.Path)
 		}
 	}
-	return p.runner.Lay(ctx, c, needsInputs, p.Status)
+	// The runner makes {repo} only for a claim that names it.
+	laid, manifest := *c, *c.Manifest
+	laid.Manifest = &manifest
+	for _, typed := range p.Paths {
+		if strings.HasPrefix(typed, claimpath.Repo) {
+			manifest.Pins = append(slices.Clone(manifest.Pins), claim.Pin{Path: typed})
+		}
+	}
+	return p.runner.Lay(ctx, &laid, needsInputs, p.Status)
 }
 
 // digestField is a place in the manifest that holds the digest of a path.
