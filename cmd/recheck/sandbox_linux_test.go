@@ -17,14 +17,16 @@ import (
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
 )
 
-// In the scenarios, "recheck test-act ACTION ARGUMENT" tries something, and
-// "recheck test-without namespaces|sandbox COMMAND..." runs a command on a stricter machine.
+// In the scenarios, "recheck test-act ACTION ARGUMENT" tries something. "recheck test-without
+// namespaces|sandbox COMMAND..." and "recheck test-with-gpu COMMAND..." run it as on another machine.
 func init() {
 	switch {
 	case len(os.Args) > 2 && os.Args[1] == "test-act":
 		sandboxtest.Act(os.Args[2:])
 	case len(os.Args) > 3 && os.Args[1] == "test-without":
 		sandboxtest.Without(os.Args[2], os.Args[3:])
+	case len(os.Args) > 2 && os.Args[1] == "test-with-gpu":
+		sandboxtest.WithGPU(os.Args[2:])
 	}
 	scriptConditions["sandbox"] = sync.OnceValues(hasNamespaces)
 	scriptConditions["landlock"] = hasLandlock

@@ -117,6 +117,12 @@ func (s *session) confine(ctx context.Context) (err error) {
 
 // shieldClone lets commands write in {repo} without reaching the user's clone.
 func (s *session) shieldClone(ctx context.Context) error {
+	if s.claim.usesRepo() {
+		// A linked working tree keeps its index elsewhere. Without an overlay, git can only read it.
+		if git := s.claim.Clone.GitFolder(); !isInside(git, s.claim.Clone.Top) && !s.sandbox.CanWrite(git) {
+			s.sandbox.Overlay(ctx, git)
+		}
+	}
 	if !s.folders.repoIsUsersClone() || s.sandbox.CanWrite(s.folders.repo) || s.sandbox.Overlay(ctx, s.folders.repo) {
 		return nil
 	}
