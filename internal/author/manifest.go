@@ -148,7 +148,7 @@ func (a *author) describe() {
 	if evidence := a.result.Evidence; len(evidence) > mostNamed {
 		covers = fmt.Sprintf("That the command, run on the %d pinned files,", len(evidence))
 	} else if len(evidence) > 0 {
-		covers = fmt.Sprintf("That the command, run on %s,", strings.Join(evidence, " and "))
+		covers = fmt.Sprintf("That the command, run on %s,", strings.Join(evidence, ", "))
 	}
 	covers += fmt.Sprintf(" exits with code %d", m.Expect.ExitCode)
 	if len(m.Expect.StdoutContains) > 0 {
