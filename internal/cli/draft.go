@@ -90,7 +90,7 @@ func runDraft(ctx context.Context, console *report.Console, options draftOptions
 		summary.Style, summary.Output, out = console.Style, options.output, console.Out
 		err = savePolicy(console, options.output, text)
 	} else {
-		_, err = console.Out.Write(text)
+		_, err = console.JSONOut().Write(text)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the policy: %w", err)

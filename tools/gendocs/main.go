@@ -20,6 +20,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
+	"github.com/spf13/pflag"
 
 	"github.com/recheck/recheck/internal/cli"
 	"github.com/recheck/recheck/internal/report"
@@ -52,6 +53,7 @@ func generate(dir string) error {
 func savePages(dir string, cmd *cobra.Command) error {
 	// Help is plain text, but a page is made from Markdown.
 	cmd.Long = strings.NewReplacer("*", `\*`, "_", `\_`, "<", `\<`).Replace(cmd.Long)
+	cmd.Flags().VisitAll(showPlaceholder)
 	name := strings.ReplaceAll(cmd.CommandPath(), " ", "-") + ".1.gz"
 	err := save(filepath.Join(dir, name), func(w io.Writer) error {
 		packed := gzip.NewWriter(w)
@@ -63,6 +65,14 @@ func savePages(dir string, cmd *cobra.Command) error {
 		}
 	}
 	return err
+}
+
+// showPlaceholder gives --html=FILE, where a page would give an empty default as --html=.
+func showPlaceholder(flag *pflag.Flag) {
+	if flag.DefValue == "" || flag.DefValue == "[]" {
+		placeholder, _ := pflag.UnquoteUsage(flag)
+		flag.DefValue = strings.ToUpper(placeholder)
+	}
 }
 
 func save(path string, write func(io.Writer) error) error {
