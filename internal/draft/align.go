@@ -92,7 +92,7 @@ func keysAreData(object *node, path selector.Path) bool {
 func (a *aligner) pairElements(arrays []*node, path selector.Path) {
 	partners, shuffled := a.partners(arrays)
 	expected := len(path) == 0 && isGoTest(a.member) && goTestsInterleave(arrays[0])
-	if expected || shuffled && a.mayShuffle(arrays[0], path) {
+	if expected || shuffled && a.mayShuffle(arrays[0], partners, path) {
 		a.proposeOrder(arrays, partners, path, shuffled)
 	} else if shuffled {
 		partners = nil

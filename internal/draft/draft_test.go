@@ -136,6 +136,12 @@ var programs = map[string]struct {
 		return files{"log": fmt.Sprintf("fit %ss\nscore %ss\ntimeout %ss\nElapsed time (s): %s\nreal\t0m%ss\ntook %s\ndone in %s seconds.\n",
 			s.seconds(), s.seconds(), s.result, s.seconds(), s.seconds(), []string{"812.5µs", "1.2ms", "3ms", "1.1s", "1s"}[s.n], s.seconds())}
 	}, []string{`(?:fit|score)`}},
+	"times beside other values": {func(s sample) files {
+		return files{
+			"log":    fmt.Sprintf("time %s loss 0.%s\nelapsed=%s rows=3\ntook %s to fit\n", s.seconds(), s.result, s.seconds(), s.seconds()),
+			"r.json": fmt.Sprintf(`{"train/seconds": %s, "score_time": %s, "time/s": %s, "t_ms": %s}`, s.seconds(), s.seconds(), s.seconds(), s.seconds()),
+		}
+	}, nil},
 	"copies of times": {func(s sample) files {
 		a, b := s.seconds(), s.seconds()
 		return files{
@@ -263,6 +269,35 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"log", "12 it/s, 3 m\n", "13 it/s, 4 m\n", "abs or rel"},
 		{"log", "crc 0xdeadbeef\n", "crc 0xfeedface\n", ""},
 		{"log", "01:02:03 score ###  |\n", "01:02:04 score #### |\n", ""},
+		{"r.json", `{"tokens/s": 1.5}`, `{"tokens/s": 1.6}`, "abs or rel"},
+		{"r.json", `{"req/sec": 1.5}`, `{"req/sec": 1.6}`, "abs or rel"},
+		{"r.json", `{"samples_sec": 1.5}`, `{"samples_sec": 1.6}`, "abs or rel"},
+		{"r.json", `{"mb_s": 1.5}`, `{"mb_s": 1.6}`, "abs or rel"},
+		{"r.json", `{"sigma_s": 1.5}`, `{"sigma_s": 1.6}`, "abs or rel"},
+		{"r.json", `{"p_s": 1.5}`, `{"p_s": 1.6}`, "abs or rel"},
+		{"r.json", `{"elapsed_epochs": 1.5}`, `{"elapsed_epochs": 1.6}`, "abs or rel"},
+		{"r.json", `{"on_time": 1.5}`, `{"on_time": 1.6}`, "abs or rel"},
+		{"r.json", `{"timings": {"accuracy": 0.5}}`, `{"timings": {"accuracy": 0.6}}`, "abs or rel"},
+		{"r.json", `{"task": "cifar100"}`, `{"task": "mnist784"}`, ""},
+		{"r.json", `{"answer": "12:30:45"}`, `{"answer": "11:20:10"}`, ""},
+		{"r.json", `{"top": {"models": ["a", "b"]}}`, `{"top": {"models": ["b", "a"]}}`, "another order"},
+		{"r.json", `[{"loss": 0.9}, {"loss": 0.1}]`, `[{"loss": 0.1}, {"loss": 0.9}]`, "another order"},
+		{"r.csv", "label\ncat\ndog\ncat\n", "label\ndog\ncat\ncat\n", ""},
+		{"log", "tokens/sec: 12\n", "tokens/sec: 17\n", ""},
+		{"log", "took 12 steps\n", "took 17 steps\n", ""},
+		{"log", "uptime 12%\n", "uptime 17%\n", ""},
+		{"log", "time: 12 MB\n", "time: 17 MB\n", ""},
+		{"log", "this time 12 failed\n", "this time 17 failed\n", ""},
+		{"log", "12 h-index\n", "17 h-index\n", ""},
+		{"log", "12 s.d.\n", "17 s.d.\n", ""},
+		{"log", "k = 12 s-1\n", "k = 17 s-1\n", ""},
+		{"log", "mac 00:11:12:33:44:55\n", "mac 00:11:17:33:44:55\n", ""},
+		{"log", "crc 0xc0ffee1212\n", "crc 0xc0ffee1217\n", ""},
+		{"log", "test a\nPASS\ntest b\nFAIL\n", "test a\nFAIL\ntest b\nPASS\n", ""},
+		{"log", "a:\n  n: 9\nb:\n  n: 7\n", "a:\n  n: 7\nb:\n  n: 9\n", ""},
+		{"log", "loss 0.9\nloss 0.1\n", "loss 0.1\nloss 0.9\n", ""},
+		{"log", "Ranking:\nred\nblue\n", "Ranking:\nblue\nred\n", ""},
+		{"log", "<a>\n<no x/>\n</a>\n<b>\n</b>\n", "<a>\n</a>\n<b>\n<no x/>\n</b>\n", ""},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))

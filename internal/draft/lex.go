@@ -124,6 +124,11 @@ var (
 	unitStart = lazyRegexp(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
 	// In "max 5 min 3", min is the next label and not a unit.
 	labelStart = lazyRegexp(`\A (?:s|h|min) ?[=:\d]`)
+	// These make a unit's letters part of something else: h-index, s.d., s^-1, s-1.
+	notUnitEnd = lazyRegexp(`\A(?:[-.]\pL|[\^⁻]|-[12](?:\z|[\s,;)\]]))`)
+	// A clock inside a longer run of pairs is part of a hardware address.
+	pairBefore = lazyRegexp(`(?:\A|\W)[[:xdigit:]]{2}:\z`)
+	pairAfter  = lazyRegexp(`\A:[[:xdigit:]]{2}(?::|\s*\z)`)
 )
 
 // lex cuts a line into tokens.
@@ -201,7 +206,11 @@ func unitAt(text string) string {
 	if first, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text, " ")); !strings.ContainsRune("nuµμmsh", first) || labelStart().MatchString(text) {
 		return ""
 	}
-	return unitStart().FindString(text)
+	unit := unitStart().FindString(text)
+	if notUnitEnd().MatchString(text[len(unit):]) {
+		return ""
+	}
+	return unit
 }
 
 // mayStartForm spares most tokens the trial of every form.
@@ -238,9 +247,14 @@ func formAt(line string, at int) (token, bool) {
 		if f.before != "" {
 			ends = end < len(line) && strings.IndexByte(f.before, line[end]) >= 0
 		}
-		if end > at && ends && (f.valid == nil || f.valid.Valid(line[at:end])) {
+		if end > at && ends && !amongPairs(line, at, end) && (f.valid == nil || f.valid.Valid(line[at:end])) {
 			return token{kind: formed, start: at, end: end, form: f}, true
 		}
 	}
 	return token{}, false
+}
+
+func amongPairs(line string, start, end int) bool {
+	return end-start == len("00:00:00") &&
+		(pairBefore().MatchString(line[max(0, start-4):start]) || pairAfter().MatchString(line[end:min(len(line), end+8)]))
 }

@@ -83,6 +83,8 @@ func labelOf(line string, tokens []token, index int) name {
 		switch {
 		case tokens[i].kind == word:
 			label, taken = append(nameOf(text), label...), taken+1
+		case text == "/" && len(label) == 1 && perUnit().MatchString("/"+label[0]):
+			label = append(name{"per"}, label...)
 		case tokens[i].kind != repeat || !strings.Contains(separators, text[:1]):
 			return label
 		}
@@ -177,6 +179,9 @@ func (m *mark) fullName() name {
 }
 
 func (m *mark) markForm(f *form) {
+	if name := m.name(); m.isWhole() && name.has(answerWords) && !name.has(timeWords) && !name.endsIn(momentWords) && !name.endsIn(idWords) {
+		return
+	}
 	switch f.kind {
 	case moment:
 		m.reason = reason{as: policy.Timestamp, class: f.pattern, layout: f.layout}
@@ -191,7 +196,7 @@ func (m *mark) markForm(f *form) {
 			m.reason = reason{as: policy.Token, class: f.pattern, renamed: true}
 		}
 	case address: // not renamed, since an allocator may or may not use one again
-		if m.varies {
+		if m.varies && !m.name().endsIn(digestWords) {
 			m.reason = reason{as: policy.Token, class: f.pattern}
 		}
 	case base64Digest:
@@ -227,6 +232,9 @@ func (m *mark) isNamedTime() bool {
 	name, values := m.name(), m.values()
 	if m.site.nodes[0].kind == strictjson.Number && !m.isWhole() {
 		return false // it is negative
+	}
+	if hasOtherUnit(m.site.texts[0][m.token().end:]) {
+		return false
 	}
 	isEpoch := func(text string) bool {
 		whole, _, _ := strings.Cut(text, ".")
@@ -271,6 +279,9 @@ func (s *site) piece(index int) string {
 	return s.texts[0][t.start:t.end]
 }
 
+// numberedWord matches a name such as resnet18, which is not random.
+var numberedWord = lazyRegexp(`\A[A-Za-z]{3,}\d+\z`)
+
 // idReason explains values that look random and are neither numbers nor of the
 // length of a digest. Only an id of the run itself need not be hexadecimal.
 func idReason(values []string, ofRun bool) reason {
@@ -289,7 +300,7 @@ func idReason(values []string, ofRun bool) reason {
 		tail := regexp.MustCompile(`[` + class + `]*\z`)
 		prefix := slices.Max(mapped(values, func(v string) int { return tail.FindStringIndex(v)[0] }))
 		if size-prefix >= minID && every(values, func(v string) bool { return v[:prefix] == values[0][:prefix] }) &&
-			(ofRun || !strings.Contains(class, "z")) && slices.ContainsFunc(values, looksRandom) {
+			(!strings.Contains(class, "z") || ofRun && !every(values, numberedWord().MatchString)) && slices.ContainsFunc(values, looksRandom) {
 			pattern := fmt.Sprintf("%s[%s]{%d}", regexp.QuoteMeta(values[0][:prefix]), class, size-prefix)
 			return reason{as: policy.Token, class: pattern, renamed: true}
 		}

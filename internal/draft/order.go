@@ -3,10 +3,8 @@ package draft
 import (
 	"fmt"
 	"hash/maphash"
-	"path"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/selector"
@@ -164,28 +162,6 @@ func (a *aligner) isStable(text string) bool {
 	return a.stable[text]
 }
 
-// mayShuffle refuses the orders that are likely to be results: of numbers, of
-// repeated labels, and of anything named like a ranking.
-func (a *aligner) mayShuffle(array *node, at selector.Path) bool {
-	last, _ := namesOf(at)
-	if last == nil {
-		last = nameOf(path.Base(a.member.name))
-	}
-	if last.has(rankWords) {
-		return false
-	}
-	if every(array.kids, func(n *node) bool { return n.kind == strictjson.Object }) {
-		return true
-	}
-	texts := mapped(array.kids, func(n *node) string { return n.text })
-	hasWords := func(text string) bool { return strings.Contains(text, " ") }
-	return every(array.kids, func(n *node) bool { return n.kind == strictjson.String }) &&
-		slices.ContainsFunc(texts, func(text string) bool { return len(strings.TrimFunc(text, isNotLetter)) > 0 && !isNumber(text) }) &&
-		(allDistinct(texts) || a.member.view == asLines && slices.ContainsFunc(texts, hasWords))
-}
-
-func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
-
 func (a *aligner) proposeOrder(arrays []*node, partners [][]int, at selector.Path, seen bool) {
 	rule := policy.Unordered{Place: policy.Place{File: []string{a.member.name}}}
 	if a.member.view == asJSON {
@@ -233,8 +209,7 @@ func writers(array *node, partners [][]int) []string {
 	var by []string
 	for _, record := range array.kids {
 		for i, key := range record.keys {
-			if n := nameOf(key); len(n) > 0 && writerWords[n[0]] && (len(n) == 1 || n[1] == "id" || n[1] == "name") &&
-				record.kids[i].isScalar() && !slices.Contains(by, key) {
+			if namesWriter(key) && record.kids[i].isScalar() && !slices.Contains(by, key) {
 				by = append(by, key)
 			}
 		}
