@@ -95,5 +95,8 @@ func (s *session) runCommand(ctx context.Context) (err error) {
 		return &Failure{Unverifiable, "the command missed expect, but it needs " + s.claim.Needs.Hardware + " and this machine shows no GPU",
 			"run it on a machine with one, or take this result as it is with --ignore-needs"}
 	}
+	if relayed := s.main.relayedEnd(); relayed != nil && *s.main.ExitCode != s.claim.Expect.ExitCode {
+		return relayed
+	}
 	return &Failure{Drift, "the command missed expect", "-v shows more of its output, and --keep DIR saves its files"}
 }

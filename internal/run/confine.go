@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -156,50 +155,11 @@ func (c *Claim) runsGo() bool {
 const widenAdvice = "it ran in a sandbox; if it needs more, widen that with --allow-read PATH, --allow-write PATH, " +
 	"--pass-env NAME or --allow-host HOST:PORT, or turn it off with --sandbox=off"
 
-// obstructed explains a step that the sandbox got in the way of, as hindered does.
-func (s *session) obstructed(kind stepKind, a *attempt, succeeded bool) *Failure {
-	if s.sandbox == nil || succeeded && kind != controlStep {
-		return nil
-	}
-	// What the same command met just as often on its way to passing is not why it fails now.
-	passed := &Step{}
-	if kind == controlStep && slices.Equal(a.Command, s.main.Command) {
-		passed = &s.main.Step
-	}
-	for _, refusal := range a.Refused {
-		if refusal.Times > timesRefused(passed, refusal.Host) {
-			return refusedFailure("failed after ", refusal)
-		}
-	}
-	obstacle, found := s.sandbox.Obstacle(a.Stderr)
-	if found && !succeeded && !strings.Contains(passed.Stderr, obstacle.Path) {
-		return &Failure{Unverifiable, fmt.Sprintf("failed, and %s", obstacle), widenAdvice}
-	}
-	return nil
-}
-
-func timesRefused(step *Step, host string) int {
-	for _, refusal := range step.Refused {
-		if refusal.Host == host {
-			return refusal.Times
-		}
-	}
-	return 0
-}
-
-func refusedFailure(lead string, refusal error) *Failure {
-	return &Failure{Unverifiable, lead + refusal.Error(), widenAdvice}
-}
-
 // accountForSandbox has the last word on a failure of commands that ran confined.
 func (s *session) accountForSandbox(err error) error {
 	failure, ok := err.(*Failure) //nolint:errorlint // a wrapped one has its own account
 	if !ok || s.sandbox == nil || s.main == nil && len(s.result.Setup) == 0 {
 		return err
-	}
-	// A pin or the replay may differ because of what the command could not fetch.
-	if failure.Verdict == Drift && s.main != nil && len(s.main.Refused) > 0 {
-		return refusedFailure(failure.Reason+", after ", s.main.Refused[0])
 	}
 	if failure.Next != widenAdvice {
 		failure = &Failure{failure.Verdict, failure.Reason, strings.TrimPrefix(failure.Next+"\n"+widenAdvice, "\n")}

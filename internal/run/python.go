@@ -73,7 +73,7 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 	if s.python = python; !hasNeeds {
 		return nil
 	}
-	facts, err := askPython(ctx, python, needs.Packages)
+	facts, err := askPython(ctx, python, s.probeEnvironment(), needs.Packages)
 	if err != nil {
 		return []string{fmt.Sprintf("python (%v)", err)}
 	}
@@ -85,6 +85,15 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 		missing = append(missing, fmt.Sprintf("package %s (not installed for %s)", name, python))
 	}
 	return missing
+}
+
+// probeEnvironment lacks the user's PYTHONPATH if the commands will. The manifest's own is
+// not put in its place, since the probe is not confined.
+func (s *session) probeEnvironment() []string {
+	if _, replaced := s.claim.Env["PYTHONPATH"]; replaced {
+		return without(os.Environ(), "PYTHONPATH")
+	}
+	return os.Environ()
 }
 
 // findPython keeps symlinks in the path, since a virtual environment is known by its link.
@@ -102,7 +111,7 @@ func findPython(ctx context.Context, chosen string) (string, error) {
 		if !isLauncher(path) {
 			return path, nil
 		}
-		if facts, err := askPython(ctx, path, nil); err == nil && facts.Executable != "" {
+		if facts, err := askPython(ctx, path, os.Environ(), nil); err == nil && facts.Executable != "" {
 			return facts.Executable, nil
 		}
 	}
@@ -137,12 +146,12 @@ func isLauncher(path string) bool {
 	return folder == "shims"
 }
 
-func askPython(ctx context.Context, python string, packages []string) (pythonFacts, error) {
+func askPython(ctx context.Context, python string, env, packages []string) (pythonFacts, error) {
 	var facts pythonFacts
 	var stdout, stderr bytes.Buffer
 	outcome, err := process.Run(ctx, process.Command{
 		Args:    append([]string{python, "-B", "-c", pythonProbe}, packages...),
-		Env:     os.Environ(),
+		Env:     env,
 		Stdout:  &stdout,
 		Stderr:  &stderr,
 		Timeout: pythonProbeTimeout,

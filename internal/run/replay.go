@@ -163,6 +163,9 @@ func (s *session) replayDrifts(ctx context.Context) (bool, error) {
 		err = judgeReplay(report)
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Verdict == Drift {
+		if hasNoRoom(s.folders.private) {
+			return false, &Failure{Unverifiable, "the replay differs, with no space left on the disk", freeSpaceAdvice}
+		}
 		return true, nil
 	}
 	return false, err

@@ -75,6 +75,8 @@ func (s *session) workingFolder() string {
 	return s.folders.checkout
 }
 
+const killedAdvice = "see whether it crashed, or the machine ran out of memory"
+
 // unfinished explains a command that did not exit by itself.
 func (s *session) unfinished(outcome process.Outcome, startErr error) *Failure {
 	switch {
@@ -84,25 +86,7 @@ func (s *session) unfinished(outcome process.Outcome, startErr error) *Failure {
 		return &Failure{Unverifiable, fmt.Sprintf("timed out after %s", s.claim.Timeout),
 			"use a faster machine, or raise needs.seconds or timeout_seconds in the manifest"}
 	case outcome.Signal != "":
-		return &Failure{Unverifiable, "was killed by " + outcome.Signal, "see whether it crashed, or the machine ran out of memory"}
-	}
-	return nil
-}
-
-// hindered explains a failure that this machine caused. It then neither refutes the claim nor counts as a control's.
-func (s *session) hindered(kind stepKind, a *attempt) *Failure {
-	succeeded := a.meets(s.claim.Expect)
-	if kind == setupStep {
-		succeeded = *a.ExitCode == 0
-	}
-	if failure := s.obstructed(kind, a, succeeded); failure != nil || succeeded {
-		return failure
-	}
-	saysFull := slices.ContainsFunc(diskFullMessages, func(message string) bool {
-		return strings.Contains(a.Stderr, message) && !anyContains(s.claim.sought(), message)
-	})
-	if saysFull || hasNoRoom(s.folders.private) {
-		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
+		return &Failure{Unverifiable, "was killed by " + outcome.Signal, killedAdvice}
 	}
 	return nil
 }

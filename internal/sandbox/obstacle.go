@@ -29,13 +29,9 @@ const (
 	saysReadOnly = "ead-only file system"
 )
 
-// lastWords is how many lines before a failure count as its explanation.
-const lastWords = 5
-
-// Obstacle looks in the end of a failed step's error output for a path that the sandbox withheld.
-func (s *Sandbox) Obstacle(stderr string) (Obstacle, bool) {
-	lines := strings.Split(strings.TrimSpace(stderr), "\n")
-	for _, line := range slices.Backward(lines[max(0, len(lines)-lastWords):]) {
+// Obstacle looks in what a failed step printed, from its end, for a path that the sandbox withheld.
+func (s *Sandbox) Obstacle(output string) (Obstacle, bool) {
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		refused := strings.Contains(line, saysDenied) || strings.Contains(line, saysReadOnly)
 		if !refused && !strings.Contains(line, saysMissing) {
 			continue

@@ -40,6 +40,10 @@ func findToolchains(env, programs []string) toolchains {
 	}
 	for _, program := range programs {
 		t.addProgram(program)
+		if filepath.IsAbs(program) {
+			t.addEditablePackages(filepath.Dir(filepath.Dir(program)))
+			t.addEditablePackages(t.userBase())
+		}
 	}
 	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "CUDA_HOME", "ROCM_PATH"} {
 		t.addPrefix(t.getenv(name))
@@ -201,9 +205,13 @@ func (t *toolchains) addBaseInterpreter(venv string) {
 	}
 }
 
+func (t *toolchains) userBase() string {
+	return cmp.Or(t.getenv("PYTHONUSERBASE"), filepath.Join(t.home, ".local"))
+}
+
 // addUserPackages keeps what "pip install --user" installed.
 func (t *toolchains) addUserPackages() {
-	base := cmp.Or(t.getenv("PYTHONUSERBASE"), filepath.Join(t.home, ".local"))
+	base := t.userBase()
 	if sites, _ := filepath.Glob(filepath.Join(base, "lib*", "python*", "site-packages")); len(sites) > 0 && filepath.IsAbs(base) {
 		t.add(sites...)
 		t.env = append(t.env, "PYTHONUSERBASE="+base)

@@ -1,0 +1,159 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/sandbox"
+)
+
+// lastLines is how much of a stream's end explains a failure. It leaves room for a stack trace.
+const lastLines = 40
+
+// lastWords returns the end of both streams, since test runners report errors on standard output.
+func (s *Step) lastWords() string {
+	end := func(stream string) string {
+		lines := strings.Split(strings.TrimSpace(stream), "\n")
+		return strings.Join(lines[max(0, len(lines)-lastLines):], "\n")
+	}
+	return end(s.Stdout) + "\n" + end(s.Stderr)
+}
+
+func (s *Step) printed(text string) bool {
+	return strings.Contains(s.Stdout, text) || strings.Contains(s.Stderr, text)
+}
+
+// hindered explains a failure that this machine caused. It then neither refutes the claim nor counts as a control's.
+func (s *session) hindered(kind stepKind, a *attempt) *Failure {
+	succeeded := a.meets(s.claim.Expect)
+	if kind == setupStep {
+		succeeded = *a.ExitCode == 0
+	}
+	if succeeded && kind != controlStep {
+		return nil
+	}
+	// What the same command met just as often on its way to passing is not why it fails now.
+	passed := &Step{}
+	if kind == controlStep && slices.Equal(a.Command, s.main.Command) {
+		passed = &s.main.Step
+	}
+	if refusal := newRefusal(&a.Step, passed); refusal != nil {
+		return refusedFailure("failed after ", refusal)
+	}
+	if succeeded {
+		return nil
+	}
+	if obstacle := s.obstacle(&a.Step, passed); obstacle != "" {
+		return &Failure{Unverifiable, "failed, and " + obstacle, widenAdvice}
+	}
+	if s.ranOutOfRoom(&a.Step, passed) {
+		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
+	}
+	return nil
+}
+
+// excuseOutputs turns a DRIFT of pins or of the replay into UNVERIFIABLE if this machine
+// got in the command's way, since a command may carry on after an error.
+func (s *session) excuseOutputs(err error) error {
+	failure, ok := errors.AsType[*Failure](err)
+	if !ok || failure.Verdict != Drift {
+		return err
+	}
+	main, none := &s.main.Step, &Step{}
+	if refusal := newRefusal(main, none); refusal != nil {
+		return refusedFailure(failure.Reason+", after ", refusal)
+	}
+	if obstacle := s.obstacle(main, none); obstacle != "" {
+		return &Failure{Unverifiable, failure.Reason + ", but " + obstacle, widenAdvice}
+	}
+	if s.ranOutOfRoom(main, none) {
+		return &Failure{Unverifiable, failure.Reason + ", with no space left on the disk", freeSpaceAdvice}
+	}
+	return err
+}
+
+func newRefusal(step, passed *Step) error {
+	for _, refusal := range step.Refused {
+		if refusal.Times > timesRefused(passed, refusal.Host) {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func timesRefused(step *Step, host string) int {
+	for _, refusal := range step.Refused {
+		if refusal.Host == host {
+			return refusal.Times
+		}
+	}
+	return 0
+}
+
+func refusedFailure(lead string, refusal error) *Failure {
+	return &Failure{Unverifiable, lead + refusal.Error(), widenAdvice}
+}
+
+// complains reports whether a step ends with an error message that nobody looked for.
+func (s *session) complains(step, passed *Step, message string) bool {
+	return strings.Contains(step.lastWords(), message) && !passed.printed(message) && !anyContains(s.claim.sought(), message)
+}
+
+// obstacle says what the sandbox kept a step from doing with files, or returns "".
+func (s *session) obstacle(step, passed *Step) string {
+	if s.sandbox == nil {
+		return ""
+	}
+	for _, line := range slices.Backward(strings.Split(step.lastWords(), "\n")) {
+		if obstacle, found := s.sandbox.Obstacle(line); found && !passed.printed(obstacle.Path) {
+			return obstacle.String()
+		}
+	}
+	if s.result.Confinement.Kind != sandbox.Namespaces {
+		return ""
+	}
+	switch {
+	case s.complains(step, passed, "ross-device link"):
+		return "the sandbox does not let it rename or hard-link from one of its folders to another; --sandbox=off allows it"
+	case s.complains(step, passed, "ead-only file system"):
+		return "the sandbox does not let it write beside its own folders, nor remove or rename them; --sandbox=off allows it"
+	}
+	return ""
+}
+
+func (s *session) ranOutOfRoom(step, passed *Step) bool {
+	saysFull := slices.ContainsFunc(diskFullMessages, func(message string) bool { return s.complains(step, passed, message) })
+	return saysFull || hasNoRoom(s.folders.private)
+}
+
+// relayedEnds are how a shell or env passes on that its program could not start, or was killed.
+// Only the exit code together with its message counts.
+var relayedEnds = map[int][]string{
+	126: {"Permission denied", "cannot execute", "bad interpreter", "Exec format error"},
+	127: {"not found", "No such file", "error while loading shared libraries"},
+	132: {"Illegal instruction"},
+	134: {"Aborted"},
+	135: {"Bus error"},
+	137: {"Killed"},
+	139: {"Segmentation fault"},
+	143: {"Terminated"},
+}
+
+// relayedEnd gives a program inside a script the account that it would get as the command itself.
+func (a *attempt) relayedEnd() *Failure {
+	const firstSignal = 129
+	code := *a.ExitCode
+	for _, line := range slices.Backward(strings.Split(a.lastWords(), "\n")) {
+		if !slices.ContainsFunc(relayedEnds[code], func(message string) bool { return strings.Contains(line, message) }) {
+			continue
+		}
+		if code >= firstSignal {
+			return &Failure{Unverifiable, fmt.Sprintf("a program that the command ran was killed (exit code %d): %s", code, line), killedAdvice}
+		}
+		return &Failure{Unverifiable, fmt.Sprintf("a program that the command needs could not start (exit code %d): %s", code, line),
+			"install it; needs.tools lets recheck look for it first"}
+	}
+	return nil
+}
