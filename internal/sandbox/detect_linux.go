@@ -25,6 +25,7 @@ const (
 )
 
 func detect(ctx context.Context) Mechanism {
+	go privateSettings() // The walk is needed soon, and takes about as long as the trial.
 	namespaces := Mechanism{Kind: Namespaces, features: features{Seccomp: hasSeccomp()}}
 	noNamespaces := try(ctx, namespaces)
 	if noNamespaces == nil {
