@@ -128,12 +128,22 @@ func (t trial) judgeChanged(ctx context.Context, changed *attempt) error {
 	return nil
 }
 
+// leftoverMessages are how programs word running into what an earlier run left.
+var leftoverMessages = []string{"ile exists", "already exists", "already in use", "irectory not empty"}
+
+// metLeftovers reports whether the changed run may have failed only for being the second.
+func (t trial) metLeftovers() bool {
+	return slices.ContainsFunc(leftoverMessages, func(message string) bool {
+		return t.outcome.printed(message) && !t.main.printed(message)
+	})
+}
+
 // runUnchanged makes sure that the control's outcome is owed to its change.
 func (t trial) runUnchanged(ctx context.Context) error {
 	expect := t.declared.Expect
 	// The main run's replay matched, so it cannot meet an expectation of DRIFT.
 	mainMeets := expect.Replay == "" && t.main.meets(expect)
-	needsOwnRun := t.declared.Mutate != nil && (t.afterCommand || t.states.cloneChanged)
+	needsOwnRun := t.declared.Mutate != nil && (t.afterCommand || t.states.outsideChanged || t.metLeftovers())
 	switch {
 	case mainMeets && t.declared.Mutate == nil:
 		return nothingShownf("it expects nothing other than the claim does: the claim's own run meets its expect too")

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,10 +17,10 @@ type states struct {
 	// afterCommand says, for each control, that it starts from end.
 	afterCommand []bool
 
-	// An unconfined command may change the user's clone, which cannot be restored.
+	// An unconfined command may change what cannot be restored, such as the user's clone.
 	// The main run then does not stand for a control's unchanged run.
-	cloneBefore  string
-	cloneChanged bool
+	outsideBefore  string
+	outsideChanged bool
 }
 
 // state holds a snapshot of each of the run's own folders.
@@ -50,7 +51,34 @@ func (s *session) saveState(name string, base state) (state, error) {
 	return saved, nil
 }
 
-func (s *session) cloneIsExposed() bool { return s.folders.repoIsUsersClone() && s.writesInClone() }
+// fingerprintOutside sums the places that are not restored, and where a command is
+// likely to write: the user's clone, and whatever it puts beside its own folders.
+func (s *session) fingerprintOutside() (sum string, err error) {
+	var paths []string
+	if s.folders.repoIsUsersClone() && s.writesInClone() {
+		paths = append(paths, s.folders.repo)
+	}
+	if !s.confined() {
+		beside, err := os.ReadDir(s.scratch.Dir)
+		if err != nil {
+			return "", err
+		}
+		ours := slices.Concat(s.folders.own, s.folders.alsoRestored, []string{s.folders.private})
+		for _, entry := range beside {
+			if path := filepath.Join(s.scratch.Dir, entry.Name()); !slices.Contains(ours, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	for _, path := range paths {
+		fingerprint, err := snapshot.Fingerprint(path)
+		if err != nil {
+			return "", err
+		}
+		sum += fingerprint
+	}
+	return sum, nil
+}
 
 // saveStart records the state that the command starts from.
 func (s *session) saveStart(context.Context) (err error) {
@@ -65,20 +93,18 @@ func (s *session) saveStart(context.Context) (err error) {
 		}
 		s.states.afterCommand = append(s.states.afterCommand, afterCommand)
 	}
-	if s.cloneIsExposed() {
-		// A clone that cannot be read whole counts as changed.
-		s.states.cloneBefore, err = snapshot.Fingerprint(s.folders.repo)
-		s.states.cloneChanged = err != nil
-	}
+	// What cannot be read whole counts as changed.
+	s.states.outsideBefore, err = s.fingerprintOutside()
+	s.states.outsideChanged = err != nil
 	s.states.start, err = s.saveState("start", state{s.folders.checkout: s.checkout.Snapshot})
 	return err
 }
 
 // saveEnd records the state that the command left, if a control needs it.
 func (s *session) saveEnd() (err error) {
-	if s.cloneIsExposed() && !s.states.cloneChanged {
-		after, err := snapshot.Fingerprint(s.folders.repo)
-		s.states.cloneChanged = err != nil || after != s.states.cloneBefore
+	if !s.states.outsideChanged {
+		after, err := s.fingerprintOutside()
+		s.states.outsideChanged = err != nil || after != s.states.outsideBefore
 	}
 	if slices.Contains(s.states.afterCommand, true) {
 		s.states.end, err = s.saveState("end", s.states.start)
