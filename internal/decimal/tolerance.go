@@ -14,16 +14,29 @@ type term struct{ coefficient, exponent *big.Int }
 
 func parseTerm(text []byte) term {
 	p, _ := split(text)
-	t := term{new(big.Int), new(big.Int)}
-	t.coefficient.SetString("0"+string(p.whole)+string(p.fraction), 10)
+	exponent, negative := magnitude(p.exponent)
+	t := term{parseDigits(string(p.whole) + string(p.fraction)), parseDigits(string(exponent))}
 	if p.negative {
 		t.coefficient.Neg(t.coefficient)
 	}
-	if len(p.exponent) > 0 {
-		t.exponent.SetString(string(p.exponent), 10)
+	if negative {
+		t.exponent.Neg(t.exponent)
 	}
 	t.exponent.Sub(t.exponent, big.NewInt(int64(len(p.fraction))))
 	return t
+}
+
+// parseDigits takes a long text by halves, as SetString needs quadratic time.
+func parseDigits(digits string) *big.Int {
+	const short = 2000
+	if len(digits) <= short {
+		n, _ := new(big.Int).SetString("0"+digits, 10)
+		return n
+	}
+	low := len(digits) / 2
+	n := new(big.Int).Exp(big.NewInt(5), big.NewInt(int64(low)), nil)
+	n.Lsh(n.Mul(n, parseDigits(digits[:len(digits)-low])), uint(low))
+	return n.Add(n, parseDigits(digits[len(digits)-low:]))
 }
 
 func (t term) negated() term { return term{new(big.Int).Neg(t.coefficient), t.exponent} }

@@ -187,7 +187,7 @@ func (f *file) openArchive(format policy.Format, limits Limits) (*archive, error
 	if format == policy.Zip {
 		kind = tree.Zip
 	}
-	listed, err := tree.FromArchive(f.open, kind, limits.forTree())
+	listed, err := tree.FromArchive(tree.Decompressed(f.open, f.compression, limits.forTree()), kind, limits.forTree())
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func TestRequireAndSame(t *testing.T) {
 		{"span is a string", logRule("require", `"match": "(\\d)", "equals": 0`), log("0"), nil, "INVALID…put the literal in quotes"},
 		{"span and number", printed, files{"a.json": `[1.50, 2, "x"]`, "a.log": "=1.5 =2.0 =x"}, nil, "MATCH"},
 		{"span and string", printed, files{"a.json": `["1.50"]`, "a.log": "=1.5"}, nil, `INVALID reference same same[0] a.log :1: is "1.5", but must be the same as a.json $[0]`},
-		{"lengths", printed, files{"a.json": `[1]`, "a.log": "=1 =1"}, nil, "INVALID reference same…selects 2 values"},
+		{"lengths", printed, files{"a.json": `[1]`, "a.log": "=1 =1"}, nil, "INVALID reference same…the number of values is 2 for =(\\S+), but 1 for $[*] in a.json"},
 		{"typed", copies, j(`{"a": 1, "b": 1.0}`), nil, "INVALID reference same"},
 		{"through a span", `"same": [{"places": [{"file": "a.log", "match": "(.+)"}, {"file": "a.json", "at": ["$[0]", "$[1]"]}]}]`,
 			files{"a.json": `[1, "1"]`, "a.log": "1"}, nil, "INVALID reference same"},

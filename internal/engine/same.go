@@ -67,8 +67,8 @@ func (c *comparison) checkTwoLists(side int, first, other list) error {
 		c.raise(f)
 	}
 	if first.tally.Selected != other.tally.Selected {
-		raise(normal.Position{At: other.rule.At}, fmt.Sprintf("%s selects %d values, but must be the same as %s in %s, which selects %d",
-			other.rule.Where(), other.tally.Selected, first.rule.Where(), first.file, first.tally.Selected))
+		raise(normal.Position{At: other.rule.At}, fmt.Sprintf("the number of values is %d for %s, but %d for %s in %s, which must be the same",
+			other.tally.Selected, other.rule.Where(), first.tally.Selected, first.rule.Where(), first.file))
 		return nil
 	}
 	a, b := first.tally.Log.Reader(), other.tally.Log.Reader()

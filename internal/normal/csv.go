@@ -105,7 +105,8 @@ func inCell(m mask, cell table.Cell) bool {
 // cell. If not, the row is compared as a line of text.
 func (t *rowReader) masksFitCells(row *table.Row) bool {
 	return !slices.ContainsFunc(t.lineMasks, func(m mask) bool {
-		return !slices.ContainsFunc(row.Cells, func(cell table.Cell) bool { return inCell(m, cell) })
+		at, _ := slices.BinarySearchFunc(row.Cells, m.start, func(cell table.Cell, start int) int { return cell.End - start })
+		return at == len(row.Cells) || !inCell(m, row.Cells[at])
 	})
 }
 
@@ -204,7 +205,11 @@ func (t *rowReader) applyColumn(row *table.Row, at int) error {
 
 // addLineMasks merges the masks of the line that lie in a cell with the cell's own.
 func (t *rowReader) addLineMasks(cell table.Cell) error {
-	for _, m := range t.lineMasks {
+	first, _ := slices.BinarySearchFunc(t.lineMasks, cell.Start, func(m mask, start int) int { return m.start - start })
+	for _, m := range t.lineMasks[first:] {
+		if m.start > cell.End {
+			break
+		}
 		if !inCell(m, cell) {
 			continue
 		}

@@ -118,7 +118,8 @@ func (r *reader) scalar(active []cursor) error {
 		r.form.Scalar(written)
 		return nil
 	}
-	r.encoded = appendMasked(append(r.encoded[:0], maskedText), v.Text, r.masks)
+	// A size or a count of seconds may be a number or a string, and no mask hides which.
+	r.encoded = appendMasked(append(r.encoded[:0], maskedText, byte(v.Kind)), v.Text, r.masks)
 	r.form.Mask(r.encoded)
 	return nil
 }

@@ -52,6 +52,10 @@ func Whole(pattern string) (*regexp.Regexp, error) {
 	if _, err := regexp.Compile(pattern); err != nil {
 		return nil, Explain(err)
 	}
+	// This compiles only if a \Q is still open, which would quote the anchor.
+	if _, err := regexp.Compile(pattern + `\E`); err == nil {
+		pattern += `\E`
+	}
 	re, err := regexp.Compile(`\A(?:` + pattern + `)\z`)
 	if err != nil {
 		return nil, Explain(err)

@@ -139,6 +139,15 @@ func FromArchive(open func() (io.ReadCloser, error), format Format, limits Limit
 	return listArchive(open, format, "", limits.withDefaults())
 }
 
+// Decompressed opens the payload of what open gives. An archive that is listed
+// through it must be in the container that its name declares.
+func Decompressed(open func() (io.ReadCloser, error), c Compression, limits Limits) func() (io.ReadCloser, error) {
+	if c == Uncompressed {
+		return open
+	}
+	return inflating(open, c, limits)
+}
+
 type readCloser struct {
 	io.Reader
 	io.Closer
