@@ -78,6 +78,9 @@ func (s *session) describeClone(ctx context.Context) error {
 		return err
 	}
 	dirty, err := s.claim.Clone.Dirty(ctx)
+	if err == nil && !dirty && s.claim.usesRepo() {
+		dirty, err = s.claim.Clone.HidesChanges(ctx)
+	}
 	if err != nil {
 		return err
 	}
