@@ -14,6 +14,7 @@ import (
 func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stop := untilSignalled()
 	defer stop()
+	ctx, stdout = untilUnread(ctx, stdout)
 
 	console := report.NewConsole(stdout, stderr)
 	root := NewRoot(console)

@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"io"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
 )
 
-// errHungUp is the cause when a command ends because its terminal is gone, which nobody asked for.
+// errHungUp is the cause when a command ends because its terminal or reader is gone, which nobody asked for.
 var errHungUp = errors.New("hung up")
 
 // untilSignalled returns a context that ends at a signal to stop.
@@ -33,4 +35,33 @@ func untilSignalled() (ctx context.Context, stop func()) {
 		signal.Stop(signals)
 		cancel(nil)
 	}
+}
+
+// untilUnread returns a context that ends when out is a pipe that has lost its reader, as
+// in "recheck run | head". Dying of SIGPIPE would leave the running claims' folders behind.
+func untilUnread(ctx context.Context, out io.Writer) (context.Context, io.Writer) {
+	file, ok := out.(*os.File)
+	if !ok {
+		return ctx, out
+	}
+	if info, err := file.Stat(); err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+		return ctx, out
+	}
+	// Caught, and not ignored, since commands would inherit the ignoring.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, cancel := context.WithCancelCause(ctx)
+	return ctx, watchedPipe{file, cancel}
+}
+
+type watchedPipe struct {
+	pipe   io.Writer
+	broken context.CancelCauseFunc
+}
+
+func (w watchedPipe) Write(data []byte) (int, error) {
+	n, err := w.pipe.Write(data)
+	if errors.Is(err, syscall.EPIPE) {
+		w.broken(errHungUp)
+	}
+	return n, err
 }
