@@ -2,7 +2,6 @@ package controls
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -193,26 +192,10 @@ func (v *variant) changeMeaning(d *doc) error {
 		return inapplicable("rules mask or fix all of it")
 	}
 	group, _ := twins(container)
-	return v.changeOne(group, nil)
-}
-
-// roomToGrow returns an object or array that can take another child: if possible
-// one whose new child no wildcard would select.
-func (d *doc) roomToGrow() (room *value) {
-	for n := range d.root.walk() {
-		if !n.isContainer() || n.value().isClaimedWhole() {
-			continue
-		}
-		children := append(n.path(), selector.Step{Kind: selector.Wildcard})
-		reached := slices.ContainsFunc(d.lists, func(l *list) bool {
-			return len(l.path) >= len(children) && l.path.Meets(children) && l.path[len(children)-1].Kind != selector.Name
-		})
-		if !reached {
-			return n.value()
-		}
-		room = cmp.Or(room, n.value())
+	if key := d.keyToRename(container.node); key != nil && len(group) == 1 {
+		return v.edit(key.renameKey(key.step.Name + "+"))
 	}
-	return room
+	return v.changeOne(group, nil)
 }
 
 // isClaimedWhole reports whether one value of a rule holds all of v.

@@ -1,6 +1,7 @@
 package controls
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/tree"
 )
 
 func load(t *testing.T, name string) *fixture {
@@ -93,6 +95,29 @@ func TestNothingToCompareIsUnproven(t *testing.T) {
 	report := inline(t, "-- policy --\n\"formats\": {\"*\": \"present\"}\n-- plot.png --\n").run()
 	if report.Verdict != engine.Unproven || !strings.Contains(misbehaviours(report), "no content to compare") {
 		t.Errorf("the verdict is %s:\n%s", report.Verdict, misbehaviours(report))
+	}
+}
+
+func TestKeysAreContentWhereEveryValueVaries(t *testing.T) {
+	inline(t, `rejected: content: a.json changed
+-- policy --
+"vary": [{"file": "a.json", "at": "$.*", "as": "timestamp", "count": 2}]
+-- a.json --
+{"start": "2026-01-02T03:04:05Z", "end": "2026-01-02T03:04:06Z"}`).expect()
+}
+
+func TestARepackedZipKeepsABackslashInAName(t *testing.T) {
+	var packed bytes.Buffer
+	if err := writeZip(&packed, []entry{{name: `a\b`, stored: fromBytes([]byte("1"))}}); err != nil {
+		t.Fatal(err)
+	}
+	listed, err := tree.FromArchive(fromBytes(packed.Bytes()), tree.Zip, tree.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listed.Close()
+	if _, found := listed.Lookup(`a\b`); !found {
+		t.Errorf("the archive holds %v", listed.Files())
 	}
 }
 

@@ -214,7 +214,8 @@ func writeTar(w io.Writer, entries []entry) error {
 func writeZip(w io.Writer, entries []entry) error {
 	archive := zip.NewWriter(w)
 	for _, e := range entries {
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: e.name, Modified: archiveTime()})
+		const unix = 3 << 8 // from any other system, a backslash in a name would be a slash
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: e.name, Modified: archiveTime(), CreatorVersion: unix})
 		if err != nil {
 			return err
 		}
