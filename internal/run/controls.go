@@ -103,7 +103,7 @@ func (t trial) runChanged(ctx context.Context) error {
 	}
 	changed.hold(t.declared.Expect)
 	t.outcome.Step = changed.Step
-	if changed.broken != nil {
+	if finished := changed.broken == nil; !finished {
 		return nil
 	}
 	return t.judgeChanged(ctx, changed)
