@@ -125,7 +125,7 @@ var (
 	// In "max 5 min 3", min is the next label and not a unit.
 	labelStart = lazyRegexp(`\A (?:s|h|min) ?[=:\d]`)
 	// These make a unit's letters part of something else: h-index, s.d., s^-1, s-1.
-	notUnitEnd = lazyRegexp(`\A(?:[-.]\pL|[\^⁻]|-[12](?:\z|[\s,;)\]]))`)
+	notUnitEnd = lazyRegexp(`\A(?:-\pL|\.\p{Ll}|[\^⁻]|-[12](?:\z|[\s,;)\]]))`)
 	// A clock inside a longer run of pairs is part of a hardware address.
 	pairBefore = lazyRegexp(`(?:\A|\W)[[:xdigit:]]{2}:\z`)
 	pairAfter  = lazyRegexp(`\A:[[:xdigit:]]{2}(?::|\s*\z)`)
