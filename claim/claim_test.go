@@ -146,6 +146,8 @@ var rejections = map[string]string{
 	`"pins": [{"path": "a"}]`:              `needs exactly one of sha256, same_as and listed_in`,
 
 	`"expect": {"exit_code": 0, "stdout_contains": [""]}`:                            `empty text is found everywhere`,
+	`"expect": {"exit_code": 0, "stdout_anchored": ["\n"]}`:                          `must hold more than line breaks`,
+	flywheel + `, "expect": {"exit_code": 0, "stdout_anchored": ["a"]}`:              `unknown key "stdout_anchored"`,
 	`"expect": {"exit_code": 0, "stdout_contains": "a"}`:                             `must be a list, not "a"`,
 	`"expect": {"exit_code": 0, "replay": "DRIFT"}`:                                  `unknown key "replay"`,
 	flywheel + `, "expect": {"exit_code": 0, "stderr_contains": ["a"]}`:              `unknown key "stderr_contains"`,

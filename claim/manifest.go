@@ -95,6 +95,8 @@ type Expect struct {
 	ExitCode       int
 	StdoutContains []string
 	StdoutLacks    []string
+	// StdoutAnchored is like StdoutContains, but the output's start and end count as line breaks.
+	StdoutAnchored []string
 	// Replay is "DRIFT" in a control that must make the replay fail, else empty.
 	Replay string
 }

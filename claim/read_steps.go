@@ -11,7 +11,7 @@ import (
 func (r reader) steps(root document.Value) {
 	r.Setup = document.Each(root.Optional("setup"), command)
 	r.Command = command(root.Need("command"))
-	r.Expect = expect(root.Need("expect"))
+	r.Expect = r.expect(root.Need("expect"))
 
 	hasReplay := !r.flywheel() && root.Optional("replay").Exists()
 	for _, v := range r.controlValues(root, hasReplay) {
@@ -58,12 +58,16 @@ func argument(v document.Value) string {
 	return text
 }
 
-func expect(v document.Value, moreKeys ...string) Expect {
+func (r reader) expect(v document.Value, moreKeys ...string) Expect {
+	if !r.flywheel() {
+		moreKeys = append(moreKeys, "stdout_anchored")
+	}
 	v.Only(append([]string{"exit_code", "stdout_contains", "stdout_lacks"}, moreKeys...)...)
 	return Expect{
 		ExitCode:       v.Need("exit_code").Int(),
 		StdoutContains: document.Each(v.Optional("stdout_contains"), needle),
 		StdoutLacks:    document.Each(v.Optional("stdout_lacks"), needle),
+		StdoutAnchored: document.Each(v.Optional("stdout_anchored"), anchoredNeedle),
 	}
 }
 
@@ -76,6 +80,14 @@ func needle(v document.Value) string {
 	return text
 }
 
+func anchoredNeedle(v document.Value) string {
+	text := needle(v)
+	if text != "" && strings.Trim(text, "\r\n") == "" {
+		v.Problemf("must hold more than line breaks, which stand around every output")
+	}
+	return text
+}
+
 func (r reader) control(v document.Value, hasReplay bool) Control {
 	v.Only("description", "expect", "mutate", "command")
 	c := Control{
@@ -84,7 +96,7 @@ func (r reader) control(v document.Value, hasReplay bool) Control {
 		Command:     command(v.Optional("command")),
 	}
 	expected := v.Need("expect")
-	c.Expect = expect(expected, "replay")
+	c.Expect = r.expect(expected, "replay")
 	replay := expected.Get("replay")
 	if c.Expect.Replay = replay.OneOf("DRIFT"); replay.Exists() && !hasReplay {
 		replay.Problemf("needs a claim with a replay")

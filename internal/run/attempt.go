@@ -26,6 +26,15 @@ func (c *Claim) sought() []string {
 	return texts
 }
 
+// soughtAnchored is sought for the texts that may reach the output's start or end.
+func (c *Claim) soughtAnchored() []string {
+	texts := c.Expect.StdoutAnchored
+	for _, control := range c.Controls {
+		texts = slices.Concat(texts, control.Expect.StdoutAnchored)
+	}
+	return texts
+}
+
 // misses lists how the step falls short of expect, the replay aside.
 func (a *attempt) misses(expect claim.Expect) []string {
 	if a.broken != nil {
@@ -38,6 +47,15 @@ func (a *attempt) misses(expect claim.Expect) []string {
 	for _, text := range expect.StdoutContains {
 		if !a.search.saw(text) {
 			misses = append(misses, fmt.Sprintf("expected stdout to contain %q, but it does not", text))
+		}
+	}
+	for _, text := range expect.StdoutAnchored {
+		// One miss is enough for a text that stdout_contains holds without its anchors.
+		missed := func(part string) bool {
+			return !a.search.saw(part) && strings.Trim(part, "\n") == strings.Trim(text, "\n")
+		}
+		if !a.search.sawAnchored(text) && !slices.ContainsFunc(expect.StdoutContains, missed) {
+			misses = append(misses, fmt.Sprintf("expected stdout to contain %q, with its start and end as line breaks, but it does not", text))
 		}
 	}
 	for _, text := range expect.StdoutLacks {

@@ -59,6 +59,8 @@ type search struct {
 	window  []byte // the end of the stream so far, where a match may have begun
 	overlap int
 	afterCR bool
+	// anchored searches the same stream, with a line break before it.
+	anchored *search
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -74,7 +76,21 @@ func newSearch(texts []string) *search {
 
 func (s *search) saw(text string) bool { return s.found[lineEnds.Replace(text)] }
 
+// withAnchored adds texts for which the start and the end of the stream count as line breaks.
+func (s *search) withAnchored(texts []string) *search {
+	s.anchored = newSearch(texts)
+	s.anchored.feed([]byte("\n"))
+	return s
+}
+
+func (s *search) sawAnchored(text string) bool {
+	return s.anchored.saw(text) || strings.Contains(string(s.anchored.window)+"\n", lineEnds.Replace(text))
+}
+
 func (s *search) feed(chunk []byte) {
+	if s.anchored != nil {
+		s.anchored.feed(chunk)
+	}
 	if len(s.sought) == 0 {
 		return
 	}

@@ -17,7 +17,7 @@ func TestSearchAgreesWithWholeTextHoweverItIsCut(t *testing.T) {
 	}
 	for range 5000 {
 		stream, sought := text(random.IntN(30)), []string{text(1 + random.IntN(5)), text(1 + random.IntN(3))}
-		s := newSearch(sought)
+		s := newSearch(sought).withAnchored(sought)
 		for rest := stream; rest != ""; {
 			n := random.IntN(min(len(rest), 4) + 1)
 			s.feed([]byte(rest[:n]))
@@ -26,6 +26,9 @@ func TestSearchAgreesWithWholeTextHoweverItIsCut(t *testing.T) {
 		for _, needle := range sought {
 			if want := strings.Contains(lineEnds.Replace(stream), lineEnds.Replace(needle)); s.saw(needle) != want {
 				t.Fatalf("%q in %q: want %v", needle, stream, want)
+			}
+			if want := strings.Contains("\n"+lineEnds.Replace(stream)+"\n", lineEnds.Replace(needle)); s.sawAnchored(needle) != want {
+				t.Fatalf("%q anchored in %q: want %v", needle, stream, want)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ const (
 // step runs one of the manifest's commands. An error is recheck's own trouble;
 // whatever became of the command is in the attempt.
 func (s *session) step(ctx context.Context, kind stepKind, command []string) (*attempt, error) {
-	a := &attempt{Step: Step{Command: command}, search: newSearch(s.claim.sought())}
+	a := &attempt{Step: Step{Command: command}, search: newSearch(s.claim.sought()).withAnchored(s.claim.soughtAnchored())}
 	stdout, stderr := &output{search: a.search}, &output{}
 	closeCopies, err := s.copyOutput(kind, stdout, stderr)
 	if err != nil {
