@@ -143,6 +143,8 @@ func (a *author) stage(name string) func(string) {
 
 // prove rechecks the very bytes that will be written.
 func (a *author) prove(ctx context.Context) error {
+	a.anchorExpectation()
+	a.noteUnprintedNumbers()
 	a.describe()
 	if a.outputs != "" {
 		// No commit holds the reference yet, so none can be named.

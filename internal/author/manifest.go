@@ -43,6 +43,7 @@ type pinned struct {
 type expectation struct {
 	ExitCode       int      `json:"exit_code"`
 	StdoutContains []string `json:"stdout_contains,omitempty"`
+	StdoutAnchored []string `json:"stdout_anchored,omitempty"`
 	StdoutLacks    []string `json:"stdout_lacks,omitempty"`
 	Replay         string   `json:"replay,omitempty"`
 }

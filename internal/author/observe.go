@@ -8,11 +8,11 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/internal/claimpath"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/snapshot"
 )
@@ -34,11 +34,17 @@ func (a *author) observe(ctx context.Context) error {
 	if a.outputs != "" {
 		count = 3
 	}
+	runner := a.runner
 	for len(a.runs) < count {
 		status := a.stage(fmt.Sprintf("run %d of %d", len(a.runs)+1, count))
-		o, err := a.runOnce(ctx, status)
+		o, err := a.runOnce(ctx, runner, status)
 		if err == nil && len(a.runs) == 0 {
 			o, err = a.retryWithFolder(ctx, o, status)
+			if err == nil && a.holdsOwnPaths(o) {
+				var remove func()
+				runner, o, remove = a.runElsewhere(ctx, o, status)
+				defer remove()
+			}
 			awaitNextSecond(ctx)
 		}
 		if err == nil {
@@ -50,6 +56,7 @@ func (a *author) observe(ctx context.Context) error {
 		a.runs = append(a.runs, o)
 	}
 	a.takeExpectation()
+	a.noteLocalFacts()
 	return nil
 }
 
@@ -61,12 +68,12 @@ func awaitNextSecond(ctx context.Context) {
 	}
 }
 
-func (a *author) runOnce(ctx context.Context, status func(string)) (o observation, err error) {
+func (a *author) runOnce(ctx context.Context, runner *run.Runner, status func(string)) (o observation, err error) {
 	c, err := a.unfinished()
 	if err != nil {
 		return o, err
 	}
-	bench, err := a.runner.Prepare(ctx, c, status)
+	bench, err := runner.Prepare(ctx, c, status)
 	if unready, ok := errors.AsType[*run.ResultError](err); ok {
 		return o, a.refuseUnready(unready.Result)
 	} else if err != nil {
@@ -84,10 +91,14 @@ func (a *author) runOnce(ctx context.Context, status func(string)) (o observatio
 	return o, a.keepOutputs(bench, &o)
 }
 
+var assignment = lazyregexp.New(`^\w+=\S*$`)
+
 func (a *author) refuseUnready(result *run.Result) error {
 	refusal := &Refusal{Reason: "the command was not run: " + result.Reason, Next: result.Next}
 	if len(result.Setup) > 0 {
 		refusal.Step = result.Setup[0]
+	} else if assignment().MatchString(a.Command[0]) {
+		refusal.Next = "no shell reads the command, so set the variable before the --, as --env " + a.Command[0]
 	} else if len(a.Command) == 1 && strings.Contains(a.Command[0], " ") {
 		refusal.Next = "give the command as separate words, or as sh -c '...'"
 	}
@@ -95,7 +106,10 @@ func (a *author) refuseUnready(result *run.Result) error {
 }
 
 func (a *author) keepOutputs(bench *run.Workbench, o *observation) (err error) {
-	folder := filepath.Join(a.scratch.Dir, "run"+strconv.Itoa(len(a.runs)))
+	folder, err := os.MkdirTemp(a.scratch.Dir, "run")
+	if err != nil {
+		return err
+	}
 	o.with = map[string]string{}
 	for name, file := range a.with {
 		if files, _ := bench.Files(file); len(files) != 1 || files[0] != file {
@@ -130,7 +144,7 @@ func (a *author) retryWithFolder(ctx context.Context, first observation, status 
 	}
 	m := &a.manifest
 	m.Command, m.Needs.Tools = inShell(makeFolder, folder, m.Command, m.Needs.Tools)
-	second, err := a.runOnce(ctx, status)
+	second, err := a.runOnce(ctx, a.runner, status)
 	if err == nil && second.outputs == "" && len(first.Misses) == 0 {
 		return first, nil
 	}
@@ -151,6 +165,10 @@ func (a *author) refuseFailed(o observation) error {
 		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, o.Broken.Next
 		if strings.HasPrefix(o.Broken.Reason, "timed out") {
 			refusal.Next = "give it longer with --timeout"
+		} else if strings.HasSuffix(o.Broken.Reason, "it is not executable") {
+			refusal.Next = "put its interpreter first, as in python3 or sh; or make it executable and commit that"
+		} else if strings.HasPrefix(o.Broken.Reason, "could not start") {
+			refusal.Next = "see that the program is installed, or committed under that name"
 		} else if len(o.Refused) > 0 {
 			refusal.Next = "declare the hosts that it needs with --network HOST\n" + refusal.Next
 		}
@@ -176,7 +194,7 @@ func (a *author) takeExpectation() {
 		printed = append(printed, o.Stdout)
 		local = append(local, filepath.Base(filepath.Dir(o.roots["checkout"])))
 	}
-	if host, err := os.Hostname(); err == nil && len(host) > len("node") {
+	if host := hostName(); host != "" {
 		local = append(local, host)
 	}
 	if a.outputs != "" {
@@ -195,5 +213,19 @@ func (a *author) takeExpectation() {
 	}
 	if len(expected) < len(lines.stable) {
 		a.notef("the output is long, so only its start and end are expected; to check all of it, write it to a file under --outputs")
+	}
+}
+
+// anchorExpectation comes after the search, which may add to the expected texts.
+func (a *author) anchorExpectation() {
+	var printed []string
+	for _, o := range a.runs {
+		printed = append(printed, newline.Replace(o.Stdout))
+	}
+	expect := &a.manifest.Expect
+	for _, text := range expect.StdoutContains {
+		if whole := anchored(text, printed); whole != text && slices.Contains(a.stable, text) {
+			expect.StdoutAnchored = append(expect.StdoutAnchored, whole)
+		}
 	}
 }

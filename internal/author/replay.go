@@ -109,6 +109,12 @@ func (a *author) stageReplay(p *policy.Policy) error {
 			r.Reference.Roots[name], r.Candidate.Roots[name] = root, placeholder
 		}
 	}
+	for _, root := range r.Reference.Roots {
+		if within(filepath.ToSlash(root), filepath.ToSlash(a.runner.Cache.Root())) {
+			a.notef("the outputs hold their own paths, so the claim's files now name your cache, %s", a.runner.Cache.Dir())
+			break
+		}
+	}
 	a.manifest.Replay = r
 	return nil
 }

@@ -107,6 +107,21 @@ func compareLines(outputs, local []string) comparedLines {
 	return c
 }
 
+// anchored returns text with the line breaks that the start or end of an output stands in for,
+// so that a first line "5" is not found in "15", nor an unended last one in "50".
+func anchored(text string, outputs []string) string {
+	inAll := func(text string) bool {
+		return !slices.ContainsFunc(outputs, func(output string) bool { return !strings.Contains("\n"+output+"\n", text) })
+	}
+	if !strings.HasPrefix(text, "\n") && inAll("\n"+text) {
+		text = "\n" + text
+	}
+	if !strings.HasSuffix(text, "\n") && inAll(text+"\n") {
+		text += "\n"
+	}
+	return text
+}
+
 // steadyParts splits a line around what is volatile in it.
 func steadyParts(line string, local []string) []string {
 	body, ended := strings.CutSuffix(line, "\n")

@@ -48,3 +48,38 @@ func TestEqualByChanceIsNotStable(t *testing.T) {
 		}
 	}
 }
+
+func TestAnchored(t *testing.T) {
+	for _, test := range []struct {
+		text    string
+		outputs []string
+		want    string
+	}{
+		{"5\n", []string{"5\n", "5\n"}, "\n5\n"},
+		{"5", []string{"5", "5"}, "\n5\n"},
+		{"\nb 2", []string{"a 1\nb 2", "a 1\nb 2"}, "\nb 2\n"},
+		{"a 1\n", []string{"a 1\nb 2\n", "b 2\na 1\n"}, "\na 1\n"},
+		{"5 passed in ", []string{"5 passed in 1s\n", "5 passed in 2s\n"}, "\n5 passed in "},
+		{" f1=0.5\n", []string{"1s f1=0.5\n", "2s f1=0.5\n"}, " f1=0.5\n"},
+	} {
+		if got := anchored(test.text, test.outputs); got != test.want {
+			t.Errorf("%q in %q: got %q, want %q", test.text, test.outputs, got, test.want)
+		}
+	}
+}
+
+func TestUnprintedNumbers(t *testing.T) {
+	for _, test := range []struct {
+		claim, printed string
+		want           []string
+	}{
+		{"The mean is 0.93.", "mean 0.87", []string{"0.93"}},
+		{"The mean is 0.87, or 87%.", "mean 0.8666", nil},
+		{"Table 2: GPT-4 scores 40 of 50 on top-10 in Figure 12.", "39 of 50", []string{"40"}},
+		{"There are 1,024 rows.", "rows 1024", nil},
+	} {
+		if got := unprintedNumbers(test.claim, test.printed); !slices.Equal(got, test.want) {
+			t.Errorf("%q against %q: got %q, want %q", test.claim, test.printed, got, test.want)
+		}
+	}
+}

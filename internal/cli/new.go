@@ -31,6 +31,8 @@ exit code and the lines that stay the same, pins the evidence, and has as its co
 small change to the evidence that the command notices. Nothing is written until the new
 claim has passed a recheck, and nothing is ever overwritten.
 
+No shell reads the command. For a pipe or a redirection, give it as sh -c '...'.
+
 Exit 0: written. 1: the command fails, or its check cannot fail. 2: bad usage, or files
 that are not committed.`,
 		Example: `  recheck new mean-score --claim "The mean score is 0.87." -- python3 mean.py scores.csv
@@ -47,6 +49,12 @@ that are not committed.`,
 			return runNew(cmd.Context(), console, options)
 		},
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if len(cmd.Flags().Args()) > 1 {
+			return fmt.Errorf("%w; put -- before the command, so that its flags stay its own", err)
+		}
+		return cmd.Parent().FlagErrorFunc()(cmd, err)
+	})
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required)")

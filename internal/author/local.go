@@ -1,0 +1,99 @@
+package author
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+
+	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/snapshot"
+)
+
+// holdsOwnPaths reports whether a run wrote the path of the cache, and so most likely the user's name.
+func (a *author) holdsOwnPaths(o observation) bool {
+	return a.outputHolding(o, regexp.QuoteMeta(a.runner.Cache.Root())) != ""
+}
+
+// runElsewhere repeats the first run in a temporary folder, whose path is fit to publish. The
+// reference thus stays as the command wrote it, digests and all. If that fails, the first run stands.
+func (a *author) runElsewhere(ctx context.Context, first observation, status func(string)) (_ *run.Runner, _ observation, remove func()) {
+	folder, err := os.MkdirTemp("", "recheck-")
+	if err != nil {
+		return a.runner, first, func() {}
+	}
+	remove = func() { _ = snapshot.Remove(folder) } // it is the system's to clear otherwise
+	store, err := cache.Open(folder)
+	if err != nil {
+		return a.runner, first, remove
+	}
+	runner := &run.Runner{Cache: store, Options: a.runner.Options}
+	again, err := a.runOnce(ctx, runner, status)
+	if err != nil || a.refuseFailed(again) != nil {
+		return a.runner, first, remove
+	}
+	return runner, again, remove
+}
+
+// noteLocalFacts points out what all runs here agree on, and a stranger's will not.
+func (a *author) noteLocalFacts() {
+	facts := []struct{ pattern, what string }{
+		{`\b` + a.head[:7], "the commit's SHA, so it will differ as soon as you commit the claim"},
+		{`(?:^|[\s"'=])/[\w./-]*\bbin/python`, "the path of Python, so it will differ on a machine with another"},
+	}
+	if host := hostName(); host != "" {
+		facts = append(facts, struct{ pattern, what string }{`\b` + regexp.QuoteMeta(host) + `\b`, "this machine's name, so it will differ on any other"})
+	}
+	for _, fact := range facts {
+		if file := a.outputHolding(a.runs[0], fact.pattern); file != "" {
+			a.notef("%s holds %s; have the command leave that out, or give the policy a vary rule as token", file, fact.what)
+		}
+	}
+}
+
+// outputHolding names the first output in which the pattern is found. It serves hints, so it reads only so much.
+func (a *author) outputHolding(o observation, pattern string) (name string) {
+	const mostOfFile, mostInAll = 1 << 20, 16 << 20
+	sought, err := regexp.Compile(pattern)
+	if o.outputs == "" || err != nil {
+		return ""
+	}
+	read := 0
+	_ = filepath.WalkDir(o.outputs, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		start := readStart(file, mostOfFile)
+		if inner, err := filepath.Rel(o.outputs, file); err == nil && sought.Match(start) {
+			name = path.Join(a.outputs, filepath.ToSlash(inner))
+		}
+		if read += len(start); name != "" || read > mostInAll {
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return name
+}
+
+// readStart returns what it can of a file's first bytes.
+func readStart(name string, limit int64) []byte {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, limit))
+	return start
+}
+
+// hostName is empty if the name is too short to tell from a word.
+func hostName() string {
+	if host, err := os.Hostname(); err == nil && len(host) > len("node") {
+		return host
+	}
+	return ""
+}
