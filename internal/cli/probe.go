@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -35,6 +36,9 @@ unchanged claim does not hold. 2: bad usage or a bad manifest.`,
   recheck probe table-2 --files 'data/**.csv' --values 5 --seed 7 --budget 2m`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
+				if len(args) == 0 {
+					return errors.New("probe takes one claim; 'recheck list' shows their ids")
+				}
 				return fmt.Errorf("probe takes one claim, not %d; quote the glob of --files, or see '%s --help'", len(args), cmd.CommandPath())
 			}
 			return nil

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/signers"
 )
 
@@ -32,16 +34,16 @@ Exit 0: for each claim, enough distinct signers signed a MATCH for the same mani
 and commit, and none signed a DRIFT. 1: otherwise. 2: bad usage or an unreadable file.`,
 		Example: `  recheck verify receipts/table-2.json --signers allowed_signers
   recheck verify receipts/ --signers allowed_signers --min 2 --claim recheck/table-2.json`,
-		RunE: func(_ *cobra.Command, args []string) error { return runVerify(console, options, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return runVerify(cmd.Context(), console, options, args) },
 	}
 	flags := cmd.Flags()
 	flags.Var(fileFlag{&options.signers}, "signers", "the allowed-signers file that says whose keys count")
 	flags.IntVar(&options.min, "min", 1, "require `n` distinct signers")
-	flags.Var(fileFlag{&options.claim}, "claim", "count only receipts for this manifest, at the commit that it pins")
+	flags.Var(fileFlag{&options.claim}, "claim", "count only receipts for this manifest or id, at the commit that it pins")
 	return cmd
 }
 
-func runVerify(console *report.Console, options verifyOptions, names []string) error {
+func runVerify(ctx context.Context, console *report.Console, options verifyOptions, names []string) error {
 	switch {
 	case len(names) == 0:
 		return errors.New("verify takes at least one receipt; see 'recheck verify --help'")
@@ -56,7 +58,7 @@ func runVerify(console *report.Console, options verifyOptions, names []string) e
 	}
 	var wanted *receipt.Wanted
 	if options.claim != "" {
-		if wanted, err = receipt.Want(options.claim); err != nil {
+		if wanted, err = wantClaim(ctx, options.claim); err != nil {
 			return err
 		}
 	}
@@ -78,4 +80,16 @@ func runVerify(console *report.Console, options verifyOptions, names []string) e
 		return errFailed
 	}
 	return nil
+}
+
+// wantClaim takes a manifest's path or an id, as the other commands do.
+func wantClaim(ctx context.Context, name string) (*receipt.Wanted, error) {
+	paths, err := new(run.Finder).Paths(ctx, []string{name})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("--claim: %w", err)
+	case len(paths) != 1:
+		return nil, fmt.Errorf("--claim %s holds %d manifests; name one", name, len(paths))
+	}
+	return receipt.Want(paths[0])
 }

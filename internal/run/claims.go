@@ -218,6 +218,9 @@ func manifestsIn(folder string) ([]string, error) {
 		}
 	}
 	if len(paths) == 0 {
+		if inner, _ := filepath.Glob(filepath.Join(folder, ClaimsFolder, "*.json")); len(inner) > 0 {
+			return nil, fmt.Errorf("no manifests (*.json) in %s; did you mean %s?", folder, filepath.Dir(inner[0]))
+		}
 		return nil, fmt.Errorf("no manifests (*.json) in %s; 'recheck new' writes one", folder)
 	}
 	return paths, nil

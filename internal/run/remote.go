@@ -138,7 +138,7 @@ func (o *Origin) Claims(ids []string) ([]*Claim, error) {
 	}
 	paths, err := manifestsIn(folder)
 	if err != nil {
-		return nil, fmt.Errorf("%s has no manifests (%s/*.json)", o, ClaimsFolder)
+		return nil, fmt.Errorf("%s has no manifests (%s/*.json) in that commit; they must be committed, and @REV names another branch", o, ClaimsFolder)
 	}
 	var problems []error
 	if len(ids) > 0 {
