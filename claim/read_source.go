@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/selector"
 )
 
@@ -25,7 +25,7 @@ var (
 	allFolders       = []string{claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo}
 
 	// A host of one letter would be a Windows drive, and a second colon a remote helper.
-	scpLikeURL = regexp.MustCompile(`^(\w[\w.-]*@)?\w[\w.-]+:[^\s:-]\S*$`)
+	scpLikeURL = lazyregexp.New(`^(\w[\w.-]*@)?\w[\w.-]+:[^\s:-]\S*$`)
 )
 
 func (r reader) source(root document.Value) {
@@ -67,7 +67,7 @@ func httpsURL(v document.Value) string {
 
 func gitURL(v document.Value) string {
 	text := v.Text()
-	scpLike := scpLikeURL.MatchString(text) && !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:")
+	scpLike := scpLikeURL().MatchString(text) && !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:")
 	if v.Kind() == '"' && text != "." && !scpLike && !hasScheme(text, "https") && !hasScheme(text, "ssh") {
 		v.Problemf(`%q is not an https or ssh Git URL, nor "." for this clone`, text)
 	}

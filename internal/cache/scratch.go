@@ -6,10 +6,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 const (
@@ -107,9 +108,7 @@ func (c *Cache) sweep() error {
 	return failures
 }
 
-var ourName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([0-9a-f]{32}(-[0-9]+)?|[0-9a-f]{64}|[0-9a-f]{6}-[0-9a-f]{12})$`)
-})
+var ourName = lazyregexp.New(`^([0-9a-f]{32}(-[0-9]+)?|[0-9a-f]{64}|[0-9a-f]{6}-[0-9a-f]{12})$`)
 
 // list returns the folders of one kind, also those that have only a lock left.
 func (c *Cache) list(kind Kind) []string {

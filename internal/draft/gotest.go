@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -12,7 +13,7 @@ import (
 
 const goTestTimes = `^(?:\s*--- (?:PASS|FAIL|SKIP): .* \(|(?:ok  |FAIL)\t\S+\t)(\d+\.\d+)s\b`
 
-var goTestTime = lazyRegexp(goTestTimes)
+var goTestTime = lazyregexp.New(goTestTimes)
 
 func isGoTest(m *member) bool {
 	if m.format.Base() != policy.JSONL || len(m.values[0].kids) == 0 {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/roots"
 	"github.com/recheck/recheck/internal/timestamp"
 )
@@ -116,19 +117,15 @@ func compiled(list []*form) func() []*form {
 	})
 }
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	unitStart = lazyRegexp(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
+	unitStart = lazyregexp.New(`\A ?(?:ns|us|µs|μs|ms|(?:milli|micro|nano)?seconds?|m?secs?|s|minutes?|mins?|hours?|hrs?|h)\b`)
 	// In "max 5 min 3", min is the next label and not a unit.
-	labelStart = lazyRegexp(`\A (?:s|h|min) ?[=:\d]`)
+	labelStart = lazyregexp.New(`\A (?:s|h|min) ?[=:\d]`)
 	// These make a unit's letters part of something else: h-index, s.d., s^-1, s-1.
-	notUnitEnd = lazyRegexp(`\A(?:-\pL|\.\p{Ll}|[\^⁻]|-[12](?:\z|[\s,;)\]]))`)
+	notUnitEnd = lazyregexp.New(`\A(?:-\pL|\.\p{Ll}|[\^⁻]|-[12](?:\z|[\s,;)\]]))`)
 	// A clock inside a longer run of pairs is part of a hardware address.
-	pairBefore = lazyRegexp(`(?:\A|\W)[[:xdigit:]]{2}:\z`)
-	pairAfter  = lazyRegexp(`\A:[[:xdigit:]]{2}(?::|\s*\z)`)
+	pairBefore = lazyregexp.New(`(?:\A|\W)[[:xdigit:]]{2}:\z`)
+	pairAfter  = lazyregexp.New(`\A:[[:xdigit:]]{2}(?::|\s*\z)`)
 )
 
 // lex cuts a line into tokens.

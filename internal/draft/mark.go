@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/strictjson"
 	"github.com/recheck/recheck/policy"
 )
@@ -206,7 +207,7 @@ func (m *mark) markForm(f *form) {
 // A program that picks the unit to suit the time may change it in any run.
 var scaledTime = reason{as: policy.Token, class: numberPattern + ` ?` + smallUnits}
 
-var scaledTimePattern = lazyRegexp(`\A` + scaledTime.class + `\z`)
+var scaledTimePattern = lazyregexp.New(`\A` + scaledTime.class + `\z`)
 
 func isScaledTime(text string) bool { return scaledTimePattern().MatchString(text) }
 
@@ -280,7 +281,7 @@ func (s *site) piece(index int) string {
 }
 
 // numberedWord matches a name such as resnet18, which is not random.
-var numberedWord = lazyRegexp(`\A[A-Za-z]{3,}\d+\z`)
+var numberedWord = lazyregexp.New(`\A[A-Za-z]{3,}\d+\z`)
 
 // idReason explains values that look random and are neither numbers nor of the
 // length of a digest. Only an id of the run itself need not be hexadecimal.

@@ -3,15 +3,17 @@ package draft
 import (
 	"slices"
 	"strings"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // A name is the lower-case words of a key, a column or a label in text.
 type name []string
 
 var (
-	wordPattern = lazyRegexp(`[A-Z]+[a-z]*|[a-z]+`)
+	wordPattern = lazyregexp.New(`[A-Z]+[a-z]*|[a-z]+`)
 	// A slash divides in tokens/sec, but only groups in train/seconds.
-	perUnit = lazyRegexp(`/ ?(?i:(s|sec|second|ms|us|ns)\b)`)
+	perUnit = lazyregexp.New(`/ ?(?i:(s|sec|second|ms|us|ns)\b)`)
 )
 
 func nameOf(text string) name {
@@ -102,7 +104,7 @@ func (n name) saysTime() bool {
 }
 
 // nextWord also matches what would make that word the label of another value.
-var nextWord = lazyRegexp(`\A ?(?:%|([A-Za-z]+)([\w-]* ?[=:\d])?)`)
+var nextWord = lazyregexp.New(`\A ?(?:%|([A-Za-z]+)([\w-]* ?[=:\d])?)`)
 
 // hasOtherUnit reports whether the text after a number says that it is no time,
 // whatever its label, as in "took 12 steps" and "uptime 99%".

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/notebook"
 	"github.com/recheck/recheck/internal/strictjson"
 	"github.com/recheck/recheck/internal/table"
@@ -200,7 +201,7 @@ func (j *jsonReader) value() (*node, error) {
 	return n, err
 }
 
-var decimalComma = lazyRegexp(`^\d+,\d+$`)
+var decimalComma = lazyregexp.New(`^\d+,\d+$`)
 
 // guessHeader returns the first row that names every column, below any titles.
 func guessHeader(start []byte) []string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
@@ -180,7 +181,7 @@ func (d *drafter) hint(f compare.Finding) string {
 	return ""
 }
 
-var absolutePath = lazyRegexp(`(?:^|[\s"'=(])((?:[A-Za-z]:\\|/)[^\s"',:)]+)`)
+var absolutePath = lazyregexp.New(`(?:^|[\s"'=(])((?:[A-Za-z]:\\|/)[^\s"',:)]+)`)
 
 // noteStrayRoots guesses the roots from the first paths that differ in their start.
 func (d *drafter) noteStrayRoots(texts []string, where func() string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/strictjson"
 )
@@ -64,7 +65,7 @@ func (a *aligner) tellApart(records []*node) bool {
 	return true
 }
 
-var fraction = lazyRegexp(`-?\d*\.\d+(?:[eE][-+]?\d+)?`)
+var fraction = lazyregexp.New(`-?\d*\.\d+(?:[eE][-+]?\d+)?`)
 
 // standAlone reports whether the lines that moved mean the same anywhere. Markup
 // does not, nor a ranking under its title, nor a series of measurements.

@@ -11,9 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // A SyntaxError says why the input is not an array file. Any other error leaves that open.
@@ -38,12 +39,12 @@ type dtype struct {
 }
 
 var (
-	descrPattern = regexp.MustCompile(`^([<>|])(b1|[iu][1248]|f[248]|c8|c16|[SU][1-9]\d{0,5}|[Mm]8)(\[\w+\])?$`)
-	fieldPattern = regexp.MustCompile(`^\s*['"](\w+)['"]\s*:\s*('[^']*'|"[^"]*"|True|False|\([\d\s,L]*\)|\[.*\])\s*(?:,|$)`)
+	descrPattern = lazyregexp.New(`^([<>|])(b1|[iu][1248]|f[248]|c8|c16|[SU][1-9]\d{0,5}|[Mm]8)(\[\w+\])?$`)
+	fieldPattern = lazyregexp.New(`^\s*['"](\w+)['"]\s*:\s*('[^']*'|"[^"]*"|True|False|\([\d\s,L]*\)|\[.*\])\s*(?:,|$)`)
 )
 
 func parseDtype(descr string) (dtype, error) {
-	m := descrPattern.FindStringSubmatch(descr)
+	m := descrPattern().FindStringSubmatch(descr)
 	if m == nil {
 		return dtype{}, fmt.Errorf("the npy dtype %.80s is not supported; give the file the format \"bytes\"", descr)
 	}
@@ -100,7 +101,7 @@ func parseHeader(text string) (h header, err error) {
 	text, closes := strings.CutSuffix(text, "}")
 	fields := map[string]string{}
 	for strings.TrimSpace(text) != "" {
-		m := fieldPattern.FindStringSubmatch(text)
+		m := fieldPattern().FindStringSubmatch(text)
 		if m == nil || fields[m[1]] != "" {
 			return h, errHeader
 		}

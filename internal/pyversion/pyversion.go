@@ -3,10 +3,11 @@ package pyversion
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // Version is major, minor and micro.
@@ -22,13 +23,13 @@ type clause struct {
 	numbers  []int
 }
 
-var clausePattern = regexp.MustCompile(`^(>=|<=|==|!=|~=|>|<|)\s*(\d{1,4}(?:\.\d{1,4}){0,2})(?:\.\*)?$`)
+var clausePattern = lazyregexp.New(`^(>=|<=|==|!=|~=|>|<|)\s*(\d{1,4}(?:\.\d{1,4}){0,2})(?:\.\*)?$`)
 
 // Parse reads clauses separated by commas.
 func Parse(text string) (Requirement, error) {
 	var requirement Requirement
 	for part := range strings.SplitSeq(text, ",") {
-		match := clausePattern.FindStringSubmatch(strings.TrimSpace(part))
+		match := clausePattern().FindStringSubmatch(strings.TrimSpace(part))
 		if match == nil {
 			return nil, fmt.Errorf("%q is not a version requirement such as \">=3.11\"", text)
 		}

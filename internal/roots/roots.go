@@ -9,11 +9,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // A Root is a named path.
@@ -113,12 +114,12 @@ func endsName(after []byte) bool {
 
 // opener matches what may stand directly before a path: an option such as -I, a
 // colour code, or the scheme of a URL.
-var opener = regexp.MustCompile(`(?:(?:^|[^\pL\pN\pM._~+@%/\\-])-[A-Za-z]+|\x1b\[[0-9;]*[mK]|:///?)$`)
+var opener = lazyregexp.New(`(?:(?:^|[^\pL\pN\pM._~+@%/\\-])-[A-Za-z]+|\x1b\[[0-9;]*[mK]|:///?)$`)
 
 func startsPath(before []byte) bool {
 	last, _ := utf8.DecodeLastRune(before)
 	if !inName(last) && last != '/' && last != '\\' {
 		return true
 	}
-	return opener.Match(before[max(0, len(before)-64):])
+	return opener().Match(before[max(0, len(before)-64):])
 }

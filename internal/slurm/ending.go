@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/run"
 )
 
@@ -65,11 +65,11 @@ func (s sighting) status() string {
 	return fmt.Sprintf("%s on %s as job %s", strings.ToLower(s.State), cmp.Or(s.Nodes, "no node"), s.ID)
 }
 
-var epitaphs = regexp.MustCompile(`\*\*\* (JOB|STEP) \d\S* (ON \S+ )?(CANCELLED|FAILED|STEPD TERMINATED).*|Detected \d+ oom[-_]kill event.*|Exceeded \w+ memory limit.*`)
+var epitaphs = lazyregexp.New(`\*\*\* (JOB|STEP) \d\S* (ON \S+ )?(CANCELLED|FAILED|STEPD TERMINATED).*|Detected \d+ oom[-_]kill event.*|Exceeded \w+ memory limit.*`)
 
 // epitaph returns what Slurm wrote in a job's log on ending it, if it did. It outlasts the queue's memory.
 func epitaph(log string) string {
-	lines := epitaphs.FindAllString(log, 3)
+	lines := epitaphs().FindAllString(log, 3)
 	for i, line := range lines {
 		lines[i] = strings.Trim(line, "* ")
 	}

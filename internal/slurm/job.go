@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
 // job is one submission of one claim.
@@ -55,10 +55,10 @@ func (j *job) write(o order) error {
 
 func (j *job) started() bool { return j.files.has(logFile) || !j.files.has(keyFile) }
 
-var printedID = regexp.MustCompile(`(?m)^(\d+)(;.*)?\n`)
+var printedID = lazyregexp.New(`(?m)^(\d+)(;.*)?\n`)
 
 func (j *job) readID() bool {
-	if match := printedID.FindStringSubmatch(j.files.text(idFile)); match != nil {
+	if match := printedID().FindStringSubmatch(j.files.text(idFile)); match != nil {
 		j.id = match[1]
 	}
 	return j.id != ""
@@ -88,7 +88,7 @@ func (j *job) sbatch(ctx context.Context, env, args []string) error {
 	}
 	said := oneLine(j.files.text(refusalFile))
 	exit, ran := errors.AsType[*exec.ExitError](err)
-	if ctx.Err() != nil || err == nil || ran && (!exit.Exited() || lostAnswer.MatchString(said)) {
+	if ctx.Err() != nil || err == nil || ran && (!exit.Exited() || lostAnswer().MatchString(said)) {
 		return unansweredError(cmp.Or(said, "sbatch printed no job id"))
 	}
 	j.inFlight = false
@@ -105,7 +105,7 @@ type unansweredError string
 
 func (e unansweredError) Error() string { return string(e) }
 
-var lostAnswer = regexp.MustCompile(`(?i)timed out|zero bytes|unexpected (message|missing)|(receive|send|shutdown) failure`)
+var lostAnswer = lazyregexp.New(`(?i)timed out|zero bytes|unexpected (message|missing)|(receive|send|shutdown) failure`)
 
 // errSilent means that polls have failed for too long.
 var errSilent = errors.New("the controller has not answered for a long time")

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/sandbox"
 )
@@ -55,7 +55,7 @@ func RunJob(ctx context.Context, dir string) error {
 }
 
 // endedStep matches what srun prints when Slurm, and not the claim, ends a step.
-var endedStep = regexp.MustCompile(`\*\*\* STEP .* DUE TO (TIME LIMIT|PREEMPTION|NODE FAILURE).*|Detected \d+ oom[-_]kill event.*|srun: error: Node failure.*`)
+var endedStep = lazyregexp.New(`\*\*\* STEP .* DUE TO (TIME LIMIT|PREEMPTION|NODE FAILURE).*|Detected \d+ oom[-_]kill event.*|srun: error: Node failure.*`)
 
 // hindrance explains a result that the cluster caused, and that so says nothing of the claim.
 func hindrance(ctx context.Context, c *run.Claim, options run.Options, result *run.Result) *run.Failure {
@@ -68,7 +68,7 @@ func hindrance(ctx context.Context, c *run.Claim, options run.Options, result *r
 		return unverifiable("it failed in the sandbox, where srun cannot reach Slurm",
 			"a cluster claim that calls srun needs --sandbox=off")
 	}
-	if words := endedStep.FindString(stderr); inAllocation && words != "" {
+	if words := endedStep().FindString(stderr); inAllocation && words != "" {
 		return unverifiable("Slurm ended a step of the job: "+words, "run it again, with more memory or time through --sbatch if that was the cause")
 	}
 	if needed := classes[c.Needs.Hardware].gpuGigabytes; needed > 0 && missed && !options.IgnoreNeeds {

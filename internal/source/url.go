@@ -3,16 +3,14 @@ package source
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/recheck/recheck/internal/lazyregexp"
 )
 
-var credentials = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(@)`)
-})
+var credentials = lazyregexp.New(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(@)`)
 
 // redact removes passwords and tokens from the URLs in text.
 func redact(text string) string {
