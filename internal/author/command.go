@@ -115,7 +115,7 @@ func (a *author) nameOutputs() (err error) {
 	if a.outputs, err = a.outputName(a.Outputs); err != nil {
 		return fmt.Errorf("--outputs: %w", err)
 	}
-	if a.outputs == claimpath.Work || within(a.here, a.outputs) || within(a.folderName(), a.outputs) {
+	if a.outputs == claimpath.Work || claimpath.Within(a.here, a.outputs) || claimpath.Within(a.folderName(), a.outputs) {
 		return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", a.Outputs)
 	}
 	a.with = map[string]string{}
@@ -152,8 +152,4 @@ func (a *author) outputName(typed string) (text string, err error) {
 // isWith reports whether the replay compares the file itself.
 func (a *author) isWith(file string) bool {
 	return slices.Contains(slices.Collect(maps.Values(a.with)), file)
-}
-
-func within(name, folder string) bool {
-	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
 }

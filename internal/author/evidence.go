@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/run"
 )
 
@@ -119,14 +120,14 @@ func (s *searcher) findEvidence(ctx context.Context) (evidence, others []string,
 func (s *searcher) candidates() (likely, rest []string) {
 	var mentioned, near, far []string
 	for _, name := range s.survey.files {
-		inNamedFolder := func(folder string) bool { return within(name, folder) }
+		inNamedFolder := func(folder string) bool { return claimpath.Within(name, folder) }
 		switch {
-		case isCode(name) || within(name, run.ClaimsFolder):
+		case isCode(name) || claimpath.Within(name, run.ClaimsFolder):
 		case slices.Contains(s.survey.named, name):
 			likely = append(likely, name)
 		case strings.Contains(s.survey.scripts, path.Base(name)):
 			mentioned = append(mentioned, name)
-		case slices.ContainsFunc(s.survey.folders, inNamedFolder) || within(name, s.here):
+		case slices.ContainsFunc(s.survey.folders, inNamedFolder) || claimpath.Within(name, s.here):
 			near = append(near, name)
 		default:
 			far = append(far, name)

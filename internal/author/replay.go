@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/policy"
 )
@@ -110,7 +111,7 @@ func (a *author) stageReplay(p *policy.Policy) error {
 		}
 	}
 	for _, root := range r.Reference.Roots {
-		if within(filepath.ToSlash(root), filepath.ToSlash(a.runner.Cache.Root())) {
+		if claimpath.Within(filepath.ToSlash(root), filepath.ToSlash(a.runner.Cache.Root())) {
 			a.notef("the outputs hold their own paths, so the claim's files now name your cache, %s", a.runner.Cache.Dir())
 			break
 		}

@@ -107,7 +107,9 @@ func digestOf(ctx context.Context, bench *run.Workbench, name string) (string, e
 	return content.SHA256, err
 }
 
-func (a *author) isOutput(name string) bool { return a.outputs != "" && within(name, a.outputs) }
+func (a *author) isOutput(name string) bool {
+	return a.outputs != "" && claimpath.Within(name, a.outputs)
+}
 
 func (a *author) findGiven(bench *run.Workbench) error {
 	for _, typed := range a.Evidence {
@@ -187,7 +189,7 @@ func (a *author) refuseUncommittedCode() error {
 func (a *author) leftOut() []string {
 	s := &a.survey
 	return slices.DeleteFunc(slices.Concat(s.changes.Modified, appendNew(slices.Clone(s.uncommitted), s.changes.New...)),
-		func(name string) bool { return within(name, run.ClaimsFolder) || a.isOutput(name) })
+		func(name string) bool { return claimpath.Within(name, run.ClaimsFolder) || a.isOutput(name) })
 }
 
 // refuseChanged stops at files that the user sees otherwise than the claim would.
@@ -210,10 +212,10 @@ func (a *author) missedFiles(failed observation) []string {
 	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], a.clone.Top)) {
 		for _, typed := range []string{word, word + ".py"} {
 			name, err := a.name(typed)
-			if err != nil || a.isOutput(name) || within(name, ".git") || !exists(a.inClone(name)) {
+			if err != nil || a.isOutput(name) || claimpath.Within(name, ".git") || !exists(a.inClone(name)) {
 				continue
 			}
-			if !slices.ContainsFunc(slices.Concat(a.survey.files, a.survey.named), func(file string) bool { return within(file, name) }) {
+			if !slices.ContainsFunc(slices.Concat(a.survey.files, a.survey.named), func(file string) bool { return claimpath.Within(file, name) }) {
 				missed = appendNew(missed, name)
 			}
 		}

@@ -53,6 +53,12 @@ func Parse(text string, folders ...string) (Path, error) {
 	return p, nil
 }
 
+// Accepted reads a path that the manifest's reader has already accepted.
+func Accepted(text string) Path {
+	p, _ := Parse(text, Checkout, Inputs, Work, Repo)
+	return p
+}
+
 // escapes applies the rules of every system, so that a manifest is good or bad on all alike.
 func escapes(name string) bool {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
@@ -79,11 +85,12 @@ func (p Path) Covers(other Path) bool {
 		return false
 	}
 	if p.InArchive {
-		return other.InArchive && p.Name == other.Name && within(other.Inner, p.Inner)
+		return other.InArchive && p.Name == other.Name && Within(other.Inner, p.Inner)
 	}
-	return within(other.Name, p.Name)
+	return Within(other.Name, p.Name)
 }
 
-func within(name, folder string) bool {
+// Within reports whether name is folder or lies inside it. Both are clean and slash-separated.
+func Within(name, folder string) bool {
 	return folder == "." || name == folder || strings.HasPrefix(name, folder+"/")
 }

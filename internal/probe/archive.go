@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/mutation"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/tree"
@@ -31,7 +32,7 @@ func withMembers(bench *run.Workbench, file, inner string) []string {
 	defer archive.Close()
 	var members []string
 	for _, member := range archive.Files() {
-		if inner == "" || inner == "." || member.Name == inner || strings.HasPrefix(member.Name, inner+"/") {
+		if inner == "" || claimpath.Within(member.Name, inner) {
 			members = append(members, file+"//"+member.Name)
 		}
 	}

@@ -28,11 +28,6 @@ func evidence(bench *run.Workbench, c *run.Claim, globs []string) (files, notes 
 	return slices.Compact(files), notes, err
 }
 
-func parse(text string) claimpath.Path {
-	p, _ := claimpath.Parse(text, claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo)
-	return p
-}
-
 func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err error) {
 	var places []string
 	for _, input := range c.Inputs {
@@ -51,8 +46,8 @@ func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err er
 			return nil, nil, fmt.Errorf("cannot list %s: %w", place, err)
 		}
 		for _, file := range found {
-			part := parse(place)
-			part.Name = parse(file).Name
+			part := claimpath.Accepted(place)
+			part.Name = claimpath.Accepted(file).Name
 			if reason := readBeforehand(c.Manifest, part); reason == "" {
 				files = append(files, withMembers(bench, file, part.Inner)...)
 			} else if note := file + " is not probed: " + reason; !slices.Contains(notes, note) {
@@ -71,7 +66,7 @@ func inInputs(text string) string {
 // readBeforehand says why a file, or a part of an archive, is recheck's to read, and not the command's.
 func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 	holds := func(text string) bool {
-		read := parse(text)
+		read := claimpath.Accepted(text)
 		return read.Covers(file) || file.Covers(read)
 	}
 	for _, input := range m.Inputs {

@@ -149,7 +149,7 @@ func (c *Claim) namedPaths() []string {
 func inCheckout(paths []string) []string {
 	var names []string
 	for _, text := range paths {
-		if p := parsePath(text); p.Folder == claimpath.Checkout {
+		if p := claimpath.Accepted(text); p.Folder == claimpath.Checkout {
 			names = append(names, p.Name)
 		}
 	}

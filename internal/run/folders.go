@@ -56,15 +56,9 @@ func (l location) String() string {
 	return l.file
 }
 
-// parsePath reads a path that the manifest's reader has accepted.
-func parsePath(text string) claimpath.Path {
-	p, _ := claimpath.Parse(text, claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo)
-	return p
-}
-
 // locate finds a manifest's path, and refuses one that a symlink leads out of the run's own folders.
 func (f *folders) locate(text string) (location, error) {
-	p := parsePath(text)
+	p := claimpath.Accepted(text)
 	file, err := resolveExisting(filepath.Join(f.of(p.Folder), filepath.FromSlash(p.Name)))
 	if err != nil {
 		return location{}, fmt.Errorf("cannot follow %s: %w", text, err)

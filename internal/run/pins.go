@@ -21,7 +21,7 @@ func pinPaths(p claim.Pin) []string {
 }
 
 func pinsAnInput(p claim.Pin) bool {
-	return slices.ContainsFunc(pinPaths(p), func(text string) bool { return parsePath(text).Folder == claimpath.Inputs })
+	return slices.ContainsFunc(pinPaths(p), func(text string) bool { return claimpath.Accepted(text).Folder == claimpath.Inputs })
 }
 
 // checkSourcePins comes before the inputs, so that a pinned archive is authenticated before it is unpacked.
@@ -75,5 +75,5 @@ func (s *session) recheckPins(ctx context.Context) error {
 
 // isPinned reports whether a pin vouches for the path.
 func (c *Claim) isPinned(path claimpath.Path) bool {
-	return slices.ContainsFunc(c.Pins, func(p claim.Pin) bool { return parsePath(p.Path).Covers(path) })
+	return slices.ContainsFunc(c.Pins, func(p claim.Pin) bool { return claimpath.Accepted(p.Path).Covers(path) })
 }
