@@ -4,9 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/recheck/recheck/internal/process"
 	"github.com/recheck/recheck/internal/source"
@@ -21,29 +19,18 @@ func (s *session) environment() []string {
 	}
 	if s.venv != "" {
 		search, _ := process.Getenv(env, "PATH")
-		env = with(env, "PATH", filepath.Dir(s.venvPython)+string(os.PathListSeparator)+search)
-		env = with(env, "VIRTUAL_ENV", s.venv)
+		env = process.Setenv(env, "PATH", filepath.Dir(s.venvPython)+string(os.PathListSeparator)+search)
+		env = process.Setenv(env, "VIRTUAL_ENV", s.venv)
 	}
-	env = with(env, "PWD", s.workingFolder())
-	env = with(env, "PYTHONDONTWRITEBYTECODE", "1")
-	env = with(env, "PYTHONIOENCODING", "utf-8")
+	env = process.Setenv(env, "PWD", s.workingFolder())
+	env = process.Setenv(env, "PYTHONDONTWRITEBYTECODE", "1")
+	env = process.Setenv(env, "PYTHONIOENCODING", "utf-8")
 	for _, name := range slices.Sorted(maps.Keys(s.claim.Env)) {
 		if value := s.claim.Env[name]; value == nil {
-			env = without(env, name)
+			env = process.Unsetenv(env, name)
 		} else {
-			env = with(env, name, s.fill(*value))
+			env = process.Setenv(env, name, s.fill(*value))
 		}
 	}
 	return env
-}
-
-func with(env []string, name, value string) []string {
-	return append(without(env, name), name+"="+value)
-}
-
-func without(env []string, name string) []string {
-	return slices.DeleteFunc(env, func(variable string) bool {
-		key, _, _ := strings.Cut(variable, "=")
-		return key == name || (runtime.GOOS == "windows" && strings.EqualFold(key, name))
-	})
 }

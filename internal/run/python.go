@@ -91,7 +91,7 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 // not put in its place, since the probe is not confined.
 func (s *session) probeEnvironment() []string {
 	if _, replaced := s.claim.Env["PYTHONPATH"]; replaced {
-		return without(os.Environ(), "PYTHONPATH")
+		return process.Unsetenv(os.Environ(), "PYTHONPATH")
 	}
 	return os.Environ()
 }
