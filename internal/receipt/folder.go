@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/recheck/recheck/internal/atomicfile"
 	"github.com/recheck/recheck/internal/document"
 	"github.com/recheck/recheck/internal/run"
 )
@@ -50,26 +51,12 @@ func (f Folder) Write(result *run.Result) error {
 	if err := os.Remove(path + SignatureSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := replaceFile(path, text); err != nil || f.Key == nil {
+	if err := atomicfile.Write(path, text, 0o644); err != nil || f.Key == nil {
 		return err
 	}
 	signature, err := f.Key.Sign(text)
 	if err != nil {
 		return fmt.Errorf("cannot sign %s: %w; sign it with 'ssh-keygen -Y sign -n %s -f KEY %[1]s'", path, err, Namespace)
 	}
-	return replaceFile(path+SignatureSuffix, signature)
-}
-
-// replaceFile leaves the old file or the new one, never a part, and writes through no symlink.
-func replaceFile(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".recheck-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close(), os.Chmod(file.Name(), 0o644)); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return atomicfile.Write(path+SignatureSuffix, signature, 0o644)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/recheck/recheck/internal/atomicfile"
 	"github.com/recheck/recheck/internal/run"
 )
 
@@ -91,15 +92,7 @@ func (f folder) has(name string) bool {
 
 // write makes a file appear whole or not at all.
 func (f folder) write(name string, content []byte) error {
-	file, err := os.CreateTemp(string(f), name+".*")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), f.path(name))
+	return atomicfile.Write(f.path(name), content, atomicfile.Private)
 }
 
 func save[T any](f folder, name string, value T) error {

@@ -3,7 +3,6 @@ package source
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/atomicfile"
 	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/gitobject"
 	"github.com/recheck/recheck/internal/snapshot"
@@ -76,12 +76,7 @@ func (m *mirror) write(l ledger) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		_ = snapshot.Remove(path) // the rename reports it if it stays
 	}
-	draft := path + "." + rand.Text()
-	err = os.WriteFile(draft, []byte(cache.Key(string(text))+"\n"+string(text)+"\n"), 0o600)
-	if err == nil {
-		err = os.Rename(draft, path)
-	}
-	return errors.Join(err, snapshot.Remove(draft))
+	return atomicfile.Write(path, []byte(cache.Key(string(text))+"\n"+string(text)+"\n"), atomicfile.Private)
 }
 
 // heal checks the files whose stamps have changed, or all if one is suspected.
