@@ -54,7 +54,7 @@ func survey(ctx context.Context, session *engine.Session, report *engine.Report)
 	e.buffers.New = func() any { return new(bytes.Buffer) }
 	e.names = slices.Clone(e.members)
 	for _, member := range report.Members {
-		if outer := outerOf(member.File); outer != "" {
+		if outer := tree.ArchiveOf(member.File); outer != "" {
 			e.inside[outer] = append(e.inside[outer], member.File)
 			e.names = append(e.names, member.File)
 		}

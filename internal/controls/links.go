@@ -16,6 +16,7 @@ import (
 
 	"github.com/recheck/recheck/internal/engine"
 	"github.com/recheck/recheck/internal/template"
+	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -144,7 +145,7 @@ func (e *evidence) isFixed(l *link) bool {
 }
 
 func (e *evidence) isPinned(name string) bool {
-	return name != "" && (e.pinned[name] || e.isPinned(outerOf(name)))
+	return name != "" && (e.pinned[name] || e.isPinned(tree.ArchiveOf(name)))
 }
 
 // namesTarget reports whether a link's target is made from any part of the value.
@@ -203,7 +204,7 @@ func (v *variant) repairLinksTo(target string) (holders []string, err error) {
 			c.repairs = map[site]edit{}
 		}
 		c.doc, c.repairs[repair.site()] = repair.doc, repair
-		for name := repair.doc.name; name != ""; name = outerOf(name) {
+		for name := repair.doc.name; name != ""; name = tree.ArchiveOf(name) {
 			holders = append(holders, name)
 		}
 	}

@@ -154,7 +154,7 @@ type entry struct {
 func (v *variant) rebuild(archive string) (source, error) {
 	names := slices.Clone(v.inside[archive])
 	for name := range maps.Keys(v.changes) {
-		if outerOf(name) == archive {
+		if tree.ArchiveOf(name) == archive {
 			names = append(names, name)
 		}
 	}

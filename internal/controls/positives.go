@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/selector"
+	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -179,7 +180,7 @@ func (p *plan) uncompared() []liberty {
 	}
 	for _, rule := range p.policy.Skip {
 		name := strings.NewReplacer("**", "recheck-control", "*", "recheck-control").Replace(rule.File[0])
-		if outerOf(name) == "" && !strings.HasPrefix(name, "@") {
+		if tree.ArchiveOf(name) == "" && !strings.HasPrefix(name, "@") {
 			return append(liberties, liberty{name + ", which is skipped, written", func(v *variant) error {
 				v.change(name).stored = fromBytes([]byte("something else\n"))
 				return nil

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/tree"
 )
 
 // An edit replaces a stretch of a doc. Its offsets are those of the reference.
@@ -61,13 +61,10 @@ type change struct {
 
 func newVariant(e *evidence) *variant { return &variant{evidence: e, changes: map[string]*change{}} }
 
-// outerOf returns the archive that holds a file, or "".
-func outerOf(name string) string { return name[:max(0, strings.LastIndex(name, "//"))] }
-
 func (v *variant) change(name string) *change {
 	if v.changes[name] == nil {
 		v.changes[name] = &change{}
-		if outer := outerOf(name); outer != "" {
+		if outer := tree.ArchiveOf(name); outer != "" {
 			v.change(outer)
 		}
 	}
@@ -130,7 +127,7 @@ func (v *variant) seal() (engine.Altered, error) {
 		return altered, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.changes)) {
-		if outerOf(name) != "" {
+		if tree.ArchiveOf(name) != "" {
 			continue
 		}
 		stored, err := v.stored(name)

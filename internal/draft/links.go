@@ -12,6 +12,7 @@ import (
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/strictjson"
 	"github.com/recheck/recheck/internal/template"
+	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -95,7 +96,7 @@ func (d *drafter) choose(targets []*member, holder *member, nearby []string, whe
 				score = max(score, 4*len(part))
 			}
 		}
-		if container(target.name) == container(holder.name) {
+		if tree.ArchiveOf(target.name) == tree.ArchiveOf(holder.name) {
 			score += 2
 		}
 		if score > 2 && path.Dir(target.name) == path.Dir(holder.name) {
@@ -115,8 +116,6 @@ func (d *drafter) choose(targets []*member, holder *member, nearby []string, whe
 	}
 	return best[0]
 }
-
-func container(name string) string { return name[:max(strings.LastIndex(name, "//"), 0)] }
 
 // suffixes lists a name, and then what is left of it as each folder is dropped.
 func suffixes(name string) []string {

@@ -152,3 +152,6 @@ type readCloser struct {
 	io.Reader
 	io.Closer
 }
+
+// ArchiveOf returns the innermost archive in a name such as "a.tar//b.zip//c", or "" if there is none.
+func ArchiveOf(name string) string { return name[:max(0, strings.LastIndex(name, "//"))] }
