@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/recheck/recheck/internal/testneed"
 )
 
 var manyClaims = flag.Int("claims", 200, "how many claims the scenario many sends through the cluster")
@@ -62,11 +63,7 @@ func TestBackends(t *testing.T) {
 func needCluster(t *testing.T) string {
 	cluster := os.Getenv("RECHECK_TEST_CLUSTER")
 	if cluster == "" {
-		const reason = `no test cluster; start one, as root, with: eval "$(.ci/slurm start)"`
-		if os.Getenv("RECHECK_TEST_REQUIRE") == "1" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
+		testneed.Lacking(t, `no test cluster; start one, as root, with: eval "$(.ci/slurm start)"`)
 	}
 	if said, err := exec.Command(filepath.Join(cluster, "bin", "sinfo")).CombinedOutput(); err != nil {
 		t.Fatalf("the cluster in %s does not answer: %v\n%s", cluster, err, said)

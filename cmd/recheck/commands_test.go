@@ -18,6 +18,7 @@ import (
 
 	"github.com/recheck/recheck/internal/document"
 	"github.com/recheck/recheck/internal/selector"
+	"github.com/recheck/recheck/internal/testneed"
 )
 
 func init() {
@@ -135,7 +136,7 @@ func awaitCommand(ts *testscript.TestScript, negated bool, args []string) {
 // needCommand goes before a scenario's "[!exec:PROGRAM] skip", and makes that skip a failure in CI.
 func needCommand(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 1, "need PROGRAM")
-	if _, err := exec.LookPath(args[0]); err != nil && os.Getenv("RECHECK_TEST_REQUIRE") == "1" {
+	if _, err := exec.LookPath(args[0]); err != nil && testneed.Required() {
 		ts.Fatalf("%v", err)
 	}
 }

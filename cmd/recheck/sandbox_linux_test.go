@@ -15,6 +15,7 @@ import (
 
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
+	"github.com/recheck/recheck/internal/testneed"
 )
 
 // In the scenarios, "recheck test-act ACTION ARGUMENT" tries something. "recheck test-without
@@ -41,7 +42,7 @@ func TestSandboxAsOrdinaryUser(t *testing.T) {
 
 // hasOrLacks makes what would skip a scenario fail it where every test must run.
 func hasOrLacks(lacking string) (bool, error) {
-	if lacking != "" && os.Getenv("RECHECK_TEST_REQUIRE") == "1" {
+	if lacking != "" && testneed.Required() {
 		return false, errors.New(lacking)
 	}
 	return lacking == "", nil

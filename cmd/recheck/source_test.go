@@ -19,6 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/recheck/recheck/internal/snapshot"
+	"github.com/recheck/recheck/internal/testneed"
 )
 
 func init() {
@@ -168,7 +169,7 @@ func fingerprintCommand(ts *testscript.TestScript, negated bool, args []string) 
 func needsSmallDiskCommand(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) != 0, "needs-small-disk")
 	out, err := exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", ts.Getenv("WORK")).CombinedOutput()
-	if err != nil && os.Getenv("RECHECK_TEST_REQUIRE") == "1" {
+	if err != nil && testneed.Required() {
 		ts.Fatalf("cannot mount a small disk: %v: %s", err, out)
 	} else if err != nil {
 		ts.Check(os.WriteFile(ts.MkAbs("no-small-disk"), out, 0o644))

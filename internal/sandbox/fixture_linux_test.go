@@ -17,6 +17,7 @@ import (
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
 	"github.com/recheck/recheck/internal/snapshot"
+	"github.com/recheck/recheck/internal/testneed"
 )
 
 func TestMain(m *testing.M) {
@@ -41,7 +42,7 @@ var (
 func namespaces(t *testing.T) Mechanism {
 	t.Helper()
 	if m := detected(); m.Kind != Namespaces {
-		sandboxtest.Lacking(t, m.Reason)
+		testneed.Lacking(t, m.Reason)
 	}
 	return detected()
 }
@@ -52,7 +53,7 @@ func landlock(abi int, broker bool) func(*testing.T) Mechanism {
 		t.Helper()
 		m, err := detectedLandlock()
 		if err != nil {
-			sandboxtest.Lacking(t, "no Landlock: "+err.Error())
+			testneed.Lacking(t, "no Landlock: "+err.Error())
 		}
 		return landlockWith(features{Seccomp: true, ABI: min(abi, m.features.ABI), Broker: broker && m.features.Broker})
 	}

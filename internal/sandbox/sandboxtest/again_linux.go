@@ -8,16 +8,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-)
 
-// Lacking skips a test that this machine cannot run, or fails it where every test must run.
-func Lacking(t *testing.T, reason string) {
-	t.Helper()
-	if os.Getenv("RECHECK_TEST_REQUIRE") == "1" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
-}
+	"github.com/recheck/recheck/internal/testneed"
+)
 
 // AsOrdinaryUser runs the tests that match a pattern again, without root, in a folder that holds a
 // copy of the given data folders. An ordinary user has run them as such already.
@@ -32,7 +25,7 @@ func AsOrdinaryUser(t *testing.T, pattern string, data ...string) {
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	if err := os.Chown(dir, user, user); err != nil {
-		Lacking(t, "root cannot become another user here: "+err.Error())
+		testneed.Lacking(t, "root cannot become another user here: "+err.Error())
 	}
 	for _, folder := range data {
 		check(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(folder)))
