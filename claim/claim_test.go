@@ -1,15 +1,14 @@
 package claim_test
 
 import (
-	"encoding/binary"
 	"encoding/json"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf16"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/utf16test"
 )
 
 const minimal = `{
@@ -83,14 +82,10 @@ func TestTimeout(t *testing.T) {
 }
 
 func TestReadsAsPeopleSave(t *testing.T) {
-	wide := []byte{0xFF, 0xFE}
-	for _, unit := range utf16.Encode([]rune(minimal)) {
-		wide = binary.LittleEndian.AppendUint16(wide, unit)
-	}
 	want := parse(t, []byte(minimal))
 	for name, saved := range map[string]string{
 		"byte-order mark": "\uFEFF" + minimal,
-		"UTF-16":          string(wide),
+		"UTF-16":          utf16test.Windows(minimal),
 		"CRLF":            strings.ReplaceAll(minimal, "\n", "\r\n"),
 		"upper-case hex":  strings.ReplaceAll(minimal, "abcd", "ABCD"),
 	} {

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"unicode/utf16"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/utf16test"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -16,13 +16,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := map[string]string{"t.csv": "name,area\ncafé au lait,1234.5\n", "r.json": "{\n\"name\": \"café au lait\"\n}\n"}
 	p := &policy.Policy{Vary: []policy.Vary{{Place: policy.Place{File: []string{"t.csv"}, Column: []string{"area"}}, As: policy.Number, Rel: "1e-9"}}}
 	replacing := func(pairs ...string) func(string) string { return strings.NewReplacer(pairs...).Replace }
-	asUTF16 := func(text string) string {
-		var saved []byte
-		for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
-			saved = append(saved, byte(unit), byte(unit>>8))
-		}
-		return string(saved)
-	}
 	for _, c := range []struct {
 		files string
 		save  func(string) string
@@ -31,7 +24,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{"t.csv r.json", replacing("\n", "\r\n"), ""},
 		{"t.csv r.json", replacing("\n", "\r"), ""},
 		{"t.csv r.json", func(text string) string { return "\ufeff" + text + "\n\n" }, ""},
-		{"t.csv r.json", asUTF16, ""},
+		{"t.csv r.json", utf16test.Windows, ""},
 		{"t.csv", replacing(",", ";", ".", ","), ""},
 		{"t.csv", replacing(",", "\t", "1234.5", `"1.2345E+03"`), ""},
 		{"t.csv r.json", replacing("é", "e\u0301"), "composed differently"},

@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
+	"github.com/recheck/recheck/internal/utf16test"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -34,15 +34,11 @@ func rewritten(t *testing.T, saved []byte) string {
 
 func TestEveryKeySurvivesHoweverTheFileWasSaved(t *testing.T) {
 	tidy := everything(t)
-	wide := []byte{0xFF, 0xFE}
-	for _, unit := range utf16.Encode([]rune(tidy)) {
-		wide = append(wide, byte(unit), byte(unit>>8))
-	}
 	for name, saved := range map[string]string{
 		"tidy":      tidy,
 		"mark":      "\uFEFF" + tidy,
 		"CRLF":      strings.ReplaceAll(tidy, "\n", "\r\n"),
-		"UTF-16":    string(wide),
+		"UTF-16":    utf16test.Windows(tidy),
 		"dot slash": strings.ReplaceAll(tidy, `"fit.log"`, `"./fit.log"`),
 		"$schema":   strings.Replace(tidy, "{", `{"$schema": "policy.schema.json",`, 1),
 	} {

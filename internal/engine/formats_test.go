@@ -5,18 +5,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/recheck/recheck/internal/utf16test"
 )
-
-func asUTF16(text string, order binary.AppendByteOrder) string {
-	var saved []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		saved = order.AppendUint16(saved, unit)
-	}
-	return string(saved)
-}
 
 func TestBoundary(t *testing.T) {
 	const listed = `"files": ["a", "b"]`
@@ -50,8 +42,8 @@ func TestJSON(t *testing.T) {
 	runVectors(t, []vector{
 		{"layout", "", j(text), j(`{"b":null,"a":[15e-1,"\u00e9"]}`), "MATCH [{a.json layout}]"},
 		{"byte-order mark", "", j(text), j("\uFEFF" + text), "MATCH"},
-		{"UTF-16", "", j(asUTF16(text, binary.BigEndian)), j(asUTF16("\uFEFF"+text, binary.LittleEndian)), "MATCH"},
-		{"half of UTF-16", "", j(text), j(asUTF16(text, binary.LittleEndian) + "x"), "INVALID candidate syntax a.json : invalid UTF-16"},
+		{"UTF-16", "", j(utf16test.Encode(text, binary.BigEndian)), j(utf16test.Encode("\uFEFF"+text, binary.LittleEndian)), "MATCH"},
+		{"half of UTF-16", "", j(text), j(utf16test.Encode(text, binary.LittleEndian) + "x"), "INVALID candidate syntax a.json : invalid UTF-16"},
 		{"value", "", j(text), j(`{"b":null,"a":[1.51,"é"]}`), "DRIFT content a.json $.a[0]: the values differ (1.50 -> 1.51)"},
 		{"value after a mark", "", j("\uFEFF" + fmt.Sprintf(long, 1)), j(fmt.Sprintf(long, 2)), "DRIFT content a.json $.z.k: the values differ (1 -> 2)"},
 		{"value far into gzip", "", files{"a.json.gz": gz(fmt.Sprintf(long, 1), 1)}, files{"a.json.gz": gz(fmt.Sprintf(long, 2), 1)},
@@ -117,7 +109,7 @@ func TestCSV(t *testing.T) {
 	runVectors(t, []vector{
 		{"as Windows saves it", rules, csv(clean), csv("\uFEFF\"name\",secs,score\r\n\"fit\",9,7\r\n\"a,\"\"b\"\"\n\",3,8\r\n\r\n"), "MATCH…varied 2"},
 		{"semicolons", rules, csv(clean), csv("name;secs;score\nfit;0,25;7\n\"a,\"\"b\"\"\n\";3;8"), "MATCH"},
-		{"tabs in UTF-16", rules, csv("x,secs\na,1\n"), csv(asUTF16("\uFEFFx\tsecs\ra\t2\r", binary.LittleEndian)), "MATCH"},
+		{"tabs in UTF-16", rules, csv("x,secs\na,1\n"), csv(utf16test.Encode("\uFEFFx\tsecs\ra\t2\r", binary.LittleEndian)), "MATCH"},
 		{"no decimal comma", rules, csv("x,secs\na,\"1,5\"\n"), nil, "INVALID reference vary vary[0] a.csv secs:2"},
 		{"cell", rules, csv(clean), csv(strings.Replace(clean, ",8", ",8.0", 1)), "DRIFT content a.csv score:3: the cell differs (8 -> 8.0)"},
 		{"cells keep their bounds", rules, csv("a,b,secs\nx,yz,1\n"), csv("a,b,secs\nxy,z,1\n"), "DRIFT"},

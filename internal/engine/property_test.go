@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/recheck/recheck/internal/utf16test"
 )
 
 // The model holds a value as one of these, a string, a bool, nil or []any.
@@ -86,7 +88,7 @@ func (g generator) write(v any) string {
 
 func (g generator) store(name string, v any) files {
 	text := g.write(v)
-	text = pick(g, text, text, "\uFEFF"+text, asUTF16("\uFEFF"+text, binary.LittleEndian))
+	text = pick(g, text, text, "\uFEFF"+text, utf16test.Encode("\uFEFF"+text, binary.LittleEndian))
 	if strings.HasSuffix(name, ".gz") {
 		text = gz(text, -2*g.IntN(2))
 	}

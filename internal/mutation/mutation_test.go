@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"pgregory.net/rapid"
+
+	"github.com/recheck/recheck/internal/utf16test"
 )
 
 func read(t rapid.TB, name, content string) *File {
@@ -33,14 +34,6 @@ func applied(t rapid.TB, c Change, content string) string {
 	return changed.String()
 }
 
-func littleEndian(text string) string {
-	var saved []byte
-	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
-		saved = append(saved, byte(unit), byte(unit>>8))
-	}
-	return string(saved)
-}
-
 var samples = []struct{ name, content, first string }{
 	{"plain.csv", "id,score\n1,0.91\n2,0.85\n", "line 2, column score: 0.91 becomes 0.81"},
 	{"counted.csv", ",score\n0,4\n1,5\n2,6\n", "line 2, column score: 4 becomes 5"},
@@ -57,7 +50,7 @@ var samples = []struct{ name, content, first string }{
 	{"bare.csv", "1,2\n3,4\n", "line 1, column 1: 1 becomes 2"},
 	{"words.csv", "name,verdict\nada,pass\nbo,fail\n", `line 2, column name: "ada" becomes "bo"`},
 	{"latin1.csv", "name,score\nJos\xe9,3\n", "line 2, column score: 3 becomes 4"},
-	{"wide.csv", littleEndian("name\tscore\r\nJosé\t3\r\n"), "line 2, column score: 3 becomes 4"},
+	{"wide.csv", utf16test.Windows("name\tscore\r\nJosé\t3\r\n"), "line 2, column score: 3 becomes 4"},
 	{"a.json", "{\"id\": 7, \"runs\": [\n{\"loss\": 0.25}, {\"loss\": NaN}]}", "line 2, at /runs/0/loss: 0.25 becomes 0.35"},
 	{"flag.json", `{"2": "two", "ok": true}`, "line 1, at /ok: true becomes false"},
 	{"a.jsonl", "{\"n\": 1e3}\n{\"n\": 2}\n", "line 1, at /n: 1e3 becomes 2e3"},

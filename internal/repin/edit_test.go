@@ -2,20 +2,17 @@ package repin
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/utf16test"
 )
 
 func bigEndian(text string) []byte {
-	var saved []byte
-	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
-		saved = append(saved, byte(unit>>8), byte(unit))
-	}
-	return saved
+	return []byte(utf16test.Encode("\uFEFF"+text, binary.BigEndian))
 }
 
 func TestEditsKeepLayoutAndEncoding(t *testing.T) {
