@@ -46,7 +46,7 @@ func (*family) kill(childrenLeft bool) bool {
 		}
 		// A child's id cannot be reused until the supervisor reaps it. Its group lies in a session
 		// that the command or a descendant made, and so holds no stranger.
-		if parent, group := lineage(entry.Name()); parent == os.Getpid() {
+		if parent, group := parentAndGroup(entry.Name()); parent == os.Getpid() {
 			if group > 1 && group != parent {
 				_ = syscall.Kill(-group, syscall.SIGKILL)
 			}
@@ -56,7 +56,7 @@ func (*family) kill(childrenLeft bool) bool {
 	return true
 }
 
-func lineage(pid string) (parent, group int) {
+func parentAndGroup(pid string) (parent, group int) {
 	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
 	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 	if len(fields) < 3 {

@@ -43,8 +43,9 @@ type job struct {
 	Config    []byte
 }
 
-// news is what a supervisor answers: once when the command has started, and once at the end.
-type news struct {
+// An answer is what a supervisor sends: once when the command has started, and once at the end.
+// An answer is what a supervisor sends: once when the command has started, and once at the end.
+type answer struct {
 	Group   int // the command's process group, where the caller can see it
 	Final   bool
 	Failure string
@@ -85,7 +86,7 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 
 	// If this fails the supervisor is gone, which the reading below finds out.
 	_ = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config})
-	var last news
+	var last answer
 	for answers := gob.NewDecoder(control); !last.Final && err == nil; {
 		err = answers.Decode(&last)
 	}
@@ -140,7 +141,7 @@ func stop(supervisor *os.Process, control *os.File, finished <-chan struct{}) {
 	}
 }
 
-func (n news) outcome(ctx context.Context) (Outcome, error) {
+func (n answer) outcome(ctx context.Context) (Outcome, error) {
 	switch {
 	case n.Failure != "":
 		return Outcome{}, startError{n.Failure, n.Missing}

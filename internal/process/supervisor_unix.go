@@ -50,26 +50,26 @@ func Serve(name string, prepare Prepare) {
 	syscall.Exit(0)
 }
 
-func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) news {
+func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) answer {
 	children, stops := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(children, syscall.SIGCHLD)
 	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	keepFilesFromChildren()
 	family, err := newFamily()
 	if err != nil {
-		return news{Failure: fmt.Sprintf("cannot keep track of the command's descendants: %v", err)}
+		return answer{Failure: fmt.Sprintf("cannot keep track of the command's descendants: %v", err)}
 	}
 	j.Env = family.mark(j.Env)
 
 	pid, err := startOnOwnThread(j, prepare)
 	if err != nil {
-		return news{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound)}
+		return answer{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound)}
 	}
 	if pid == 0 {
-		return news{}
+		return answer{}
 	}
 	if os.Getpid() != 1 {
-		_ = answers.Encode(news{Group: pid}) // If the caller is dead, the read below ends.
+		_ = answers.Encode(answer{Group: pid}) // If the caller is dead, the read below ends.
 	}
 	family.follow(pid)
 	go func() {
@@ -82,15 +82,15 @@ func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) 
 	return result
 }
 
-func await(pid int, children, stops <-chan os.Signal) news {
+func await(pid int, children, stops <-chan os.Signal) answer {
 	for {
 		if status, ended, _ := reap(pid); ended {
-			return news{Status: status}
+			return answer{Status: status}
 		}
 		select {
 		case <-children:
 		case <-stops:
-			return news{Stopped: true}
+			return answer{Stopped: true}
 		}
 	}
 }

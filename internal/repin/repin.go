@@ -109,7 +109,7 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	}
 	bench, err := p.lay(ctx, c)
 	if err != nil {
-		return nil, unfit(err)
+		return nil, asDrift(err)
 	}
 	defer bench.Close()
 	p.result.Commit = bench.Commit()
@@ -117,7 +117,7 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	files := &committed{pinner: p, bench: bench}
 	e, changes, err := p.edit(commit, func(d digestField) (string, error) { return files.digest(ctx, d) })
 	if err != nil {
-		return nil, unfit(err)
+		return nil, asDrift(err)
 	}
 	added, err := files.newPins(ctx, c.Pins)
 	if err != nil {
@@ -133,7 +133,7 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	return e.saved(), nil
 }
 
-func unfit(err error) error { return &run.Failure{Verdict: run.Drift, Reason: err.Error()} }
+func asDrift(err error) error { return &run.Failure{Verdict: run.Drift, Reason: err.Error()} }
 
 // lay downloads inputs only if a pin reaches them.
 func (p *pinner) lay(ctx context.Context, c *run.Claim) (*run.Workbench, error) {
@@ -256,7 +256,7 @@ func (p *pinner) verify(ctx context.Context, saved []byte) error {
 	}
 	notes, err := run.Lint(ctx, p.runner.Cache, c)
 	if err != nil {
-		return unfit(fmt.Errorf("at commit %.12s: %w", p.result.Commit, err))
+		return asDrift(fmt.Errorf("at commit %.12s: %w", p.result.Commit, err))
 	}
 	p.result.Notes = append(p.result.Notes, notes...)
 	return nil

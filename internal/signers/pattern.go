@@ -36,13 +36,13 @@ func (l patternList) names() []string {
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
 // matches takes a wildcard in name as the character that it is.
-func matches(pattern, name string) bool { return meet(pattern, name, false) }
+func matches(pattern, name string) bool { return canBeEqual(pattern, name, false) }
 
 // overlap reports whether some name matches both patterns.
-func overlap(a, b string) bool { return meet(a, b, true) }
+func overlap(a, b string) bool { return canBeEqual(a, b, true) }
 
-// meet fills a table, row by row, of whether a[i:] and b[j:] can stand for the same text.
-func meet(a, b string, wildB bool) bool {
+// canBeEqual fills a table, row by row, of whether a[i:] and b[j:] can stand for the same text.
+func canBeEqual(a, b string, wildB bool) bool {
 	row, below := make([]bool, len(b)+1), make([]bool, len(b)+1)
 	for i := len(a); i >= 0; i-- {
 		row, below = below, row

@@ -54,13 +54,13 @@ func parseSightings(text string) sightings {
 	for line := range strings.Lines(text) {
 		if f := strings.SplitN(strings.TrimSpace(line), "|", columns); len(f) == columns {
 			state, _, _ := strings.Cut(f[1], " ") // as in "CANCELLED by 1000"
-			jobs[path.Base(f[5])] = sighting{ID: f[0], State: state, Partition: f[2], Nodes: known(f[3]), Reason: known(f[4])}
+			jobs[path.Base(f[5])] = sighting{ID: f[0], State: state, Partition: f[2], Nodes: blankIfNone(f[3]), Reason: blankIfNone(f[4])}
 		}
 	}
 	return jobs
 }
 
-func known(field string) string {
+func blankIfNone(field string) string {
 	if field == "None" || field == "None assigned" || field == "(null)" {
 		return ""
 	}

@@ -65,11 +65,11 @@ func (s sighting) status() string {
 	return fmt.Sprintf("%s on %s as job %s", strings.ToLower(s.State), cmp.Or(s.Nodes, "no node"), s.ID)
 }
 
-var epitaphs = lazyregexp.New(`\*\*\* (JOB|STEP) \d\S* (ON \S+ )?(CANCELLED|FAILED|STEPD TERMINATED).*|Detected \d+ oom[-_]kill event.*|Exceeded \w+ memory limit.*`)
+var endNoticeLine = lazyregexp.New(`\*\*\* (JOB|STEP) \d\S* (ON \S+ )?(CANCELLED|FAILED|STEPD TERMINATED).*|Detected \d+ oom[-_]kill event.*|Exceeded \w+ memory limit.*`)
 
-// epitaph returns what Slurm wrote in a job's log on ending it, if it did. It outlasts the queue's memory.
-func epitaph(log string) string {
-	lines := epitaphs().FindAllString(log, 3)
+// endNotice returns what Slurm wrote in a job's log on ending it, if it did. It outlasts the queue's memory.
+func endNotice(log string) string {
+	lines := endNoticeLine().FindAllString(log, 3)
 	for i, line := range lines {
 		lines[i] = strings.Trim(line, "* ")
 	}
@@ -95,7 +95,7 @@ func (j *job) collect(ctx context.Context, end sighting, p pace) (*run.Result, e
 	}
 	var result *run.Result
 	var err error
-	wasEnded := func() bool { return epitaph(j.files.text(logFile)) != "" }
+	wasEnded := func() bool { return endNotice(j.files.text(logFile)) != "" }
 	await(ctx, patience, func() bool {
 		result, err = j.files.receive(&j.order, j.id)
 		return !errors.Is(err, fs.ErrNotExist) || wasEnded()
@@ -124,7 +124,7 @@ func (j *job) explain(end sighting) *run.Failure {
 		return unverifiable(fmt.Sprintf("%s %s, and left no log: most likely %s cannot see the cache %s", j, end.outcome(), node, j.order.Cache),
 			"set RECHECK_CACHE to a folder on a file system that the nodes share and can write in")
 	}
-	words := epitaph(log)
+	words := endNotice(log)
 	reason := fmt.Sprintf("%s %s", j, end.outcome())
 	if words == "" && (end.State == completed || end.State == "") {
 		reason += ", but no result of it appeared"

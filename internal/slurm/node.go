@@ -48,7 +48,7 @@ func RunJob(ctx context.Context, dir string) error {
 		result.Conclude(failure)
 	}
 	// Slurm writes in the log before it signals, so this holds even if the command was signalled first.
-	if ctx.Err() != nil || epitaph(f.text(logFile)) != "" {
+	if ctx.Err() != nil || endNotice(f.text(logFile)) != "" {
 		return errors.New("the job was ended, so it gives no result")
 	}
 	return f.deliver(key, delivery{JobID: os.Getenv("SLURM_JOB_ID"), Result: result})

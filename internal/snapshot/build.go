@@ -153,7 +153,7 @@ func createFile(f folder, p placed) error {
 	if err != nil {
 		return err
 	}
-	_, err = pour(out, in)
+	_, err = copyPooled(out, in)
 	if closeErr := out.Close(); err == nil {
 		err = closeErr
 	}

@@ -22,8 +22,8 @@ func Fingerprint(dir string) (string, error) {
 		p.device = 0 // each machine numbers a shared disk in its own way
 	})
 	// A write within the same tick as the last one would leave the same times.
-	deadline := time.Now().Add(20*time.Millisecond + time.Duration(vagueness(newest)))
-	for fileClock() <= newest+vagueness(newest) && time.Now().Before(deadline) {
+	deadline := time.Now().Add(20*time.Millisecond + time.Duration(clockStep(newest)))
+	for fileClock() <= newest+clockStep(newest) && time.Now().Before(deadline) {
 		time.Sleep(time.Millisecond)
 	}
 	sum := sha256.Sum256(root.encode(nil))

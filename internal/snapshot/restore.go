@@ -112,7 +112,7 @@ func isEquivalent(p placed, now status) bool {
 		return err == nil && target == p.target
 	}
 	xattrs, err := readAttributes(path)
-	return err == nil && slices.Equal(xattrs, p.xattrs) && (!p.mode.IsRegular() || holds(path, p.node))
+	return err == nil && slices.Equal(xattrs, p.xattrs) && (!p.mode.IsRegular() || hasContent(path, p.node))
 }
 
 func (sv *survey) folder(p placed, now status) error {

@@ -135,11 +135,12 @@ func (s *Snapshot) horizon() horizon {
 }
 
 func (h horizon) vouches(n *node, now status) bool {
-	return n.status == now && h > 0 && now.ctime+vagueness(now.ctime) < int64(h)
+	return n.status == now && h > 0 && now.ctime+clockStep(now.ctime) < int64(h)
 }
 
-// vagueness is a second for a time from a file system that may count in whole seconds.
-func vagueness(ctime int64) int64 {
+// clockStep is a second if ctime may come from a file system that counts in whole seconds, and else zero.
+// clockStep is a second if ctime may come from a file system that counts in whole seconds, and else zero.
+func clockStep(ctime int64) int64 {
 	const second = 1e9
 	if ctime%second == 0 {
 		return second
@@ -149,7 +150,7 @@ func vagueness(ctime int64) int64 {
 
 var buffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
-func pour(dst io.Writer, src io.Reader) (int64, error) {
+func copyPooled(dst io.Writer, src io.Reader) (int64, error) {
 	buffer := buffers.Get().(*[128 << 10]byte)
 	defer buffers.Put(buffer)
 	// Hiding ReadFrom and WriteTo keeps io from allocating a buffer of its own.

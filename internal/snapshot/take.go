@@ -63,7 +63,7 @@ func (sc *scan) run(path string, before *node) (*node, error) {
 	sc.crew.add(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
 	err = sc.crew.run()
 	for _, twins := range sc.linked {
-		pair(twins)
+		markHardLinks(twins)
 	}
 	for _, p := range slices.Backward(sc.relock) {
 		err = errors.Join(err, os.Chmod(p.path(), p.mode))
@@ -71,8 +71,8 @@ func (sc *scan) run(path string, before *node) (*node, error) {
 	return root, err
 }
 
-// pair marks the names of one file. Some may have been seen while it was unlocked.
-func pair(twins []*node) {
+// markHardLinks marks the names of one file. Some may have been seen while it was unlocked.
+func markHardLinks(twins []*node) {
 	if len(twins) < 2 {
 		return
 	}

@@ -24,7 +24,7 @@ type vault struct {
 type span struct{ offset, size int64 }
 
 func (v *vault) keep(path string, n, before *node) error {
-	if before != nil && before.mode.IsRegular() && before.size == n.size && holds(path, before) {
+	if before != nil && before.mode.IsRegular() && before.size == n.size && hasContent(path, before) {
 		n.id, n.source = before.id, before.source
 		return nil
 	}
@@ -38,7 +38,7 @@ func (v *vault) keep(path string, n, before *node) error {
 		return err
 	}
 	hash := gitobject.NewHash(sha256.Size, gitobject.KindBlob, n.size)
-	size, err := pour(io.MultiWriter(hash, io.NewOffsetWriter(v.file, offset)), io.LimitReader(in, n.size))
+	size, err := copyPooled(io.MultiWriter(hash, io.NewOffsetWriter(v.file, offset)), io.LimitReader(in, n.size))
 	if err != nil {
 		return fmt.Errorf("saving %q: %w", path, err)
 	}
@@ -88,14 +88,14 @@ func (v *vault) Open(id gitobject.ID) (io.ReadCloser, int64, error) {
 	return gitobject.Verify(id, gitobject.KindBlob, at.size, file), at.size, nil
 }
 
-// holds reports whether the regular file at path has n's content.
-func holds(path string, n *node) bool {
+// hasContent reports whether the regular file at path has n's content.
+func hasContent(path string, n *node) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	hash := gitobject.NewHash(len(n.id), gitobject.KindBlob, n.size)
-	_, err = pour(hash, file)
+	_, err = copyPooled(hash, file)
 	return err == nil && gitobject.ID(hash.Sum(nil)) == n.id
 }
