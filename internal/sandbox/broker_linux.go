@@ -108,7 +108,7 @@ func abstractName(socket int, name string) string {
 }
 
 func (b *broker) connectTCP(socket int, asked netip.AddrPort) error {
-	address := plain(asked)
+	address := canonicalAddress(asked)
 	switch {
 	case address == b.proxy || b.allowed.Allows(proxy.At(address)):
 	case address.Port() == dnsPort:
@@ -163,5 +163,5 @@ func serveNames() (netip.AddrPort, error) {
 			go answerStream(conn)
 		}
 	}()
-	return plain(listener.Addr().(*net.TCPAddr).AddrPort()), nil
+	return canonicalAddress(listener.Addr().(*net.TCPAddr).AddrPort()), nil
 }

@@ -194,8 +194,8 @@ func (c call) destination() (ip netip.AddrPort, unixName string, err error) {
 	return ip, "", unix.EAFNOSUPPORT
 }
 
-// plain spells an address as the kernel treats it: unmapped, and with "any" meaning this machine.
-func plain(address netip.AddrPort) netip.AddrPort {
+// canonicalAddress spells an address as the kernel treats it: unmapped, and with "any" meaning this machine.
+func canonicalAddress(address netip.AddrPort) netip.AddrPort {
 	ip := address.Addr().Unmap()
 	if ip.IsUnspecified() {
 		ip = localhost
@@ -218,7 +218,7 @@ func observeConnect(c call) error {
 	if kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE); kind != unix.SOCK_STREAM {
 		return errProceed
 	}
-	if address = plain(address); address.Addr().IsLoopback() && len(listenersOn(address.Port())) > 0 {
+	if address = canonicalAddress(address); address.Addr().IsLoopback() && len(listenersOn(address.Port())) > 0 {
 		ownServer.send(address.String())
 	} else {
 		refused.send(address.String())

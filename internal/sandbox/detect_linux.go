@@ -32,7 +32,7 @@ func detect(ctx context.Context) Mechanism {
 		return namespaces
 	}
 	reason := fmt.Sprintf("namespaces are not available (%v)", noNamespaces)
-	if setting("kernel/apparmor_restrict_unprivileged_userns") == "1" {
+	if sysctl("kernel/apparmor_restrict_unprivileged_userns") == "1" {
 		reason = "AppArmor forbids user namespaces here"
 	}
 	landlock, noLandlock := detectLandlock(ctx)
@@ -104,7 +104,7 @@ func hasSeccomp() bool {
 
 // canBroker reports whether a process may take its child's files, which containers and Yama can forbid.
 func canBroker() bool {
-	if scope := setting("kernel/yama/ptrace_scope"); scope == "3" || scope == "2" && os.Geteuid() != 0 {
+	if scope := sysctl("kernel/yama/ptrace_scope"); scope == "3" || scope == "2" && os.Geteuid() != 0 {
 		return false
 	}
 	self, err := unix.PidfdOpen(os.Getpid(), 0)
@@ -116,12 +116,12 @@ func canBroker() bool {
 	return err == nil && unix.Close(taken) == nil
 }
 
-func setting(name string) string {
+func sysctl(name string) string {
 	value, _ := os.ReadFile("/proc/sys/" + name)
 	return strings.TrimSpace(string(value))
 }
 
-func owned(path string) bool {
+func ownedByUser(path string) bool {
 	var stat unix.Stat_t
 	return unix.Stat(path, &stat) == nil && (os.Geteuid() == 0 || int(stat.Uid) == os.Geteuid() && int(stat.Gid) == os.Getegid())
 }

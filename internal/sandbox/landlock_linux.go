@@ -47,16 +47,16 @@ func (c cell) landlockGrants() []grant {
 	for _, r := range c.Rules {
 		switch r.Access {
 		case readable, granted:
-			grants = append(grants, around(grant{r.Path, rightsRead}, hiddenPaths)...)
+			grants = append(grants, splitAround(grant{r.Path, rightsRead}, hiddenPaths)...)
 		case writable:
-			grants = append(grants, around(grant{r.Path, rightsWrite}, hiddenPaths)...)
+			grants = append(grants, splitAround(grant{r.Path, rightsWrite}, hiddenPaths)...)
 		}
 	}
 	return grants
 }
 
-// around splits a grant so that it leaves out the hidden paths, since Landlock can only allow.
-func around(g grant, hiddenPaths []string) []grant {
+// splitAround splits a grant so that it leaves out the hidden paths, since Landlock can only allow.
+func splitAround(g grant, hiddenPaths []string) []grant {
 	if !slices.ContainsFunc(hiddenPaths, func(path string) bool { return within(path, g.path) }) {
 		return []grant{g}
 	}
@@ -67,7 +67,7 @@ func around(g grant, hiddenPaths []string) []grant {
 	entries, _ := os.ReadDir(g.path)
 	for _, entry := range entries {
 		if entry.Type()&os.ModeSymlink == 0 {
-			grants = append(grants, around(grant{filepath.Join(g.path, entry.Name()), g.rights}, hiddenPaths)...)
+			grants = append(grants, splitAround(grant{filepath.Join(g.path, entry.Name()), g.rights}, hiddenPaths)...)
 		}
 	}
 	return grants

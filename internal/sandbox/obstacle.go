@@ -63,7 +63,7 @@ func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool
 	case cover.Access == readable, cover.Access == granted:
 		// The line may also name the program that complains, or a file that is closed to the user anyway.
 		info, err := os.Stat(path)
-		return Obstacle{path, true}, err == nil && (writing || refused && owned(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
+		return Obstacle{path, true}, err == nil && (writing || refused && ownedByUser(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
 	}
 	return Obstacle{path, writing}, true
 }

@@ -38,7 +38,7 @@ func (s *Sandbox) overlay(ctx context.Context, listDir string, dirs ...string) b
 	for _, dir := range dirs {
 		resolved, links, ok := resolve(dir)
 		// Files of other users and groups have no owner inside, and cannot be copied up.
-		works = works && ok && owned(resolved)
+		works = works && ok && ownedByUser(resolved)
 		s.view.rules = append(s.view.rules, links...)
 		s.overlays = append(s.overlays, overlay{resolved, filepath.Join(listDir, fmt.Sprint("layers-", len(s.overlays)))})
 	}

@@ -107,14 +107,14 @@ func (t *toolchains) addSearchFolder(dir string) {
 	}
 	entries, _ := os.ReadDir(resolved)
 	for _, entry := range entries {
-		if !whole || entry.Type()&os.ModeSymlink != 0 && leaves(resolved, entry.Name()) {
+		if !whole || entry.Type()&os.ModeSymlink != 0 && pointsOutside(resolved, entry.Name()) {
 			t.addProgram(filepath.Join(dir, entry.Name()))
 		}
 	}
 }
 
-// leaves reports whether a link points out of its folder, as those of pipx, uv and Homebrew do.
-func leaves(dir, name string) bool {
+// pointsOutside reports whether a link points out of its folder, as those of pipx, uv and Homebrew do.
+func pointsOutside(dir, name string) bool {
 	target, _ := os.Readlink(filepath.Join(dir, name))
 	return strings.Contains(target, "/")
 }

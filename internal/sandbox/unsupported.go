@@ -19,4 +19,4 @@ func (*Sandbox) launch(context.Context, process.Command, proxy.Rules, *proxy.Ser
 	return process.Outcome{}, errors.ErrUnsupported
 }
 
-func owned(string) bool { return false }
+func ownedByUser(string) bool { return false }

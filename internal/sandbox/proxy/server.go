@@ -46,7 +46,7 @@ func NewServer(rules Rules, upstream Upstream) *Server {
 
 // Serve answers proxy requests on l, in the background, until Close.
 func (s *Server) Serve(l net.Listener) {
-	server := &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute, ErrorLog: silence()}
+	server := &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute, ErrorLog: discardingLogger()}
 	context.AfterFunc(s.ctx, func() { _ = server.Close() })
 	go server.Serve(l) //nolint:errcheck // it returns only when closed
 }
@@ -132,7 +132,7 @@ func (s *Server) reach(to Endpoint) {
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
-	to, err := ParseEndpoint(HostPort(r.URL))
+	to, err := ParseEndpoint(hostPort(r.URL))
 	switch {
 	case err != nil:
 		s.Refuse(Refusal{Host: r.URL.Host, Reason: Unreachable, Detail: "it is no valid host and port"})
@@ -144,8 +144,8 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// HostPort returns the HOST:PORT of an http or https URL.
-func HostPort(u *url.URL) string {
+// hostPort returns the HOST:PORT of an http or https URL.
+func hostPort(u *url.URL) string {
 	switch {
 	case u.Port() != "":
 		return u.Host
@@ -201,7 +201,7 @@ func (s *Server) relay(w http.ResponseWriter, r *http.Request, to Endpoint) {
 		Rewrite:       func(p *httputil.ProxyRequest) { p.Out.URL.RawQuery = p.In.URL.RawQuery },
 		Transport:     transport,
 		FlushInterval: -1,
-		ErrorLog:      silence(),
+		ErrorLog:      discardingLogger(),
 		ModifyResponse: func(*http.Response) error {
 			s.reach(to)
 			return nil
@@ -225,16 +225,16 @@ func (s *Server) join(client net.Conn, fromClient io.Reader, remote net.Conn) {
 		remote.Close()
 	})()
 	var both sync.WaitGroup
-	both.Go(func() { pour(remote, fromClient) })
-	pour(client, remote)
+	both.Go(func() { relay(remote, fromClient) })
+	relay(client, remote)
 	both.Wait()
 }
 
-func pour(to net.Conn, from io.Reader) {
+func relay(to net.Conn, from io.Reader) {
 	_, err := io.Copy(to, from)
 	if half, ok := to.(interface{ CloseWrite() error }); !ok || err != nil || half.CloseWrite() != nil {
 		to.Close()
 	}
 }
 
-func silence() *log.Logger { return log.New(io.Discard, "", 0) }
+func discardingLogger() *log.Logger { return log.New(io.Discard, "", 0) }
