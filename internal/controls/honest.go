@@ -60,7 +60,7 @@ func (v *variant) changeVarying() error {
 		}
 		changed = free && r.change(group, p.list.rule.vary) || changed
 	}
-	return unless(changed, "no value is free to vary")
+	return inapplicableUnless(changed, "no value is free to vary")
 }
 
 // tied returns all that must change with v, and whether all of that may.

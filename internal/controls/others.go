@@ -22,7 +22,7 @@ func neighbours(text string) []string {
 			continue
 		}
 		for _, c := range []byte{text[i] + 1, text[i] - 1} {
-			if class(c) != 0 && class(c) == class(text[i]) {
+			if charClass(c) != 0 && charClass(c) == charClass(text[i]) {
 				near = append(near, text[:i]+string(c)+text[i+1:])
 			}
 		}
@@ -30,8 +30,9 @@ func neighbours(text string) []string {
 	return near
 }
 
-// class keeps a hexadecimal digit one.
-func class(c byte) int {
+// charClass numbers the range that c is in, or is 0. The letters are split so that a hex digit stays one.
+// charClass numbers the range that c is in, or is 0. The letters are split so that a hex digit stays one.
+func charClass(c byte) int {
 	return 1 + slices.IndexFunc([]string{"09", "af", "gz", "AF", "GZ"}, func(r string) bool { return r[0] <= c && c <= r[1] })
 }
 

@@ -95,7 +95,7 @@ func (v *variant) moveRoots() error {
 			}
 		}
 	}
-	return unless(v.moved != nil, "no root is free to move")
+	return inapplicableUnless(v.moved != nil, "no root is free to move")
 }
 
 // mentions reports whether a path is taken: by a root, or by the text of a file with a root rule.

@@ -150,7 +150,7 @@ func (p pick) setTwins(altered *variant, texts []string, test func(text string) 
 	return false
 }
 
-func unless(built bool, why inapplicable) error {
+func inapplicableUnless(built bool, why inapplicable) error {
 	if built {
 		return nil
 	}
@@ -159,7 +159,7 @@ func unless(built bool, why inapplicable) error {
 
 func (p pick) spoilText(altered *variant) error {
 	m, v := p.list.rule.vary, p.value()
-	return unless(p.setTwins(altered, wrongTexts(v), func(text string) bool { return !m.isKind(v, text) }),
+	return inapplicableUnless(p.setTwins(altered, wrongTexts(v), func(text string) bool { return !m.isKind(v, text) }),
 		"its pattern admits only values of its kind")
 }
 
@@ -169,7 +169,7 @@ func (p pick) exceed(altered *variant) error {
 		return inapplicable("its array may have any length, so its values are not paired")
 	}
 	outside := func(text string) bool { return m.isKind(v, text) && !m.admits(v, text) }
-	return unless(p.setTwins(altered, append(m.nearEdge(v), v.others()...), outside), "no such number can be written there")
+	return inapplicableUnless(p.setTwins(altered, append(m.nearEdge(v), v.others()...), outside), "no such number can be written there")
 }
 
 func (p pick) repad(altered *variant) error {
@@ -180,7 +180,7 @@ func (p pick) repad(altered *variant) error {
 			runs = append(runs, character+character+character)
 		}
 	}
-	return unless(!v.site().insideFreeArray() && p.setTwins(altered, runs, func(string) bool { return true }),
+	return inapplicableUnless(!v.site().insideFreeArray() && p.setTwins(altered, runs, func(string) bool { return true }),
 		"its pattern admits no other character")
 }
 
@@ -205,7 +205,7 @@ func (p pick) misname(altered *variant) error {
 	if split {
 		names = v.others()
 	}
-	return unless(p.setTwins(altered, names, func(text string) bool { return r.vary.isKind(v, text) && used[text] != split }),
+	return inapplicableUnless(p.setTwins(altered, names, func(text string) bool { return r.vary.isKind(v, text) && used[text] != split }),
 		"there is no second token to confuse it with")
 }
 
