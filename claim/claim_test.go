@@ -171,6 +171,14 @@ func TestRejects(t *testing.T) {
 	}
 }
 
+func TestOneMistakeMakesOneProblem(t *testing.T) {
+	for _, fields := range []string{`"timeout_seconds": -1`, `"timeout_seconds": 1e12`, `"timeout_seconds": "5"`, `"needs": 7`} {
+		if _, err := claim.Parse("sum.json", changed(t, fields)); err == nil || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%s: %v", fields, err)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(minimal))
 	f.Add(changed(f, flywheel))

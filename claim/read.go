@@ -158,7 +158,6 @@ func seconds(v document.Value) float64 {
 	number := v.Float()
 	if number < 0 || number > maxSeconds {
 		v.Problemf("must be from 0 to %d seconds, not %s", maxSeconds, v.Raw())
-		return 0
 	}
 	return number
 }
@@ -180,8 +179,9 @@ func (r reader) additions(root document.Value) {
 	r.Pins = document.Each(root.Optional("pins"), pin)
 	r.Replay = replay(root.Optional("replay"))
 	if timeout := root.Optional("timeout_seconds"); timeout.Exists() {
-		r.Timeout = duration(seconds(timeout))
-		if timeout.Kind() == '0' && r.Timeout == 0 {
+		limit := seconds(timeout)
+		r.Timeout = max(duration(limit), time.Nanosecond) // zero would mean no timeout
+		if timeout.Kind() == '0' && limit == 0 {
 			timeout.Problemf("must be above 0")
 		}
 	}
