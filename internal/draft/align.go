@@ -67,8 +67,8 @@ func (a *aligner) pairMembers(objects []*node, path selector.Path) {
 		if isMap {
 			step.Index = anyKey
 		}
-		if kids := mapped(objects, func(n *node) *node { return n.get(key) }); !slices.Contains(kids, nil) {
-			a.pair(kids, append(slices.Clip(path), step))
+		if children := mapped(objects, func(n *node) *node { return n.get(key) }); !slices.Contains(children, nil) {
+			a.pair(children, append(slices.Clip(path), step))
 		} else if every(objects, func(n *node) bool { return i < len(n.keys) }) {
 			a.noteStrayRoots(mapped(objects, func(n *node) string { return n.keys[i] }), func() string { return a.member.name + " " + path.String() })
 		}
@@ -80,13 +80,13 @@ const anyKey = -1
 
 // keysAreData reports whether an object is a map of like values, not a record.
 func keysAreData(object *node, path selector.Path) bool {
-	if len(object.kids) < manyKeys {
+	if len(object.children) < manyKeys {
 		return false
 	}
 	if last, _ := namesOf(path); last.endsIn(timeGroupWords) {
 		return every(object.keys, func(key string) bool { return !nameOf(key).deniesTime() })
 	}
-	return every(object.kids, func(n *node) bool { return !n.isScalar() && slices.Equal(n.keys, object.kids[0].keys) })
+	return every(object.children, func(n *node) bool { return !n.isScalar() && slices.Equal(n.keys, object.children[0].keys) })
 }
 
 func (a *aligner) pairElements(arrays []*node, path selector.Path) {
@@ -97,24 +97,24 @@ func (a *aligner) pairElements(arrays []*node, path selector.Path) {
 	} else if shuffled {
 		partners = nil
 		for range arrays {
-			partners = append(partners, inOrder(len(arrays[0].kids)))
+			partners = append(partners, inOrder(len(arrays[0].children)))
 		}
 		a.hintBelow(a.member, path, "the same values come in another order, which may be the result; if it is not, add an unordered rule")
 	}
 	loose := expected || arrays[0].sampled || !every(partners, func(p []int) bool { return slices.Equal(p, partners[0]) })
-	for i := range arrays[0].kids {
-		var kids []*node
+	for i := range arrays[0].children {
+		var children []*node
 		for run, array := range arrays {
 			if j := partners[run][i]; j >= 0 {
-				kids = append(kids, array.kids[j])
+				children = append(children, array.children[j])
 			}
 		}
 		step := selector.Item(i)
 		if loose || a.member.view != asJSON {
 			step = selector.Step{Kind: selector.Wildcard}
 		}
-		if len(kids) == len(arrays) {
-			a.pair(kids, append(slices.Clip(path), step))
+		if len(children) == len(arrays) {
+			a.pair(children, append(slices.Clip(path), step))
 		}
 	}
 }
@@ -193,11 +193,11 @@ func (n *node) reach(path selector.Path, visit func(*node)) {
 		}
 		n.get(path[0].Name).reach(path[1:], visit)
 	case path[0].Kind == selector.Wildcard && !n.isScalar():
-		for _, kid := range n.kids {
-			kid.reach(path[1:], visit)
+		for _, child := range n.children {
+			child.reach(path[1:], visit)
 		}
-	case path[0].Kind == selector.Index && path[0].Index < len(n.kids):
-		n.kids[path[0].Index].reach(path[1:], visit)
+	case path[0].Kind == selector.Index && path[0].Index < len(n.children):
+		n.children[path[0].Index].reach(path[1:], visit)
 	default:
 		visit(nil)
 	}

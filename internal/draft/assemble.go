@@ -169,10 +169,10 @@ func (d *drafter) asGlob(files []string) []string {
 // seenIn shows a value that varied, as each run has it.
 func seenIn(marks []*mark) string {
 	shown := max(slices.IndexFunc(marks, func(m *mark) bool { return !allEqual(m.values()) }), 0)
-	return seen(marks[shown].values(), len(marks)-1)
+	return describeSeen(marks[shown].values(), len(marks)-1)
 }
 
-func seen(values []string, more int) string {
+func describeSeen(values []string, more int) string {
 	const mostRuns, longest = 5, 120
 	if allEqual(values) {
 		values = values[:1]

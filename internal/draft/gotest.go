@@ -16,10 +16,10 @@ const goTestTimes = `^(?:\s*--- (?:PASS|FAIL|SKIP): .* \(|(?:ok  |FAIL)\t\S+\t)(
 var goTestTime = lazyregexp.New(goTestTimes)
 
 func isGoTest(m *member) bool {
-	if m.format.Base() != policy.JSONL || len(m.values[0].kids) == 0 {
+	if m.format.Base() != policy.JSONL || len(m.values[0].children) == 0 {
 		return false
 	}
-	first := m.values[0].kids[0]
+	first := m.values[0].children[0]
 	return first.get("Action") != nil && (first.get("Package") != nil || first.get("ImportPath") != nil)
 }
 
@@ -30,8 +30,8 @@ func goTestsInterleave(events *node) bool {
 		}
 		return ""
 	}
-	return slices.ContainsFunc(events.kids, func(event *node) bool {
-		return text(event, "Action") == "pause" || text(event, "Package") != text(events.kids[0], "Package")
+	return slices.ContainsFunc(events.children, func(event *node) bool {
+		return text(event, "Action") == "pause" || text(event, "Package") != text(events.children[0], "Package")
 	})
 }
 

@@ -72,12 +72,12 @@ func enclosingFields(n *node) []namedText {
 	const widest = 64
 	var fields []namedText
 	for object := n.parent; object != nil; object = object.parent {
-		if object.kind != strictjson.Object || len(object.kids) > widest {
+		if object.kind != strictjson.Object || len(object.children) > widest {
 			continue
 		}
-		for i, kid := range object.kids {
-			if kid != n && kid.kind == strictjson.String {
-				fields = append(fields, namedText{object.keys[i], kid.text})
+		for i, child := range object.children {
+			if child != n && child.kind == strictjson.String {
+				fields = append(fields, namedText{object.keys[i], child.text})
 			}
 		}
 	}
@@ -230,7 +230,7 @@ func (d *drafter) proposeRole(m *member, objects []*node, at selector.Path) bool
 	digests := map[string][]string{}
 	for run, object := range objects {
 		for i, key := range object.keys {
-			digest, encoding := decodeDigest(object.kids[i].text)
+			digest, encoding := decodeDigest(object.children[i].text)
 			if algorithms[len(digest)].name != policy.SHA256 || encoding != "" {
 				d.hintBelow(m, at, "a root may stand in a key only where the values are SHA-256 digests; write relative paths")
 				return false
@@ -252,7 +252,7 @@ func (d *drafter) proposeRole(m *member, objects []*node, at selector.Path) bool
 		}
 		role.Keys[key] = d.choose(targets, m, []string{path}, describe(role.Place)).name
 	}
-	role.Why = "each digest is its member's in every run; " + seen(mapped(objects, func(n *node) string { return slices.Min(n.keys) }), len(digests)-1)
+	role.Why = "each digest is its member's in every run; " + describeSeen(mapped(objects, func(n *node) string { return slices.Min(n.keys) }), len(digests)-1)
 	d.roles, m.masked = append(d.roles, role), true
 	return true
 }

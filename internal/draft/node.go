@@ -40,13 +40,13 @@ var (
 
 // A node is a value of one run: JSON, a row or cell, a file's lines or a line.
 type node struct {
-	text   string // of a scalar; a string's is unescaped
-	keys   []string
-	kids   []*node
-	byKey  map[string]*node // of an object with manyKeys, once it is asked
-	parent *node
-	order  int // rises through the file; for a line, its number
-	kind   strictjson.Kind
+	text     string // of a scalar; a string's is unescaped
+	keys     []string
+	children []*node
+	byKey    map[string]*node // of an object with manyKeys, once it is asked
+	parent   *node
+	order    int // rises through the file; for a line, its number
+	kind     strictjson.Kind
 	// sampled says that elements were left out, so that indices mean nothing.
 	sampled bool
 	crlf    bool
@@ -54,21 +54,21 @@ type node struct {
 
 func (n *node) isScalar() bool { return n.kind != strictjson.Array && n.kind != strictjson.Object }
 
-func (n *node) add(kid *node) {
-	kid.parent, n.kids = n, append(n.kids, kid)
+func (n *node) add(child *node) {
+	child.parent, n.children = n, append(n.children, child)
 }
 
 func (n *node) get(key string) *node {
 	if len(n.keys) < manyKeys {
 		if i := slices.Index(n.keys, key); i >= 0 {
-			return n.kids[i]
+			return n.children[i]
 		}
 		return nil
 	}
 	if n.byKey == nil {
 		n.byKey = make(map[string]*node, len(n.keys))
 		for i, key := range n.keys {
-			n.byKey[key] = n.kids[i]
+			n.byKey[key] = n.children[i]
 		}
 	}
 	return n.byKey[key]
@@ -79,8 +79,8 @@ func (n *node) walk(visit func(*node)) {
 	if n.isScalar() {
 		visit(n)
 	}
-	for _, kid := range n.kids {
-		kid.walk(visit)
+	for _, child := range n.children {
+		child.walk(visit)
 	}
 }
 
@@ -102,8 +102,8 @@ func readLines(r *bufio.Reader) (*node, error) {
 	})
 	held := 0
 	for number := 1; lines.Scan(); number++ {
-		if len(file.kids) == sampleHead+2*sampleTail {
-			file.kids, file.sampled = slices.Delete(file.kids, sampleHead, sampleHead+sampleTail), true
+		if len(file.children) == sampleHead+2*sampleTail {
+			file.children, file.sampled = slices.Delete(file.children, sampleHead, sampleHead+sampleTail), true
 		}
 		if !file.sampled {
 			if held += len(lines.Bytes()); held > maxText {
@@ -172,10 +172,10 @@ func (j *jsonReader) value() (*node, error) {
 		return nil, errTooLarge
 	}
 	n := &node{kind: kind, order: j.nodes}
-	child := func() error {
-		kid, err := j.value()
+	readChild := func() error {
+		child, err := j.value()
 		if err == nil {
-			n.add(kid)
+			n.add(child)
 		}
 		return err
 	}
@@ -183,14 +183,14 @@ func (j *jsonReader) value() (*node, error) {
 	case strictjson.Object:
 		return n, j.scanner.Object(func(key []byte) error {
 			n.keys = append(n.keys, string(key))
-			return child()
+			return readChild()
 		})
 	case strictjson.Array:
 		return n, j.scanner.Array(func(index int) error {
 			if n.sampled = index >= sampleHead; n.sampled {
 				return j.scanner.Skip()
 			}
-			return child()
+			return readChild()
 		})
 	}
 	text, err := j.scanner.Scalar()
@@ -254,7 +254,7 @@ func readTable(r *bufio.Reader) (*node, error) {
 			row.add(&node{kind: strictjson.String, text: text, order: next.Line})
 		}
 		top.add(row)
-		top.sampled = len(top.kids) == sampleHead || len(top.kids)*len(top.keys) > maxNodes
+		top.sampled = len(top.children) == sampleHead || len(top.children)*len(top.keys) > maxNodes
 	}
 	return top, nil
 }

@@ -28,9 +28,9 @@ func (a *aligner) partners(arrays []*node) (partners [][]int, shuffled bool) {
 	// By exact values first: records that differ only in their times may be data.
 	var first [2][]uint64
 	shapes := func(run int, blurred bool) []uint64 {
-		return mapped(arrays[run].kids, func(n *node) uint64 { return a.shape(n, run, "", blurred) })
+		return mapped(arrays[run].children, func(n *node) uint64 { return a.shape(n, run, "", blurred) })
 	}
-	partners = [][]int{inOrder(len(arrays[0].kids))}
+	partners = [][]int{inOrder(len(arrays[0].children))}
 	for run := 1; run < len(arrays); run++ {
 		found := partners[0]
 		for i, blurred := range []bool{false, true} {
@@ -45,11 +45,11 @@ func (a *aligner) partners(arrays []*node) (partners [][]int, shuffled bool) {
 				break
 			}
 		}
-		sameLength := len(arrays[run].kids) == len(arrays[0].kids)
+		sameLength := len(arrays[run].children) == len(arrays[0].children)
 		shuffled = shuffled || sameLength && !slices.IsSorted(found)
 		partners = append(partners, found)
 	}
-	return partners, shuffled && every(arrays, func(n *node) bool { return len(n.kids) == len(arrays[0].kids) })
+	return partners, shuffled && every(arrays, func(n *node) bool { return len(n.children) == len(arrays[0].children) })
 }
 
 // pairUp pairs equal shapes in order of occurrence, and then what is left over.
@@ -89,13 +89,13 @@ func pairUp(a, b []uint64) (partners []int, lost int) {
 // shape hashes a value. If blurred, it leaves out what may turn out to vary.
 func (a *aligner) shape(n *node, run int, key string, blurred bool) uint64 {
 	sum := uint64(n.kind)
-	for i, kid := range n.kids {
+	for i, child := range n.children {
 		if n.kind == strictjson.Array {
-			sum = maphash.Comparable(shapeSeed, [2]uint64{sum, a.shape(kid, run, key, blurred)})
+			sum = maphash.Comparable(shapeSeed, [2]uint64{sum, a.shape(child, run, key, blurred)})
 			continue
 		}
 		key := n.keys[i]
-		sum += maphash.Comparable(shapeSeed, [2]uint64{maphash.String(shapeSeed, key), a.shape(kid, run, key, blurred)})
+		sum += maphash.Comparable(shapeSeed, [2]uint64{maphash.String(shapeSeed, key), a.shape(child, run, key, blurred)})
 	}
 	text := n.text
 	switch {
@@ -207,16 +207,16 @@ func firstMoved(partners []int) int {
 // the order of one writer's records.
 func writers(array *node, partners [][]int) []string {
 	var by []string
-	for _, record := range array.kids {
+	for _, record := range array.children {
 		for i, key := range record.keys {
-			if namesWriter(key) && record.kids[i].isScalar() && !slices.Contains(by, key) {
+			if namesWriter(key) && record.children[i].isScalar() && !slices.Contains(by, key) {
 				by = append(by, key)
 			}
 		}
 	}
 	for _, found := range partners {
 		last := map[string]int{}
-		for i, record := range array.kids {
+		for i, record := range array.children {
 			writer := ""
 			for _, key := range by {
 				if value := record.get(key); value != nil {

@@ -186,8 +186,8 @@ func (m *mark) columnPattern(from int) string {
 	})
 }
 
-// significant counts the digits of a number that say something.
-func significant(text string) int {
+// significantDigits counts the digits of a number that say something.
+func significantDigits(text string) int {
 	mantissa, _, _ := strings.Cut(strings.ToLower(text), "e")
 	return len(strings.TrimLeft(strings.ReplaceAll(mantissa, ".", ""), "0"))
 }

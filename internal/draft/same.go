@@ -14,8 +14,8 @@ import (
 // not vary counts as one digit.
 const minDigits = 4
 
-// listed returns the values that marks stand for, in each run's own order, as one key.
-func listed(marks []*mark, spell func(string) string) string {
+// valuesKey returns the values that marks stand for, in each run's own order, as one key.
+func valuesKey(marks []*mark, spell func(string) string) string {
 	var key strings.Builder
 	for run := range marks[0].site.texts {
 		for _, m := range inRunOrder(marks, run) {
@@ -42,7 +42,7 @@ func digitsOf(marks []*mark) (digits int) {
 			continue
 		}
 		for _, value := range m.values() {
-			digits += significant(value)
+			digits += significantDigits(value)
 		}
 	}
 	return digits
@@ -53,14 +53,14 @@ func (d *drafter) coverCopies() {
 	sources, values := map[string]*rule{}, map[string]bool{}
 	for _, r := range d.rules {
 		if r.as == policy.Duration && digitsOf(r.marks) >= minDigits && !isGoTest(r.marks[0].site.field.member) {
-			sources[listed(r.marks, byValue)] = r
+			sources[valuesKey(r.marks, byValue)] = r
 			for _, m := range r.marks {
-				values[listed([]*mark{m}, byValue)] = true
+				values[valuesKey([]*mark{m}, byValue)] = true
 			}
 		}
 	}
 	d.eachMark(func(m *mark) {
-		if m.varies && (m.as == policy.Duration || !m.explained() && m.token().kind == number) && values[listed([]*mark{m}, byValue)] {
+		if m.varies && (m.as == policy.Duration || !m.explained() && m.token().kind == number) && values[valuesKey([]*mark{m}, byValue)] {
 			d.coverCopy(m, sources)
 		}
 	})
@@ -82,7 +82,7 @@ func (d *drafter) coverCopy(m *mark, sources map[string]*rule) {
 			if !slices.Contains(marks, m) || slices.ContainsFunc(marks, func(other *mark) bool { return other.covered }) {
 				continue
 			}
-			if source := sources[listed(marks, byValue)]; source != nil && agree(source.marks, marks) {
+			if source := sources[valuesKey(marks, byValue)]; source != nil && agree(source.marks, marks) {
 				d.adopt(m, c, marks).copied = true
 				return
 			}
@@ -120,7 +120,7 @@ func (f *field) markEqualNumbers() {
 // between a JSON number and text may the spelling differ.
 func agree(a, b []*mark) bool {
 	isJSON := func(marks []*mark) bool { return marks[0].site.nodes[0].kind == strictjson.Number }
-	return isJSON(a) != isJSON(b) || listed(a, asWritten) == listed(b, asWritten)
+	return isJSON(a) != isJSON(b) || valuesKey(a, asWritten) == valuesKey(b, asWritten)
 }
 
 // beyondChance reports whether two rules can hardly agree by accident.
@@ -133,7 +133,7 @@ func beyondChance(a, b *rule) bool {
 	case isGoTest(first.site.field.member) && a.as == policy.Duration:
 		return false // it measures a package twice, and often gets the same
 	case a.as == policy.Duration:
-		isEpoch := significant(strings.Split(first.value(0), ".")[0]) >= 10
+		isEpoch := significantDigits(strings.Split(first.value(0), ".")[0]) >= 10
 		return sameName || digitsOf(a.marks) >= minDigits && !isEpoch
 	case a.as == policy.Timestamp:
 		_, fraction, _ := strings.Cut(first.value(0), ".")
@@ -150,7 +150,7 @@ func (d *drafter) findSame() []policy.Same {
 		if r.as != policy.Duration && r.as != policy.Timestamp && !r.renamed {
 			continue
 		}
-		key := listed(r.marks, byValue)
+		key := valuesKey(r.marks, byValue)
 		i, known := index[key]
 		switch {
 		case !known:

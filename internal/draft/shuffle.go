@@ -20,11 +20,11 @@ func (a *aligner) mayShuffle(array *node, partners [][]int, at selector.Path) bo
 		slices.ContainsFunc(at, func(step selector.Step) bool { return nameOf(step.Name).has(rankWords) }) {
 		return false
 	}
-	if every(array.kids, func(n *node) bool { return n.kind == strictjson.Object }) {
-		return isGoTest(a.member) || a.tellApart(array.kids)
+	if every(array.children, func(n *node) bool { return n.kind == strictjson.Object }) {
+		return isGoTest(a.member) || a.tellApart(array.children)
 	}
-	texts := mapped(array.kids, func(n *node) string { return n.text })
-	if !every(array.kids, func(n *node) bool { return n.kind == strictjson.String }) ||
+	texts := mapped(array.children, func(n *node) string { return n.text })
+	if !every(array.children, func(n *node) bool { return n.kind == strictjson.String }) ||
 		!slices.ContainsFunc(texts, func(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) && !isNumber(text) }) {
 		return false
 	}
@@ -52,9 +52,9 @@ func (a *aligner) tellApart(records []*node) bool {
 			continue
 		}
 		var identity uint64
-		for i, kid := range record.kids {
-			if kid.kind != strictjson.Boolean && (!isNumber(kid.text) || !strings.Contains(kid.text, ".")) {
-				identity += maphash.Comparable(shapeSeed, [2]uint64{maphash.String(shapeSeed, record.keys[i]), a.shape(kid, 0, "", false)})
+		for i, child := range record.children {
+			if child.kind != strictjson.Boolean && (!isNumber(child.text) || !strings.Contains(child.text, ".")) {
+				identity += maphash.Comparable(shapeSeed, [2]uint64{maphash.String(shapeSeed, record.keys[i]), a.shape(child, 0, "", false)})
 			}
 		}
 		if seen[identity] {
