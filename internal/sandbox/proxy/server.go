@@ -132,7 +132,7 @@ func (s *Server) reach(to Endpoint) {
 }
 
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
-	to, err := ParseEndpoint(hostPort(r.URL))
+	to, err := ParseEndpoint(dialAddress(r.URL))
 	switch {
 	case err != nil:
 		s.Refuse(Refusal{Host: r.URL.Host, Reason: Unreachable, Detail: "it is no valid host and port"})
@@ -144,8 +144,8 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// hostPort returns the HOST:PORT of an http or https URL.
-func hostPort(u *url.URL) string {
+// dialAddress returns the HOST:PORT of an http or https URL.
+func dialAddress(u *url.URL) string {
 	switch {
 	case u.Port() != "":
 		return u.Host
@@ -225,12 +225,12 @@ func (s *Server) join(client net.Conn, fromClient io.Reader, remote net.Conn) {
 		remote.Close()
 	})()
 	var both sync.WaitGroup
-	both.Go(func() { relay(remote, fromClient) })
-	relay(client, remote)
+	both.Go(func() { copyThenClose(remote, fromClient) })
+	copyThenClose(client, remote)
 	both.Wait()
 }
 
-func relay(to net.Conn, from io.Reader) {
+func copyThenClose(to net.Conn, from io.Reader) {
 	_, err := io.Copy(to, from)
 	if half, ok := to.(interface{ CloseWrite() error }); !ok || err != nil || half.CloseWrite() != nil {
 		to.Close()

@@ -67,7 +67,7 @@ func dialThrough(ctx context.Context, via *url.URL, to Endpoint) (net.Conn, erro
 	default:
 		return nil, fmt.Errorf("your own proxy is of the kind %s, and the sandbox can use only http and https", via.Scheme)
 	}
-	conn, err := dial(ctx, "tcp", hostPort(via))
+	conn, err := dial(ctx, "tcp", dialAddress(via))
 	if err != nil {
 		return nil, fmt.Errorf("your own proxy does not answer: %w", err)
 	}
