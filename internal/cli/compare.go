@@ -7,10 +7,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/engine"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
@@ -43,6 +45,9 @@ Exit 0: MATCH. 1: DRIFT, INVALID or UNPROVEN. 2: the sides could not be compared
       --ref-root work=/home/maker/run --root work="$PWD/run" \
       --ref-with log=reviewed.tar.gz//run.log --with log=run.log`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 3 && strings.HasSuffix(args[2], ".json") {
+				return fmt.Errorf("compare takes a reference and a candidate, not 3 arguments; give a policy as --policy %s", args[2])
+			}
 			if len(args) != 2 {
 				return fmt.Errorf("compare takes a reference and a candidate, not %s; see '%s --help'",
 					report.Count(len(args), "argument"), cmd.CommandPath())
@@ -115,7 +120,17 @@ func (o compareOptions) compare(ctx context.Context, console *report.Console) (*
 	if limit, ok := errors.AsType[*compare.LimitError](err); ok {
 		err = fmt.Errorf("%w; raise it with --max-%s", err, limit.Limit)
 	}
+	if missing, ok := errors.AsType[*engine.NotGivenError](err); ok {
+		err = fmt.Errorf("%w; %s", err, howToGive(missing))
+	}
 	return result, err
+}
+
+func howToGive(missing *engine.NotGivenError) string {
+	if missing.Rule == "" {
+		return fmt.Sprintf("give each side's with --ref-with %[1]s=FILE and --with %[1]s=FILE", strings.TrimPrefix(missing.Name, "@"))
+	}
+	return fmt.Sprintf("say where each side was made with --ref-root %[1]s=PATH and --root %[1]s=PATH", missing.Name)
 }
 
 // inputs lists the files that a report must not replace.

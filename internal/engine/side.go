@@ -144,7 +144,7 @@ func (s *Session) checkWith(sd *side, with map[string]File) error {
 	for _, name := range s.boundary {
 		inTree := s.reference.files[name] != nil && !s.reference.files[name].outside
 		if strings.HasPrefix(name, "@") && sd.files[name] == nil && !inTree && !slices.Contains(sd.broken, name) {
-			return fmt.Errorf("the %s has no file for the member %s", sd.name, name)
+			return &NotGivenError{Side: sd.name, Name: name}
 		}
 	}
 	for name := range sd.files {
@@ -159,7 +159,7 @@ func (s *Session) checkRoots(side string, paths map[string]string) (roots.Set, e
 	for _, rule := range s.planner.rules {
 		for _, name := range rule.Roots() {
 			if _, ok := paths[name]; !ok {
-				return nil, fmt.Errorf("the %s has no root %q, which %s needs", side, name, rule.Name)
+				return nil, &NotGivenError{Side: side, Name: name, Rule: rule.Name}
 			}
 		}
 	}
