@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/mutation"
 	"github.com/recheck/recheck/internal/run"
@@ -64,11 +65,14 @@ func (s *searcher) findControl(ctx context.Context, files []string) (*control, e
 			return nil, err
 		}
 		// The replay notices a change to a file that it compares, whether or not the command does.
-		if !outcome.Noticed() || (s.isWith(c.file) && len(outcome.Misses) == 0) {
+		if !outcome.Noticed() || (s.isWith(c.file) && len(outcome.Misses) == 0 && !slices.ContainsFunc(outcome.Findings, inResult)) {
 			continue
 		}
 		found := s.controlFor(c, mutate{c.file, find, replace}, outcome)
 		if !crash().MatchString(outcome.Stderr) || assertion().MatchString(outcome.Stderr) {
+			if s.isWith(c.file) && len(outcome.Misses) == 0 {
+				s.notef("the control changed the outputs here, but %s is compared too, so later rechecks cannot tell the two apart; have the command print its result", c.file)
+			}
 			return found, nil
 		}
 		if crashing == nil {
@@ -80,6 +84,11 @@ func (s *searcher) findControl(ctx context.Context, files []string) (*control, e
 	}
 	s.notef("the control ends the command with an exception; see that it is the check's own, and no accident")
 	return crashing, nil
+}
+
+// inResult reports whether a finding is in the outputs, and more than the digest of a changed file.
+func inResult(f compare.Finding) bool {
+	return !strings.HasPrefix(f.File, "@") && f.Follows == ""
 }
 
 // changes takes from each file in turn, so that one that plays no part does not use up the search.

@@ -17,6 +17,11 @@ var (
 	claimedNumber = lazyregexp.New(`(?i)(?:^|[\s(=]|(table|figure|fig\.|section|page|theorem|lemma) )(` + figurePattern + `)\b`)
 )
 
+// claimedFigures returns the claim's numbers, but for single digits, which agree with too much by chance.
+func claimedFigures(claim string) []string {
+	return slices.DeleteFunc(unprintedNumbers(claim, ""), func(number string) bool { return len(number) < 2 })
+}
+
 // noteUnprintedNumbers catches a claim whose words were not updated with its result.
 func (a *author) noteUnprintedNumbers() {
 	if a.outputs != "" {

@@ -200,7 +200,7 @@ func (a *author) takeExpectation() {
 	if a.outputs != "" {
 		local = append(local, a.head[:7]) // committing the reference will change it
 	}
-	lines := compareLines(printed, local)
+	lines := compareLines(printed, local, claimedFigures(a.Claim)...)
 	a.stable = lines.stable
 	expected := sample(lines.stable)
 	a.manifest.Expect.StdoutContains = appendNew(slices.Clone(a.Expect), expected...)

@@ -66,12 +66,13 @@ type comparedLines struct {
 }
 
 // compareLines takes each run's output, and words that belong to this machine or these runs.
-func compareLines(outputs, local []string) comparedLines {
+// A number that is claimed is a result, whatever it looks like.
+func compareLines(outputs, local []string, claimed ...string) comparedLines {
 	shapes := make([]map[string]bool, len(outputs))
 	for i := range outputs {
 		outputs[i], shapes[i] = newline.Replace(outputs[i]), map[string]bool{}
 		for line := range strings.Lines(leftOut().ReplaceAllString(outputs[i], "")) {
-			shapes[i][strings.Join(steadyParts(line, local), "\x00")] = true
+			shapes[i][strings.Join(steadyParts(line, local, claimed), "\x00")] = true
 		}
 	}
 	inAll := func(text string) bool {
@@ -80,7 +81,7 @@ func compareLines(outputs, local []string) comparedLines {
 	var c comparedLines
 	seen := map[string]bool{}
 	for line := range strings.Lines(leftOut().ReplaceAllString(outputs[0], "")) {
-		parts := steadyParts(line, local)
+		parts := steadyParts(line, local, claimed)
 		shape := strings.Join(parts, "\x00")
 		if seen[shape] {
 			continue
@@ -123,7 +124,7 @@ func anchored(text string, outputs []string) string {
 }
 
 // steadyParts splits a line around what is volatile in it.
-func steadyParts(line string, local []string) []string {
+func steadyParts(line string, local, claimed []string) []string {
 	body, ended := strings.CutSuffix(line, "\n")
 	var parts []string
 	at := 0
@@ -134,7 +135,9 @@ func steadyParts(line string, local []string) []string {
 				start, end = match[group], match[group+1]
 			}
 		}
-		parts, at = append(parts, body[at:start]), end
+		if numbers := printedNumber().FindAllString(body[start:end], 2); len(numbers) != 1 || !slices.Contains(claimed, numbers[0]) {
+			parts, at = append(parts, body[at:start]), end
+		}
 	}
 	parts = append(parts, body[at:])
 	for i, part := range parts {

@@ -83,3 +83,11 @@ func TestUnprintedNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestClaimedNumberIsNoTime(t *testing.T) {
+	const printed = "mean reaction time 1.5, pid 2, took 0.25 s\n"
+	got := compareLines([]string{printed, printed}, nil, claimedFigures("In 2 groups, the mean is 1.5.")...).stable
+	if want := []string{"mean reaction time 1.5, pid "}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

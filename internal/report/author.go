@@ -45,7 +45,7 @@ func NewClaim(w io.Writer, style Style, result *author.Result) {
 	} else {
 		b.WriteString("\n")
 		// A block is in memory, so writing to it cannot fail.
-		_ = DraftText{Style: style, Runs: draftedRuns, Output: m.Replay.Policy}.Write(b, result.Draft)
+		_ = DraftText{Style: style, ForNew: true, Runs: draftedRuns, Output: m.Replay.Policy}.Write(b, result.Draft)
 		fmt.Fprintf(b, "\nIt passed a recheck with these files added to the commit. A reference counts only once\n"+
 			"it is committed, so read them, and then:\n  %s\n", commit)
 	}
@@ -64,7 +64,7 @@ func RefusedClaim(w io.Writer, style Style, refusal *author.Refusal) {
 		Run{}.step(b, "command", refusal.Step)
 	}
 	if refusal.Draft != nil {
-		_ = DraftText{Style: style, Runs: draftedRuns}.Write(b, refusal.Draft)
+		_ = DraftText{Style: style, ForNew: true, Runs: draftedRuns}.Write(b, refusal.Draft)
 	}
 	b.labelled(style.Strong("next:"), refusal.Next)
 	_, _ = b.WriteTo(w)

@@ -17,6 +17,15 @@ type DraftText struct {
 	// Output is the file that the policy was written to, if any.
 	Output  string
 	Verbose bool
+	// ForNew leaves out advice about flags that only the draft command has.
+	ForNew bool
+}
+
+func (t DraftText) more(n int) string {
+	if t.ForNew {
+		return t.Style.Faint(fmt.Sprintf("and %d more", n))
+	}
+	return t.Style.Faint(fmt.Sprintf("and %d more; see --verbose", n))
 }
 
 // Write prints whether the runs match, what is left unexplained, and the notes.
@@ -83,7 +92,7 @@ func (t DraftText) unexplained(p *comparisonPage, proposal *draft.Proposal) {
 		hint = d.Hint
 	}
 	if hidden := len(proposal.Unexplained) - shown; hidden > 0 {
-		p.line("  %s", t.Style.Faint(fmt.Sprintf("and %d more; see --verbose", hidden)))
+		p.line("  %s", t.more(hidden))
 	}
 	if proposal.Omitted > 0 {
 		p.line("  %s", t.Style.Faint(fmt.Sprintf("at least %d more of the same were not kept", proposal.Omitted)))
@@ -100,10 +109,13 @@ func (t DraftText) notes(p *comparisonPage, heading string, kind draft.NoteKind,
 			p.line("%s", t.Style.Strong(heading))
 			heading = ""
 		}
+		if cause, _, _ := strings.Cut(note.Text, "; "); t.ForNew && strings.Contains(note.Text, " --root ") {
+			note.Text = cause + "; only the checkout's and {work}'s may, so have the command leave it out"
+		}
 		p.line("  %s", Line(note.Text))
 		for i, where := range note.Where {
 			if i == shownItems && len(note.Where) > shownItems+1 && !t.Verbose {
-				p.line("    %s", t.Style.Faint(fmt.Sprintf("and %d more; see --verbose", len(note.Where)-i)))
+				p.line("    %s", t.more(len(note.Where)-i))
 				break
 			}
 			p.line("    %s", Line(where))

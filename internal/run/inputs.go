@@ -115,7 +115,7 @@ func (s *session) locateCommitted(text string) (location, error) {
 	f := &s.folders
 	inCommit := isInside(found.file, f.checkout) && !isInside(found.file, filepath.Join(f.checkout, ".git"))
 	if !exists(found.file) || (!inCommit && !isInside(found.file, f.inputs)) {
-		return found, fmt.Errorf("%s is neither a file of commit %.12s nor a hashed input", text, s.result.Commit)
+		return found, fmt.Errorf("%s is neither a file of commit %.12s nor a hashed input; if it is new, commit it", text, s.result.Commit)
 	}
 	return found, nil
 }

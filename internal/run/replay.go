@@ -158,17 +158,23 @@ func (s *session) compareReplay(ctx context.Context) (err error) {
 
 // replayDrifts reports whether the outputs of a control's run would make the claim DRIFT.
 func (s *session) replayDrifts(ctx context.Context) (bool, error) {
+	drift, err := s.replayDrift(ctx)
+	return drift != nil, err
+}
+
+// replayDrift returns the comparison of such outputs, and nil for any others.
+func (s *session) replayDrift(ctx context.Context) (*compare.Report, error) {
 	report, err := s.compare(ctx, false)
 	if err == nil {
 		err = judgeReplay(report)
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok && failure.Verdict == Drift {
 		if hasNoRoom(s.folders.private) {
-			return false, &Failure{Unverifiable, "the replay differs, with no space left on the disk", freeSpaceAdvice}
+			return nil, &Failure{Unverifiable, "the replay differs, with no space left on the disk", freeSpaceAdvice}
 		}
-		return true, nil
+		return report, nil
 	}
-	return false, err
+	return nil, err
 }
 
 func judgeReplay(report *compare.Report) error {

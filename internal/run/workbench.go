@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/snapshot"
 )
@@ -145,6 +146,8 @@ type Outcome struct {
 	Lacking []string
 	// Drifts says that the replay does not match.
 	Drifts bool
+	// Findings say where.
+	Findings []compare.Finding
 	// Broken is set if the run says nothing about the claim, as after a timeout.
 	Broken *Failure
 }
@@ -178,7 +181,9 @@ func (w *Workbench) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
 		return outcome, nil
 	}
 	// A run that missed expect is noticed, even if what it left cannot be compared.
-	if outcome.Drifts, err = s.replayDrifts(ctx); err != nil && upholds {
+	if drift, err := s.replayDrift(ctx); drift != nil {
+		outcome.Drifts, outcome.Findings = true, drift.Findings
+	} else if err != nil && upholds {
 		outcome.Broken = &Failure{Verdict: Unverifiable, Reason: "left outputs that could not be judged: " + err.Error()}
 	}
 	return outcome, ctx.Err()
