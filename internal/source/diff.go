@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -50,8 +49,5 @@ func (c *Clone) IsOf(ctx context.Context, repository, commit string) bool {
 	name := func(address string) string {
 		return strings.TrimSuffix(path.Base(strings.ReplaceAll(address, ":", "/")), ".git")
 	}
-	settings, _ := c.config(ctx) // a clone that git cannot read has no remotes
-	return slices.ContainsFunc(settings, func(s setting) bool {
-		return strings.HasPrefix(s.key, "remote.") && strings.HasSuffix(s.key, ".url") && strings.EqualFold(name(s.value), name(repository))
-	})
+	return c.hasRemoteLike(ctx, repository, name)
 }

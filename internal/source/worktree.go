@@ -63,8 +63,13 @@ var urlTrimmings = lazyregexp.New(`^(?:\w+://)?(?:[^@/]*@)?|(?:\.git)?/*$`)
 // HasRemote reports whether one of the clone's remotes is the repository at url, by any protocol.
 func (c *Clone) HasRemote(ctx context.Context, url string) bool {
 	bare := func(url string) string { return strings.Replace(urlTrimmings().ReplaceAllString(url, ""), ":", "/", 1) }
+	return c.hasRemoteLike(ctx, url, bare)
+}
+
+// hasRemoteLike reports whether url and a remote's URL reduce to the same text, in any case.
+func (c *Clone) hasRemoteLike(ctx context.Context, url string, reduce func(string) string) bool {
 	settings, _ := c.config(ctx) // a clone that git cannot read has no remotes
 	return slices.ContainsFunc(settings, func(s setting) bool {
-		return strings.HasPrefix(s.key, "remote.") && strings.HasSuffix(s.key, ".url") && strings.EqualFold(bare(s.value), bare(url))
+		return strings.HasPrefix(s.key, "remote.") && strings.HasSuffix(s.key, ".url") && strings.EqualFold(reduce(s.value), reduce(url))
 	})
 }
