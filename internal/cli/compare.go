@@ -13,6 +13,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
@@ -50,7 +51,7 @@ Exit 0: MATCH. 1: DRIFT, INVALID or UNPROVEN. 2: the sides could not be compared
 			}
 			if len(args) != 2 {
 				return fmt.Errorf("compare takes a reference and a candidate, not %s; see '%s --help'",
-					report.Count(len(args), "argument"), cmd.CommandPath())
+					plural.Count(len(args), "argument"), cmd.CommandPath())
 			}
 			return nil
 		},

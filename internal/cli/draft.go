@@ -13,6 +13,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/report"
 )
 
@@ -132,7 +133,7 @@ func dealOut(flag, noun string, pairs []string, runs int) ([]map[string]string, 
 	for _, name := range names {
 		if given[name] != runs {
 			return nil, fmt.Errorf("--%s %s is given %s for %d runs; give it once for each run, in their order",
-				flag, name, report.Count(given[name], "time"), runs)
+				flag, name, plural.Count(given[name], "time"), runs)
 		}
 	}
 	return dealt, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/run"
 )
@@ -53,7 +54,7 @@ func (o *ciOptions) apply(ctx context.Context, console *report.Console, chosen *
 	}
 	if all := len(chosen.claims); o.shard.count > 0 {
 		chosen.claims = run.Shard(chosen.claims, o.shard.index, o.shard.count)
-		console.Warn(fmt.Sprintf("shard %s has %d of %s", &o.shard, len(chosen.claims), report.Count(all, "claim")))
+		console.Warn(fmt.Sprintf("shard %s has %d of %s", &o.shard, len(chosen.claims), plural.Count(all, "claim")))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/table"
 )
 
@@ -193,7 +194,7 @@ func (t *rowReader) applyColumn(row *table.Row, at int) error {
 		switch {
 		case len(text) == 0 && t.Rules[i].Place.Optional:
 		case at >= len(row.Cells):
-			t.fault(i, Place, "is missing: the row has only %s", plural(len(row.Cells), "cell"))
+			t.fault(i, Place, "is missing: the row has only %s", plural.Count(len(row.Cells), "cell"))
 		default:
 			if err := t.apply(i, Value{Text: text, Comma: t.table.Delimiter == ';'}); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/decimal"
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/strictjson"
 )
@@ -192,5 +193,5 @@ func (d *differ) tail(walks *[2]arrayWalk, index int) error {
 		return err
 	}
 	return d.alone(side, selector.Item(index),
-		fmt.Sprintf("the array has %s in the reference, and %d in the candidate", plural(lengths[reference], "element"), lengths[candidate]))
+		fmt.Sprintf("the array has %s in the reference, and %d in the candidate", plural.Count(lengths[reference], "element"), lengths[candidate]))
 }

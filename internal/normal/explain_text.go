@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/strictjson"
 	"github.com/recheck/recheck/policy"
 )
@@ -188,7 +189,7 @@ func (d *differ) hunk(removed, added []line, context []string) error {
 		if len(lines) == lookAhead {
 			return fmt.Sprintf("%d or more lines", lookAhead)
 		}
-		return plural(len(lines), "line")
+		return plural.Count(len(lines), "line")
 	}
 	switch {
 	case len(removed) == 0:

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/recheck/recheck/internal/npy"
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/roots"
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/spool"
@@ -196,10 +197,10 @@ func (r *reader) checkTallies() {
 		case tally.Selected == 0:
 			add(Place, "%s selects nothing", rule.describe())
 		case rule.Place.Count != 0 && tally.Selected != rule.Place.Count:
-			add(Place, "%s selects %s, but count is %d", rule.describe(), plural(tally.Selected, "value"), rule.Place.Count)
+			add(Place, "%s selects %s, but count is %d", rule.describe(), plural.Count(tally.Selected, "value"), rule.Place.Count)
 		}
 		if rule.Require != nil && rule.ordered() && tally.Selected > 0 && tally.Selected != len(rule.literals) {
-			add(Require, "%s selects %s, but must select %d", rule.describe(), plural(tally.Selected, "value"), len(rule.literals))
+			add(Require, "%s selects %s, but must select %d", rule.describe(), plural.Count(tally.Selected, "value"), len(rule.literals))
 		}
 	}
 }
@@ -218,11 +219,4 @@ func (r *Rule) describe() string {
 		return "the rule"
 	}
 	return where
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/recheck/recheck/internal/cache"
+	"github.com/recheck/recheck/internal/plural"
 )
 
 // CacheUsage prints where the cache is and what it holds.
@@ -23,8 +24,8 @@ func CacheUsage(w io.Writer, c *cache.Cache) {
 
 // CacheCleared prints what clearing the cache removed and what it had to keep.
 func CacheCleared(w io.Writer, c *cache.Cache, removed, inUse cache.Amount) {
-	fmt.Fprintf(w, "removed %s (%s) from %s\n", Count(removed.Entries, "item"), cache.FormatSize(removed.Bytes), Line(c.Dir()))
+	fmt.Fprintf(w, "removed %s (%s) from %s\n", plural.Count(removed.Entries, "item"), cache.FormatSize(removed.Bytes), Line(c.Dir()))
 	if inUse.Entries > 0 {
-		fmt.Fprintf(w, "kept %s (%s) that a run is using\n", Count(inUse.Entries, "item"), cache.FormatSize(inUse.Bytes))
+		fmt.Fprintf(w, "kept %s (%s) that a run is using\n", plural.Count(inUse.Entries, "item"), cache.FormatSize(inUse.Bytes))
 	}
 }

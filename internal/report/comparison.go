@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/plural"
 )
 
 // ComparisonText prints a comparison for a person who has to find out why a run differs.
@@ -98,7 +99,7 @@ func (p *comparisonPage) verdict() {
 	switch r.Verdict {
 	case compare.Match:
 		p.line("%s  %s, %s, %s", p.Style.Good(word),
-			Count(r.Files, "member"), Count(r.Links, "link"), Count(r.Varied, "varied value"))
+			plural.Count(r.Files, "member"), plural.Count(r.Links, "link"), plural.Count(r.Varied, "varied value"))
 	case compare.Unproven:
 		p.line("%s  the sides match, but the controls did not show that the comparison works", p.Style.Caution(word))
 	case compare.Invalid:
@@ -118,7 +119,7 @@ func (p *comparisonPage) verdict() {
 				files[member.File] = true
 			}
 		}
-		p.line("%s  differences in %d of %s", p.Style.Bad(word), len(files), Count(r.Files, "member"))
+		p.line("%s  differences in %d of %s", p.Style.Bad(word), len(files), plural.Count(r.Files, "member"))
 	}
 }
 
@@ -161,7 +162,7 @@ func (p *comparisonPage) controls() {
 	}
 	p.list("Controls that misbehaved:", byOutcome["misbehaved"])
 	p.gap()
-	summary := fmt.Sprintf("%s rejected, %s accepted", Count(controls.Negatives, "negative"), Count(controls.Positives, "positive"))
+	summary := fmt.Sprintf("%s rejected, %s accepted", plural.Count(controls.Negatives, "negative"), plural.Count(controls.Positives, "positive"))
 	if n := len(byOutcome["not applicable"]); n > 0 {
 		summary += fmt.Sprintf(", %d not applicable", n)
 	}
@@ -206,12 +207,12 @@ func describeAllowances(group []compare.Allowance) string {
 	}
 	place := first.File
 	if len(group) > 1 {
-		place += " and " + Count(len(group)-1, "other file")
+		place += " and " + plural.Count(len(group)-1, "other file")
 	}
 	if first.At != "" {
 		place += "  " + first.At
 	}
-	text := fmt.Sprintf("%-9s  %s  (%s", first.As, place, Count(values, "value"))
+	text := fmt.Sprintf("%-9s  %s  (%s", first.As, place, plural.Count(values, "value"))
 	if first.Deviation != "" {
 		text += ", largest deviation " + first.Deviation
 	}

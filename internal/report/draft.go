@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/plural"
 )
 
 // DraftText prints what the reviewer of a drafted policy should know.
@@ -32,7 +33,7 @@ func (t DraftText) more(n int) string {
 func (t DraftText) Write(w io.Writer, proposal *draft.Proposal) error {
 	p := &comparisonPage{ComparisonText: ComparisonText{Style: t.Style, Verbose: t.Verbose}}
 	if n := len(proposal.Unexplained); n > 0 {
-		p.line("%s  the runs do not match under the draft: %s left", t.Style.Bad("UNEXPLAINED"), Count(n, "difference"))
+		p.line("%s  the runs do not match under the draft: %s left", t.Style.Bad("UNEXPLAINED"), plural.Count(n, "difference"))
 	} else {
 		p.line("%s  all %d runs match under the draft; review it before you rely on it", t.Style.Good("DRAFTED"), len(t.Runs))
 	}
@@ -53,7 +54,7 @@ func (t DraftText) Write(w io.Writer, proposal *draft.Proposal) error {
 
 func (t DraftText) contents(proposal *draft.Proposal) string {
 	policy := proposal.Policy
-	parts := []string{Count(len(policy.Files), "member")}
+	parts := []string{plural.Count(len(policy.Files), "member")}
 	for _, list := range []struct {
 		name  string
 		rules int
@@ -62,7 +63,7 @@ func (t DraftText) contents(proposal *draft.Proposal) string {
 		{"vary", len(policy.Vary)}, {"unordered", len(policy.Unordered)},
 	} {
 		if list.rules > 0 {
-			parts = append(parts, Count(list.rules, list.name+" rule"))
+			parts = append(parts, plural.Count(list.rules, list.name+" rule"))
 		}
 	}
 	if t.Output == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/redact"
 	"github.com/recheck/recheck/internal/run"
 	"github.com/recheck/recheck/internal/version"
@@ -50,7 +51,7 @@ type stepView struct {
 // HTML writes one page that needs no other file, and runs no script.
 func (p *Publication) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": Count,
+		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": plural.Count,
 		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
 		"step": func(name string, step *run.Step) stepView { return stepView{step, name} },
 	}).ParseFS(pageFiles, "page/*")
@@ -94,7 +95,7 @@ func pageText(text string) string { return strings.Join(Lines(redact.Credentials
 func pageTail(output string) string {
 	lines := Lines(redact.Credentials(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output)))
 	if cut := len(lines) - pageOutputLines; cut > 0 {
-		lines = append([]string{fmt.Sprintf("… %s; --json has more", Count(cut, "earlier line"))}, lines[cut:]...)
+		lines = append([]string{fmt.Sprintf("… %s; --json has more", plural.Count(cut, "earlier line"))}, lines[cut:]...)
 	}
 	for i, line := range lines {
 		lines[i] = Clip(line, pageLineLength)

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/probe"
 )
 
@@ -80,7 +81,7 @@ func (p Probe) Summary(result *probe.Result) {
 	noticed := len(result.With(probe.Noticed))
 	made := noticed + len(result.With(probe.Unnoticed)) + len(result.With(probe.Inconclusive))
 	fmt.Fprintf(b, "\n%s\n", style.Strong(fmt.Sprintf("%d of %s noticed%s (%s, seed %d)",
-		noticed, Count(made, "change"), strings.Join(counts, ""), Count(result.Files, "file"), result.Seed)))
+		noticed, plural.Count(made, "change"), strings.Join(counts, ""), plural.Count(result.Files, "file"), result.Seed)))
 	_, _ = b.WriteTo(p.Console.Out)
 }
 

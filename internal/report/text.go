@@ -55,14 +55,6 @@ func Clip(text string, limit int) string {
 	return text
 }
 
-// Count gives "1 file" or "2 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // Bytes gives a size such as "512 B" or "1.5 MiB".
 func Bytes(n int64) string {
 	size, unit := float64(n), "B"

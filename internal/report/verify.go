@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/run"
 )
@@ -55,7 +56,7 @@ func (b *block) quorum(count *receipt.Count, q receipt.Quorum) {
 	if count.Holds(q) {
 		word = b.style.Good("PASS")
 	}
-	fmt.Fprintf(b, "%s  %s: %s signed a MATCH, of %d needed\n", word, Line(q.ID), Count(len(q.Signers), "distinct signer"), count.Min)
+	fmt.Fprintf(b, "%s  %s: %s signed a MATCH, of %d needed\n", word, Line(q.ID), plural.Count(len(q.Signers), "distinct signer"), count.Min)
 	if len(q.Signers) > 0 {
 		names := make([]string, len(q.Signers))
 		for i, signer := range q.Signers {
@@ -71,10 +72,10 @@ func (b *block) quorum(count *receipt.Count, q receipt.Quorum) {
 		b.labelled(note, "that commit was chosen with --at, so this says nothing of the manifest's own")
 	}
 	if q.Repeats > 0 {
-		b.labelled(note, Count(q.Repeats, "more receipt")+" from the same signer or key, which counts once")
+		b.labelled(note, plural.Count(q.Repeats, "more receipt")+" from the same signer or key, which counts once")
 	}
 	if q.Elsewhere > 0 {
-		b.labelled(note, Count(q.Elsewhere, "MATCH receipt")+" for a different manifest or commit, or made with --at, not counted")
+		b.labelled(note, plural.Count(q.Elsewhere, "MATCH receipt")+" for a different manifest or commit, or made with --at, not counted")
 	}
 	for _, t := range q.Drifts {
 		b.labelled(b.style.Bad("-"), fmt.Sprintf("%s signed a DRIFT, in %s", t.Signer.Name, t.Path))
