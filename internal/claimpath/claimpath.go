@@ -59,6 +59,12 @@ func Accepted(text string) Path {
 	return p
 }
 
+// InInputs spells out an accepted path that is relative to {inputs}, as save_as and unpack_to are.
+func InInputs(text string) string {
+	p, _ := Parse(text, Inputs)
+	return Inputs + "/" + p.Name
+}
+
 // escapes applies the rules of every system, so that a manifest is good or bad on all alike.
 func escapes(name string) bool {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))

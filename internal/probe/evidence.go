@@ -32,9 +32,9 @@ func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err er
 	var places []string
 	for _, input := range c.Inputs {
 		if input.UnpackTo != "" {
-			places = append(places, inInputs(input.UnpackTo))
+			places = append(places, claimpath.InInputs(input.UnpackTo))
 		} else {
-			places = append(places, inInputs(input.SaveAs))
+			places = append(places, claimpath.InInputs(input.SaveAs))
 		}
 	}
 	for _, pin := range c.Pins {
@@ -58,11 +58,6 @@ func declared(bench *run.Workbench, c *run.Claim) (files, notes []string, err er
 	return files, notes, nil
 }
 
-func inInputs(text string) string {
-	p, _ := claimpath.Parse(text, claimpath.Inputs)
-	return claimpath.Inputs + "/" + p.Name
-}
-
 // readBeforehand says why a file, or a part of an archive, is recheck's to read, and not the command's.
 func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 	holds := func(text string) bool {
@@ -72,7 +67,7 @@ func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 	for _, input := range m.Inputs {
 		archive := input.Path
 		if input.URL != "" {
-			archive = inInputs(input.SaveAs)
+			archive = claimpath.InInputs(input.SaveAs)
 		}
 		if input.UnpackTo != "" && holds(archive) {
 			return "the files unpacked from it are"

@@ -69,12 +69,6 @@ func (f *folders) locate(text string) (location, error) {
 	return location{Path: p, file: file}, nil
 }
 
-// locateInput is locate for a path that is relative to {inputs}.
-func (f *folders) locateInput(text string) (location, error) {
-	p, _ := claimpath.Parse(text, claimpath.Inputs)
-	return f.locate(claimpath.Inputs + "/" + p.Name)
-}
-
 // resolveExisting resolves the symlinks in as much of path as exists.
 func resolveExisting(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
@@ -112,15 +106,7 @@ func (s *session) fill(text string) string {
 
 // uses reports whether the manifest has the placeholder anywhere that it is filled in.
 func (c *Claim) uses(placeholder string) bool {
-	texts := slices.Concat(slices.Concat(c.Setup...), c.Command, c.paths())
-	for _, control := range c.Controls {
-		texts = append(texts, control.Command...)
-	}
-	for _, value := range c.Env {
-		if value != nil {
-			texts = append(texts, *value)
-		}
-	}
+	texts := slices.Concat(c.arguments(), c.paths())
 	if c.Replay != nil {
 		texts = slices.AppendSeq(texts, maps.Values(c.Replay.Candidate.Roots))
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/claimpath"
 	"github.com/recheck/recheck/internal/inputs"
 	"github.com/recheck/recheck/internal/pin"
 	"github.com/recheck/recheck/internal/tree"
@@ -42,7 +43,7 @@ func (s *session) placeInput(ctx context.Context, input claim.Input) error {
 		return err
 	}
 	s.status("unpacking " + inputName(input))
-	folder, err := s.folders.locateInput(input.UnpackTo)
+	folder, err := s.folders.locate(claimpath.InInputs(input.UnpackTo))
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (s *session) placeInput(ctx context.Context, input claim.Input) error {
 }
 
 func (s *session) download(ctx context.Context, input claim.Input) (location, error) {
-	saved, err := s.folders.locateInput(input.SaveAs)
+	saved, err := s.folders.locate(claimpath.InInputs(input.SaveAs))
 	if err != nil {
 		return saved, err
 	}
