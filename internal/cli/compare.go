@@ -118,9 +118,7 @@ func (o compareOptions) compare(ctx context.Context, console *report.Console) (*
 		Controls: o.controls,
 		Progress: report.ComparisonProgress(task),
 	})
-	if limit, ok := errors.AsType[*compare.LimitError](err); ok {
-		err = fmt.Errorf("%w; raise it with --max-%s", err, limit.Limit)
-	}
+	err = withLimitHint(err)
 	if missing, ok := errors.AsType[*engine.NotGivenError](err); ok {
 		err = fmt.Errorf("%w; %s", err, howToGive(missing))
 	}

@@ -93,3 +93,11 @@ func addLimitFlags(cmd *cobra.Command, limits *compare.Limits) {
 	flags.Var(limitFlag[int]{&limits.Line, "SIZE"}, "max-line",
 		fmt.Sprintf("limit on the length of a line that a rule applies to (default %s)", report.Bytes(engine.DefaultLine)))
 }
+
+// withLimitHint names the flag to raise if err says that a limit was passed.
+func withLimitHint(err error) error {
+	if limit, ok := errors.AsType[*compare.LimitError](err); ok {
+		return fmt.Errorf("%w; raise it with --max-%s", err, limit.Limit)
+	}
+	return err
+}

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -76,11 +75,8 @@ func runDraft(ctx context.Context, console *report.Console, options draftOptions
 	task := console.Start("draft")
 	proposal, err := draft.Propose(ctx, runs, draft.Options{Limits: options.limits, Progress: task.Status})
 	task.Done()
-	if limit, ok := errors.AsType[*compare.LimitError](err); ok {
-		err = fmt.Errorf("%w; raise it with --max-%s", err, limit.Limit)
-	}
 	if err != nil {
-		return err
+		return withLimitHint(err)
 	}
 	text, err := proposal.Policy.MarshalJSON()
 	if err != nil {
