@@ -95,11 +95,12 @@ var assignment = lazyregexp.New(`^\w+=\S*$`)
 
 func (a *author) refuseUnready(result *run.Result) error {
 	refusal := &Refusal{Reason: "the command was not run: " + result.Reason, Next: result.Next}
-	if len(result.Setup) > 0 {
+	switch {
+	case len(result.Setup) > 0:
 		refusal.Step = result.Setup[0]
-	} else if assignment().MatchString(a.Command[0]) {
+	case assignment().MatchString(a.Command[0]):
 		refusal.Next = "no shell reads the command, so set the variable before the --, as --env " + a.Command[0]
-	} else if len(a.Command) == 1 && strings.Contains(a.Command[0], " ") {
+	case len(a.Command) == 1 && strings.Contains(a.Command[0], " "):
 		refusal.Next = "give the command as separate words, or as sh -c '...'"
 	}
 	return refusal
@@ -162,16 +163,7 @@ func (a *author) refuseFailed(o observation) error {
 	switch {
 	case o.Broken != nil:
 		o.Misses = nil // they would repeat the reason
-		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, o.Broken.Next
-		if strings.HasPrefix(o.Broken.Reason, "timed out") {
-			refusal.Next = "give it longer with --timeout"
-		} else if strings.HasSuffix(o.Broken.Reason, "it is not executable") {
-			refusal.Next = "put its interpreter first, as in python3 or sh; or make it executable and commit that"
-		} else if strings.HasPrefix(o.Broken.Reason, "could not start") {
-			refusal.Next = "see that the program is installed, or committed under that name"
-		} else if len(o.Refused) > 0 {
-			refusal.Next = "declare the hosts that it needs with --network HOST\n" + refusal.Next
-		}
+		refusal.Reason, refusal.Next = "the command "+o.Broken.Reason, adviceForBroken(o)
 	case len(a.runs) > 0:
 		refusal.Reason = "the command ends differently from one run to the next"
 		refusal.Next = "fix its seeds, and see that it keeps no state outside its folders"
@@ -186,6 +178,21 @@ func (a *author) refuseFailed(o observation) error {
 		}
 	}
 	return refusal
+}
+
+// adviceForBroken speaks of new's flags, where the runner's advice is about a manifest.
+func adviceForBroken(o observation) string {
+	switch reason := o.Broken.Reason; {
+	case strings.HasPrefix(reason, "timed out"):
+		return "give it longer with --timeout"
+	case strings.HasSuffix(reason, "it is not executable"):
+		return "put its interpreter first, as in python3 or sh; or make it executable and commit that"
+	case strings.HasPrefix(reason, "could not start"):
+		return "see that the program is installed, or committed under that name"
+	case len(o.Refused) > 0:
+		return "declare the hosts that it needs with --network HOST\n" + o.Broken.Next
+	}
+	return o.Broken.Next
 }
 
 func (a *author) takeExpectation() {
