@@ -143,6 +143,7 @@ func (b *block) context(result *run.Result) {
 	b.field("claim", result.Claim.Text)
 	b.field("covers", result.Covers)
 	b.field("does not cover", result.DoesNotCover)
+	b.field("commit", result.Commit)
 	if result.At != "" {
 		b.labelled(b.style.Caution("note:"), movedText(result.At, result.PinnedCommit))
 	}
