@@ -19,7 +19,12 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"github.com/recheck/recheck/internal/bytesize"
 )
+
+// DefaultLimit is the size that Trim keeps to unless RECHECK_CACHE_LIMIT is set.
+const DefaultLimit = 20 << 30
 
 const layout = "recheck-v1"
 
@@ -50,7 +55,7 @@ func DefaultDir() (string, error) {
 // Open opens the cache in dir, and makes it if need be. Its limit is
 // RECHECK_CACHE_LIMIT, or else DefaultLimit.
 func Open(dir string) (*Cache, error) {
-	limit, err := SizeFromEnv("RECHECK_CACHE_LIMIT", DefaultLimit)
+	limit, err := bytesize.FromEnv("RECHECK_CACHE_LIMIT", DefaultLimit)
 	if err != nil {
 		return nil, err
 	}

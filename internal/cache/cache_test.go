@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 )
@@ -153,18 +152,5 @@ func TestEditWaitsUntilInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	if _, err := e.Edit(ctx, cancel); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
-	}
-}
-
-func TestSizes(t *testing.T) {
-	for text, want := range map[string]string{
-		"": "20 GiB", "0": "0 B", "1.5 gib": "1.5 GiB", "2M": "2 MiB", "1kB": "1000 B",
-		"-1": "", "lots": "", "1e9": "", "1.2.3G": "", "GB": "", "99999999T": "",
-	} {
-		t.Setenv("LIMIT", text)
-		size, err := SizeFromEnv("LIMIT", DefaultLimit)
-		if want == "" && (err == nil || !strings.Contains(err.Error(), "which is not a size")) || want != "" && FormatSize(size) != want {
-			t.Errorf("%q: got %d, %v", text, size, err)
-		}
 	}
 }

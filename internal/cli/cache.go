@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/recheck/recheck/internal/bytesize"
 	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/report"
 )
@@ -21,7 +22,7 @@ func newCacheCommand(console *report.Console) *cobra.Command {
 		Long: `Show where the cache is and what it holds.
 
 RECHECK_CACHE names its folder. After a run it is trimmed to RECHECK_CACHE_LIMIT
-(default ` + cache.FormatSize(cache.DefaultLimit) + `), least recently used first. It never holds a verdict.`,
+(default ` + bytesize.Format(cache.DefaultLimit) + `), least recently used first. It never holds a verdict.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return runCache(console, options) },
 	}

@@ -3,15 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/bytesize"
 	"github.com/recheck/recheck/internal/engine"
-	"github.com/recheck/recheck/internal/report"
 )
 
 // fileFlag is a path given once. An empty one, as from an unset shell variable,
@@ -57,7 +55,7 @@ func (f namedFlag) Set(pair string) error {
 	return nil
 }
 
-// limitFlag is a positive amount, which may end in K, M, G or T for powers of 1024.
+// limitFlag is a positive amount, which may be written as a size.
 type limitFlag[T int | int64] struct {
 	limit *T
 	unit  string
@@ -67,17 +65,11 @@ func (f limitFlag[T]) Type() string   { return f.unit }
 func (f limitFlag[T]) String() string { return "" }
 
 func (f limitFlag[T]) Set(text string) error {
-	digits := strings.TrimRight(strings.ToUpper(text), "KMGTIB ")
-	suffix := strings.TrimSpace(strings.ToUpper(text)[len(digits):])
-	shift, known := map[string]int{
-		"": 0, "B": 0, "K": 10, "KIB": 10, "M": 20, "MIB": 20, "G": 30, "GIB": 30, "T": 40, "TIB": 40,
-	}[suffix]
-	n, err := strconv.ParseInt(digits, 10, 64)
-	// Half the range leaves room to read one byte past a limit.
-	if err != nil || !known || n < 1 || n > math.MaxInt64>>(shift+1) || int64(T(n<<shift)) != n<<shift {
+	n, ok := bytesize.Parse(text)
+	if !ok || n < 1 || int64(T(n)) != n {
 		return errors.New("write a positive whole number, such as 5000 or 64MiB")
 	}
-	*f.limit = T(n << shift)
+	*f.limit = T(n)
 	return nil
 }
 
@@ -89,9 +81,9 @@ func addLimitFlags(cmd *cobra.Command, limits *compare.Limits) {
 	flags.Var(limitFlag[int]{&limits.Members, "N"}, "max-members",
 		fmt.Sprintf("limit on the members in a side (default %d)", engine.DefaultMembers))
 	flags.Var(limitFlag[int64]{&limits.Bytes, "SIZE"}, "max-bytes",
-		fmt.Sprintf("limit on the decompressed bytes in a side (default %s)", report.Bytes(engine.DefaultBytes)))
+		fmt.Sprintf("limit on the decompressed bytes in a side (default %s)", bytesize.Format(engine.DefaultBytes)))
 	flags.Var(limitFlag[int]{&limits.Line, "SIZE"}, "max-line",
-		fmt.Sprintf("limit on the length of a line that a rule applies to (default %s)", report.Bytes(engine.DefaultLine)))
+		fmt.Sprintf("limit on the length of a line that a rule applies to (default %s)", bytesize.Format(engine.DefaultLine)))
 }
 
 // withLimitHint names the flag to raise if err says that a limit was passed.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/bytesize"
 	"github.com/recheck/recheck/internal/cache"
 )
 
@@ -59,7 +60,7 @@ type transfer struct {
 
 // download writes the input to path, and fails unless it has the right hash.
 func download(ctx context.Context, c *cache.Cache, r Request, path string) error {
-	limit, err := cache.SizeFromEnv("RECHECK_DOWNLOAD_LIMIT", DefaultLimit)
+	limit, err := bytesize.FromEnv("RECHECK_DOWNLOAD_LIMIT", DefaultLimit)
 	if err != nil {
 		return err
 	}
@@ -228,11 +229,11 @@ func (t *transfer) admit(total int64) error {
 		return t.tooLarge()
 	}
 	if free, known := t.cache.FreeSpace(); known && total-t.size > free {
-		return fmt.Errorf("it takes %s, and %s is free: %w", cache.FormatSize(total), cache.FormatSize(free), cache.ErrDiskFull)
+		return fmt.Errorf("it takes %s, and %s is free: %w", bytesize.Format(total), bytesize.Format(free), cache.ErrDiskFull)
 	}
 	return nil
 }
 
 func (t *transfer) tooLarge() error {
-	return fmt.Errorf("it is over the limit of %s for a download; set RECHECK_DOWNLOAD_LIMIT to allow more", cache.FormatSize(t.limit))
+	return fmt.Errorf("it is over the limit of %s for a download; set RECHECK_DOWNLOAD_LIMIT to allow more", bytesize.Format(t.limit))
 }

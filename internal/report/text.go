@@ -54,18 +54,3 @@ func Clip(text string, limit int) string {
 	}
 	return text
 }
-
-// Bytes gives a size such as "512 B" or "1.5 MiB".
-func Bytes(n int64) string {
-	size, unit := float64(n), "B"
-	for _, larger := range []string{"KiB", "MiB", "GiB", "TiB"} {
-		if size < 1024 {
-			break
-		}
-		size, unit = size/1024, larger
-	}
-	if unit == "B" {
-		return fmt.Sprintf("%d B", n)
-	}
-	return fmt.Sprintf("%.1f %s", size, unit)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/pin"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/version"
@@ -135,7 +136,7 @@ func (r *Result) Conclude(err error) {
 	r.Verdict, r.Reason = Unverifiable, err.Error()
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		r.Verdict, r.Next = failure.Verdict, failure.Next
-	} else if isDiskFull(err) {
+	} else if cache.IsDiskFull(err) {
 		r.Next = freeSpaceAdvice
 	}
 }
