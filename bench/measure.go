@@ -36,19 +36,24 @@ const patience = 15 * time.Second
 // measure runs a command several times, and prints a line for it.
 func (b *bench) measure(label string, c command) (measurement, error) {
 	var all []measurement
-	var peak int64
 	for start := time.Now(); len(all) == 0 || len(all) < b.runs && time.Since(start) < patience; {
 		m, err := b.once(c)
 		if err != nil {
 			return m, fmt.Errorf("%s: %w", label, err)
 		}
-		all, peak = append(all, m), max(peak, m.peak)
+		all = append(all, m)
 	}
+	return summarise(label, all), nil
+}
+
+// summarise prints a line for the runs of one command.
+func summarise(label string, all []measurement) measurement {
+	peak := slices.MaxFunc(all, func(a, b measurement) int { return cmp.Compare(a.peak, b.peak) }).peak
 	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.wall, b.wall) })
 	m := all[len(all)/2]
 	m.peak = peak
 	fmt.Printf("  %-34s %8.3f s  %8.3f s CPU  %6.0f MiB\n", label, m.wall.Seconds(), m.cpu.Seconds(), float64(peak)/(1<<20))
-	return m, nil
+	return m
 }
 
 // once runs a command and checks its answer. It prints nothing, so it also serves to set a row up.

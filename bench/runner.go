@@ -27,25 +27,35 @@ func runner(b *bench) error {
 	if err := b.largeRepository(repo, env); err != nil {
 		return err
 	}
-	worktree, err := b.measure("git worktree add and remove", command{dir: repo, env: env,
-		args: []string{"sh", "-c", "git worktree add --quiet --detach ../worktree HEAD && git worktree remove ../worktree"}})
-	if err != nil {
-		return err
+	claim := func(id string) command {
+		return command{dir: repo, env: env, args: []string{b.recheck, "run", id}, output: "1 of 1 rechecks passed"}
 	}
-	for _, variant := range []struct {
-		label, claim string
-		before       func() error
+	cold := claim("pinned")
+	cold.before = func() error { return os.RemoveAll(cache) }
+	contestants := []struct {
+		label string
+		command
+		runs []measurement
 	}{
-		{"empty cache", "pinned", func() error { return os.RemoveAll(cache) }},
-		{"warm cache", "pinned", nil},
-		{"warm, commit HEAD", "head", nil}, // this one also runs git status, to warn of uncommitted changes
-	} {
-		ours, err := b.measure("recheck, "+variant.label, command{dir: repo, env: env, before: variant.before,
-			args: []string{b.recheck, "run", variant.claim}, output: "1 of 1 rechecks passed"})
-		if err != nil {
-			return err
+		{label: "git worktree add and remove", command: command{dir: repo, env: env,
+			args: []string{"sh", "-c", "git worktree add --quiet --detach ../worktree HEAD && git worktree remove ../worktree"}}},
+		{label: "recheck, empty cache", command: cold},
+		{label: "recheck, warm cache", command: claim("pinned")},
+		{label: "recheck, warm, commit HEAD", command: claim("head")}, // it also runs git status
+	}
+	// They take turns, so that a machine whose speed wanders slows all alike.
+	for range b.runs {
+		for i := range contestants {
+			m, err := b.once(contestants[i].command)
+			if err != nil {
+				return fmt.Errorf("%s: %w", contestants[i].label, err)
+			}
+			contestants[i].runs = append(contestants[i].runs, m)
 		}
-		ratio("git / recheck", worktree, ours)
+	}
+	worktree := summarise(contestants[0].label, contestants[0].runs)
+	for _, ours := range contestants[1:] {
+		ratio("git / recheck", worktree, summarise(ours.label, ours.runs))
 	}
 	return nil
 }
