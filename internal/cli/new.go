@@ -95,7 +95,7 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 	if err != nil {
 		return err
 	}
-	announceSandbox(ctx, console, runner)
+	announceSandbox(console, runner)
 	defer trimCache(console, runner)
 
 	task := console.Start(request.ID)

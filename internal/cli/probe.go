@@ -79,7 +79,7 @@ func runProbe(ctx context.Context, console *report.Console, options probeOptions
 	if err != nil {
 		return err
 	}
-	announceSandbox(ctx, console, runner)
+	announceSandbox(console, runner)
 	defer trimCache(console, runner)
 
 	printer := report.Probe{Console: console, Verbose: options.verbose}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -86,9 +85,11 @@ func existingPaths(flag string, paths []string) ([]string, error) {
 	return absolute, nil
 }
 
-// announceSandbox says, before anything runs, if the confinement is less than the user may expect.
-func announceSandbox(ctx context.Context, console *report.Console, runner *run.Runner) {
-	if notice := report.SandboxNotice(runner.Sandbox.Mode, runner.Mechanism(ctx)); notice != "" && ctx.Err() == nil {
-		console.Warn(notice)
+// announceSandbox has the runner say, before any command runs, if the confinement is less than the user may expect.
+func announceSandbox(console *report.Console, runner *run.Runner) {
+	runner.Announce = func(mechanism sandbox.Mechanism) {
+		if notice := report.SandboxNotice(runner.Sandbox.Mode, mechanism); notice != "" {
+			console.Warn(notice)
+		}
 	}
 }

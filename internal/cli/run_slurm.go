@@ -59,9 +59,7 @@ func (o backendOptions) defaultJobs() int {
 // open returns what rechecks a claim, and what to call once the results are reported or ctx has ended.
 func (o backendOptions) open(ctx context.Context, console *report.Console, runner *run.Runner, claims []*run.Claim) (check run.CheckFunc, end func(), err error) {
 	if o.on == onLocal {
-		if len(claims) > 0 {
-			announceSandbox(ctx, console, runner)
-		}
+		announceSandbox(console, runner)
 		return runner.Check, func() {}, nil
 	}
 	cluster, err := slurm.Open(ctx, runner, claims, slurm.Config{Sbatch: o.sbatch, Resume: o.resume, Warn: console.Warn})

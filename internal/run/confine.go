@@ -25,7 +25,12 @@ type detection struct {
 
 // Mechanism finds out, once, how steps are confined on this machine.
 func (r *Runner) Mechanism(ctx context.Context) sandbox.Mechanism {
-	r.detected.once.Do(func() { r.detected.mechanism = sandbox.Detect(ctx, r.Sandbox.Mode) })
+	r.detected.once.Do(func() {
+		r.detected.mechanism = sandbox.Detect(ctx, r.Sandbox.Mode)
+		if r.Announce != nil && ctx.Err() == nil {
+			r.Announce(r.detected.mechanism)
+		}
+	})
 	return r.detected.mechanism
 }
 

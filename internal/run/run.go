@@ -2,6 +2,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -17,6 +18,8 @@ import (
 type Runner struct {
 	Cache *cache.Cache
 	Options
+	// Announce, if set, is told once how steps are confined, before any of them runs.
+	Announce func(sandbox.Mechanism)
 
 	// heads holds a *head for each clone, by its top.
 	heads sync.Map
@@ -82,9 +85,8 @@ func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Resu
 // prepare does all that comes before the claim's command.
 func (s *session) prepare(ctx context.Context) error {
 	return inOrder(ctx,
-		s.chooseSandbox,
-		s.checkNeeds,
-		s.checkOut,
+		// Trying the sandbox takes about as long as a checkout from the cache.
+		sideBySide(s.chooseSandbox, func(ctx context.Context) error { return inOrder(ctx, s.checkNeeds, s.checkOut) }),
 		s.placePending,
 		s.checkSourcePins,
 		s.placeInputs,
@@ -105,12 +107,24 @@ func (s *session) checkClaim(ctx context.Context) error {
 	return s.excuseOutputs(inOrder(ctx, s.recheckPins, s.compareReplay))
 }
 
-func inOrder(ctx context.Context, stages ...func(context.Context) error) error {
-	for _, stage := range stages {
+type stage = func(context.Context) error
+
+// sideBySide waits for both stages. If both fail, the error is the first's.
+func sideBySide(first, second stage) stage {
+	return func(ctx context.Context) error {
+		firstErr := make(chan error)
+		go func() { firstErr <- first(ctx) }()
+		secondErr := second(ctx)
+		return cmp.Or(<-firstErr, secondErr)
+	}
+}
+
+func inOrder(ctx context.Context, stages ...stage) error {
+	for _, next := range stages {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := stage(ctx); err != nil {
+		if err := next(ctx); err != nil {
 			return err
 		}
 	}
