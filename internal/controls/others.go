@@ -31,7 +31,6 @@ func neighbours(text string) []string {
 }
 
 // charClass numbers the range that c is in, or is 0. The letters are split so that a hex digit stays one.
-// charClass numbers the range that c is in, or is 0. The letters are split so that a hex digit stays one.
 func charClass(c byte) int {
 	return 1 + slices.IndexFunc([]string{"09", "af", "gz", "AF", "GZ"}, func(r string) bool { return r[0] <= c && c <= r[1] })
 }

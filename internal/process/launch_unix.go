@@ -44,7 +44,6 @@ type job struct {
 }
 
 // An answer is what a supervisor sends: once when the command has started, and once at the end.
-// An answer is what a supervisor sends: once when the command has started, and once at the end.
 type answer struct {
 	Group   int // the command's process group, where the caller can see it
 	Final   bool

@@ -139,7 +139,6 @@ func (h horizon) vouches(n *node, now status) bool {
 }
 
 // clockStep is a second if ctime may come from a file system that counts in whole seconds, and else zero.
-// clockStep is a second if ctime may come from a file system that counts in whole seconds, and else zero.
 func clockStep(ctime int64) int64 {
 	const second = 1e9
 	if ctime%second == 0 {
