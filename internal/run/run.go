@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -52,6 +53,8 @@ type session struct {
 	main     *attempt
 	// checkoutAt is when the clock of Result.WallSeconds started.
 	checkoutAt time.Time
+	// lateNotes, if set, is closed once what runs beside the claim has ended.
+	lateNotes <-chan string
 }
 
 func (r *Runner) newSession(c *Claim, status func(string)) *session {
@@ -85,8 +88,7 @@ func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Resu
 // prepare does all that comes before the claim's command.
 func (s *session) prepare(ctx context.Context) error {
 	return inOrder(ctx,
-		// Trying the sandbox takes about as long as a checkout from the cache.
-		sideBySide(s.chooseSandbox, func(ctx context.Context) error { return inOrder(ctx, s.checkNeeds, s.checkOut) }),
+		s.begin,
 		s.placePending,
 		s.checkSourcePins,
 		s.placeInputs,
@@ -99,6 +101,17 @@ func (s *session) prepare(ctx context.Context) error {
 	)
 }
 
+// begin tries the sandbox beside the needs and the checkout, which from the cache takes about as long.
+func (s *session) begin(ctx context.Context) error {
+	if s.runner.Sandbox.Mode == sandbox.Require { // nothing is fetched for a claim that may be refused
+		return inOrder(ctx, s.chooseSandbox, s.checkNeeds, s.checkOut)
+	}
+	chosen := make(chan error)
+	go func() { chosen <- s.chooseSandbox(ctx) }()
+	err := inOrder(ctx, s.checkNeeds, s.checkOut)
+	return cmp.Or(<-chosen, err)
+}
+
 // checkClaim runs the command, and holds what it did against the claim.
 func (s *session) checkClaim(ctx context.Context) error {
 	if err := inOrder(ctx, s.requireFreshCandidate, s.runCommand); err != nil {
@@ -107,19 +120,7 @@ func (s *session) checkClaim(ctx context.Context) error {
 	return s.excuseOutputs(inOrder(ctx, s.recheckPins, s.compareReplay))
 }
 
-type stage = func(context.Context) error
-
-// sideBySide waits for both stages. If both fail, the error is the first's.
-func sideBySide(first, second stage) stage {
-	return func(ctx context.Context) error {
-		firstErr := make(chan error)
-		go func() { firstErr <- first(ctx) }()
-		secondErr := second(ctx)
-		return cmp.Or(<-firstErr, secondErr)
-	}
-}
-
-func inOrder(ctx context.Context, stages ...stage) error {
+func inOrder(ctx context.Context, stages ...func(context.Context) error) error {
 	for _, next := range stages {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -163,5 +164,10 @@ func (s *session) cleanUp() {
 	}
 	if err != nil {
 		s.result.notef("the run's folders were not all removed, so a later run will try again: %v", err)
+	}
+	if s.lateNotes != nil {
+		for note := range s.lateNotes {
+			s.result.Notes = slices.Insert(s.result.Notes, 0, note)
+		}
 	}
 }

@@ -50,10 +50,13 @@ func (s *session) fetchCommit(ctx context.Context) (err error) {
 	if err := c.checkClone(); err != nil {
 		return err
 	}
-	if c.Commit == "HEAD" || c.usesRepo() {
-		if err := s.describeClone(ctx); err != nil {
-			return err
-		}
+	if c.usesRepo() {
+		err = s.describeClone(ctx)
+	} else if c.Commit == "HEAD" {
+		err = s.resolveHead(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	s.status("finding the commit")
 	s.commit, err = source.Fetch(ctx, s.runner.Cache, s.sourceRequest())
@@ -90,9 +93,32 @@ func (s *session) describeClone(ctx context.Context) error {
 	if s.claim.Commit == "HEAD" {
 		s.result.Commit = head
 		if dirty {
-			s.result.notef("the clone has uncommitted changes, which are not in the checkout of HEAD (%.12s)", head)
+			s.result.notef(uncommittedNote, head)
 		}
 	}
+	return nil
+}
+
+const uncommittedNote = "the clone has uncommitted changes, which are not in the checkout of HEAD (%.12s)"
+
+// resolveHead is describeClone for a claim that runs nothing from the working tree.
+// No verdict then depends on git status, so that runs beside the claim.
+func (s *session) resolveHead(ctx context.Context) error {
+	head, err := s.claim.Clone.Resolve(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	s.result.Commit = head
+	notes := make(chan string, 1)
+	s.lateNotes = notes
+	go func() {
+		defer close(notes)
+		if dirty, err := s.claim.Clone.Dirty(ctx); dirty {
+			notes <- fmt.Sprintf(uncommittedNote, head)
+		} else if err != nil && ctx.Err() == nil {
+			notes <- err.Error()
+		}
+	}()
 	return nil
 }
 
