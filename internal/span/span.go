@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // A Pattern is an RE2 pattern and the group of it that holds the value.
@@ -13,6 +14,13 @@ type Pattern struct {
 	Regexp *regexp.Regexp
 	// Group is the index of the group named "value", or of the only group.
 	Group int
+
+	// shapes is made on first use, since a pattern is often compiled only to check it.
+	shapes func() (*shapes, error)
+}
+
+func newPattern(re *regexp.Regexp, group int) *Pattern {
+	return &Pattern{re, group, sync.OnceValues(func() (*shapes, error) { return newShapes(re.String()) })}
 }
 
 // A Span is the value of one match, as offsets into the text.
@@ -34,13 +42,13 @@ func Compile(pattern string) (*Pattern, error) {
 				return nil, errors.New(`two groups are named "value"; write a rule for each`)
 			}
 		}
-		return &Pattern{re, group}, nil
+		return newPattern(re, group), nil
 	}
 	switch n := re.NumSubexp(); n {
 	case 0:
 		return nil, errors.New("the pattern has no group; put the value in parentheses")
 	case 1:
-		return &Pattern{re, 1}, nil
+		return newPattern(re, 1), nil
 	default:
 		return nil, fmt.Errorf("the pattern has %d groups; name one (?P<value>...), or write the others as (?:...)", n)
 	}
@@ -75,8 +83,15 @@ func Explain(err error) error {
 }
 
 // Find returns the spans in text. A match in which the value's group takes no
-// part selects nothing.
+// part selects nothing. The result is shared, and must not be changed.
 func (p *Pattern) Find(text []byte) []Span {
+	if shapes, err := p.shapes(); err == nil {
+		return shapes.recall(text, p.search)
+	}
+	return p.search(text)
+}
+
+func (p *Pattern) search(text []byte) []Span {
 	var spans []Span
 	for _, groups := range p.Regexp.FindAllSubmatchIndex(text, -1) {
 		if start := groups[2*p.Group]; start >= 0 {
