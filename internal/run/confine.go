@@ -93,6 +93,7 @@ func (s *session) chooseSandbox(ctx context.Context) error {
 
 // confine prepares the sandbox, once the run's folders exist.
 func (s *session) confine(ctx context.Context) (err error) {
+	s.leaveWorkingTree(ctx)
 	if !s.confined() {
 		return nil
 	}
@@ -111,6 +112,12 @@ func (s *session) confine(ctx context.Context) (err error) {
 		Scratch:   filepath.Join(s.scratch.Dir, "sandbox"),
 		// The caches may hold the user's private code, which is not for a stranger's claim.
 		Go: s.claim.runsGo() && s.claim.Origin == nil,
+	}
+	if !s.claim.usesRepo() {
+		plan.NoToolchain = func(path string) bool {
+			_, committed := s.committedName(ctx, path)
+			return committed && path != s.python
+		}
 	}
 	if s.sandbox, err = sandbox.New(ctx, plan); err != nil {
 		return err

@@ -17,6 +17,7 @@ func (s *session) environment() []string {
 	if s.sandbox != nil {
 		env = s.sandbox.Env()
 	}
+	env = s.redirectListed(env)
 	if s.venv != "" {
 		search, _ := process.Getenv(env, "PATH")
 		env = process.Setenv(env, "PATH", filepath.Dir(s.venvPython)+string(os.PathListSeparator)+search)
@@ -32,5 +33,5 @@ func (s *session) environment() []string {
 			env = process.Setenv(env, name, s.fill(*value))
 		}
 	}
-	return env
+	return s.redirectEditable(env)
 }

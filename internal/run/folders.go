@@ -25,6 +25,8 @@ type folders struct {
 	alsoRestored []string
 	// private holds what recheck keeps from the claim: saved states, the reference and output.
 	private string
+	// searched are the folders of the working tree that commands get the run's own in place of.
+	searched searched
 }
 
 func (f *folders) of(placeholder string) string {

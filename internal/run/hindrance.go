@@ -48,6 +48,10 @@ func (s *session) hindered(kind stepKind, a *attempt) *Failure {
 	if obstacle := s.obstacle(&a.Step, passed); obstacle != "" {
 		return &Failure{Unverifiable, "failed, and " + obstacle, widenAdvice}
 	}
+	if kind == commandStep && s.lacksBuiltCode(&a.Step) {
+		return &Failure{Unverifiable, "failed to import a module, with the commit's files in place of those that 'pip install -e' installed",
+			"commit what it imports, or have setup build it, as with 'pip install .'"}
+	}
 	if s.ranOutOfRoom(&a.Step, passed) {
 		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
 	}

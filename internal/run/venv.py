@@ -49,13 +49,15 @@ def write_pip_launchers(python: str) -> None:
         os.chmod(path, 0o755)
 
 
-def main(root: str) -> None:
+def main(root: str, editable: "list[str]") -> None:
     builder = venv.EnvBuilder(symlinks=os.name != "nt")
     builder.create(root)
     python = builder.ensure_directories(root).env_exe
     wheels = [] if importlib.util.find_spec("pip") else pip_wheels()
     # The name sorts last, so that what setup installs comes first.
     with open(os.path.join(site_of(root), "zz-recheck.pth"), "w", encoding="ascii") as paths:
+        for folder in editable:
+            paths.write("import sys; sys.path.append({!a})\n".format(folder))
         for folder in own_sites():
             paths.write("import site; site.addsitedir({!a})\n".format(folder))
         for wheel in wheels:
@@ -65,4 +67,4 @@ def main(root: str) -> None:
     print(json.dumps({"executable": python, "libraries": sys.path + wheels}))
 
 
-main(sys.argv[1])
+main(sys.argv[1], sys.argv[2:])

@@ -3,28 +3,56 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// addEditablePackages adds the sources that "pip install -e" left outside a Python installation.
-// A .pth file names them, or else the MAPPING of a finder that setuptools wrote.
-func (t *toolchains) addEditablePackages(prefix string) {
+// An EditableSource is what "pip install -e" left outside a Python installation. It need not exist.
+type EditableSource struct {
+	Path string
+	// IsModule says that Path is one package or module, and not a folder that is searched for them.
+	IsModule bool
+}
+
+// EditableSources returns those of each Python, which is named by its path.
+func EditableSources(env []string, pythons ...string) []EditableSource {
+	t := toolchains{userEnv: env}
+	t.home = t.getenv("HOME")
+	var prefixes []string
+	for _, python := range pythons {
+		if filepath.IsAbs(python) {
+			prefixes = append(prefixes, filepath.Dir(filepath.Dir(python)), t.userBase())
+		}
+	}
+	var sources []EditableSource
+	for _, prefix := range prefixes {
+		if filepath.IsAbs(prefix) {
+			sources = append(sources, editableIn(prefix)...)
+		}
+	}
+	// Comments and imports are not absolute paths.
+	return slices.DeleteFunc(sources, func(source EditableSource) bool { return !filepath.IsAbs(source.Path) })
+}
+
+// editableIn reads the .pth files, and the MAPPING of each finder that setuptools wrote.
+func editableIn(prefix string) (sources []EditableSource) {
 	for _, pattern := range []string{"lib*/python*/*-packages", "local/lib*/python*/*-packages"} {
 		sites, _ := filepath.Glob(filepath.Join(escapeGlob(prefix), pattern))
 		for _, site := range sites {
 			for _, line := range linesOf(site, "*.pth") {
-				t.add(line) // Comments and imports are not absolute paths.
+				sources = append(sources, EditableSource{Path: line})
 			}
 			for _, line := range linesOf(site, "__editable___*_finder.py") {
 				if !strings.HasPrefix(line, "MAPPING") {
 					continue
 				}
 				for quoted := range strings.SplitSeq(line, "'") {
-					t.add(quoted, quoted+".py")
+					sources = append(sources, EditableSource{quoted, true}, EditableSource{quoted + ".py", true})
 				}
 			}
 		}
 	}
+	return sources
 }
 
 func linesOf(dir, pattern string) (lines []string) {

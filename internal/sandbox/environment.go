@@ -33,6 +33,11 @@ func allowedVariables(env []string) []string {
 	return passedVariables(env, slices.Concat(allowList, localeCategories, certificateVariables))
 }
 
+// Passed returns those of the user's variables that a confined step gets.
+func Passed(env []string, grants Grants) []string {
+	return append(allowedVariables(env), passedVariables(env, grants.Env)...)
+}
+
 func passedVariables(env, names []string) []string {
 	var passed []string
 	for _, entry := range env {

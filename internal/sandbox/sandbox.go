@@ -33,6 +33,8 @@ type Plan struct {
 	Programs []string
 	// Libraries are further folders from which those programs load code.
 	Libraries []string
+	// NoToolchain, if set, picks out paths that stay hidden though Env, Programs or Libraries lead to them.
+	NoToolchain func(path string) bool
 
 	// Read and Write are the claim's own folders.
 	Read, Write []string
@@ -75,6 +77,10 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 	s.view = systemView()
 	tools := findToolchains(plan.Env, plan.Programs)
 	tools.add(plan.Libraries...)
+	if plan.NoToolchain != nil {
+		tools.paths = slices.DeleteFunc(tools.paths, plan.NoToolchain)
+		tools.addListedIn(certificateVariables...) // They are no code, wherever they lie.
+	}
 	s.view.addToolchains(tools, plan.Hidden)
 	s.view.add(hidden, plan.Hidden...)
 	s.view.add(hidden, secrets(plan.Env)...)

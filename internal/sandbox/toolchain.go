@@ -40,19 +40,23 @@ func findToolchains(env, programs []string) toolchains {
 	}
 	for _, program := range programs {
 		t.addProgram(program)
-		if filepath.IsAbs(program) {
-			t.addEditablePackages(filepath.Dir(filepath.Dir(program)))
-			t.addEditablePackages(t.userBase())
-		}
+	}
+	for _, source := range EditableSources(env, programs...) {
+		t.add(source.Path)
 	}
 	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "CUDA_HOME", "ROCM_PATH"} {
 		t.addPrefix(t.getenv(name))
 	}
-	for _, name := range append([]string{"LD_LIBRARY_PATH", "PYTHONPATH"}, certificateVariables...) {
-		t.add(filepath.SplitList(t.getenv(name))...)
-	}
+	t.addListedIn("LD_LIBRARY_PATH", "PYTHONPATH")
+	t.addListedIn(certificateVariables...)
 	t.addUserPackages()
 	return t
+}
+
+func (t *toolchains) addListedIn(variables ...string) {
+	for _, name := range variables {
+		t.add(filepath.SplitList(t.getenv(name))...)
+	}
 }
 
 func (t *toolchains) getenv(name string) string {
