@@ -145,7 +145,7 @@ func repositoryName(address string) string {
 func newPredicate(r *run.Result) Predicate {
 	p := Predicate{
 		ID: r.ID, Verdict: r.Verdict, Level: r.Level,
-		Claim:  claim.Statement{Text: redact.Text(r.Claim.Text), Where: redact.Text(r.Claim.Where), ReadOn: r.Claim.ReadOn},
+		Claim:  claim.Statement{Text: redact.Text(r.Claim.Text), Where: redact.Text(r.Claim.Where), ReadOn: redact.Text(r.Claim.ReadOn)},
 		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
 		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo,
 		Inputs: []run.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),

@@ -2,10 +2,17 @@
 package redact
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/lazyregexp"
 )
+
+const wordStart = "^|[\\s\"'`(=]|file://"
 
 var (
 	urlUser   = lazyregexp.New(`(://)[^/\s]*@`)
@@ -13,7 +20,19 @@ var (
 	scpUser   = lazyregexp.New(`^[^/:@\s]+@([^/:\s]+:)`)
 	tildeUser = lazyregexp.New(`([:/])~[^/]+/`)
 	home      = lazyregexp.New(`(?i)(^|[^\w.-])(?:[a-z]:)?[/\\](?:home|users)[/\\]+[\pL\pN_][^/\\\s"',;:)]*`)
+	// mountedHome must start a word, so that it is no part of a URL or of a relative path.
+	mountedHome = lazyregexp.New(`(?i)(` + wordStart + `)(?:/[\w.-]+)+?/(?:home|users)\d*/[\pL\pN_][^/\\\s"',;:)]*`)
+	// knownHome finds root's and this user's, which may lie anywhere.
+	knownHome = sync.OnceValue(knownHomePattern)
 )
+
+func knownHomePattern() *regexp.Regexp {
+	folders := "/root"
+	if own, err := os.UserHomeDir(); err == nil && utf8.ValidString(own) && filepath.IsAbs(own) && filepath.Dir(own) != filepath.Clean(own) {
+		folders = regexp.QuoteMeta(filepath.Clean(own)) + "|" + folders
+	}
+	return regexp.MustCompile(`(` + wordStart + `)(?:` + folders + `)($|[^\w.-]|\.(?:\s|$))`)
+}
 
 // Credentials drops the user and password of each URL in text, and the values of parameters named like secrets.
 func Credentials(text string) string {
@@ -21,7 +40,10 @@ func Credentials(text string) string {
 }
 
 // Text is Credentials, and also writes each home folder as ~.
-func Text(text string) string { return home().ReplaceAllString(Credentials(text), "$1~") }
+func Text(text string) string {
+	text = knownHome().ReplaceAllString(Credentials(text), "$1~$2")
+	return home().ReplaceAllString(mountedHome().ReplaceAllString(text, "$1~"), "$1~")
+}
 
 // Address is Text for one URL, Git address or path. It drops a URL's whole query,
 // since a signed link is itself a credential.

@@ -20,9 +20,11 @@ func TestAddress(t *testing.T) {
 
 func TestText(t *testing.T) {
 	for text, want := range map[string]string{
-		`made in /home/reviewer/run, and C:\Users\reviewer\run`: `made in ~/run, and ~\run`,
-		"see https://token@example.org/a?page=2&api_key=secret": "see https://example.org/a?page=2&api_key=REDACTED",
-		"takes ~5 s; write to reviewer@example.org":             "takes ~5 s; write to reviewer@example.org",
+		`made in /home/reviewer/run, and C:\Users\reviewer\run`:          `made in ~/run, and ~\run`,
+		"see https://token@example.org/a?page=2&api_key=secret":          "see https://example.org/a?page=2&api_key=REDACTED",
+		"in /root/run, /var/home/reviewer/run and /mnt/c/Users/reviewer": "in ~/run, ~/run and ~",
+		"https://example.org/lab/users/reviewer /rooted /usr/root/x":     "https://example.org/lab/users/reviewer /rooted /usr/root/x",
+		"takes ~5 s; write to reviewer@example.org":                      "takes ~5 s; write to reviewer@example.org",
 	} {
 		if got := Text(text); got != want {
 			t.Errorf("Text(%q) = %q, want %q", text, got, want)
