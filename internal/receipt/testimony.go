@@ -42,6 +42,7 @@ func Paths(names []string) ([]string, error) {
 			paths = append(paths, path)
 		}
 	}
+	entered := map[string]bool{}
 	for _, name := range names {
 		info, err := os.Stat(name)
 		if err != nil {
@@ -51,20 +52,42 @@ func Paths(names []string) ([]string, error) {
 			add(strings.TrimSuffix(name, SignatureSuffix))
 			continue
 		}
-		err = fs.WalkDir(os.DirFS(name), ".", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".json") {
-				add(filepath.Join(name, path))
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+		if err := walk(name, entered, add); err != nil {
+			return nil, err
 		}
 	}
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("no receipts (*.json) in %s", strings.Join(names, ", "))
 	}
 	return paths, nil
+}
+
+// walk finds what is named *.json or has a signature. It follows symlinks, since what it passes over may be a DRIFT.
+func walk(folder string, entered map[string]bool, found func(path string)) error {
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil || entered[resolved] {
+		return err
+	}
+	entered[resolved] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		info, err := os.Stat(path)
+		if err != nil {
+			return err
+		}
+		if info.IsDir() {
+			if err := walk(path, entered, found); err != nil {
+				return err
+			}
+		} else if _, err := os.Lstat(path + SignatureSuffix); err == nil || strings.EqualFold(filepath.Ext(path), ".json") {
+			found(path)
+		}
+	}
+	return nil
 }
 
 // Examine reads a receipt and its signature. An error means that a file could not be read.
