@@ -79,14 +79,19 @@ func lintFile(ctx context.Context, finder *run.Finder, path string) (warnings []
 	return append(c.Warnings, notes...), err
 }
 
-// isPolicy looks only at the schema's name. The file's own reader reports what is wrong with it.
-func isPolicy(path string) bool {
+func isPolicy(path string) bool { return strings.HasPrefix(schemaOf(path), "recheck.policy") }
+
+// schemaOf looks only at the schema's name. The file's own reader reports what is wrong with it.
+func schemaOf(path string) string {
 	saved, err := document.ReadFile(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	doc, err := document.Parse(path, saved)
-	return err == nil && strings.HasPrefix(doc.Root().Get("schema").Text(), "recheck.policy")
+	if err != nil {
+		return ""
+	}
+	return doc.Root().Get("schema").Text()
 }
 
 func openCache() (*cache.Cache, error) {

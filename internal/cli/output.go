@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/report"
 )
 
@@ -52,6 +53,10 @@ func tryReplacing(path string, info fs.FileInfo, inputs []string) error {
 		if other, err := os.Stat(input); err == nil && os.SameFile(info, other) {
 			return errors.New("it would overwrite an input; choose another file")
 		}
+	}
+	// "--json recheck/*.json" names a manifest that is then no input.
+	if schema := schemaOf(path); schema == claim.SchemaV1 || schema == claim.SchemaFlywheel {
+		return errors.New("it would overwrite a claim's manifest; choose another file")
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
