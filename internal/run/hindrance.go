@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/recheck/recheck/internal/lazyregexp"
 	"github.com/recheck/recheck/internal/sandbox"
 )
 
@@ -145,11 +147,36 @@ var relayedEnds = map[int][]string{
 	143: {"Terminated"},
 }
 
+// reportedEnd is how make and Python's subprocess module pass on the same. Each has one exit code for every failure.
+var reportedEnd = lazyregexp.New(`^g?make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error (\d+)|(Illegal instruction|Aborted|Bus error|Killed|Segmentation fault|Terminated))` +
+	`|^subprocess\.CalledProcessError: .* (?:returned non-zero exit status (\d+)|(died with) )`)
+
+// innerEnd returns the exit code of the program whose failure ended the command, or else the line that says it was killed.
+func (a *attempt) innerEnd(lines []string) (code int, killed string) {
+	for _, line := range lines {
+		// The first is the innermost.
+		if found := reportedEnd().FindStringSubmatch(line); found != nil && *a.ExitCode != 0 {
+			if code, err := strconv.Atoi(found[1] + found[3]); err == nil {
+				return code, ""
+			}
+			return 0, line
+		}
+	}
+	return *a.ExitCode, ""
+}
+
 // relayedEnd gives a program inside a script the account that it would get as the command itself.
 func (a *attempt) relayedEnd() *Failure {
 	const firstSignal = 129
-	code := *a.ExitCode
-	for _, line := range slices.Backward(strings.Split(a.lastWords(), "\n")) {
+	lines := strings.Split(a.lastWords(), "\n")
+	code, killed := *a.ExitCode, ""
+	if relayedEnds[code] == nil {
+		code, killed = a.innerEnd(lines)
+	}
+	if killed != "" {
+		return &Failure{Unverifiable, "a program that the command ran was killed: " + killed, killedAdvice}
+	}
+	for _, line := range slices.Backward(lines) {
 		if !slices.ContainsFunc(relayedEnds[code], func(message string) bool { return strings.Contains(line, message) }) {
 			continue
 		}
