@@ -23,26 +23,46 @@ func (o Obstacle) String() string {
 }
 
 // How the errors that confinement causes are worded, less the first letter, whose case varies.
-const (
-	saysMissing  = "o such file"
-	saysDenied   = "ermission denied"
-	saysReadOnly = "ead-only file system"
+var (
+	saysMissing = []string{
+		"o such file", "oSuchFile", "ot found", "otFound", "oes not exist", "annot find", "ould not find",
+		"annot open", "ould not open", "an't open", "nable to open", "nable to access",
+	}
+	saysDenied = []string{"ermission denied", "ccessDenied", "ould not create", saysReadOnly}
 )
+
+const saysReadOnly = "ead-only file system"
 
 // Obstacle looks in what a failed step printed, from its end, for a path that the sandbox withheld.
 func (s *Sandbox) Obstacle(output string) (Obstacle, bool) {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
-		refused := strings.Contains(line, saysDenied) || strings.Contains(line, saysReadOnly)
-		if !refused && !strings.Contains(line, saysMissing) {
+		says := func(words string) bool { return strings.Contains(line, words) }
+		refused := slices.ContainsFunc(saysDenied, says)
+		if !refused && !slices.ContainsFunc(saysMissing, says) {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\r:,'\"`‘’()", r) }) {
+		for _, word := range wordsOf(line) {
 			if obstacle, found := s.obstacleAt(word, refused, strings.Contains(line, saysReadOnly)); found {
 				return obstacle, true
 			}
 		}
 	}
 	return Obstacle{}, false
+}
+
+// wordsOf lists what may be a path in a message. One with spaces is known by the quotes or colons around it.
+func wordsOf(line string) []string {
+	split := func(separators string) []string {
+		return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	}
+	var spaced []string
+	for _, phrase := range split(":'\"`‘’") {
+		phrase = strings.TrimSpace(phrase)
+		if _, _, exists := resolve(phrase); exists && strings.Contains(phrase, " ") {
+			spaced = append(spaced, phrase)
+		}
+	}
+	return append(spaced, split(" \t\r:,'\"`‘’()")...)
 }
 
 func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool) {
