@@ -246,6 +246,39 @@ func TestConfinedOverlayKeepsWritesAndRestores(t *testing.T) {
 	}
 }
 
+func TestConfinedCacheOverlayOutlastsManySteps(t *testing.T) {
+	m := newMachine(t, namespaces(t))
+	s := m.sandbox()
+	if !s.overlay(t.Context(), m.plan.Scratch, m.expand("$home/repo")) {
+		t.Skip("overlays do not work on this file system")
+	}
+	m.shell(s, `echo first >$home/repo/downloaded`)
+	for range 80 {
+		m.shell(s, `cd $home/repo; cat downloaded >>built`)
+	}
+}
+
+func TestConfinedAccountHomeIsPrivate(t *testing.T) {
+	m := newMachine(t, namespaces(t))
+	if _, err := os.Stat(accountHome()); err != nil || accountHome() == "/" {
+		t.Skip("this account has no home folder")
+	}
+	m.vars["made"] = filepath.Join(accountHome(), "made-by-a-claim")
+	s := m.sandbox()
+	m.shell(s, `mkdir $made`)
+	m.shell(s, `test -d $made`)
+	if os.Remove(m.vars["made"]) == nil {
+		t.Error("the write reached the account's real home folder")
+	}
+}
+
+func TestConfinedToolsLookForNoUpdates(t *testing.T) {
+	m := newMachine(t, namespaces(t))
+	if got := m.shell(m.sandbox(), `echo $NPM_CONFIG_UPDATE_NOTIFIER $PIP_DISABLE_PIP_VERSION_CHECK`); got != "false 1\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestConfinedObstaclesAreNamed(t *testing.T) {
 	eachMechanism(t, func(t *testing.T, mechanism Mechanism) {
 		m := newMachine(t, mechanism)

@@ -26,6 +26,10 @@ var allowList = []string{
 	"RUSTUP_TOOLCHAIN", "JAVA_HOME", "CUDA_HOME", "ROCM_PATH",
 }
 
+// quietTools keep programs from looking for updates, as they would in every new home folder.
+// That connection is refused, and would then be taken for the reason of any failure.
+var quietTools = []string{"NPM_CONFIG_UPDATE_NOTIFIER=false", "PIP_DISABLE_PIP_VERSION_CHECK=1"}
+
 // localeCategories are spelled out because LC_ is a common way to carry anything through ssh.
 var localeCategories = []string{"LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"}
 

@@ -10,20 +10,32 @@ import (
 	"github.com/recheck/recheck/internal/process"
 )
 
+// The results of tests are not addressed by content: go test does not look at files outside the module,
+// such as {inputs}, and would answer a control from the command's run. This is how "go clean -testcache"
+// expires them, with a time that never comes.
+const (
+	testExpiryFile = "testexpire.txt"
+	testExpiry     = "9000000000000000000\n"
+)
+
 // shareGoCaches lets Go find the user's modules, and spares it from building the standard library
 // at every step. Both caches are addressed by content, so they are not restored between steps, and
 // what a claim adds to them is thrown away with its run.
-func (s *Sandbox) shareGoCaches(ctx context.Context) {
-	if _, err := process.LookPath("go", "", s.plan.Env); err != nil {
-		return
+func (s *Sandbox) shareGoCaches(ctx context.Context) error {
+	if _, missing := process.LookPath("go", "", s.plan.Env); missing != nil {
+		return nil //nolint:nilerr // without Go there is nothing to share
 	}
 	modules, builds := goCaches(s.plan.Env)
 	if s.plan.Go && s.overlay(ctx, s.plan.Scratch, modules, builds) {
 		s.env = append(s.env, "GOMODCACHE="+modules, "GOCACHE="+builds)
-		return
+		return s.seed(testExpiryFile, []byte(testExpiry))
 	}
-	if !s.plan.Go || !s.overlay(ctx, s.plan.Scratch, builds) {
+	var err error
+	if s.plan.Go && s.overlay(ctx, s.plan.Scratch, builds) {
+		err = s.seed(testExpiryFile, []byte(testExpiry))
+	} else {
 		builds = s.ownFolder("go-build")
+		err = os.WriteFile(filepath.Join(builds, testExpiryFile), []byte(testExpiry), 0o644)
 	}
 	// The user's modules are read-only here, so a claim that may download gets its own.
 	if exists(modules, "cache") && len(s.plan.Hosts) == 0 {
@@ -33,6 +45,7 @@ func (s *Sandbox) shareGoCaches(ctx context.Context) {
 		modules = s.ownFolder("go-modules")
 	}
 	s.env = append(s.env, "GOMODCACHE="+modules, "GOCACHE="+builds)
+	return err
 }
 
 func (s *Sandbox) ownFolder(name string) string {

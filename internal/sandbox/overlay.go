@@ -21,7 +21,12 @@ type overlay struct {
 	dir string
 	// list is the file that names the layers, newest first.
 	list string
+	// cache says that later steps can do without what a step wrote.
+	cache bool
 }
+
+// mostCacheLayers leaves the mount's options well within their page, however many steps there are.
+const mostCacheLayers = 8
 
 // Overlay lets steps write in dir without changing it, and reports whether that works here. The
 // writes are restored with the plan's State.
@@ -40,7 +45,9 @@ func (s *Sandbox) overlay(ctx context.Context, listDir string, dirs ...string) b
 		// Files of other users and groups have no owner inside, and cannot be copied up.
 		works = works && ok && ownedByUser(resolved)
 		s.view.rules = append(s.view.rules, links...)
-		s.overlays = append(s.overlays, overlay{resolved, filepath.Join(listDir, fmt.Sprint("layers-", len(s.overlays)))})
+		s.overlays = append(s.overlays, overlay{
+			dir: resolved, list: filepath.Join(listDir, fmt.Sprint("layers-", len(s.overlays))), cache: listDir != s.plan.State,
+		})
 	}
 	if works {
 		// Whether the kernel and both file systems agree is found out by trying.
@@ -81,7 +88,11 @@ func (s *Sandbox) openLayers(hostRoot string) (rules []rule, keep func() error, 
 			if isEmpty(filepath.Join(layer, "upper")) {
 				return nil
 			}
-			return os.WriteFile(o.list, slices.Concat([]byte(filepath.Base(layer)+"\n"), list), 0o600)
+			if o.cache && len(lower) > mostCacheLayers {
+				_ = os.RemoveAll(layer) // What stays goes with the run's folders.
+				return nil
+			}
+			return o.push(layer, list)
 		})
 	}
 	return rules, func() (err error) {
@@ -90,6 +101,20 @@ func (s *Sandbox) openLayers(hostRoot string) (rules []rule, keep func() error, 
 		}
 		return err
 	}, nil
+}
+
+func (o overlay) push(layer string, list []byte) error {
+	return os.WriteFile(o.list, slices.Concat([]byte(filepath.Base(layer)+"\n"), list), 0o600)
+}
+
+// seed puts a file in the newest overlay, before any step has written there.
+func (s *Sandbox) seed(name string, content []byte) error {
+	o := s.overlays[len(s.overlays)-1]
+	layer, err := s.newLayer(o.dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(filepath.Join(layer, "upper", name), content, 0o644), o.push(layer, nil))
 }
 
 func (s *Sandbox) newLayer(over string) (string, error) {

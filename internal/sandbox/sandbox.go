@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"sync"
 
 	"github.com/recheck/recheck/internal/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
@@ -89,7 +92,11 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 	s.view.grant(plan.Grants)
 
 	s.env = slices.Concat(allowedVariables(plan.Env), tools.env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
-	s.shareGoCaches(ctx)
+	s.env = append(s.env, quietTools...)
+	if err := errors.Join(s.placeAccountHome(), s.shareGoCaches(ctx)); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
+	}
 	s.env = append(s.env, passedVariables(plan.Env, plan.Grants.Env)...)
 	return s, nil
 }
@@ -128,6 +135,29 @@ func (s *Sandbox) Run(ctx context.Context, c process.Command, setup bool) (proce
 
 func (s *Sandbox) home() string { return filepath.Join(s.plan.State, "home") }
 func (s *Sandbox) temp() string { return filepath.Join(s.plan.State, "tmp") }
+
+// placeAccountHome serves programs that take the home folder from the account and not from HOME, as Java does.
+// The folder is not the private home itself, since it also holds the places where toolchains are mounted.
+func (s *Sandbox) placeAccountHome() error {
+	if s.plan.Mechanism.Kind != Namespaces {
+		return nil
+	}
+	path, _, ok := resolve(accountHome())
+	if !ok || path == "/" || s.view.has(path) || s.cover(path).Access != hidden {
+		return nil
+	}
+	folder := filepath.Join(s.plan.State, "account")
+	err := os.Mkdir(folder, 0o700)
+	s.view.addPrivate(path, folder)
+	return err
+}
+
+var accountHome = sync.OnceValue(func() string {
+	if account, err := user.LookupId(strconv.Itoa(os.Geteuid())); err == nil {
+		return account.HomeDir
+	}
+	return ""
+})
 
 // maxTempPath leaves room for the names of Unix sockets, whose whole path has 107 bytes.
 const maxTempPath = 64
