@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -91,12 +92,24 @@ func (s *session) chooseSandbox(ctx context.Context) error {
 		"run it on Linux with user namespaces or Landlock; if you trust the claim, --sandbox=off runs it with all your rights"}
 }
 
-// confine prepares the sandbox, once the run's folders exist.
-func (s *session) confine(ctx context.Context) (err error) {
+// confine keeps the commands to the run's own folders, once those exist. Not all of that needs a sandbox.
+func (s *session) confine(ctx context.Context) error {
 	s.leaveWorkingTree(ctx)
-	if !s.confined() {
+	if s.confined() {
+		if err := s.prepareSandbox(ctx); err != nil {
+			return err
+		}
+	}
+	if s.folders.repo == "" || s.folders.repoIsUsersClone() {
 		return nil
 	}
+	if err := s.claim.Clone.Rehome(s.folders.repo); err != nil {
+		return fmt.Errorf("cannot copy the clone's .git for {repo}: %w", err)
+	}
+	return nil
+}
+
+func (s *session) prepareSandbox(ctx context.Context) (err error) {
 	s.status("preparing the sandbox")
 	plan := sandbox.Plan{
 		Mechanism: s.runner.Mechanism(ctx),
