@@ -106,6 +106,10 @@ func (t trial) runChanged(ctx context.Context) error {
 	if finished := changed.broken == nil; !finished {
 		return nil
 	}
+	// What the claim's own run ended with too is not what stopped this one.
+	if relayed := changed.relayedEnd(); relayed != nil && !changed.crashed() && t.main.relayedEnd() == nil {
+		return shownNothing{relayed}
+	}
 	return t.judgeChanged(ctx, changed)
 }
 

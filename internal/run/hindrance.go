@@ -147,16 +147,16 @@ var relayedEnds = map[int][]string{
 	143: {"Terminated"},
 }
 
-// reportedEnd is how make and Python's subprocess module pass on the same. Each has one exit code for every failure.
-var reportedEnd = lazyregexp.New(`^g?make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error (\d+)|(Illegal instruction|Aborted|Bus error|Killed|Segmentation fault|Terminated))` +
-	`|^subprocess\.CalledProcessError: .* (?:returned non-zero exit status (\d+)|(died with) )`)
+// reportedEnd is how make and Python's subprocess module, which have one exit code for every failure, name their program's.
+// A crash is left out, since a failed assertion is how many checks in C say no.
+var reportedEnd = lazyregexp.New(`^g?make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error (12[67]|13[27]|143)\b|Illegal instruction|Killed|Terminated)` +
+	`|^subprocess\.CalledProcessError: .* (?:returned non-zero exit status (12[67]|13[27]|143)\b|died with <Signals\.SIG(?:ILL|KILL|TERM))`)
 
 // innerEnd returns the exit code of the program whose failure ended the command, or else the line that says it was killed.
 func (a *attempt) innerEnd(lines []string) (code int, killed string) {
 	for _, line := range lines {
-		// The first is the innermost.
 		if found := reportedEnd().FindStringSubmatch(line); found != nil && *a.ExitCode != 0 {
-			if code, err := strconv.Atoi(found[1] + found[3]); err == nil {
+			if code, err := strconv.Atoi(found[1] + found[2]); err == nil {
 				return code, ""
 			}
 			return 0, line
@@ -164,6 +164,9 @@ func (a *attempt) innerEnd(lines []string) (code int, killed string) {
 	}
 	return *a.ExitCode, ""
 }
+
+// crashed reports whether a shell passed on its program's own abort or bad access, which a change to the evidence can cause.
+func (a *attempt) crashed() bool { return slices.Contains([]int{134, 135, 139}, *a.ExitCode) }
 
 // relayedEnd gives a program inside a script the account that it would get as the command itself.
 func (a *attempt) relayedEnd() *Failure {
