@@ -170,6 +170,19 @@ func (c *Claim) arguments() []string {
 	return texts
 }
 
+// defaultFiles are what a tool reads at the top of the checkout without being told.
+var defaultFiles = map[string][]string{
+	"make":      {"Makefile", "GNUmakefile"},
+	"cmake":     {"CMakeLists.txt"},
+	"just":      {"justfile"},
+	"snakemake": {"Snakefile", "workflow"},
+	"go":        {"go.mod", "go.sum", "go.work"},
+	"cargo":     {"Cargo.toml", "Cargo.lock", "build.rs", "src", "tests"},
+	"npm":       {"package.json", "package-lock.json"},
+	"mvn":       {"pom.xml", "src"},
+	"pytest":    {"."}, // it collects tests from every folder
+}
+
 // pathsIn returns all that an argument may name in the checkout, so that a script counts even if it is not pinned.
 func pathsIn(argument string) []string {
 	words := strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=:;,()<>|&", r) })
@@ -179,6 +192,7 @@ func pathsIn(argument string) []string {
 		if wild := strings.IndexAny(word, "*?"); wild >= 0 && strings.ContainsAny(word, "./") {
 			word = path.Dir(word[:wild])
 		}
+		names = append(names, defaultFiles[path.Base(word)]...)
 		if word = strings.TrimSuffix(word, "/..."); word != "" {
 			// As a module's name, stats.fit is stats/fit.py or the folder stats/fit.
 			module := strings.ReplaceAll(word, ".", "/")
