@@ -94,13 +94,16 @@ func (a *author) folderName() string { return path.Join(run.ClaimsFolder, a.ID) 
 
 func (a *author) firstManifest() manifest {
 	m := manifest{
-		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head, Env: a.Env,
+		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head, Env: map[string]string{},
 		Claim:  claim.Statement{Text: a.Claim, Where: cmp.Or(a.Where, "This manifest; no publication was named.")},
 		Expect: expectation{ExitCode: a.ExitCode, StdoutContains: a.Expect},
 		Needs:  needs{Hardware: "cpu", Network: a.Network},
 		Covers: "Not yet known.",
 		DoesNotCover: cmp.Or(a.DoesNotCover,
 			"How the evidence was made, whether the method is sound, and whether the output supports the words of the claim."),
+	}
+	for name, value := range a.Env {
+		m.Env[name] = a.inCheckout(value)
 	}
 	m.Command, m.Needs.Tools = a.portableCommand()
 	return m
