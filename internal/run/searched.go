@@ -58,7 +58,7 @@ func (s *session) findSearched(ctx context.Context) searched {
 	return found
 }
 
-// committedName names a path of the user's working tree, if the claim's commit has its own version of it.
+// committedName names a path of the user's working tree, if the claim's commit or a later one has it.
 func (s *session) committedName(ctx context.Context, path string) (string, bool) {
 	c := s.claim
 	if c.Clone == nil || !filepath.IsAbs(path) {
@@ -69,7 +69,7 @@ func (s *session) committedName(ctx context.Context, path string) (string, bool)
 		return "", false
 	}
 	name, err := filepath.Rel(c.Clone.Top, resolved)
-	if err != nil || !exists(filepath.Join(s.folders.checkout, name)) {
+	if err != nil {
 		return "", false
 	}
 	// An environment works only where it was made, even if it was committed.
@@ -77,6 +77,9 @@ func (s *session) committedName(ctx context.Context, path string) (string, bool)
 		if exists(filepath.Join(dir, "pyvenv.cfg")) || exists(filepath.Join(dir, "conda-meta")) {
 			return "", false
 		}
+	}
+	if !exists(filepath.Join(s.folders.checkout, name)) && !c.Clone.Tracks(ctx, name) {
+		return "", false
 	}
 	return name, c.Repository == "." || c.Clone.IsOf(ctx, c.Repository, c.Commit)
 }

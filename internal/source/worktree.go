@@ -34,6 +34,12 @@ func (c *Clone) Changes(ctx context.Context) (Changes, error) {
 	return changes, err
 }
 
+// Tracks reports whether the index has a file at or below a name. If git cannot tell, it may have.
+func (c *Clone) Tracks(ctx context.Context, name string) bool {
+	out, err := ask(ctx, c.Top, nil, "--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", filepath.ToSlash(name))
+	return err != nil || out != ""
+}
+
 // Name returns what the clone calls a path that was typed in the working folder.
 // The path need not exist.
 func (c *Clone) Name(typed string) (string, error) {
