@@ -54,6 +54,10 @@ func (s *session) hindered(kind stepKind, a *attempt) *Failure {
 		return &Failure{Unverifiable, "failed to import a module, with the commit's files in place of those that 'pip install -e' installed",
 			"commit what it imports, or have setup build it, as with 'pip install .'"}
 	}
+	if s.missedOffline(&a.Step, passed) {
+		return &Failure{Unverifiable, "failed offline, for want of a package or model that its cache lacks",
+			"have setup download it, or name it as an input"}
+	}
 	if s.ranOutOfRoom(&a.Step, passed) {
 		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
 	}
@@ -127,6 +131,17 @@ func (s *session) obstacle(step, passed *Step) string {
 		return "the sandbox does not let it write beside its own folders, nor remove or rename them; --sandbox=off allows it"
 	}
 	return ""
+}
+
+// offlineMisses are how cargo, Maven, npm and Hugging Face's client, when told to stay offline, say
+// that they needed a download. In the sandbox their caches start empty.
+var offlineMisses = []string{
+	"you're using offline mode", "but --offline was specified", "in offline mode and the artifact", "code ENOTCACHED",
+	"LocalEntryNotFoundError", "in the cached files",
+}
+
+func (s *session) missedOffline(step, passed *Step) bool {
+	return slices.ContainsFunc(offlineMisses, func(message string) bool { return s.complains(step, passed, message) })
 }
 
 func (s *session) ranOutOfRoom(step, passed *Step) bool {
