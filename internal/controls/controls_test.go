@@ -183,3 +183,16 @@ func TestCancellingGivesNoVerdict(t *testing.T) {
 		t.Errorf("got %v, want the cancellation", err)
 	}
 }
+
+func TestAPatternTakesEachLineOfAString(t *testing.T) {
+	inline(t, `rejected: vary: a.json $.out byte 9 made no duration
+rejected: link: a.json $.out byte 16 stale
+accepted: every varying value changed
+-- policy --
+"vary": [{"file": "a.json", "at": "$.out", "match": "^took (.*)$", "as": "duration"}],
+"links": [{"file": "a.json", "at": "$.out", "match": "^(?P<value>\\d+) B (?P<name>.+)$", "target": "{name}", "digest": "size"}]
+-- b --
+x
+-- a.json --
+{"out": "x\ntook 1.5\r\n2 B b\n"}`).expect()
+}

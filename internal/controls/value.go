@@ -156,19 +156,31 @@ func (v *value) parts() func(from, to int) *value {
 	}
 }
 
-// spans returns what a pattern selects in a string.
-func (v *value) spans(pattern *span.Pattern) []*value {
-	matches := pattern.Find([]byte(v.text))
-	if len(matches) == 0 {
-		return nil
+// spans returns what a pattern selects in the lines of a string.
+func (v *value) spans(pattern *span.Pattern) (spans []*value) {
+	var part func(from, to int) *value
+	for rest, offset := v.text, 0; ; offset = len(v.text) - len(rest) {
+		line, after, ended := strings.Cut(rest, "\n")
+		if ended {
+			line = strings.TrimSuffix(line, "\r")
+		}
+		for _, match := range pattern.Find([]byte(line)) {
+			if part == nil {
+				part = v.parts()
+			}
+			found := part(offset+match.Start, offset+match.End)
+			for _, at := range match.Groups {
+				if at >= 0 {
+					at += offset
+				}
+				found.groups = append(found.groups, at)
+			}
+			spans = append(spans, found)
+		}
+		if rest = after; rest == "" {
+			return spans
+		}
 	}
-	part := v.parts()
-	spans := make([]*value, len(matches))
-	for i, match := range matches {
-		spans[i] = part(match.Start, match.End)
-		spans[i].groups = match.Groups
-	}
-	return spans
 }
 
 // field returns the value of that name in the same row, or in the nearest

@@ -142,6 +142,9 @@ var programs = map[string]struct {
 			"r.json": fmt.Sprintf(`{"train/seconds": %s, "score_time": %s, "time/s": %s, "t_ms": %s}`, s.seconds(), s.seconds(), s.seconds(), s.seconds()),
 		}
 	}, nil},
+	"lines in a string": {func(s sample) files {
+		return files{"r.json": fmt.Sprintf(`{"out": "x\n%s go\ntook %s\r\ntook %s steps\n"}`, s.now(time.RFC3339), s.seconds(), s.result)}
+	}, nil},
 	"copies of times": {func(s sample) files {
 		a, b := s.seconds(), s.seconds()
 		return files{

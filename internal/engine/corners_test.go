@@ -47,3 +47,23 @@ func TestATokenPatternMayEndInsideAQuotation(t *testing.T) {
 		{"goes on", quoted, j(`"1.x"`), j(`"2.xy"`), "INVALID candidate vary"},
 	})
 }
+
+func TestAPatternTakesEachLineOfAString(t *testing.T) {
+	const (
+		exits = `"require": [{"file": "a.json", "at": "$", "match": "^exit (\\d+)", "equals": "0"}]`
+		times = `"vary": [{"file": "a.json", "at": "$", "match": "^took (.*)$", "as": "duration"}]`
+	)
+	runVectors(t, []vector{
+		{"a later line is checked", exits, j(`"exit 0\nexit 1\n"`), nil, `INVALID reference require require[0] a.json $: is "1"`},
+		{"without its ending", times, j(`"x\ntook 1\r\ntook 2\n"`), j(`"x\ntook 33\r\ntook 4\n"`), "MATCH…varied 2"},
+		{"the ending stays exact", times, j(`"took 1\r\n"`), j(`"took 1\n"`), "DRIFT content a.json $"},
+		{"no line follows the last ending", `"vary": [{"file": "a.json", "at": "$[*]", "match": "^(.*)$", "as": "padding", "count": 2}]`,
+			j(`["--\n", ""]`), j(`["-\n", "="]`), "MATCH"},
+		{"in a cell", `"vary": [{"file": "a.csv", "column": "out", "match": "^took (.*)$", "as": "duration"}]`,
+			csv("out\n\"x\ntook 1\ny\"\n"), csv("out\n\"x\ntook 22\ny\"\n"), "MATCH…varied 1"},
+		{"roots", `"vary": [{"file": "a.json", "at": "$", "match": "^in (.*)", "as": "root", "root": "work"}]`,
+			j(`"not /run\nin /run /run"`), j(`"not /run\nin /home/b/try /home/b/try"`), "MATCH…varied 2"},
+		{"links", `"links": [{"file": "a.json", "at": "$", "match": "^(?P<value>\\w+) (?P<name>.+)$", "target": "{name}"}]`,
+			files{"a.json": `"` + sum("1") + ` b\n` + sum("1") + ` c"`, "b": "1", "c": "2"}, nil, "INVALID reference link…the sha256 of c is"},
+	})
+}

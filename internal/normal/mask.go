@@ -25,8 +25,7 @@ type mask struct {
 // index i, and adds to r.masks what the rule hides of it.
 func (r *reader) apply(i int, v Value) error {
 	rule := r.Rules[i]
-	isRoot := rule.varies(policy.Root)
-	if rule.pattern == nil && !isRoot {
+	if rule.pattern == nil && !rule.varies(policy.Root) {
 		label, err := r.take(i, v, nil)
 		if label != "" {
 			r.masks = append(r.masks, mask{0, len(v.Text), label, i, true})
@@ -38,18 +37,44 @@ func (r *reader) apply(i int, v Value) error {
 		return nil
 	}
 	if rule.pattern == nil {
-		r.maskRoot(i, v.Text, span.Span{End: len(v.Text)})
+		r.maskRoot(i, v.Text, []span.Span{{End: len(v.Text)}})
 		return nil
 	}
 	if !bytes.Contains(v.Text, rule.needle) {
 		return nil
 	}
-	for _, s := range rule.pattern.Find(v.Text) {
-		if isRoot {
-			r.maskRoot(i, v.Text, s)
-			continue
+	for rest, offset := v.Text, 0; ; offset = len(v.Text) - len(rest) {
+		line, after, ended := bytes.Cut(rest, []byte("\n"))
+		if ended {
+			line = bytes.TrimSuffix(line, []byte("\r"))
 		}
-		label, err := r.take(i, Value{Text: v.Text[s.Start:s.End], Comma: v.Comma}, &match{v.Text, s})
+		first := len(r.masks)
+		if err := r.applyPattern(i, line, v.Comma); err != nil {
+			return err
+		}
+		for at := first; offset > 0 && at < len(r.masks); at++ {
+			r.masks[at].start += offset
+			r.masks[at].end += offset
+		}
+		if rest = after; len(rest) == 0 {
+			return nil
+		}
+	}
+}
+
+// applyPattern takes one line, without its ending, of a file, a string or a cell.
+func (r *reader) applyPattern(i int, line []byte, comma bool) error {
+	rule := r.Rules[i]
+	spans := rule.pattern.Find(line)
+	if rule.varies(policy.Root) {
+		r.maskRoot(i, line, spans)
+		return nil
+	}
+	if rule.Vary != nil {
+		r.masks = slices.Grow(r.masks, len(spans))
+	}
+	for _, s := range spans {
+		label, err := r.take(i, Value{Text: line[s.Start:s.End], Comma: comma}, &match{line, s})
 		if err != nil {
 			return err
 		}
@@ -68,13 +93,19 @@ func (r *reader) refuseText(i int, v Value) {
 	r.fault(i, check, "is %s, but %s applies to strings; select them one by one, as with [*]", v, needs)
 }
 
-// maskRoot masks the rule's root wherever it lies inside a span of text.
-func (r *reader) maskRoot(i int, text []byte, within span.Span) {
+// maskRoot masks the rule's root wherever it lies inside one of the spans, which are in order.
+func (r *reader) maskRoot(i int, text []byte, within []span.Span) {
 	rule := r.Rules[i]
+	if rule.Where() != "" {
+		r.result.Tallies[i].Selected += len(within)
+	}
 	path, _ := r.Roots.Path(rule.Vary.Root)
 	found := roots.Root{Name: rule.Vary.Root, Path: path}.AppendOccurrences(nil, text)
 	for _, o := range found {
-		if o.Start < within.Start || o.End > within.End {
+		for len(within) > 0 && within[0].End < o.End {
+			within = within[1:]
+		}
+		if len(within) == 0 || o.Start < within[0].Start {
 			continue
 		}
 		// A longer root wins even if no rule masks it here: then its name is
@@ -85,9 +116,6 @@ func (r *reader) maskRoot(i int, text []byte, within span.Span) {
 			label += " of " + r.Roots[longest].Name
 		}
 		r.masks = append(r.masks, mask{o.Start, o.End, label, i, false})
-	}
-	if rule.Where() != "" {
-		r.result.Tallies[i].Selected++
 	}
 }
 
