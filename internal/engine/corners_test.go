@@ -67,3 +67,21 @@ func TestAPatternTakesEachLineOfAString(t *testing.T) {
 			files{"a.json": `"` + sum("1") + ` b\n` + sum("1") + ` c"`, "b": "1", "c": "2"}, nil, "INVALID reference link…the sha256 of c is"},
 	})
 }
+
+func TestMasksOfLinesAndOfColumnsShareARow(t *testing.T) {
+	const (
+		secs   = `"vary": [{"file": "a.csv", "column": "secs", "as": "duration"}, `
+		root   = secs + `{"file": "a.csv", "as": "root", "root": "work"}`
+		across = secs + `{"file": "a.csv", "match": "^(\\d[^,]*,[^,]*)", "as": "timestamp", "layout": "%F,%R"}]`
+	)
+	runVectors(t, []vector{
+		{"beside doubled quotes", root + `]`, csv(`p,secs` + "\n" + `"""/run""",1`), csv(`p,secs` + "\n" + `"""/home/b/try""",22`), "MATCH…varied 2"},
+		{"among doubled quotes", root + `, {"file": "a.csv", "column": "p", "match": "\"(\\d+)\"", "as": "number"}]`,
+			csv("p,secs\n" + `"""1"" /run ""2"" a",1`), csv("p,secs\n" + `"""33"" /home/b/try ""4"" a",1`), "MATCH…varied 4"},
+		{"across cells", across, csv("d,t,secs,v\n2026-01-02,03:04,1,7\n"), csv("d,t,secs,v\n2026-01-03,03:05,22,7\n"), "MATCH…varied 2"},
+		{"the rest is compared", across, csv("d,t,secs,v\n2026-01-02,03:04,1,7\n"), csv("d,t,secs,v\n2026-01-02,03:04,1,8\n"), "DRIFT content a.csv :2"},
+		{"an overlap", secs + `{"file": "a.csv", "match": "(a,\\d)", "as": "token", "pattern": ".*"}]`, csv("n,secs\na,1\n"), nil, "error…overlap at line 2"},
+		{"the longer root wins", root + `, {"file": "a.csv", "column": "p", "as": "root", "root": "data"}]`,
+			csv("p,secs\n/run/data /run,1\n"), csv("p,secs\n/mnt/in /home/b/try,1\n"), "MATCH"},
+	})
+}

@@ -2,6 +2,7 @@ package normal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/table"
+	"github.com/recheck/recheck/policy"
 )
 
 type rowReader struct {
@@ -20,6 +22,10 @@ type rowReader struct {
 	lineMasks []mask
 	ends      []int
 	record    record
+	// asText is set for a row that is compared as it is written. columnMasks
+	// then holds the masks of its columns, by their offsets in the row.
+	asText      bool
+	columnMasks []mask
 }
 
 // How a row is written in the normal form.
@@ -66,6 +72,7 @@ func (t *rowReader) next() (*record, error) {
 	if err := t.maskLines(row); err != nil {
 		return nil, err
 	}
+	t.asText, t.columnMasks = row.Part == table.Preamble || !t.masksFitCells(row), t.columnMasks[:0]
 	if row.Part == table.Header {
 		t.checkHeader()
 	}
@@ -75,8 +82,10 @@ func (t *rowReader) next() (*record, error) {
 	if err := t.writeCells(row); err != nil {
 		return nil, err
 	}
-	if row.Part == table.Preamble || !t.masksFitCells(row) {
-		rec.form, rec.cells = appendMasked(append(rec.form[:0], rowAsText), row.Raw, t.lineMasks), nil
+	if t.asText {
+		masks, err := t.joinMasks(t.columnMasks, t.lineMasks)
+		rec.form, rec.cells = appendMasked(append(rec.form[:0], rowAsText, t.table.Delimiter), row.Raw, masks), nil
+		return rec, err
 	}
 	return rec, nil
 }
@@ -171,6 +180,10 @@ func (t *rowReader) writeCells(row *table.Row) error {
 		if at >= len(row.Cells) {
 			continue
 		}
+		if t.asText {
+			t.keepColumnMasks(row.Cells[at])
+			continue
+		}
 		if err := t.addLineMasks(row.Cells[at]); err != nil {
 			return err
 		}
@@ -178,7 +191,7 @@ func (t *rowReader) writeCells(row *table.Row) error {
 		t.ends = append(t.ends, len(rec.form))
 	}
 	rec.cells, rec.header = row.Cells, t.table.Header
-	for at := 0; t.quiet && at < len(row.Cells); at++ {
+	for at := 0; t.quiet && !t.asText && at < len(row.Cells); at++ {
 		rec.cellForms = append(rec.cellForms, rec.form[t.ends[at]:t.ends[at+1]])
 	}
 	return nil
@@ -204,27 +217,53 @@ func (t *rowReader) applyColumn(row *table.Row, at int) error {
 	return t.settleMasks(text)
 }
 
+// keepColumnMasks moves a cell's masks to where the row has it, with its quotes doubled.
+func (t *rowReader) keepColumnMasks(cell table.Cell) {
+	passed, written := 0, cell.Start
+	inRow := func(offset int) int {
+		if written += offset - passed; cell.Quoted {
+			written += bytes.Count(cell.Text[passed:offset], []byte(`"`))
+		}
+		passed = offset
+		return written
+	}
+	for _, m := range t.masks {
+		t.columnMasks = append(t.columnMasks, mask{inRow(m.start), inRow(m.end), m.label, m.rule, false})
+	}
+}
+
 // addLineMasks merges the masks of the line that lie in a cell with the cell's own.
-func (t *rowReader) addLineMasks(cell table.Cell) error {
+func (t *rowReader) addLineMasks(cell table.Cell) (err error) {
 	first, _ := slices.BinarySearchFunc(t.lineMasks, cell.Start, func(m mask, start int) int { return m.start - start })
+	var inside []mask
 	for _, m := range t.lineMasks[first:] {
 		if m.start > cell.End {
 			break
 		}
-		if !inCell(m, cell) {
-			continue
-		}
 		m.start, m.end = m.start-cell.Start, m.end-cell.Start
-		at := 0
-		for _, other := range t.masks {
-			if other.whole || m.start < other.end && other.start < m.end {
-				return t.overlap(other.rule, m.rule)
-			}
-			if other.end <= m.start {
-				at++
-			}
-		}
-		t.masks = slices.Insert(t.masks, at, m)
+		inside = append(inside, m)
 	}
-	return nil
+	t.masks, err = t.joinMasks(t.masks, inside)
+	return err
+}
+
+// joinMasks adds the settled masks of a line to those of columns, as settleMasks would.
+func (t *rowReader) joinMasks(own, ofLine []mask) ([]mask, error) {
+	if len(ofLine) == 0 {
+		return own, nil
+	}
+	own = append(own, ofLine...)
+	slices.SortStableFunc(own, func(a, b mask) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	kept := own[:1]
+	for _, m := range own[1:] {
+		switch last := &kept[len(kept)-1]; {
+		case m.start >= last.end && !m.whole && !last.whole:
+			kept = append(kept, m)
+		case !t.Rules[m.rule].varies(policy.Root) || !t.Rules[last.rule].varies(policy.Root):
+			return nil, t.overlap(last.rule, m.rule)
+		case m.start == last.start:
+			*last = m
+		}
+	}
+	return kept, nil
 }
