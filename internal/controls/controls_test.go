@@ -196,3 +196,15 @@ x
 -- a.json --
 {"out": "x\ntook 1.5\r\n2 B b\n"}`).expect()
 }
+
+func TestAByteOrderMarkStaysInFront(t *testing.T) {
+	inline(t, `rejected: vary: a.log:1:6 made no duration
+accepted: unordered: a.log is reordered
+-- policy --
+"vary": [{"file": "a.log", "match": "^took (.*)$", "as": "duration"}],
+"unordered": [{"file": "a.log"}]
+-- a.log --
+<<"\uFEFF">>took 1
+done
+`).expect()
+}

@@ -123,6 +123,11 @@ func (d *doc) parse(columns []string) (err error) {
 		}
 	case policy.NPY:
 		d.encode = encodeArray
+	case policy.Bytes:
+		const mark = "\uFEFF" // belongs to the file, and not to its first line
+		if text, marked := bytes.CutPrefix(d.text, []byte(mark)); marked {
+			d.text, d.encode = text, func(text []byte) ([]byte, error) { return append([]byte(mark), text...), nil }
+		}
 	}
 	switch d.format {
 	case policy.CSV:

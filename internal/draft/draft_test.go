@@ -145,6 +145,9 @@ var programs = map[string]struct {
 	"lines in a string": {func(s sample) files {
 		return files{"r.json": fmt.Sprintf(`{"out": "x\n%s go\ntook %s\r\ntook %s steps\n"}`, s.now(time.RFC3339), s.seconds(), s.result)}
 	}, nil},
+	"a log with a byte-order mark": {func(s sample) files {
+		return files{"log": "\ufeff" + s.now(time.RFC3339) + " " + s.result + "\n"}
+	}, nil},
 	"copies of times": {func(s sample) files {
 		a, b := s.seconds(), s.seconds()
 		return files{

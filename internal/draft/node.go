@@ -93,6 +93,10 @@ func asUTF8(r *bufio.Reader) io.Reader {
 
 func readLines(r *bufio.Reader) (*node, error) {
 	file := &node{kind: strictjson.Array}
+	const mark = "\uFEFF" // rules do not see it
+	if start, _ := r.Peek(len(mark)); string(start) == mark {
+		_, _ = r.Discard(len(mark)) // it is buffered
+	}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {

@@ -85,3 +85,18 @@ func TestMasksOfLinesAndOfColumnsShareARow(t *testing.T) {
 			csv("p,secs\n/run/data /run,1\n"), csv("p,secs\n/mnt/in /home/b/try,1\n"), "MATCH"},
 	})
 }
+
+func TestAByteOrderMarkIsNoPartOfTheFirstLine(t *testing.T) {
+	const (
+		times = `"vary": [{"file": "a.log", "match": "^took (\\d)", "as": "duration"}]`
+		free  = `"unordered": [{"file": "a.log"}]`
+	)
+	runVectors(t, []vector{
+		{"its link is checked", `"links": [{"file": "a.log", "match": "^(\\w+)  b$", "target": "b"}]`,
+			files{"a.log": "\uFEFF" + sum("2") + "  b\n" + sum("1") + "  b\n", "b": "1"}, nil, "INVALID reference link links[0] a.log :1: is stale"},
+		{"its value varies", times, log("\uFEFFtook 1\n"), log("\uFEFFtook 2\n"), "MATCH"},
+		{"it is compared", times, log("took 1\n"), log("\uFEFFtook 2\n"), "DRIFT content a.log :1: only one side starts with a byte-order mark"},
+		{"it stays in front", free, log("\uFEFFa\nb\n"), log("\uFEFFb\na\n"), "MATCH"},
+		{"it is no line", free, log("\uFEFFa\nb\n"), log("b\n\uFEFFa\n"), "DRIFT…only one side starts with a byte-order mark"},
+	})
+}

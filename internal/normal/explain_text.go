@@ -23,6 +23,8 @@ const (
 	shownLines = 6
 )
 
+const oneMarked = "only one side starts with a byte-order mark"
+
 var errBinary = errors.New("the member is not text")
 
 // A line is a record that is kept for a while.
@@ -166,6 +168,15 @@ func backInStep(a, b []line) (i, j int) {
 }
 
 func (d *differ) hunk(removed, added []line, context []string) error {
+	for side, lines := range [2]*[]line{&removed, &added} {
+		if len(*lines) > 0 && (*lines)[0].number == 0 { // the record of a byte-order mark
+			found := Difference{Position: Position{Line: 1}, Message: oneMarked}
+			found.Values[side], *lines = "U+FEFF", (*lines)[1:]
+			if err := d.add(found); err != nil {
+				return err
+			}
+		}
+	}
 	if len(removed) == len(added) {
 		for i := range removed {
 			if err := d.changedLine(removed[i], added[i], context); err != nil {
@@ -215,7 +226,7 @@ func (d *differ) changedLine(a, b line, context []string) error {
 		Values: [2]string{shown(a.text), shown(b.text)}, Diff: append(slices.Clone(context), "-"+before, "+"+after),
 	}
 	if strings.TrimPrefix(a.text, byteOrderMark) == strings.TrimPrefix(b.text, byteOrderMark) && a.text != b.text {
-		found.Message = "only one side starts with a byte-order mark"
+		found.Message = oneMarked
 	}
 	if len(a.cells) == 0 || len(a.cells) != len(b.cells) {
 		return d.add(found)

@@ -86,6 +86,10 @@ func (r *reader) records() (next func() (*record, error), err error) {
 		return nil, err
 	}
 	lines := &lineReader{reader: r, source: bufio.NewReaderSize(r.view, blockSize), unordered: r.unorderedRule() != nil}
+	if len(r.Rules) > 0 {
+		head, _ := lines.source.Peek(len(byteOrderMark)) // the view repeats an error
+		lines.marked = string(head) == byteOrderMark
+	}
 	return lines.next, nil
 }
 
@@ -179,10 +183,20 @@ type lineReader struct {
 	record    record
 	// unended is set when the last line of an unordered file had no ending.
 	unended bool
+	// marked is set while a byte-order mark is ahead. It is a record of its own,
+	// so that it neither hides the first line from a pattern nor moves with it.
+	marked bool
 }
 
 func (l *lineReader) next() (*record, error) {
 	rec := &l.record
+	if l.marked {
+		const noLinesEnding = 3
+		text := []byte(byteOrderMark)
+		l.marked = false
+		_, err := l.source.Discard(len(text))
+		return &record{text: text, form: append(appendMasked(nil, text, nil), noLinesEnding), fixed: true}, err
+	}
 	if l.unended {
 		l.unended, *rec = false, record{line: rec.line, form: []byte("no final line ending"), fixed: true}
 		return rec, nil
