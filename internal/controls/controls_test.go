@@ -208,3 +208,22 @@ accepted: unordered: a.log is reordered
 done
 `).expect()
 }
+
+func TestVaryingValuesStayInTheirGroups(t *testing.T) {
+	inline(t, `accepted: every varying value changed
+-- policy --
+"vary": [
+  {"file": "a.json", "at": "$[*].worker", "as": "token", "pattern": "w\\d"},
+  {"file": "a.csv", "match": "^(w\\d)", "as": "token", "pattern": "w\\d"},
+  {"file": "a.json", "at": "$[*].t", "as": "duration"}
+],
+"unordered": [{"file": "a.json", "at": "$", "by": "worker"}, {"file": "a.csv", "by": "worker"}],
+"formats": {"a.csv": "csv"}
+-- a.json --
+[{"worker": "w7", "t": 1}, {"worker": "w9", "t": 1}]
+-- a.csv --
+worker,n
+w7,1
+w9,2
+`).expect()
+}

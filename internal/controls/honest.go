@@ -2,6 +2,7 @@ package controls
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/recheck/recheck/policy"
 )
@@ -21,6 +22,32 @@ func (v *value) masks() []*mask {
 func (e *evidence) isFrozen(v *value) bool {
 	return e.isPinned(v.doc.name) || v.namesTarget() ||
 		v.site().touches(func(r *rule) bool { return r.require != nil || r.link != nil || r.role != nil })
+}
+
+// namesGroup reports whether the value lies in a field by which an unordered rule groups.
+func (v *value) namesGroup() bool {
+	for p := range v.site().touching() {
+		if p.list.rule.unordered == nil {
+			continue
+		}
+		by := p.list.rule.unordered.By
+		if v.node != nil {
+			path, field := v.node.path(), len(p.list.path)+1
+			if len(path) > field && slices.Contains(by, path[field].Name) {
+				return true
+			}
+			continue
+		}
+		// A span of a line does not know its row.
+		at := sort.Search(len(v.doc.rows), func(i int) bool { return v.doc.rows[i].whole.end >= v.start })
+		if at < len(v.doc.rows) && slices.ContainsFunc(by, func(name string) bool {
+			cell := v.doc.rows[at].cell(name)
+			return cell != nil && cell.start <= v.end && v.start <= cell.end
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // A renamer changes varying values as an honest run could.
@@ -71,6 +98,10 @@ func (r renamer) tied(v *value) (group []*value, free bool) {
 		others, exact := twins(group[i])
 		masks := group[i].masks()
 		if !exact || len(masks) == 0 || r.isFrozen(group[i]) {
+			return group, false
+		}
+		// Only a renaming keeps the members of a group together.
+		if group[i].namesGroup() && !slices.ContainsFunc(masks, func(m *mask) bool { return m.Consistent }) {
 			return group, false
 		}
 		for _, m := range masks {
