@@ -304,6 +304,9 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"log", "loss 0.9\nloss 0.1\n", "loss 0.1\nloss 0.9\n", ""},
 		{"log", "Ranking:\nred\nblue\n", "Ranking:\nblue\nred\n", ""},
 		{"log", "<a>\n<no x/>\n</a>\n<b>\n</b>\n", "<a>\n</a>\n<b>\n<no x/>\n</b>\n", ""},
+		{"r.json", `{"all": ["a3f9c2", "b7e1d4"], "leader": {"id": "a3f9c2"}}`, `{"all": ["a3f9c2", "b7e1d4"], "leader": {"id": "b7e1d4"}}`, "not random"},
+		{"r.csv", "id,score\na3f9c2,1\nb7e1d4,2\n", "id,score\nb7e1d4,1\na3f9c2,2\n", "not random"},
+		{"log", "found at 0x0001f4\n", "found at 0x0002a8\n", ""},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))
@@ -311,6 +314,20 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 			t.Errorf("%q and %q match under\n%s", c.a, c.b, text)
 		} else if got := proposal.Unexplained[0]; got.File != c.file || !strings.Contains(got.Hint, c.hint) {
 			t.Errorf("%q and %q give %+v, want the hint %q", c.a, c.b, got, c.hint)
+		}
+	}
+}
+
+func TestAnIDThatEveryRunHoldsIsAResult(t *testing.T) {
+	first, second := newSample(0, "").uuid(), newSample(1, "").uuid()
+	for name, text := range map[string]string{
+		"known.gz":     gzipped(strings.Repeat("-\n", smallFile)+second, 0),
+		"escaped.json": `"\n` + first + `"`,
+		first + ".png": "",
+	} {
+		proposal, policy := propose(t, save(t, files{name: text, "log": "found " + first}, "/a"), save(t, files{name: text, "log": "found " + second}, "/b"))
+		if len(proposal.Unexplained) != 1 || !strings.Contains(proposal.Unexplained[0].Hint, "not random") {
+			t.Errorf("beside %s there is left %+v under\n%s", name, proposal.Unexplained, policy)
 		}
 	}
 }

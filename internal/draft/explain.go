@@ -34,6 +34,9 @@ func (d *drafter) explain(ctx context.Context) error {
 		f.unifyUnits()
 	}
 	d.spreadIDs()
+	if err := d.dropRecurringIDs(ctx); err != nil {
+		return err
+	}
 	d.dropLonePadding()
 
 	// A time in text waits for its copies to be found, which give a surer pattern.

@@ -197,11 +197,18 @@ func (m *mark) markForm(f *form) {
 			m.reason = reason{as: policy.Token, class: f.pattern, renamed: true}
 		}
 	case address: // not renamed, since an allocator may or may not use one again
-		if m.varies && !m.name().endsIn(digestWords) {
+		if m.varies && !m.name().endsIn(digestWords) && m.isInMemory() {
 			m.reason = reason{as: policy.Token, class: f.pattern}
 		}
 	case base64Digest:
 	}
+}
+
+// isInMemory tells an object's address from an offset, which may be a result.
+func (m *mark) isInMemory() bool {
+	const digitsOf32Bits = 8
+	return strings.HasPrefix(m.site.texts[0][m.token().end:], ">") ||
+		every(m.values(), func(address string) bool { return len(strings.TrimLeft(address, "0x")) > digitsOf32Bits })
 }
 
 // A program that picks the unit to suit the time may change it in any run.
