@@ -179,6 +179,10 @@ var programs = map[string]struct {
 			"t.csv":       "name,n\n" + strings.Join(s.rotated("a,1\n", "b,2\n"), ""),
 		}
 	}, []string{`"by": ["worker"]`, `"events.json": "jsonl"`, "if the order is a result"}},
+	"order within a section": {func(s sample) files {
+		workers := strings.Join(s.rotated("rank 0 done\n", "rank 1 done\n", "rank 2 done\n"), "")
+		return files{"log": "Ranking:\nred\nblue\n\n" + workers + "Found:\n" + strings.Join(s.rotated("  a.c\n", "  b.c\n"), "") + "total " + s.result + "\n"}
+	}, []string{`"unordered"`}},
 	"links": {func(s sample) files {
 		data, log, sum := gzipped(s.result, 1+s.n), "took "+s.seconds()+strings.Repeat("1", s.n)+"s\n", md5.Sum([]byte("fixed"))
 		return files{
@@ -307,6 +311,15 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"r.json", `{"all": ["a3f9c2", "b7e1d4"], "leader": {"id": "a3f9c2"}}`, `{"all": ["a3f9c2", "b7e1d4"], "leader": {"id": "b7e1d4"}}`, "not random"},
 		{"r.csv", "id,score\na3f9c2,1\nb7e1d4,2\n", "id,score\nb7e1d4,1\na3f9c2,2\n", "not random"},
 		{"log", "found at 0x0001f4\n", "found at 0x0002a8\n", ""},
+		{"ranking.json", `{"models": ["a", "b"]}`, `{"models": ["b", "a"]}`, "another order"},
+		{"ranking/models.txt", "a\nb\n", "b\na\n", "another order"},
+		{"log", "Ranking:\nred\nblue\ngreen\n", "Ranking:\nred\ngreen\nblue\n", "another order"},
+		{"log", "## Ranking\n\n- red\n- blue\n", "## Ranking\n\n- blue\n- red\n", "another order"},
+		{"log", "Top colours\n---\n\nred\nblue\n", "Top colours\n---\n\nblue\nred\n", "another order"},
+		{"log", "w a\nw b\nRanking:\nred\nblue\n", "w b\nw a\nRanking:\nblue\nred\n", "another order"},
+		{"log", "Baseline\nstatus PASS\nOurs\nstatus FAIL\n", "Baseline\nstatus FAIL\nOurs\nstatus PASS\n", "another order"},
+		{"log", "Passed:\nfoo\nbaz\nFailed:\nbar\n", "Passed:\nfoo\nFailed:\nbaz\nbar\n", "another order"},
+		{"log", "Passed\n  foo\nFailed\n  bar\n", "Passed\n  bar\nFailed\n  foo\n", "another order"},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))

@@ -61,6 +61,8 @@ var (
 		steps history tokens words labels classes schedule priority nearest neighbors neighbours shuffled split
 		solution moves columns header`)
 
+	// Those that make a title of any line that holds them.
+	rankTitleWords = words("best top rank ranks ranked ranking sorted leaderboard standings")
 	// The fields that say whose record it is, where several write at once.
 	writerWords = words("package test worker thread task job suite shard logger process goroutine")
 	sizeWords   = words("size bytes length")
