@@ -179,10 +179,14 @@ func (d *drafter) compile(pattern string) *regexp.Regexp {
 }
 
 func (s *site) matchMarks(re *regexp.Regexp) (marks []*mark, ok bool) {
-	if re == nil || s.tokens == nil {
-		return nil, re != nil // a line that cannot be lined up differs anyway, or is binary
+	if re == nil {
+		return nil, false
 	}
 	group := 2 * max(re.SubexpIndex("value"), 1)
+	if s.tokens == nil {
+		// Text that cannot be lined up differs anyway. Anything else was not read, so no difference in it may be masked.
+		return nil, allEqual(s.texts) || every(s.texts, isText) || !slices.ContainsFunc(s.texts, re.MatchString)
+	}
 	for run, text := range s.texts {
 		if run > 0 && text == s.texts[0] {
 			continue

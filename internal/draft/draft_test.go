@@ -220,7 +220,7 @@ var programs = map[string]struct {
 	"a long log": {func(s sample) files {
 		return files{"log": "at " + s.now(time.RFC3339) + "\n" + strings.Repeat("-\n", sampleHead+1) + s.result +
 			strings.Repeat("\n", 3*sampleTail) + "took " + s.seconds() + "s\n"}
-	}, nil},
+	}, []string{"drafted from a part of this file"}},
 }
 
 func TestDraftAcceptsAFourthRunAndNoOtherResult(t *testing.T) {
@@ -320,6 +320,7 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"log", "Baseline\nstatus PASS\nOurs\nstatus FAIL\n", "Baseline\nstatus FAIL\nOurs\nstatus PASS\n", "another order"},
 		{"log", "Passed:\nfoo\nbaz\nFailed:\nbar\n", "Passed:\nfoo\nFailed:\nbaz\nbar\n", "another order"},
 		{"log", "Passed\n  foo\nFailed\n  bar\n", "Passed\n  bar\nFailed\n  foo\n", "another order"},
+		{"log", "took 1.52\n\xe9 took 12 steps\n", "took 1.62\n\xe9 took 13 steps\n", ""},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))

@@ -52,6 +52,9 @@ func (d *drafter) noteRule(r *rule) {
 	if !r.copied && r.digest == "" && r.as != policy.Root && slices.ContainsFunc(r.marks, func(m *mark) bool { return !m.varies }) {
 		d.note(Review, describe(r.Place), "some of these times were equal in every run, and are masked with those that varied")
 	}
+	if r.Match != "" && r.digest == "" && r.marks[0].site.field.member.values[0].sampled {
+		d.note(Review, describe(r.Place), "patterns were drafted from a part of this file; check that they select no result in the rest")
+	}
 	switch {
 	case r.as == policy.Timestamp && (ext == ".svg" || ext == ".pdf" || ext == ".eps" || ext == ".ps"):
 		d.note(Fix, r.File[0], "set SOURCE_DATE_EPOCH, and most tools write that date in place of today's")
