@@ -3,6 +3,7 @@ package draft
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/selector"
 	"github.com/recheck/recheck/internal/strictjson"
@@ -66,6 +67,9 @@ func (a *aligner) pairMembers(objects []*node, path selector.Path) {
 		step := selector.Key(key)
 		if isMap {
 			step.Index = anyKey
+		}
+		if !utf8.ValidString(key) {
+			continue // a policy could not spell it
 		}
 		if children := mapped(objects, func(n *node) *node { return n.get(key) }); !slices.Contains(children, nil) {
 			a.pair(children, append(slices.Clip(path), step))

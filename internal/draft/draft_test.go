@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/timestamp"
+	"github.com/recheck/recheck/internal/utf16test"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -204,6 +206,7 @@ var programs = map[string]struct {
 		return files{
 			"nan.json": `{"x": NaN}`, "loose.json": "// a comment\n{}", "eol.txt": "a" + []string{"\n", "\r\n"}[s.n%2],
 			"large.json": "[" + strings.Repeat("1, ", smallFile) + "Infinity]",
+			"wide.json":  utf16test.Encode(`{"seconds": `+s.seconds()+`}`, binary.LittleEndian),
 			"@printed":   `{"time": ` + s.seconds() + `, "v": ` + s.result + `}`,
 		}
 	}, []string{`"nan.json": "json+nan"`, `"large.json": "json+nan"`, `"loose.json": "bytes"`, `"bytes+eol"`, `"@printed": "json"`}},
@@ -252,6 +255,8 @@ func TestDraftAcceptsAFourthRunAndNoOtherResult(t *testing.T) {
 }
 
 func TestDraftNeverExplainsAResultAway(t *testing.T) {
+	const header = "{'descr': [('a', '|i1')], 'fortran_order': False, 'shape': (1,)}\n"
+	records := "\x93NUMPY\x01\x00" + string([]byte{byte(len(header)), 0}) + header
 	for _, c := range []struct{ file, a, b, hint string }{
 		{"r.json", `{"accuracy": 0.91}`, `{"accuracy": 0.9100001}`, "abs or rel"},
 		{"r.json", `{"samples_per_second": 1.5}`, `{"samples_per_second": 1.6}`, "abs or rel"},
@@ -321,6 +326,9 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"log", "Passed:\nfoo\nbaz\nFailed:\nbar\n", "Passed:\nfoo\nFailed:\nbaz\nbar\n", "another order"},
 		{"log", "Passed\n  foo\nFailed\n  bar\n", "Passed\n  bar\nFailed\n  foo\n", "another order"},
 		{"log", "took 1.52\n\xe9 took 12 steps\n", "took 1.62\n\xe9 took 13 steps\n", ""},
+		{"r.csv", "n,dur\xe9e seconds\na,1.52\n", "n,dur\xe9e seconds\na,1.61\n", ""},
+		{"r.json", `{"\ud800": {"seconds": 1.52}}`, `{"\ud800": {"seconds": 1.61}}`, ""},
+		{"r.npy", records + "\x01", records + "\x02", ""},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))
@@ -342,6 +350,18 @@ func TestAnIDThatEveryRunHoldsIsAResult(t *testing.T) {
 		proposal, policy := propose(t, save(t, files{name: text, "log": "found " + first}, "/a"), save(t, files{name: text, "log": "found " + second}, "/b"))
 		if len(proposal.Unexplained) != 1 || !strings.Contains(proposal.Unexplained[0].Hint, "not random") {
 			t.Errorf("beside %s there is left %+v under\n%s", name, proposal.Unexplained, policy)
+		}
+	}
+}
+
+func TestNoRuleIsDraftedForAFileThatItCannotName(t *testing.T) {
+	for _, name := range []string{"\xe9.log", "a*.log"} {
+		if os.WriteFile(filepath.Join(t.TempDir(), name), nil, 0o666) != nil {
+			continue // nor can this file system
+		}
+		proposal, text := propose(t, save(t, files{name: "took 1.52s", "ab.log": ""}, "/a"), save(t, files{name: "took 1.61s", "ab.log": ""}, "/b"))
+		if len(proposal.Unexplained) != 1 || len(proposal.Policy.Vary) > 0 || !strings.Contains(text, "no rule can name") {
+			t.Errorf("for %q there is left %+v under\n%s", name, proposal.Unexplained, text)
 		}
 	}
 }

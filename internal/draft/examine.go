@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/npy"
 	"github.com/recheck/recheck/internal/strictjson"
 	"github.com/recheck/recheck/policy"
 )
@@ -117,7 +118,9 @@ func (d *drafter) load(m *member) ([]*node, error) {
 	}
 	m.format = policy.Bytes
 	if bytes.HasPrefix(m.head, []byte("\x93NUMPY")) {
-		m.format = policy.NPY // so that the values which differ are named
+		if every(inOrder(len(m.copies)), m.isKnownArray) {
+			m.format = policy.NPY // so that the values which differ are named
+		}
 		return nil, nil
 	}
 	if m.defaultFormat() != policy.Bytes {
@@ -137,6 +140,16 @@ func (d *drafter) load(m *member) ([]*node, error) {
 		m.format = policy.BytesEOL
 	}
 	return values, err
+}
+
+// isKnownArray reports whether the comparison can judge a run's npy header, as it cannot that of records or objects.
+func (m *member) isKnownArray(run int) bool {
+	err := m.read(run, true, func(r *bufio.Reader) error {
+		_, err := npy.NewReader(r, false).Read(make([]byte, 1))
+		return err
+	})
+	_, damaged := errors.AsType[*npy.SyntaxError](err)
+	return err == nil || damaged
 }
 
 // structuredFormats lists the JSON formats worth a try, the strictest first.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -85,10 +86,19 @@ func (n *node) walk(visit func(*node)) {
 }
 
 func asUTF8(r *bufio.Reader) io.Reader {
-	if start, _ := r.Peek(1); len(start) == 0 || start[0] < 0xEF {
+	// As in the comparison, the zero byte of a first ASCII character also shows UTF-16.
+	unmarked := encoding.Nop
+	switch start, _ := r.Peek(2); {
+	case len(start) < 2:
+		return r
+	case start[0] > 0 && start[0] < utf8.RuneSelf && start[1] == 0:
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case start[1] > 0 && start[1] < utf8.RuneSelf && start[0] == 0:
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case start[0] < 0xEF:
 		return r
 	}
-	return transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	return transform.NewReader(r, unicode.BOMOverride(unmarked.NewDecoder()))
 }
 
 func readLines(r *bufio.Reader) (*node, error) {

@@ -12,10 +12,12 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/glob"
 	"github.com/recheck/recheck/internal/roots"
 	"github.com/recheck/recheck/internal/tree"
 	"github.com/recheck/recheck/policy"
@@ -121,15 +123,13 @@ func (d *drafter) openRuns() ([]*member, error) {
 				return nil, err
 			}
 			d.trees, trees = append(d.trees, t), append(trees, t)
-			if !t.Single() {
+			if !t.Single() || len(t.Files()) == 0 {
 				return nil, fmt.Errorf("%s, given for @%s, is not a file", run.With[name], name)
 			}
 		}
 		d.boundary = append(d.boundary, "@"+name)
-		for _, m := range d.common("", trees) {
-			m.name = "@" + name
-			members = append(members, m)
-		}
+		members = append(members, &member{name: "@" + name, limits: d.limits(),
+			copies: mapped(trees, func(t *tree.Tree) stored { return stored{t, t.Files()[0]} })})
 	}
 	return members, nil
 }
@@ -150,11 +150,21 @@ func (d *drafter) common(prefix string, trees []*tree.Tree) []*member {
 				m.copies = append(m.copies, stored{t, file})
 			}
 		}
-		if len(m.copies) == len(trees) {
+		if len(m.copies) == len(trees) && d.canName(m.name, f.Name, trees[0]) {
 			members = append(members, m)
 		}
 	}
 	return members
+}
+
+// canName reports whether a policy, which is UTF-8 and has no escape for *, can name a file and no other.
+func (d *drafter) canName(member, name string, in *tree.Tree) bool {
+	catches := func(other tree.File) bool { return other.Name != name && glob.Match(name, other.Name) }
+	if utf8.ValidString(name) && (!glob.IsPattern(name) || !slices.ContainsFunc(in.Files(), catches)) {
+		return true
+	}
+	d.note(Review, member, "no rule can name this file alone; rename it if it varies")
+	return false
 }
 
 // openArchive declares the member an archive, and returns the files in it.
