@@ -3,7 +3,6 @@ package draft
 import (
 	"bufio"
 	"context"
-	"path"
 	"slices"
 )
 
@@ -72,7 +71,7 @@ func (s *idSet) add(id string, run int) {
 // findStrangers reports the ids that a member, or its name, holds in a run that is not theirs.
 func (s *idSet) findStrangers(m *member, found func(id []byte)) error {
 	const overlap = 512
-	s.find([]byte(path.Base(m.name)), severalRuns, found)
+	s.find([]byte(m.name), severalRuns, found)
 	for run := range m.copies {
 		holder := run
 		if m.samePayload {
