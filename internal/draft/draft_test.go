@@ -329,6 +329,7 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"r.csv", "n,dur\xe9e seconds\na,1.52\n", "n,dur\xe9e seconds\na,1.61\n", ""},
 		{"r.json", `{"\ud800": {"seconds": 1.52}}`, `{"\ud800": {"seconds": 1.61}}`, ""},
 		{"r.npy", records + "\x01", records + "\x02", ""},
+		{"log", "took 12 steps 2026-01-02T03:04:05\n", "took 17 steps 2026-01-02T03:04:09\n", "abs or rel"},
 		{"data.bin", "\x00\x01 5s", "\x00\x01 6s", ""},
 	} {
 		proposal, text := propose(t, save(t, files{c.file: c.a}, "/a"), save(t, files{c.file: c.b}, "/b"))

@@ -241,7 +241,7 @@ func (m *mark) isNamedTime() bool {
 	if m.site.nodes[0].kind == strictjson.Number && !m.isWhole() {
 		return false // it is negative
 	}
-	if hasOtherUnit(m.site.texts[0][m.token().end:]) {
+	if hasOtherUnit(values[0], m.site.texts[0][m.token().end:]) {
 		return false
 	}
 	isEpoch := func(text string) bool {

@@ -110,9 +110,13 @@ var nextWord = lazyregexp.New(`\A ?(?:%|([A-Za-z]+)([\w-]* ?[=:\d])?)`)
 
 // hasOtherUnit reports whether the text after a number says that it is no time,
 // whatever its label, as in "took 12 steps" and "uptime 99%".
-func hasOtherUnit(after string) bool {
+func hasOtherUnit(number, after string) bool {
 	found := nextWord().FindStringSubmatch(after[:min(len(after), 64)])
-	if found == nil || found[2] != "" {
+	if found == nil {
+		return false
+	}
+	// Before a bare number the word may be either. Only a fraction is then unlikely to be a count.
+	if strings.ContainsAny(found[2], "=:") || found[2] != "" && strings.Contains(number, ".") {
 		return false
 	}
 	unit := strings.ToLower(found[1])
