@@ -227,3 +227,14 @@ w7,1
 w9,2
 `).expect()
 }
+
+func TestTwoLibertiesMayMakeOneEdit(t *testing.T) {
+	inline(t, `accepted: all of these at once
+-- policy --
+"formats": {"a.log": "bytes+eol"},
+"links": [{"file": "size.json", "at": "$", "target": "a.log", "digest": "size", "rebind": true}]
+-- a.log --
+x
+-- size.json --
+2`).expect()
+}

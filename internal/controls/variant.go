@@ -19,7 +19,8 @@ type edit struct {
 func (e edit) site() site { return site{e.doc, e.start, e.end} }
 
 func (e edit) clashes(other edit) bool {
-	return e.site() == other.site() || e.start < other.end && other.start < e.end
+	// Not by site: a file without rules is a new doc each time it is loaded.
+	return e.compare(other) == 0 || e.start < other.end && other.start < e.end
 }
 
 func (e edit) compare(other edit) int {
