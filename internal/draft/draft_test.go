@@ -367,6 +367,16 @@ func TestNoRuleIsDraftedForAFileThatItCannotName(t *testing.T) {
 	}
 }
 
+func TestOnlyOneRunsFileMayBeCompressed(t *testing.T) {
+	plain, packed := save(t, files{"r.log": "took 1.52s"}, "/a"), save(t, files{"r.log.gz": gzipped("took 1.61s", 0)}, "/b")
+	plain.Tree, packed.Tree = filepath.Join(plain.Tree, "r.log"), filepath.Join(packed.Tree, "r.log.gz")
+	for _, runs := range [][]compare.Paths{{plain, packed}, {packed, plain}} {
+		if proposal, text := propose(t, runs...); len(proposal.Unexplained) > 0 || !strings.Contains(text, "seen: 1.") {
+			t.Errorf("there is left %+v under\n%s", proposal.Unexplained, text)
+		}
+	}
+}
+
 func TestEveryLayoutCompiles(t *testing.T) {
 	for _, f := range forms() {
 		if _, err := timestamp.Compile(f.layout); err != nil {

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/recheck/recheck/internal/tree"
@@ -48,7 +49,7 @@ func (m *member) read(run int, payload bool, use func(*bufio.Reader) error) erro
 	defer f.Close()
 	compression := tree.Uncompressed
 	if payload {
-		compression = m.compression()
+		compression = m.compression(run)
 	}
 	r := tree.Payload(f, compression, m.limits)
 	defer r.Close()
@@ -58,10 +59,11 @@ func (m *member) read(run int, payload bool, use func(*bufio.Reader) error) erro
 	return use(buffered)
 }
 
-func (m *member) compression() tree.Compression {
+// compression goes by run, since a single file and an @ member's file have names of their own.
+func (m *member) compression(run int) tree.Compression {
 	c, _ := tree.CompressionOf(m.name)
-	if c == tree.Uncompressed {
-		c, _ = tree.CompressionOf(m.copies[0].Name) // an @ member's file has a name of its own
+	if c == tree.Uncompressed || !strings.HasPrefix(m.name, "@") {
+		c, _ = tree.CompressionOf(m.copies[run].Name)
 	}
 	return c
 }
@@ -122,7 +124,8 @@ func (m *member) measure() (err error) {
 	}
 	m.samePayload = allEqual(m.sums)
 	m.masked = !m.samePayload
-	if m.masked && m.compression() != tree.Uncompressed {
+	isPlain := func(run int) bool { return m.compression(run) == tree.Uncompressed }
+	if m.masked && !every(inOrder(len(m.copies)), isPlain) {
 		payloads, err := m.sumAll(true)
 		if err != nil {
 			return err

@@ -75,7 +75,7 @@ func (d *drafter) noteContainer(m *member) {
 			d.note(Equal, m.name, "an archive holds times, but this was equal in every run, so it is compared as bytes; declare it tar or zip if that was chance")
 		}
 	}
-	if m.compression() != tree.Gzip {
+	if m.compression(0) != tree.Gzip {
 		return
 	}
 	dated := false
