@@ -300,6 +300,7 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		{"r.csv", "label\ncat\ndog\ncat\n", "label\ndog\ncat\ncat\n", ""},
 		{"log", "tokens/sec: 12\n", "tokens/sec: 17\n", ""},
 		{"log", "took 12 steps\n", "took 17 steps\n", ""},
+		{"log", "chose tmpl_header\n", "chose tmpl_footer\n", ""},
 		{"log", "uptime 12%\n", "uptime 17%\n", ""},
 		{"log", "time: 12 MB\n", "time: 17 MB\n", ""},
 		{"log", "this time 12 failed\n", "this time 17 failed\n", ""},
@@ -338,6 +339,13 @@ func TestDraftNeverExplainsAResultAway(t *testing.T) {
 		} else if got := proposal.Unexplained[0]; got.File != c.file || !strings.Contains(got.Hint, c.hint) {
 			t.Errorf("%q and %q give %+v, want the hint %q", c.a, c.b, got, c.hint)
 		}
+	}
+}
+
+func TestATimeMayHaveAnyExponent(t *testing.T) {
+	proposal, policy := propose(t, save(t, files{"log": "took 2.5E-5 s\n"}, "/a"), save(t, files{"log": "took 3.1e1 s\n"}, "/b"))
+	if len(proposal.Unexplained) > 0 {
+		t.Errorf("there is left %+v under\n%s", proposal.Unexplained, policy)
 	}
 }
 

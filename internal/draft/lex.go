@@ -57,7 +57,7 @@ type form struct {
 }
 
 const (
-	numberPattern = `\d+(?:\.\d+)?(?:e[+-]\d+)?`
+	numberPattern = `\d+(?:\.\d+)?(?:[eE][+-]?\d+)?`
 	smallUnits    = `(?:ns|us|µs|μs|ms|s)`
 	clockPattern  = `\d\d:\d\d:\d\d`
 	isoPattern    = `\d{4}-\d\d-\d\d[T ]` + clockPattern

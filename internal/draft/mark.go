@@ -193,7 +193,7 @@ func (m *mark) markForm(f *form) {
 	case period:
 		m.reason = reason{as: policy.Token, class: f.pattern}
 	case uuid, temporary:
-		if m.varies && !m.isNamedResult() {
+		if m.varies && !m.isNamedResult() && !areWordsAfterTmp(m.values()) {
 			m.reason = reason{as: policy.Token, class: f.pattern, renamed: true}
 		}
 	case address: // not renamed, since an allocator may or may not use one again
@@ -202,6 +202,14 @@ func (m *mark) markForm(f *form) {
 		}
 	case base64Digest:
 	}
+}
+
+// areWordsAfterTmp tells names such as tmpl_header and tmp_results from random ones,
+// which hardly ever both start alike and lack a digit.
+func areWordsAfterTmp(names []string) bool {
+	start := names[0][:len("tmp_")]
+	return strings.HasPrefix(start, "tmp") && start != "tmp." &&
+		every(names, func(name string) bool { return strings.HasPrefix(name, start) && !strings.ContainsFunc(name, unicode.IsDigit) })
 }
 
 // isInMemory tells an object's address from an offset, which may be a result.
