@@ -209,7 +209,9 @@ func (m *mark) markForm(f *form) {
 func areWordsAfterTmp(names []string) bool {
 	start := names[0][:len("tmp_")]
 	return strings.HasPrefix(start, "tmp") && start != "tmp." &&
-		every(names, func(name string) bool { return strings.HasPrefix(name, start) && !strings.ContainsFunc(name, unicode.IsDigit) })
+		every(names, func(name string) bool {
+			return strings.HasPrefix(name, start) && !strings.ContainsFunc(name, unicode.IsDigit)
+		})
 }
 
 // isInMemory tells an object's address from an offset, which may be a result.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -116,6 +117,10 @@ func FuzzScanner(f *testing.F) {
 	f.Add([]byte(`{"a":[1,-0.50,true,null,false],"bb":{"a":"x","a ":2e3}}`), []byte(`{"a":1,"a":2}`))
 	f.Add([]byte(`{"long":"`+strings.Repeat("x", longValue)+`","z":[]}`), []byte("1\n[2]\r\nNaN"))
 	f.Add([]byte(`[0,[1, [-20,[]],0 ],30,-0,4]`), []byte("[1,2\n,[3],01,2]"))
+	for _, layout := range recordLayouts {
+		random := rand.New(rand.NewPCG(1, 2))
+		f.Add(records(random, layout, 3, -1, ""), records(random, layout, 3, 2, "1.50"))
+	}
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		var forms [2][]byte
 		var meanings [2]string

@@ -90,7 +90,7 @@ func appendCompact(dst, text []byte, table *[256]move) []byte {
 
 // passIntegers passes over a run of integers after a comma in an array whose
 // content starts at start in the Form. It stops short of where that is folded.
-func (s *Scanner) passIntegers(f *Form, encode bool, start, room int) {
+func (s *Scanner) passIntegers(f *Form, encode bool, start, room int) (read int) {
 	text, table := s.buf[s.pos:], moves[1]
 	if s.options.Lines {
 		table = moves[0]
@@ -98,12 +98,10 @@ func (s *Scanner) passIntegers(f *Form, encode bool, start, room int) {
 	if encode {
 		text = text[:min(len(text), max(0, longPrefix-(len(f.buf)-start)))]
 	}
-	read := checkIntegers(text, table, room)
+	read = checkIntegers(text, table, room)
 	if encode {
 		f.buf = appendCompact(f.buf, text[:read], table)
 	}
-	// Other data would only pay for the attempts.
-	const pause = 1 << 10
 	s.pos += read
-	s.nextAttempt = s.pos + pause
+	return read
 }

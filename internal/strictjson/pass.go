@@ -104,13 +104,8 @@ value:
 		}
 	case 't', 'n', 'f':
 		if i+8 <= len(buf) && !s.options.Untyped {
-			word := binary.LittleEndian.Uint64(buf[i:])
-			if uint32(word) == 't'|'r'<<8|'u'<<16|'e'<<24 || uint32(word) == 'n'|'u'<<8|'l'<<16|'l'<<24 {
-				i += 4
-				goto separator
-			}
-			if word&(1<<40-1) == 'f'|'a'<<8|'l'<<16|'s'<<24|'e'<<32 {
-				i += 5
+			if end = literalEnd(binary.LittleEndian.Uint64(buf[i:]), i); end > 0 {
+				i = end
 				goto separator
 			}
 		}
@@ -143,8 +138,7 @@ number: // c is the first digit, and end is just past it
 	if c == '.' {
 		point := end
 		end = digitsEnd(buf, end+1)
-		if end > point+1 && uint(end) < uint(len(buf)) && buf[end]|0x20 != 'e' && end-i <= shortDecimal &&
-			(!encode || buf[end-1] != '0' || end == point+2 && buf[i] != '-') {
+		if end > point+1 && uint(end) < uint(len(buf)) && buf[end]|0x20 != 'e' && (!encode || isCanonicalDecimal(buf, i, point, end)) {
 			i = end
 			goto separator
 		}
@@ -182,11 +176,11 @@ separator:
 				f.buf, run = append(f.buf, buf[run:i]...), i
 				f.fold(top.start, tagPrefixDigest)
 			}
-			if i++; i >= s.nextAttempt {
+			if i++; i >= s.nextAttempt || room-len(frames) > s.attemptRoom {
 				if s.pos = i; encode {
 					f.buf = append(f.buf, buf[run:i]...)
 				}
-				s.passIntegers(f, encode, top.start, room-len(frames))
+				s.passBulk(f, encode, top.start, room-len(frames))
 				i, run = s.pos, s.pos
 			}
 			goto value
@@ -291,6 +285,16 @@ gap: // white space, the end of the window, or an error
 	default:
 		goto colon
 	}
+}
+
+// passBulk tries the quicker ways through an array, after one of its commas.
+func (s *Scanner) passBulk(f *Form, encode bool, start, room int) {
+	// Other data would only pay for the attempts.
+	const pause = 1 << 10
+	if s.passIntegers(f, encode, start, room) < pause {
+		s.passRecords(f, encode, start, room)
+	}
+	s.nextAttempt, s.attemptRoom = s.pos+pause, room
 }
 
 // passGap moves on to the next token. If that gains neither input nor ground,

@@ -71,9 +71,14 @@ type Scanner struct {
 	ended    bool
 	depth    int
 	frames   []frame
-	// nextAttempt is the index in buf from which passIntegers is worth trying again.
-	nextAttempt int
-	keys        Form // the keys of open objects that have no Form of their own
+	keys     Form // the keys of open objects that have no Form of their own
+
+	layout *layout
+	// passBulk is worth trying again from the index nextAttempt in buf, and a new layout worth
+	// learning from the offset nextLesson. So they are in an outer array, which leaves more room.
+	nextAttempt, attemptRoom int
+	nextLesson               int64
+	lessonRoom               int
 }
 
 // Reset starts reading from r. Seek needs it to be an io.Seeker.
