@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A layout is all of an array's element but its scalars. It is known to be valid
+// A layout is all of an object in an array but its scalars. It is known to be valid
 // and to repeat no key, so an element that fits it needs only its scalars checked.
 type layout struct {
 	// gaps are the text before each scalar, and then the rest, through the comma.
@@ -60,6 +60,9 @@ func newGap(text []byte) gap {
 // numbered string in the place of each, and its Form shows where each one goes.
 func learnLayout(text []byte, lines bool) *layout {
 	text = text[:min(len(text), longestRecord)]
+	if !bytes.HasPrefix(bytes.TrimLeft(text, " \t\r\n"), []byte("{")) {
+		return nil // with no keys there is nothing to save
+	}
 	var skeleton []byte
 	l, depth, from := &layout{}, 0, 0
 	for i := 0; i < len(text); {

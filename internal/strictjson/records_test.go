@@ -62,7 +62,7 @@ func TestRecordsAreReadAsOtherValuesAre(t *testing.T) {
 }
 
 func TestLikeRecordsTakeTheQuickWay(t *testing.T) {
-	for _, layout := range recordLayouts[:5] {
+	for _, layout := range recordLayouts[2:6] {
 		text := records(rand.New(rand.NewPCG(1, 2)), layout, 50, -1, "")[len("[0,"):]
 		var s Scanner
 		s.ResetBytes(text, Options{})
