@@ -106,15 +106,13 @@ func (s *session) runCommand(ctx context.Context) (err error) {
 		return nil
 	case s.main.broken != nil:
 		return &Failure{Unverifiable, "the command " + s.main.broken.Reason, s.main.broken.Next}
-	case s.lacksHistory():
-		return &Failure{Unverifiable, "the command missed expect, but it asked git for history that is not at hand",
-			"run it from a full clone of the claim's repository; 'git fetch --unshallow' completes a shallow one"}
-	case s.lacksGPU():
-		return &Failure{Unverifiable, "the command missed expect, but it needs " + s.claim.Needs.Hardware + " and this machine shows no GPU",
-			"run it on a machine with one, or take this result as it is with --ignore-needs"}
+	}
+	drift := &Failure{Drift, "the command missed expect", "-v shows more of its output, and --keep DIR saves its files"}
+	if excused := s.excuseDrift(drift); excused != nil {
+		return excused
 	}
 	if relayed := s.main.relayedEnd(); relayed != nil && *s.main.ExitCode != s.claim.Expect.ExitCode {
 		return relayed
 	}
-	return &Failure{Drift, "the command missed expect", "-v shows more of its output, and --keep DIR saves its files"}
+	return drift
 }

@@ -47,19 +47,42 @@ func (s *session) hindered(kind stepKind, a *attempt) *Failure {
 	if succeeded {
 		return nil
 	}
-	if obstacle := s.obstacle(&a.Step, passed); obstacle != "" {
-		return &Failure{Unverifiable, "failed, and " + obstacle, widenAdvice}
+	if h := s.hindranceTo(kind, &a.Step, passed); h != nil {
+		return &Failure{Unverifiable, h.ofStep, h.next}
 	}
-	if kind == commandStep && s.lacksBuiltCode(&a.Step) {
-		return &Failure{Unverifiable, "failed to import a module, with the commit's files in place of those that 'pip install -e' installed",
-			"commit what it imports, or have setup build it, as with 'pip install .'"}
+	return nil
+}
+
+// A hindrance is worded as how a step ended, and as what follows a DRIFT of its outputs.
+type hindrance struct{ ofStep, ofOutputs, next string }
+
+func (s *session) hindranceTo(kind stepKind, step, passed *Step) *hindrance {
+	if obstacle := s.obstacle(step, passed); obstacle != "" {
+		return &hindrance{"failed, and " + obstacle, "but " + obstacle, widenAdvice}
 	}
-	if s.missedOffline(&a.Step, passed) {
-		return &Failure{Unverifiable, "failed offline, for want of a package or model that its cache lacks",
-			"have setup download it, or name it as an input"}
+	switch {
+	case kind == commandStep && s.lacksBuiltCode(step):
+		const words = "failed to import a module, with the commit's files in place of those that 'pip install -e' installed"
+		return &hindrance{words, "but the command " + words, "commit what it imports, or have setup build it, as with 'pip install .'"}
+	case s.complains(step, passed, offlineMisses...):
+		return &hindrance{"failed offline, for want of a package or model that its cache lacks",
+			"but the command was offline, and lacked a package or model", "have setup download it, or name it as an input"}
+	case s.complains(step, passed, diskFullMessages...) || hasNoRoom(s.folders.private):
+		const words = "with no space left on the disk"
+		return &hindrance{"failed " + words, words, freeSpaceAdvice}
 	}
-	if s.ranOutOfRoom(&a.Step, passed) {
-		return &Failure{Unverifiable, "failed with no space left on the disk", freeSpaceAdvice}
+	return nil
+}
+
+// excuseDrift turns a DRIFT into UNVERIFIABLE if the machine lacks what the claim's command needs.
+func (s *session) excuseDrift(drift *Failure) *Failure {
+	switch {
+	case s.lacksHistory():
+		return &Failure{Unverifiable, drift.Reason + ", but it asked git for history that is not at hand",
+			"run it from a full clone of the claim's repository; 'git fetch --unshallow' completes a shallow one"}
+	case s.lacksGPU():
+		return &Failure{Unverifiable, drift.Reason + ", but it needs " + s.claim.Needs.Hardware + " and this machine shows no GPU",
+			"run it on a machine with one, or take this result as it is with --ignore-needs"}
 	}
 	return nil
 }
@@ -75,11 +98,11 @@ func (s *session) excuseOutputs(err error) error {
 	if refusal := newRefusal(main, none); refusal != nil {
 		return refusedFailure(failure.Reason+", after ", refusal)
 	}
-	if obstacle := s.obstacle(main, none); obstacle != "" {
-		return &Failure{Unverifiable, failure.Reason + ", but " + obstacle, widenAdvice}
+	if h := s.hindranceTo(commandStep, main, none); h != nil {
+		return &Failure{Unverifiable, failure.Reason + ", " + h.ofOutputs, h.next}
 	}
-	if s.ranOutOfRoom(main, none) {
-		return &Failure{Unverifiable, failure.Reason + ", with no space left on the disk", freeSpaceAdvice}
+	if excused := s.excuseDrift(failure); excused != nil {
+		return excused
 	}
 	return err
 }
@@ -106,9 +129,12 @@ func refusedFailure(lead string, refusal error) *Failure {
 	return &Failure{Unverifiable, lead + refusal.Error(), widenAdvice}
 }
 
-// complains reports whether a step ends with an error message that nobody looked for.
-func (s *session) complains(step, passed *Step, message string) bool {
-	return strings.Contains(step.lastWords(), message) && !passed.printed(message) && !anyContains(s.claim.sought(), message)
+// complains reports whether a step ends with one of the error messages, which nobody looked for.
+func (s *session) complains(step, passed *Step, messages ...string) bool {
+	words := step.lastWords()
+	return slices.ContainsFunc(messages, func(message string) bool {
+		return strings.Contains(words, message) && !passed.printed(message) && !anyContains(s.claim.sought(), message)
+	})
 }
 
 // obstacle says what the sandbox kept a step from doing with files, or returns "".
@@ -137,16 +163,7 @@ func (s *session) obstacle(step, passed *Step) string {
 // that they needed a download. In the sandbox their caches start empty.
 var offlineMisses = []string{
 	"you're using offline mode", "but --offline was specified", "in offline mode and the artifact", "code ENOTCACHED",
-	"LocalEntryNotFoundError", "in the cached files",
-}
-
-func (s *session) missedOffline(step, passed *Step) bool {
-	return slices.ContainsFunc(offlineMisses, func(message string) bool { return s.complains(step, passed, message) })
-}
-
-func (s *session) ranOutOfRoom(step, passed *Step) bool {
-	saysFull := slices.ContainsFunc(diskFullMessages, func(message string) bool { return s.complains(step, passed, message) })
-	return saysFull || hasNoRoom(s.folders.private)
+	"LocalEntryNotFoundError", "find them in the cached files", "find it in the cached files",
 }
 
 // relayedEnds are how a shell or env passes on that its program could not start, or was killed.

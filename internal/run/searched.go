@@ -141,6 +141,5 @@ func (s *session) redirectEditable(env []string) []string {
 
 // lacksBuiltCode reports whether a step missed a module that may have been built in the working tree.
 func (s *session) lacksBuiltCode(step *Step) bool {
-	return len(s.folders.searched.editable) > 0 && !s.claim.usesRepo() &&
-		(s.complains(step, &Step{}, "ModuleNotFoundError") || s.complains(step, &Step{}, "ImportError"))
+	return len(s.folders.searched.editable) > 0 && !s.claim.usesRepo() && s.complains(step, &Step{}, "ModuleNotFoundError", "ImportError")
 }
