@@ -94,7 +94,6 @@ func (s *session) chooseSandbox(ctx context.Context) error {
 
 // confine keeps the commands to the run's own folders, once those exist. Not all of that needs a sandbox.
 func (s *session) confine(ctx context.Context) error {
-	s.leaveWorkingTree(ctx)
 	if s.confined() {
 		if err := s.prepareSandbox(ctx); err != nil {
 			return err

@@ -94,6 +94,7 @@ func (s *session) prepare(ctx context.Context) error {
 		s.placeInputs,
 		s.checkInputPins,
 		s.sealReference,
+		s.leaveWorkingTree,
 		s.throwawayPython,
 		s.confine,
 		s.runSetup,

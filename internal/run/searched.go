@@ -102,7 +102,7 @@ func (s *session) inPlaceOfEach(names []string) []string {
 }
 
 // leaveWorkingTree has the commands find the commit's code where they would have found the working tree's.
-func (s *session) leaveWorkingTree(ctx context.Context) {
+func (s *session) leaveWorkingTree(ctx context.Context) error {
 	s.folders.searched = s.findSearched(ctx)
 	if names := s.folders.searched.names(); len(names) > 0 && !s.claim.usesRepo() {
 		for i, name := range names {
@@ -110,6 +110,7 @@ func (s *session) leaveWorkingTree(ctx context.Context) {
 		}
 		s.result.notef("your environment looks for code in the clone, so the run looked in %s instead", strings.Join(names, ", "))
 	}
+	return nil
 }
 
 func (s *session) redirectListed(env []string) []string {

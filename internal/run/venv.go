@@ -27,7 +27,7 @@ func (s *session) throwawayPython(ctx context.Context) error {
 	venv := filepath.Join(s.scratch.Dir, "python")
 	var stdout, stderr bytes.Buffer
 	outcome, err := process.Run(ctx, process.Command{
-		Args:    append([]string{s.python, "-B", "-c", venvScript, venv}, s.inPlaceOfEach(s.findSearched(ctx).editable)...),
+		Args:    append([]string{s.python, "-B", "-c", venvScript, venv}, s.inPlaceOfEach(s.folders.searched.editable)...),
 		Dir:     s.folders.private,
 		Env:     os.Environ(),
 		Stdout:  &stdout,
