@@ -110,6 +110,10 @@ func (t trial) runChanged(ctx context.Context) error {
 	if relayed := changed.relayedEnd(); relayed != nil && !changed.crashed() && t.main.relayedEnd() == nil {
 		return shownNothing{relayed}
 	}
+	// With a mutate, its unchanged run shows whether the failure is owed to the change.
+	if t.declared.Mutate == nil && t.lacksHistory(&changed.Step) {
+		return nothingShownf("it asked git for history that is not at hand")
+	}
 	return t.judgeChanged(ctx, changed)
 }
 

@@ -77,7 +77,7 @@ func (s *session) hindranceTo(kind stepKind, step, passed *Step) *hindrance {
 // excuseDrift turns a DRIFT into UNVERIFIABLE if the machine lacks what the claim's command needs.
 func (s *session) excuseDrift(drift *Failure) *Failure {
 	switch {
-	case s.lacksHistory():
+	case s.lacksHistory(&s.main.Step):
 		return &Failure{Unverifiable, drift.Reason + ", but it asked git for history that is not at hand",
 			"run it from a full clone of the claim's repository; 'git fetch --unshallow' completes a shallow one"}
 	case s.lacksGPU():

@@ -12,10 +12,10 @@ var missingHistoryMessages = []string{
 	"fatal: invalid revision range", "exists on disk, but not in", "fatal: no names found", "fatal: no tags can describe",
 }
 
-// lacksHistory reports whether the command's git asked for history that the
+// lacksHistory reports whether a step's git asked for history that the
 // checkout does not have. Its failure then says nothing about the claim.
-func (s *session) lacksHistory() bool {
-	said := strings.ToLower(s.main.Stderr + s.main.Stdout)
+func (s *session) lacksHistory(step *Step) bool {
+	said := strings.ToLower(step.Stderr + step.Stdout)
 	return s.checkout.Shallow && slices.ContainsFunc(missingHistoryMessages, func(message string) bool {
 		return strings.Contains(said, message)
 	})
