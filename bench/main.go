@@ -65,7 +65,8 @@ func run() error {
 		}
 		return nil
 	}
-	if b.shared, err = os.MkdirTemp(*keep, "recheck-bench-"); err != nil {
+	b.shared, err = os.MkdirTemp(*keep, "recheck-bench-")
+	if err != nil {
 		return err
 	}
 	if *keep == "" {
@@ -102,7 +103,8 @@ func (b *bench) prepare() (err error) {
 	if b.runs < 1 {
 		return errors.New("-runs must be at least 1")
 	}
-	if b.shared, err = filepath.Abs(b.shared); err != nil {
+	b.shared, err = filepath.Abs(b.shared)
+	if err != nil {
 		return err
 	}
 	if b.recheck != "" {
@@ -120,7 +122,8 @@ func (b *bench) prepare() (err error) {
 
 func (b *bench) runRow(r row, keep bool) (err error) {
 	fmt.Printf("\n%s: %s\n", r.name, r.about)
-	if b.dir, err = os.MkdirTemp(b.shared, r.name+"-"); err != nil {
+	b.dir, err = os.MkdirTemp(b.shared, r.name+"-")
+	if err != nil {
 		return err
 	}
 	if !keep {

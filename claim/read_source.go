@@ -35,7 +35,8 @@ func (r reader) source(root document.Value) {
 	} else {
 		r.Repository = gitURL(repository)
 	}
-	if r.Commit = commit.Text(); r.Commit != "HEAD" {
+	r.Commit = commit.Text()
+	if r.Commit != "HEAD" {
 		r.Commit = digest(commit, sha1Digits)
 	} else if r.Repository != "." || r.flywheel() {
 		commit.Problemf(`must be a full SHA of 40 hex digits; "HEAD" needs "repository": "." in %s`, SchemaV1)

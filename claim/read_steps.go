@@ -98,7 +98,8 @@ func (r reader) control(v document.Value, hasReplay bool) Control {
 	expected := v.Need("expect")
 	c.Expect = r.expect(expected, "replay")
 	replay := expected.Get("replay")
-	if c.Expect.Replay = replay.OneOf("DRIFT"); replay.Exists() && !hasReplay {
+	c.Expect.Replay = replay.OneOf("DRIFT")
+	if replay.Exists() && !hasReplay {
 		replay.Problemf("needs a claim with a replay")
 	}
 	switch {
@@ -136,7 +137,8 @@ func environment(v document.Value) map[string]*string {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
 			member.Problemf("%q is not a variable's name", name)
 		}
-		if env[name] = nil; member.Kind() != 'n' {
+		env[name] = nil
+		if member.Kind() != 'n' {
 			env[name] = new(argument(member))
 		}
 	}

@@ -79,7 +79,8 @@ func (s *openSide) open(limits Limits) error {
 			return fmt.Errorf("%s: @%s: %w", s.name, name, engine.NameLimit(err, limits))
 		}
 		file := File{FS: with}
-		switch s.trees = append(s.trees, with); {
+		s.trees = append(s.trees, with)
+		switch {
 		case len(with.Defects()) > 0: // the engine finds them, and calls the side invalid
 		case with.Single():
 			file.Name = with.Files()[0].Name

@@ -146,7 +146,8 @@ func eachOnceCommand(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &results))
 	var ids []string
 	for _, result := range results {
-		if ids = append(ids, result.ID); !strings.Contains(result.Main.Stdout, result.ID) {
+		ids = append(ids, result.ID)
+		if !strings.Contains(result.Main.Stdout, result.ID) {
 			ts.Fatalf("%s has another claim's output: %q", result.ID, result.Main.Stdout)
 		}
 	}

@@ -144,7 +144,8 @@ func mkzipCommand(ts *testscript.TestScript, negated bool, args []string) {
 		text := []byte(strings.ReplaceAll(member[2], `\n`, "\n"))
 		size := uint64(len(text))
 		header := &zip.FileHeader{Name: member[1], CRC32: crc32.ChecksumIEEE(text), CompressedSize64: size, UncompressedSize64: size}
-		if header.SetMode(modes[member[0]]); member[0] == "huge" {
+		header.SetMode(modes[member[0]])
+		if member[0] == "huge" {
 			header.UncompressedSize64 = 1 << 40
 		}
 		w, err := writer.CreateRaw(header)

@@ -30,7 +30,8 @@ func (p *pipeline) sieve() (string, error) {
 	if err := json.Unmarshal(text, &settings); err != nil {
 		return "", err
 	}
-	if p.below = settings.Below; p.below < 4 || p.below > 1e8 {
+	p.below = settings.Below
+	if p.below < 4 || p.below > 1e8 {
 		return "", fmt.Errorf("below is %d, which is not from 4 to 100000000", p.below)
 	}
 	p.digests[p.settings] = digest(text)

@@ -95,12 +95,14 @@ type author struct {
 
 // Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
 // *run.ResultError says that the command makes no claim; any other error, that it was not tried.
-func Write(ctx context.Context, runner *run.Runner, request Request) (_ *Result, err error) {
-	a := &author{Request: request, runner: runner, pending: map[string]string{}}
-	if a.clone, err = source.FindClone(ctx, "."); err != nil {
+func Write(ctx context.Context, claimRunner *run.Runner, request Request) (_ *Result, err error) {
+	a := &author{Request: request, runner: claimRunner, pending: map[string]string{}}
+	a.clone, err = source.FindClone(ctx, ".")
+	if err != nil {
 		return nil, fmt.Errorf("%w; a claim is about a commit, so commit the script and its data first", err)
 	}
-	if a.scratch, err = runner.Cache.NewScratch(); err != nil {
+	a.scratch, err = claimRunner.Cache.NewScratch()
+	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = a.scratch.Remove() }() // a later run removes what is left
@@ -119,10 +121,12 @@ func (a *author) start(ctx context.Context) (err error) {
 	if err := a.checkID(); err != nil {
 		return err
 	}
-	if a.head, err = a.clone.Resolve(ctx, "HEAD"); err != nil {
+	a.head, err = a.clone.Resolve(ctx, "HEAD")
+	if err != nil {
 		return err
 	}
-	if a.here, err = a.clone.Name("."); err != nil {
+	a.here, err = a.clone.Name(".")
+	if err != nil {
 		return err
 	}
 	if err := a.nameOutputs(); err != nil {

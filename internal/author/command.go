@@ -112,7 +112,8 @@ func (a *author) nameOutputs() (err error) {
 	if a.Outputs == "" {
 		return nil
 	}
-	if a.outputs, err = a.outputName(a.Outputs); err != nil {
+	a.outputs, err = a.outputName(a.Outputs)
+	if err != nil {
 		return fmt.Errorf("--outputs: %w", err)
 	}
 	if a.outputs == claimpath.Work || claimpath.Within(a.here, a.outputs) || claimpath.Within(a.folderName(), a.outputs) {
@@ -123,7 +124,8 @@ func (a *author) nameOutputs() (err error) {
 		if !withName().MatchString(name) {
 			return fmt.Errorf("--with: the name %q must be letters, digits and dashes", name)
 		}
-		if a.with[name], err = a.outputName(typed); err != nil {
+		a.with[name], err = a.outputName(typed)
+		if err != nil {
 			return fmt.Errorf("--with %s: %w", name, err)
 		}
 	}
@@ -132,8 +134,10 @@ func (a *author) nameOutputs() (err error) {
 
 // outputName is name for a path that may also be below {work}.
 func (a *author) outputName(typed string) (text string, err error) {
-	if text = filepath.ToSlash(typed); !strings.HasPrefix(text, "{") || strings.HasPrefix(text, claimpath.Checkout) {
-		if text, err = a.name(typed); err != nil {
+	text = filepath.ToSlash(typed)
+	if !strings.HasPrefix(text, "{") || strings.HasPrefix(text, claimpath.Checkout) {
+		text, err = a.name(typed)
+		if err != nil {
 			return "", fmt.Errorf("%w; have the command write inside it, or below {work}", err)
 		}
 	}

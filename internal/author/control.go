@@ -133,7 +133,8 @@ func (s *searcher) try(ctx context.Context, edits ...run.Edit) (*run.Outcome, er
 		return outcome, nil
 	}
 	// Only the ends of a long output are at hand here, so the runner must judge.
-	if outcome, err = s.tryAgainst(ctx, tighter, edits); err == nil && outcome.Noticed() {
+	outcome, err = s.tryAgainst(ctx, tighter, edits)
+	if err == nil && outcome.Noticed() {
 		*expect = tighter
 	}
 	return outcome, err

@@ -55,7 +55,8 @@ func (a *author) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if a.manifest.Control, err = s.findControl(ctx, slices.Concat(evidence, others)); err != nil {
+	a.manifest.Control, err = s.findControl(ctx, slices.Concat(evidence, others))
+	if err != nil {
 		return err
 	}
 	if a.manifest.Control != nil {

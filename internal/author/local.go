@@ -31,12 +31,12 @@ func (a *author) runElsewhere(ctx context.Context, first observation, status fun
 	if err != nil {
 		return a.runner, first, remove
 	}
-	runner := &run.Runner{Cache: store, Options: a.runner.Options}
-	again, err := a.runOnce(ctx, runner, status)
+	claimRunner := &run.Runner{Cache: store, Options: a.runner.Options}
+	again, err := a.runOnce(ctx, claimRunner, status)
 	if err != nil || a.refuseFailed(again) != nil {
 		return a.runner, first, remove
 	}
-	return runner, again, remove
+	return claimRunner, again, remove
 }
 
 // noteLocalFacts points out what all runs here agree on, and a stranger's will not.
@@ -71,7 +71,8 @@ func (a *author) outputHolding(o observation, pattern string) (name string) {
 		if inner, err := filepath.Rel(o.outputs, file); err == nil && sought.Match(start) {
 			name = path.Join(a.outputs, filepath.ToSlash(inner))
 		}
-		if read += len(start); name != "" || read > mostInAll {
+		read += len(start)
+		if name != "" || read > mostInAll {
 			return filepath.SkipAll
 		}
 		return nil

@@ -34,15 +34,15 @@ func (a *author) observe(ctx context.Context) error {
 	if a.outputs != "" {
 		count = 3
 	}
-	runner := a.runner
+	claimRunner := a.runner
 	for len(a.runs) < count {
 		status := a.stage(fmt.Sprintf("run %d of %d", len(a.runs)+1, count))
-		o, err := a.runOnce(ctx, runner, status)
+		o, err := a.runOnce(ctx, claimRunner, status)
 		if err == nil && len(a.runs) == 0 {
 			o, err = a.retryWithFolder(ctx, o, status)
 			if err == nil && a.holdsOwnPaths(o) {
 				var remove func()
-				runner, o, remove = a.runElsewhere(ctx, o, status)
+				claimRunner, o, remove = a.runElsewhere(ctx, o, status)
 				defer remove()
 			}
 			awaitNextSecond(ctx)
@@ -68,12 +68,12 @@ func awaitNextSecond(ctx context.Context) {
 	}
 }
 
-func (a *author) runOnce(ctx context.Context, runner *run.Runner, status func(string)) (o observation, err error) {
+func (a *author) runOnce(ctx context.Context, claimRunner *run.Runner, status func(string)) (o observation, err error) {
 	c, err := a.unfinished()
 	if err != nil {
 		return o, err
 	}
-	bench, err := runner.Prepare(ctx, c, status)
+	bench, err := claimRunner.Prepare(ctx, c, status)
 	if unready, ok := errors.AsType[*run.ResultError](err); ok {
 		return o, a.refuseUnready(unready.Result)
 	} else if err != nil {
@@ -82,7 +82,8 @@ func (a *author) runOnce(ctx context.Context, runner *run.Runner, status func(st
 	defer bench.Close()
 	o.roots = map[string]string{"checkout": bench.Folder(claimpath.Checkout), "work": bench.Folder(claimpath.Work)}
 	status("running the command")
-	if o.Outcome, err = bench.Try(ctx); err != nil || a.outputs == "" {
+	o.Outcome, err = bench.Try(ctx)
+	if err != nil || a.outputs == "" {
 		return o, err
 	}
 	if files, _ := bench.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
@@ -116,7 +117,8 @@ func (a *author) keepOutputs(bench *run.Workbench, o *observation) (err error) {
 		if files, _ := bench.Files(file); len(files) != 1 || files[0] != file {
 			return &Refusal{Reason: fmt.Sprintf("--with %s: %s is no file after the command", name, file)}
 		}
-		if o.with[name], err = copyInto(filepath.Join(folder, "with", name), bench, file); err != nil {
+		o.with[name], err = copyInto(filepath.Join(folder, "with", name), bench, file)
+		if err != nil {
 			return err
 		}
 	}

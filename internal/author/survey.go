@@ -67,23 +67,27 @@ func (a *author) surveyCommit(ctx context.Context) error {
 	}
 	defer bench.Close()
 	s := &a.survey
-	if s.changes, err = a.clone.Changes(ctx); err != nil {
+	s.changes, err = a.clone.Changes(ctx)
+	if err != nil {
 		return err
 	}
-	if s.files, err = bench.Files(claimpath.Checkout); err != nil {
+	s.files, err = bench.Files(claimpath.Checkout)
+	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(s.files, a.isOutput) {
 		s.files = slices.DeleteFunc(s.files, a.isOutput)
 		a.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", a.outputs}}
-		if s.committedOutputs, err = copyInto(filepath.Join(a.scratch.Dir, "committed"), bench, a.outputs); err != nil {
+		s.committedOutputs, err = copyInto(filepath.Join(a.scratch.Dir, "committed"), bench, a.outputs)
+		if err != nil {
 			return err
 		}
 	}
 	s.withDigests = map[string]string{}
 	for _, file := range a.with {
 		if slices.Contains(s.files, file) {
-			if s.withDigests[file], err = digestOf(ctx, bench, file); err != nil {
+			s.withDigests[file], err = digestOf(ctx, bench, file)
+			if err != nil {
 				return err
 			}
 		}

@@ -116,7 +116,8 @@ func (e *Entry) resized(text string) {
 // Close ends the use. It may be called again.
 func (e *Entry) Close() {
 	lock := e.lock
-	if e.lock = nil; lock == nil || !e.reserved && e.cache.keepHeld(lock) {
+	e.lock = nil
+	if lock == nil || !e.reserved && e.cache.keepHeld(lock) {
 		return
 	}
 	unlock(lock)
@@ -140,13 +141,15 @@ func isEmpty(dir string) bool {
 func (c *Cache) Hold() (release func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holders++; c.held == nil {
+	c.holders++
+	if c.held == nil {
 		c.held = map[string]*os.File{}
 	}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.holders--; c.holders > 0 {
+		c.holders--
+		if c.holders > 0 {
 			return
 		}
 		for _, lock := range c.held {

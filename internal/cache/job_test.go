@@ -33,7 +33,8 @@ func TestJobsKeepTheirInputsUntilRemoved(t *testing.T) {
 	if _, gone := os.Stat(input); err != nil || gone != nil {
 		t.Fatalf("with a job left behind, Trim gives %v and the input %v", err, gone)
 	}
-	if job, err = HoldJob(c.Jobs()[Key("claim")][0]); err != nil {
+	job, err = HoldJob(c.Jobs()[Key("claim")][0])
+	if err != nil {
 		t.Fatal(err)
 	}
 	err = errors.Join(job.Remove(), c.Trim())

@@ -56,7 +56,8 @@ func (c *Cache) items() []item {
 				it.used = info.ModTime()
 			}
 			var known bool
-			if it.size, known = readNumber(dir + lockSuffix); !known {
+			it.size, known = readNumber(dir + lockSuffix)
+			if !known {
 				it.size = snapshot.DiskSize(dir)
 			}
 			items = append(items, it)
@@ -105,7 +106,8 @@ func (c *Cache) Trim() error {
 			continue
 		}
 		removed, err := evict(it, presumedInUse)
-		if failures = errors.Join(failures, err); removed {
+		failures = errors.Join(failures, err)
+		if removed {
 			total -= it.size
 		}
 	}
@@ -144,7 +146,8 @@ func (c *Cache) Clear() (removed, inUse Amount, err error) {
 	failures := c.sweep()
 	for _, it := range c.items() {
 		gone, err := evict(it, 0)
-		if failures = errors.Join(failures, err); gone {
+		failures = errors.Join(failures, err)
+		if gone {
 			removed.add(it)
 		} else if err == nil {
 			inUse.add(it)

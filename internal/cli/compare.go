@@ -107,7 +107,8 @@ func (o compareOptions) compare(ctx context.Context, console *report.Console) (*
 	var p *policy.Policy
 	if o.policy != "" {
 		var err error
-		if p, err = policy.Load(o.policy); err != nil {
+		p, err = policy.Load(o.policy)
+		if err != nil {
 			return nil, err
 		}
 	}

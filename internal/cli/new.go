@@ -91,16 +91,16 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 		}
 		request.Env[name] = value
 	}
-	runner, err := options.runner.newRunner()
+	claimRunner, err := options.runner.newRunner()
 	if err != nil {
 		return err
 	}
-	announceSandbox(console, runner)
-	defer trimCache(console, runner)
+	announceSandbox(console, claimRunner)
+	defer trimCache(console, claimRunner)
 
 	task := console.Start(request.ID)
 	request.Status = task.Status
-	result, err := author.Write(ctx, runner, request)
+	result, err := author.Write(ctx, claimRunner, request)
 	task.Done()
 	if refusal, ok := errors.AsType[*author.Refusal](err); ok && ctx.Err() == nil {
 		report.RefusedClaim(console.Out, console.Style, refusal)

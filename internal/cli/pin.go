@@ -52,19 +52,20 @@ manifest. After 1 or 2 the file is unchanged.`,
 
 func runPin(ctx context.Context, console *report.Console, options pinOptions, name string) (err error) {
 	request := options.request
-	if request.Manifest, err = oneManifest(ctx, new(run.Finder), name); err != nil {
+	request.Manifest, err = oneManifest(ctx, new(run.Finder), name)
+	if err != nil {
 		return err
 	}
 	store, err := openCache()
 	if err != nil {
 		return err
 	}
-	runner := &run.Runner{Cache: store, Options: run.Options{Offline: options.offline}}
-	defer trimCache(console, runner)
+	claimRunner := &run.Runner{Cache: store, Options: run.Options{Offline: options.offline}}
+	defer trimCache(console, claimRunner)
 
 	task := console.Start("pin")
 	request.Status = task.Status
-	result, err := repin.Pin(ctx, runner, request)
+	result, err := repin.Pin(ctx, claimRunner, request)
 	task.Done()
 	if errors.As(err, new(*run.Failure)) {
 		return failed(fmt.Errorf("%w\n%s is unchanged", err, request.Manifest))

@@ -75,12 +75,12 @@ func runProbe(ctx context.Context, console *report.Console, options probeOptions
 	if err := checkOutput("--json", options.json, []string{path}); err != nil {
 		return err
 	}
-	runner, err := options.runner.newRunner()
+	claimRunner, err := options.runner.newRunner()
 	if err != nil {
 		return err
 	}
-	announceSandbox(console, runner)
-	defer trimCache(console, runner)
+	announceSandbox(console, claimRunner)
+	defer trimCache(console, claimRunner)
 
 	printer := report.Probe{Console: console, Verbose: options.verbose}
 	if options.json == standardOutput {
@@ -88,7 +88,7 @@ func runProbe(ctx context.Context, console *report.Console, options probeOptions
 	}
 	task := console.Start(c.ID)
 	options.probe.Status, options.probe.Finished = task.Status, printer.Trial
-	result, err := probe.Run(ctx, runner, c, options.probe)
+	result, err := probe.Run(ctx, claimRunner, c, options.probe)
 	task.Done()
 	if err != nil {
 		return reportNotHeld(printer.Console, err, "the unchanged claim does not hold, so it cannot be probed")

@@ -85,11 +85,11 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 		return err
 	}
 	options.runner.sandbox.stranger = chosen.origin != nil
-	runner, err := options.newRunner()
+	claimRunner, err := options.newRunner()
 	if err != nil {
 		return err
 	}
-	check, end, err := options.backend.open(ctx, console, runner, chosen.claims)
+	check, end, err := options.backend.open(ctx, console, claimRunner, chosen.claims)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 		printer.Skipped(skipped.id, skipped.reason)
 	}
 	results := run.All(ctx, chosen.claims, options.jobs, check, printer)
-	trimCache(console, runner)
+	trimCache(console, claimRunner)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -129,11 +129,11 @@ func (o runOptions) newRunner() (*run.Runner, error) {
 			return nil, fmt.Errorf("--keep: %w", err)
 		}
 	}
-	runner, err := o.runner.newRunner()
+	claimRunner, err := o.runner.newRunner()
 	if err == nil {
-		runner.Keep = o.keep
+		claimRunner.Keep = o.keep
 	}
-	return runner, err
+	return claimRunner, err
 }
 
 func allPassed(results []*run.Result) error {

@@ -33,7 +33,8 @@ func (o *publishOptions) prepare(chosen *selection, inputs []string, jsonPath st
 		if o.receipts.Dir == "" {
 			return errors.New("--sign has nothing to sign; add --receipts DIR")
 		}
-		if o.receipts.Key, err = receipt.LoadKey(o.sign); err != nil {
+		o.receipts.Key, err = receipt.LoadKey(o.sign)
+		if err != nil {
 			return fmt.Errorf("--sign: %w", err)
 		}
 		inputs = append(inputs, o.sign)

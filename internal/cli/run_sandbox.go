@@ -42,16 +42,19 @@ func (o sandboxOptions) choice() (to run.Sandboxing, err error) {
 	if o.stranger {
 		unset = sandbox.Require
 	}
-	if to.Mode, err = sandbox.ParseMode(cmp.Or(o.mode, os.Getenv(sandboxVariable), string(unset))); err != nil {
+	to.Mode, err = sandbox.ParseMode(cmp.Or(o.mode, os.Getenv(sandboxVariable), string(unset)))
+	if err != nil {
 		if o.mode == "" {
 			return to, fmt.Errorf("%s: %w", sandboxVariable, err)
 		}
 		return to, fmt.Errorf("--sandbox: %w", err)
 	}
-	if to.Grants.Read, err = existingPaths("--allow-read", o.read); err != nil {
+	to.Grants.Read, err = existingPaths("--allow-read", o.read)
+	if err != nil {
 		return to, err
 	}
-	if to.Grants.Write, err = existingPaths("--allow-write", o.write); err != nil {
+	to.Grants.Write, err = existingPaths("--allow-write", o.write)
+	if err != nil {
 		return to, err
 	}
 	for _, text := range o.hosts {
@@ -86,9 +89,9 @@ func existingPaths(flag string, paths []string) ([]string, error) {
 }
 
 // announceSandbox has the runner say, before any command runs, if the confinement is less than the user may expect.
-func announceSandbox(console *report.Console, runner *run.Runner) {
-	runner.Announce = func(mechanism sandbox.Mechanism) {
-		if notice := report.SandboxNotice(runner.Sandbox.Mode, mechanism); notice != "" {
+func announceSandbox(console *report.Console, claimRunner *run.Runner) {
+	claimRunner.Announce = func(mechanism sandbox.Mechanism) {
+		if notice := report.SandboxNotice(claimRunner.Sandbox.Mode, mechanism); notice != "" {
 			console.Warn(notice)
 		}
 	}

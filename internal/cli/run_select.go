@@ -46,7 +46,8 @@ func (o *ciOptions) apply(ctx context.Context, console *report.Console, chosen *
 		baseline, reasons := &run.Baseline{Rev: o.changedSince}, map[*run.Claim]string{}
 		for _, c := range chosen.claims {
 			var err error
-			if reasons[c], err = baseline.Unaffected(ctx, c); err != nil {
+			reasons[c], err = baseline.Unaffected(ctx, c)
+			if err != nil {
 				return fmt.Errorf("--changed-since: %w", err)
 			}
 		}

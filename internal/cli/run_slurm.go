@@ -57,16 +57,16 @@ func (o backendOptions) defaultJobs() int {
 }
 
 // open returns what rechecks a claim, and what to call once the results are reported or ctx has ended.
-func (o backendOptions) open(ctx context.Context, console *report.Console, runner *run.Runner, claims []*run.Claim) (check run.CheckFunc, end func(), err error) {
+func (o backendOptions) open(ctx context.Context, console *report.Console, claimRunner *run.Runner, claims []*run.Claim) (check run.CheckFunc, end func(), err error) {
 	if o.on == onLocal {
-		announceSandbox(console, runner)
-		return runner.Check, func() {}, nil
+		announceSandbox(console, claimRunner)
+		return claimRunner.Check, func() {}, nil
 	}
-	cluster, err := slurm.Open(ctx, runner, claims, slurm.Config{Sbatch: o.sbatch, Resume: o.resume, Warn: console.Warn})
+	cluster, err := slurm.Open(ctx, claimRunner, claims, slurm.Config{Sbatch: o.sbatch, Resume: o.resume, Warn: console.Warn})
 	if err != nil {
 		return nil, nil, err
 	}
-	return announcingNodes(console, runner.Sandbox.Mode, cluster.Check), func() {
+	return announcingNodes(console, claimRunner.Sandbox.Mode, cluster.Check), func() {
 		switch {
 		case ctx.Err() == nil:
 			cluster.Finish()

@@ -23,7 +23,8 @@ func (o *runnerOptions) register(cmd *cobra.Command) {
 }
 
 func (o runnerOptions) newRunner() (_ *run.Runner, err error) {
-	if o.Sandbox, err = o.sandbox.choice(); err != nil {
+	o.Sandbox, err = o.sandbox.choice()
+	if err != nil {
 		return nil, err
 	}
 	store, err := openCache()
@@ -33,8 +34,8 @@ func (o runnerOptions) newRunner() (_ *run.Runner, err error) {
 	return &run.Runner{Cache: store, Options: o.Options}, nil
 }
 
-func trimCache(console *report.Console, runner *run.Runner) {
-	if err := runner.Cache.Trim(); err != nil {
+func trimCache(console *report.Console, claimRunner *run.Runner) {
+	if err := claimRunner.Cache.Trim(); err != nil {
 		console.Warn("cannot trim the cache: " + err.Error())
 	}
 }

@@ -58,7 +58,8 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 	}
 	var wanted *receipt.Wanted
 	if options.claim != "" {
-		if wanted, err = wantClaim(ctx, options.claim); err != nil {
+		wanted, err = wantClaim(ctx, options.claim)
+		if err != nil {
 			return err
 		}
 	}
@@ -68,7 +69,8 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 	}
 	testimonies, now := make([]receipt.Testimony, len(paths)), time.Now()
 	for i, path := range paths {
-		if testimonies[i], err = receipt.Examine(path, list, now); err != nil {
+		testimonies[i], err = receipt.Examine(path, list, now)
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ func (p *plan) inventory() {
 // unusedName returns a name, after the prefix, that is not taken and not skipped.
 func (e *evidence) unusedName(prefix string) (string, error) {
 	for _, name := range []string{"recheck-control", "recheck-control.d/extra.control"} {
-		if name = prefix + name; !e.policy.Skips(name) && !slices.Contains(e.names, name) {
+		name = prefix + name
+		if !e.policy.Skips(name) && !slices.Contains(e.names, name) {
 			return name, nil
 		}
 	}

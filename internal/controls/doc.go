@@ -97,7 +97,8 @@ func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, err
 		payload = through(payload, func(r io.Reader) (io.Reader, error) { return npy.NewReader(r, true), nil })
 	}
 	var err error
-	if d.text, err = readAtMost(buffer, payload, limit); err == nil {
+	d.text, err = readAtMost(buffer, payload, limit)
+	if err == nil {
 		err = d.parse(e.columns[name])
 	}
 	if err != nil {
@@ -118,7 +119,8 @@ func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
 func (d *doc) parse(columns []string) (err error) {
 	switch d.format.Base() {
 	case policy.JSON, policy.JSONL, policy.Notebook, policy.CSV:
-		if d.text, _, err = document.Decode(d.text); err != nil {
+		d.text, _, err = document.Decode(d.text)
+		if err != nil {
 			return err
 		}
 	case policy.NPY:
@@ -133,7 +135,8 @@ func (d *doc) parse(columns []string) (err error) {
 	case policy.CSV:
 		return d.parseTable(columns)
 	case policy.Notebook:
-		if d.text, err = notebook.Join(d.text, anyJSON()); err != nil {
+		d.text, err = notebook.Join(d.text, anyJSON())
+		if err != nil {
 			return err
 		}
 	}
@@ -207,7 +210,8 @@ func (v *value) asStored(text string) string {
 		return ""
 	}
 	stored := &doc{}
-	if stored.text, err = npy.Decode(payload); err != nil {
+	stored.text, err = npy.Decode(payload)
+	if err != nil {
 		return ""
 	}
 	n := stored.newRoot().child(path[0])

@@ -60,10 +60,12 @@ func survey(ctx context.Context, session *engine.Session, report *engine.Report)
 		}
 	}
 	var err error
-	if e.roots, err = roots.NewSet(session.Roots()); err != nil {
+	e.roots, err = roots.NewSet(session.Roots())
+	if err != nil {
 		return nil, err
 	}
-	if e.rules, err = rulesOf(e.policy); err != nil {
+	e.rules, err = rulesOf(e.policy)
+	if err != nil {
 		return nil, err
 	}
 	if err := e.applyRules(ctx); err != nil {

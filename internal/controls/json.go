@@ -78,7 +78,8 @@ func (n *node) each() iter.Seq[*node] {
 			text, at = text[:n.end-1], n.start+1
 		}
 		for index := 0; ; index++ {
-			if at = skipAny(text, at, jsonSpace+","); at >= len(text) {
+			at = skipAny(text, at, jsonSpace+",")
+			if at >= len(text) {
 				return
 			}
 			child := &node{doc: n.doc, parent: n, step: selector.Item(index), keyStart: at}
@@ -88,7 +89,8 @@ func (n *node) each() iter.Seq[*node] {
 				at = skipAny(text, keyEnd, jsonSpace+":")
 			}
 			child.start, child.end = at, valueEnd(text, at)
-			if at = child.end; !yield(child) {
+			at = child.end
+			if !yield(child) {
 				return
 			}
 		}
@@ -144,7 +146,8 @@ func (n *node) lastChildren() []*node {
 	const few = 256
 	var last []*node
 	for child := range n.each() {
-		if last = append(last, child); len(last) > few {
+		last = append(last, child)
+		if len(last) > few {
 			last = last[1:]
 		}
 	}
@@ -199,7 +202,8 @@ func valueEnd(text []byte, at int) int {
 			case '{', '[':
 				depth++
 			case '}', ']':
-				if depth--; depth == 0 {
+				depth--
+				if depth == 0 {
 					return at + 1
 				}
 			}

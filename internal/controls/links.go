@@ -188,7 +188,8 @@ func (v *variant) repairLinksTo(target string) (holders []string, err error) {
 	sums := map[digest]string{}
 	for _, l := range v.linksTo[target] {
 		if sums[l.digest] == "" {
-			if sums[l.digest], err = l.digest.of(stored); err != nil {
+			sums[l.digest], err = l.digest.of(stored)
+			if err != nil {
 				return nil, err
 			}
 		}

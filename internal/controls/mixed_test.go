@@ -38,7 +38,8 @@ func TestAnyMixOfRulesIsProven(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if valid++; report.Verdict != engine.Match {
+		valid++
+		if report.Verdict != engine.Match {
 			t.Errorf("seed %d:\n%s\n%s", seed, f.texts["policy"], misbehaviours(report))
 		}
 	}

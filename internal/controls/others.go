@@ -91,7 +91,8 @@ func (v *variant) changeOne(group []*value, r *rule) error {
 		return v.edit(edits...)
 	}
 	for _, text := range first.others() {
-		if text = first.asStored(text); !first.canTake(text) {
+		text = first.asStored(text)
+		if !first.canTake(text) {
 			continue
 		}
 		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(twin *value) bool { return !twin.canTake(text) }), text)

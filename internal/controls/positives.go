@@ -40,7 +40,8 @@ func (e *evidence) all(liberties ...liberty) builder {
 		var why error
 		taken := false
 		for _, l := range liberties {
-			if why = l.build(v); why != nil && !errors.As(why, new(inapplicable)) {
+			why = l.build(v)
+			if why != nil && !errors.As(why, new(inapplicable)) {
 				return why
 			}
 			taken = taken || why == nil

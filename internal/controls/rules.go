@@ -120,7 +120,8 @@ func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
 	var pattern *span.Pattern
 	if place.Match != "" {
 		var err error
-		if pattern, err = e.compile(place.Match); err != nil {
+		pattern, err = e.compile(place.Match)
+		if err != nil {
 			return err
 		}
 	}
@@ -166,7 +167,8 @@ func (e *evidence) fill(l *list, selected iter.Seq[*value]) error {
 		}
 	}
 	byOffset := func(a, b *value) int { return cmp.Compare(a.start, b.start) }
-	if slices.SortFunc(l.hosts, byOffset); l.pattern != nil {
+	slices.SortFunc(l.hosts, byOffset)
+	if l.pattern != nil {
 		l.spans = slices.SortedStableFunc(slices.Values(l.values), byOffset)
 	}
 	if l.rule.is(policy.Root) {
@@ -186,7 +188,8 @@ func (d *doc) lines() iter.Seq[*value] {
 	return func(yield func(*value) bool) {
 		for at := 0; at < len(d.text); {
 			line, next := d.lineAt(at)
-			if at = next; !yield(line) {
+			at = next
+			if !yield(line) {
 				return
 			}
 		}

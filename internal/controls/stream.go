@@ -52,7 +52,8 @@ func growHead(head []byte, format policy.Format) ([]byte, error) {
 		if next := skipAny(text, at, jsonSpace); next >= len(text) || text[next] == ']' || text[next] == '}' {
 			return nil, errTooLarge
 		}
-		if gain = map[byte]string{'[': "0,", '{': `"recheck-control":0,`, '"': "x"}[text[at-1]]; gain == "" {
+		gain = map[byte]string{'[': "0,", '{': `"recheck-control":0,`, '"': "x"}[text[at-1]]
+		if gain == "" {
 			return nil, errTooLarge
 		}
 	}

@@ -177,7 +177,8 @@ func (v *value) spans(pattern *span.Pattern) (spans []*value) {
 			}
 			spans = append(spans, found)
 		}
-		if rest = after; rest == "" {
+		rest = after
+		if rest == "" {
 			return spans
 		}
 	}

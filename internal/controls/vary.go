@@ -139,7 +139,8 @@ func (p pick) setTwins(altered *variant, texts []string, test func(text string) 
 	v := p.value()
 	group, _ := twins(v)
 	for _, text := range texts {
-		if text = v.asStored(text); !v.canTake(text) || !test(text) {
+		text = v.asStored(text)
+		if !v.canTake(text) || !test(text) {
 			continue
 		}
 		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(twin *value) bool { return !twin.canTake(text) }), text)

@@ -56,7 +56,8 @@ func (p parts) significant() (head, tail []byte, point int) {
 		tail = trimLeadingZeros(tail)
 		point = len(tail) - len(p.fraction)
 	}
-	if tail = trimTrailingZeros(tail); len(tail) == 0 {
+	tail = trimTrailingZeros(tail)
+	if len(tail) == 0 {
 		head = trimTrailingZeros(head)
 	}
 	return head, tail, point

@@ -75,7 +75,8 @@ func Parse(file string, saved []byte) (*Document, error) {
 	}
 	doc := &Document{Text: text, Encoding: encoding, file: file}
 	p := parser{doc: doc, line: 1, decoder: jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))}
-	if doc.root, err = p.value(0); err != nil {
+	doc.root, err = p.value(0)
+	if err != nil {
 		return nil, Problems{p.syntaxProblem(err)}
 	}
 	if rest := p.nextOffset(" \t\r\n"); rest < len(text) {
@@ -146,7 +147,8 @@ func (p *parser) children(parent *node, depth int) error {
 		}
 		if parent.kind == '{' {
 			key := child
-			if child, err = p.value(depth); err != nil {
+			child, err = p.value(depth)
+			if err != nil {
 				return err
 			}
 			child.key, child.line = key.text, key.line

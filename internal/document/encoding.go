@@ -27,7 +27,8 @@ func Decode(saved []byte) ([]byte, Encoding, error) {
 	text := saved
 	if order != nil {
 		var err error
-		if text, err = fromUTF16(saved, order); err != nil {
+		text, err = fromUTF16(saved, order)
+		if err != nil {
 			return nil, Encoding{}, err
 		}
 	}
@@ -72,10 +73,12 @@ func fromUTF16(saved []byte, order byteOrder) ([]byte, error) {
 		r := rune(order.Uint16(saved[i:]))
 		if utf16.IsSurrogate(r) {
 			var low rune
-			if i += 2; i < len(saved) {
+			i += 2
+			if i < len(saved) {
 				low = rune(order.Uint16(saved[i:]))
 			}
-			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+			r = utf16.DecodeRune(r, low)
+			if r == utf8.RuneError {
 				return nil, errors.New("the file is UTF-16 with a broken surrogate pair")
 			}
 		}

@@ -118,7 +118,8 @@ func (m *mark) paths() []selector.Path {
 
 func (f *field) sitesAt(path selector.Path) []*site {
 	if slices.Equal(path, f.path) {
-		if f.tries++; f.tries > maxTries {
+		f.tries++
+		if f.tries > maxTries {
 			return nil
 		}
 		return f.sites

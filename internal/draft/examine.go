@@ -64,7 +64,8 @@ func (m *member) differsInLayoutOnly() bool {
 			scanner.Reset(asUTF8(r), strictjson.Options{MaxDepth: maxDepth, MaxToken: maxLine})
 			return scanner.Encode(&form)
 		})
-		if sums[run] = form.Sum(0); err != nil || sums[run] != sums[0] {
+		sums[run] = form.Sum(0)
+		if err != nil || sums[run] != sums[0] {
 			return false
 		}
 	}
@@ -129,7 +130,8 @@ func (d *drafter) load(m *member) ([]*node, error) {
 	if ext := strings.ToLower(path.Ext(m.payloadName())); ext == ".csv" || ext == ".tsv" {
 		values, accepted, err := m.loadAs(readTable)
 		if err != nil || accepted == len(m.copies) && sameHeader(values) {
-			if m.view = asTable; !m.samePayload {
+			m.view = asTable
+			if !m.samePayload {
 				m.format = policy.CSV
 			}
 			return values, err

@@ -108,7 +108,8 @@ func (d *drafter) spreadIDs() {
 		if m.explained() {
 			return
 		}
-		if m.reason = ids[key(m, maxLine)]; !m.explained() && starts[key(m, minID)] {
+		m.reason = ids[key(m, maxLine)]
+		if !m.explained() && starts[key(m, minID)] {
 			m.reason = idReason(m.values(), false)
 		}
 	})

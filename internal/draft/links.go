@@ -265,7 +265,8 @@ func withRootNames(text string, set roots.Set) string {
 		key.WriteString(template.Quote(text[at:root.Start]) + "{" + root.Name + "}")
 		at, windows = root.End, windows || roots.IsWindows(text[root.Start:root.End])
 	}
-	if key.WriteString(template.Quote(text[at:])); windows {
+	key.WriteString(template.Quote(text[at:]))
+	if windows {
 		return strings.ReplaceAll(key.String(), `\`, "/")
 	}
 	return key.String()

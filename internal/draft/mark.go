@@ -129,7 +129,8 @@ func (d *drafter) markSite(s *site) {
 	for i := range tokens[0] {
 		m := &mark{site: s, index: i}
 		m.varies = !allEqual(m.values())
-		if d.classify(m); m.varies || m.explained() {
+		d.classify(m)
+		if m.varies || m.explained() {
 			s.marks = append(s.marks, m)
 		}
 	}

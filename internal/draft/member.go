@@ -111,7 +111,8 @@ func (m *member) sumAll(payload bool) ([]string, error) {
 	sums := make([]string, len(m.copies))
 	for run := range sums {
 		var err error
-		if sums[run], err = m.sum(run, payload, sha256.New()); err != nil {
+		sums[run], err = m.sum(run, payload, sha256.New())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -119,7 +120,8 @@ func (m *member) sumAll(payload bool) ([]string, error) {
 }
 
 func (m *member) measure() (err error) {
-	if m.sums, err = m.sumAll(false); err != nil {
+	m.sums, err = m.sumAll(false)
+	if err != nil {
 		return err
 	}
 	m.samePayload = allEqual(m.sums)

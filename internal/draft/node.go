@@ -120,7 +120,8 @@ func readLines(r *bufio.Reader) (*node, error) {
 			file.children, file.sampled = slices.Delete(file.children, sampleHead, sampleHead+sampleTail), true
 		}
 		if !file.sampled {
-			if held += len(lines.Bytes()); held > maxText {
+			held += len(lines.Bytes())
+			if held > maxText {
 				return nil, errTooLarge
 			}
 		}
@@ -182,7 +183,8 @@ func (j *jsonReader) value() (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.nodes++; j.nodes > maxNodes || j.held > maxText {
+	j.nodes++
+	if j.nodes > maxNodes || j.held > maxText {
 		return nil, errTooLarge
 	}
 	n := &node{kind: kind, order: j.nodes}
@@ -201,7 +203,8 @@ func (j *jsonReader) value() (*node, error) {
 		})
 	case strictjson.Array:
 		return n, j.scanner.Array(func(index int) error {
-			if n.sampled = index >= sampleHead; n.sampled {
+			n.sampled = index >= sampleHead
+			if n.sampled {
 				return j.scanner.Skip()
 			}
 			return readChild()

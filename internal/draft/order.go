@@ -41,7 +41,8 @@ func (a *aligner) partners(arrays []*node) (partners [][]int, shuffled bool) {
 				first[i] = shapes(0, blurred)
 			}
 			var lost int
-			if found, lost = pairUp(first[i], shapes(run, blurred)); lost == 0 {
+			found, lost = pairUp(first[i], shapes(run, blurred))
+			if lost == 0 {
 				break
 			}
 		}

@@ -35,7 +35,8 @@ func (c *comparison) checkContent(ctx context.Context) error {
 			f := findingAt(KindContent, p.name, nil, d.Position)
 			f.Message, f.Diff = d.Message, d.Diff
 			f.Reference, f.Candidate = cmp.Or(d.Values[reference], Absent), cmp.Or(d.Values[candidate], Absent)
-			if f.Follows = p.follows(d); f.Follows != "" {
+			f.Follows = p.follows(d)
+			if f.Follows != "" {
 				f.Message = c.describeFollower(f.Follows)
 			}
 			c.raise(f)

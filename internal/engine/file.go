@@ -110,7 +110,8 @@ func sameBytes(ctx context.Context, sources [2]normal.Source) (bool, error) {
 		var read [2][]byte
 		for i, r := range readers {
 			n, err := readBlock(r, room[i][:])
-			if read[i] = room[i][:n]; err != nil {
+			read[i] = room[i][:n]
+			if err != nil {
 				return false, ignoreDefect(err)
 			}
 		}
@@ -159,7 +160,8 @@ func (f *file) digest(ctx context.Context, digest policy.Digest) ([]byte, error)
 	h, block := newHash(digest), blocks.Get().(*[64 << 10]byte)
 	defer blocks.Put(block)
 	for n := len(block); n == len(block); {
-		if n, err = readBlock(r, block[:]); err != nil || ctx.Err() != nil {
+		n, err = readBlock(r, block[:])
+		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
 		h.Write(block[:n])

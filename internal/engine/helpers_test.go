@@ -95,7 +95,8 @@ type vector struct {
 func fits(got, want string) bool {
 	for i, part := range strings.Split(want, "…") {
 		before, after, found := strings.Cut(got, part)
-		if got = after; !found || i == 0 && before != "" {
+		got = after
+		if !found || i == 0 && before != "" {
 			return false
 		}
 	}

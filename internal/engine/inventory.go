@@ -25,7 +25,8 @@ func (c *comparison) takeInventory(names []string) error {
 	for _, name := range names {
 		p := &pair{member: c.members[name]}
 		for i, sd := range c.sides {
-			if p.files[i] = sd.file(name); p.files[i] == nil && whole[i] && !faulty[i][name] {
+			p.files[i] = sd.file(name)
+			if p.files[i] == nil && whole[i] && !faulty[i][name] {
 				c.raise(Finding{Kind: KindMissing, File: name, Side: sd.name, Message: "is missing"})
 			}
 		}
@@ -57,7 +58,8 @@ func (c *comparison) raiseDefects(side int, archive string, defects []*tree.Defe
 		case archive != "":
 			f.File = archive + "//" + defect.Name
 		}
-		if faulty[defect.Name] = true; isIrregular(defect) && c.policy.Skips(f.File) {
+		faulty[defect.Name] = true
+		if isIrregular(defect) && c.policy.Skips(f.File) {
 			c.sides[side].skip(f.File)
 		} else {
 			c.raise(f)
@@ -79,11 +81,13 @@ func (c *comparison) addPair(p *pair) error {
 	inside := map[string]*[2]*file{}
 	sound := true
 	for side, f := range p.files {
-		if sound = sound && f != nil; f == nil {
+		sound = sound && f != nil
+		if f == nil {
 			continue
 		}
 		whole, err := c.listArchive(side, p, inside)
-		if sound = sound && whole; err != nil {
+		sound = sound && whole
+		if err != nil {
 			return c.failure(side, p.name, err)
 		}
 	}
@@ -94,7 +98,8 @@ func (c *comparison) addPair(p *pair) error {
 			return err
 		}
 		inner := &pair{member: m, files: *inside[name]}
-		if p.inner = append(p.inner, inner); sound {
+		p.inner = append(p.inner, inner)
+		if sound {
 			c.raiseOneSided(inner)
 		}
 		if err := c.addPair(inner); err != nil {
@@ -116,7 +121,8 @@ func (c *comparison) listArchive(side int, p *pair, inside map[string]*[2]*file)
 	before := len(c.findings)
 	c.raiseDefects(side, p.name, a.tree.Defects())
 	for name, inner := range a.files {
-		if name = p.name + "//" + name; c.policy.Skips(name) {
+		name = p.name + "//" + name
+		if c.policy.Skips(name) {
 			c.sides[side].skip(name)
 			continue
 		}

@@ -40,7 +40,8 @@ func (c *comparison) checkLinks(ctx context.Context) error {
 		problem, err := c.checkClaim(ctx, cl)
 		if problem != "" {
 			f := findingAt(KindLink, cl.file, cl.Rule, cl.Position)
-			if f.Side, f.Message = sideNames[cl.side], problem; cl.Rule.Role != nil {
+			f.Side, f.Message = sideNames[cl.side], problem
+			if cl.Rule.Role != nil {
 				f.Kind = KindRole
 			}
 			c.raise(f)

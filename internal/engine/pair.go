@@ -82,7 +82,8 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 		case !c.thorough:
 			sources[side] = f.source() // it is likely to be known already
 		default:
-			if sources[side], err = f.load(&w[side]); err != nil {
+			sources[side], err = f.load(&w[side])
+			if err != nil {
 				return sources, c.failure(side, p.name, err)
 			}
 		}
@@ -92,7 +93,8 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 	case a == b:
 		p.identical = true
 	case a.size == b.size || a.size == unknownSize || b.size == unknownSize:
-		if p.identical, err = sameBytes(ctx, sources); err != nil {
+		p.identical, err = sameBytes(ctx, sources)
+		if err != nil {
 			return sources, fmt.Errorf("%s: %w", p.name, c.nameLimit(err))
 		}
 	}

@@ -46,7 +46,8 @@ func (c *comparison) eachPartner(p *pair, i int, check func(a, b normal.Value) (
 		if problem == "" {
 			continue
 		}
-		if p.differs, raised = true, raised+1; raised > maxPerRule {
+		p.differs, raised = true, raised+1
+		if raised > maxPerRule {
 			c.omit(1)
 			continue
 		}
@@ -74,7 +75,8 @@ func (c *comparison) checkValues(p *pair, i int) error {
 	err := c.eachPartner(p, i, func(a, b normal.Value) (Kind, string) {
 		before, _ := a.Number()
 		after, _ := b.Number()
-		if largest.Add(before, after); rule.Tolerance.Admits(before, after) {
+		largest.Add(before, after)
+		if rule.Tolerance.Admits(before, after) {
 			return "", ""
 		}
 		var deviation decimal.Deviation

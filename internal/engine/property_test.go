@@ -119,7 +119,8 @@ func (g generator) change(v any) any {
 			break
 		}
 		fields, key := maps.Clone(v), pick(g, slices.Sorted(maps.Keys(v))...)
-		if fields[key] = g.change(v[key]); g.IntN(8) == 0 {
+		fields[key] = g.change(v[key])
+		if g.IntN(8) == 0 {
 			delete(fields, key)
 			fields[key+"'"] = v[key]
 		}
@@ -246,7 +247,8 @@ func TestVerdictAgreesWithAModel(t *testing.T) {
 		}
 		want := modelVerdict(v, w)
 		got := outcome(compareFiles(modelRules, g.store("a.json", v), g.store("a.json", w)))
-		if seen[want]++; !fits(got, string(want)) || strings.Contains(got, unlocated) {
+		seen[want]++
+		if !fits(got, string(want)) || strings.Contains(got, unlocated) {
 			t.Fatalf("the model says %s of\n%s\n%s\nbut got %s", want, g.write(v), g.write(w), got)
 		}
 	}

@@ -160,7 +160,8 @@ func (m *matcher) pair(r *row) bool {
 	for _, t := range r.Tokens {
 		partner, ok := m.names[reference][token{t.Rule.Vary, t.Text}]
 		if n := m.nodes[token{t.Rule.Vary, partner}]; ok && n != nil {
-			if n.rows = dropPaired(n.rows); len(n.rows) < len(choices) {
+			n.rows = dropPaired(n.rows)
+			if len(n.rows) < len(choices) {
 				choices = n.rows
 			}
 		}

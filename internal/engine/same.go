@@ -76,7 +76,8 @@ func (c *comparison) checkTwoLists(side int, first, other list) error {
 		if a.SameAs(b.Value) {
 			continue
 		}
-		if raised++; raised > maxPerRule {
+		raised++
+		if raised > maxPerRule {
 			c.omit(1)
 			continue
 		}

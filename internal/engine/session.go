@@ -72,10 +72,12 @@ func NewSession(reference Side, p *policy.Policy, options Options) (*Session, er
 		Untyped:    s.disabled(CheckTypes),
 	}}
 	var err error
-	if s.planner, err = newPlanner(p); err != nil {
+	s.planner, err = newPlanner(p)
+	if err != nil {
 		return nil, err
 	}
-	if s.reference, err = s.listSide(Reference, reference); err != nil {
+	s.reference, err = s.listSide(Reference, reference)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.bind(); err != nil {
@@ -86,7 +88,8 @@ func NewSession(reference Side, p *policy.Policy, options Options) (*Session, er
 
 // bind settles the boundary, and the plan of each of its members.
 func (s *Session) bind() error {
-	if s.boundary = slices.Sorted(slices.Values(s.policy.Files)); s.policy.Files == nil {
+	s.boundary = slices.Sorted(slices.Values(s.policy.Files))
+	if s.policy.Files == nil {
 		s.boundary = slices.AppendSeq(slices.Clone(s.reference.broken), maps.Keys(s.reference.files))
 		slices.Sort(s.boundary)
 		// The inventory of a damaged reference is no ground to blame the policy on.
@@ -158,7 +161,8 @@ func (s *Session) Try(ctx context.Context, reference, candidate Altered) (*Repor
 	names := slices.Clone(s.busy)
 	for i, altered := range []Altered{reference, candidate} {
 		var err error
-		if c.sides[i], err = s.alter(sideNames[i], altered); err != nil {
+		c.sides[i], err = s.alter(sideNames[i], altered)
+		if err != nil {
 			return nil, err
 		}
 		for name := range altered.Files {

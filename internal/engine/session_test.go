@@ -119,7 +119,8 @@ func TestTryGivesTheFindingsOfCompare(t *testing.T) {
 		name, content := change[0], change[1]
 		changed := maps.Clone(base)
 		altered := Altered{Files: map[string]func() (io.ReadCloser, error){name: nil}}
-		if delete(changed, name); content != "" {
+		delete(changed, name)
+		if content != "" {
 			changed[name] = content
 			altered.Files[name] = func() (io.ReadCloser, error) { return changed.side(nil).Files.Open(name) }
 		}

@@ -58,7 +58,8 @@ func (s *Session) listSide(name string, given Side) (*side, error) {
 		return nil, fmt.Errorf("%s: %w", name, s.nameLimit(err))
 	}
 	sd := &side{name: name, files: make(map[string]*file, len(listed.Files())), overlay: map[string]*file{}, single: listed.Single()}
-	if sd.roots, err = s.checkRoots(name, given.Roots); err != nil {
+	sd.roots, err = s.checkRoots(name, given.Roots)
+	if err != nil {
 		return nil, err
 	}
 	for _, entry := range listed.Files() {
@@ -171,13 +172,16 @@ func (s *Session) checkRoots(side string, paths map[string]string) (roots.Set, e
 }
 
 func (s *Session) alter(name string, altered Altered) (sd *side, err error) {
-	if sd = s.reference.overlaid(name); altered.Roots != nil {
-		if sd.roots, err = s.checkRoots(name, altered.Roots); err != nil {
+	sd = s.reference.overlaid(name)
+	if altered.Roots != nil {
+		sd.roots, err = s.checkRoots(name, altered.Roots)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for member, open := range altered.Files {
-		if sd.overlay[member] = nil; open == nil || s.policy.Skips(member) {
+		sd.overlay[member] = nil
+		if open == nil || s.policy.Skips(member) {
 			continue
 		}
 		sd.overlay[member] = &file{open: open, size: unknownSize, compression: s.Compression(member)}

@@ -89,7 +89,8 @@ func (r *Report) addMember(p *pair) {
 	}
 	for i, rule := range p.plan.Rules {
 		allowance := Allowance{Rule: rule.Name, File: p.name, At: rule.Where(), Values: result.Tallies[i].Masked, Deviation: p.deviations[rule]}
-		if allowance.As, allowance.Why = allows(rule); rule.Role != nil {
+		allowance.As, allowance.Why = allows(rule)
+		if rule.Role != nil {
 			allowance.Values = result.Tallies[i].Selected * len(rule.Role.Keys)
 		}
 		if rule.Vary != nil {

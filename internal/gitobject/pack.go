@@ -49,7 +49,8 @@ func openPack(stem string, bases *baseCache) (*pack, error) {
 	for i := range p.fanout {
 		p.fanout[i] = binary.BigEndian.Uint32(header[len(indexMagic)+4*i:])
 	}
-	if p.data, err = os.Open(stem + ".pack"); err != nil {
+	p.data, err = os.Open(stem + ".pack")
+	if err != nil {
 		index.Close()
 		return nil, err
 	}
@@ -195,7 +196,8 @@ func (p *pack) open(id ID, offset int64) (*Object, error) {
 		if r.kind != "" {
 			return Verify(id, r.kind, r.size, r.content), nil
 		}
-		if b, err = p.rebuild(r, len(id), 0); err != nil {
+		b, err = p.rebuild(r, len(id), 0)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -205,7 +207,8 @@ func (p *pack) open(id ID, offset int64) (*Object, error) {
 // rebuild reads a record, and keeps the object for the deltas that start from it.
 func (p *pack) rebuild(r record, width, depth int) (b base, err error) {
 	b.kind = r.kind
-	if b.content, err = r.readAll(); err != nil {
+	b.content, err = r.readAll()
+	if err != nil {
 		return base{}, err
 	}
 	if r.kind == "" {
@@ -214,7 +217,8 @@ func (p *pack) rebuild(r record, width, depth int) (b base, err error) {
 			return base{}, err
 		}
 		b.kind = from.kind
-		if b.content, err = applyDelta(from.content, b.content); err != nil {
+		b.content, err = applyDelta(from.content, b.content)
+		if err != nil {
 			return base{}, err
 		}
 	}

@@ -79,7 +79,8 @@ func (c *code) lookup(bits uint64) entry {
 	// rank is the place of the bits read so far among the codes of their width.
 	rank, index := 0, 0
 	for _, count := range c.counts[1:] {
-		if rank, bits = rank<<1|int(bits&1), bits>>1; rank < count {
+		rank, bits = rank<<1|int(bits&1), bits>>1
+		if rank < count {
 			return c.sorted[index+rank]
 		}
 		rank, index = rank-count, index+count

@@ -115,7 +115,8 @@ func (r *Reader) Read(p []byte) (int, error) {
 		}
 	}
 	n := copy(p, r.unread)
-	if r.unread = r.unread[n:]; len(r.unread) > 0 {
+	r.unread = r.unread[n:]
+	if len(r.unread) > 0 {
 		return n, nil
 	}
 	return n, r.err

@@ -24,7 +24,8 @@ func gunzip(source io.Reader) (payload, rest []byte, err error) {
 	if err := shared.Reset(in); err != nil {
 		return nil, nil, err
 	}
-	if payload, err = io.ReadAll(&shared); err == nil {
+	payload, err = io.ReadAll(&shared)
+	if err == nil {
 		rest, err = io.ReadAll(in)
 	}
 	return payload, rest, err
@@ -44,7 +45,8 @@ func sample(size int) []byte {
 	rng := rand.New(rand.NewPCG(1, uint64(size)))
 	var data []byte
 	for len(data) < size {
-		if data = append(data, byte(rng.ExpFloat64()*6)); rng.IntN(8) > 0 {
+		data = append(data, byte(rng.ExpFloat64()*6))
+		if rng.IntN(8) > 0 {
 			continue
 		}
 		distance := 1 + rng.IntN(min(len(data), 1<<rng.IntN(16)))

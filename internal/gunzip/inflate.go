@@ -57,7 +57,8 @@ func (f *inflater) inflate() ([]byte, error) {
 	if readErr != nil && readErr != io.EOF {
 		return nil, readErr
 	}
-	if f.input = input; readErr == io.EOF {
+	f.input = input
+	if readErr == io.EOF {
 		f.input = f.padded[:]
 		clear(f.padded[copy(f.input, input):])
 	}
@@ -98,7 +99,8 @@ func (f *inflater) bits(n int) int {
 func (f *inflater) alignToByte() { f.position = (f.position + 7) &^ 7 }
 
 func (f *inflater) endBlock() {
-	if f.state = blockHeader; f.final {
+	f.state = blockHeader
+	if f.final {
 		f.state = nothing
 	}
 }
@@ -108,7 +110,8 @@ func (f *inflater) readBlockHeader() error {
 	switch f.bits(2) {
 	case 0:
 		f.alignToByte()
-		if f.state, f.stored = storedBytes, f.bits(16); f.bits(16) != f.stored^0xFFFF {
+		f.state, f.stored = storedBytes, f.bits(16)
+		if f.bits(16) != f.stored^0xFFFF {
 			return ErrCorrupt
 		}
 		return nil
@@ -124,7 +127,8 @@ func (f *inflater) readBlockHeader() error {
 
 func (f *inflater) copyStored() {
 	n := copy(f.output[f.end:outputSize], f.input[:min(f.stored, len(f.input))])
-	if f.end, f.position, f.stored = f.end+n, 8*n, f.stored-n; f.stored == 0 {
+	f.end, f.position, f.stored = f.end+n, 8*n, f.stored-n
+	if f.stored == 0 {
 		f.endBlock()
 	}
 }
@@ -132,7 +136,8 @@ func (f *inflater) copyStored() {
 // decode expands symbols until the block, the input or the room for output ends.
 func (f *inflater) decode() error {
 	for f.state == symbols && f.end < outputSize && f.position/8 < len(f.input)-margin {
-		if f.decodeCommon(); f.end >= outputSize || f.position/8 >= len(f.input)-margin {
+		f.decodeCommon()
+		if f.end >= outputSize || f.position/8 >= len(f.input)-margin {
 			break
 		}
 		if err := f.decodeOne(); err != nil {
@@ -187,7 +192,8 @@ func (f *inflater) decodeCommon() {
 		if e&isLiteral != 0 {
 			output[end], end = byte(e>>16), end+1
 			held, count = held>>e.width(), count-e.width()
-			if e = c.lengths.table[held%tableSize]; e&isLiteral != 0 {
+			e = c.lengths.table[held%tableSize]
+			if e&isLiteral != 0 {
 				output[end], end = byte(e>>16), end+1
 				held, count = held>>e.width(), count-e.width()
 			}

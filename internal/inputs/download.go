@@ -114,7 +114,8 @@ func (t *transfer) persist(ctx context.Context) error {
 		if !errors.As(err, &again) {
 			return err
 		}
-		if failures++; t.resumed && t.size > best {
+		failures++
+		if t.resumed && t.size > best {
 			failures = 1
 		}
 		best = max(best, t.size)
@@ -142,7 +143,8 @@ func (t *transfer) attempt(ctx context.Context) error {
 		return err
 	}
 	err = fmt.Errorf("%w, sending under %d bytes in %v", errStalled, stallBytes, stallTime)
-	if t.stalls++; t.stalls > 1 {
+	t.stalls++
+	if t.stalls > 1 {
 		return fmt.Errorf("%w, twice; try again later", err)
 	}
 	return passing{error: err}
@@ -208,7 +210,8 @@ func (t *transfer) receive(response *http.Response, alive func()) error {
 			return err
 		}
 		t.sum.Write(buffer[:n])
-		if t.size += int64(n); t.size >= mark+stallBytes {
+		t.size += int64(n)
+		if t.size >= mark+stallBytes {
 			mark = t.size
 			alive()
 		}

@@ -114,7 +114,8 @@ func refill(ctx context.Context, c *cache.Cache, entry *cache.Entry, r Request, 
 		return err
 	}
 	partial := filepath.Join(scratch.Dir, "download")
-	if err = download(ctx, c, r, partial); err == nil {
+	err = download(ctx, c, r, partial)
+	if err == nil {
 		err = os.Rename(partial, cached)
 	}
 	return errors.Join(err, scratch.Remove())

@@ -50,7 +50,8 @@ func serve(t *testing.T, handle answer) *site {
 	t.Setenv("RECHECK_DOWNLOAD_LIMIT", "1MiB")
 	s.URL, s.SHA256 = strings.Replace(server.URL, "://", "://user:secret@", 1)+"/data?token=secret", digestOf(payload)
 	var err error
-	if s.cache, err = cache.Open(t.TempDir()); err != nil {
+	s.cache, err = cache.Open(t.TempDir())
+	if err != nil {
 		t.Fatal(err)
 	}
 	return s

@@ -82,16 +82,19 @@ func Read(name string, stored io.Reader) (*File, error) {
 	payload := tree.Payload(stored, f.compression, tree.Limits{})
 	defer payload.Close()
 	var err error
-	if f.payload, err = io.ReadAll(io.LimitReader(payload, maxBytes)); err != nil {
+	f.payload, err = io.ReadAll(io.LimitReader(payload, maxBytes))
+	if err != nil {
 		return nil, fmt.Errorf("it cannot be read: %w", err)
 	}
-	if f.text, f.encoding, err = document.Decode(f.payload); err != nil || isBinary(f.payload, f.text) {
+	f.text, f.encoding, err = document.Decode(f.payload)
+	if err != nil || isBinary(f.payload, f.text) {
 		return nil, ErrBinary
 	}
 	if bytes.HasPrefix(f.text, []byte("version https://git-lfs.")) {
 		return nil, ErrPointer
 	}
-	if f.values = findValues(name, f.text, len(f.payload) == maxBytes); len(f.values) == 0 {
+	f.values = findValues(name, f.text, len(f.payload) == maxBytes)
+	if len(f.values) == 0 {
 		return nil, ErrNoValues
 	}
 	return f, nil

@@ -54,7 +54,8 @@ func columnValues(body []row, column int, like value) []value {
 			continue
 		}
 		v.start, v.end = c.start, c.start+len(c.text)
-		if v.kind = kindOf(c.text, v.name); isNumber(c.text) {
+		v.kind = kindOf(c.text, v.name)
+		if isNumber(c.text) {
 			numbers = append(numbers, v)
 		} else {
 			others = append(others, v)
@@ -91,7 +92,8 @@ func ofUsualWidth(rows []row) []row {
 	counts, usual := map[int]int{}, 0
 	for _, r := range rows {
 		if width := len(r.cells); width > 1 {
-			if counts[width]++; counts[width] >= counts[usual] {
+			counts[width]++
+			if counts[width] >= counts[usual] {
 				usual = width
 			}
 		}
@@ -121,7 +123,8 @@ func readRows(text []byte, delimiter rune) []row {
 			}
 			r.cells = append(r.cells, locateCell(text, start, field))
 		}
-		if cells += len(fields); r.filled() > 0 && !bytes.HasPrefix(text[r.start:], []byte("sep=")) {
+		cells += len(fields)
+		if r.filled() > 0 && !bytes.HasPrefix(text[r.start:], []byte("sep=")) {
 			rows = append(rows, r)
 		}
 	}

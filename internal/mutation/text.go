@@ -28,7 +28,8 @@ func textValues(text []byte) []value {
 			values = append(values, found...)
 			lines = append(lines, value{kind: record, start: start, end: start + len(line), group: "lines", place: "the line"})
 		}
-		if start += len(line); len(values)+len(comments) >= maxValues {
+		start += len(line)
+		if len(values)+len(comments) >= maxValues {
 			break
 		}
 	}

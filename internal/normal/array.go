@@ -29,7 +29,8 @@ func (r *reader) descend(dst, active []cursor, to selector.Step, length int) []c
 	for _, c := range active {
 		step, goesOn := r.nextStep(c)
 		if step.Index < 0 {
-			if step.Index += length; step.Index < 0 {
+			step.Index += length
+			if step.Index < 0 {
 				continue
 			}
 		}
@@ -83,12 +84,14 @@ func (r *reader) arrayOfAnyLength(active []cursor, i int) error {
 		before, outer := len(r.result.Faults)+r.result.Omitted, r.exposed
 		r.exposed = r.Rules[i]
 		sum, err := r.sumOf(children)
-		if r.exposed, count = outer, count+1; len(r.result.Faults)+r.result.Omitted == before {
+		r.exposed, count = outer, count+1
+		if len(r.result.Faults)+r.result.Omitted == before {
 			forms[sum] = true
 		}
 		return err
 	})
-	if r.sized--; count == 0 {
+	r.sized--
+	if count == 0 {
 		r.fault(i, Vary, "is empty, but an array of any length must have an element")
 	}
 	r.result.Tallies[i].Masked++
@@ -110,7 +113,8 @@ func (r *reader) unorderedArray(active []cursor, i int) error {
 	}
 	for _, c := range active {
 		if rule := r.Rules[c.rule]; rule.Unordered != nil && c.step == len(rule.path) {
-			if r.result.Tallies[c.rule].Masked += count; !rule.hasPath() {
+			r.result.Tallies[c.rule].Masked += count
+			if !rule.hasPath() {
 				r.result.Tallies[c.rule].Selected += count
 			}
 		}

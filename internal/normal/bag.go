@@ -84,7 +84,8 @@ func (b *bag) sum() ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e, err = b.sorter.Next(); err == nil {
+		e, err = b.sorter.Next()
+		if err == nil {
 			h.Write(e.Sum[:])
 		}
 	}
@@ -113,7 +114,8 @@ func surplus(bags *[2]bag, limit int) (indices [2][]int64, total int, err error)
 	var heads [2]spool.Entry
 	var errs [2]error
 	for side := range bags {
-		if errs[side] = bags[side].sort(); errs[side] == nil {
+		errs[side] = bags[side].sort()
+		if errs[side] == nil {
 			heads[side], errs[side] = bags[side].sorter.Next()
 		}
 	}

@@ -35,7 +35,8 @@ const (
 )
 
 func (r *reader) rows() (next func() (*record, error), err error) {
-	if r.view, err = r.open(textLayer); err != nil {
+	r.view, err = r.open(textLayer)
+	if err != nil {
 		return nil, err
 	}
 	t := &rowReader{reader: r}
@@ -66,7 +67,8 @@ func (t *rowReader) next() (*record, error) {
 	t.top.see(row, t.table.Header)
 	rec := &t.record
 	*rec = record{line: row.Line, text: row.Raw, fixed: row.Part != table.Body, form: rec.form[:0], cellForms: rec.cellForms[:0]}
-	if t.line = row.Line; !rec.fixed && t.unorderedRule() != nil {
+	t.line = row.Line
+	if !rec.fixed && t.unorderedRule() != nil {
 		t.loose = 1
 	}
 	if err := t.maskLines(row); err != nil {
@@ -221,7 +223,8 @@ func (t *rowReader) applyColumn(row *table.Row, at int) error {
 func (t *rowReader) keepColumnMasks(cell table.Cell) {
 	passed, written := 0, cell.Start
 	inRow := func(offset int) int {
-		if written += offset - passed; cell.Quoted {
+		written += offset - passed
+		if cell.Quoted {
 			written += bytes.Count(cell.Text[passed:offset], []byte(`"`))
 		}
 		passed = offset

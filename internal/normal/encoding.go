@@ -24,7 +24,8 @@ func (v *view) decodeText() error {
 	if order := utf16Order(head); order != nil {
 		v.source, v.random = &utf16Reader{source: bufio.NewReader(v.source), order: order}, nil
 	} else if string(head) == byteOrderMark {
-		if v.source = rest; v.random != nil {
+		v.source = rest
+		if v.random != nil {
 			v.random = io.NewSectionReader(v.random, int64(len(head)), math.MaxInt64-8)
 		}
 	}
@@ -84,10 +85,12 @@ func (u *utf16Reader) advance() error {
 	}
 	r, size := rune(u.order.Uint16(units)), 2
 	if utf16.IsSurrogate(r) {
-		if size = 4; len(units) < size {
+		size = 4
+		if len(units) < size {
 			return &encodingError{u.offset}
 		}
-		if r = utf16.DecodeRune(r, rune(u.order.Uint16(units[2:]))); r == utf8.RuneError {
+		r = utf16.DecodeRune(r, rune(u.order.Uint16(units[2:])))
+		if r == utf8.RuneError {
 			return &encodingError{u.offset}
 		}
 	}

@@ -41,7 +41,8 @@ type differ struct {
 func Explain(ctx context.Context, reference, candidate Job) (found []Difference, more int, err error) {
 	d := &differ{ctx: ctx, jobs: [2]Job{reference, candidate}}
 	defer d.close()
-	if d.restart(); reference.Format.HasPaths() {
+	d.restart()
+	if reference.Format.HasPaths() {
 		err = d.explainJSON()
 	} else {
 		err = d.explainText()

@@ -18,7 +18,8 @@ func (d *differ) firstByte() error {
 	var blocks [2][]byte
 	for offset := 0; err == nil; offset += blockSize {
 		err = d.both(func(side int, _ *reader) (err error) {
-			if _, err = sources[side].Discard(len(blocks[side])); err == nil {
+			_, err = sources[side].Discard(len(blocks[side]))
+			if err == nil {
 				blocks[side], err = sources[side].Peek(blockSize)
 			}
 			if errors.Is(err, io.EOF) {

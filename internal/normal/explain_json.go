@@ -32,7 +32,8 @@ func (d *differ) values(active [2][]cursor) error {
 	var kinds [2]strictjson.Kind
 	var shapes [2]shape
 	err := d.both(func(side int, r *reader) (err error) {
-		if kinds[side], err = r.scanner.Peek(); kinds[side] == strictjson.Array || kinds[side] == strictjson.Object {
+		kinds[side], err = r.scanner.Peek()
+		if kinds[side] == strictjson.Array || kinds[side] == strictjson.Object {
 			shapes[side], _, err = r.shapeOf(kinds[side], active[side])
 		}
 		return err
@@ -102,7 +103,8 @@ func (d *differ) leaves(message string) error {
 func (d *differ) alone(side int, step selector.Step, message string) (err error) {
 	r := d.sides[side]
 	found := Difference{Position: Position{At: append(slices.Clone(r.path), step).String()}, Message: message}
-	if found.Values[side], err = r.excerpt(); err != nil {
+	found.Values[side], err = r.excerpt()
+	if err != nil {
 		return err
 	}
 	return d.add(found)
@@ -136,7 +138,8 @@ type arrayWalk struct {
 func (d *differ) arrays(active [2][]cursor) error {
 	var walks [2]arrayWalk
 	err := d.both(func(side int, r *reader) (err error) {
-		if walks[side].length, err = r.lengthIfNeeded(active[side]); err == nil {
+		walks[side].length, err = r.lengthIfNeeded(active[side])
+		if err == nil {
 			walks[side].elements, err = r.scanner.Elements()
 		}
 		return err
@@ -163,7 +166,8 @@ func (d *differ) arrays(active [2][]cursor) error {
 
 // advance leaves the form of the next element, if there is one, alone in r.form.
 func (w *arrayWalk) advance(r *reader, active []cursor, step selector.Step) (err error) {
-	if w.more, err = w.elements.Next(); !w.more {
+	w.more, err = w.elements.Next()
+	if !w.more {
 		return err
 	}
 	w.start, w.children = r.scanner.Mark(), r.descend(w.children[:0], active, step, w.length)
@@ -182,7 +186,8 @@ func (d *differ) tail(walks *[2]arrayWalk, index int) error {
 	w, scanner, lengths := &walks[side], &d.sides[side].scanner, [2]int{index, index}
 	for more := true; more; lengths[side]++ {
 		var err error
-		if more, err = w.elements.Next(); more {
+		more, err = w.elements.Next()
+		if more {
 			err = scanner.Skip()
 		}
 		if err != nil {

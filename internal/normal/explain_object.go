@@ -115,7 +115,8 @@ func (u unpaired) drain(visit func(side int, f field)) {
 func keepFirstUneven(balance []uint64, n int) (dropped int) {
 	for i := range balance {
 		if balance[i] != 0 {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				balance[i], dropped = 0, dropped+1
 			}
 		}

@@ -57,7 +57,8 @@ type lineQueue struct {
 func (q *lineQueue) fill(n int) error {
 	for size := 0; len(q.lines) < n && size < lookAheadBytes && !q.ended; {
 		rec, err := q.next()
-		if q.ended = errors.Is(err, io.EOF); err == nil {
+		q.ended = errors.Is(err, io.EOF)
+		if err == nil {
 			q.lines, size = append(q.lines, keep(rec)), size+len(rec.text)
 		} else if !q.ended {
 			return err
@@ -113,7 +114,8 @@ func (d *differ) linesInOrder() error {
 	var context []string
 	named := map[string]bool{}
 	for err == nil {
-		if err = errors.Join(a.fill(1), b.fill(1)); err != nil || len(a.lines)+len(b.lines) == 0 {
+		err = errors.Join(a.fill(1), b.fill(1))
+		if err != nil || len(a.lines)+len(b.lines) == 0 {
 			break
 		}
 		if len(a.lines) > 0 && len(b.lines) > 0 && a.lines[0].sum == b.lines[0].sum {
@@ -122,7 +124,8 @@ func (d *differ) linesInOrder() error {
 			a.lines, b.lines = a.lines[1:], b.lines[1:]
 			continue
 		}
-		if err = errors.Join(a.fill(lookAhead), b.fill(lookAhead)); err == nil {
+		err = errors.Join(a.fill(lookAhead), b.fill(lookAhead))
+		if err == nil {
 			i, j := backInStep(a.lines, b.lines)
 			err = d.hunk(a.lines[:i], b.lines[:j], context)
 			a.lines, b.lines, context = a.lines[i:], b.lines[j:], context[:0]
@@ -235,7 +238,8 @@ func (d *differ) changedLine(a, b line, context []string) error {
 		if a.cellSums[at] == b.cellSums[at] {
 			continue
 		}
-		if found.At = ""; at < len(a.header) {
+		found.At = ""
+		if at < len(a.header) {
 			found.At = a.header[at]
 		}
 		found.Message = "the cell differs" + unseenCause(a.cells[at], b.cells[at])

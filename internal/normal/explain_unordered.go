@@ -23,7 +23,8 @@ func (d *differ) findSurplus(rule *Rule, fill func(bags *[2]bag, grouped bool) e
 		return total, err
 	}
 	total, err := try(false)
-	if grouped = err == nil && total == 0 && len(rule.Unordered.By) > 0; grouped {
+	grouped = err == nil && total == 0 && len(rule.Unordered.By) > 0
+	if grouped {
 		_, err = try(true)
 	}
 	return indices, grouped, err
@@ -117,7 +118,8 @@ func (d *differ) unorderedLines(rule *Rule) error {
 		next, err := r.records()
 		for err == nil && len(alone[side]) < len(indices[side]) {
 			var rec *record
-			if rec, err = next(); err == nil && slices.Contains(indices[side], int64(rec.line)) {
+			rec, err = next()
+			if err == nil && slices.Contains(indices[side], int64(rec.line)) {
 				alone[side] = append(alone[side], keep(rec))
 			}
 		}

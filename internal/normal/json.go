@@ -35,7 +35,8 @@ func (r *reader) startJSON() (active []cursor, err error) {
 		r.scanner.ResetBytes(r.Loaded, r.jsonOptions())
 		return active, nil
 	}
-	if r.view, err = r.open(formatLayer); err == nil {
+	r.view, err = r.open(formatLayer)
+	if err == nil {
 		r.scanner.Reset(r.view, r.jsonOptions())
 	}
 	return active, err

@@ -56,7 +56,8 @@ func (r *reader) apply(i int, v Value) error {
 			r.masks[at].start += offset
 			r.masks[at].end += offset
 		}
-		if rest = after; len(rest) == 0 {
+		rest = after
+		if len(rest) == 0 {
 			return nil
 		}
 	}
@@ -143,7 +144,8 @@ func (r *reader) settleMasks(text []byte) error {
 				continue
 			}
 		}
-		if kept = append(kept, m); rule.varies(policy.Root) {
+		kept = append(kept, m)
+		if rule.varies(policy.Root) {
 			r.countRoot(m, text)
 		}
 	}
@@ -153,7 +155,8 @@ func (r *reader) settleMasks(text []byte) error {
 
 func (r *reader) countRoot(m mask, text []byte) {
 	tally := &r.result.Tallies[m.rule]
-	if tally.Masked++; r.Rules[m.rule].Where() == "" {
+	tally.Masked++
+	if r.Rules[m.rule].Where() == "" {
 		tally.Selected++
 	}
 	r.trace(&r.result.Traces.Relocated, text[m.start:m.end])

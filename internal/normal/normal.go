@@ -142,7 +142,8 @@ func (r *reader) blame(err error) (Fault, error) {
 	_, isEncoding := errors.AsType[*encodingError](err)
 	switch {
 	case isJSON:
-		if fault.Line, fault.Column, err = r.locate(inJSON.Offset); err != nil {
+		fault.Line, fault.Column, err = r.locate(inJSON.Offset)
+		if err != nil {
 			return fault, err
 		}
 		fault.Message = fmt.Sprintf("line %d, column %d: %s", fault.Line, fault.Column, inJSON.Reason)
@@ -172,7 +173,8 @@ const maxFaults = 10 // for each rule
 // fault records that the value at hand breaks the rule at index i.
 func (r *reader) fault(i int, check Check, format string, args ...any) {
 	tally := &r.result.Tallies[i]
-	if tally.faults++; r.quiet || tally.faults > maxFaults {
+	tally.faults++
+	if r.quiet || tally.faults > maxFaults {
 		r.result.Omitted++
 		return
 	}

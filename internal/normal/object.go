@@ -150,7 +150,8 @@ func (r *reader) roleKeys(rule int) *roleKeys {
 			isWindows = isWindows || roots.IsWindows(path)
 			return path, ok
 		})
-		if k.index[filled] = i; isWindows {
+		k.index[filled] = i
+		if isWindows {
 			k.windows[strings.ReplaceAll(filled, `\`, "/")] = i
 		}
 	}

@@ -61,7 +61,8 @@ func Compile(p *policy.Policy) ([]*Rule, error) {
 	add := func(list string, index int, rule Rule) {
 		rule.Name = fmt.Sprintf("%s[%d]", list, index)
 		items, err := rule.compile()
-		if rules = append(rules, items...); err != nil {
+		rules = append(rules, items...)
+		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", rule.Name, err))
 		}
 	}
@@ -91,7 +92,8 @@ func Compile(p *policy.Policy) ([]*Rule, error) {
 // compile returns a Rule for each item of the place's lists.
 func (r Rule) compile() (items []*Rule, err error) {
 	if r.Place.Match != "" {
-		if r.pattern, err = span.Compile(r.Place.Match); err != nil {
+		r.pattern, err = span.Compile(r.Place.Match)
+		if err != nil {
 			return nil, err
 		}
 		if parsed, err := syntax.Parse(r.Place.Match, syntax.Perl); err == nil {
@@ -113,8 +115,10 @@ func (r Rule) compile() (items []*Rule, err error) {
 	}
 	for _, at := range slices.Concat(r.Place.At, r.Place.Column) {
 		item := r
-		if item.At = at; r.hasPath() {
-			if item.path, err = selector.Parse(at); err != nil {
+		item.At = at
+		if r.hasPath() {
+			item.path, err = selector.Parse(at)
+			if err != nil {
 				return nil, err
 			}
 		}

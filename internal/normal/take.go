@@ -55,7 +55,8 @@ func (r *reader) takeRequired(i int, v Value) {
 	rule, index := r.Rules[i], 0
 	written := rule.Require.Equals
 	if written == nil {
-		if index = r.result.Tallies[i].Selected - 1; index >= len(rule.literals) {
+		index = r.result.Tallies[i].Selected - 1
+		if index >= len(rule.literals) {
 			return // the count is judged at the end
 		}
 		written = rule.Require.Values[index]

@@ -25,7 +25,8 @@ func (r *reader) readBytes() (err error) {
 		}
 		return nil
 	}
-	if r.view, err = r.open(payloadLayer); err != nil {
+	r.view, err = r.open(payloadLayer)
+	if err != nil {
 		return err
 	}
 	if r.CheckOnly {
@@ -48,11 +49,13 @@ func copyAsLF(dst hash.Hash, source io.Reader, block []byte) error {
 	for held := 0; ; {
 		n, err := source.Read(block[held:])
 		text := block[:held+n]
-		if held = 0; err == nil && bytes.HasSuffix(text, []byte("\r")) {
+		held = 0
+		if err == nil && bytes.HasSuffix(text, []byte("\r")) {
 			text, held = text[:len(text)-1], 1
 		}
 		dst.Write(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))
-		if block[0] = '\r'; errors.Is(err, io.EOF) {
+		block[0] = '\r'
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -82,7 +85,8 @@ func (r *reader) records() (next func() (*record, error), err error) {
 	if r.Format == policy.CSV {
 		return r.rows()
 	}
-	if r.view, err = r.open(payloadLayer); err != nil {
+	r.view, err = r.open(payloadLayer)
+	if err != nil {
 		return nil, err
 	}
 	lines := &lineReader{reader: r, source: bufio.NewReaderSize(r.view, blockSize), unordered: r.unorderedRule() != nil}
@@ -110,7 +114,8 @@ func (r *reader) readText() error {
 	h := sha256.New()
 	r.block = r.block[:0]
 	count, err := r.sortRecords(next, &b, true, func(form []byte) {
-		if r.block = append(r.block, form...); len(r.block) >= blockSize {
+		r.block = append(r.block, form...)
+		if len(r.block) >= blockSize {
 			h.Write(r.block)
 			r.block = r.block[:0]
 		}
@@ -220,7 +225,8 @@ func (l *lineReader) next() (*record, error) {
 	ending := len(rec.ending)
 	if l.unordered {
 		// Whichever line comes last lacks the ending, so that is a trait of the file.
-		if l.loose, l.unended = 1, ending == 0; l.unended {
+		l.loose, l.unended = 1, ending == 0
+		if l.unended {
 			ending = max(1, len(before))
 		}
 	}

@@ -190,7 +190,8 @@ func (r *LogReader) Next() bool {
 }
 
 func (r *LogReader) read(dst []byte, n int) []byte {
-	if dst = slices.Grow(dst, n)[:len(dst)+n]; r.err == nil {
+	dst = slices.Grow(dst, n)[:len(dst)+n]
+	if r.err == nil {
 		_, r.err = io.ReadFull(r.source, dst[len(dst)-n:])
 	}
 	return dst

@@ -70,7 +70,8 @@ func (r *reader) open(upTo layer) (*view, error) {
 	}
 	v := &view{ctx: r.ctx, source: stored, reopen: func() (*view, error) { return r.open(upTo) }}
 	v.closers = append(v.closers, func() { stored.Close() })
-	if v.random, _ = stored.(io.ReaderAt); r.Compression != tree.Uncompressed {
+	v.random, _ = stored.(io.ReaderAt)
+	if r.Compression != tree.Uncompressed {
 		payload := tree.Payload(stored, r.Compression, tree.Limits{Bytes: r.Bytes})
 		v.closers = append(v.closers, func() { payload.Close() })
 		v.meter = &meter{source: payload, hashes: !r.CheckOnly}
@@ -82,7 +83,8 @@ func (r *reader) open(upTo layer) (*view, error) {
 	case r.Format == policy.NPY:
 		v.source, v.random = npy.NewReader(v.source, len(r.Rules) > 0), nil
 	case r.Format == policy.Notebook && upTo == formatLayer:
-		if err = v.decodeText(); err == nil {
+		err = v.decodeText()
+		if err == nil {
 			err = v.joinStreams(r.jsonOptions())
 		}
 	default:
@@ -125,7 +127,8 @@ func (v *view) Seek(offset int64, _ int) (int64, error) {
 		}
 		v.random, v.meter = buffer, whole.meter
 	}
-	if v.source = io.NewSectionReader(v.random, offset, math.MaxInt64-offset-8); errors.Is(v.err, io.EOF) {
+	v.source = io.NewSectionReader(v.random, offset, math.MaxInt64-offset-8)
+	if errors.Is(v.err, io.EOF) {
 		v.err = nil
 	}
 	return offset, v.err
@@ -145,7 +148,8 @@ func (v *view) joinStreams(options strictjson.Options) error {
 	if len(text) > maxNotebook {
 		return fmt.Errorf("the notebook passes the limit of %d bytes; give it the format \"json\"", maxNotebook)
 	}
-	if text, err = notebook.Join(text, options); err != nil {
+	text, err = notebook.Join(text, options)
+	if err != nil {
 		return err
 	}
 	joined := bytes.NewReader(text)
@@ -165,7 +169,8 @@ type meter struct {
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
-	if m.size += int64(n); m.hashes {
+	m.size += int64(n)
+	if m.hashes {
 		m.hash.Write(p[:n])
 	}
 	return n, err

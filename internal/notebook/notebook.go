@@ -104,7 +104,8 @@ func (j *joiner) output() (*stream, error) {
 		case "name":
 			return readInto(&o.name)
 		case "text":
-			if o.asLines = j.is(strictjson.Array); o.asLines {
+			o.asLines = j.is(strictjson.Array)
+			if o.asLines {
 				return j.elements(func() error { return readInto(&o.text) })
 			}
 			return readInto(&o.text)
@@ -112,7 +113,8 @@ func (j *joiner) output() (*stream, error) {
 		plain = false
 		return j.s.Skip()
 	})
-	if o.end = j.s.Mark().Offset; err != nil || !plain || fields != 3 || string(outputType) != "stream" {
+	o.end = j.s.Mark().Offset
+	if err != nil || !plain || fields != 3 || string(outputType) != "stream" {
 		return nil, err
 	}
 	return o, nil

@@ -64,7 +64,8 @@ func (r *reader) advance() error {
 	} else if err := readFull(r.source, r.item, "data"); err != nil {
 		return err
 	}
-	if r.done++; r.done > 1 {
+	r.done++
+	if r.done > 1 {
 		r.pending.WriteByte(',')
 	}
 	text, err := r.appendItem(r.pending.AvailableBuffer(), r.item)
@@ -73,7 +74,8 @@ func (r *reader) advance() error {
 }
 
 func (r *reader) start() (err error) {
-	if r.header, err = readHeader(r.source); err != nil {
+	r.header, err = readHeader(r.source)
+	if err != nil {
 		return err
 	}
 	r.item = make([]byte, r.size)

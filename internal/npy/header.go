@@ -49,7 +49,8 @@ func parseDtype(descr string) (dtype, error) {
 		return dtype{}, fmt.Errorf("the npy dtype %.80s is not supported; give the file the format \"bytes\"", descr)
 	}
 	d := dtype{descr: descr, big: m[1] == ">", kind: m[2][0]}
-	if d.size, _ = strconv.Atoi(m[2][1:]); d.kind == 'U' {
+	d.size, _ = strconv.Atoi(m[2][1:])
+	if d.kind == 'U' {
 		d.size *= 4
 	}
 	return d, nil
@@ -59,7 +60,8 @@ func parseDtype(descr string) (dtype, error) {
 func readFull(r io.Reader, p []byte, part string) error {
 	for n := 0; n < len(p); {
 		read, err := r.Read(p[n:])
-		switch n += read; {
+		n += read
+		switch {
 		case err == io.EOF && n < len(p):
 			return &SyntaxError{"the file ends inside the npy " + part}
 		case err != nil && err != io.EOF:

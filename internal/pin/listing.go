@@ -53,7 +53,8 @@ func readReceipt(ctx context.Context, name, onDisk string) (*document.Document, 
 	var saved bytes.Buffer
 	tooLarge := false
 	err := copySingle(ctx, onDisk, func(size int64) io.Writer {
-		if tooLarge = size > document.MaxBytes; tooLarge {
+		tooLarge = size > document.MaxBytes
+		if tooLarge {
 			return io.Discard
 		}
 		return &saved

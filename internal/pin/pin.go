@@ -85,7 +85,8 @@ func (c *Checker) see(ctx context.Context, path string) (pinned, error) {
 	}
 	content, ok := c.seen[path]
 	if !ok {
-		if content, err = Of(ctx, onDisk); err != nil {
+		content, err = Of(ctx, onDisk)
+		if err != nil {
 			return pinned{}, err
 		}
 		c.seen[path] = content

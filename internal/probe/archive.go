@@ -127,7 +127,8 @@ func changeTarred(to *tar.Writer, header *tar.Header, content io.Reader, change 
 	if err := change(changed, content); err != nil {
 		return err
 	}
-	if header.Size, err = changed.Seek(0, io.SeekCurrent); err != nil {
+	header.Size, err = changed.Seek(0, io.SeekCurrent)
+	if err != nil {
 		return err
 	}
 	return addToTar(to, header, io.NewSectionReader(changed, 0, header.Size))

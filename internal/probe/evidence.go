@@ -85,7 +85,8 @@ func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 
 // withFolder lets a plain name stand for the files of a folder too.
 func withFolder(pattern string) []string {
-	if pattern = path.Clean(pattern); glob.IsPattern(pattern) {
+	pattern = path.Clean(pattern)
+	if glob.IsPattern(pattern) {
 		return []string{pattern}
 	}
 	return []string{pattern, path.Join(pattern, "**")}

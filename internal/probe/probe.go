@@ -77,8 +77,8 @@ type prober struct {
 }
 
 // Run probes a claim. If the unchanged claim does not hold, the error is a *run.ResultError.
-func Run(ctx context.Context, runner *run.Runner, c *run.Claim, options Options) (*Result, error) {
-	bench, err := runner.Prepare(ctx, c, options.Status)
+func Run(ctx context.Context, claimRunner *run.Runner, c *run.Claim, options Options) (*Result, error) {
+	bench, err := claimRunner.Prepare(ctx, c, options.Status)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,8 @@ func Run(ctx context.Context, runner *run.Runner, c *run.Claim, options Options)
 	if err := p.probeAll(ctx, files); err != nil {
 		return nil, err
 	}
-	if p.result.OK = len(p.result.With(Noticed)) == len(p.result.Trials); p.result.OK {
+	p.result.OK = len(p.result.With(Noticed)) == len(p.result.Trials)
+	if p.result.OK {
 		return p.result, p.confirm(ctx)
 	}
 	if len(c.Setup) > 0 && len(p.result.With(Unnoticed)) > 0 {

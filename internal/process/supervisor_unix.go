@@ -129,7 +129,8 @@ func startOnOwnThread(j job, prepare Prepare) (pid int, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread() // It stays locked, so the thread ends with this goroutine.
-		if err = prepare(j.Config); err == nil && len(j.Args) > 0 {
+		err = prepare(j.Config)
+		if err == nil && len(j.Args) > 0 {
 			pid, err = start(j)
 		}
 	}()

@@ -80,7 +80,8 @@ func keyInAgent(path string, whyUnusable error) (*Key, error) {
 	if key.public == nil {
 		saved, _ := document.ReadFile(path + ".pub") // if unreadable, it is no key
 		var err error
-		if key.public, _, _, _, err = ssh.ParseAuthorizedKey(saved); err != nil {
+		key.public, _, _, _, err = ssh.ParseAuthorizedKey(saved)
+		if err != nil {
 			return nil, fmt.Errorf("%s %s; load it into an agent with ssh-add, and name its public half", path, problem)
 		}
 	}

@@ -130,7 +130,8 @@ func TestEveryEditBreaksTheSignature(t *testing.T) {
 	signature := must(parseSignature(must(keyOf('a').Sign(receipt))))
 	for i := range receipt {
 		edited := bytes.Clone(receipt)
-		if edited[i] ^= 1; signedText(signature, edited) != nil {
+		edited[i] ^= 1
+		if signedText(signature, edited) != nil {
 			t.Errorf("byte %d may be changed", i)
 		}
 	}

@@ -38,7 +38,8 @@ var (
 func Paths(names []string) ([]string, error) {
 	var paths []string
 	add := func(path string) {
-		if path = filepath.Clean(path); !slices.Contains(paths, path) {
+		path = filepath.Clean(path)
+		if !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}
@@ -107,7 +108,8 @@ func Examine(path string, list *signers.List, now time.Time) (Testimony, error) 
 	default:
 		text = t.authenticate(text, armoured, list, now)
 	}
-	if t.Statement, err = Parse(text); err != nil && (t.Signer != nil || errors.Is(t.Problem, errUnsigned)) {
+	t.Statement, err = Parse(text)
+	if err != nil && (t.Signer != nil || errors.Is(t.Problem, errUnsigned)) {
 		t.Problem = err
 	}
 	return t, nil
@@ -116,7 +118,8 @@ func Examine(path string, list *signers.List, now time.Time) (Testimony, error) 
 // authenticate sets the signer or the problem, and returns the text to believe.
 func (t *Testimony) authenticate(text, armoured []byte, list *signers.List, now time.Time) []byte {
 	signature, err := parseSignature(armoured)
-	if t.Problem = err; err != nil {
+	t.Problem = err
+	if err != nil {
 		return text
 	}
 	signed := signedText(signature, text)
@@ -125,11 +128,13 @@ func (t *Testimony) authenticate(text, armoured []byte, list *signers.List, now 
 		return text
 	}
 	signer, err := list.Find(signature.PublicKey, Namespace, now)
-	if t.Problem = err; err != nil {
+	t.Problem = err
+	if err != nil {
 		return text
 	}
 	// The signer is known even so, and a DRIFT must not be lost to an editor's line endings.
-	if t.Signer = &signer; !bytes.Equal(signed, text) {
+	t.Signer = &signer
+	if !bytes.Equal(signed, text) {
 		t.Problem = errLineEnds
 	}
 	return signed

@@ -117,7 +117,8 @@ func (c *committed) manifestPath(typed string) (string, error) {
 	// A file of another repository is named from that repository's top.
 	if !strings.HasPrefix(outer, "{") && c.cloneHolds {
 		var err error
-		if outer, err = c.clone.Name(outer); err != nil {
+		outer, err = c.clone.Name(outer)
+		if err != nil {
 			return "", err
 		}
 	}

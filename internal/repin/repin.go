@@ -60,13 +60,14 @@ type pinner struct {
 
 // Pin rewrites a manifest, if the new one passes its checks. An error that is a *run.Failure
 // means that the evidence does not fit the manifest.
-func Pin(ctx context.Context, runner *run.Runner, request Request) (*Result, error) {
+func Pin(ctx context.Context, claimRunner *run.Runner, request Request) (*Result, error) {
 	original, err := document.ReadFile(request.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	p := &pinner{Request: request, runner: runner, result: &Result{}}
-	if p.doc, err = document.Parse(request.Manifest, original); err != nil {
+	p := &pinner{Request: request, runner: claimRunner, result: &Result{}}
+	p.doc, err = document.Parse(request.Manifest, original)
+	if err != nil {
 		return nil, err
 	}
 	p.clone, p.noClone = source.FindClone(ctx, filepath.Dir(request.Manifest))

@@ -107,7 +107,8 @@ var plainShellWord = lazyregexp.New(`^[\pL\pN_@%+=:,./{}-]+$`)
 func shellWords(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word; !plainShellWord().MatchString(word) {
+		quoted[i] = word
+		if !plainShellWord().MatchString(word) {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -68,7 +68,8 @@ func spreadOverFiles(findings []compare.Finding, limit int) []compare.Finding {
 	}
 	var kept []compare.Finding
 	for _, finding := range findings {
-		if files[finding.File]++; files[finding.File] <= max(1, limit/len(files)) && len(kept) < limit {
+		files[finding.File]++
+		if files[finding.File] <= max(1, limit/len(files)) && len(kept) < limit {
 			kept = append(kept, finding)
 		}
 	}

@@ -76,7 +76,8 @@ func (t DraftText) unexplained(p *comparisonPage, proposal *draft.Proposal) {
 	inFile, shown, run, hint := map[string]int{}, 0, 0, ""
 	const shownInFile = 5
 	for _, d := range proposal.Unexplained {
-		if inFile[d.File]++; !t.Verbose && (inFile[d.File] > shownInFile || shown == shownFindings) {
+		inFile[d.File]++
+		if !t.Verbose && (inFile[d.File] > shownInFile || shown == shownFindings) {
 			continue
 		}
 		shown++

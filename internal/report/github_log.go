@@ -48,7 +48,8 @@ func (g *Guard) Write(text []byte) (int, error) {
 		fmt.Fprintf(&whole, "::stop-commands::%s\n", g.token)
 	}
 	whole.Write(text)
-	if g.midLine = text[len(text)-1] != '\n'; g.eachWrite {
+	g.midLine = text[len(text)-1] != '\n'
+	if g.eachWrite {
 		whole.WriteString(g.resume())
 	}
 	if _, err := whole.WriteTo(g.log); err != nil {

@@ -87,7 +87,8 @@ func (v *comparisonView) addMembers() {
 	}
 	var changed []compare.Member
 	for _, entry := range classMeanings {
-		if entry.Count = len(byClass[entry.Class]); entry.Count > 0 {
+		entry.Count = len(byClass[entry.Class])
+		if entry.Count > 0 {
 			v.Legend = append(v.Legend, entry)
 		}
 		if entry.Class != engine.Identical {

@@ -46,7 +46,8 @@ func (c *Console) Start(label string) *Task {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.tasks++; p.bars == nil {
+	p.tasks++
+	if p.bars == nil {
 		p.bars = mpb.New(mpb.WithOutput(p.terminal), mpb.WithAutoRefresh(), mpb.WithRefreshRate(100*time.Millisecond))
 	}
 	task, started := &Task{progress: p}, time.Now()
@@ -78,7 +79,8 @@ func (t *Task) Done() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		t.bar.Abort(true)
-		if p.tasks--; p.tasks == 0 {
+		p.tasks--
+		if p.tasks == 0 {
 			p.bars.Wait()
 			p.bars = nil
 		}

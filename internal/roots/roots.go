@@ -88,7 +88,8 @@ func (r Root) AppendOccurrences(found []Occurrence, text []byte) []Occurrence {
 			return found
 		}
 		start := from + at
-		if from = start + 1; r.IsAt(text, start) {
+		from = start + 1
+		if r.IsAt(text, start) {
 			from = start + len(r.Path)
 			found = append(found, Occurrence{r.Name, start, from})
 		}

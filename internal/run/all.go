@@ -22,7 +22,8 @@ func All(ctx context.Context, claims []*Claim, jobs int, check CheckFunc, observ
 		defer close(pending)
 		slots := make(chan struct{}, jobs)
 		for _, c := range claims {
-			if slots <- struct{}{}; ctx.Err() != nil {
+			slots <- struct{}{}
+			if ctx.Err() != nil {
 				return
 			}
 			outcome := make(chan *Result, 1)

@@ -97,7 +97,8 @@ func (s *session) runSetup(ctx context.Context) error {
 
 func (s *session) runCommand(ctx context.Context) (err error) {
 	s.status("running the command")
-	if s.main, err = s.step(ctx, commandStep, s.claim.Command); err != nil {
+	s.main, err = s.step(ctx, commandStep, s.claim.Command)
+	if err != nil {
 		return err
 	}
 	s.result.Main = &s.main.Step

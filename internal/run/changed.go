@@ -193,7 +193,8 @@ func pathsIn(argument string) []string {
 			word = path.Dir(word[:wild])
 		}
 		names = append(names, defaultFiles[path.Base(word)]...)
-		if word = strings.TrimSuffix(word, "/..."); word != "" {
+		word = strings.TrimSuffix(word, "/...")
+		if word != "" {
 			// As a module's name, stats.fit is stats/fit.py or the folder stats/fit.
 			module := strings.ReplaceAll(word, ".", "/")
 			names = append(names, path.Clean(word), module, module+".py")

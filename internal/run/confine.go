@@ -131,7 +131,8 @@ func (s *session) prepareSandbox(ctx context.Context) (err error) {
 			return committed && path != s.python
 		}
 	}
-	if s.sandbox, err = sandbox.New(ctx, plan); err != nil {
+	s.sandbox, err = sandbox.New(ctx, plan)
+	if err != nil {
 		return err
 	}
 	s.folders.alsoRestored = append(s.folders.alsoRestored, plan.State)

@@ -174,7 +174,8 @@ func (t trial) runUnchanged(ctx context.Context) error {
 		return nothingShownf("its unchanged run %s", unchanged.broken.Reason)
 	}
 	if meets && expect.Replay != "" {
-		if meets, err = t.replayDrifts(ctx); err != nil {
+		meets, err = t.replayDrifts(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -87,7 +87,8 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 		return h, err
 	}
 	h = Handover{Path: c.Path, Manifest: c.saved, At: c.At}
-	if h.Commit, err = r.CommitOf(ctx, c); err != nil {
+	h.Commit, err = r.CommitOf(ctx, c)
+	if err != nil {
 		return h, err
 	}
 	if c.Origin != nil {
@@ -155,7 +156,8 @@ func (r *Runner) TakeOver(ctx context.Context, h Handover) (*Claim, *Result, err
 		c.Clone, c.NoClone = sameClone(ctx, h.Clone)
 	}
 	if h.Origin != "" {
-		if c.Origin, err = OpenOrigin(ctx, r.Cache, h.Origin, r.Offline, nil); err != nil {
+		c.Origin, err = OpenOrigin(ctx, r.Cache, h.Origin, r.Offline, nil)
+		if err != nil {
 			return nil, nil, err
 		}
 		defer c.Origin.Close()

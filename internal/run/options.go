@@ -24,7 +24,8 @@ type Options struct {
 // Absolute returns options that mean the same in any working folder.
 func (o Options) Absolute() (_ Options, err error) {
 	if strings.ContainsRune(o.Python, filepath.Separator) {
-		if o.Python, err = filepath.Abs(o.Python); err != nil {
+		o.Python, err = filepath.Abs(o.Python)
+		if err != nil {
 			return o, err
 		}
 	}

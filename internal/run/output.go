@@ -31,7 +31,8 @@ func (o *output) Write(chunk []byte) (int, error) {
 	}
 	forHead := min(len(chunk), keptBytes-len(o.head))
 	o.head = append(o.head, chunk[:forHead]...)
-	if o.tail = append(o.tail, chunk[forHead:]...); len(o.tail) > 4*keptBytes {
+	o.tail = append(o.tail, chunk[forHead:]...)
+	if len(o.tail) > 4*keptBytes {
 		o.tail = keepLast(o.tail, keptBytes)
 	}
 	return len(chunk), nil
@@ -100,7 +101,8 @@ func (s *search) feed(chunk []byte) {
 		}
 		var line []byte
 		line, chunk, s.afterCR = bytes.Cut(chunk, []byte("\r"))
-		if s.window = append(s.window, line...); s.afterCR {
+		s.window = append(s.window, line...)
+		if s.afterCR {
 			s.window = append(s.window, '\n')
 		}
 	}

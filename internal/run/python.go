@@ -70,7 +70,8 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 		}
 		return []string{fmt.Sprintf("python (%v)", err)}
 	}
-	if s.python = python; !hasNeeds {
+	s.python = python
+	if !hasNeeds {
 		return nil
 	}
 	facts, err := askPython(ctx, python, s.probeEnvironment(), needs.Packages)

@@ -69,18 +69,22 @@ func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bo
 		}
 	}()
 	request := o.request(source.Request{Repository: ".", Offline: offline, Progress: progress})
-	if request.Commit, err = source.ResolveRemote(ctx, store, request, rev); err != nil {
+	request.Commit, err = source.ResolveRemote(ctx, store, request, rev)
+	if err != nil {
 		return nil, err
 	}
 	o.sha = request.Commit
-	if o.commit, err = source.Fetch(ctx, store, request); err != nil {
+	o.commit, err = source.Fetch(ctx, store, request)
+	if err != nil {
 		return nil, err
 	}
-	if o.scratch, err = store.NewScratch(); err != nil {
+	o.scratch, err = store.NewScratch()
+	if err != nil {
 		return nil, err
 	}
 	top := filepath.Join(o.scratch.Dir, "repo")
-	if o.checkout, err = o.commit.Checkout(ctx, top); err != nil {
+	o.checkout, err = o.commit.Checkout(ctx, top)
+	if err != nil {
 		return nil, err
 	}
 	o.clone, err = source.FindClone(ctx, top)
@@ -145,7 +149,8 @@ func (o *Origin) Claims(ids []string) ([]*Claim, error) {
 		var chosen []string
 		for _, id := range ids {
 			path, err := pathOfID(paths, id)
-			if problems = append(problems, err); err == nil && !slices.Contains(chosen, path) {
+			problems = append(problems, err)
+			if err == nil && !slices.Contains(chosen, path) {
 				chosen = append(chosen, path)
 			}
 		}

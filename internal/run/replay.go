@@ -44,15 +44,18 @@ func (s *session) sealReference(ctx context.Context) (err error) {
 	s.status("taking the reference")
 	r := &replay{copies: map[string]string{}, given: map[string]string{}, expected: map[string]string{}}
 	s.replay = r
-	if r.policy, err = s.readPolicy(declared.Policy); err != nil {
+	r.policy, err = s.readPolicy(declared.Policy)
+	if err != nil {
 		return fmt.Errorf("the replay's policy is invalid: %w", err)
 	}
 	r.reference = compare.Paths{Roots: declared.Reference.Roots, With: map[string]string{}}
-	if r.reference.Tree, err = s.copyReference(declared.Reference.Tree); err != nil {
+	r.reference.Tree, err = s.copyReference(declared.Reference.Tree)
+	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared.Reference.With)) {
-		if r.reference.With[name], err = s.copyReference(declared.Reference.With[name]); err != nil {
+		r.reference.With[name], err = s.copyReference(declared.Reference.With[name])
+		if err != nil {
 			return err
 		}
 	}
@@ -150,7 +153,8 @@ func (s *session) compareReplay(ctx context.Context) (err error) {
 	if s.replay == nil {
 		return nil
 	}
-	if s.result.Replay, err = s.compare(ctx, true); err != nil {
+	s.result.Replay, err = s.compare(ctx, true)
+	if err != nil {
 		return err
 	}
 	return judgeReplay(s.result.Replay)
@@ -217,15 +221,18 @@ func (s *session) candidate() (paths compare.Paths, err error) {
 	declared := s.claim.Replay.Candidate
 	paths = compare.Paths{Roots: map[string]string{}, With: map[string]string{}}
 	for name, root := range declared.Roots {
-		if paths.Roots[name] = s.fill(root); paths.Roots[name] != root {
+		paths.Roots[name] = s.fill(root)
+		if paths.Roots[name] != root {
 			paths.Roots[name] = filepath.Clean(paths.Roots[name])
 		}
 	}
-	if paths.Tree, err = s.locateOutput(declared.Tree); err != nil {
+	paths.Tree, err = s.locateOutput(declared.Tree)
+	if err != nil {
 		return paths, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(declared.With)) {
-		if paths.With[name], err = s.locateOutput(declared.With[name]); err != nil {
+		paths.With[name], err = s.locateOutput(declared.With[name])
+		if err != nil {
 			return paths, err
 		}
 	}

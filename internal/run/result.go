@@ -129,7 +129,8 @@ func NewResult(c *Claim) *Result {
 // of a Failure, and UNVERIFIABLE for any other error.
 func (r *Result) Conclude(err error) {
 	r.FinishedAt = time.Now().UTC()
-	if r.OK = err == nil; r.OK {
+	r.OK = err == nil
+	if r.OK {
 		r.Verdict = Match
 		return
 	}

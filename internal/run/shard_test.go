@@ -24,7 +24,8 @@ func TestShardsPartitionAndBalance(t *testing.T) {
 			again := Shard(shuffled, i+1, len(loads))
 			for _, c := range Shard(claims, i+1, len(loads)) {
 				loads[i] += c.Needs.Seconds
-				if homes[c]++; !slices.Contains(again, c) {
+				homes[c]++
+				if !slices.Contains(again, c) {
 					t.Fatalf("the order of the claims moved %s", c.ID)
 				}
 			}

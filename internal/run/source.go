@@ -27,7 +27,8 @@ func (s *session) placeSource(ctx context.Context) (err error) {
 		return err
 	}
 	s.status("checking out " + s.result.Commit[:12])
-	if s.checkout, err = s.commit.Checkout(ctx, s.folders.checkout); err != nil {
+	s.checkout, err = s.commit.Checkout(ctx, s.folders.checkout)
+	if err != nil {
 		return err
 	}
 	s.result.Notes = append(s.result.Notes, s.checkout.Notices...)
@@ -123,7 +124,8 @@ func (s *session) resolveHead(ctx context.Context) error {
 }
 
 func (s *session) makeFolders() (err error) {
-	if s.scratch, err = s.runner.Cache.NewScratch(); err != nil {
+	s.scratch, err = s.runner.Cache.NewScratch()
+	if err != nil {
 		return err
 	}
 	in := func(name string) string { return filepath.Join(s.scratch.Dir, name) }

@@ -44,7 +44,8 @@ func (s *session) saveState(name string, base state) (state, error) {
 			continue
 		}
 		var err error
-		if saved[folder], err = snapshot.Take(folder, filepath.Join(s.folders.private, name+strconv.Itoa(i)), base[folder]); err != nil {
+		saved[folder], err = snapshot.Take(folder, filepath.Join(s.folders.private, name+strconv.Itoa(i)), base[folder])
+		if err != nil {
 			return nil, fmt.Errorf("cannot save %s for the controls: %w", filepath.Base(folder), err)
 		}
 	}

@@ -46,7 +46,8 @@ func (s *session) step(ctx context.Context, kind stepKind, command []string) (*a
 		return nil, fmt.Errorf("cannot save the command's output: %w", err)
 	}
 	a.Stdout, a.Stderr, a.Seconds = stdout.String(), stderr.String(), roundedSeconds(outcome.Duration)
-	if a.broken = s.unfinished(outcome, startErr); a.broken == nil {
+	a.broken = s.unfinished(outcome, startErr)
+	if a.broken == nil {
 		a.ExitCode = &outcome.ExitCode
 		a.broken = s.hindered(kind, a)
 	} else if len(a.Refused) > 0 {

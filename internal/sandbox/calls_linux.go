@@ -117,7 +117,8 @@ func (c call) readPath(address uint64) (string, error) {
 			return "", err
 		}
 		text, _, ended := bytes.Cut(part, []byte{0})
-		if path = append(path, text...); ended {
+		path = append(path, text...)
+		if ended {
 			return string(path), nil
 		}
 		address += uint64(len(part))
@@ -218,7 +219,8 @@ func observeConnect(c call) error {
 	if kind, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_TYPE); kind != unix.SOCK_STREAM {
 		return errProceed
 	}
-	if address = canonicalAddress(address); address.Addr().IsLoopback() && len(listenersOn(address.Port())) > 0 {
+	address = canonicalAddress(address)
+	if address.Addr().IsLoopback() && len(listenersOn(address.Port())) > 0 {
 		ownServer.send(address.String())
 	} else {
 		refused.send(address.String())

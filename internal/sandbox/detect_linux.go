@@ -54,7 +54,8 @@ func detectLandlock(ctx context.Context) (Mechanism, error) {
 		return Mechanism{}, errors.New("it needs seccomp beside it")
 	}
 	m := landlockWith(features{Seccomp: true, Broker: canBroker(), ABI: abi})
-	if err = try(ctx, m); err != nil && m.features.Broker {
+	err = try(ctx, m)
+	if err != nil && m.features.Broker {
 		m = landlockWith(features{Seccomp: true, ABI: abi})
 		err = try(ctx, m)
 	}

@@ -44,7 +44,8 @@ func (b *broker) changeMetadata(c call, m metadataCall) error {
 	}
 	if m.path != unused && c.args[m.path] != 0 {
 		var err error
-		if path, err = c.readPath(c.args[m.path]); err != nil {
+		path, err = c.readPath(c.args[m.path])
+		if err != nil {
 			return err
 		}
 		if path == "" && flags&unix.AT_EMPTY_PATH == 0 {

@@ -68,7 +68,8 @@ func wordsOf(line string) []string {
 func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool) {
 	path, _, exists := resolve(word)
 	if !exists {
-		if path, _, exists = resolve(filepath.Dir(word)); !exists || !refused {
+		path, _, exists = resolve(filepath.Dir(word))
+		if !exists || !refused {
 			return Obstacle{}, false
 		}
 		writing = true

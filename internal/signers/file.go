@@ -49,7 +49,8 @@ func Parse(file string, saved []byte) (*List, error) {
 	list := &List{}
 	var problems []error
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		e, err := parseEntry(line)
@@ -76,7 +77,8 @@ func parseEntry(line string) (entry, error) {
 	seen := map[string]bool{}
 	for _, option := range options {
 		name, value, hasValue := strings.Cut(option, "=")
-		if name = strings.ToLower(name); seen[name] {
+		name = strings.ToLower(name)
+		if seen[name] {
 			return e, fmt.Errorf("the option %q is given twice", name)
 		}
 		seen[name] = true

@@ -134,7 +134,8 @@ func (j *job) explain(end sighting) *run.Failure {
 	if strings.Contains(words, "memory") || strings.Contains(words, "oom") {
 		next = endings[outOfMemory].next
 	}
-	if words = cmp.Or(words, lastLines(log)); words != "" {
+	words = cmp.Or(words, lastLines(log))
+	if words != "" {
 		reason += "; its log says: " + words
 	}
 	return unverifiable(reason, next)

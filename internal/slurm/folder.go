@@ -157,7 +157,8 @@ func (f folder) receive(o *order, id string) (*run.Result, error) {
 
 // ownBinary returns the path of this program, and the digest of what is there now.
 func ownBinary() (path, digest string, err error) {
-	if path, err = os.Executable(); err != nil {
+	path, err = os.Executable()
+	if err != nil {
 		return "", "", err
 	}
 	file, err := os.Open(path)

@@ -83,7 +83,8 @@ func (j *job) sbatch(ctx context.Context, env, args []string) error {
 	// After an interrupt it gets a moment to finish, so that there is a job to cancel or none.
 	cmd.Cancel, cmd.WaitDelay = func() error { return nil }, 5*time.Second
 	j.inFlight, j.since = true, time.Now()
-	if err = cmd.Run(); j.readID() {
+	err = cmd.Run()
+	if j.readID() {
 		return nil
 	}
 	said := oneLine(j.files.text(refusalFile))
@@ -154,7 +155,8 @@ func (j *job) reachedSlurm(ctx context.Context, q *queue, status func(string)) (
 func (j *job) follow(ctx context.Context, q *queue, status func(string)) (sighting, error) {
 	end, err := load[sighting](j.files, endingFile)
 	if err != nil {
-		if end, err = j.awaitEnd(ctx, q, status); err != nil {
+		end, err = j.awaitEnd(ctx, q, status)
+		if err != nil {
 			return end, err
 		}
 		// Should this fail, a resumed run still has the queue, the accounts and the log.

@@ -38,9 +38,9 @@ func RunJob(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	runner := &run.Runner{Cache: store, Options: o.Options}
-	runner.Offline = true
-	c, result, err := runner.TakeOver(ctx, o.Claim)
+	claimRunner := &run.Runner{Cache: store, Options: o.Options}
+	claimRunner.Offline = true
+	c, result, err := claimRunner.TakeOver(ctx, o.Claim)
 	if err != nil {
 		return err
 	}

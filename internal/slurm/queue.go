@@ -86,11 +86,13 @@ func (q *queue) run(ctx context.Context, p *poll) {
 	defer q.polling.Unlock()
 	defer close(p.done)
 	for began := time.Now(); !q.takeIfDue(p, began); {
-		if p.err = sleep(ctx, q.pace.fastest/4); p.err != nil {
+		p.err = sleep(ctx, q.pace.fastest/4)
+		if p.err != nil {
 			return
 		}
 	}
-	if p.jobs, p.err = q.commands.listQueue(ctx); p.err == nil {
+	p.jobs, p.err = q.commands.listQueue(ctx)
+	if p.err == nil {
 		q.failures = 0
 		q.addAccounted(ctx, p)
 	} else if q.failures++; q.failures == 2 && ctx.Err() == nil {

@@ -74,7 +74,8 @@ func (b *Backend) adopt(dir string) (*job, error) {
 	j := newJob(held)
 	j.inFlight, j.since = !j.files.has(endingFile), time.Now()
 	j.readID()
-	if j.order, err = load[order](j.files, orderFile); err == nil {
+	j.order, err = load[order](j.files, orderFile)
+	if err == nil {
 		err = j.own()
 	}
 	if err != nil {

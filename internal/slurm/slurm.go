@@ -61,7 +61,7 @@ type Backend struct {
 }
 
 // Open readies the claims for Check. The runner fetches for them, and its options go to each job.
-func Open(ctx context.Context, runner *run.Runner, claims []*run.Claim, config Config) (*Backend, error) {
+func Open(ctx context.Context, claimRunner *run.Runner, claims []*run.Claim, config Config) (*Backend, error) {
 	options, err := parseOptions(config.Sbatch)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func Open(ctx context.Context, runner *run.Runner, claims []*run.Claim, config C
 	if err != nil {
 		return nil, err
 	}
-	blank, err := blankOrder(runner)
+	blank, err := blankOrder(claimRunner)
 	if err != nil {
 		return nil, err
 	}
@@ -81,10 +81,10 @@ func Open(ctx context.Context, runner *run.Runner, claims []*run.Claim, config C
 	}
 	slurm := commands{env}
 	b := &Backend{
-		runner: runner, config: config, options: options, blank: blank,
+		runner: claimRunner, config: config, options: options, blank: blank,
 		queue:       &queue{commands: slurm, pace: usualPace, warn: config.Warn},
 		largestNode: sync.OnceValue(func() int { return slurm.largestNode(ctx) }),
-		release:     runner.Cache.Hold(),
+		release:     claimRunner.Cache.Hold(),
 		preparing:   semaphore.NewWeighted(preparations),
 		jobs:        map[string]*job{},
 	}
@@ -95,14 +95,16 @@ func Open(ctx context.Context, runner *run.Runner, claims []*run.Claim, config C
 	return b, nil
 }
 
-func blankOrder(runner *run.Runner) (o order, err error) {
-	if o.Cache = runner.Cache.Dir(); strings.ContainsFunc(o.Cache, unicode.IsControl) {
+func blankOrder(claimRunner *run.Runner) (o order, err error) {
+	o.Cache = claimRunner.Cache.Dir()
+	if strings.ContainsFunc(o.Cache, unicode.IsControl) {
 		return o, fmt.Errorf("the cache %q has a control character in its path, which Slurm cannot report; set RECHECK_CACHE to another folder", o.Cache)
 	}
-	if o.Binary, o.BinarySHA256, err = ownBinary(); err != nil {
+	o.Binary, o.BinarySHA256, err = ownBinary()
+	if err != nil {
 		return o, fmt.Errorf("cannot read recheck's own binary, which the jobs run: %w", err)
 	}
-	o.Options, err = runner.Absolute()
+	o.Options, err = claimRunner.Absolute()
 	return o, err
 }
 
@@ -164,7 +166,8 @@ func (b *Backend) submit(ctx context.Context, c *run.Claim, unchecked *run.Resul
 	}
 	j, o := newJob(held), b.blank
 	b.setJob(c, j)
-	if o.Claim, err = b.runner.HandOver(ctx, c, unchecked, status); err != nil {
+	o.Claim, err = b.runner.HandOver(ctx, c, unchecked, status)
+	if err != nil {
 		return nil, err
 	}
 	if err := j.write(o); err != nil {

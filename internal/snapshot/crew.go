@@ -49,7 +49,8 @@ func (c *crew) work() {
 		c.mu.Unlock()
 		err := task()
 		c.mu.Lock()
-		if c.busy--; c.err == nil {
+		c.busy--
+		if c.err == nil {
 			c.err = err
 		}
 	}

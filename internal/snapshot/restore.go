@@ -36,7 +36,8 @@ func (s *Snapshot) restore(hasty bool) error {
 	if err := sv.repair(); err != nil {
 		return err
 	}
-	if s.settled = settled; !hasty { // only a full survey confirms every stamp
+	s.settled = settled
+	if !hasty { // only a full survey confirms every stamp
 		s.settled = fileClock()
 	}
 	s.effort += sv.effort.Load()
@@ -129,7 +130,8 @@ func (sv *survey) folder(p placed, now status) error {
 	children := p.children
 	if !untouched {
 		var err error
-		if children, err = sv.list(p.node, path); err != nil {
+		children, err = sv.list(p.node, path)
+		if err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,8 @@ func Take(dir, store string, base *Snapshot) (*Snapshot, error) {
 	saved := &vault{dir: store}
 	sc := &scan{horizon: base.horizon(), unlock: true, keep: saved.keep}
 	root, err := sc.run(dir, before)
-	if err = errors.Join(err, saved.close()); err != nil {
+	err = errors.Join(err, saved.close())
+	if err != nil {
 		return nil, err
 	}
 	return &Snapshot{dir: dir, root: root, settled: fileClock()}, nil
@@ -150,7 +151,8 @@ func (sc *scan) folder(p placed, before *node, untouched bool) error {
 		return err
 	}
 	if !untouched && !sc.statOnly {
-		if p.xattrs, err = readAttributes(path); err != nil {
+		p.xattrs, err = readAttributes(path)
+		if err != nil {
 			return err
 		}
 	}
@@ -161,7 +163,8 @@ func (sc *scan) folder(p placed, before *node, untouched bool) error {
 		}
 		child := &nodes[i]
 		child.name = name
-		if child.status, err = f.lstat(name); err != nil {
+		child.status, err = f.lstat(name)
+		if err != nil {
 			return err
 		}
 		p.children = append(p.children, child)

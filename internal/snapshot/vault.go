@@ -59,7 +59,8 @@ func (v *vault) reserve(size int64) (offset int64, err error) {
 		if err := os.MkdirAll(v.dir, 0o700); err != nil {
 			return 0, err
 		}
-		if v.file, err = os.CreateTemp(v.dir, "saved-"); err != nil {
+		v.file, err = os.CreateTemp(v.dir, "saved-")
+		if err != nil {
 			return 0, err
 		}
 		v.spans = map[gitobject.ID]span{}

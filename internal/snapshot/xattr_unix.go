@@ -49,7 +49,8 @@ func readSized(read func(into []byte) (int, error)) (string, error) {
 		return "", err
 	}
 	buffer := make([]byte, size)
-	if size, err = read(buffer); err != nil {
+	size, err = read(buffer)
+	if err != nil {
 		return "", err
 	}
 	return string(buffer[:size]), nil

@@ -51,13 +51,15 @@ func (c *Commit) Checkout(ctx context.Context, dir string) (*Checkout, error) {
 	var co *Checkout
 	err = c.withParts(ctx, func(parts []*part) (err error) {
 		co = newCheckout(dir, parts)
-		if co.entry, err = c.cache.Reserve(cache.Checkouts, co.key); err != nil {
+		co.entry, err = c.cache.Reserve(cache.Checkouts, co.key)
+		if err != nil {
 			return err
 		}
 		if co.reuse() {
 			return nil
 		}
-		if err = snapshot.Remove(dir); err == nil {
+		err = snapshot.Remove(dir)
+		if err == nil {
 			err = co.write(ctx)
 		}
 		if err != nil {

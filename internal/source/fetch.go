@@ -202,7 +202,8 @@ func (c *Commit) gather(ctx context.Context, w wanted, depth int) ([]*part, erro
 		if err != nil {
 			return nil, err
 		}
-		if parts = append(parts, below...); len(parts) > maxSubmodules || depth >= maxNesting {
+		parts = append(parts, below...)
+		if len(parts) > maxSubmodules || depth >= maxNesting {
 			return nil, fmt.Errorf("the commit has over %d submodules, or nests them over %d deep", maxSubmodules, maxNesting)
 		}
 	}

@@ -159,7 +159,8 @@ func resolve(parts []*part, name string) (*part, gitobject.TreeEntry, error) {
 		here := step{at.part, entry, at.path + next + "/"}
 		if entry.Mode == gitobject.ModeSymlink {
 			target, err := at.part.store.Read(entry.ID, gitobject.KindBlob)
-			if links++; err == nil && (path.IsAbs(string(target)) || links > maxSymlinks) {
+			links++
+			if err == nil && (path.IsAbs(string(target)) || links > maxSymlinks) {
 				err = errLeavesCommit
 			}
 			if err != nil {
@@ -169,7 +170,8 @@ func resolve(parts []*part, name string) (*part, gitobject.TreeEntry, error) {
 			continue
 		}
 		if entry.Mode == gitobject.ModeSubmodule {
-			if here.part = partAt(parts, here.path); here.part == nil {
+			here.part = partAt(parts, here.path)
+			if here.part == nil {
 				return at.part, entry, fs.ErrNotExist
 			}
 			here.entry = gitobject.TreeEntry{Mode: gitobject.ModeTree, ID: here.part.Tree}

@@ -75,7 +75,8 @@ func (p *part) borrows() []string {
 func alternatesText(dirs []string) string {
 	var text strings.Builder
 	for _, dir := range dirs {
-		if dir = filepath.ToSlash(dir); strings.Contains(dir, "\n") {
+		dir = filepath.ToSlash(dir)
+		if strings.Contains(dir, "\n") {
 			dir = quote(dir)
 		}
 		text.WriteString(dir + "\n")
@@ -126,12 +127,14 @@ func cachedTrees(files []file, name, dir string, id gitobject.ID) (encoded []byt
 	folders := 0
 	for len(files) > 0 && strings.HasPrefix(files[0].path, dir) {
 		f := files[0]
-		if files = files[1:]; f.mode != gitobject.ModeTree {
+		files = files[1:]
+		if f.mode != gitobject.ModeTree {
 			count++
 			continue
 		}
 		sub, n, after := cachedTrees(files, f.path[len(dir):], f.path+"/", f.id)
-		if files = after; n > 0 {
+		files = after
+		if n > 0 {
 			below, count, folders = append(below, sub...), count+n, folders+1
 		}
 	}

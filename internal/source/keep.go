@@ -27,7 +27,8 @@ func (c *Commit) keep(ctx context.Context, p *part, w wanted) error {
 		return err
 	}
 	c.request.report("copying commit " + p.id.String() + " into the cache")
-	if _, err = m.fill(ctx, l, p.id, c.request, func(rm *remote) error { return rm.copyPart(ctx, p) }); err != nil {
+	_, err = m.fill(ctx, l, p.id, c.request, func(rm *remote) error { return rm.copyPart(ctx, p) })
+	if err != nil {
 		return fmt.Errorf("cannot copy commit %s from the clone %q into the cache: %w", p.id, p.clone.Top, err)
 	}
 	return nil

@@ -90,7 +90,8 @@ func fileTime(committed time.Time) time.Time {
 func (co *Checkout) write(ctx context.Context) error {
 	modified := fileTime(co.content.parts[0].Time)
 	var err error
-	if co.Snapshot, err = snapshot.Create(co.dir, co.content, modified); err != nil {
+	co.Snapshot, err = snapshot.Create(co.dir, co.content, modified)
+	if err != nil {
 		return err
 	}
 	defer func() { co.content.writing = nil }()

@@ -40,7 +40,8 @@ func newShapes(pattern string) (*shapes, error) {
 	s := &shapes{memos: sync.Pool{New: func() any { return &memo{spans: map[string][]Span{}} }}}
 	first := map[string]byte{}
 	for c := range len(s.alike) {
-		if s.alike[c] = byte(c); c >= utf8.RuneSelf {
+		s.alike[c] = byte(c)
+		if c >= utf8.RuneSelf {
 			continue
 		}
 		key := answers(program, rune(c))
@@ -64,11 +65,13 @@ func answers(program *syntax.Prog, c rune) string {
 		case syntax.InstRuneAnyNotNL:
 			yes = c != '\n'
 		case syntax.InstEmptyWidth:
-			if yes = c == '\n'; syntax.EmptyOp(inst.Arg)&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0 {
+			yes = c == '\n'
+			if syntax.EmptyOp(inst.Arg)&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0 {
 				yes = syntax.IsWordChar(c)
 			}
 		}
-		if all = append(all, 0); yes {
+		all = append(all, 0)
+		if yes {
 			all[i] = 1
 		}
 	}
@@ -92,7 +95,8 @@ func (s *shapes) recall(text []byte, search func([]byte) []Span) []Span {
 		return spans
 	}
 	spans = search(text)
-	if m.size += len(shape) + spanSize*(1+len(spans)); m.size > largestMemo {
+	m.size += len(shape) + spanSize*(1+len(spans))
+	if m.size > largestMemo {
 		clear(m.spans)
 		m.size = 0
 	} else {

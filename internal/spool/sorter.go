@@ -38,7 +38,8 @@ type Sorter struct {
 
 // Add takes an entry. It must not be called after Sort.
 func (s *Sorter) Add(e Entry) error {
-	if s.entries = append(s.entries, e); len(s.entries) < runLength {
+	s.entries = append(s.entries, e)
+	if len(s.entries) < runLength {
 		return nil
 	}
 	return s.spill()

@@ -78,14 +78,16 @@ func (b *Buffer) Size() int64 { return int64(len(b.chunks))*chunkSize + int64(le
 func (b *Buffer) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		n := min(len(rest), chunkSize-len(b.tail))
-		if b.tail, rest = append(b.tail, rest[:n]...), rest[n:]; len(b.tail) < chunkSize {
+		b.tail, rest = append(b.tail, rest[:n]...), rest[n:]
+		if len(b.tail) < chunkSize {
 			break
 		}
 		c, err := b.store.put(b.tail)
 		if err != nil {
 			return 0, err
 		}
-		if b.chunks, b.tail = append(b.chunks, c), b.tail[:0]; c.data != nil {
+		b.chunks, b.tail = append(b.chunks, c), b.tail[:0]
+		if c.data != nil {
 			b.tail = make([]byte, 0, chunkSize)
 		}
 	}
@@ -108,7 +110,8 @@ func (b *Buffer) ReadAt(p []byte, offset int64) (n int, err error) {
 			continue
 		}
 		read, err := c.file.ReadAt(p[n:min(len(p), n+chunkSize-int(within))], c.offset+within)
-		if n += read; err != nil {
+		n += read
+		if err != nil {
 			return n, errors.New("reading temporary data: " + err.Error()) // never to be taken for io.EOF
 		}
 	}

@@ -64,7 +64,8 @@ func checkAllWays(t *testing.T, text []byte) (form []byte) {
 				}
 			}
 		}
-		if form = nil; valid {
+		form = nil
+		if valid {
 			form = want.buf
 		}
 	}

@@ -102,7 +102,8 @@ func (l *layout) confirm(skeleton []byte) *layout {
 	l.found, l.room = make([]extent, len(l.gaps)-1), longValue
 	if l.depth > 1 {
 		// Then a member's value may be nearly all of the element.
-		if l.room -= len(skeleton); l.room < 0 {
+		l.room -= len(skeleton)
+		if l.room < 0 {
 			return l
 		}
 	}

@@ -150,7 +150,8 @@ func (f *Form) rearrange(start, first int) {
 	for _, entry := range order {
 		m := &f.members[uint32(entry)]
 		at := m.start - start
-		if to = to[copy(to, from[at:at+int(m.size)]):]; len(to) > 0 {
+		to = to[copy(to, from[at:at+int(m.size)]):]
+		if len(to) > 0 {
 			to[0], to = ',', to[1:]
 		}
 	}

@@ -77,7 +77,8 @@ value:
 	}
 	switch c {
 	case '"':
-		if end = plainEnd(buf, i+1); uint(end) < uint(len(buf)) && buf[end] == '"' {
+		end = plainEnd(buf, i+1)
+		if uint(end) < uint(len(buf)) && buf[end] == '"' {
 			i = end + 1
 			goto separator
 		}
@@ -97,14 +98,17 @@ value:
 		top.first = len(f.members)
 		goto firstKey
 	case '-':
-		if end = i + 2; uint(end) < uint(len(buf)) {
-			if c = buf[i+1]; c-'1' <= 8 || c == '0' && buf[end] == '.' {
+		end = i + 2
+		if uint(end) < uint(len(buf)) {
+			c = buf[i+1]
+			if c-'1' <= 8 || c == '0' && buf[end] == '.' {
 				goto number
 			}
 		}
 	case 't', 'n', 'f':
 		if i+8 <= len(buf) && !s.options.Untyped {
-			if end = literalEnd(binary.LittleEndian.Uint64(buf[i:]), i); end > 0 {
+			end = literalEnd(binary.LittleEndian.Uint64(buf[i:]), i)
+			if end > 0 {
 				i = end
 				goto separator
 			}
@@ -131,7 +135,8 @@ number: // c is the first digit, and end is just past it
 	if uint(end) >= uint(len(buf)) {
 		goto scalar
 	}
-	if c = buf[end]; c == ',' || c == ']' || c == '}' || c <= ' ' {
+	c = buf[end]
+	if c == ',' || c == ']' || c == '}' || c <= ' ' {
 		i = end
 		goto separator
 	}
@@ -160,7 +165,8 @@ closed:
 
 separator:
 	if len(frames) == 0 {
-		if s.pos, s.frames = i, frames; encode {
+		s.pos, s.frames = i, frames
+		if encode {
 			f.buf = append(f.buf, buf[run:i]...)
 		}
 		return nil
@@ -176,8 +182,10 @@ separator:
 				f.buf, run = append(f.buf, buf[run:i]...), i
 				f.fold(top.start, tagPrefixDigest)
 			}
-			if i++; i >= s.nextAttempt || room-len(frames) > s.attemptRoom {
-				if s.pos = i; encode {
+			i++
+			if i >= s.nextAttempt || room-len(frames) > s.attemptRoom {
+				s.pos = i
+				if encode {
 					f.buf = append(f.buf, buf[run:i]...)
 				}
 				s.passBulk(f, encode, top.start, room-len(frames))
@@ -217,7 +225,8 @@ key:
 		want = wantKey
 		goto gap
 	}
-	if end = plainEnd(buf, i+1); uint(end) < uint(len(buf)) && buf[end] == '"' {
+	end = plainEnd(buf, i+1)
+	if uint(end) < uint(len(buf)) && buf[end] == '"' {
 		end++
 		if encode {
 			f.noteKey(buf[i:end], len(f.buf)+i-run, s.base+int64(i))
@@ -227,7 +236,8 @@ key:
 		}
 		i = end
 	} else {
-		if s.pos = i; encode {
+		s.pos = i
+		if encode {
 			f.buf = append(f.buf, buf[run:i]...)
 		}
 		quoted, offset, err := s.key()

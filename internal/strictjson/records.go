@@ -33,7 +33,8 @@ func (s *Scanner) passLaidOut(f *Form, encode bool, start, room int) (count int)
 		if end == 0 || encode && size > l.room {
 			return count
 		}
-		if s.pos = end; !encode {
+		s.pos = end
+		if !encode {
 			continue
 		}
 		for _, slot := range l.slots {
@@ -59,10 +60,12 @@ func (l *layout) fit(buf []byte, i int, canonical bool) (end, size int) {
 			g.size > gapWords && string(buf[i+gapWords:i+g.size]) != g.rest {
 			return 0, 0
 		}
-		if i += g.size; n == len(l.found) {
+		i += g.size
+		if n == len(l.found) {
 			break
 		}
-		if end = plainScalarEnd(buf, i, canonical); end == 0 {
+		end = plainScalarEnd(buf, i, canonical)
+		if end == 0 {
 			return 0, 0
 		}
 		l.found[n], size, i = extent{i, end}, size+end-i, end
@@ -80,14 +83,16 @@ func plainScalarEnd(buf []byte, i int, canonical bool) int {
 	word, end := binary.LittleEndian.Uint64(buf[i:]), i
 	switch c := byte(word); {
 	case c == '"':
-		if end = plainEnd(buf, i+1); end < len(buf) && buf[end] == '"' {
+		end = plainEnd(buf, i+1)
+		if end < len(buf) && buf[end] == '"' {
 			return end + 1
 		}
 		return 0
 	case c > '9':
 		return literalEnd(word, i)
 	case c == '-':
-		if end++; uint16(word>>8) != '0'|'.'<<8 && buf[end] == '0' {
+		end++
+		if uint16(word>>8) != '0'|'.'<<8 && buf[end] == '0' {
 			return 0
 		}
 	}
@@ -103,7 +108,8 @@ func plainScalarEnd(buf []byte, i int, canonical bool) int {
 		return end
 	}
 	point := end
-	if end = digitsEnd(buf, end+1); end == point+1 || canonical && !isCanonicalDecimal(buf, i, point, end) {
+	end = digitsEnd(buf, end+1)
+	if end == point+1 || canonical && !isCanonicalDecimal(buf, i, point, end) {
 		return 0
 	}
 	return end

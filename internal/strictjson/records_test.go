@@ -66,7 +66,8 @@ func TestLikeRecordsTakeTheQuickWay(t *testing.T) {
 		text := records(rand.New(rand.NewPCG(1, 2)), layout, 50, -1, "")[len("[0,"):]
 		var s Scanner
 		s.ResetBytes(text, Options{})
-		if s.passRecords(&Form{}, true, 0, 4); string(text[s.pos:]) != `"the last element"]` {
+		s.passRecords(&Form{}, true, 0, 4)
+		if string(text[s.pos:]) != `"the last element"]` {
 			t.Errorf("%q: stopped before %.40q", layout, text[s.pos:])
 		}
 	}

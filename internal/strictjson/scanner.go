@@ -120,7 +120,8 @@ func (s *Scanner) fill() (bool, error) {
 	s.readSize = min(2*s.readSize, windowSize)
 	for {
 		n, err := s.source.Read(room)
-		if s.buf, s.ended = s.buf[:len(s.buf)+n], err == io.EOF; err != nil && !s.ended {
+		s.buf, s.ended = s.buf[:len(s.buf)+n], err == io.EOF
+		if err != nil && !s.ended {
 			return false, err
 		}
 		if n > 0 || s.ended {

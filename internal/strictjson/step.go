@@ -7,7 +7,8 @@ func (s *Scanner) Array(element func(index int) error) error {
 	elements, err := s.Elements()
 	for index := 0; err == nil; index++ {
 		var more bool
-		if more, err = elements.Next(); !more {
+		more, err = elements.Next()
+		if !more {
 			break
 		}
 		err = element(index)
@@ -73,7 +74,8 @@ func (s *Scanner) expect(want int, name string) error {
 }
 
 func (s *Scanner) enter(opener int) error {
-	if s.depth++; s.depth > s.options.MaxDepth {
+	s.depth++
+	if s.depth > s.options.MaxDepth {
 		return ErrDepth
 	}
 	return s.expect(opener, "an opening bracket")

@@ -144,7 +144,8 @@ func TestSeekBeyondTheWindow(t *testing.T) {
 		}
 		return s.Skip()
 	})
-	if err = errors.Join(err, s.Seek(first)); err != nil {
+	err = errors.Join(err, s.Seek(first))
+	if err != nil {
 		t.Fatal(err)
 	}
 	if text, err := s.Scalar(); string(text) != `"first"` {

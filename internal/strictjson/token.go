@@ -23,7 +23,8 @@ func (s *Scanner) Scalar() ([]byte, error) {
 	case Array, Object:
 		err = s.unexpected("a single value")
 	default:
-		if n, err = s.wordLength(); err == nil {
+		n, err = s.wordLength()
+		if err == nil {
 			err = s.checkWord(s.buf[s.pos : s.pos+n])
 		}
 	}
@@ -80,15 +81,18 @@ func isNumber(word []byte) bool {
 	}
 	if end < len(word) && word[end] == '.' {
 		i = end + 1
-		if end = digitsEnd(word, i); end == i {
+		end = digitsEnd(word, i)
+		if end == i {
 			return false
 		}
 	}
 	if end < len(word) && word[end]|0x20 == 'e' {
-		if i = end + 1; i < len(word) && (word[i] == '-' || word[i] == '+') {
+		i = end + 1
+		if i < len(word) && (word[i] == '-' || word[i] == '+') {
 			i++
 		}
-		if end = digitsEnd(word, i); end == i {
+		end = digitsEnd(word, i)
+		if end == i {
 			return false
 		}
 	}
@@ -140,13 +144,15 @@ func (s *Scanner) stringLength() (int, error) {
 		case c == '"':
 			return n + 1, nil
 		case c == '\\':
-			if size = escapeLength(rest); size == 0 {
+			size = escapeLength(rest)
+			if size == 0 {
 				return 0, s.errorAt(s.pos+n, "invalid escape in a string; a backslash is written twice")
 			}
 		case c < ' ':
 			return 0, s.errorAt(s.pos+n, fmt.Sprintf("unescaped control character %q in a string", c))
 		case c >= utf8.RuneSelf:
-			if _, size = utf8.DecodeRune(rest); size == 1 {
+			_, size = utf8.DecodeRune(rest)
+			if size == 1 {
 				return 0, s.errorAt(s.pos+n, fmt.Sprintf("invalid UTF-8 (the byte 0x%02x) in a string; save the file as UTF-8", c))
 			}
 		}
@@ -203,7 +209,8 @@ func appendUnescaped(dst, quoted []byte, keepDelimiters bool) []byte {
 				r, size = pair, 12
 			}
 		}
-		switch rest = rest[size:]; {
+		rest = rest[size:]
+		switch {
 		case keepDelimiters && (r == '"' || r == '\\'):
 			dst = append(dst, '\\', byte(r))
 		case utf16.IsSurrogate(r):

@@ -155,7 +155,8 @@ func (r *Reader) fill() error {
 	n := copy(r.window, r.unread)
 	for n < len(r.window) && !r.ended {
 		read, err := r.source.Read(r.window[n:])
-		if n, r.ended = n+read, err == io.EOF; err != nil && !r.ended {
+		n, r.ended = n+read, err == io.EOF
+		if err != nil && !r.ended {
 			return err
 		}
 	}
@@ -194,10 +195,12 @@ func (r *Reader) split(delimiter byte) (end int, err error) {
 	for ; ; end++ {
 		cell := Cell{Start: end}
 		if delimiter != 0 && end < len(text) && text[end] == '"' {
-			if cell = quotedCell(text, end); !cell.Quoted {
+			cell = quotedCell(text, end)
+			if !cell.Quoted {
 				return len(text), &SyntaxError{r.line, "a quoted cell is never closed"}
 			}
-			if end = cell.End + 1; end < len(text) && !isBreak(text[end]) {
+			end = cell.End + 1
+			if end < len(text) && !isBreak(text[end]) {
 				return end, &SyntaxError{r.line, "text follows a cell's closing quote; a quote inside a cell is written twice"}
 			}
 		} else {
@@ -219,7 +222,8 @@ func quotedCell(text []byte, quote int) Cell {
 		if at < 0 {
 			return Cell{}
 		}
-		if end += at; end+1 == len(text) || text[end+1] != '"' {
+		end += at
+		if end+1 == len(text) || text[end+1] != '"' {
 			cell := Cell{Text: text[quote+1 : end], Start: quote + 1, End: end, Quoted: true}
 			if doubled {
 				cell.Text = bytes.ReplaceAll(cell.Text, []byte(`""`), []byte(`"`))

@@ -68,7 +68,8 @@ func (t Template) Fill(lookup func(name string) (string, bool)) (string, error) 
 		text := part.Text
 		if part.Field {
 			var ok bool
-			if text, ok = lookup(part.Text); !ok {
+			text, ok = lookup(part.Text)
+			if !ok {
 				return "", fmt.Errorf("nothing gives a value for {%s}", part.Text)
 			}
 		}

@@ -68,7 +68,8 @@ func (a *archive) prepare(first io.Reader, open opener, format Format, revisit b
 		inflated := Payload(stream, c, limits)
 		a.closers = append(a.closers, inflated)
 		whole, open = nil, inflating(open, c, limits)
-		if head, stream, err = peek(inflated, blockSizeOfTar); err != nil {
+		head, stream, err = peek(inflated, blockSizeOfTar)
+		if err != nil {
 			return err
 		}
 	}
@@ -183,7 +184,8 @@ func newCensus(limits Limits) *census {
 func (c *census) admit(m *member) error {
 	// Folders and unwanted members cost memory too, but a small limit is meant for the side's files.
 	most := 2 * int64(max(c.limits.Members, DefaultMembers))
-	if c.members++; c.members > most || int64(len(c.folders)) > most {
+	c.members++
+	if c.members > most || int64(len(c.folders)) > most {
 		return &LimitError{LimitMembers, int64(c.limits.Members)}
 	}
 	if m.size < 0 || m.size > c.limits.Bytes-c.bytes {
@@ -231,7 +233,8 @@ func cleanName(name string) (string, *Defect) {
 
 // cleanInner gives "." for the whole archive.
 func cleanInner(inner string) (string, error) {
-	if inner = strings.TrimLeft(inner, "/"); inner == "" {
+	inner = strings.TrimLeft(inner, "/")
+	if inner == "" {
 		return ".", nil
 	}
 	name, defect := cleanName(inner)

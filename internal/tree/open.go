@@ -19,7 +19,8 @@ func IsArchiveName(name string) bool {
 // Split parts ARCHIVE//inner/path by its text alone: at the first doubled
 // slash after an archive's name, else at the first that is not leading.
 func Split(path string) (outer, inner string, inside bool) {
-	if outer, inner, inside = splitAfter(path, IsArchiveName); inside {
+	outer, inner, inside = splitAfter(path, IsArchiveName)
+	if inside {
 		return outer, inner, true
 	}
 	return splitAfter(path, func(string) bool { return true })
@@ -44,7 +45,8 @@ func Open(path string, limits Limits) (*Tree, error) {
 	if err != nil || !t.single || len(t.files) != 1 || !IsArchiveName(t.files[0].Name) {
 		return t, err
 	}
-	if t, err = t.enter("", limits); err != nil {
+	t, err = t.enter("", limits)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return t, nil
@@ -61,7 +63,8 @@ func OpenPlain(path string, limits Limits) (*Tree, error) {
 	for err == nil && inside {
 		var step string
 		step, inner, inside = splitAfter(inner, IsArchiveName)
-		if t, err = t.enter(step, limits); err != nil {
+		t, err = t.enter(step, limits)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", outer, err)
 		}
 	}

@@ -83,7 +83,8 @@ func (p *payload) Read(b []byte) (n int, err error) {
 	for n == 0 && len(b) > 0 && p.err == nil {
 		n, p.err = p.read(b)
 	}
-	if p.n += int64(n); p.n > p.max {
+	p.n += int64(n)
+	if p.n > p.max {
 		p.err = &LimitError{LimitBytes, p.max}
 	}
 	return n, p.err

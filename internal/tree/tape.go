@@ -137,7 +137,8 @@ func (t *tape) takeHead(index int) *head {
 func (t *tape) parkHead(h *head) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.idle = append(t.idle, h); len(t.idle) > maxIdleHeads {
+	t.idle = append(t.idle, h)
+	if len(t.idle) > maxIdleHeads {
 		t.idle[0].close()
 		t.idle = slices.Delete(t.idle, 0, 1)
 	}
@@ -145,7 +146,8 @@ func (t *tape) parkHead(h *head) {
 
 func (t *tape) wind(h *head, index int) (err error) {
 	if h.r == nil {
-		if h.r, err = t.open(); err != nil {
+		h.r, err = t.open()
+		if err != nil {
 			return err
 		}
 		h.block = make([]byte, tapeBlock)
@@ -183,7 +185,8 @@ func (t *tape) spilled() bool {
 			return
 		}
 		os.Remove(f.Name()) // where an open file cannot be removed, Close does it
-		if t.spill = f; t.writeSpill() != nil {
+		t.spill = f
+		if t.writeSpill() != nil {
 			t.closeSpill()
 		}
 	})

@@ -81,10 +81,12 @@ func (u *unpacker) unpack(m member) error {
 	if !wanted {
 		return nil
 	}
-	if m.name = name; m.mode.IsDir() {
+	m.name = name
+	if m.mode.IsDir() {
 		return u.root.MkdirAll(name, 0o777)
 	}
-	if u.written++; u.written > u.census.limits.Members {
+	u.written++
+	if u.written > u.census.limits.Members {
 		return &LimitError{LimitMembers, int64(u.census.limits.Members)}
 	}
 	if folder := path.Dir(name); folder != u.folder {
@@ -161,7 +163,8 @@ func (u *unpacker) copyLinked(m member) error {
 	if !wanted || err != nil || !stat.Mode().IsRegular() {
 		return unresolved
 	}
-	if u.census.bytes += stat.Size(); u.census.bytes > u.census.limits.Bytes {
+	u.census.bytes += stat.Size()
+	if u.census.bytes > u.census.limits.Bytes {
 		return &LimitError{LimitBytes, u.census.limits.Bytes}
 	}
 	f, err := u.root.Open(target)
@@ -227,7 +230,8 @@ func (u *unpacker) staysInside(name string, targets map[string]string) bool {
 		if !isLink {
 			continue
 		}
-		if hops++; hops > maxHops || target == "" || path.IsAbs(target) || strings.Contains(target, `\`) || filepath.VolumeName(target) != "" {
+		hops++
+		if hops > maxHops || target == "" || path.IsAbs(target) || strings.Contains(target, `\`) || filepath.VolumeName(target) != "" {
 			return false
 		}
 		at, rest = path.Dir(at), append(strings.Split(target, "/"), rest...)

@@ -33,7 +33,8 @@ func Declared(entries []string) []Endpoint {
 	endpoints := make([]Endpoint, len(entries))
 	for i, entry := range entries {
 		var err error
-		if endpoints[i], err = ParseEndpoint(entry); err != nil {
+		endpoints[i], err = ParseEndpoint(entry)
+		if err != nil {
 			endpoints[i] = Endpoint{Host: normalHost(strings.Trim(entry, "[]"))}
 		}
 	}
