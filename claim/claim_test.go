@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/utf16test"
+	"github.com/recheck/recheck/internal/testutil/utf16test"
 )
 
 const minimal = `{

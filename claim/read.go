@@ -9,8 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/pyversion"
+	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/pyversion"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/selector"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 const (

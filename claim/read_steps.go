@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 func (r reader) steps(root document.Value) {

@@ -10,8 +10,8 @@ package compare
 import (
 	"context"
 
-	"github.com/recheck/recheck/internal/controls"
-	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/comparison/controls"
+	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/policy"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/recheck/recheck/internal/engine"
-	"github.com/recheck/recheck/internal/tree"
+	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/policy"
 )
 

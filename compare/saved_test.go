@@ -6,7 +6,7 @@ import (
 	"testing/fstest"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/utf16test"
+	"github.com/recheck/recheck/internal/testutil/utf16test"
 	"github.com/recheck/recheck/policy"
 )
 

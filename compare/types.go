@@ -1,6 +1,6 @@
 package compare
 
-import "github.com/recheck/recheck/internal/engine"
+import "github.com/recheck/recheck/internal/comparison/engine"
 
 type (
 	// A Side is one run: Files, an fs.FS that is safe for concurrent use; Roots,

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/glob"
-	"github.com/recheck/recheck/internal/template"
+	"github.com/recheck/recheck/internal/rule/glob"
+	"github.com/recheck/recheck/internal/rule/template"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Bind reports what is wrong with a valid policy for this boundary: a rule that

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/glob"
+	"github.com/recheck/recheck/internal/rule/glob"
 )
 
 // A Format says when two members are equal. It applies to the payload of a

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/recheck/recheck/internal/selector"
+	"github.com/recheck/recheck/internal/rule/selector"
 )
 
 // A reach is one item of a place's lists: what a rule touches in one file.

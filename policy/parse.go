@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Load reads and validates a policy file.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/recheck/recheck/internal/utf16test"
+	"github.com/recheck/recheck/internal/testutil/utf16test"
 	"github.com/recheck/recheck/policy"
 )
 

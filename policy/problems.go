@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // unnamed stands in messages for a policy that came from no file.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/glob"
-	"github.com/recheck/recheck/internal/selector"
-	"github.com/recheck/recheck/internal/span"
-	"github.com/recheck/recheck/internal/template"
-	"github.com/recheck/recheck/internal/timestamp"
+	"github.com/recheck/recheck/internal/rule/glob"
+	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/rule/span"
+	"github.com/recheck/recheck/internal/rule/template"
+	"github.com/recheck/recheck/internal/rule/timestamp"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 const badCount = "must be 1 or more: a place that selects nothing is never valid"

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 var manyClaims = flag.Int("claims", 200, "how many claims the scenario many sends through the cluster")

@@ -16,9 +16,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/selector"
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/testutil/testneed"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 func init() {
@@ -107,7 +107,7 @@ func jsonisCommand(ts *testscript.TestScript, negated bool, args []string) {
 	ts.Check(err)
 	path, err := selector.Parse(args[1])
 	ts.Check(err)
-	values := doc.Root().Select(path)
+	values := path.Select(doc.Root())
 	if len(values) != 1 {
 		ts.Fatalf("%s selects %d values in\n%s", args[1], len(values), doc.Text)
 	}

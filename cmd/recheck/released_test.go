@@ -18,9 +18,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/recheck/recheck/internal/cli"
-	"github.com/recheck/recheck/internal/document"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/tree"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 var released = filepath.Join("testdata", "released", "3877653")

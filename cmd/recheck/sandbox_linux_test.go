@@ -15,7 +15,7 @@ import (
 
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 // In the scenarios, "recheck test-act ACTION ARGUMENT" tries something. "recheck test-without

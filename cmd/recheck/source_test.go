@@ -18,8 +18,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/recheck/recheck/internal/snapshot"
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 func init() {

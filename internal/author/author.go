@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/cache"
-	"github.com/recheck/recheck/internal/draft"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/source"
+	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/store/source"
 )
 
 // Request says what to claim. Paths and the command are as typed in the working folder.
@@ -65,7 +65,7 @@ type Refusal struct {
 	Details []string
 	Next    string
 	// Step is the run that failed, and Draft the policy that left differences, if either is the reason.
-	Step  *run.Step
+	Step  *runner.Step
 	Draft *draft.Proposal
 }
 
@@ -74,7 +74,7 @@ func (r *Refusal) Error() string { return r.Reason }
 // author is the writing of one claim.
 type author struct {
 	Request
-	runner   *run.Runner
+	runner   *runner.Runner
 	clone    *source.Clone
 	scratch  *cache.Scratch
 	manifest manifest
@@ -94,8 +94,8 @@ type author struct {
 }
 
 // Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
-// *run.ResultError says that the command makes no claim; any other error, that it was not tried.
-func Write(ctx context.Context, claimRunner *run.Runner, request Request) (_ *Result, err error) {
+// *runner.ResultError says that the command makes no claim; any other error, that it was not tried.
+func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ *Result, err error) {
 	a := &author{Request: request, runner: claimRunner, pending: map[string]string{}}
 	a.clone, err = source.FindClone(ctx, ".")
 	if err != nil {
@@ -167,7 +167,7 @@ func (a *author) prove(ctx context.Context) error {
 	}
 	if !result.OK {
 		result.Next = "the claim did not pass its first recheck; see that the command gives one result on every run, and leaves its evidence as it is"
-		return &run.ResultError{Result: result}
+		return &runner.ResultError{Result: result}
 	}
 	a.result.Manifest = c.Manifest
 	return nil

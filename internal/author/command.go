@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/roots"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/rule/roots"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // A manifest has no working folder of its own, and its outputs must not exist before its

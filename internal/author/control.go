@@ -10,9 +10,9 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/mutation"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/author/mutation"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // Limits on the search for a control.
@@ -60,7 +60,7 @@ func (s *searcher) findControl(ctx context.Context, files []string) (*control, e
 		}
 		tried[c.file]++
 		s.Status(fmt.Sprintf("looking for a control: %s, %s", c.file, c.change))
-		outcome, err := s.try(ctx, run.Edit{File: c.file, Rewrite: c.change.Apply})
+		outcome, err := s.try(ctx, runner.Edit{File: c.file, Rewrite: c.change.Apply})
 		if err != nil {
 			return nil, err
 		}
@@ -122,7 +122,7 @@ func (s *searcher) changes(files []string) (candidates []candidate, unchangeable
 
 // try runs the command on changed files. If the output changed in a way that the expectation
 // lets through, the expectation is tightened and the change tried again.
-func (s *searcher) try(ctx context.Context, edits ...run.Edit) (*run.Outcome, error) {
+func (s *searcher) try(ctx context.Context, edits ...runner.Edit) (*runner.Outcome, error) {
 	expect := &s.manifest.Expect
 	outcome, err := s.tryAgainst(ctx, *expect, edits)
 	if err != nil || outcome.Broken != nil || outcome.Noticed() {
@@ -163,7 +163,7 @@ func (s *searcher) tightened(expect expectation, printed string) (expectation, b
 	return expect, false
 }
 
-func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []run.Edit) (*run.Outcome, error) {
+func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []runner.Edit) (*runner.Outcome, error) {
 	// A change may send the command into a loop, which is not worth a long wait.
 	const leastWait, factor = 10 * time.Second, 10
 	s.bench.Expect(claim.Expect{ExitCode: expect.ExitCode, StdoutContains: expect.StdoutContains, StdoutLacks: expect.StdoutLacks},
@@ -171,7 +171,7 @@ func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []r
 	return s.bench.Try(ctx, edits...)
 }
 
-func (s *searcher) controlFor(c candidate, m mutate, outcome *run.Outcome) *control {
+func (s *searcher) controlFor(c candidate, m mutate, outcome *runner.Outcome) *control {
 	found := &control{
 		Description: fmt.Sprintf("In %s, %s.", c.file, c.change),
 		Mutate:      &m,

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 // Limits on the search for the files that the command depends on.
@@ -23,7 +23,7 @@ const (
 // searcher tries the command on changed evidence.
 type searcher struct {
 	*author
-	bench *run.Workbench
+	bench *runner.Workbench
 	// deadline is when the search under way starts no more runs.
 	deadline time.Time
 	runsLeft int
@@ -123,7 +123,7 @@ func (s *searcher) candidates() (likely, rest []string) {
 	for _, name := range s.survey.files {
 		inNamedFolder := func(folder string) bool { return claimpath.Within(name, folder) }
 		switch {
-		case isCode(name) || claimpath.Within(name, run.ClaimsFolder):
+		case isCode(name) || claimpath.Within(name, runner.ClaimsFolder):
 		case slices.Contains(s.survey.named, name):
 			likely = append(likely, name)
 		case strings.Contains(s.survey.scripts, path.Base(name)):
@@ -145,7 +145,7 @@ func (s *searcher) needed(ctx context.Context, files []string) ([]string, error)
 		return nil, nil
 	}
 	s.Status("looking for what the command reads: without " + s.list(files))
-	edits := make([]run.Edit, len(files))
+	edits := make([]runner.Edit, len(files))
 	for i, file := range files {
 		edits[i].File = file
 	}

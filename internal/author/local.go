@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/recheck/recheck/internal/cache"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/snapshot"
+	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/store/cache"
 )
 
 // holdsOwnPaths reports whether a run wrote the path of the cache, and so most likely the user's name.
@@ -21,7 +21,7 @@ func (a *author) holdsOwnPaths(o observation) bool {
 
 // runElsewhere repeats the first run in a temporary folder, whose path is fit to publish. The
 // reference thus stays as the command wrote it, digests and all. If that fails, the first run stands.
-func (a *author) runElsewhere(ctx context.Context, first observation, status func(string)) (_ *run.Runner, _ observation, remove func()) {
+func (a *author) runElsewhere(ctx context.Context, first observation, status func(string)) (_ *runner.Runner, _ observation, remove func()) {
 	folder, err := os.MkdirTemp("", "recheck-")
 	if err != nil {
 		return a.runner, first, func() {}
@@ -31,7 +31,7 @@ func (a *author) runElsewhere(ctx context.Context, first observation, status fun
 	if err != nil {
 		return a.runner, first, remove
 	}
-	claimRunner := &run.Runner{Cache: store, Options: a.runner.Options}
+	claimRunner := &runner.Runner{Cache: store, Options: a.runner.Options}
 	again, err := a.runOnce(ctx, claimRunner, status)
 	if err != nil || a.refuseFailed(again) != nil {
 		return a.runner, first, remove

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 // manifest is as much of recheck.claim/v1 as a new claim uses, in the order that it is written.
@@ -90,7 +90,7 @@ func (m manifest) bytes() ([]byte, error) {
 func (a *author) manifestName() string { return a.folderName() + ".json" }
 
 // folderName holds the policy and the reference.
-func (a *author) folderName() string { return path.Join(run.ClaimsFolder, a.ID) }
+func (a *author) folderName() string { return path.Join(runner.ClaimsFolder, a.ID) }
 
 func (a *author) firstManifest() manifest {
 	m := manifest{
@@ -110,7 +110,7 @@ func (a *author) firstManifest() manifest {
 }
 
 // read puts a manifest through the reader that every other one meets.
-func (a *author) read(m manifest) (*run.Claim, error) {
+func (a *author) read(m manifest) (*runner.Claim, error) {
 	text, err := m.bytes()
 	if err != nil {
 		return nil, err
@@ -119,11 +119,11 @@ func (a *author) read(m manifest) (*run.Claim, error) {
 	if err != nil {
 		return nil, fmt.Errorf("nothing was written, since the manifest would be invalid:\n%w", err)
 	}
-	return &run.Claim{Manifest: parsed, Path: a.manifestName(), Clone: a.clone, Pending: a.pending}, nil
+	return &runner.Claim{Manifest: parsed, Path: a.manifestName(), Clone: a.clone, Pending: a.pending}, nil
 }
 
 // unfinished returns the claim so far. Its control only lets it be read, and is never run.
-func (a *author) unfinished() (*run.Claim, error) {
+func (a *author) unfinished() (*runner.Claim, error) {
 	m := a.manifest
 	m.Control = &control{Description: "Not yet known."}
 	c, err := a.read(m)

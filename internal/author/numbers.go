@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/recheck/recheck/internal/lazyregexp"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 const figurePattern = `\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?`

@@ -11,15 +11,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/snapshot"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // observation is one run of the unchanged command, in folders of its own.
 type observation struct {
-	*run.Outcome
+	*runner.Outcome
 	// roots maps checkout and work to where they were.
 	roots map[string]string
 	// outputs is a copy of what it wrote, and is empty if it wrote nothing there.
@@ -68,13 +68,13 @@ func awaitNextSecond(ctx context.Context) {
 	}
 }
 
-func (a *author) runOnce(ctx context.Context, claimRunner *run.Runner, status func(string)) (o observation, err error) {
+func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status func(string)) (o observation, err error) {
 	c, err := a.unfinished()
 	if err != nil {
 		return o, err
 	}
 	bench, err := claimRunner.Prepare(ctx, c, status)
-	if unready, ok := errors.AsType[*run.ResultError](err); ok {
+	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return o, a.refuseUnready(unready.Result)
 	} else if err != nil {
 		return o, err
@@ -94,7 +94,7 @@ func (a *author) runOnce(ctx context.Context, claimRunner *run.Runner, status fu
 
 var assignment = lazyregexp.New(`^\w+=\S*$`)
 
-func (a *author) refuseUnready(result *run.Result) error {
+func (a *author) refuseUnready(result *runner.Result) error {
 	refusal := &Refusal{Reason: "the command was not run: " + result.Reason, Next: result.Next}
 	switch {
 	case len(result.Setup) > 0:
@@ -107,7 +107,7 @@ func (a *author) refuseUnready(result *run.Result) error {
 	return refusal
 }
 
-func (a *author) keepOutputs(bench *run.Workbench, o *observation) (err error) {
+func (a *author) keepOutputs(bench *runner.Workbench, o *observation) (err error) {
 	folder, err := os.MkdirTemp(a.scratch.Dir, "run")
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (a *author) keepOutputs(bench *run.Workbench, o *observation) (err error) {
 }
 
 // copyInto copies a file or folder of a run. The copy keeps its name, which decides its format.
-func copyInto(folder string, bench *run.Workbench, name string) (string, error) {
+func copyInto(folder string, bench *runner.Workbench, name string) (string, error) {
 	original, err := bench.Locate(name)
 	if err != nil {
 		return "", err

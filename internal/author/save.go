@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/snapshot"
+	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // portableID is a file's name on every system, and one word in a shell.

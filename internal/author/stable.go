@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/recheck/recheck/internal/lazyregexp"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // An expectation is for people to read, so it stays short.

@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/claimpath"
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/pin"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/source"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // survey is what the commit and the working tree tell before anything runs.
@@ -102,7 +102,7 @@ func (a *author) surveyCommit(ctx context.Context) error {
 	return a.refuseChanged(slices.Concat(s.given, s.named))
 }
 
-func digestOf(ctx context.Context, bench *run.Workbench, name string) (string, error) {
+func digestOf(ctx context.Context, bench *runner.Workbench, name string) (string, error) {
 	onDisk, err := bench.Locate(name)
 	if err != nil {
 		return "", err
@@ -115,7 +115,7 @@ func (a *author) isOutput(name string) bool {
 	return a.outputs != "" && claimpath.Within(name, a.outputs)
 }
 
-func (a *author) findGiven(bench *run.Workbench) error {
+func (a *author) findGiven(bench *runner.Workbench) error {
 	for _, typed := range a.Evidence {
 		name, err := a.name(typed)
 		if err != nil {
@@ -143,7 +143,7 @@ func (a *author) findGiven(bench *run.Workbench) error {
 	return nil
 }
 
-func (a *author) findNamed(bench *run.Workbench) {
+func (a *author) findNamed(bench *runner.Workbench) {
 	s := &a.survey
 	for _, word := range a.words() {
 		name, err := a.name(word)
@@ -193,7 +193,7 @@ func (a *author) refuseUncommittedCode() error {
 func (a *author) leftOut() []string {
 	s := &a.survey
 	return slices.DeleteFunc(slices.Concat(s.changes.Modified, appendNew(slices.Clone(s.uncommitted), s.changes.New...)),
-		func(name string) bool { return claimpath.Within(name, run.ClaimsFolder) || a.isOutput(name) })
+		func(name string) bool { return claimpath.Within(name, runner.ClaimsFolder) || a.isOutput(name) })
 }
 
 // refuseChanged stops at files that the user sees otherwise than the claim would.

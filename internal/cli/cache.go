@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/bytesize"
-	"github.com/recheck/recheck/internal/cache"
 	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/bytesize"
 )
 
 type cacheOptions struct {

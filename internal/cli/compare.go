@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/engine"
-	"github.com/recheck/recheck/internal/plural"
+	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/tree"
+	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/policy"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/bytesize"
-	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/text/bytesize"
 )
 
 // fileFlag is a path given once. An empty one, as from an unset shell variable,

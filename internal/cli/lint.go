@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/cache"
-	"github.com/recheck/recheck/internal/document"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/document"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -32,7 +32,7 @@ Exit 0: all is well. 1: a pin failed. 2: a file is malformed.`,
 }
 
 func runLint(ctx context.Context, console *report.Console, names []string) error {
-	finder := new(run.Finder)
+	finder := new(runner.Finder)
 	paths, malformed := finder.Paths(ctx, names)
 	var failedPins error
 	for _, path := range paths {
@@ -40,11 +40,11 @@ func runLint(ctx context.Context, console *report.Console, names []string) error
 		for _, warning := range warnings {
 			console.Warn(path + ": warning: " + warning)
 		}
-		failure, _ := errors.AsType[*run.Failure](err)
+		failure, _ := errors.AsType[*runner.Failure](err)
 		switch {
 		case err == nil:
 			fmt.Fprintf(console.Out, "%s    %s\n", console.Style.Good("ok"), report.Line(path))
-		case failure != nil && failure.Verdict == run.Drift:
+		case failure != nil && failure.Verdict == runner.Drift:
 			failedPins = errors.Join(failedPins, err)
 		default:
 			malformed = errors.Join(malformed, err)
@@ -56,7 +56,7 @@ func runLint(ctx context.Context, console *report.Console, names []string) error
 	return failed(failedPins)
 }
 
-func lintFile(ctx context.Context, finder *run.Finder, path string) (warnings []string, err error) {
+func lintFile(ctx context.Context, finder *runner.Finder, path string) (warnings []string, err error) {
 	if isPolicy(path) {
 		_, err := policy.Load(path)
 		return nil, err
@@ -72,7 +72,7 @@ func lintFile(ctx context.Context, finder *run.Finder, path string) (warnings []
 	if err != nil {
 		return c.Warnings, err
 	}
-	notes, err := run.Lint(ctx, store, c)
+	notes, err := runner.Lint(ctx, store, c)
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/recheck/recheck/internal/author"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 type newOptions struct {
@@ -115,7 +115,7 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 
 // reportNotHeld shows a recheck that had to pass and did not, and returns any other error as it is.
 func reportNotHeld(console *report.Console, err error, consequence string) error {
-	notHeld, ok := errors.AsType[*run.ResultError](err)
+	notHeld, ok := errors.AsType[*runner.ResultError](err)
 	if !ok {
 		return err
 	}

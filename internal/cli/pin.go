@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/repin"
+	"github.com/recheck/recheck/internal/author/repin"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 type pinOptions struct {
@@ -52,7 +52,7 @@ manifest. After 1 or 2 the file is unchanged.`,
 
 func runPin(ctx context.Context, console *report.Console, options pinOptions, name string) (err error) {
 	request := options.request
-	request.Manifest, err = oneManifest(ctx, new(run.Finder), name)
+	request.Manifest, err = oneManifest(ctx, new(runner.Finder), name)
 	if err != nil {
 		return err
 	}
@@ -60,14 +60,14 @@ func runPin(ctx context.Context, console *report.Console, options pinOptions, na
 	if err != nil {
 		return err
 	}
-	claimRunner := &run.Runner{Cache: store, Options: run.Options{Offline: options.offline}}
+	claimRunner := &runner.Runner{Cache: store, Options: runner.Options{Offline: options.offline}}
 	defer trimCache(console, claimRunner)
 
 	task := console.Start("pin")
 	request.Status = task.Status
 	result, err := repin.Pin(ctx, claimRunner, request)
 	task.Done()
-	if errors.As(err, new(*run.Failure)) {
+	if errors.As(err, new(*runner.Failure)) {
 		return failed(fmt.Errorf("%w\n%s is unchanged", err, request.Manifest))
 	}
 	if err != nil {
@@ -77,7 +77,7 @@ func runPin(ctx context.Context, console *report.Console, options pinOptions, na
 	return nil
 }
 
-func oneManifest(ctx context.Context, finder *run.Finder, name string) (string, error) {
+func oneManifest(ctx context.Context, finder *runner.Finder, name string) (string, error) {
 	paths, err := finder.Paths(ctx, []string{name})
 	if err != nil {
 		return "", err

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/probe"
+	"github.com/recheck/recheck/internal/author/probe"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 type probeOptions struct {
@@ -63,7 +63,7 @@ func runProbe(ctx context.Context, console *report.Console, options probeOptions
 	if options.probe.Values < 1 {
 		return fmt.Errorf("--values must be 1 or more, not %d", options.probe.Values)
 	}
-	finder := new(run.Finder)
+	finder := new(runner.Finder)
 	path, err := oneManifest(ctx, finder, name)
 	if err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/slurm"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/slurm"
 )
 
 type runOptions struct {
@@ -102,7 +102,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	for _, skipped := range chosen.skipped {
 		printer.Skipped(skipped.id, skipped.reason)
 	}
-	results := run.All(ctx, chosen.claims, options.jobs, check, printer)
+	results := runner.All(ctx, chosen.claims, options.jobs, check, printer)
 	trimCache(console, claimRunner)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -123,7 +123,7 @@ func runRun(ctx context.Context, console *report.Console, options runOptions, na
 	return allPassed(results)
 }
 
-func (o runOptions) newRunner() (*run.Runner, error) {
+func (o runOptions) newRunner() (*runner.Runner, error) {
 	if o.keep != "" {
 		if err := os.MkdirAll(o.keep, 0o755); err != nil {
 			return nil, fmt.Errorf("--keep: %w", err)
@@ -136,7 +136,7 @@ func (o runOptions) newRunner() (*run.Runner, error) {
 	return claimRunner, err
 }
 
-func allPassed(results []*run.Result) error {
+func allPassed(results []*runner.Result) error {
 	for _, result := range results {
 		if !result.OK {
 			return errFailed

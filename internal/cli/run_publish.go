@@ -10,7 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 // publishOptions name what run leaves for others: reports and receipts.
@@ -71,7 +71,7 @@ func (o *publishOptions) checkReceipt(id string, inputs []string) error {
 }
 
 // publish writes all that it can, whatever the verdicts. See reportOptions.publish.
-func (o *publishOptions) publish(console *report.Console, log io.Writer, chosen *selection, results []*run.Result) error {
+func (o *publishOptions) publish(console *report.Console, log io.Writer, chosen *selection, results []*runner.Result) error {
 	skipped := make([]report.Skipped, len(chosen.skipped))
 	for i, s := range chosen.skipped {
 		skipped[i] = report.Skipped{ID: s.id, Reason: s.reason}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 )
@@ -37,7 +37,7 @@ func (o *sandboxOptions) register(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("sandbox", cobra.FixedCompletions(modes, cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (o sandboxOptions) choice() (to run.Sandboxing, err error) {
+func (o sandboxOptions) choice() (to runner.Sandboxing, err error) {
 	unset := sandbox.Auto
 	if o.stranger {
 		unset = sandbox.Require
@@ -89,7 +89,7 @@ func existingPaths(flag string, paths []string) ([]string, error) {
 }
 
 // announceSandbox has the runner say, before any command runs, if the confinement is less than the user may expect.
-func announceSandbox(console *report.Console, claimRunner *run.Runner) {
+func announceSandbox(console *report.Console, claimRunner *runner.Runner) {
 	claimRunner.Announce = func(mechanism sandbox.Mechanism) {
 		if notice := report.SandboxNotice(claimRunner.Sandbox.Mode, mechanism); notice != "" {
 			console.Warn(notice)

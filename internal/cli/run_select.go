@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // ciOptions fit a selection to one job of a CI run.
@@ -43,7 +43,7 @@ func (o *ciOptions) apply(ctx context.Context, console *report.Console, chosen *
 		}
 	}
 	if o.changedSince != "" {
-		baseline, reasons := &run.Baseline{Rev: o.changedSince}, map[*run.Claim]string{}
+		baseline, reasons := &runner.Baseline{Rev: o.changedSince}, map[*runner.Claim]string{}
 		for _, c := range chosen.claims {
 			var err error
 			reasons[c], err = baseline.Unaffected(ctx, c)
@@ -51,10 +51,10 @@ func (o *ciOptions) apply(ctx context.Context, console *report.Console, chosen *
 				return fmt.Errorf("--changed-since: %w", err)
 			}
 		}
-		chosen.skip(func(c *run.Claim) string { return reasons[c] })
+		chosen.skip(func(c *runner.Claim) string { return reasons[c] })
 	}
 	if all := len(chosen.claims); o.shard.count > 0 {
-		chosen.claims = run.Shard(chosen.claims, o.shard.index, o.shard.count)
+		chosen.claims = runner.Shard(chosen.claims, o.shard.index, o.shard.count)
 		console.Warn(fmt.Sprintf("shard %s has %d of %s", &o.shard, len(chosen.claims), plural.Count(all, "claim")))
 	}
 	return nil

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/slurm"
 	"github.com/recheck/recheck/internal/sandbox"
-	"github.com/recheck/recheck/internal/slurm"
 )
 
 // The values of --on.
@@ -57,7 +57,7 @@ func (o backendOptions) defaultJobs() int {
 }
 
 // open returns what rechecks a claim, and what to call once the results are reported or ctx has ended.
-func (o backendOptions) open(ctx context.Context, console *report.Console, claimRunner *run.Runner, claims []*run.Claim) (check run.CheckFunc, end func(), err error) {
+func (o backendOptions) open(ctx context.Context, console *report.Console, claimRunner *runner.Runner, claims []*runner.Claim) (check runner.CheckFunc, end func(), err error) {
 	if o.on == onLocal {
 		announceSandbox(console, claimRunner)
 		return claimRunner.Check, func() {}, nil
@@ -82,9 +82,9 @@ func (o backendOptions) open(ctx context.Context, console *report.Console, claim
 }
 
 // announcingNodes says, once for each kind, that a node gave less confinement than the user may expect.
-func announcingNodes(console *report.Console, mode sandbox.Mode, check run.CheckFunc) run.CheckFunc {
+func announcingNodes(console *report.Console, mode sandbox.Mode, check runner.CheckFunc) runner.CheckFunc {
 	var announced sync.Map
-	return func(ctx context.Context, c *run.Claim, status func(string)) *run.Result {
+	return func(ctx context.Context, c *runner.Claim, status func(string)) *runner.Result {
 		result := check(ctx, c, status)
 		if had := result.Confinement; had != nil {
 			notice := report.SandboxNotice(mode, sandbox.Mechanism{Kind: had.Kind, Reason: had.Reason, Gaps: had.Gaps})

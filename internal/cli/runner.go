@@ -4,12 +4,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 // runnerOptions are the flags of every command that runs a claim's steps.
 type runnerOptions struct {
-	run.Options
+	runner.Options
 	sandbox sandboxOptions
 }
 
@@ -22,7 +22,7 @@ func (o *runnerOptions) register(cmd *cobra.Command) {
 	o.sandbox.register(cmd)
 }
 
-func (o runnerOptions) newRunner() (_ *run.Runner, err error) {
+func (o runnerOptions) newRunner() (_ *runner.Runner, err error) {
 	o.Sandbox, err = o.sandbox.choice()
 	if err != nil {
 		return nil, err
@@ -31,10 +31,10 @@ func (o runnerOptions) newRunner() (_ *run.Runner, err error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	return &run.Runner{Cache: store, Options: o.Options}, nil
+	return &runner.Runner{Cache: store, Options: o.Options}, nil
 }
 
-func trimCache(console *report.Console, claimRunner *run.Runner) {
+func trimCache(console *report.Console, claimRunner *runner.Runner) {
 	if err := claimRunner.Cache.Trim(); err != nil {
 		console.Warn("cannot trim the cache: " + err.Error())
 	}

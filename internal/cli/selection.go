@@ -10,7 +10,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 const claimsHelp = `A CLAIM is a manifest's path, a folder of manifests, or an id. The default is
@@ -34,10 +34,10 @@ func (o *selectionOptions) register(cmd *cobra.Command) {
 
 // selection is the claims to take, and those passed over with a reason.
 type selection struct {
-	claims  []*run.Claim
+	claims  []*runner.Claim
 	skipped []skippedClaim
 	// origin is set if they came from a URL, and must be closed.
-	origin *run.Origin
+	origin *runner.Origin
 }
 
 type skippedClaim struct{ id, reason string }
@@ -51,8 +51,8 @@ func (s *selection) paths() []string {
 }
 
 // skip passes over each claim for which why gives a reason.
-func (s *selection) skip(why func(*run.Claim) string) {
-	s.claims = slices.DeleteFunc(s.claims, func(c *run.Claim) bool {
+func (s *selection) skip(why func(*runner.Claim) string) {
+	s.claims = slices.DeleteFunc(s.claims, func(c *runner.Claim) bool {
 		reason := why(c)
 		if reason != "" {
 			s.skipped = append(s.skipped, skippedClaim{c.ID, reason})
@@ -69,11 +69,11 @@ func (o *selectionOptions) choose(ctx context.Context, console *report.Console, 
 	if err != nil {
 		return nil, err
 	}
-	chosen := &selection{origin: origin, claims: slices.DeleteFunc(claims, func(c *run.Claim) bool {
+	chosen := &selection{origin: origin, claims: slices.DeleteFunc(claims, func(c *runner.Claim) bool {
 		return o.hardware != "" && c.Needs.Hardware != o.hardware
 	})}
 	if o.ci {
-		chosen.skip(func(c *run.Claim) string {
+		chosen.skip(func(c *runner.Claim) string {
 			if c.CI {
 				return ""
 			}

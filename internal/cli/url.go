@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 const urlHelp = `
@@ -15,12 +15,12 @@ With a Git repository's URL, no clone is needed: the claims are those in its
 recheck folder, at REV (a branch, a tag or a full SHA) or else at its HEAD.`
 
 // findClaims loads the claims that the arguments name. If it returns an origin, the caller closes it.
-func findClaims(ctx context.Context, console *report.Console, names []string, offline bool) ([]*run.Claim, *run.Origin, error) {
-	if !slices.ContainsFunc(names, run.IsURL) {
-		claims, err := new(run.Finder).Claims(ctx, names)
+func findClaims(ctx context.Context, console *report.Console, names []string, offline bool) ([]*runner.Claim, *runner.Origin, error) {
+	if !slices.ContainsFunc(names, runner.IsURL) {
+		claims, err := new(runner.Finder).Claims(ctx, names)
 		return claims, nil, err
 	}
-	if slices.ContainsFunc(names[1:], run.IsURL) {
+	if slices.ContainsFunc(names[1:], runner.IsURL) {
 		return nil, nil, errors.New("a URL must come first, and only ids may follow it")
 	}
 	store, err := openCache()
@@ -28,7 +28,7 @@ func findClaims(ctx context.Context, console *report.Console, names []string, of
 		return nil, nil, failed(err)
 	}
 	task := console.Start("fetching")
-	origin, err := run.OpenOrigin(ctx, store, names[0], offline, task.Status)
+	origin, err := runner.OpenOrigin(ctx, store, names[0], offline, task.Status)
 	task.Done()
 	if err != nil {
 		return nil, nil, err

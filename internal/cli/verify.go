@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/receipt"
+	"github.com/recheck/recheck/internal/receipt/signers"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 type verifyOptions struct {
@@ -86,7 +86,7 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 
 // wantClaim takes a manifest's path or an id, as the other commands do.
 func wantClaim(ctx context.Context, name string) (*receipt.Wanted, error) {
-	paths, err := new(run.Finder).Paths(ctx, []string{name})
+	paths, err := new(runner.Finder).Paths(ctx, []string{name})
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("--claim: %w", err)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/version"
+	"github.com/recheck/recheck/internal/text/version"
 )
 
 func newVersionCommand(console *report.Console) *cobra.Command {

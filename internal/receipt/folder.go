@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/recheck/recheck/internal/atomicfile"
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/files/atomicfile"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Folder is where receipts are written.
@@ -42,7 +42,7 @@ func isStatement(saved []byte) bool {
 }
 
 // Write saves a result's receipt. No earlier signature is left beside it, whatever fails.
-func (f Folder) Write(result *run.Result) error {
+func (f Folder) Write(result *runner.Result) error {
 	path := f.Path(result.ID)
 	text, err := New(result).Marshal()
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/receipt/signers"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Key signs receipts, with a private key or through an SSH agent.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/receipt/signers"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Wanted is the one manifest that receipts must be about.
@@ -109,9 +109,9 @@ func weighClaim(id string, testimonies []Testimony, wanted *Wanted) Quorum {
 		}
 		admitsMoved = admitsMoved && t.Statement.Moved()
 		switch verdict := t.Statement.Predicate.Verdict; {
-		case t.Signer != nil && verdict == run.Drift:
+		case t.Signer != nil && verdict == runner.Drift:
 			drifts = append(drifts, t)
-		case t.Problem == nil && verdict == run.Match:
+		case t.Problem == nil && verdict == runner.Match:
 			matches = append(matches, t)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/pin"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/receipt/signers"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/pin"
 )
 
 var pinned, other = strings.Repeat("a", 40), strings.Repeat("b", 40)
@@ -29,10 +29,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func result(changes ...func(*run.Result)) *run.Result {
-	r := &run.Result{
-		ID: "sum", Verdict: run.Match, Commit: pinned, ManifestSHA256: strings.Repeat("c", 64), Repository: ".",
-		Controls: []*run.Control{{Description: "Change a number.", OK: true}},
+func result(changes ...func(*runner.Result)) *runner.Result {
+	r := &runner.Result{
+		ID: "sum", Verdict: runner.Match, Commit: pinned, ManifestSHA256: strings.Repeat("c", 64), Repository: ".",
+		Controls: []*runner.Control{{Description: "Change a number.", OK: true}},
 	}
 	for _, change := range changes {
 		change(r)
@@ -40,10 +40,10 @@ func result(changes ...func(*run.Result)) *run.Result {
 	return r
 }
 
-func text(changes ...func(*run.Result)) []byte { return must(New(result(changes...)).Marshal()) }
+func text(changes ...func(*runner.Result)) []byte { return must(New(result(changes...)).Marshal()) }
 
 func TestInTotoValidatesStatements(t *testing.T) {
-	unreached := func(r *run.Result) { r.Verdict, r.Commit = run.Unverifiable, "HEAD" }
+	unreached := func(r *runner.Result) { r.Verdict, r.Commit = runner.Unverifiable, "HEAD" }
 	for subjects, receipt := range map[int][]byte{2: text(), 1: text(unreached)} {
 		var statement intoto.Statement
 		if err := protojson.Unmarshal(receipt, &statement); err != nil {
@@ -60,17 +60,17 @@ func TestInTotoValidatesStatements(t *testing.T) {
 
 func TestReceiptsHoldNothingOfTheMachine(t *testing.T) {
 	const leak = "/home/private/x"
-	step := run.Step{Command: []string{leak}, Stdout: leak, Stderr: "private", Misses: []string{"private"}}
-	receipt := text(func(r *run.Result) {
+	step := runner.Step{Command: []string{leak}, Stdout: leak, Stderr: "private", Misses: []string{"private"}}
+	receipt := text(func(r *runner.Result) {
 		r.Manifest, r.Kept, r.Reason, r.Next, r.Notes, r.Main = leak, leak, "private", "private", []string{"private"}, &step
 		r.Repository, r.Claim.Where, r.Covers = "ssh://private@example.org/x", "https://private:private@example.org", "all in "+leak
-		r.Inputs = []run.Input{{Source: "https://private@example.org/x?t=private"}}
+		r.Inputs = []runner.Input{{Source: "https://private@example.org/x?t=private"}}
 		r.Pins = []pin.Result{{Path: "a.tar/" + leak, Problem: "private"}}
-		r.Controls = []*run.Control{{Step: step, Unchanged: &step}}
-		r.Confinement = &run.Confinement{Reason: "private", AllowRead: []string{"/private"}, PassEnv: []string{"private"}}
+		r.Controls = []*runner.Control{{Step: step, Unchanged: &step}}
+		r.Confinement = &runner.Confinement{Reason: "private", AllowRead: []string{"/private"}, PassEnv: []string{"private"}}
 		r.Replay = &compare.Report{Findings: []compare.Finding{{File: "private", Candidate: "private"}}}
 	})
-	receipt = append(receipt, text(func(r *run.Result) { r.Repository = "file:///srv/private" })...)
+	receipt = append(receipt, text(func(r *runner.Result) { r.Repository = "file:///srv/private" })...)
 	if bytes.Contains(receipt, []byte("private")) {
 		t.Errorf("%s", receipt)
 	}
@@ -139,16 +139,16 @@ func TestEveryEditBreaksTheSignature(t *testing.T) {
 
 func TestQuorumOfTwo(t *testing.T) {
 	p := newPanel(t)
-	verdict := func(v run.Verdict) []byte { return text(func(r *run.Result) { r.Verdict = v }) }
+	verdict := func(v runner.Verdict) []byte { return text(func(r *runner.Result) { r.Verdict = v }) }
 	crlf := func(name byte, receipt []byte) Testimony {
 		return p.examine(must(keyOf(name).Sign(receipt)), bytes.ReplaceAll(receipt, []byte("\n"), []byte("\r\n")))
 	}
 	var (
-		moved        = text(func(r *run.Result) { r.Commit, r.At, r.PinnedCommit = other, other, pinned })
-		movedToPin   = text(func(r *run.Result) { r.At, r.PinnedCommit = pinned, pinned })
-		otherCommit  = text(func(r *run.Result) { r.Commit = other })
-		otherFile    = text(func(r *run.Result) { r.ManifestSHA256 = strings.Repeat("d", 64) })
-		otherClaim   = text(func(r *run.Result) { r.ID, r.ManifestSHA256 = "mean", strings.Repeat("e", 64) })
+		moved        = text(func(r *runner.Result) { r.Commit, r.At, r.PinnedCommit = other, other, pinned })
+		movedToPin   = text(func(r *runner.Result) { r.At, r.PinnedCommit = pinned, pinned })
+		otherCommit  = text(func(r *runner.Result) { r.Commit = other })
+		otherFile    = text(func(r *runner.Result) { r.ManifestSHA256 = strings.Repeat("d", 64) })
+		otherClaim   = text(func(r *runner.Result) { r.ID, r.ManifestSHA256 = "mean", strings.Repeat("e", 64) })
 		a, b         = p.signed('a', text()), p.signed('b', text())
 		movedA       = p.signed('a', moved)
 		movedB       = p.signed('b', moved)
@@ -165,13 +165,13 @@ func TestQuorumOfTwo(t *testing.T) {
 		{"no receipts", nil, nil, false},
 		{"one signer twice", []Testimony{a, a}, nil, false},
 		{"an unknown signer", []Testimony{a, p.signed('z', text())}, nil, false},
-		{"an edited receipt", []Testimony{a, p.examine(must(keyOf('b').Sign(verdict(run.Drift))), text())}, nil, false},
+		{"an edited receipt", []Testimony{a, p.examine(must(keyOf('b').Sign(verdict(runner.Drift))), text())}, nil, false},
 		{"converted line endings", []Testimony{a, crlf('b', text())}, nil, false},
-		{"UNPROVEN is no MATCH", []Testimony{a, p.signed('b', verdict(run.Unproven))}, nil, false},
-		{"UNVERIFIABLE is no veto", []Testimony{a, b, p.signed('c', verdict(run.Unverifiable))}, nil, true},
-		{"a DRIFT", []Testimony{a, b, p.signed('c', verdict(run.Drift))}, wanted, false},
-		{"a converted DRIFT", []Testimony{a, b, crlf('c', verdict(run.Drift))}, nil, false},
-		{"a stranger's DRIFT", []Testimony{a, b, p.signed('z', verdict(run.Drift))}, nil, true},
+		{"UNPROVEN is no MATCH", []Testimony{a, p.signed('b', verdict(runner.Unproven))}, nil, false},
+		{"UNVERIFIABLE is no veto", []Testimony{a, b, p.signed('c', verdict(runner.Unverifiable))}, nil, true},
+		{"a DRIFT", []Testimony{a, b, p.signed('c', verdict(runner.Drift))}, wanted, false},
+		{"a converted DRIFT", []Testimony{a, b, crlf('c', verdict(runner.Drift))}, nil, false},
+		{"a stranger's DRIFT", []Testimony{a, b, p.signed('z', verdict(runner.Drift))}, nil, true},
 		{"a signer's unreadable word", []Testimony{a, b, p.signed('c', []byte("{}"))}, nil, false},
 		{"two commits", []Testimony{a, p.signed('b', otherCommit)}, nil, false},
 		{"two manifests", []Testimony{a, p.signed('b', otherFile)}, nil, false},

@@ -9,7 +9,7 @@ import (
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/receipt/signers"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/redact"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // The names of the formats.
@@ -51,21 +51,21 @@ type Digest struct {
 // Predicate is what the recheck showed, and where and when.
 type Predicate struct {
 	ID           string          `json:"id"`
-	Verdict      run.Verdict     `json:"verdict"`
+	Verdict      runner.Verdict  `json:"verdict"`
 	Claim        claim.Statement `json:"claim"`
 	Level        string          `json:"level"`
 	Covers       string          `json:"covers"`
 	DoesNotCover string          `json:"does_not_cover"`
 
 	// At is the commit that --at chose in place of the manifest's PinnedCommit.
-	At           string         `json:"at,omitempty"`
-	PinnedCommit string         `json:"pinned_commit,omitempty"`
-	Repo         *run.RepoState `json:"repo,omitzero"`
+	At           string            `json:"at,omitempty"`
+	PinnedCommit string            `json:"pinned_commit,omitempty"`
+	Repo         *runner.RepoState `json:"repo,omitzero"`
 
-	Inputs   []run.Input `json:"inputs"`
-	Pins     []Pin       `json:"pins"`
-	Controls []Control   `json:"controls"`
-	Replay   *Replay     `json:"replay,omitzero"`
+	Inputs   []runner.Input `json:"inputs"`
+	Pins     []Pin          `json:"pins"`
+	Controls []Control      `json:"controls"`
+	Replay   *Replay        `json:"replay,omitzero"`
 
 	Confinement Confinement `json:"confinement"`
 	Platform    string      `json:"platform"`
@@ -117,7 +117,7 @@ type Confinement struct {
 	PassEnv    int          `json:"pass_env,omitempty"`
 }
 
-func confinement(c *run.Confinement) Confinement {
+func confinement(c *runner.Confinement) Confinement {
 	if c == nil {
 		return Confinement{Kind: sandbox.None}
 	}
@@ -125,7 +125,7 @@ func confinement(c *run.Confinement) Confinement {
 }
 
 // New returns the receipt of a result.
-func New(r *run.Result) *Statement {
+func New(r *runner.Result) *Statement {
 	subjects := []Subject{{Name: r.ID + ".json", Digest: Digest{SHA256: r.ManifestSHA256}}}
 	// A run at HEAD may fail before it learns which commit that is.
 	if isDigest(r.Commit, commitDigits) {
@@ -142,19 +142,19 @@ func repositoryName(address string) string {
 	return redact.Address(address)
 }
 
-func newPredicate(r *run.Result) Predicate {
+func newPredicate(r *runner.Result) Predicate {
 	p := Predicate{
 		ID: r.ID, Verdict: r.Verdict, Level: r.Level,
 		Claim:  claim.Statement{Text: redact.Text(r.Claim.Text), Where: redact.Text(r.Claim.Where), ReadOn: redact.Text(r.Claim.ReadOn)},
 		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
 		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo,
-		Inputs: []run.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
+		Inputs: []runner.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
 		Confinement: confinement(r.Confinement), Platform: r.Platform, Version: r.Version,
 		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),
 		WallSeconds: r.WallSeconds,
 	}
 	for _, input := range r.Inputs {
-		p.Inputs = append(p.Inputs, run.Input{Source: redact.Address(input.Source), SHA256: input.SHA256})
+		p.Inputs = append(p.Inputs, runner.Input{Source: redact.Address(input.Source), SHA256: input.SHA256})
 	}
 	for _, pin := range r.Pins {
 		p.Pins = append(p.Pins, Pin{Path: redact.Text(pin.Path), SHA256: pin.SHA256, OK: pin.OK})

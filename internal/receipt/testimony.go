@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recheck/recheck/internal/document"
-	"github.com/recheck/recheck/internal/signers"
+	"github.com/recheck/recheck/internal/receipt/signers"
+	"github.com/recheck/recheck/internal/text/document"
 )
 
 // Testimony is one receipt's file: who said what.

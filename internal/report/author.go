@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/author"
-	"github.com/recheck/recheck/internal/lazyregexp"
-	"github.com/recheck/recheck/internal/repin"
+	"github.com/recheck/recheck/internal/author/repin"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 var draftedRuns = []string{"run 1", "run 2", "run 3"}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/recheck/recheck/internal/bytesize"
-	"github.com/recheck/recheck/internal/cache"
-	"github.com/recheck/recheck/internal/plural"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/bytesize"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // CacheUsage prints where the cache is and what it holds.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/engine"
-	"github.com/recheck/recheck/internal/plural"
+	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // ComparisonText prints a comparison for a person who has to find out why a run differs.

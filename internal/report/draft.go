@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/draft"
-	"github.com/recheck/recheck/internal/plural"
+	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // DraftText prints what the reviewer of a drafted policy should know.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/recheck/recheck/internal/redact"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // UnderActions reports whether GitHub Actions reads the output, and obeys workflow commands in it.

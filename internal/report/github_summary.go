@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/recheck/recheck/internal/redact"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // SummaryLimit is the most that GitHub takes as a step's summary. It drops a larger one whole.

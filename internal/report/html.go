@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/plural"
-	"github.com/recheck/recheck/internal/redact"
-	"github.com/recheck/recheck/internal/run"
-	"github.com/recheck/recheck/internal/version"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/internal/text/redact"
+	"github.com/recheck/recheck/internal/text/version"
 )
 
 //go:embed page
@@ -44,7 +44,7 @@ type card struct {
 
 // stepView is a step under its name.
 type stepView struct {
-	*run.Step
+	*runner.Step
 	Name string
 }
 
@@ -53,7 +53,7 @@ func (p *Publication) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": plural.Count,
 		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
-		"step": func(name string, step *run.Step) stepView { return stepView{step, name} },
+		"step": func(name string, step *runner.Step) stepView { return stepView{step, name} },
 	}).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err

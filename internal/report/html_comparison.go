@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/engine"
+	"github.com/recheck/recheck/internal/comparison/engine"
 )
 
 // How much of a comparison the page keeps, so that a browser opens it at once.

@@ -6,7 +6,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/recheck/recheck/internal/redact"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 type junitTotals struct {

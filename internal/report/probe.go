@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/recheck/recheck/internal/plural"
-	"github.com/recheck/recheck/internal/probe"
+	"github.com/recheck/recheck/internal/author/probe"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // Probe prints the trials of a probe as they end, and then what they come to.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/redact"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // Publication is the outcome of run or compare, as JUnit, HTML, a badge and GitHub show it.
@@ -30,12 +30,12 @@ type check struct {
 	// File is the manifest or the policy, if there is one.
 	File string
 	// Result is nil for a comparison that stands alone.
-	Result     *run.Result
+	Result     *runner.Result
 	Comparison *compare.Report
 }
 
 // RunPublication publishes the results of claims.
-func RunPublication(results []*run.Result, skipped []Skipped) *Publication {
+func RunPublication(results []*runner.Result, skipped []Skipped) *Publication {
 	p := &Publication{command: "run", skipped: skipped}
 	for _, r := range results {
 		p.checks = append(p.checks, check{
@@ -49,9 +49,12 @@ func RunPublication(results []*run.Result, skipped []Skipped) *Publication {
 func ComparisonPublication(reference, candidate, policy string, result *compare.Report, err error) *Publication {
 	c := check{Name: redact.Text(candidate) + " against " + redact.Text(reference), File: policy}
 	if err != nil {
-		c.Verdict, c.Reason = string(run.Unverifiable), err.Error()
-	} else if c.Verdict, c.Comparison = string(result.Verdict), result; !c.passed() {
-		c.Reason = verdictText(result)
+		c.Verdict, c.Reason = string(runner.Unverifiable), err.Error()
+	} else {
+		c.Verdict, c.Comparison = string(result.Verdict), result
+		if !c.passed() {
+			c.Reason = verdictText(result)
+		}
 	}
 	return &Publication{command: "compare", checks: []check{c}}
 }
@@ -63,13 +66,13 @@ func verdictText(result *compare.Report) string {
 	return strings.TrimSpace(strings.TrimPrefix(page.text.String(), string(result.Verdict)))
 }
 
-func (c check) passed() bool { return c.Verdict == string(run.Match) }
+func (c check) passed() bool { return c.Verdict == string(runner.Match) }
 
-func (c check) unverifiable() bool { return c.Verdict == string(run.Unverifiable) }
+func (c check) unverifiable() bool { return c.Verdict == string(runner.Unverifiable) }
 
 // refuted tells a check that came out wrong from one that showed nothing either way.
 func (c check) refuted() bool {
-	return c.Verdict == string(run.Drift) || c.Verdict == string(compare.Invalid)
+	return c.Verdict == string(runner.Drift) || c.Verdict == string(compare.Invalid)
 }
 
 // transcript is what a plain terminal shows for the check. It holds no control characters.

@@ -12,21 +12,21 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/pin"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/pin"
 )
 
 // markup means something in each kind of report.
 const markup = "\"'><script>x</script></pre>]]>\x00\x1b[31m\xff\uFFFF\u202e|`[a](javascript:x)\n\n::error::x\r##[error]x %0A"
 
-func markupResult(verdict run.Verdict) *run.Result {
-	step := run.Step{Command: []string{markup}, Stdout: markup, Stderr: markup, Misses: []string{markup}}
-	return &run.Result{
-		ID: markup, Verdict: verdict, OK: verdict == run.Match, Main: &step, Reason: markup, Next: markup, Notes: []string{markup},
+func markupResult(verdict runner.Verdict) *runner.Result {
+	step := runner.Step{Command: []string{markup}, Stdout: markup, Stderr: markup, Misses: []string{markup}}
+	return &runner.Result{
+		ID: markup, Verdict: verdict, OK: verdict == runner.Match, Main: &step, Reason: markup, Next: markup, Notes: []string{markup},
 		Manifest: markup, Claim: claim.Statement{Text: markup, Where: "javascript:x", ReadOn: markup}, Repository: markup,
-		Covers: markup, DoesNotCover: markup, KnownResult: markup, Setup: []*run.Step{&step},
-		Inputs: []run.Input{{Source: markup}}, Pins: []pin.Result{{Path: markup, Problem: markup}},
-		Controls: []*run.Control{{Step: step, Description: markup, Changed: markup}},
+		Covers: markup, DoesNotCover: markup, KnownResult: markup, Setup: []*runner.Step{&step},
+		Inputs: []runner.Input{{Source: markup}}, Pins: []pin.Result{{Path: markup, Problem: markup}},
+		Controls: []*runner.Control{{Step: step, Description: markup, Changed: markup}},
 		Replay: &compare.Report{
 			Verdict: compare.Drift, Members: []compare.Member{{File: markup, Class: "different"}},
 			Findings: []compare.Finding{
@@ -40,8 +40,8 @@ func markupResult(verdict run.Verdict) *run.Result {
 }
 
 func markupPublication() *Publication {
-	return RunPublication([]*run.Result{
-		markupResult(run.Match), markupResult(run.Drift), markupResult(run.Unproven), markupResult(run.Unverifiable),
+	return RunPublication([]*runner.Result{
+		markupResult(runner.Match), markupResult(runner.Drift), markupResult(runner.Unproven), markupResult(runner.Unverifiable),
 	}, []Skipped{{markup, markup}})
 }
 
@@ -116,9 +116,9 @@ func TestSummaryKeepsTextAsText(t *testing.T) {
 }
 
 func TestGitHubLimits(t *testing.T) {
-	results := make([]*run.Result, 40)
+	results := make([]*runner.Result, 40)
 	for i := range results {
-		results[i] = markupResult(run.Drift)
+		results[i] = markupResult(runner.Drift)
 		results[i].Covers = strings.Repeat("<é", 5000)
 	}
 	p := RunPublication(results, nil)

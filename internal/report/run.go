@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 )
 
 const (
@@ -15,7 +15,7 @@ const (
 	longestOutput = 400
 )
 
-// Run prints the results of rechecks as they come. It is a run.Observer.
+// Run prints the results of rechecks as they come. It is a runner.Observer.
 type Run struct {
 	Console *Console
 	// Verbose adds each step's output, whether or not the claim passed.
@@ -23,7 +23,7 @@ type Run struct {
 }
 
 // Started shows a live line for the claim.
-func (r Run) Started(c *run.Claim) (status func(string), done func()) {
+func (r Run) Started(c *runner.Claim) (status func(string), done func()) {
 	task := r.Console.Start(c.ID)
 	return task.Status, task.Done
 }
@@ -34,7 +34,7 @@ func (r Run) Skipped(id, reason string) {
 }
 
 // Finished prints a claim's line, and under it what a reader must know.
-func (r Run) Finished(result *run.Result) {
+func (r Run) Finished(result *runner.Result) {
 	style := r.Console.Style
 	b := &block{style: style}
 	word := style.Good("PASS")
@@ -56,7 +56,7 @@ func (r Run) Finished(result *run.Result) {
 }
 
 // Summary prints the last line.
-func (r Run) Summary(results []*run.Result) {
+func (r Run) Summary(results []*runner.Result) {
 	passed := 0
 	for _, result := range results {
 		if result.OK {
@@ -66,7 +66,7 @@ func (r Run) Summary(results []*run.Result) {
 	fmt.Fprintln(r.Console.Out, r.Console.Style.Strong(fmt.Sprintf("%d of %d rechecks passed", passed, len(results))))
 }
 
-func (r Run) steps(b *block, result *run.Result) {
+func (r Run) steps(b *block, result *runner.Result) {
 	for _, step := range result.Setup {
 		r.step(b, "setup", step)
 	}
@@ -84,7 +84,7 @@ func (r Run) steps(b *block, result *run.Result) {
 }
 
 // step shows a step that fell short, or with Verbose any step.
-func (r Run) step(b *block, name string, step *run.Step) {
+func (r Run) step(b *block, name string, step *runner.Step) {
 	if len(step.Misses) == 0 && !r.Verbose {
 		return
 	}
@@ -136,8 +136,8 @@ func (b *block) output(name, text string, whole bool) {
 }
 
 // context says what was checked, and how far the verdict reaches.
-func (b *block) context(result *run.Result) {
-	if result.Verdict == run.Drift {
+func (b *block) context(result *runner.Result) {
+	if result.Verdict == runner.Drift {
 		b.field("known result", result.KnownResult)
 	}
 	b.field("claim", result.Claim.Text)
@@ -159,7 +159,7 @@ func (b *block) context(result *run.Result) {
 }
 
 // List prints what each claim says, reaches and needs.
-func List(w io.Writer, style Style, claims []*run.Claim) {
+func List(w io.Writer, style Style, claims []*runner.Claim) {
 	b := &block{style: style}
 	for _, c := range claims {
 		fmt.Fprintf(b, "%s  %s, %s, about %g s, %s %s, anchor %s\n",

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/sandbox"
 )
 
@@ -19,7 +19,7 @@ func SandboxNotice(mode sandbox.Mode, m sandbox.Mechanism) string {
 }
 
 // Confinement describes in one line the sandbox that a claim ran in.
-func Confinement(c *run.Confinement) string {
+func Confinement(c *runner.Confinement) string {
 	if c == nil {
 		return ""
 	}
@@ -41,7 +41,7 @@ func Confinement(c *run.Confinement) string {
 	return string(c.Kind) + ", widened by " + strings.Join(widened, ", ")
 }
 
-func (b *block) confinement(result *run.Result) {
+func (b *block) confinement(result *runner.Result) {
 	if result.Confinement == nil || result.Main == nil && len(result.Setup) == 0 {
 		return
 	}

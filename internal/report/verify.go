@@ -6,9 +6,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/recheck/recheck/internal/plural"
 	"github.com/recheck/recheck/internal/receipt"
-	"github.com/recheck/recheck/internal/run"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // Receipts prints who saw what, and then whether each claim has its quorum.
@@ -34,7 +34,7 @@ func (b *block) testimony(t receipt.Testimony) {
 	if s := t.Statement; s != nil && t.Signer != nil {
 		p := s.Predicate
 		verdict := b.style.Bad(string(p.Verdict))
-		if p.Verdict == run.Match {
+		if p.Verdict == runner.Match {
 			verdict = b.style.Good(string(p.Verdict))
 		}
 		fmt.Fprintf(b, "%s%s saw %s for %s: manifest %.12s, commit %.12s\n",
@@ -101,7 +101,7 @@ func movedText(at, pinned string) string {
 	return fmt.Sprintf("rechecked with --at, at %.12s in place of the manifest's commit (%.12s)", at, pinned)
 }
 
-func unpinnedText(repo *run.RepoState) string {
+func unpinnedText(repo *runner.RepoState) string {
 	state := "clean"
 	if repo.Dirty {
 		state = "dirty"

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
 )

@@ -11,7 +11,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // The versions of Landlock that brought what we use.

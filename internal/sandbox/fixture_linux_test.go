@@ -13,11 +13,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
-	"github.com/recheck/recheck/internal/snapshot"
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // The results of tests are not addressed by content: go test does not look at files outside the module,

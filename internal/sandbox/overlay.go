@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // An overlay shows a folder of the user's with a claim's writes on top. Each step writes a new

@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 )
 

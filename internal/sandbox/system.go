@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // systemFolders hold programs, libraries and their settings. The rest of /var, /run, /srv, /mnt

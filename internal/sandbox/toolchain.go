@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // toolchains is what must be readable for the user's programs to run. It is found from the user's

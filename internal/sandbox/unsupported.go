@@ -7,7 +7,7 @@ import (
 	"errors"
 	"runtime"
 
-	"github.com/recheck/recheck/internal/process"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 )
 

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/recheck/recheck/internal/testneed"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 // AsOrdinaryUser runs the tests that match a pattern again, without root, in a folder that holds a

@@ -1,0 +1,222 @@
+package controls
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/recheck/recheck/internal/format/notebook"
+	"github.com/recheck/recheck/internal/format/npy"
+	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/format/table"
+	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/policy"
+)
+
+// How much text is held in memory. A larger file gets its change of content as a stream.
+const (
+	maxRuled = 64 << 20 // all the files that rules apply to
+	maxPlain = 7 << 20  // any other one
+)
+
+// maxSelected is how many values, and cells of their tables, all rules may select.
+const maxSelected = 300_000
+
+const errTooLarge = inapplicable("the file is too large to alter in memory")
+
+// A doc is a file as the text that its rules see: UTF-8 for JSON and CSV, a
+// notebook with its streams joined, and an array as JSON.
+type doc struct {
+	name   string
+	format policy.Format
+	text   []byte
+	encode func(text []byte) (payload []byte, err error) // nil if the text will do
+
+	root      *node // unless it is text or CSV
+	header    []string
+	rows      []*row
+	semicolon bool
+
+	lists        []*list
+	targetFields []site // what the targets of links are made from, by offset
+}
+
+// A row is a row of a CSV file's body.
+type row struct {
+	whole *value
+	cells []*value
+}
+
+func (r *row) cell(column string) *value {
+	if i := slices.Index(r.whole.doc.header, column); i >= 0 && i < len(r.cells) {
+		return r.cells[i]
+	}
+	return nil
+}
+
+func (d *doc) column(name string) []*value {
+	cells := []*value{}
+	for _, r := range d.rows {
+		if cell := r.cell(name); cell != nil {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+func (d *doc) isLines() bool { return d.format.Base() == policy.JSONL }
+
+// relay lays out an edited JSON text anew.
+func (d *doc) relay(text []byte) []byte {
+	edited := &doc{format: d.format, text: text}
+	return edited.newRoot().appendRelaid([]byte(" "))
+}
+
+// load returns a file's doc, or errTooLarge.
+func (e *evidence) load(name string) (*doc, error) { return e.loadInto(new(bytes.Buffer), name) }
+
+// loadInto is load, for a doc that is dropped before the buffer is used again.
+func (e *evidence) loadInto(buffer *bytes.Buffer, name string) (*doc, error) {
+	d, ruled := e.docs[name]
+	switch {
+	case !ruled:
+		return e.read(buffer, name, maxPlain)
+	case d == nil:
+		return nil, errTooLarge
+	}
+	return d, nil
+}
+
+func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, error) {
+	d := &doc{name: name, format: e.format(name)}
+	payload := e.originalPayload(name)
+	if d.format == policy.NPY {
+		payload = through(payload, func(r io.Reader) (io.Reader, error) { return npy.NewReader(r, true), nil })
+	}
+	var err error
+	d.text, err = readAtMost(buffer, payload, limit)
+	if err == nil {
+		err = d.parse(e.columns[name])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return d, nil
+}
+
+func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
+	buffer.Reset()
+	size, err := copyFrom(buffer, limited(s, int64(limit)+1))
+	if size > int64(limit) {
+		return nil, errTooLarge
+	}
+	return buffer.Bytes(), err
+}
+
+func (d *doc) parse(columns []string) (err error) {
+	switch d.format.Base() {
+	case policy.JSON, policy.JSONL, policy.Notebook, policy.CSV:
+		d.text, _, err = document.Decode(d.text)
+		if err != nil {
+			return err
+		}
+	case policy.NPY:
+		d.encode = encodeArray
+	case policy.Bytes:
+		const mark = "\uFEFF" // belongs to the file, and not to its first line
+		if text, marked := bytes.CutPrefix(d.text, []byte(mark)); marked {
+			d.text, d.encode = text, func(text []byte) ([]byte, error) { return append([]byte(mark), text...), nil }
+		}
+	}
+	switch d.format {
+	case policy.CSV:
+		return d.parseTable(columns)
+	case policy.Notebook:
+		d.text, err = notebook.Join(d.text, anyJSON())
+		if err != nil {
+			return err
+		}
+	}
+	if d.format.HasPaths() {
+		d.root = d.newRoot()
+	}
+	return nil
+}
+
+// anyJSON admits whatever the comparison did.
+func anyJSON() strictjson.Options { return strictjson.Options{NaN: true} }
+
+func encodeArray(view []byte) ([]byte, error) {
+	payload, err := npy.Encode(view)
+	if err == nil {
+		_, err = io.Copy(io.Discard, npy.NewReader(bytes.NewReader(payload), false))
+	}
+	if err != nil {
+		return nil, inapplicable("an array cannot hold it")
+	}
+	return payload, nil
+}
+
+func (d *doc) parseTable(columns []string) error {
+	reader := table.NewReader(bytes.NewReader(d.text), columns, len(d.text)+1)
+	for cells := 0; cells <= maxSelected; {
+		read, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			d.header, d.semicolon = reader.Header, reader.Delimiter == ';'
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if read.Part != table.Body {
+			continue
+		}
+		at := int(read.Offset)
+		r := &row{whole: &value{doc: d, start: at, end: at + len(read.Raw)}}
+		r.whole.row = r
+		for _, cell := range read.Cells {
+			v := &value{doc: d, start: at + cell.Start, end: at + cell.End, text: string(cell.Text), row: r}
+			if cell.Quoted {
+				v.spelling = inCSVQuote
+			}
+			r.cells = append(r.cells, v)
+		}
+		d.rows, cells = append(d.rows, r), cells+len(r.cells)
+	}
+	return errTooLarge
+}
+
+// asStored returns the value that a number of an array takes once it is rounded
+// to the dtype, or "" if the dtype cannot hold it. Elsewhere it returns text.
+func (v *value) asStored(text string) string {
+	if v.doc.format != policy.NPY {
+		return text
+	}
+	item, path := text, v.node.path()
+	switch {
+	case len(path) < 2 || path[0].Name != "data":
+		return ""
+	case len(path) == 3:
+		item = "[" + text + ",0]" // a part of a complex number
+	case v.kind() == '"':
+		item = quote(text)
+	}
+	dtype := v.doc.root.child(selector.Key("dtype")).raw()
+	payload, err := npy.Encode(fmt.Appendf(nil, `{"dtype":%s,"shape":[1],"data":[%s]}`, dtype, item))
+	if err != nil {
+		return ""
+	}
+	stored := &doc{}
+	stored.text, err = npy.Decode(payload)
+	if err != nil {
+		return ""
+	}
+	n := stored.newRoot().child(path[0])
+	for n.isContainer() {
+		n = n.child(selector.Item(0))
+	}
+	return n.value().text
+}

@@ -1,0 +1,68 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/recheck/recheck/internal/comparison/normal"
+)
+
+const (
+	// maxExplained is how many differing members have their differences located.
+	maxExplained = 200
+	// triedSize is the largest payload in which Try locates them.
+	triedSize = 256 << 10
+)
+
+// checkContent raises a finding for each member whose normal forms differ.
+func (c *comparison) checkContent(ctx context.Context) error {
+	var differing []*pair
+	for _, p := range c.pairs {
+		if p.comparable() && !p.equal() {
+			p.differs, differing = true, append(differing, p)
+		}
+	}
+	return inParallel(ctx, len(differing), func(ctx context.Context, _ *worker, i int) error {
+		p := differing[i]
+		var found []normal.Difference
+		if i < maxExplained && (c.thorough || p.isSmall()) {
+			found = c.explain(ctx, p)
+		}
+		if len(found) == 0 {
+			c.raise(Finding{Kind: KindContent, File: p.name, Message: "the contents differ", Reference: unlocated, Candidate: unlocated})
+		}
+		for _, d := range found {
+			f := findingAt(KindContent, p.name, nil, d.Position)
+			f.Message, f.Diff = d.Message, d.Diff
+			f.Reference, f.Candidate = cmp.Or(d.Values[reference], Absent), cmp.Or(d.Values[candidate], Absent)
+			f.Follows = p.follows(d)
+			if f.Follows != "" {
+				f.Message = c.describeFollower(f.Follows)
+			}
+			c.raise(f)
+		}
+		return ctx.Err()
+	})
+}
+
+const unlocated = "(not located)"
+
+func (p *pair) isSmall() bool {
+	return max(p.files[reference].size, p.results[reference].Inflated, p.results[candidate].Inflated) < triedSize
+}
+
+// explain may find nothing, as when there is no room for a temporary file. The
+// digests have shown that the members differ, so that does not touch the verdict.
+func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
+	found, more, _ := normal.Explain(ctx,
+		c.job(reference, p, p.files[reference].source()), c.job(candidate, p, p.files[candidate].source()))
+	c.omit(more)
+	return found
+}
+
+func (c *comparison) describeFollower(target string) string {
+	if p := c.byName[target]; p != nil && p.class() != Different {
+		return "the digest of " + target + " differs, though that file matches; if its bytes may differ, give the link \"rebind\": true"
+	}
+	return "the digest of " + target + " differs, because that file does"
+}

@@ -1,0 +1,222 @@
+package normal
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/rule/decimal"
+	"github.com/recheck/recheck/internal/rule/span"
+	"github.com/recheck/recheck/policy"
+)
+
+// A match is the context of a span, from which a link takes its named groups.
+type match struct {
+	text []byte
+	span span.Span
+}
+
+// take puts one selected value through the rule at index i. If the rule masks
+// it, take returns the label that stands for it in the normal form.
+func (r *reader) take(i int, v Value, in *match) (label string, err error) {
+	rule, tally := r.Rules[i], &r.result.Tallies[i]
+	tally.Selected++
+	switch {
+	case rule.Vary != nil:
+		return r.takeVarying(i, v)
+	case rule.Link != nil:
+		if !r.quiet {
+			r.takeLink(i, v, in)
+		}
+		return r.rebind(i, rule.Link.Rebind, v), nil
+	case rule.Require != nil:
+		r.takeRequired(i, v)
+	case rule.Same != nil:
+		err = r.log(i, v)
+	}
+	return "", err
+}
+
+func (r *reader) log(i int, v Value) error {
+	if r.quiet {
+		return nil
+	}
+	tally := &r.result.Tallies[i]
+	if tally.Log == nil {
+		tally.Log = &Log{buffer: r.Store.NewBuffer()}
+	}
+	return tally.Log.add(v, r.position())
+}
+
+func (r *reader) takeRequired(i int, v Value) {
+	rule, index := r.Rules[i], 0
+	written := rule.Require.Equals
+	if written == nil {
+		index = r.result.Tallies[i].Selected - 1
+		if index >= len(rule.literals) {
+			return // the count is judged at the end
+		}
+		written = rule.Require.Values[index]
+	}
+	if want := rule.literals[index]; !v.equals(want) {
+		hint := ""
+		if v.IsText() && !want.isString() {
+			hint = "; spans and cells are strings, so put the literal in quotes"
+		}
+		r.fault(i, Require, "is %s, but must be %s%s", v, Shorten(oneLine(written), 0), hint)
+	}
+}
+
+type claimKey struct {
+	rule         int
+	target, text string
+}
+
+func (r *reader) takeLink(i int, v Value, in *match) {
+	rule := r.Rules[i]
+	if !v.isString() && (rule.Link.Digest != policy.Size || v.Kind != strictjson.Number) {
+		r.fault(i, Link, "is %s, which is not a digest", v)
+		return
+	}
+	target, err := rule.target.Fill(func(name string) (string, bool) {
+		if in != nil {
+			if text, ok := rule.pattern.Named(in.text, in.span, name); ok {
+				return text, true
+			}
+		}
+		return r.field(name)
+	})
+	if err != nil {
+		r.fault(i, Link, "has no target: %v in %s", err, rule.Link.Target)
+		return
+	}
+	for strings.HasPrefix(target, "./") {
+		target = target[len("./"):]
+	}
+	r.claim(i, target, v)
+}
+
+// field returns a field of the nearest enclosing object that has it, or a cell of the row.
+func (r *reader) field(name string) (string, bool) {
+	for i := len(r.scopes) - 1; i >= 0; i-- {
+		if text, has := r.scopes[i][name]; has {
+			if text == nil {
+				break
+			}
+			return *text, true
+		}
+	}
+	return "", false
+}
+
+// claim records each distinct claim once, so a valid side has no more of them than targets.
+func (r *reader) claim(i int, target string, v Value) {
+	key := claimKey{i, target, string(v.Text)}
+	if at, seen := r.claims[key]; seen {
+		r.result.Claims[at].Count++
+		return
+	}
+	if r.claims == nil {
+		r.claims = map[claimKey]int{}
+	}
+	r.claims[key] = len(r.result.Claims)
+	r.result.Claims = append(r.result.Claims, Claim{r.Rules[i], target, key.text, r.position(), 1})
+}
+
+func (r *reader) rebind(i int, rebind bool, v Value) (label string) {
+	if !rebind {
+		return ""
+	}
+	r.result.Tallies[i].Masked++
+	r.trace(&r.result.Traces.Rebound, v.Text)
+	return r.Rules[i].Name
+}
+
+func (r *reader) takeVarying(i int, v Value) (label string, err error) {
+	rule := r.Rules[i]
+	r.result.Tallies[i].Masked++
+	r.trace(&r.result.Traces.Varied, v.Text)
+	if want := rule.refuse(v); want != "" {
+		r.fault(i, Vary, "is %s, which is not %s", v, want)
+		return rule.Name, nil
+	}
+	switch {
+	case !rule.Paired():
+	case r.loose+r.sized == 0:
+		err = r.log(i, v)
+	case rule.varies(policy.Padding):
+		// It has no partner to be held against, so its character becomes part of the form.
+		return rule.Name + string(PaddingOf(v.Text)), nil
+	case rule.Tolerance != nil || r.sized > 0:
+		err = fmt.Errorf("%s cannot pair its values with the other side's inside an array that is unordered or of any length", rule.Name)
+	case !r.quiet:
+		r.tokens = append(r.tokens, Token{rule, string(v.Text), r.position(), i})
+	}
+	return rule.Name, err
+}
+
+// PaddingOf returns the character that a padding repeats, or nothing if it is empty.
+func PaddingOf(text []byte) []byte {
+	_, size := utf8.DecodeRune(text)
+	return text[:size]
+}
+
+// refuse names the kind that the value should have been of, unless it is.
+func (r *Rule) refuse(v Value) string {
+	switch r.Vary.As {
+	case policy.Duration:
+		if number, ok := v.Number(); !ok || decimal.Negative(number) {
+			return "a duration: a finite number of at least 0"
+		}
+	case policy.Number:
+		if _, ok := v.Number(); !ok {
+			return "a finite number"
+		}
+	case policy.Timestamp:
+		// Seconds since the epoch are written as a number.
+		suits := v.isString() || v.Kind == strictjson.Number && r.Vary.Layout == "%s"
+		if suits && r.layout.Valid(string(v.Text)) {
+			return ""
+		}
+		if r.Vary.Layout != "" {
+			return "a real date and time in the layout " + r.Vary.Layout
+		}
+		return "a real ISO 8601 date and time"
+	case policy.Token:
+		if !v.isString() || !r.token.Match(v.Text) {
+			return "a string that wholly matches " + r.Vary.Pattern
+		}
+	case policy.Padding:
+		unit := PaddingOf(v.Text)
+		if !v.isString() || len(unit) > 0 && bytes.Count(v.Text, unit)*len(unit) != len(v.Text) {
+			return "a run of one repeated character"
+		}
+	default:
+		return "an array"
+	}
+	return ""
+}
+
+// trace adds a masked value, with its position, to a sum that no order of keys changes.
+func (r *reader) trace(sum *uint64, text []byte) {
+	const odd = 0x9E3779B97F4A7C15
+	h := maphash.Bytes(seed, text) + uint64(r.line)
+	for _, step := range r.path {
+		h = (h ^ h>>32 ^ maphash.String(seed, step.Name) + uint64(step.Index)) * odd
+	}
+	*sum += (h ^ h>>32) * odd
+}
+
+func oneLine(text []byte) string {
+	var joined []byte
+	for line := range bytes.Lines(text) {
+		if n := len(joined); n > 0 && joined[n-1] == ',' {
+			joined = append(joined, ' ')
+		}
+		joined = append(joined, bytes.TrimSpace(line)...)
+	}
+	return string(joined)
+}

@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/recheck/recheck/claim"
+)
+
+// mutate replaces the first match of the mutation's text, as bytes.
+func (s *session) mutate(m claim.Mutation) error {
+	if m.Find == m.Replace {
+		return nothingShownf("find and replace are the same, so the bytes of %s do not change", m.File)
+	}
+	target, err := s.folders.locate(m.File)
+	if err != nil {
+		return shownNothing{err}
+	}
+	info, err := os.Lstat(target.file)
+	switch {
+	case isAbsent(err):
+		return nothingShownf("its file %s does not exist", m.File)
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return nothingShownf("%s is not a regular file", m.File)
+	}
+	offset, err := indexInFile(target.file, m.Find)
+	if err != nil {
+		return err
+	}
+	if offset < 0 {
+		return nothingShownf("find %q is absent from %s%s", m.Find, m.File, lineEndHint(target.file, m.Find))
+	}
+	return splice(target.file, info.Mode(), offset, int64(len(m.Find)), m.Replace)
+}
+
+func lineEndHint(file, find string) string {
+	other := strings.ReplaceAll(find, "\r\n", "\n")
+	if other == find {
+		other = strings.ReplaceAll(find, "\n", "\r\n")
+	}
+	if offset, _ := indexInFile(file, other); offset >= 0 {
+		return "; it is there with other line endings"
+	}
+	return ""
+}
+
+// indexInFile returns the offset of the first match of text, or -1.
+func indexInFile(path, text string) (int64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return -1, err
+	}
+	defer file.Close()
+	const chunk = 64 << 10
+	window := make([]byte, chunk+len(text))
+	for offset := int64(0); ; offset += chunk {
+		n, err := file.ReadAt(window, offset)
+		if i := bytes.Index(window[:n], []byte(text)); i >= 0 {
+			return offset + int64(i), nil
+		}
+		if errors.Is(err, io.EOF) {
+			return -1, nil
+		} else if err != nil {
+			return -1, err
+		}
+	}
+}
+
+// splice writes a new file and renames it over path, so that no hard link sees the change.
+func splice(path string, mode fs.FileMode, offset, length int64, text string) error {
+	folder := filepath.Dir(path)
+	restoreMode, err := makeWritable(folder)
+	if err != nil {
+		return err
+	}
+	changed, err := os.CreateTemp(folder, ".recheck-")
+	if err != nil {
+		return err
+	}
+	err = errors.Join(copySpliced(changed, path, offset, length, text), changed.Chmod(mode), changed.Close())
+	if err == nil {
+		_ = os.Remove(path) // renaming over a file would make ext4 wait for the disk
+		err = os.Rename(changed.Name(), path)
+	}
+	return errors.Join(err, restoreMode())
+}
+
+func copySpliced(to io.Writer, path string, offset, length int64, text string) error {
+	from, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	if _, err := io.CopyN(to, from, offset); err != nil {
+		return err
+	}
+	if _, err := from.Seek(length, io.SeekCurrent); err != nil {
+		return err
+	}
+	_, err = io.Copy(to, io.MultiReader(strings.NewReader(text), from))
+	return err
+}
+
+// makeWritable opens up a folder that the claim made read-only.
+func makeWritable(folder string) (restore func() error, err error) {
+	const ownerWrite = 0o200
+	info, err := os.Stat(folder)
+	if err != nil || info.Mode()&ownerWrite != 0 {
+		return func() error { return nil }, err
+	}
+	return func() error { return os.Chmod(folder, info.Mode()) }, os.Chmod(folder, info.Mode()|ownerWrite)
+}

@@ -1,0 +1,117 @@
+package runner
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// keptBytes is how much of each end of a stream is kept for the report.
+const keptBytes = 32 << 10
+
+// output takes in one stream of a command, of any length, in constant memory.
+// It never refuses a write, which would change how the command ends.
+type output struct {
+	head, tail []byte
+	size       int64
+	search     *search
+	copy       io.Writer // gets every byte, if set
+	copyErr    error
+}
+
+func (o *output) Write(chunk []byte) (int, error) {
+	o.size += int64(len(chunk))
+	if o.search != nil {
+		o.search.feed(chunk)
+	}
+	if o.copy != nil && o.copyErr == nil {
+		_, o.copyErr = o.copy.Write(chunk)
+	}
+	forHead := min(len(chunk), keptBytes-len(o.head))
+	o.head = append(o.head, chunk[:forHead]...)
+	o.tail = append(o.tail, chunk[forHead:]...)
+	if len(o.tail) > 4*keptBytes {
+		o.tail = keepLast(o.tail, keptBytes)
+	}
+	return len(chunk), nil
+}
+
+func (o *output) String() string {
+	o.tail = keepLast(o.tail, keptBytes)
+	if left := o.size - int64(len(o.head)+len(o.tail)); left > 0 {
+		return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", o.head, left, o.tail)
+	}
+	return string(o.head) + string(o.tail)
+}
+
+func keepLast(buffer []byte, n int) []byte {
+	if len(buffer) <= n {
+		return buffer
+	}
+	return buffer[:copy(buffer, buffer[len(buffer)-n:])]
+}
+
+// search looks for texts in a stream, with CRLF and CR read as LF.
+type search struct {
+	sought  [][]byte
+	found   map[string]bool
+	window  []byte // the end of the stream so far, where a match may have begun
+	overlap int
+	afterCR bool
+	// anchored searches the same stream, with a line break before it.
+	anchored *search
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func newSearch(texts []string) *search {
+	s := &search{found: map[string]bool{}}
+	for _, text := range texts {
+		s.sought = append(s.sought, []byte(lineEnds.Replace(text)))
+		s.overlap = max(s.overlap, len(text)-1)
+	}
+	return s
+}
+
+func (s *search) saw(text string) bool { return s.found[lineEnds.Replace(text)] }
+
+// withAnchored adds texts for which the start and the end of the stream count as line breaks.
+func (s *search) withAnchored(texts []string) *search {
+	s.anchored = newSearch(texts)
+	s.anchored.feed([]byte("\n"))
+	return s
+}
+
+func (s *search) sawAnchored(text string) bool {
+	return s.anchored.saw(text) || strings.Contains(string(s.anchored.window)+"\n", lineEnds.Replace(text))
+}
+
+func (s *search) feed(chunk []byte) {
+	if s.anchored != nil {
+		s.anchored.feed(chunk)
+	}
+	if len(s.sought) == 0 {
+		return
+	}
+	for len(chunk) > 0 {
+		if s.afterCR {
+			chunk = bytes.TrimPrefix(chunk, []byte("\n"))
+		}
+		var line []byte
+		line, chunk, s.afterCR = bytes.Cut(chunk, []byte("\r"))
+		s.window = append(s.window, line...)
+		if s.afterCR {
+			s.window = append(s.window, '\n')
+		}
+	}
+	s.sought = slices.DeleteFunc(s.sought, func(text []byte) bool {
+		if !bytes.Contains(s.window, text) {
+			return false
+		}
+		s.found[string(text)] = true
+		return true
+	})
+	s.window = keepLast(s.window, s.overlap)
+}

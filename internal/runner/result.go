@@ -1,0 +1,158 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/version"
+)
+
+// Verdict is the answer for one claim.
+type Verdict string
+
+// The verdicts. Only Match passes.
+const (
+	Match        Verdict = "MATCH"        // the command met expect, and every control did what it declares
+	Drift        Verdict = "DRIFT"        // the command missed expect, a pin failed, or the replay differs
+	Unproven     Verdict = "UNPROVEN"     // the command met expect, but was not shown able to fail
+	Unverifiable Verdict = "UNVERIFIABLE" // it could not be checked here
+)
+
+// Result is all that is known after rechecking one claim. Its JSON keys are a promise.
+type Result struct {
+	ID      string  `json:"id"`
+	OK      bool    `json:"ok"`
+	Verdict Verdict `json:"verdict"`
+	// Commit is the SHA that was checked, or the manifest's own words if none was reached.
+	Commit      string  `json:"commit"`
+	WallSeconds float64 `json:"wall_seconds"`
+	Main        *Step   `json:"main"`
+	// Control is the first control that misbehaved, or else the first.
+	Control *Control `json:"control"`
+
+	// Reason says why the claim did not pass, and Next what to do about it.
+	Reason string   `json:"reason,omitempty"`
+	Next   string   `json:"next,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+
+	Manifest       string          `json:"manifest"`
+	ManifestSHA256 string          `json:"manifest_sha256"`
+	Claim          claim.Statement `json:"claim"`
+	Level          string          `json:"level"`
+	Repository     string          `json:"repository"`
+	Covers         string          `json:"covers"`
+	DoesNotCover   string          `json:"does_not_cover"`
+	KnownResult    string          `json:"known_result,omitempty"`
+
+	// At is the commit that --at chose in place of the manifest's PinnedCommit.
+	At           string `json:"at,omitempty"`
+	PinnedCommit string `json:"pinned_commit,omitempty"`
+
+	// Confinement is nil if the claim never came to a machine that could run it.
+	Confinement *Confinement `json:"confinement,omitzero"`
+
+	Repo     *RepoState      `json:"repo,omitzero"`
+	Inputs   []Input         `json:"inputs,omitempty"`
+	Pins     []pin.Result    `json:"pins,omitempty"`
+	Setup    []*Step         `json:"setup,omitempty"`
+	Controls []*Control      `json:"controls,omitempty"`
+	Replay   *compare.Report `json:"replay,omitzero"`
+	Kept     string          `json:"kept,omitempty"`
+
+	// Platform and Version are those of the recheck that ran the claim.
+	Platform   string    `json:"platform"`
+	Version    string    `json:"version"`
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at"`
+}
+
+// Step is one run of a command.
+type Step struct {
+	// Command is as the manifest has it, with its placeholders.
+	Command []string `json:"command"`
+	// ExitCode is nil if the command did not exit by itself.
+	ExitCode *int `json:"exit_code"`
+	// Stdout and Stderr keep the head and tail of very long output.
+	Stdout  string  `json:"stdout"`
+	Stderr  string  `json:"stderr"`
+	Seconds float64 `json:"seconds"`
+	// Misses says how the step fell short, each as what was expected and what was seen.
+	Misses []string `json:"misses"`
+	// Refused lists the connections that a confined step did not get.
+	Refused []proxy.Refusal `json:"refused,omitempty"`
+}
+
+// Control is the outcome of one control. Its Step is the changed run.
+type Control struct {
+	Step
+	Description string `json:"description"`
+	// OK says that the control did what it declares.
+	OK bool `json:"ok"`
+	// Changed is the file that the control mutates, if any.
+	Changed string `json:"changed,omitempty"`
+	// Unchanged is the run without the mutation, where the main run cannot stand for it.
+	Unchanged *Step `json:"unchanged,omitzero"`
+}
+
+// RepoState describes the clone, for a claim that runs its unpinned code.
+type RepoState struct {
+	Head  string `json:"head"`
+	Dirty bool   `json:"dirty"`
+}
+
+// Input is a verified input: its URL or path, and its digest.
+type Input struct {
+	Source string `json:"source"`
+	SHA256 string `json:"sha256"`
+}
+
+// NewResult starts the result of a claim. It is UNVERIFIABLE until it is concluded.
+func NewResult(c *Claim) *Result {
+	return &Result{
+		ID: c.ID, Verdict: Unverifiable, Commit: c.Commit,
+		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.shownRepository(),
+		Covers: c.Covers, DoesNotCover: c.DoesNotCover, KnownResult: c.KnownResult,
+		At: c.At, PinnedCommit: c.pinnedCommit,
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Version: version.Number(),
+		StartedAt: time.Now().UTC(),
+	}
+}
+
+// Conclude sets the verdict from how the work ended: MATCH for no error, the verdict
+// of a Failure, and UNVERIFIABLE for any other error.
+func (r *Result) Conclude(err error) {
+	r.FinishedAt = time.Now().UTC()
+	r.OK = err == nil
+	if r.OK {
+		r.Verdict = Match
+		return
+	}
+	r.Verdict, r.Reason = Unverifiable, err.Error()
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		r.Verdict, r.Next = failure.Verdict, failure.Next
+	} else if cache.IsDiskFull(err) {
+		r.Next = freeSpaceAdvice
+	}
+}
+
+func (r *Result) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// Failure ends a recheck with a verdict.
+type Failure struct {
+	Verdict Verdict
+	Reason  string
+	Next    string
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+func roundedSeconds(d time.Duration) float64 { return d.Round(time.Millisecond).Seconds() }

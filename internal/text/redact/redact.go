@@ -1,0 +1,65 @@
+// Package redact takes credentials and home folders out of text that will be published.
+package redact
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+const wordStart = "^|[\\s\"'`(=]|file://"
+
+var (
+	urlUser   = lazyregexp.New(`(://)[^/\s]*@`)
+	urlSecret = lazyregexp.New(`(?i)([?&#][\w.-]*(?:token|key|sig|secret|passw|credential|auth)[\w.-]*=)[^&\s]+`)
+	scpUser   = lazyregexp.New(`^[^/:@\s]+@([^/:\s]+:)`)
+	tildeUser = lazyregexp.New(`([:/])~[^/]+/`)
+	home      = lazyregexp.New(`(?i)(^|[^\w.-])(?:[a-z]:)?[/\\](?:home|users)[/\\]+[\pL\pN_][^/\\\s"',;:)]*`)
+	// mountedHome must start a word, so that it is no part of a URL or of a relative path.
+	mountedHome = lazyregexp.New(`(?i)(` + wordStart + `)(?:/[\w.-]+)+?/(?:home|users)\d*/[\pL\pN_][^/\\\s"',;:)]*`)
+	// knownHome finds root's and this user's, which may lie anywhere.
+	knownHome = sync.OnceValue(knownHomePattern)
+)
+
+func knownHomePattern() *regexp.Regexp {
+	folders := "/root"
+	if own, err := os.UserHomeDir(); err == nil && utf8.ValidString(own) && filepath.IsAbs(own) && filepath.Dir(own) != filepath.Clean(own) {
+		folders = regexp.QuoteMeta(filepath.Clean(own)) + "|" + folders
+	}
+	return regexp.MustCompile(`(` + wordStart + `)(?:` + folders + `)($|[^\w.-]|\.(?:\s|$))`)
+}
+
+// Credentials drops the user and password of each URL in text, and the values of parameters named like secrets.
+func Credentials(text string) string {
+	return urlSecret().ReplaceAllString(urlUser().ReplaceAllString(text, "$1"), "${1}REDACTED")
+}
+
+// Text is Credentials, and also writes each home folder as ~.
+func Text(text string) string {
+	text = knownHome().ReplaceAllString(Credentials(text), "$1~$2")
+	return home().ReplaceAllString(mountedHome().ReplaceAllString(text, "$1~"), "$1~")
+}
+
+// Address is Text for one URL, Git address or path. It drops a URL's whole query,
+// since a signed link is itself a credential.
+func Address(address string) string {
+	scheme, rest, isURL := strings.Cut(urlUser().ReplaceAllString(address, "$1"), "://")
+	if !isURL {
+		return gitPath(scpUser().ReplaceAllString(address, "$1"))
+	}
+	if end := strings.IndexAny(rest, "?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	if host, path, ok := strings.Cut(rest, "/"); ok && scheme != "https" {
+		rest = host + "/" + strings.TrimPrefix(gitPath("/"+path), "/")
+	}
+	return scheme + "://" + rest
+}
+
+// gitPath also knows ~user, which in prose could mean "about".
+func gitPath(path string) string { return Text(tildeUser().ReplaceAllString(path, "$1~/")) }
