@@ -19,9 +19,10 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -147,7 +148,7 @@ func TestReceipts(t *testing.T) {
 	t.Parallel()
 	digest, schema := strings.Repeat("a", 64), compile("receipt")
 	text := must(receipt.New(&runner.Result{
-		ID: "sum", Verdict: runner.Match, Commit: digest[:40], ManifestSHA256: digest, Pins: []pin.Result{{OK: true}},
+		ID: "sum", Verdict: verdict.Match, Commit: digest[:40], ManifestSHA256: digest, Pins: []pin.Result{{OK: true}},
 		Controls: []*runner.Control{{OK: true}}, Replay: &compare.Report{Verdict: compare.Match},
 	}).Marshal())
 	if err := schema.Validate(decode(text)); err != nil {

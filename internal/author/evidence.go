@@ -23,7 +23,7 @@ const (
 // searcher tries the command on changed evidence.
 type searcher struct {
 	*author
-	bench *runner.Workbench
+	bench *runner.PreparedClaim
 	// deadline is when the search under way starts no more runs.
 	deadline time.Time
 	runsLeft int

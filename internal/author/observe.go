@@ -107,7 +107,7 @@ func (a *author) refuseUnready(result *runner.Result) error {
 	return refusal
 }
 
-func (a *author) keepOutputs(bench *runner.Workbench, o *observation) (err error) {
+func (a *author) keepOutputs(bench *runner.PreparedClaim, o *observation) (err error) {
 	folder, err := os.MkdirTemp(a.scratch.Dir, "run")
 	if err != nil {
 		return err
@@ -127,7 +127,7 @@ func (a *author) keepOutputs(bench *runner.Workbench, o *observation) (err error
 }
 
 // copyInto copies a file or folder of a run. The copy keeps its name, which decides its format.
-func copyInto(folder string, bench *runner.Workbench, name string) (string, error) {
+func copyInto(folder string, bench *runner.PreparedClaim, name string) (string, error) {
 	original, err := bench.Locate(name)
 	if err != nil {
 		return "", err

@@ -102,7 +102,7 @@ func (a *author) surveyCommit(ctx context.Context) error {
 	return a.refuseChanged(slices.Concat(s.given, s.named))
 }
 
-func digestOf(ctx context.Context, bench *runner.Workbench, name string) (string, error) {
+func digestOf(ctx context.Context, bench *runner.PreparedClaim, name string) (string, error) {
 	onDisk, err := bench.Locate(name)
 	if err != nil {
 		return "", err
@@ -115,7 +115,7 @@ func (a *author) isOutput(name string) bool {
 	return a.outputs != "" && claimpath.Within(name, a.outputs)
 }
 
-func (a *author) findGiven(bench *runner.Workbench) error {
+func (a *author) findGiven(bench *runner.PreparedClaim) error {
 	for _, typed := range a.Evidence {
 		name, err := a.name(typed)
 		if err != nil {
@@ -143,7 +143,7 @@ func (a *author) findGiven(bench *runner.Workbench) error {
 	return nil
 }
 
-func (a *author) findNamed(bench *runner.Workbench) {
+func (a *author) findNamed(bench *runner.PreparedClaim) {
 	s := &a.survey
 	for _, word := range a.words() {
 		name, err := a.name(word)

@@ -40,11 +40,10 @@ func runLint(ctx context.Context, console *report.Console, names []string) error
 		for _, warning := range warnings {
 			console.Warn(path + ": warning: " + warning)
 		}
-		failure, _ := errors.AsType[*runner.Failure](err)
 		switch {
 		case err == nil:
 			fmt.Fprintf(console.Out, "%s    %s\n", console.Style.Good("ok"), report.Line(path))
-		case failure != nil && failure.Verdict == runner.Drift:
+		case errors.As(err, new(*runner.PinsError)):
 			failedPins = errors.Join(failedPins, err)
 		default:
 			malformed = errors.Join(malformed, err)

@@ -67,7 +67,7 @@ func runPin(ctx context.Context, console *report.Console, options pinOptions, na
 	request.Status = task.Status
 	result, err := repin.Pin(ctx, claimRunner, request)
 	task.Done()
-	if errors.As(err, new(*runner.Failure)) {
+	if errors.As(err, new(*runner.PinsError)) {
 		return failed(fmt.Errorf("%w\n%s is unchanged", err, request.Manifest))
 	}
 	if err != nil {

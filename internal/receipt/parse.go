@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 // Parse reads a receipt. It refuses whatever two readers could understand differently,
@@ -52,13 +52,13 @@ func (s *Statement) validate() error {
 		return errors.New("its subjects are not a manifest's sha256 and then a gitCommit")
 	case p.ID == "":
 		return errors.New("it names no claim")
-	case !slices.Contains([]runner.Verdict{runner.Match, runner.Drift, runner.Unproven, runner.Unverifiable}, p.Verdict):
+	case !slices.Contains([]verdict.Verdict{verdict.Match, verdict.Drift, verdict.Unproven, verdict.Unverifiable}, p.Verdict):
 		return fmt.Errorf("its verdict %q is unknown", p.Verdict)
 	case p.At != "" && p.At != s.Commit(), (p.At == "") != (p.PinnedCommit == ""):
 		return errors.New("its at and pinned_commit do not agree with its subjects")
-	case p.Verdict == runner.Match && s.Commit() == "":
+	case p.Verdict == verdict.Match && s.Commit() == "":
 		return errors.New("it says MATCH, but names no commit")
-	case p.Verdict == runner.Match && p.recordsFailure():
+	case p.Verdict == verdict.Match && p.recordsFailure():
 		return errors.New("it says MATCH, but records a pin, control or replay that failed")
 	}
 	return nil

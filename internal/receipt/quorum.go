@@ -8,7 +8,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/receipt/signers"
-	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/document"
 )
 
@@ -108,10 +108,10 @@ func weighClaim(id string, testimonies []Testimony, wanted *Wanted) Quorum {
 			continue
 		}
 		admitsMoved = admitsMoved && t.Statement.Moved()
-		switch verdict := t.Statement.Predicate.Verdict; {
-		case t.Signer != nil && verdict == runner.Drift:
+		switch found := t.Statement.Predicate.Verdict; {
+		case t.Signer != nil && found == verdict.Drift:
 			drifts = append(drifts, t)
-		case t.Problem == nil && verdict == runner.Match:
+		case t.Problem == nil && found == verdict.Match:
 			matches = append(matches, t)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/recheck/recheck/internal/receipt/signers"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 var pinned, other = strings.Repeat("a", 40), strings.Repeat("b", 40)
@@ -31,7 +32,7 @@ func must[T any](value T, err error) T {
 
 func result(changes ...func(*runner.Result)) *runner.Result {
 	r := &runner.Result{
-		ID: "sum", Verdict: runner.Match, Commit: pinned, ManifestSHA256: strings.Repeat("c", 64), Repository: ".",
+		ID: "sum", Verdict: verdict.Match, Commit: pinned, ManifestSHA256: strings.Repeat("c", 64), Repository: ".",
 		Controls: []*runner.Control{{Description: "Change a number.", OK: true}},
 	}
 	for _, change := range changes {
@@ -43,7 +44,7 @@ func result(changes ...func(*runner.Result)) *runner.Result {
 func text(changes ...func(*runner.Result)) []byte { return must(New(result(changes...)).Marshal()) }
 
 func TestInTotoValidatesStatements(t *testing.T) {
-	unreached := func(r *runner.Result) { r.Verdict, r.Commit = runner.Unverifiable, "HEAD" }
+	unreached := func(r *runner.Result) { r.Verdict, r.Commit = verdict.Unverifiable, "HEAD" }
 	for subjects, receipt := range map[int][]byte{2: text(), 1: text(unreached)} {
 		var statement intoto.Statement
 		if err := protojson.Unmarshal(receipt, &statement); err != nil {
@@ -139,7 +140,7 @@ func TestEveryEditBreaksTheSignature(t *testing.T) {
 
 func TestQuorumOfTwo(t *testing.T) {
 	p := newPanel(t)
-	verdict := func(v runner.Verdict) []byte { return text(func(r *runner.Result) { r.Verdict = v }) }
+	saying := func(v verdict.Verdict) []byte { return text(func(r *runner.Result) { r.Verdict = v }) }
 	crlf := func(name byte, receipt []byte) Testimony {
 		return p.examine(must(keyOf(name).Sign(receipt)), bytes.ReplaceAll(receipt, []byte("\n"), []byte("\r\n")))
 	}
@@ -165,13 +166,13 @@ func TestQuorumOfTwo(t *testing.T) {
 		{"no receipts", nil, nil, false},
 		{"one signer twice", []Testimony{a, a}, nil, false},
 		{"an unknown signer", []Testimony{a, p.signed('z', text())}, nil, false},
-		{"an edited receipt", []Testimony{a, p.examine(must(keyOf('b').Sign(verdict(runner.Drift))), text())}, nil, false},
+		{"an edited receipt", []Testimony{a, p.examine(must(keyOf('b').Sign(saying(verdict.Drift))), text())}, nil, false},
 		{"converted line endings", []Testimony{a, crlf('b', text())}, nil, false},
-		{"UNPROVEN is no MATCH", []Testimony{a, p.signed('b', verdict(runner.Unproven))}, nil, false},
-		{"UNVERIFIABLE is no veto", []Testimony{a, b, p.signed('c', verdict(runner.Unverifiable))}, nil, true},
-		{"a DRIFT", []Testimony{a, b, p.signed('c', verdict(runner.Drift))}, wanted, false},
-		{"a converted DRIFT", []Testimony{a, b, crlf('c', verdict(runner.Drift))}, nil, false},
-		{"a stranger's DRIFT", []Testimony{a, b, p.signed('z', verdict(runner.Drift))}, nil, true},
+		{"UNPROVEN is no MATCH", []Testimony{a, p.signed('b', saying(verdict.Unproven))}, nil, false},
+		{"UNVERIFIABLE is no veto", []Testimony{a, b, p.signed('c', saying(verdict.Unverifiable))}, nil, true},
+		{"a DRIFT", []Testimony{a, b, p.signed('c', saying(verdict.Drift))}, wanted, false},
+		{"a converted DRIFT", []Testimony{a, b, crlf('c', saying(verdict.Drift))}, nil, false},
+		{"a stranger's DRIFT", []Testimony{a, b, p.signed('z', saying(verdict.Drift))}, nil, true},
 		{"a signer's unreadable word", []Testimony{a, b, p.signed('c', []byte("{}"))}, nil, false},
 		{"two commits", []Testimony{a, p.signed('b', otherCommit)}, nil, false},
 		{"two manifests", []Testimony{a, p.signed('b', otherFile)}, nil, false},

@@ -18,6 +18,7 @@ import (
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/redact"
 )
@@ -51,7 +52,7 @@ type Digest struct {
 // Predicate is what the recheck showed, and where and when.
 type Predicate struct {
 	ID           string          `json:"id"`
-	Verdict      runner.Verdict  `json:"verdict"`
+	Verdict      verdict.Verdict `json:"verdict"`
 	Claim        claim.Statement `json:"claim"`
 	Level        string          `json:"level"`
 	Covers       string          `json:"covers"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/redact"
 )
 
@@ -49,7 +50,7 @@ func RunPublication(results []*runner.Result, skipped []Skipped) *Publication {
 func ComparisonPublication(reference, candidate, policy string, result *compare.Report, err error) *Publication {
 	c := check{Name: redact.Text(candidate) + " against " + redact.Text(reference), File: policy}
 	if err != nil {
-		c.Verdict, c.Reason = string(runner.Unverifiable), err.Error()
+		c.Verdict, c.Reason = string(verdict.Unverifiable), err.Error()
 	} else {
 		c.Verdict, c.Comparison = string(result.Verdict), result
 		if !c.passed() {
@@ -66,13 +67,13 @@ func verdictText(result *compare.Report) string {
 	return strings.TrimSpace(strings.TrimPrefix(page.text.String(), string(result.Verdict)))
 }
 
-func (c check) passed() bool { return c.Verdict == string(runner.Match) }
+func (c check) passed() bool { return c.Verdict == string(verdict.Match) }
 
-func (c check) unverifiable() bool { return c.Verdict == string(runner.Unverifiable) }
+func (c check) unverifiable() bool { return c.Verdict == string(verdict.Unverifiable) }
 
 // refuted tells a check that came out wrong from one that showed nothing either way.
 func (c check) refuted() bool {
-	return c.Verdict == string(runner.Drift) || c.Verdict == string(compare.Invalid)
+	return c.Verdict == string(verdict.Drift) || c.Verdict == string(compare.Invalid)
 }
 
 // transcript is what a plain terminal shows for the check. It holds no control characters.

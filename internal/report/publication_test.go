@@ -14,15 +14,16 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 // markup means something in each kind of report.
 const markup = "\"'><script>x</script></pre>]]>\x00\x1b[31m\xff\uFFFF\u202e|`[a](javascript:x)\n\n::error::x\r##[error]x %0A"
 
-func markupResult(verdict runner.Verdict) *runner.Result {
+func markupResult(v verdict.Verdict) *runner.Result {
 	step := runner.Step{Command: []string{markup}, Stdout: markup, Stderr: markup, Misses: []string{markup}}
 	return &runner.Result{
-		ID: markup, Verdict: verdict, OK: verdict == runner.Match, Main: &step, Reason: markup, Next: markup, Notes: []string{markup},
+		ID: markup, Verdict: v, OK: v == verdict.Match, Main: &step, Reason: markup, Next: markup, Notes: []string{markup},
 		Manifest: markup, Claim: claim.Statement{Text: markup, Where: "javascript:x", ReadOn: markup}, Repository: markup,
 		Covers: markup, DoesNotCover: markup, KnownResult: markup, Setup: []*runner.Step{&step},
 		Inputs: []runner.Input{{Source: markup}}, Pins: []pin.Result{{Path: markup, Problem: markup}},
@@ -41,7 +42,7 @@ func markupResult(verdict runner.Verdict) *runner.Result {
 
 func markupPublication() *Publication {
 	return RunPublication([]*runner.Result{
-		markupResult(runner.Match), markupResult(runner.Drift), markupResult(runner.Unproven), markupResult(runner.Unverifiable),
+		markupResult(verdict.Match), markupResult(verdict.Drift), markupResult(verdict.Unproven), markupResult(verdict.Unverifiable),
 	}, []Skipped{{markup, markup}})
 }
 
@@ -118,7 +119,7 @@ func TestSummaryKeepsTextAsText(t *testing.T) {
 func TestGitHubLimits(t *testing.T) {
 	results := make([]*runner.Result, 40)
 	for i := range results {
-		results[i] = markupResult(runner.Drift)
+		results[i] = markupResult(verdict.Drift)
 		results[i].Covers = strings.Repeat("<é", 5000)
 	}
 	p := RunPublication(results, nil)

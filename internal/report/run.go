@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 const (
@@ -137,7 +138,7 @@ func (b *block) output(name, text string, whole bool) {
 
 // context says what was checked, and how far the verdict reaches.
 func (b *block) context(result *runner.Result) {
-	if result.Verdict == runner.Drift {
+	if result.Verdict == verdict.Drift {
 		b.field("known result", result.KnownResult)
 	}
 	b.field("claim", result.Claim.Text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -33,12 +34,12 @@ func (b *block) testimony(t receipt.Testimony) {
 	// What no listed signer vouches for is not repeated.
 	if s := t.Statement; s != nil && t.Signer != nil {
 		p := s.Predicate
-		verdict := b.style.Bad(string(p.Verdict))
-		if p.Verdict == runner.Match {
-			verdict = b.style.Good(string(p.Verdict))
+		shown := b.style.Bad(string(p.Verdict))
+		if p.Verdict == verdict.Match {
+			shown = b.style.Good(string(p.Verdict))
 		}
 		fmt.Fprintf(b, "%s%s saw %s for %s: manifest %.12s, commit %.12s\n",
-			indent, Line(t.Signer.Name), verdict, Line(p.ID), s.Manifest(), cmp.Or(s.Commit(), "unknown"))
+			indent, Line(t.Signer.Name), shown, Line(p.ID), s.Manifest(), cmp.Or(s.Commit(), "unknown"))
 		if s.Moved() {
 			b.labelled(b.style.Caution("note:"), movedText(p.At, p.PinnedCommit))
 		}

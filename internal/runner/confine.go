@@ -64,109 +64,71 @@ func (r *Runner) confinement(ctx context.Context) *Confinement {
 	return c
 }
 
-// confined reports whether steps run in a sandbox.
-func (s *session) confined() bool {
-	return s.result.Confinement != nil && s.result.Confinement.Kind != sandbox.None
-}
-
 // writesOutside reports whether steps may write beyond the run's folders.
 func (r *Runner) writesOutside(ctx context.Context) bool {
 	return !r.Mechanism(ctx).Confines() || len(r.Sandbox.Grants.Write) > 0
 }
 
-// writesInClone reports whether steps may write in the user's clone.
-func (s *session) writesInClone() bool {
-	top := s.claim.Clone.Top
-	return !s.confined() || slices.ContainsFunc(s.runner.Sandbox.Grants.Write, func(path string) bool {
-		resolved, err := filepath.EvalSymlinks(path)
-		return err != nil || isInside(top, resolved) || isInside(resolved, top)
-	})
-}
-
-func (s *session) chooseSandbox(ctx context.Context) error {
-	s.result.Confinement = s.runner.confinement(ctx)
-	if s.confined() || s.runner.Sandbox.Mode != sandbox.Require {
-		return nil
-	}
-	return &Failure{Unverifiable, "a sandbox is required, and there is none: " + s.result.Confinement.Reason,
-		"run it on Linux with user namespaces or Landlock; if you trust the claim, --sandbox=off runs it with all your rights"}
-}
-
-// confine keeps the commands to the run's own folders, once those exist. Not all of that needs a sandbox.
-func (s *session) confine(ctx context.Context) error {
-	if s.confined() {
-		if err := s.prepareSandbox(ctx); err != nil {
-			return err
+// confine keeps the commands to the run's own folders. The sandbox is nil where there is none; it may come with an error.
+func (r *Runner) confine(ctx context.Context, c *Claim, w *workspace, tools sandbox.Tools, status func(string)) (box *sandbox.Sandbox, err error) {
+	if mechanism := r.Mechanism(ctx); mechanism.Confines() {
+		status("preparing the sandbox")
+		state := filepath.Join(w.scratch.Dir, "user")
+		box, err = sandbox.New(ctx, sandbox.Plan{
+			Mechanism: mechanism,
+			Grants:    r.Sandbox.Grants,
+			Env:       os.Environ(),
+			Tools:     tools,
+			Read:      gitFolders(c, w),
+			Write:     slices.Concat(w.own, w.alsoRestored),
+			Hidden:    []string{r.Cache.Root()},
+			Hosts:     c.Needs.Network,
+			State:     state,
+			Scratch:   filepath.Join(w.scratch.Dir, "sandbox"),
+			// The caches may hold the user's private code, which is not for a stranger's claim.
+			Go: c.runsGo() && c.Origin == nil,
+		})
+		if err != nil {
+			return nil, err
+		}
+		w.alsoRestored = append(w.alsoRestored, state)
+		if !shieldClone(ctx, box, c, w) {
+			if err := w.copyRepo(c.Clone, r.Cache, status); err != nil {
+				return box, err
+			}
+			box.Writable(w.repo)
 		}
 	}
-	if s.folders.repo == "" || s.folders.repoIsUsersClone() {
-		return nil
+	if w.repo == "" || w.repoIsUsersClone() {
+		return box, nil
 	}
-	if err := s.claim.Clone.Rehome(s.folders.repo); err != nil {
-		return fmt.Errorf("cannot copy the clone's .git for {repo}: %w", err)
+	if err := c.Clone.Rehome(w.repo); err != nil {
+		return box, fmt.Errorf("cannot copy the clone's .git for {repo}: %w", err)
 	}
-	return nil
+	return box, nil
 }
 
-func (s *session) prepareSandbox(ctx context.Context) (err error) {
-	s.status("preparing the sandbox")
-	plan := sandbox.Plan{
-		Mechanism: s.runner.Mechanism(ctx),
-		Grants:    s.runner.Sandbox.Grants,
-		Env:       os.Environ(),
-		Programs:  []string{s.python},
-		Libraries: s.pythonLibraries,
-		Read:      s.gitFolders(),
-		Write:     slices.Concat(s.folders.own, s.folders.alsoRestored),
-		Hidden:    []string{s.runner.Cache.Root()},
-		Hosts:     s.claim.Needs.Network,
-		State:     filepath.Join(s.scratch.Dir, "user"),
-		Scratch:   filepath.Join(s.scratch.Dir, "sandbox"),
-		// The caches may hold the user's private code, which is not for a stranger's claim.
-		Go: s.claim.runsGo() && s.claim.Origin == nil,
-	}
-	if !s.claim.usesRepo() {
-		plan.NoToolchain = func(path string) bool {
-			_, committed := s.committedName(ctx, path)
-			return committed && path != s.python
-		}
-	}
-	s.sandbox, err = sandbox.New(ctx, plan)
-	if err != nil {
-		return err
-	}
-	s.folders.alsoRestored = append(s.folders.alsoRestored, plan.State)
-	return s.shieldClone(ctx)
-}
-
-// shieldClone lets commands write in {repo} without reaching the user's clone.
-func (s *session) shieldClone(ctx context.Context) error {
-	if s.claim.usesRepo() {
+// shieldClone lets commands write in {repo} without reaching the user's clone. It reports false if that takes a copy.
+func shieldClone(ctx context.Context, box *sandbox.Sandbox, c *Claim, w *workspace) bool {
+	if c.usesRepo() {
 		// A linked working tree keeps its index elsewhere. Without an overlay, git can only read it.
-		if git := s.claim.Clone.GitFolder(); !isInside(git, s.claim.Clone.Top) && !s.sandbox.CanWrite(git) {
-			s.sandbox.Overlay(ctx, git)
+		if git := c.Clone.GitFolder(); !isInside(git, c.Clone.Top) && !box.CanWrite(git) {
+			box.Overlay(ctx, git)
 		}
 	}
-	if !s.folders.repoIsUsersClone() || s.sandbox.CanWrite(s.folders.repo) || s.sandbox.Overlay(ctx, s.folders.repo) {
-		return nil
-	}
-	if err := s.copyRepo(); err != nil {
-		return err
-	}
-	s.sandbox.Writable(s.folders.repo)
-	return nil
+	return !w.repoIsUsersClone() || box.CanWrite(w.repo) || box.Overlay(ctx, w.repo)
 }
 
 // gitFolders lists what git must read to work in {checkout} and {repo}.
-func (s *session) gitFolders() []string {
-	folders := slices.Clone(s.checkout.Borrows)
+func gitFolders(c *Claim, w *workspace) []string {
+	folders := slices.Clone(w.checkout.Borrows)
 	switch {
-	case !s.claim.usesRepo():
+	case !c.usesRepo():
 		return folders
-	case s.claim.Origin != nil:
-		return append(folders, s.claim.Origin.checkout.Borrows...)
+	case c.Origin != nil:
+		return append(folders, c.Origin.checkout.Borrows...)
 	}
-	if git := s.claim.Clone.GitFolder(); !isInside(git, s.claim.Clone.Top) {
+	if git := c.Clone.GitFolder(); !isInside(git, c.Clone.Top) {
 		folders = append(folders, git)
 	}
 	return folders
@@ -175,19 +137,4 @@ func (s *session) gitFolders() []string {
 func (c *Claim) runsGo() bool {
 	texts := slices.Concat(slices.Concat(c.Setup...), c.Command, c.Needs.Tools)
 	return slices.ContainsFunc(texts, func(text string) bool { return slices.Contains(strings.Fields(text), "go") })
-}
-
-const widenAdvice = "it ran in a sandbox; if it needs more, widen that with --allow-read PATH, --allow-write PATH, " +
-	"--pass-env NAME or --allow-host HOST:PORT, or turn it off with --sandbox=off"
-
-// accountForSandbox has the last word on a failure of commands that ran confined.
-func (s *session) accountForSandbox(err error) error {
-	failure, ok := err.(*Failure) //nolint:errorlint // a wrapped one has its own account
-	if !ok || s.sandbox == nil || s.main == nil && len(s.result.Setup) == 0 {
-		return err
-	}
-	if failure.Next != widenAdvice {
-		failure = &Failure{failure.Verdict, failure.Reason, strings.TrimPrefix(failure.Next+"\n"+widenAdvice, "\n")}
-	}
-	return failure
 }

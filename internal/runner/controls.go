@@ -2,187 +2,62 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
-// runControls shows that the check could have failed.
-func (s *session) runControls(ctx context.Context) error {
-	if len(s.claim.Controls) == 0 {
-		s.result.notef("no control changes an input, so dependence on the inputs was not shown")
-		return nil
+// A controlRunner carries out a claim's controls, once its command has run.
+type controlRunner struct {
+	seen      *verdict.Observations
+	executor  *executor
+	states    *states
+	reference *reference
+}
+
+// observe makes the runs and comparisons that judging a control asks for, and no others.
+func (r controlRunner) observe(ctx context.Context, index int) (*verdict.Control, error) {
+	c := &verdict.Control{
+		Declared:       r.seen.Claim.Controls[index],
+		AfterCommand:   r.states.afterCommand[index],
+		OutsideChanged: r.states.outsideChanged,
 	}
-	if err := s.saveEnd(); err != nil {
-		return err
-	}
-	var failure error
-	for i, declared := range s.claim.Controls {
-		s.status(fmt.Sprintf("control %d of %d", i+1, len(s.claim.Controls)))
-		control, err := s.runControl(ctx, i, declared)
+	for {
+		var err error
+		switch judged := verdict.JudgeControl(r.seen, c); judged.Needs {
+		case verdict.ChangedRun:
+			c.Changed, c.NotMutated, err = r.run(ctx, c, c.Declared.Mutate)
+		case verdict.ChangedReplay:
+			c.ChangedReplay, err = r.reference.compare(ctx, r.executor, plainly)
+		case verdict.UnchangedRun:
+			c.Unchanged, _, err = r.run(ctx, c, nil)
+		case verdict.UnchangedReplay:
+			c.UnchangedReplay, err = r.reference.compare(ctx, r.executor, plainly)
+		default:
+			if judged.Obstacle != nil {
+				return nil, judged.Obstacle
+			}
+			return c, nil
+		}
 		if err != nil {
-			return fmt.Errorf("control %d: %w", i+1, err)
-		}
-		s.result.Controls = append(s.result.Controls, control)
-		if i == 0 || (!control.OK && failure == nil) {
-			s.result.Control = control
-		}
-		if !control.OK && failure == nil {
-			failure = &Failure{Unproven, "the command met expect, but a control did not show that it could have failed",
-				"mend the control or the check, until a change to the evidence makes the check fail as declared"}
+			return nil, err
 		}
 	}
-	return failure
 }
 
-// shownNothing is why a control does not count. Any other error is recheck's own trouble.
-type shownNothing struct{ error }
-
-func nothingShownf(format string, args ...any) error {
-	return shownNothing{fmt.Errorf(format, args...)}
+// run restores the state that the control starts from, makes the mutation if there is one, and runs its command.
+func (r controlRunner) run(ctx context.Context, c *verdict.Control, m *claim.Mutation) (step *verdict.Step, notMutated string, err error) {
+	start := r.states.start
+	if c.AfterCommand {
+		start = r.states.end
+	}
+	err = start.restore()
+	if err == nil && m != nil {
+		notMutated, err = mutate(&r.executor.workspace.folders, *m)
+	}
+	if err != nil || notMutated != "" {
+		return nil, notMutated, err
+	}
+	step, err = r.executor.run(ctx, verdict.ControlStep, verdict.CommandOf(r.seen.Claim, c.Declared))
+	return step, "", err
 }
-
-// trial is one control being carried out.
-type trial struct {
-	*session
-	declared claim.Control
-	outcome  *Control
-	// afterCommand says that it starts from the state that the command left.
-	afterCommand bool
-}
-
-func (s *session) runControl(ctx context.Context, index int, declared claim.Control) (*Control, error) {
-	t := trial{session: s, declared: declared, afterCommand: s.states.afterCommand[index]}
-	t.outcome = &Control{Description: declared.Description, Step: Step{Command: t.command()}}
-	if declared.Mutate != nil {
-		t.outcome.Changed = declared.Mutate.File
-	} else if !t.rerunsClaim() {
-		s.result.notef("control %d changed no input: it only runs another command", index+1)
-	}
-	err := inOrder(ctx, t.runChanged, t.runUnchanged)
-	if errors.As(err, new(shownNothing)) {
-		t.outcome.Misses, err = append(t.outcome.Misses, err.Error()), nil
-	}
-	t.outcome.OK = len(t.outcome.Misses) == 0
-	return t.outcome, err
-}
-
-func (t trial) command() []string {
-	if t.declared.Command != nil {
-		return t.declared.Command
-	}
-	return t.claim.Command
-}
-
-func (t trial) rerunsClaim() bool { return slices.Equal(t.command(), t.claim.Command) }
-
-func (t trial) restore() error {
-	if t.afterCommand {
-		return t.states.end.restore()
-	}
-	return t.states.start.restore()
-}
-
-func (t trial) runChanged(ctx context.Context) error {
-	if t.declared.Mutate == nil && t.rerunsClaim() {
-		return nothingShownf("it changes neither a file nor the command")
-	}
-	if err := t.restore(); err != nil {
-		return err
-	}
-	if t.declared.Mutate != nil {
-		if err := t.mutate(*t.declared.Mutate); err != nil {
-			return err
-		}
-	}
-	changed, err := t.step(ctx, controlStep, t.command())
-	if err != nil {
-		return err
-	}
-	changed.hold(t.declared.Expect)
-	t.outcome.Step = changed.Step
-	if finished := changed.broken == nil; !finished {
-		return nil
-	}
-	// What the claim's own run ended with too is not what stopped this one.
-	if relayed := changed.relayedEnd(); relayed != nil && !changed.crashed() && t.main.relayedEnd() == nil {
-		return shownNothing{relayed}
-	}
-	// With a mutate, its unchanged run shows whether the failure is owed to the change.
-	if t.declared.Mutate == nil && t.lacksHistory(&changed.Step) {
-		return nothingShownf("it asked git for history that is not at hand")
-	}
-	return t.judgeChanged(ctx, changed)
-}
-
-func (t trial) judgeChanged(ctx context.Context, changed *attempt) error {
-	wantsDrift := t.declared.Expect.Replay != ""
-	upholds := t.rerunsClaim() && changed.meets(t.claim.Expect)
-	if t.replay != nil && (wantsDrift || upholds) {
-		drifts, err := t.replayDrifts(ctx)
-		if err != nil {
-			return err
-		}
-		if wantsDrift && !drifts {
-			t.outcome.Misses = append(t.outcome.Misses, "expected the replay to be DRIFT, saw MATCH")
-		}
-		upholds = upholds && !drifts
-	}
-	if upholds {
-		return nothingShownf("with %s changed, the command still upholds the claim", t.declared.Mutate.File)
-	}
-	return nil
-}
-
-// leftoverMessages are how programs word running into what an earlier run left.
-var leftoverMessages = []string{"ile exists", "already exists", "already in use", "irectory not empty"}
-
-// metLeftovers reports whether the changed run may have failed only for being the second.
-func (t trial) metLeftovers() bool {
-	return slices.ContainsFunc(leftoverMessages, func(message string) bool {
-		return t.outcome.printed(message) && !t.main.printed(message)
-	})
-}
-
-// runUnchanged makes sure that the control's outcome is owed to its change.
-func (t trial) runUnchanged(ctx context.Context) error {
-	expect := t.declared.Expect
-	// The main run's replay matched, so it cannot meet an expectation of DRIFT.
-	mainMeets := expect.Replay == "" && t.main.meets(expect)
-	needsOwnRun := t.declared.Mutate != nil && (t.afterCommand || t.states.outsideChanged || t.metLeftovers())
-	switch {
-	case mainMeets && t.declared.Mutate == nil:
-		return nothingShownf("it expects nothing other than the claim does: the claim's own run meets its expect too")
-	case mainMeets && !t.afterCommand:
-		return errUnchangedMeets
-	case !needsOwnRun || len(t.outcome.Misses) > 0:
-		return nil
-	}
-
-	if err := t.restore(); err != nil {
-		return err
-	}
-	unchanged, err := t.step(ctx, controlStep, t.command())
-	if err != nil {
-		return err
-	}
-	meets := unchanged.hold(expect)
-	t.outcome.Unchanged = &unchanged.Step
-	if unchanged.broken != nil {
-		return nothingShownf("its unchanged run %s", unchanged.broken.Reason)
-	}
-	if meets && expect.Replay != "" {
-		meets, err = t.replayDrifts(ctx)
-		if err != nil {
-			return err
-		}
-	}
-	if meets {
-		return errUnchangedMeets
-	}
-	return nil
-}
-
-var errUnchangedMeets = nothingShownf("the unchanged run meets the control's expect too, so the change showed nothing")

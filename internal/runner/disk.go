@@ -10,11 +10,6 @@ import (
 	"github.com/recheck/recheck/internal/store/cache"
 )
 
-const freeSpaceAdvice = "free some space ('recheck cache clear' may help), or point RECHECK_CACHE at a larger disk"
-
-// diskFullMessages are how programs on each system word a full disk, less the first letter, whose case varies.
-var diskFullMessages = []string{"o space left on device", "isk quota exceeded", "not enough space on the disk"}
-
 // hasNoRoom tries to write a little in dir.
 func hasNoRoom(dir string) bool {
 	const little = 64 << 10

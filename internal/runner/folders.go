@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,13 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/files/claimpath"
 )
 
 // folders are a run's places on disk, absolute and with symlinks resolved.
 type folders struct {
-	checkout, inputs, work string
+	checkoutDir, inputs, work string
 	// repo is empty unless the claim uses {repo}. It is the user's own clone unless it is among own.
 	repo string
 	// own are the folders that the run may change. Each is restored for a control.
@@ -25,8 +23,6 @@ type folders struct {
 	alsoRestored []string
 	// private holds what recheck keeps from the claim: saved states, the reference and output.
 	private string
-	// searched are the folders of the working tree that commands get the run's own in place of.
-	searched searched
 }
 
 func (f *folders) of(placeholder string) string {
@@ -38,7 +34,7 @@ func (f *folders) of(placeholder string) string {
 	case claimpath.Repo:
 		return f.repo
 	}
-	return f.checkout
+	return f.checkoutDir
 }
 
 func (f *folders) repoIsUsersClone() bool { return f.repo != "" && !slices.Contains(f.own, f.repo) }
@@ -92,20 +88,6 @@ func isInside(path, folder string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// fill replaces placeholders once, so that braces in a folder's name stay text.
-func (s *session) fill(text string) string {
-	pairs := []string{
-		claimpath.Python, cmp.Or(s.venvPython, s.python),
-		claimpath.Checkout, s.folders.checkout,
-		claimpath.Inputs, s.folders.inputs,
-		claimpath.Repo, s.folders.repo,
-	}
-	if s.claim.Schema != claim.SchemaFlywheel {
-		pairs = append(pairs, claimpath.Work, s.folders.work)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
 // uses reports whether the manifest has the placeholder anywhere that it is filled in.
 func (c *Claim) uses(placeholder string) bool {
 	texts := slices.Concat(c.arguments(), c.paths())
@@ -134,4 +116,9 @@ func (c *Claim) paths() []string {
 
 func anyContains(texts []string, part string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
+}
+
+// outputFile is where the last step's {stdout} or {stderr} is saved, if the replay or --keep wants it.
+func (f *folders) outputFile(placeholder string) string {
+	return filepath.Join(f.private, strings.Trim(placeholder, "{}"))
 }

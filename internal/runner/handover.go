@@ -11,7 +11,6 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/sandbox"
-	"github.com/recheck/recheck/internal/store/inputs"
 	"github.com/recheck/recheck/internal/store/source"
 )
 
@@ -51,19 +50,16 @@ func (c *Claim) Identity() []string {
 
 // head is a clone's HEAD as first seen, so that all claims of a run are handed over at one commit.
 type head struct {
-	once  sync.Once
-	sha   string
-	notes []string
-	err   error
+	once sync.Once
+	revision
+	err error
 }
 
 func (r *Runner) headOf(ctx context.Context, c *Claim) *head {
 	known, _ := r.heads.LoadOrStore(c.Clone.Top, &head{})
 	h := known.(*head)
 	h.once.Do(func() {
-		s := r.newSession(c, func(string) {})
-		h.err = s.describeClone(ctx)
-		h.sha, h.notes = s.result.Commit, s.result.Notes
+		h.revision, h.err = describeClone(ctx, c)
 	})
 	return h
 }
@@ -100,38 +96,25 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 		h.Notes = r.headOf(ctx, c).notes
 	}
 	result.Commit, result.Notes = h.Commit, slices.Clone(h.Notes)
-	s := &session{runner: r, claim: c, result: result, status: status}
 	if c.Origin != nil {
 		// The job opens the origin too. Using it now marks it as needed.
-		if err := s.prefetchCommit(ctx, c.Origin.request(source.Request{Repository: ".", Commit: c.Origin.sha, Offline: true})); err != nil {
+		if err := r.prefetchCommit(ctx, c.Origin.request(source.Request{Repository: ".", Commit: c.Origin.sha, Offline: true})); err != nil {
 			return h, err
 		}
 	}
-	if err := s.prefetchCommit(ctx, s.sourceRequest()); err != nil {
+	if err := r.prefetchCommit(ctx, r.sourceRequest(c, h.Commit, status)); err != nil {
 		return h, err
 	}
-	return h, s.prefetchInputs(ctx)
+	return h, r.inputFetcher(c, status).prefetch(ctx)
 }
 
-func (s *session) prefetchCommit(ctx context.Context, request source.Request) error {
+func (r *Runner) prefetchCommit(ctx context.Context, request source.Request) error {
 	request.Keep = true
-	commit, err := source.Fetch(ctx, s.runner.Cache, request)
+	commit, err := source.Fetch(ctx, r.Cache, request)
 	if err == nil {
 		commit.Close()
 	}
 	return err
-}
-
-func (s *session) prefetchInputs(ctx context.Context) error {
-	for _, input := range s.claim.Inputs {
-		if !isDownload(input) {
-			continue
-		}
-		if err := inputs.Fetch(ctx, s.runner.Cache, s.downloadRequest(input)); err != nil {
-			return fmt.Errorf("input %s: %w", inputName(input), err)
-		}
-	}
-	return nil
 }
 
 // TakeTurnElsewhere waits until a claim may be handed over, and returns what ends its turn. Machines

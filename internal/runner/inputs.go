@@ -1,9 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 
@@ -11,13 +14,48 @@ import (
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/store/inputs"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
-// placeInputs fills {inputs} with verified bytes.
-func (s *session) placeInputs(ctx context.Context) error {
-	for _, input := range s.claim.Inputs {
-		if err := s.placeInput(ctx, input); err != nil {
+// An inputFetcher gets the inputs of one claim.
+type inputFetcher struct {
+	runner *Runner
+	claim  *Claim
+	status func(string)
+}
+
+func (r *Runner) inputFetcher(c *Claim, status func(string)) inputFetcher {
+	return inputFetcher{runner: r, claim: c, status: status}
+}
+
+// place fills {inputs} with verified bytes, and lists those that it got to.
+func (f inputFetcher) place(ctx context.Context, w *workspace) (placed []Input, err error) {
+	for _, input := range f.claim.Inputs {
+		obtain := f.download
+		if !isDownload(input) {
+			obtain = verifyCommitted
+		}
+		archive, digest, err := obtain(ctx, w, input)
+		if err == nil {
+			placed = append(placed, Input{Source: cmp.Or(input.URL, input.Path), SHA256: digest})
+			err = f.unpack(ctx, w, input, archive)
+		}
+		if err != nil {
+			return placed, fmt.Errorf("input %s: %w", inputName(input), err)
+		}
+	}
+	return placed, nil
+}
+
+// prefetch downloads the inputs into the cache, and places none.
+func (f inputFetcher) prefetch(ctx context.Context) error {
+	for _, input := range f.claim.Inputs {
+		if !isDownload(input) {
+			continue
+		}
+		if err := inputs.Fetch(ctx, f.runner.Cache, f.request(input)); err != nil {
 			return fmt.Errorf("input %s: %w", inputName(input), err)
 		}
 	}
@@ -33,90 +71,71 @@ func inputName(input claim.Input) string {
 	return input.Path
 }
 
-func (s *session) placeInput(ctx context.Context, input claim.Input) error {
-	obtain := s.download
-	if !isDownload(input) {
-		obtain = s.verifyCommitted
+func (f inputFetcher) unpack(ctx context.Context, w *workspace, input claim.Input, archive location) error {
+	if input.UnpackTo == "" {
+		return nil
 	}
-	archive, err := obtain(ctx, input)
-	if err != nil || input.UnpackTo == "" {
-		return err
-	}
-	s.status("unpacking " + inputName(input))
-	folder, err := s.folders.locate(claimpath.InInputs(input.UnpackTo))
+	f.status("unpacking " + inputName(input))
+	folder, err := w.locate(claimpath.InInputs(input.UnpackTo))
 	if err != nil {
 		return err
 	}
-	limits := tree.Limits{Members: s.runner.Limits.Members, Bytes: s.runner.Limits.Bytes}
+	limits := tree.Limits{Members: f.runner.Limits.Members, Bytes: f.runner.Limits.Bytes}
 	err = tree.Unpack(ctx, archive.file, archive.Inner, folder.file, limits)
 	if passed, ok := errors.AsType[*tree.LimitError](err); ok && passed.Limit != tree.LimitWindow {
-		return &Failure{Unverifiable, err.Error(), "if you trust the archive, raise the limit with --max-members or --max-bytes"}
+		return obstacle.New(err.Error(), "if you trust the archive, raise the limit with --max-members or --max-bytes")
 	}
 	return err
 }
 
-func (s *session) download(ctx context.Context, input claim.Input) (location, error) {
-	saved, err := s.folders.locate(claimpath.InInputs(input.SaveAs))
+func (f inputFetcher) download(ctx context.Context, w *workspace, input claim.Input) (saved location, digest string, err error) {
+	saved, err = w.locate(claimpath.InInputs(input.SaveAs))
 	if err != nil {
-		return saved, err
+		return saved, "", err
 	}
 	if exists(saved.file) {
-		return saved, fmt.Errorf("an earlier input already made %s", input.SaveAs)
+		return saved, "", fmt.Errorf("an earlier input already made %s", input.SaveAs)
 	}
 	if err := os.MkdirAll(filepath.Dir(saved.file), 0o755); err != nil {
-		return saved, err
+		return saved, "", err
 	}
-	if err := inputs.Place(ctx, s.runner.Cache, s.downloadRequest(input), saved.file); err != nil {
-		return saved, err
-	}
-	s.result.Inputs = append(s.result.Inputs, Input{Source: input.URL, SHA256: input.SHA256})
-	return saved, nil
+	return saved, input.SHA256, inputs.Place(ctx, f.runner.Cache, f.request(input), saved.file)
 }
 
-func (s *session) downloadRequest(input claim.Input) inputs.Request {
+func (f inputFetcher) request(input claim.Input) inputs.Request {
 	const mebibyte = 1 << 20
-	s.status("fetching " + input.SaveAs)
+	f.status("fetching " + input.SaveAs)
 	return inputs.Request{
 		URL:     input.URL,
 		SHA256:  input.SHA256,
-		Offline: s.runner.Offline,
-		Dial:    s.inputDialer(),
+		Offline: f.runner.Offline,
+		Dial:    f.dialer(),
 		Progress: func(done, total int64) {
 			status := fmt.Sprintf("downloading %s: %.1f MiB", input.SaveAs, float64(done)/mebibyte)
 			if total > 0 {
 				status += fmt.Sprintf(" (%d%%)", 100*done/total)
 			}
-			s.status(status)
+			f.status(status)
 		},
 	}
 }
 
-func (s *session) verifyCommitted(ctx context.Context, input claim.Input) (location, error) {
-	archive, err := s.locateCommitted(input.Path)
-	if err != nil {
-		return archive, err
+// dialer keeps a stranger's inputs from private addresses. It is nil for the user's own claims.
+func (f inputFetcher) dialer() func(ctx context.Context, network, address string) (net.Conn, error) {
+	if f.claim.Origin == nil {
+		return nil
 	}
-	digest, err := pin.Of(ctx, archive.file)
-	if err != nil {
-		return archive, err
-	}
-	if input.SHA256 != "" && digest.SHA256 != input.SHA256 {
-		return archive, fmt.Errorf("expected sha256 %s, saw %s", input.SHA256, digest.SHA256)
-	}
-	s.result.Inputs = append(s.result.Inputs, Input{Source: input.Path, SHA256: digest.SHA256})
-	return archive, nil
+	return proxy.Rules{AnyPublic: true, Allowed: f.runner.Sandbox.Grants.Hosts}.Dialer(http.ProxyFromEnvironment)
 }
 
-// locateCommitted finds a file of the commit or a hashed input. It holds only before setup.
-func (s *session) locateCommitted(text string) (location, error) {
-	found, err := s.folders.locate(text)
+func verifyCommitted(ctx context.Context, w *workspace, input claim.Input) (archive location, digest string, err error) {
+	archive, err = w.locateCommitted(input.Path)
 	if err != nil {
-		return found, err
+		return archive, "", err
 	}
-	f := &s.folders
-	inCommit := isInside(found.file, f.checkout) && !isInside(found.file, filepath.Join(f.checkout, ".git"))
-	if !exists(found.file) || (!inCommit && !isInside(found.file, f.inputs)) {
-		return found, fmt.Errorf("%s is neither a file of commit %.12s nor a hashed input; if it is new, commit it", text, s.result.Commit)
+	content, err := pin.Of(ctx, archive.file)
+	if err == nil && input.SHA256 != "" && content.SHA256 != input.SHA256 {
+		err = fmt.Errorf("expected sha256 %s, saw %s", input.SHA256, content.SHA256)
 	}
-	return found, nil
+	return archive, content.SHA256, err
 }

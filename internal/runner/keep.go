@@ -11,25 +11,18 @@ import (
 	"github.com/recheck/recheck/internal/files/snapshot"
 )
 
-// keep copies the run's files, as the command left them, to where the user asked.
-func (s *session) keep() {
-	if s.runner.Keep == "" || s.checkout == nil {
-		return
+// keepFiles copies a run's files into a new folder below parent, and returns that folder.
+func keepFiles(w *workspace, parent, id string) (kept string, err error) {
+	kept, err = newFolder(parent, id)
+	if err != nil {
+		return "", err
 	}
-	s.status("keeping the run's files")
-	kept, err := newFolder(s.runner.Keep, s.claim.ID)
-	if err == nil {
-		s.result.Kept = kept
-		f := &s.folders
-		for _, path := range []string{f.checkout, f.inputs, f.work, s.outputFile(claimpath.Stdout), s.outputFile(claimpath.Stderr)} {
-			if exists(path) {
-				err = errors.Join(err, snapshot.Copy(filepath.Join(kept, filepath.Base(path)), path))
-			}
+	for _, path := range []string{w.checkoutDir, w.inputs, w.work, w.outputFile(claimpath.Stdout), w.outputFile(claimpath.Stderr)} {
+		if exists(path) {
+			err = errors.Join(err, snapshot.Copy(filepath.Join(kept, filepath.Base(path)), path))
 		}
 	}
-	if err != nil {
-		s.result.notef("the run's files were not all kept: %v", err)
-	}
+	return kept, err
 }
 
 // newFolder makes parent/name, or parent/name-2 and so on, so that nothing is overwritten.

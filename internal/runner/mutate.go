@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,32 +13,32 @@ import (
 	"github.com/recheck/recheck/claim"
 )
 
-// mutate replaces the first match of the mutation's text, as bytes.
-func (s *session) mutate(m claim.Mutation) error {
+// mutate replaces the first match of the mutation's text, as bytes. If it finds nothing to change, it says why.
+func mutate(f *folders, m claim.Mutation) (notMutated string, err error) {
 	if m.Find == m.Replace {
-		return nothingShownf("find and replace are the same, so the bytes of %s do not change", m.File)
+		return fmt.Sprintf("find and replace are the same, so the bytes of %s do not change", m.File), nil
 	}
-	target, err := s.folders.locate(m.File)
+	target, err := f.locate(m.File)
 	if err != nil {
-		return shownNothing{err}
+		return err.Error(), nil //nolint:nilerr // the fault is the control's, not recheck's
 	}
 	info, err := os.Lstat(target.file)
 	switch {
 	case isAbsent(err):
-		return nothingShownf("its file %s does not exist", m.File)
+		return fmt.Sprintf("its file %s does not exist", m.File), nil
 	case err != nil:
-		return err
+		return "", err
 	case !info.Mode().IsRegular():
-		return nothingShownf("%s is not a regular file", m.File)
+		return fmt.Sprintf("%s is not a regular file", m.File), nil
 	}
 	offset, err := indexInFile(target.file, m.Find)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if offset < 0 {
-		return nothingShownf("find %q is absent from %s%s", m.Find, m.File, lineEndHint(target.file, m.Find))
+		return fmt.Sprintf("find %q is absent from %s%s", m.Find, m.File, lineEndHint(target.file, m.Find)), nil
 	}
-	return splice(target.file, info.Mode(), offset, int64(len(m.Find)), m.Replace)
+	return "", splice(target.file, info.Mode(), offset, int64(len(m.Find)), m.Replace)
 }
 
 func lineEndHint(file, find string) string {

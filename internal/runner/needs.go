@@ -9,31 +9,36 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/sandbox/process"
+	"github.com/recheck/recheck/internal/env"
+	"github.com/recheck/recheck/internal/env/machine"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
-// checkNeeds names all that the machine lacks. It installs nothing.
-func (s *session) checkNeeds(ctx context.Context) error {
-	s.status("checking needs")
+// providerFor chooses where a claim's tools come from.
+func (r *Runner) providerFor(c *Claim) env.Provider {
+	return &machine.Provider{
+		Claim: c.Manifest, Clone: c.Clone, Python: r.Python,
+		UsesPython: c.uses(claimpath.Python), InstallInPlace: r.Sandbox.Mode == sandbox.Off,
+	}
+}
+
+// checkNeeds names all that the claim needs and cannot get: in the error or, if the user ignores needs, in a note.
+func checkNeeds(ctx context.Context, c *Claim, provider env.Provider, ignore bool) (notes []string, err error) {
 	var missing []string
-	if needed := s.claim.Needs.OS; len(needed) > 0 && !slices.Contains(needed, thisOS()) {
+	if needed := c.Needs.OS; len(needed) > 0 && !slices.Contains(needed, thisOS()) {
 		missing = append(missing, fmt.Sprintf("os %s (this is %s)", strings.Join(needed, " or "), thisOS()))
 	}
-	missing = append(missing, s.choosePython(ctx)...)
-	for _, tool := range s.claim.Needs.Tools {
-		if _, err := process.LookPath(tool, "", os.Environ()); err != nil {
-			missing = append(missing, fmt.Sprintf("tool %s (not on PATH)", tool))
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
+	missing = append(missing, provider.Missing(ctx)...)
 	reason := "needs " + strings.Join(missing, "; ")
-	if s.runner.IgnoreNeeds {
-		s.result.notef("run with --ignore-needs, though it %s", reason)
-		return nil
+	switch {
+	case len(missing) == 0:
+		return nil, ctx.Err()
+	case ignore:
+		return []string{"run with --ignore-needs, though it " + reason}, ctx.Err()
 	}
-	return &Failure{Unverifiable, reason, "provide what is missing, or try anyway with --ignore-needs"}
+	return nil, obstacle.New(reason, "provide what is missing, or try anyway with --ignore-needs")
 }
 
 func thisOS() string {
@@ -45,8 +50,8 @@ func thisOS() string {
 
 // lacksGPU reports whether the claim needs a GPU and this machine plainly has none.
 // It excuses a miss, and never stops a run, since there are devices that it does not know.
-func (s *session) lacksGPU() bool {
-	if runtime.GOOS != "linux" || !strings.HasPrefix(s.claim.Needs.Hardware, "gpu") || s.runner.IgnoreNeeds {
+func lacksGPU(c *Claim) bool {
+	if runtime.GOOS != "linux" || !strings.HasPrefix(c.Needs.Hardware, "gpu") {
 		return false
 	}
 	for _, pattern := range []string{"/dev/nvidia*", "/dev/kfd", "/dev/dxg", "/dev/dri/renderD*", "/dev/accel*"} {

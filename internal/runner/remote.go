@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/store/source"
 )
@@ -184,12 +181,4 @@ func (o *Origin) holds(path string) error {
 		return fmt.Errorf("%q in %s is a symlink that leads out of the repository", filepath.Base(path), o)
 	}
 	return nil
-}
-
-// inputDialer keeps a stranger's inputs from private addresses. It is nil for the user's own claims.
-func (s *session) inputDialer() func(ctx context.Context, network, address string) (net.Conn, error) {
-	if s.claim.Origin == nil {
-		return nil
-	}
-	return proxy.Rules{AnyPublic: true, Allowed: s.runner.Sandbox.Grants.Hosts}.Dialer(http.ProxyFromEnvironment)
 }

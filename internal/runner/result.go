@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"time"
@@ -9,27 +8,16 @@ import (
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
-	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/version"
-)
-
-// Verdict is the answer for one claim.
-type Verdict string
-
-// The verdicts. Only Match passes.
-const (
-	Match        Verdict = "MATCH"        // the command met expect, and every control did what it declares
-	Drift        Verdict = "DRIFT"        // the command missed expect, a pin failed, or the replay differs
-	Unproven     Verdict = "UNPROVEN"     // the command met expect, but was not shown able to fail
-	Unverifiable Verdict = "UNVERIFIABLE" // it could not be checked here
 )
 
 // Result is all that is known after rechecking one claim. Its JSON keys are a promise.
 type Result struct {
-	ID      string  `json:"id"`
-	OK      bool    `json:"ok"`
-	Verdict Verdict `json:"verdict"`
+	ID      string          `json:"id"`
+	OK      bool            `json:"ok"`
+	Verdict verdict.Verdict `json:"verdict"`
 	// Commit is the SHA that was checked, or the manifest's own words if none was reached.
 	Commit      string  `json:"commit"`
 	WallSeconds float64 `json:"wall_seconds"`
@@ -116,7 +104,7 @@ type Input struct {
 // NewResult starts the result of a claim. It is UNVERIFIABLE until it is concluded.
 func NewResult(c *Claim) *Result {
 	return &Result{
-		ID: c.ID, Verdict: Unverifiable, Commit: c.Commit,
+		ID: c.ID, Verdict: verdict.Unverifiable, Commit: c.Commit,
 		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.shownRepository(),
 		Covers: c.Covers, DoesNotCover: c.DoesNotCover, KnownResult: c.KnownResult,
 		At: c.At, PinnedCommit: c.pinnedCommit,
@@ -125,34 +113,18 @@ func NewResult(c *Claim) *Result {
 	}
 }
 
-// Conclude sets the verdict from how the work ended: MATCH for no error, the verdict
-// of a Failure, and UNVERIFIABLE for any other error.
-func (r *Result) Conclude(err error) {
+// Abandon makes the result UNVERIFIABLE, for trouble that came before the run or around it.
+func (r *Result) Abandon(trouble error) {
+	r.conclude(verdict.Decide(&verdict.Observations{Trouble: trouble}))
+}
+
+func (r *Result) conclude(d verdict.Decision) {
 	r.FinishedAt = time.Now().UTC()
-	r.OK = err == nil
-	if r.OK {
-		r.Verdict = Match
-		return
-	}
-	r.Verdict, r.Reason = Unverifiable, err.Error()
-	if failure, ok := errors.AsType[*Failure](err); ok {
-		r.Verdict, r.Next = failure.Verdict, failure.Next
-	} else if cache.IsDiskFull(err) {
-		r.Next = freeSpaceAdvice
-	}
+	r.Verdict, r.OK, r.Reason, r.Next = d.Verdict, d.Verdict == verdict.Match, d.Reason, d.Next
 }
 
 func (r *Result) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
-
-// Failure ends a recheck with a verdict.
-type Failure struct {
-	Verdict Verdict
-	Reason  string
-	Next    string
-}
-
-func (f *Failure) Error() string { return f.Reason }
 
 func roundedSeconds(d time.Duration) float64 { return d.Round(time.Millisecond).Seconds() }

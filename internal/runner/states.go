@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,12 +12,13 @@ import (
 
 // states are the points in a run that a control can start from.
 type states struct {
+	workspace  *workspace
 	start, end state
 	// afterCommand says, for each control, that it starts from end.
 	afterCommand []bool
-
-	// An unconfined command may change what cannot be restored, such as the user's clone.
-	// The main run then does not stand for a control's unchanged run.
+	// outside lists the places that a command may change and recheck cannot restore, such as the user's clone.
+	// If they change, the main run does not stand for a control's unchanged run.
+	outside        func() ([]string, error)
 	outsideBefore  string
 	outsideChanged bool
 }
@@ -35,16 +35,47 @@ func (st state) restore() error {
 	return nil
 }
 
-func (s *session) saveState(name string, base state) (state, error) {
-	s.status("saving the run's state")
+// saveStart records the state that the command starts from.
+func (s *states) saveStart(c *Claim) (err error) {
+	w := s.workspace
+	for _, control := range c.Controls {
+		afterCommand := control.Command != nil
+		if control.Mutate != nil {
+			file, err := w.locate(control.Mutate.File)
+			afterCommand = afterCommand || err != nil || !exists(file.file)
+		}
+		s.afterCommand = append(s.afterCommand, afterCommand)
+	}
+	s.outsideBefore, err = s.fingerprintOutside()
+	s.outsideChanged = err != nil // What cannot be read whole counts as changed.
+	untouched := len(c.Setup)+len(c.Pending) == 0
+	s.start, err = s.save("start", state{w.checkoutDir: w.checkout.Snapshot}, untouched)
+	return err
+}
+
+// saveEnd records the state that the command left, if a control needs it.
+func (s *states) saveEnd() (err error) {
+	if !s.outsideChanged {
+		after, err := s.fingerprintOutside()
+		s.outsideChanged = err != nil || after != s.outsideBefore
+	}
+	if slices.Contains(s.afterCommand, true) {
+		s.end, err = s.save("end", s.start, false)
+	}
+	return err
+}
+
+// save takes a snapshot of each folder, storing only what differs from base. If the
+// folders are untouched since base, its snapshots serve as they are.
+func (s *states) save(name string, base state, untouched bool) (state, error) {
 	saved := state{}
-	for i, folder := range slices.Concat(s.folders.own, s.folders.alsoRestored) {
-		if s.main == nil && len(s.claim.Setup)+len(s.claim.Pending) == 0 && base[folder] != nil {
-			saved[folder] = base[folder] // nothing has run in it yet
+	for i, folder := range slices.Concat(s.workspace.own, s.workspace.alsoRestored) {
+		if untouched && base[folder] != nil {
+			saved[folder] = base[folder]
 			continue
 		}
 		var err error
-		saved[folder], err = snapshot.Take(folder, filepath.Join(s.folders.private, name+strconv.Itoa(i)), base[folder])
+		saved[folder], err = snapshot.Take(folder, filepath.Join(s.workspace.private, name+strconv.Itoa(i)), base[folder])
 		if err != nil {
 			return nil, fmt.Errorf("cannot save %s for the controls: %w", filepath.Base(folder), err)
 		}
@@ -52,24 +83,10 @@ func (s *session) saveState(name string, base state) (state, error) {
 	return saved, nil
 }
 
-// fingerprintOutside sums the places that are not restored, and where a command is
-// likely to write: the user's clone, and whatever it puts beside its own folders.
-func (s *session) fingerprintOutside() (sum string, err error) {
-	var paths []string
-	if s.folders.repoIsUsersClone() && s.writesInClone() {
-		paths = append(paths, s.folders.repo)
-	}
-	if !s.confined() {
-		beside, err := os.ReadDir(s.scratch.Dir)
-		if err != nil {
-			return "", err
-		}
-		ours := slices.Concat(s.folders.own, s.folders.alsoRestored, []string{s.folders.private})
-		for _, entry := range beside {
-			if path := filepath.Join(s.scratch.Dir, entry.Name()); !slices.Contains(ours, path) {
-				paths = append(paths, path)
-			}
-		}
+func (s *states) fingerprintOutside() (sum string, err error) {
+	paths, err := s.outside()
+	if err != nil {
+		return "", err
 	}
 	for _, path := range paths {
 		fingerprint, err := snapshot.Fingerprint(path)
@@ -81,34 +98,27 @@ func (s *session) fingerprintOutside() (sum string, err error) {
 	return sum, nil
 }
 
-// saveStart records the state that the command starts from.
-func (s *session) saveStart(context.Context) (err error) {
-	if len(s.claim.Controls) == 0 {
-		return nil
+// unrestoredPlaces returns what lists the places that are not restored, and where a command is
+// likely to write: the user's clone, and whatever it puts beside its own folders.
+func (r *Runner) unrestoredPlaces(c *Claim, w *workspace, confined bool) func() ([]string, error) {
+	reachesClone := func(granted string) bool {
+		resolved, err := filepath.EvalSymlinks(granted)
+		return err != nil || isInside(c.Clone.Top, resolved) || isInside(resolved, c.Clone.Top)
 	}
-	for _, control := range s.claim.Controls {
-		afterCommand := control.Command != nil
-		if control.Mutate != nil {
-			file, err := s.folders.locate(control.Mutate.File)
-			afterCommand = afterCommand || err != nil || !exists(file.file)
+	return func() (paths []string, err error) {
+		if w.repoIsUsersClone() && (!confined || slices.ContainsFunc(r.Sandbox.Grants.Write, reachesClone)) {
+			paths = append(paths, w.repo)
 		}
-		s.states.afterCommand = append(s.states.afterCommand, afterCommand)
+		if confined {
+			return paths, nil
+		}
+		beside, err := os.ReadDir(w.scratch.Dir)
+		ours := slices.Concat(w.own, w.alsoRestored, []string{w.private})
+		for _, entry := range beside {
+			if path := filepath.Join(w.scratch.Dir, entry.Name()); !slices.Contains(ours, path) {
+				paths = append(paths, path)
+			}
+		}
+		return paths, err
 	}
-	// What cannot be read whole counts as changed.
-	s.states.outsideBefore, err = s.fingerprintOutside()
-	s.states.outsideChanged = err != nil
-	s.states.start, err = s.saveState("start", state{s.folders.checkout: s.checkout.Snapshot})
-	return err
-}
-
-// saveEnd records the state that the command left, if a control needs it.
-func (s *session) saveEnd() (err error) {
-	if !s.states.outsideChanged {
-		after, err := s.fingerprintOutside()
-		s.states.outsideChanged = err != nil || after != s.states.outsideBefore
-	}
-	if slices.Contains(s.states.afterCommand, true) {
-		s.states.end, err = s.saveState("end", s.states.start)
-	}
-	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/sandbox/sandboxtest"
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 func TestAsOrdinaryUser(t *testing.T) { sandboxtest.AsOrdinaryUser(t, "^TestConfined") }
@@ -227,7 +228,7 @@ func TestConfinedOverlayKeepsWritesAndRestores(t *testing.T) {
 	m := newMachine(t, namespaces(t))
 	s := m.sandbox()
 	if !s.Overlay(t.Context(), m.expand("$home/repo")) {
-		t.Skip("overlays do not work on this file system")
+		testneed.Lacking(t, "overlays do not work: the file system may not allow them, or the sandbox is at fault")
 	}
 	list := s.overlays[0].list
 	m.shell(s, `cd $home/repo; echo first >new`)
@@ -250,7 +251,7 @@ func TestConfinedCacheOverlayOutlastsManySteps(t *testing.T) {
 	m := newMachine(t, namespaces(t))
 	s := m.sandbox()
 	if !s.overlay(t.Context(), m.plan.Scratch, m.expand("$home/repo")) {
-		t.Skip("overlays do not work on this file system")
+		testneed.Lacking(t, "overlays do not work: the file system may not allow them, or the sandbox is at fault")
 	}
 	m.shell(s, `echo first >$home/repo/downloaded`)
 	for range 80 {
@@ -279,18 +280,18 @@ func TestConfinedToolsLookForNoUpdates(t *testing.T) {
 	}
 }
 
-func TestConfinedObstaclesAreNamed(t *testing.T) {
+func TestConfinedWithheldPathsAreNamed(t *testing.T) {
 	eachMechanism(t, func(t *testing.T, mechanism Mechanism) {
 		m := newMachine(t, mechanism)
 		s := m.sandbox()
-		for action, want := range map[string]Obstacle{
+		for action, want := range map[string]Withheld{
 			"read $home/secret":         {Path: m.expand("$home/secret")},
 			"write $home/tool/lib/new":  {Path: m.expand("$home/tool/lib"), Write: true},
 			"write $home/tool/lib/data": {Path: m.expand("$home/tool/lib/data"), Write: true},
 			"read $home/absent/file":    {},
 			"read /etc/absent":          {},
 		} {
-			if got, found := s.Obstacle(m.act(s, action).output); found != (want.Path != "") || found && got != want {
+			if got, found := s.Withheld(m.act(s, action).output); found != (want.Path != "") || found && got != want {
 				t.Errorf("%s: got %+v, want %+v", action, got, want)
 			}
 		}

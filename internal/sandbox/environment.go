@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// certificateVariables name files or folders, which become readable too.
-var certificateVariables = []string{
+// CertificateVariables name files or folders, which become readable too.
+var CertificateVariables = []string{
 	"SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO",
 	"GIT_SSL_CAPATH", "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO", "NIX_SSL_CERT_FILE",
 }
@@ -34,7 +34,7 @@ var quietTools = []string{"NPM_CONFIG_UPDATE_NOTIFIER=false", "PIP_DISABLE_PIP_V
 var localeCategories = []string{"LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"}
 
 func allowedVariables(env []string) []string {
-	return passedVariables(env, slices.Concat(allowList, localeCategories, certificateVariables))
+	return passedVariables(env, slices.Concat(allowList, localeCategories, CertificateVariables))
 }
 
 // Passed returns those of the user's variables that a confined step gets.

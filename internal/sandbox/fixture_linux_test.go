@@ -93,7 +93,7 @@ func newMachine(t *testing.T, m Mechanism) *machine {
 	return &machine{t: t, vars: map[string]string{"home": home, "run": run, "self": self}, plan: Plan{
 		Mechanism: m,
 		Env:       []string{"HOME=" + home, "PATH=/usr/bin:/bin:" + home + "/tool/bin", "API_TOKEN=secret", "CUDA_VISIBLE_DEVICES=1"},
-		Programs:  []string{self},
+		Tools:     Tools{Read: []string{self, home + "/tool/bin", home + "/tool/lib"}},
 		Write:     []string{run + "/work"},
 		Hidden:    []string{home + "/cache"},
 		State:     run + "/state",

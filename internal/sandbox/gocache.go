@@ -72,3 +72,8 @@ func goCaches(env []string) (modules, builds string) {
 	cache := cmp.Or(getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache"))
 	return cmp.Or(setting("GOMODCACHE"), filepath.Join(gopath, "pkg", "mod")), cmp.Or(setting("GOCACHE"), filepath.Join(cache, "go-build"))
 }
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}

@@ -26,19 +26,23 @@ type Grants struct {
 	Hosts []proxy.Endpoint
 }
 
+// Tools are what an environment adds to the system's own programs.
+type Tools struct {
+	// Read lists the files and folders that the programs need.
+	Read []string
+	// Secrets are credentials inside those folders, which stay hidden.
+	Secrets []string
+	// Env tells programs where they are installed, now that HOME is another folder.
+	Env []string
+}
+
 // A Plan describes the sandbox of one claim. Its paths are absolute.
 type Plan struct {
 	Mechanism Mechanism
 	Grants    Grants
-	// Env is the user's own environment, which says where the toolchains are.
-	Env []string
-	// Programs are further toolchains that the user chose, by the path of a program in each.
-	Programs []string
-	// Libraries are further folders from which those programs load code.
-	Libraries []string
-	// NoToolchain, if set, picks out paths that stay hidden though Env, Programs or Libraries lead to them.
-	NoToolchain func(path string) bool
-
+	// Env is the user's own environment. Only a few of its variables reach a step.
+	Env   []string
+	Tools Tools
 	// Read and Write are the claim's own folders.
 	Read, Write []string
 	// Hidden folders stay hidden inside whatever else is visible, but for the claim's own folders.
@@ -78,20 +82,14 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 		}
 	}
 	s.view = systemView()
-	tools := findToolchains(plan.Env, plan.Programs)
-	tools.add(plan.Libraries...)
-	if plan.NoToolchain != nil {
-		tools.paths = slices.DeleteFunc(tools.paths, plan.NoToolchain)
-		tools.addListedIn(certificateVariables...) // They are no code, wherever they lie.
-	}
-	s.view.addToolchains(tools, plan.Hidden)
+	s.view.addTools(plan.Tools, plan.Hidden)
 	s.view.add(hidden, plan.Hidden...)
 	s.view.add(hidden, secrets(plan.Env)...)
 	s.view.add(readable, plan.Read...)
 	s.view.add(writable, append([]string{s.home(), s.temp()}, plan.Write...)...)
 	s.view.grant(plan.Grants)
 
-	s.env = slices.Concat(allowedVariables(plan.Env), tools.env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
+	s.env = slices.Concat(allowedVariables(plan.Env), plan.Tools.Env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
 	s.env = append(s.env, quietTools...)
 	if err := errors.Join(s.placeAccountHome(), s.shareGoCaches(ctx)); err != nil {
 		s.Close()
@@ -113,6 +111,12 @@ func (s *Sandbox) Env() []string { return slices.Clone(s.env) }
 
 // Writable adds one of the claim's own folders.
 func (s *Sandbox) Writable(dir string) { s.view.add(writable, dir) }
+
+// CanRead reports whether steps see the machine's file at a resolved path.
+func (s *Sandbox) CanRead(path string) bool {
+	access := s.cover(path).Access
+	return access != hidden && access != private
+}
 
 // CanWrite reports whether steps may write at a resolved path as it is.
 func (s *Sandbox) CanWrite(path string) bool { return s.cover(path).Access == writable }

@@ -27,7 +27,8 @@ func systemView() view {
 	return v
 }
 
-func inSystem(path string) bool {
+// InSystem reports whether a resolved path lies in one of the folders that every step can read.
+func InSystem(path string) bool {
 	return slices.ContainsFunc(systemFolders, func(dir string) bool { return within(path, dir) })
 }
 
@@ -55,7 +56,7 @@ var privateSettings = sync.OnceValue(func() (paths []string) {
 func secrets(env []string) []string {
 	paths := []string{"/sys/firmware", "/sys/kernel/debug", "/sys/kernel/tracing"}
 	if home, _ := process.Getenv(env, "HOME"); home != "" {
-		if resolved, _, ok := resolve(home); ok && inSystem(resolved) && !slices.Contains(systemFolders, resolved) && !isBinFolder(resolved) {
+		if resolved, _, ok := resolve(home); ok && InSystem(resolved) && !slices.Contains(systemFolders, resolved) && !IsBinFolder(resolved) {
 			paths = append(paths, home)
 		}
 	}
@@ -78,4 +79,9 @@ func gpuDevices(dev string) []string {
 		}
 	}
 	return names
+}
+
+// IsBinFolder reports whether a folder has a name that is given to folders of programs.
+func IsBinFolder(dir string) bool {
+	return slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, filepath.Base(dir))
 }

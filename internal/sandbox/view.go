@@ -54,17 +54,17 @@ func (v *view) addPrivate(path, source string) {
 	}
 }
 
-// addToolchains leaves out what lies in a hidden folder, which a longer path would uncover.
-func (v *view) addToolchains(tools toolchains, hiddenDirs []string) {
+// addTools leaves out what lies in a hidden folder, which a longer path would uncover.
+func (v *view) addTools(tools Tools, hiddenDirs []string) {
 	var found, hide view
-	found.add(readable, tools.paths...)
+	found.add(readable, tools.Read...)
 	hide.add(hidden, hiddenDirs...)
 	for _, r := range found.rules {
 		if !slices.ContainsFunc(hide.rules, func(h rule) bool { return within(r.Path, h.Path) }) {
 			v.rules = append(v.rules, r)
 		}
 	}
-	v.add(hidden, tools.secrets...)
+	v.add(hidden, tools.Secrets...)
 }
 
 func (v *view) grant(g Grants) {
@@ -174,4 +174,13 @@ func resolve(path string) (resolved string, links []rule, ok bool) {
 		rest = append(strings.Split(target, "/"), rest...)
 	}
 	return resolved, links, true
+}
+
+// Resolve follows the symlinks in an absolute path, as the sandbox does, and lists those that it followed.
+func Resolve(path string) (resolved string, links []string, ok bool) {
+	resolved, rules, ok := resolve(path)
+	for _, link := range rules {
+		links = append(links, link.Path)
+	}
+	return resolved, links, ok
 }

@@ -20,7 +20,7 @@ type rewrite = func(changed io.Writer, original io.Reader) error
 
 // withMembers gives the files at or below inner in place of an archive, as ARCHIVE//name.
 // Any other file, and an archive that cannot be listed, stands for itself.
-func withMembers(bench *runner.Workbench, file, inner string) []string {
+func withMembers(bench *runner.PreparedClaim, file, inner string) []string {
 	onDisk, err := bench.Locate(file)
 	if err != nil || !tree.IsArchiveName(file) {
 		return []string{file}

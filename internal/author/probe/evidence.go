@@ -15,7 +15,7 @@ import (
 )
 
 // evidence returns the files to probe, sorted, and notes on what stands in for a pin or is left out.
-func evidence(bench *runner.Workbench, c *runner.Claim, globs []string) (files, notes []string, err error) {
+func evidence(bench *runner.PreparedClaim, c *runner.Claim, globs []string) (files, notes []string, err error) {
 	if len(globs) > 0 {
 		files, err = matching(bench, globs)
 	} else {
@@ -28,7 +28,7 @@ func evidence(bench *runner.Workbench, c *runner.Claim, globs []string) (files, 
 	return slices.Compact(files), notes, err
 }
 
-func declared(bench *runner.Workbench, c *runner.Claim) (files, notes []string, err error) {
+func declared(bench *runner.PreparedClaim, c *runner.Claim) (files, notes []string, err error) {
 	var places []string
 	for _, input := range c.Inputs {
 		if input.UnpackTo != "" {
@@ -94,7 +94,7 @@ func withFolder(pattern string) []string {
 
 // matching takes each glob as a path from the top of the checkout, or of another of the run's folders.
 // An input may be named without {inputs}.
-func matching(bench *runner.Workbench, globs []string) ([]string, error) {
+func matching(bench *runner.PreparedClaim, globs []string) ([]string, error) {
 	var all, files []string
 	for _, folder := range []string{claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo} {
 		if folder == claimpath.Repo && !slices.ContainsFunc(globs, func(g string) bool { return strings.HasPrefix(g, folder) }) {

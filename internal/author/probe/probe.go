@@ -70,7 +70,7 @@ func (r *Result) With(outcome Outcome) []Trial {
 
 type prober struct {
 	Options
-	bench  *runner.Workbench
+	bench  *runner.PreparedClaim
 	result *Result
 	// file is the position of the file being probed, from 1.
 	file int

@@ -21,7 +21,7 @@ import (
 // committed reads the bytes that the commit stores. Only {repo} is the working tree.
 type committed struct {
 	*pinner
-	bench *runner.Workbench
+	bench *runner.PreparedClaim
 }
 
 func parse(text string) (claimpath.Path, error) {

@@ -58,7 +58,7 @@ type pinner struct {
 	result     *Result
 }
 
-// Pin rewrites a manifest, if the new one passes its checks. An error that is a *runner.Failure
+// Pin rewrites a manifest, if the new one passes its checks. An error that is a *runner.PinsError
 // means that the evidence does not fit the manifest.
 func Pin(ctx context.Context, claimRunner *runner.Runner, request Request) (*Result, error) {
 	original, err := document.ReadFile(request.Manifest)
@@ -110,7 +110,7 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	}
 	bench, err := p.lay(ctx, c)
 	if err != nil {
-		return nil, asDrift(err)
+		return nil, asMismatch(err)
 	}
 	defer bench.Close()
 	p.result.Commit = bench.Commit()
@@ -118,7 +118,7 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	files := &committed{pinner: p, bench: bench}
 	e, changes, err := p.edit(commit, func(d digestField) (string, error) { return files.digest(ctx, d) })
 	if err != nil {
-		return nil, asDrift(err)
+		return nil, asMismatch(err)
 	}
 	added, err := files.newPins(ctx, c.Pins)
 	if err != nil {
@@ -134,10 +134,10 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	return e.saved(), nil
 }
 
-func asDrift(err error) error { return &runner.Failure{Verdict: runner.Drift, Reason: err.Error()} }
+func asMismatch(err error) error { return &runner.PinsError{Reason: err.Error()} }
 
 // lay downloads inputs only if a pin reaches them.
-func (p *pinner) lay(ctx context.Context, c *runner.Claim) (*runner.Workbench, error) {
+func (p *pinner) lay(ctx context.Context, c *runner.Claim) (*runner.PreparedClaim, error) {
 	inInputs := func(text string) bool { return strings.HasPrefix(text, claimpath.Inputs) }
 	needsInputs := slices.ContainsFunc(p.Paths, inInputs) ||
 		slices.ContainsFunc(c.Pins, func(pin claim.Pin) bool { return inInputs(pin.Path) })
@@ -257,7 +257,7 @@ func (p *pinner) verify(ctx context.Context, saved []byte) error {
 	}
 	notes, err := runner.Lint(ctx, p.runner.Cache, c)
 	if err != nil {
-		return asDrift(fmt.Errorf("at commit %.12s: %w", p.result.Commit, err))
+		return asMismatch(fmt.Errorf("at commit %.12s: %w", p.result.Commit, err))
 	}
 	p.result.Notes = append(p.result.Notes, notes...)
 	return nil

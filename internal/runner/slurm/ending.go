@@ -12,6 +12,7 @@ import (
 
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 const (
@@ -76,8 +77,8 @@ func endNotice(log string) string {
 	return strings.Join(slices.Compact(lines), "; ")
 }
 
-func unverifiable(reason, next string) *runner.Failure {
-	return &runner.Failure{Verdict: runner.Unverifiable, Reason: reason, Next: next}
+func unverifiable(reason, next string) *obstacle.Error {
+	return obstacle.New(reason, next)
 }
 
 // collect returns the result of a job that is over. Slurm's word comes first: a job that it
@@ -110,7 +111,7 @@ func (j *job) collect(ctx context.Context, end sighting, p pace) (*runner.Result
 }
 
 // explain says why a job that is over gave no result.
-func (j *job) explain(end sighting) *runner.Failure {
+func (j *job) explain(end sighting) *obstacle.Error {
 	log := j.files.text(logFile)
 	node := strings.TrimSpace("node " + end.Nodes)
 	switch {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/store/cache"
 )
 
@@ -33,7 +34,7 @@ func startedJob(t *testing.T) (*job, ed25519.PrivateKey, delivery) {
 	if err := j.write(order{Claim: runner.Handover{Manifest: []byte("{}"), Commit: "abc"}}); err != nil {
 		t.Fatal(err)
 	}
-	result := &runner.Result{OK: true, Verdict: runner.Match, Commit: "abc", ManifestSHA256: j.order.Claim.SHA256()}
+	result := &runner.Result{OK: true, Verdict: verdict.Match, Commit: "abc", ManifestSHA256: j.order.Claim.SHA256()}
 	return j, must(j.files.takeKey()), delivery{JobID: "7", Result: result}
 }
 

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 // JobCommand is the hidden command that a job runs, with its folder as the argument.
@@ -44,8 +46,8 @@ func RunJob(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if failure := hindrance(ctx, c, o.Options, result); failure != nil {
-		result.Conclude(failure)
+	if failure := clusterObstacle(ctx, c, o.Options, result); failure != nil {
+		result.Abandon(failure)
 	}
 	// Slurm writes in the log before it signals, so this holds even if the command was signalled first.
 	if ctx.Err() != nil || endNotice(f.text(logFile)) != "" {
@@ -57,11 +59,11 @@ func RunJob(ctx context.Context, dir string) error {
 // endedStep matches what srun prints when Slurm, and not the claim, ends a step.
 var endedStep = lazyregexp.New(`\*\*\* STEP .* DUE TO (TIME LIMIT|PREEMPTION|NODE FAILURE).*|Detected \d+ oom[-_]kill event.*|srun: error: Node failure.*`)
 
-// hindrance explains a result that the cluster caused, and that so says nothing of the claim.
-func hindrance(ctx context.Context, c *runner.Claim, options runner.Options, result *runner.Result) *runner.Failure {
+// clusterObstacle explains a result that the cluster caused, and that so says nothing of the claim.
+func clusterObstacle(ctx context.Context, c *runner.Claim, options runner.Options, result *runner.Result) *obstacle.Error {
 	stderr := errorOutput(result)
 	// A replay or a pin may differ for the same causes, though the command hid its failure.
-	missed := result.Main != nil && (len(result.Main.Misses) > 0 || result.Verdict == runner.Drift)
+	missed := result.Main != nil && (len(result.Main.Misses) > 0 || result.Verdict == verdict.Drift)
 	inAllocation := c.Needs.Hardware == "cluster"
 	confined := result.Confinement != nil && result.Confinement.Kind != sandbox.None
 	if inAllocation && confined && (missed || strings.Contains(stderr, "srun: ")) {

@@ -121,7 +121,7 @@ func (b *Backend) Check(ctx context.Context, c *runner.Claim, status func(string
 	case errors.Is(err, errSilent):
 		err = unverifiable(err.Error(), "the job may be running still; the same command with --resume collects it")
 	}
-	unchecked.Conclude(err)
+	unchecked.Abandon(err)
 	return unchecked
 }
 

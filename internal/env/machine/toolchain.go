@@ -1,4 +1,4 @@
-package sandbox
+package machine
 
 import (
 	"cmp"
@@ -7,17 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // toolchains is what must be readable for the user's programs to run. It is found from the user's
 // environment alone, never from a manifest, and without running anything.
 type toolchains struct {
-	paths []string
-	// secrets are credentials that are kept inside those paths.
-	secrets []string
-	// env tells programs where they are installed, now that HOME is another folder.
-	env []string
+	sandbox.Tools
 
 	userEnv []string
 	home    string
@@ -34,21 +31,21 @@ var (
 
 func findToolchains(env, programs []string) toolchains {
 	t := toolchains{userEnv: env, seen: map[string]bool{}}
-	t.home, _, _ = resolve(t.getenv("HOME"))
+	t.home, _, _ = sandbox.Resolve(t.getenv("HOME"))
 	for _, dir := range filepath.SplitList(t.getenv("PATH")) {
 		t.addSearchFolder(dir)
 	}
 	for _, program := range programs {
 		t.addProgram(program)
 	}
-	for _, source := range EditableSources(env, programs...) {
+	for _, source := range editableSources(env, programs...) {
 		t.add(source.Path)
 	}
 	for _, name := range []string{"VIRTUAL_ENV", "CONDA_PREFIX", "GOROOT", "JAVA_HOME", "CUDA_HOME", "ROCM_PATH"} {
 		t.addPrefix(t.getenv(name))
 	}
 	t.addListedIn("LD_LIBRARY_PATH", "PYTHONPATH")
-	t.addListedIn(certificateVariables...)
+	t.addListedIn(sandbox.CertificateVariables...)
 	t.addUserPackages()
 	return t
 }
@@ -72,8 +69,8 @@ func (t *toolchains) shared(resolved string) bool {
 
 func (t *toolchains) add(paths ...string) {
 	for _, path := range paths {
-		if resolved, _, ok := resolve(path); ok && !t.shared(resolved) {
-			t.paths = append(t.paths, path)
+		if resolved, _, ok := sandbox.Resolve(path); ok && !t.shared(resolved) {
+			t.Read = append(t.Read, path)
 		}
 	}
 }
@@ -90,18 +87,14 @@ func (t *toolchains) firstVisit(kind, path string) bool {
 	return first
 }
 
-func isBinFolder(dir string) bool {
-	return slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, filepath.Base(dir))
-}
-
 // addSearchFolder adds an entry of PATH. Of a folder that is not made for programs, such as the
 // home folder or a project, it adds only the programs.
 func (t *toolchains) addSearchFolder(dir string) {
-	resolved, _, ok := resolve(dir)
+	resolved, _, ok := sandbox.Resolve(dir)
 	if !ok || !t.firstVisit("search ", dir) {
 		return
 	}
-	whole := isBinFolder(resolved) && !t.shared(resolved) || inSystem(resolved)
+	whole := sandbox.IsBinFolder(resolved) && !t.shared(resolved) || sandbox.InSystem(resolved)
 	if whole {
 		t.add(dir)
 		t.addInstallation(resolved)
@@ -129,13 +122,13 @@ func (t *toolchains) addProgram(path string) {
 	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 		return
 	}
-	resolved, links, ok := resolve(path)
+	resolved, links, ok := sandbox.Resolve(path)
 	if !ok {
 		return
 	}
 	t.add(path)
-	for _, link := range append(links, rule{Path: resolved}) {
-		if dir := filepath.Dir(link.Path); isBinFolder(dir) {
+	for _, link := range append(links, resolved) {
+		if dir := filepath.Dir(link); sandbox.IsBinFolder(dir) {
 			t.add(dir)
 			t.addInstallation(dir)
 		}
@@ -144,7 +137,7 @@ func (t *toolchains) addProgram(path string) {
 
 // addInstallation adds what belongs with a resolved folder of programs.
 func (t *toolchains) addInstallation(bin string) {
-	if !isBinFolder(bin) || !t.firstVisit("installation ", bin) {
+	if !sandbox.IsBinFolder(bin) || !t.firstVisit("installation ", bin) {
 		return
 	}
 	prefix := filepath.Dir(bin)
@@ -156,7 +149,7 @@ func (t *toolchains) addInstallation(bin string) {
 		rustup := cmp.Or(t.getenv("RUSTUP_HOME"), filepath.Join(t.home, ".rustup"))
 		if exists(rustup, "toolchains") {
 			t.add(rustup) // All of it, since rustup makes any of its folders that it does not see.
-			t.env = append(t.env, "RUSTUP_HOME="+rustup)
+			t.Env = append(t.Env, "RUSTUP_HOME="+rustup)
 		}
 	}
 	t.addPrefix(prefix)
@@ -167,12 +160,12 @@ func (t *toolchains) addVersionManager(root string) {
 	t.addParts(root, managerParts...)
 	if exists(root, "installs") {
 		t.addParts(t.home, ".tool-versions")
-		t.env = append(t.env, "ASDF_DATA_DIR="+root)
+		t.Env = append(t.Env, "ASDF_DATA_DIR="+root)
 	}
 }
 
 func (t *toolchains) addPrefix(prefix string) {
-	resolved, _, ok := resolve(prefix)
+	resolved, _, ok := sandbox.Resolve(prefix)
 	if !ok || t.shared(resolved) || !t.firstVisit("prefix ", prefix) {
 		return
 	}
@@ -185,11 +178,11 @@ func (t *toolchains) addPrefix(prefix string) {
 		t.addParts(prefix, prefixParts...)
 	}
 	for _, name := range credentialFiles {
-		t.secrets = append(t.secrets, filepath.Join(prefix, name))
+		t.Secrets = append(t.Secrets, filepath.Join(prefix, name))
 	}
 	if exists(prefix, "conda-meta") {
 		nested, _ := filepath.Glob(filepath.Join(prefix, "envs", "*", ".condarc"))
-		t.secrets = append(append(t.secrets, nested...), filepath.Join(prefix, "pkgs"))
+		t.Secrets = append(append(t.Secrets, nested...), filepath.Join(prefix, "pkgs"))
 	}
 	t.addBaseInterpreter(prefix)
 }
@@ -218,11 +211,6 @@ func (t *toolchains) addUserPackages() {
 	base := t.userBase()
 	if sites, _ := filepath.Glob(filepath.Join(base, "lib*", "python*", "site-packages")); len(sites) > 0 && filepath.IsAbs(base) {
 		t.add(sites...)
-		t.env = append(t.env, "PYTHONUSERBASE="+base)
+		t.Env = append(t.Env, "PYTHONUSERBASE="+base)
 	}
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Lstat(filepath.Join(dir, name))
-	return err == nil
 }

@@ -1,4 +1,4 @@
-package runner
+package machine
 
 import (
 	"bytes"
@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/text/pyversion"
 )
@@ -56,29 +55,29 @@ type pythonFacts struct {
 }
 
 // choosePython sets {python} if the claim has a use for it, and returns the needs that it does not meet.
-func (s *session) choosePython(ctx context.Context) (missing []string) {
-	needs := s.claim.Needs
+func (p *Provider) choosePython(ctx context.Context) (missing []string) {
+	needs := p.Claim.Needs
 	hasNeeds := needs.Python != "" || len(needs.Packages) > 0
-	if !hasNeeds && !s.claim.uses(claimpath.Python) {
+	if !hasNeeds && !p.UsesPython {
 		return nil
 	}
-	s.python = "python3" // what cannot start, should the user ignore needs
-	python, err := findPython(ctx, s.runner.Python)
+	p.interpreter = "python3" // what cannot start, should the user ignore needs
+	python, err := findPython(ctx, p.Python)
 	if err != nil {
-		if s.runner.Python != "" {
-			s.python = s.runner.Python
+		if p.Python != "" {
+			p.interpreter = p.Python
 		}
 		return []string{fmt.Sprintf("python (%v)", err)}
 	}
-	s.python = python
+	p.interpreter = python
 	if !hasNeeds {
 		return nil
 	}
-	facts, err := askPython(ctx, python, s.probeEnvironment(), needs.Packages)
+	facts, err := askPython(ctx, python, p.probeEnvironment(), needs.Packages)
 	if err != nil {
 		return []string{fmt.Sprintf("python (%v)", err)}
 	}
-	s.pythonLibraries = facts.Libraries
+	p.libraries = facts.Libraries
 	if requirement, err := pyversion.Parse(needs.Python); err == nil && !requirement.Admits(facts.Version) {
 		missing = append(missing, fmt.Sprintf("python %s (%s is %s; choose another with --python)", needs.Python, python, facts.Version))
 	}
@@ -90,8 +89,8 @@ func (s *session) choosePython(ctx context.Context) (missing []string) {
 
 // probeEnvironment lacks the user's PYTHONPATH if the commands will. The manifest's own is
 // not put in its place, since the probe is not confined.
-func (s *session) probeEnvironment() []string {
-	if _, replaced := s.claim.Env["PYTHONPATH"]; replaced {
+func (p *Provider) probeEnvironment() []string {
+	if _, replaced := p.Claim.Env["PYTHONPATH"]; replaced {
 		return process.Unsetenv(os.Environ(), "PYTHONPATH")
 	}
 	return os.Environ()

@@ -1,4 +1,4 @@
-package sandbox
+package machine
 
 import (
 	"os"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/recheck/recheck/internal/sandbox"
 )
 
 func TestToolchainsShowProgramsAndNotWhatLiesBeside(t *testing.T) {
@@ -25,10 +27,10 @@ func TestToolchainsShowProgramsAndNotWhatLiesBeside(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := homeWith(t, c.visible+" .ssh/key "+c.withheld)
-			s := toolchainSandbox(home, "PATH="+filepath.Join(home, c.path))
+			s := toolchainSandbox(t, home, "PATH="+filepath.Join(home, c.path))
 			expectVisible(t, s, home, c.visible, ".ssh/key "+c.withheld)
-			if want := strings.ReplaceAll(c.env, "~", home); want != "" && !slices.Contains(s.env, want) {
-				t.Errorf("%s is not in %q", want, s.env)
+			if want := strings.ReplaceAll(c.env, "~", home); want != "" && !slices.Contains(s.Env(), want) {
+				t.Errorf("%s is not in %q", want, s.Env())
 			}
 		})
 	}
@@ -39,7 +41,7 @@ func TestToolchainsFollowLinksAndBaseInterpreters(t *testing.T) {
 	home := homeWith(t, visible+" .local/bin/other apps/secret")
 	check(t, os.Symlink("../../apps/venv/bin/tool.sh", home+"/.local/bin/tool"))
 	check(t, os.WriteFile(home+"/apps/venv/pyvenv.cfg", []byte("home = "+home+"/pythons/3/bin\n"), 0o644))
-	expectVisible(t, toolchainSandbox(home, "PATH="+home+"/.local/bin"), home, visible, "apps/secret")
+	expectVisible(t, toolchainSandbox(t, home, "PATH="+home+"/.local/bin"), home, visible, "apps/secret")
 }
 
 func homeWith(t *testing.T, files string) string {
@@ -53,39 +55,33 @@ func homeWith(t *testing.T, files string) string {
 	return home
 }
 
-func toolchainSandbox(home, path string) *Sandbox {
-	tools := findToolchains([]string{"HOME=" + home, path}, nil)
-	s := &Sandbox{env: tools.env}
-	s.view.addToolchains(tools, nil)
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func toolchainSandbox(t *testing.T, home, path string, programs ...string) *sandbox.Sandbox {
+	t.Helper()
+	s, err := sandbox.New(t.Context(), sandbox.Plan{
+		Mechanism: sandbox.Mechanism{Kind: sandbox.Landlock},
+		Tools:     findToolchains([]string{"HOME=" + home, path}, programs).Tools,
+		State:     t.TempDir(),
+		Scratch:   t.TempDir(),
+	})
+	check(t, err)
+	t.Cleanup(s.Close)
 	return s
 }
 
-func expectVisible(t *testing.T, s *Sandbox, home, visible, withheld string) {
+func expectVisible(t *testing.T, s *sandbox.Sandbox, home, visible, withheld string) {
 	t.Helper()
-	for want, files := range map[access]string{readable: visible, hidden: withheld} {
+	for want, files := range map[bool]string{true: visible, false: withheld} {
 		for file := range strings.FieldsSeq(files) {
-			if got := s.cover(home + "/" + file); got.Access != want {
-				t.Errorf("%s falls under %+v", file, got)
+			if got := s.CanRead(home + "/" + file); got != want {
+				t.Errorf("%s is readable: %v", file, got)
 			}
-		}
-	}
-}
-
-func TestGPUDevices(t *testing.T) {
-	dev := homeWith(t, "nvidia0 nvidiactl nvidia-caps/1 dri/renderD128 kfd sda mem tty1")
-	if got := strings.Join(gpuDevices(dev), " "); got != "dri kfd nvidia-caps nvidia0 nvidiactl" {
-		t.Errorf("got %s", got)
-	}
-}
-
-func TestReadQuery(t *testing.T) {
-	const query = "\x12\x34\x01\x00\x00\x01\x00\x00\x00\x00\x00\x00\x04Data\x07example\x00\x00\x01\x00\x01"
-	if name, answer := readQuery([]byte(query)); name != "data.example" || string(answer[:4]) != "\x12\x34\x81\x83" {
-		t.Errorf("got %q, %q", name, answer)
-	}
-	for cut := range len(query) {
-		if name, answer := readQuery([]byte(query[:cut])); name != "" || answer != nil {
-			t.Errorf("cut at %d: got %q, %q", cut, name, answer)
 		}
 	}
 }

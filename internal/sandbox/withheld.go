@@ -8,18 +8,18 @@ import (
 	"strings"
 )
 
-// An Obstacle is a path of this machine that a step said it could not use, and that the sandbox
+// Withheld is a path of this machine that a step said it could not use, and that the sandbox
 // does keep from it.
-type Obstacle struct {
+type Withheld struct {
 	Path  string
 	Write bool
 }
 
-func (o Obstacle) String() string {
-	if o.Write {
-		return fmt.Sprintf("the sandbox does not let it write in %s; --allow-write %[1]s allows it", o.Path)
+func (w Withheld) String() string {
+	if w.Write {
+		return fmt.Sprintf("the sandbox does not let it write in %s; --allow-write %[1]s allows it", w.Path)
 	}
-	return fmt.Sprintf("the sandbox does not let it read %s; --allow-read %[1]s allows it", o.Path)
+	return fmt.Sprintf("the sandbox does not let it read %s; --allow-read %[1]s allows it", w.Path)
 }
 
 // How the errors that confinement causes are worded, less the first letter, whose case varies.
@@ -33,8 +33,8 @@ var (
 
 const saysReadOnly = "ead-only file system"
 
-// Obstacle looks in what a failed step printed, from its end, for a path that the sandbox withheld.
-func (s *Sandbox) Obstacle(output string) (Obstacle, bool) {
+// Withheld looks in what a failed step printed, from its end, for a path that the sandbox withheld.
+func (s *Sandbox) Withheld(output string) (Withheld, bool) {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
 		says := func(words string) bool { return strings.Contains(line, words) }
 		refused := slices.ContainsFunc(saysDenied, says)
@@ -42,12 +42,12 @@ func (s *Sandbox) Obstacle(output string) (Obstacle, bool) {
 			continue
 		}
 		for _, word := range wordsOf(line) {
-			if obstacle, found := s.obstacleAt(word, refused, strings.Contains(line, saysReadOnly)); found {
-				return obstacle, true
+			if withheld, found := s.withheldAt(word, refused, strings.Contains(line, saysReadOnly)); found {
+				return withheld, true
 			}
 		}
 	}
-	return Obstacle{}, false
+	return Withheld{}, false
 }
 
 // wordsOf lists what may be a path in a message. One with spaces is known by the quotes or colons around it.
@@ -65,28 +65,28 @@ func wordsOf(line string) []string {
 	return append(spaced, split(" \t\r:,'\"`‘’()")...)
 }
 
-func (s *Sandbox) obstacleAt(word string, refused, writing bool) (Obstacle, bool) {
+func (s *Sandbox) withheldAt(word string, refused, writing bool) (Withheld, bool) {
 	path, _, exists := resolve(word)
 	if !exists {
 		path, _, exists = resolve(filepath.Dir(word))
 		if !exists || !refused {
-			return Obstacle{}, false
+			return Withheld{}, false
 		}
 		writing = true
 	}
 	inHidden := slices.ContainsFunc(s.plan.Hidden, func(dir string) bool { return within(path, dir) })
 	if inHidden || path == "/" || within(path, "/proc") || within(path, "/dev") {
-		return Obstacle{}, false
+		return Withheld{}, false
 	}
 	switch cover := s.cover(path); {
 	case cover.Access == writable, cover.Access == layered, cover.Access == private && cover.Path == path:
-		return Obstacle{}, false
+		return Withheld{}, false
 	case cover.Access == readable, cover.Access == granted:
 		// The line may also name the program that complains, or a file that is closed to the user anyway.
 		info, err := os.Stat(path)
-		return Obstacle{path, true}, err == nil && (writing || refused && ownedByUser(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
+		return Withheld{path, true}, err == nil && (writing || refused && ownedByUser(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
 	}
-	return Obstacle{path, writing}, true
+	return Withheld{path, writing}, true
 }
 
 // cover returns the rule that decides about a resolved path.

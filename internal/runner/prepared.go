@@ -15,12 +15,13 @@ import (
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
-// Workbench is a claim that is kept ready, so that its files can be read and changed
+// PreparedClaim is a claim that is kept ready, so that its files can be read and changed
 // and its command run again and again, just as a recheck would run it.
-type Workbench struct{ s *session }
+type PreparedClaim struct{ run *claimRun }
 
 // ResultError is a recheck that did not pass, where one had to.
 type ResultError struct{ Result *Result }
@@ -28,77 +29,76 @@ type ResultError struct{ Result *Result }
 func (e *ResultError) Error() string { return e.Result.Reason }
 
 // Lay checks out a claim's commit, and with inputs places those too. It checks no pin and runs nothing.
-func (r *Runner) Lay(ctx context.Context, c *Claim, inputs bool, status func(string)) (*Workbench, error) {
-	s := r.newSession(c, status)
-	err := s.checkOut(ctx)
+func (r *Runner) Lay(ctx context.Context, c *Claim, inputs bool, status func(string)) (*PreparedClaim, error) {
+	run := r.newRun(c, status)
+	err := run.checkOut(ctx)
 	if err == nil && inputs {
-		err = s.placeInputs(ctx)
+		err = run.placeInputs(ctx)
 	}
 	if err != nil {
-		s.cleanUp()
+		run.close()
 		return nil, err
 	}
-	return &Workbench{s}, nil
+	return &PreparedClaim{run}, nil
 }
 
 // Prepare does all that comes before a claim's command. If that fails, the error is a *ResultError.
-func (r *Runner) Prepare(ctx context.Context, c *Claim, status func(string)) (*Workbench, error) {
+func (r *Runner) Prepare(ctx context.Context, c *Claim, status func(string)) (*PreparedClaim, error) {
 	own, manifest := *c, *c.Manifest
 	own.Manifest = &manifest // for Expect to change
-	s := r.newSession(&own, status)
-	err := s.prepare(ctx)
-	if err == nil && s.states.start == nil {
-		s.states.start, err = s.saveState("start", state{s.folders.checkout: s.checkout.Snapshot})
+	run := r.newRun(&own, status)
+	// A claim that has no control yet is run again all the same.
+	alwaysSave := func(context.Context) error {
+		if run.states.start != nil {
+			return nil
+		}
+		return run.states.saveStart(&own)
 	}
-	w := &Workbench{s}
-	if err != nil {
-		defer w.Close()
-		return nil, w.notHeld(ctx, err)
+	p := &PreparedClaim{run}
+	if err := p.advance(ctx, append(run.preparation(), alwaysSave)); err != nil {
+		p.Close()
+		return nil, err
 	}
-	return w, nil
+	return p, nil
 }
 
 // Close removes the run's folders.
-func (w *Workbench) Close() { w.s.cleanUp() }
+func (p *PreparedClaim) Close() { p.run.close() }
 
-func (w *Workbench) notHeld(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
+func (p *PreparedClaim) advance(ctx context.Context, stages []stage) error {
+	if p.run.advance(ctx, stages...) || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	w.s.result.Conclude(w.s.accountForSandbox(err))
-	if !w.s.checkoutAt.IsZero() {
-		w.s.result.WallSeconds = roundedSeconds(time.Since(w.s.checkoutAt))
-	}
-	return &ResultError{w.s.result}
+	return &ResultError{p.run.conclude(ctx)}
 }
 
 // Hold checks the unchanged claim, short of its controls. If it fails, the error is a *ResultError.
-func (w *Workbench) Hold(ctx context.Context) error {
-	if err := w.Restore(); err != nil {
+func (p *PreparedClaim) Hold(ctx context.Context) error {
+	if err := p.Restore(); err != nil {
 		return err
 	}
-	return w.notHeld(ctx, w.s.checkClaim(ctx))
+	return p.advance(ctx, p.run.checks())
 }
 
 // Restore puts the files back as they were before the command.
-func (w *Workbench) Restore() error { return w.s.states.start.restore() }
+func (p *PreparedClaim) Restore() error { return p.run.states.start.restore() }
 
 // Commit returns the SHA that is checked out.
-func (w *Workbench) Commit() string { return w.s.result.Commit }
+func (p *PreparedClaim) Commit() string { return p.run.result.Commit }
 
 // Folder returns where a placeholder such as {work} is on disk.
-func (w *Workbench) Folder(placeholder string) string { return w.s.folders.of(placeholder) }
+func (p *PreparedClaim) Folder(placeholder string) string { return p.run.workspace.of(placeholder) }
 
 // Locate finds a manifest's path on disk, as the tree package takes it. It need not exist.
-func (w *Workbench) Locate(text string) (string, error) {
-	found, err := w.s.folders.locate(text)
+func (p *PreparedClaim) Locate(text string) (string, error) {
+	found, err := p.run.workspace.locate(text)
 	return found.String(), err
 }
 
 // Files lists the regular files at or below a manifest's path, as a manifest would name them.
 // For a path into an archive it lists the archive.
-func (w *Workbench) Files(text string) ([]string, error) {
-	found, err := w.s.folders.locate(text)
+func (p *PreparedClaim) Files(text string) ([]string, error) {
+	found, err := p.run.workspace.locate(text)
 	if err != nil {
 		return nil, err
 	}
@@ -123,13 +123,15 @@ func (w *Workbench) Files(text string) ([]string, error) {
 }
 
 // Expect replaces what Try holds the command against, and how long it waits for it.
-func (w *Workbench) Expect(expect claim.Expect, timeout time.Duration) {
-	w.s.claim.Expect, w.s.claim.Timeout = expect, timeout
+func (p *PreparedClaim) Expect(expect claim.Expect, timeout time.Duration) {
+	p.run.claim.Expect, p.run.claim.Timeout = expect, timeout
 }
 
 // Passed tells of a good run made elsewhere, in place of Hold. What the sandbox refused
 // that run is then not taken for the reason why a changed one fails.
-func (w *Workbench) Passed(step Step) { w.s.main = &attempt{Step: step} }
+func (p *PreparedClaim) Passed(step Step) {
+	p.run.seen.Command = &verdict.Step{Command: step.Command, Stdout: step.Stdout, Stderr: step.Stderr, Refused: step.Refused}
+}
 
 // Edit is a change to one file.
 type Edit struct {
@@ -149,7 +151,7 @@ type Outcome struct {
 	// Findings say where.
 	Findings []compare.Finding
 	// Broken is set if the run says nothing about the claim, as after a timeout.
-	Broken *Failure
+	Broken *obstacle.Error
 }
 
 // Noticed reports whether the run finished, and would make the claim DRIFT.
@@ -157,41 +159,56 @@ func (o *Outcome) Noticed() bool { return o.Broken == nil && (len(o.Misses) > 0 
 
 // Try restores the state that the command starts from, makes the edits and runs the command.
 // The files stay as the command left them. An error is recheck's own trouble.
-func (w *Workbench) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
-	s := w.s
-	if err := errors.Join(w.Restore(), s.requireFreshCandidate(ctx)); err != nil {
+func (p *PreparedClaim) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
+	run := p.run
+	if err := errors.Join(p.Restore(), run.reference.requireFreshCandidate(ctx)); err != nil {
 		return nil, err
 	}
 	for _, edit := range edits {
-		if err := w.apply(edit); err != nil {
+		if err := p.apply(edit); err != nil {
 			return nil, fmt.Errorf("cannot change %s: %w", edit.File, err)
 		}
 	}
-	kind := controlStep
-	if s.main == nil {
-		kind = commandStep
+	kind := verdict.ControlStep
+	if run.seen.Command == nil {
+		kind = verdict.CommandStep
 	}
-	a, err := s.step(ctx, kind, s.claim.Command)
+	step, err := run.executor.run(ctx, kind, run.claim.Command)
 	if err != nil {
 		return nil, err
 	}
-	upholds := a.hold(s.claim.Expect)
-	outcome := &Outcome{Step: a.Step, Broken: a.broken, Lacking: slices.DeleteFunc(slices.Clone(s.claim.Expect.StdoutContains), a.search.saw)}
-	if finished := a.broken == nil; !finished || s.replay == nil {
-		return outcome, nil
+	judged := verdict.JudgeStep(&run.seen, kind, step, run.claim.Expect)
+	outcome := &Outcome{
+		Step: *describeStep(step, judged.Misses), Broken: judged.Obstacle,
+		Lacking: slices.DeleteFunc(slices.Clone(run.claim.Expect.StdoutContains), func(text string) bool { return step.Saw[text] }),
 	}
-	// A run that missed expect is noticed, even if what it left cannot be compared.
-	if drift, err := s.replayDrift(ctx); drift != nil {
-		outcome.Drifts, outcome.Findings = true, drift.Findings
-	} else if err != nil && upholds {
-		outcome.Broken = &Failure{Verdict: Unverifiable, Reason: "left outputs that could not be judged: " + err.Error()}
+	if judged.Obstacle == nil && run.reference != nil {
+		// A run that missed expect is noticed, even if what it left cannot be compared.
+		if err := p.compareOutputs(ctx, step, outcome); err != nil && len(judged.Misses) == 0 {
+			outcome.Broken = obstacle.New("left outputs that could not be judged: "+err.Error(), "")
+		}
 	}
 	return outcome, ctx.Err()
 }
 
+func (p *PreparedClaim) compareOutputs(ctx context.Context, step *verdict.Step, outcome *Outcome) error {
+	replay, err := p.run.reference.compare(ctx, p.run.executor, plainly)
+	if err != nil {
+		return err
+	}
+	drifts, found := verdict.ReplayDrifts(step, replay)
+	if found != nil {
+		return found
+	}
+	if drifts && replay.Report != nil {
+		outcome.Drifts, outcome.Findings = true, replay.Report.Findings
+	}
+	return nil
+}
+
 // apply unlinks the file before it writes, so that no hard link sees the change.
-func (w *Workbench) apply(edit Edit) (err error) {
-	target, err := w.s.folders.locate(edit.File)
+func (p *PreparedClaim) apply(edit Edit) (err error) {
+	target, err := p.run.workspace.locate(edit.File)
 	if err != nil {
 		return err
 	}
@@ -200,7 +217,7 @@ func (w *Workbench) apply(edit Edit) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, restoreMode()) }()
-	aside := filepath.Join(w.s.folders.private, "original")
+	aside := filepath.Join(p.run.workspace.private, "original")
 	if err := os.Rename(target.file, aside); err != nil {
 		return err
 	}
@@ -222,21 +239,4 @@ func (w *Workbench) apply(edit Edit) (err error) {
 		return err
 	}
 	return errors.Join(edit.Rewrite(changed, original), changed.Chmod(info.Mode()), changed.Close())
-}
-
-// placePending adds to the checkout what the claim's author is about to commit.
-func (s *session) placePending(context.Context) error {
-	for name, from := range s.claim.Pending {
-		to, err := s.folders.locate(name)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(snapshot.Remove(to.file), os.MkdirAll(filepath.Dir(to.file), 0o755)); err != nil {
-			return err
-		}
-		if err := snapshot.Copy(to.file, from); err != nil {
-			return err
-		}
-	}
-	return nil
 }

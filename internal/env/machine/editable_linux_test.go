@@ -1,4 +1,4 @@
-package sandbox
+package machine
 
 import (
 	"os"
@@ -12,9 +12,8 @@ func TestEditablePackagesOfTheChosenPythonAreVisible(t *testing.T) {
 	mapping := "MAPPING: dict[str, str] = {'b': '" + home + "/two/b', 'c': '" + home + "/two/c'}\n"
 	check(t, os.WriteFile(home+"/"+site+"__editable___b_1_finder.py", []byte(mapping), 0o644))
 
-	s := &Sandbox{}
-	s.view.addToolchains(findToolchains([]string{"HOME=" + home}, []string{home + "/venv/bin/python.sh"}), nil)
+	s := toolchainSandbox(t, home, "PATH=", home+"/venv/bin/python.sh")
 	expectVisible(t, s, home, sources, "one/notes.txt two/.env .ssh/key")
 	// A claim that has no use for Python sees none of them.
-	expectVisible(t, toolchainSandbox(home, "PATH="+home+"/venv/bin"), home, "", sources)
+	expectVisible(t, toolchainSandbox(t, home, "PATH="+home+"/venv/bin"), home, "", sources)
 }

@@ -1,0 +1,168 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/env"
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/sandbox/process"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
+	"github.com/recheck/recheck/internal/store/source"
+)
+
+// An executor runs a claim's commands, one at a time, and says what each was seen to do.
+type executor struct {
+	claim       *Claim
+	workspace   *workspace
+	environment *env.Environment
+	// sandbox is nil if the commands run unconfined.
+	sandbox *sandbox.Sandbox
+	// keepOutput saves the streams of setup and the command, for --keep.
+	keepOutput bool
+	// setupReached lists each HOST:PORT that setup has connected to.
+	setupReached []string
+}
+
+// run runs one of the manifest's commands. An error is recheck's own trouble;
+// whatever became of the command is in the step.
+func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []string) (*verdict.Step, error) {
+	sought, anchored := verdict.Sought(e.claim.Manifest)
+	stdout, stderr := &output{search: newSearch(sought).withAnchored(anchored)}, &output{}
+	closeCopies, err := e.copyOutput(kind, stdout, stderr)
+	if err != nil {
+		return nil, err
+	}
+	args := make([]string, len(command))
+	for i, argument := range command {
+		args[i] = e.fill(argument)
+	}
+	outcome, refused, startErr := e.execute(ctx, kind, process.Command{
+		Args:    args,
+		Dir:     e.workingFolder(),
+		Env:     e.variables(),
+		Stdout:  stdout,
+		Stderr:  stderr,
+		Timeout: e.claim.Timeout,
+	})
+	if err := errors.Join(ctx.Err(), closeCopies(), stdout.copyErr, stderr.copyErr); err != nil {
+		return nil, fmt.Errorf("cannot save the command's output: %w", err)
+	}
+	step := &verdict.Step{
+		Command: command, StartError: startErr, TimedOut: outcome.TimedOut, Signal: outcome.Signal,
+		ExitCode: outcome.ExitCode, Seconds: roundedSeconds(outcome.Duration),
+		Stdout: stdout.String(), Stderr: stderr.String(),
+		Saw: holding(sought, stdout.search.saw), SawAnchored: holding(anchored, stdout.search.sawAnchored),
+		Refused: refused, DiskFull: hasNoRoom(e.workspace.private),
+	}
+	if e.sandbox != nil {
+		for _, line := range slices.Backward(step.LastLines()) {
+			if withheld, found := e.sandbox.Withheld(line); found {
+				step.Withheld = append(step.Withheld, withheld)
+			}
+		}
+	}
+	return step, nil
+}
+
+// holding records which of the texts pass a test.
+func holding(texts []string, test func(string) bool) map[string]bool {
+	held := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		held[text] = test(text)
+	}
+	return held
+}
+
+// execute runs the command in the sandbox, if there is one, and records its traffic.
+func (e *executor) execute(ctx context.Context, kind verdict.StepKind, c process.Command) (process.Outcome, []proxy.Refusal, error) {
+	if e.sandbox == nil {
+		outcome, err := process.Run(ctx, c)
+		return outcome, nil, err
+	}
+	outcome, traffic, err := e.sandbox.Run(ctx, c, kind == verdict.SetupStep)
+	if kind == verdict.SetupStep {
+		e.setupReached = slices.Compact(slices.Sorted(slices.Values(append(e.setupReached, traffic.Reached...))))
+	}
+	return outcome, traffic.Refused, err
+}
+
+func (e *executor) workingFolder() string {
+	if e.claim.Cwd == "repo" {
+		return e.workspace.repo
+	}
+	return e.workspace.checkoutDir
+}
+
+// variables are what the claim's commands get: the user's or those that the sandbox
+// lets through, then the environment's, then ours, then the manifest's.
+func (e *executor) variables() []string {
+	variables := source.CleanEnv(os.Environ())
+	if e.sandbox != nil {
+		variables = e.sandbox.Env()
+	}
+	variables = e.environment.Activate(variables)
+	variables = process.Setenv(variables, "PWD", e.workingFolder())
+	variables = process.Setenv(variables, "PYTHONDONTWRITEBYTECODE", "1")
+	variables = process.Setenv(variables, "PYTHONIOENCODING", "utf-8")
+	for _, name := range slices.Sorted(maps.Keys(e.claim.Env)) {
+		if value := e.claim.Env[name]; value == nil {
+			variables = process.Unsetenv(variables, name)
+		} else {
+			variables = process.Setenv(variables, name, e.fill(*value))
+		}
+	}
+	if more := e.environment.PythonPath; len(more) > 0 {
+		value, _ := process.Getenv(variables, "PYTHONPATH")
+		entries := append(filepath.SplitList(value), more...)
+		variables = process.Setenv(variables, "PYTHONPATH", strings.Join(entries, string(os.PathListSeparator)))
+	}
+	return variables
+}
+
+// fill replaces placeholders once, so that braces in a folder's name stay text.
+func (e *executor) fill(text string) string {
+	pairs := []string{
+		claimpath.Python, e.environment.Python,
+		claimpath.Checkout, e.workspace.checkoutDir,
+		claimpath.Inputs, e.workspace.inputs,
+		claimpath.Repo, e.workspace.repo,
+	}
+	if e.claim.Schema != claim.SchemaFlywheel {
+		pairs = append(pairs, claimpath.Work, e.workspace.work)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// copyOutput has the streams saved whole, if the replay or --keep wants them.
+func (e *executor) copyOutput(kind verdict.StepKind, stdout, stderr *output) (closeAll func() error, err error) {
+	var files []*os.File
+	closeAll = func() (err error) {
+		for _, file := range files {
+			err = errors.Join(err, file.Close())
+		}
+		return err
+	}
+	for placeholder, stream := range map[string]*output{claimpath.Stdout: stdout, claimpath.Stderr: stderr} {
+		forKeep := e.keepOutput && kind != verdict.ControlStep
+		forReplay := kind != verdict.SetupStep && slices.Contains(e.claim.paths(), placeholder)
+		if !forKeep && !forReplay {
+			continue
+		}
+		file, err := os.Create(e.workspace.outputFile(placeholder))
+		if err != nil {
+			return nil, errors.Join(err, closeAll())
+		}
+		files, stream.copy = append(files, file), file
+	}
+	return closeAll, nil
+}

@@ -1,0 +1,112 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
+)
+
+// Observations are all that recheck saw of one claim. The runner's stages add to them, and decide nothing.
+type Observations struct {
+	// Claim says what was expected.
+	Claim   *claim.Manifest
+	Machine Machine
+	// Interrupted says that the user ended the run.
+	Interrupted bool
+	// Trouble is what kept recheck from going on, if anything.
+	Trouble error
+
+	// Pins are the pins as they were before anything ran.
+	Pins    []pin.Result
+	Setup   []*Step
+	Command *Step
+	// ChangedPins lists the pinned paths that were different after the command. It counts once PinsRechecked is set.
+	ChangedPins   []string
+	PinsRechecked bool
+	Replay        *Replay
+	Controls      []*Control
+}
+
+// Machine holds the facts about this machine and this checkout that can explain a failure.
+type Machine struct {
+	// Sandbox is what the commands ran in. It is empty until the sandbox is ready.
+	Sandbox sandbox.Kind
+	// Shallow says that the checkout lacks the commit's history.
+	Shallow bool
+	// LacksGPU says that the claim needs a GPU, and the machine shows none.
+	LacksGPU bool
+	// ReplacesEditable says that the commit's files stand in for what "pip install -e" installed.
+	ReplacesEditable bool
+}
+
+// Step is one run of a command, as it was seen.
+type Step struct {
+	// Command is as the manifest has it, with its placeholders.
+	Command []string
+	// StartError, TimedOut and Signal each say that the command did not exit by itself. Otherwise ExitCode counts.
+	StartError error
+	TimedOut   bool
+	Signal     string
+	ExitCode   int
+	Seconds    float64
+
+	// Stdout and Stderr keep the head and tail of very long output.
+	Stdout, Stderr string
+	// Saw holds those texts of the claim's expectations that are in the whole of standard output.
+	// SawAnchored does the same with the output's start and end counted as line breaks.
+	Saw, SawAnchored map[string]bool
+
+	// Refused lists the connections that the sandbox did not allow.
+	Refused []proxy.Refusal
+	// Withheld lists the paths that the step's last lines complain of and the sandbox hides, the latest first.
+	Withheld []sandbox.Withheld
+	// DiskFull says that the run's disk had no room when the step ended.
+	DiskFull bool
+}
+
+// Exited reports whether the command ended by itself.
+func (s *Step) Exited() bool { return s.StartError == nil && !s.TimedOut && s.Signal == "" }
+
+// lastLines is how much of a stream's end explains a failure. It leaves room for a stack trace.
+const lastLines = 40
+
+// LastLines returns the end of both streams, since test runners report errors on standard output.
+func (s *Step) LastLines() []string {
+	end := func(stream string) []string {
+		lines := strings.Split(strings.TrimSpace(stream), "\n")
+		return lines[max(0, len(lines)-lastLines):]
+	}
+	return slices.Concat(end(s.Stdout), end(s.Stderr))
+}
+
+func (s *Step) printed(text string) bool {
+	return strings.Contains(s.Stdout, text) || strings.Contains(s.Stderr, text)
+}
+
+// Replay is the comparison of a step's outputs with the reference.
+type Replay struct {
+	// Report is nil if there was nothing to compare. NotMade or Symlinked then names the path at fault.
+	Report             *compare.Report
+	NotMade, Symlinked string
+}
+
+// Control is what was seen of one control.
+type Control struct {
+	Declared claim.Control
+	// AfterCommand says that it starts from the state that the command left, and not from the one before.
+	AfterCommand bool
+	// OutsideChanged says that the command changed something that cannot be restored.
+	OutsideChanged bool
+	// NotMutated says why the declared change could not be made.
+	NotMutated string
+
+	Changed         *Step
+	ChangedReplay   *Replay
+	Unchanged       *Step
+	UnchangedReplay *Replay
+}
