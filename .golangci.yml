@@ -41,10 +41,201 @@ linters:
               desc: engines print nothing
             - pkg: github.com/vbauerster/mpb
               desc: engines print nothing
-            - pkg: github.com/recheck/recheck/internal/report
-              desc: engines return results, and reports print them
+        # A folder uses only those that come after it here. docs/architecture.md has the tree.
+        report:
+          files: ["**/internal/report/**", "!$test"]
+          deny:
             - pkg: github.com/recheck/recheck/internal/cli
-              desc: only main starts the command line
+        review:
+          files: ["**/internal/review/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+        author:
+          files: ["**/internal/author/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+        receipt:
+          files: ["**/internal/receipt/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+        runner:
+          files: ["**/internal/runner/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+        env:
+          files: ["**/internal/env/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+        compare:
+          files: ["${base-path}/compare/*.go", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+        comparison:
+          files: ["**/internal/comparison/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+        claim:
+          files: ["${base-path}/claim/*.go", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+        policy:
+          files: ["${base-path}/policy/*.go", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+        format:
+          files: ["**/internal/format/**", "!$test", "!**/formattest/**"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
+        sandbox:
+          files: ["**/internal/sandbox/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/format
+        rule:
+          files: ["**/internal/rule/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/format
+            - pkg: github.com/recheck/recheck/internal/sandbox
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/format
+            - pkg: github.com/recheck/recheck/internal/sandbox
+            - pkg: github.com/recheck/recheck/internal/rule
+        text:
+          files: ["**/internal/text/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/format
+            - pkg: github.com/recheck/recheck/internal/sandbox
+            - pkg: github.com/recheck/recheck/internal/rule
+            - pkg: github.com/recheck/recheck/internal/files
+        no-decoders:
+          files: ["${base-path}/claim/*.go", "${base-path}/policy/*.go", "**/internal/format/catalog/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/format/all
+              desc: claim and policy know the formats by package catalog
+        tests-only:
+          files: ["$all", "!$test", "!**/sandboxtest/**", "!**/internal/testutil/**"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/testutil
+            - pkg: github.com/recheck/recheck/internal/format/formattest
   exclusions:
     presets:
       - std-error-handling

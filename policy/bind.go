@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/catalog"
 	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/internal/rule/template"
 	"github.com/recheck/recheck/internal/text/document"
@@ -62,12 +64,12 @@ func (b *binder) filesOf(u use) []string {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	for _, name := range names {
-		format, err := b.FormatOf(name)
+		declared, err := b.FormatOf(name)
 		if err != nil || glob.IsPattern(name) {
 			continue
 		}
-		if problem := misfit(u, format); problem != "" {
-			b.problemf(u.field(), "%q is %s, %s", name, format, problem)
+		if problem := misfit(u, declared); problem != "" {
+			b.problemf(u.field(), "%q is %s, %s", name, declared, problem)
 			break
 		}
 	}
@@ -94,7 +96,7 @@ func (b *binder) resolve(f field, pattern string) []string {
 	}
 	var inside []string
 	for _, name := range names {
-		if format, _ := b.FormatOf(name); format == Tar || format == Zip || glob.IsPattern(name) {
+		if declared, _ := b.FormatOf(name); declared.shape() == format.Archive || glob.IsPattern(name) {
 			inside = append(inside, name+"//"+inner)
 		}
 	}
@@ -137,28 +139,28 @@ func (b *binder) hint(name string) string {
 }
 
 // misfit says why a rule cannot apply to a file of this format, if it cannot.
-func misfit(u use, format Format) string {
+func misfit(u use, declared Format) string {
 	vary, _ := u.rule.(*Vary)
 	unordered, _ := u.rule.(*Unordered)
-	base, hasAt := format.Base(), len(u.At) > 0
+	shape, hasAt := declared.shape(), len(u.At) > 0
 	switch {
-	case base == Present:
+	case shape == format.Unread:
 		return "so it is never read and no rule can apply"
-	case base == Tar || base == Zip:
+	case shape == format.Archive:
 		return "so rules reach its files as FILE//name"
-	case !format.HasPaths() && base != Bytes && base != CSV:
+	case shape == "":
 		return "" // an unknown format, which is reported by itself
-	case len(u.Column) > 0 && base != CSV:
+	case len(u.Column) > 0 && shape != format.Table:
 		return `but "column" is for csv; declare it so in "formats"`
-	case hasAt && !format.HasPaths():
+	case hasAt && shape != format.Values:
 		return `but "at" is for JSON; declare its format in "formats", or use "match"`
-	case hasAt, base == JSONL && unordered != nil:
+	case hasAt, catalog.Named(declared).Lines && unordered != nil:
 		return ""
-	case format.HasPaths():
+	case shape == format.Values:
 		return `so "at" is required`
 	case u.list == "roles", vary != nil && vary.As == Length:
 		return `but this rule takes a JSON value, selected with "at"`
-	case unordered != nil && len(unordered.By) > 0 && base == Bytes:
+	case unordered != nil && len(unordered.By) > 0 && shape == format.Text:
 		return `so its lines have no fields for "by"`
 	case unordered != nil, vary != nil && vary.As == Root, u.Match != "", len(u.Column) > 0:
 		return ""
@@ -190,11 +192,11 @@ func (b *binder) checkTarget(f field, name string) {
 	if len(b.resolve(f, name)) == 0 {
 		return
 	}
-	if format, _ := b.FormatOf(name); format == Present {
+	if declared, _ := b.FormatOf(name); declared.shape() == format.Unread {
 		b.problemf(f, "%q is only present%s", name, why)
 	}
 	for _, key := range slices.Sorted(maps.Keys(b.Formats)) {
-		if b.Formats[key] == Present && reachesInto(key, name) {
+		if b.Formats[key].shape() == format.Unread && reachesInto(key, name) {
 			b.problemf(f, "%q holds %q, which is only present%s", name, key, why)
 		}
 	}

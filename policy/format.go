@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/catalog"
 	"github.com/recheck/recheck/internal/rule/glob"
 )
 
@@ -13,7 +15,7 @@ import (
 // compressed member.
 type Format string
 
-// The formats.
+// Some of the formats. The manual and the policy's schema list them all.
 const (
 	Bytes    Format = "bytes"
 	BytesEOL Format = "bytes+eol" // CRLF equals LF
@@ -37,14 +39,14 @@ func (f Format) Base() Format {
 
 // HasPaths reports whether the format's values are selected with At.
 func (f Format) HasPaths() bool {
-	return slices.Contains([]Format{JSON, JSONL, Notebook, NPY}, f.Base())
+	return catalog.Named(f.Base()).Shape == format.Values
 }
 
 // FormatOf returns the format of a member, or of a file inside one
 // (FILE//name). It fails if two globs give the name different formats.
 func (p *Policy) FormatOf(name string) (Format, error) {
-	if format, ok := p.Formats[name]; ok {
-		return format, nil
+	if declared, ok := p.Formats[name]; ok {
+		return declared, nil
 	}
 	var matched []string
 	for key := range p.Formats {
@@ -72,13 +74,10 @@ func (p *Policy) defaultFormat(name string) Format {
 		if ext := path.Ext(name); ext == ".gz" || ext == ".zst" {
 			payload = strings.TrimSuffix(name, ext)
 		}
-		switch path.Ext(payload) {
-		case ".json":
-			return JSON
-		case ".jsonl", ".ndjson":
-			return JSONL
-		case ".ipynb":
-			return Notebook
+		for _, entry := range catalog.Entries() {
+			if slices.Contains(entry.DefaultFor, path.Ext(payload)) {
+				return Format(entry.Name)
+			}
 		}
 	}
 	for use := range p.uses() {
@@ -92,4 +91,14 @@ func (p *Policy) defaultFormat(name string) Format {
 // Skips reports whether a skip rule puts the name outside the boundary.
 func (p *Policy) Skips(name string) bool {
 	return slices.ContainsFunc(p.Skip, func(s Skip) bool { return glob.MatchAny(s.File, name) })
+}
+
+func (f Format) shape() format.Shape { return catalog.Named(f).Shape }
+
+func knownFormats() []Format {
+	var names []Format
+	for _, entry := range catalog.Entries() {
+		names = append(names, Format(entry.Name))
+	}
+	return names
 }

@@ -28,8 +28,7 @@ func (p *Policy) check() document.Problems {
 	c.checkFiles()
 	for _, key := range slices.Sorted(maps.Keys(p.Formats)) {
 		c.checkName(field{"formats", key}, key)
-		oneOf(c, field{"formats", key}, "format", p.Formats[key],
-			Bytes, BytesEOL, JSON, JSONNaN, JSONL, JSONLNaN, Notebook, CSV, NPY, Tar, Zip, Present)
+		oneOf(c, field{"formats", key}, "format", p.Formats[key], knownFormats()...)
 	}
 	for i, rule := range p.Skip {
 		c.checkNames(field{"skip", i}, rule.File)

@@ -1,5 +1,6 @@
-// Package schemas_test holds the JSON Schemas and recheck's own readers to the same answers.
+// These tests hold the JSON Schemas and recheck's own readers to the same answers.
 // The scenarios in cmd/recheck validate real reports and receipts.
+
 package schemas_test
 
 import (

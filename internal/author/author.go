@@ -71,8 +71,8 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Reason }
 
-// author is the writing of one claim.
-type author struct {
+// A project is the user's clone, seen from the folder in which the command was typed, and the manifest that is growing in it.
+type project struct {
 	Request
 	runner   *runner.Runner
 	clone    *source.Clone
@@ -86,17 +86,22 @@ type author struct {
 	outputs string
 	with    map[string]string
 	survey  survey
-	runs    []observation
-	// stable holds all that every run printed. The expectation is a part of it.
-	stable []string
 	// pending maps what must be committed with the manifest to where it lies meanwhile.
 	pending map[string]string
+}
+
+// An author runs the command in a project, and writes down what it sees as a claim.
+type author struct {
+	project
+	runs []observation
+	// stable holds all that every run printed. The expectation is a part of it.
+	stable []string
 }
 
 // Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
 // *runner.ResultError says that the command makes no claim; any other error, that it was not tried.
 func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ *Result, err error) {
-	a := &author{Request: request, runner: claimRunner, pending: map[string]string{}}
+	a := &author{project: project{Request: request, runner: claimRunner, pending: map[string]string{}}}
 	a.clone, err = source.FindClone(ctx, ".")
 	if err != nil {
 		return nil, fmt.Errorf("%w; a claim is about a commit, so commit the script and its data first", err)
@@ -136,8 +141,8 @@ func (a *author) start(ctx context.Context) (err error) {
 	return a.refuseToOverwrite()
 }
 
-func (a *author) notef(format string, args ...any) {
-	a.result.Notes = append(a.result.Notes, fmt.Sprintf(format, args...))
+func (p *project) notef(format string, args ...any) {
+	p.result.Notes = append(p.result.Notes, fmt.Sprintf(format, args...))
 }
 
 // stage returns a status function that says which part of the work is under way.
@@ -148,7 +153,7 @@ func (a *author) stage(name string) func(string) {
 // prove rechecks the very bytes that will be written.
 func (a *author) prove(ctx context.Context) error {
 	a.anchorExpectation()
-	a.noteUnprintedNumbers()
+	noteUnprintedNumbers(a)
 	a.describe()
 	if a.outputs != "" {
 		// No commit holds the reference yet, so none can be named.

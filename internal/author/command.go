@@ -22,9 +22,9 @@ const (
 )
 
 // portableCommand returns the command as it runs in any checkout, and the programs that it needs.
-func (a *author) portableCommand() (command, tools []string) {
-	for _, argument := range a.Command {
-		command = append(command, a.inCheckout(argument))
+func (p *project) portableCommand() (command, tools []string) {
+	for _, argument := range p.Command {
+		command = append(command, p.inCheckout(argument))
 	}
 	switch program := command[0]; {
 	case program == "python" || program == "python3":
@@ -32,8 +32,8 @@ func (a *author) portableCommand() (command, tools []string) {
 	case !strings.ContainsAny(program, `/\{`):
 		tools = []string{program}
 	}
-	if a.here != "." {
-		return inShell(enterFolder, a.here, command, tools)
+	if p.here != "." {
+		return inShell(enterFolder, p.here, command, tools)
 	}
 	return command, tools
 }
@@ -49,13 +49,13 @@ func inShell(script, folder string, command, tools []string) (wrapped, needed []
 }
 
 // inCheckout points absolute paths into the clone at the checkout, where a control can reach them.
-func (a *author) inCheckout(argument string) string {
-	tops := roots.Set{{Name: "resolved", Path: a.clone.Top}}
+func (p *project) inCheckout(argument string) string {
+	tops := roots.Set{{Name: "resolved", Path: p.clone.Top}}
 	// The shell's name for the working folder may pass through a symlink.
 	if here, err := os.Getwd(); err == nil {
-		if top, ok := strings.CutSuffix(here, filepath.FromSlash(path.Clean("/"+a.here))); ok && top != "" {
+		if top, ok := strings.CutSuffix(here, filepath.FromSlash(path.Clean("/"+p.here))); ok && top != "" {
 			tops = append(tops, roots.Root{Name: "typed", Path: top})
-		} else if a.here == "." {
+		} else if p.here == "." {
 			tops = append(tops, roots.Root{Name: "typed", Path: here})
 		}
 	}
@@ -66,35 +66,35 @@ func (a *author) inCheckout(argument string) string {
 }
 
 // name returns what a manifest calls a path that was typed, if it is in the clone.
-func (a *author) name(typed string) (string, error) {
+func (p *project) name(typed string) (string, error) {
 	if rest, ok := strings.CutPrefix(typed, claimpath.Checkout); ok {
-		typed = filepath.Join(a.clone.Top, rest)
+		typed = filepath.Join(p.clone.Top, rest)
 	}
-	return a.clone.Name(typed)
+	return p.clone.Name(typed)
 }
 
-func (a *author) inClone(name string) string {
-	return filepath.Join(a.clone.Top, filepath.FromSlash(name))
+func (p *project) inClone(name string) string {
+	return filepath.Join(p.clone.Top, filepath.FromSlash(name))
 }
 
 // typed returns a name in the clone as the user would type it.
-func (a *author) typed(name string) string {
-	relative, err := filepath.Rel(a.inClone(a.here), a.inClone(name))
+func (p *project) typed(name string) string {
+	relative, err := filepath.Rel(p.inClone(p.here), p.inClone(name))
 	if err != nil {
-		return a.inClone(name)
+		return p.inClone(name)
 	}
 	return filepath.ToSlash(relative)
 }
 
 // words lists what may be paths in the command: arguments, values of flags, and the words of an inline script.
-func (a *author) words() []string {
+func (p *project) words() []string {
 	var words []string
-	for i, argument := range a.Command {
+	for i, argument := range p.Command {
 		if i == 0 && !strings.ContainsAny(argument, `/\`) {
 			continue
 		}
 		words = append(append(words, argument), splitWords(argument)...)
-		if i > 0 && a.Command[i-1] == "-m" {
+		if i > 0 && p.Command[i-1] == "-m" {
 			words = append(words, strings.ReplaceAll(argument, ".", "/")+".py")
 		}
 	}
@@ -108,23 +108,23 @@ func splitWords(text string) []string {
 // withName is a member's name that can also name a folder.
 var withName = lazyregexp.New(`^\w[\w.-]*$`)
 
-func (a *author) nameOutputs() (err error) {
-	if a.Outputs == "" {
+func (p *project) nameOutputs() (err error) {
+	if p.Outputs == "" {
 		return nil
 	}
-	a.outputs, err = a.outputName(a.Outputs)
+	p.outputs, err = p.outputName(p.Outputs)
 	if err != nil {
 		return fmt.Errorf("--outputs: %w", err)
 	}
-	if a.outputs == claimpath.Work || claimpath.Within(a.here, a.outputs) || claimpath.Within(a.folderName(), a.outputs) {
-		return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", a.Outputs)
+	if p.outputs == claimpath.Work || claimpath.Within(p.here, p.outputs) || claimpath.Within(p.folderName(), p.outputs) {
+		return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", p.Outputs)
 	}
-	a.with = map[string]string{}
-	for name, typed := range a.With {
+	p.with = map[string]string{}
+	for name, typed := range p.With {
 		if !withName().MatchString(name) {
 			return fmt.Errorf("--with: the name %q must be letters, digits and dashes", name)
 		}
-		a.with[name], err = a.outputName(typed)
+		p.with[name], err = p.outputName(typed)
 		if err != nil {
 			return fmt.Errorf("--with %s: %w", name, err)
 		}
@@ -133,27 +133,27 @@ func (a *author) nameOutputs() (err error) {
 }
 
 // outputName is name for a path that may also be below {work}.
-func (a *author) outputName(typed string) (text string, err error) {
+func (p *project) outputName(typed string) (text string, err error) {
 	text = filepath.ToSlash(typed)
 	if !strings.HasPrefix(text, "{") || strings.HasPrefix(text, claimpath.Checkout) {
-		text, err = a.name(typed)
+		text, err = p.name(typed)
 		if err != nil {
 			return "", fmt.Errorf("%w; have the command write inside it, or below {work}", err)
 		}
 	}
-	p, err := claimpath.Parse(text, claimpath.Checkout, claimpath.Work)
+	parsed, err := claimpath.Parse(text, claimpath.Checkout, claimpath.Work)
 	switch {
 	case err != nil:
 		return "", err
-	case p.InArchive:
+	case parsed.InArchive:
 		return "", fmt.Errorf("%s reaches into an archive; name the archive", typed)
-	case p.Folder == claimpath.Work:
-		return path.Join(claimpath.Work, p.Name), nil
+	case parsed.Folder == claimpath.Work:
+		return path.Join(claimpath.Work, parsed.Name), nil
 	}
-	return p.Name, nil
+	return parsed.Name, nil
 }
 
 // isWith reports whether the replay compares the file itself.
-func (a *author) isWith(file string) bool {
-	return slices.Contains(slices.Collect(maps.Values(a.with)), file)
+func (p *project) isWith(file string) bool {
+	return slices.Contains(slices.Collect(maps.Values(p.with)), file)
 }

@@ -93,14 +93,14 @@ func inResult(f compare.Finding) bool {
 
 // changes takes from each file in turn, so that one that plays no part does not use up the search.
 func (s *searcher) changes(files []string) (candidates []candidate, unchangeable map[string]error, err error) {
-	if err := s.bench.Restore(); err != nil {
+	if err := s.prepared.Restore(); err != nil {
 		return nil, nil, err
 	}
 	clues := strings.Join(s.Command, " ") + s.survey.scripts + s.runs[0].Stdout
 	unchangeable = map[string]error{}
 	byFile := make([][]mutation.Change, len(files))
 	for i, name := range files {
-		onDisk, err := s.bench.Locate(name)
+		onDisk, err := s.prepared.Locate(name)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -166,9 +166,9 @@ func (s *searcher) tightened(expect expectation, printed string) (expectation, b
 func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []runner.Edit) (*runner.Outcome, error) {
 	// A change may send the command into a loop, which is not worth a long wait.
 	const leastWait, factor = 10 * time.Second, 10
-	s.bench.Expect(claim.Expect{ExitCode: expect.ExitCode, StdoutContains: expect.StdoutContains, StdoutLacks: expect.StdoutLacks},
+	s.prepared.Expect(claim.Expect{ExitCode: expect.ExitCode, StdoutContains: expect.StdoutContains, StdoutLacks: expect.StdoutLacks},
 		max(leastWait, factor*s.slowest()))
-	return s.bench.Try(ctx, edits...)
+	return s.prepared.Try(ctx, edits...)
 }
 
 func (s *searcher) controlFor(c candidate, m mutate, outcome *runner.Outcome) *control {

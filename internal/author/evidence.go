@@ -23,7 +23,7 @@ const (
 // searcher tries the command on changed evidence.
 type searcher struct {
 	*author
-	bench *runner.PreparedClaim
+	prepared *runner.PreparedClaim
 	// deadline is when the search under way starts no more runs.
 	deadline time.Time
 	runsLeft int
@@ -41,13 +41,13 @@ func (a *author) search(ctx context.Context) error {
 	for _, file := range compared {
 		c.Pins = append(c.Pins, claim.Pin{Path: file, SHA256: a.survey.withDigests[file]})
 	}
-	bench, err := a.runner.Prepare(ctx, c, a.stage("searching"))
+	prepared, err := a.runner.Prepare(ctx, c, a.stage("searching"))
 	if err != nil {
 		return err
 	}
-	defer bench.Close()
-	bench.Passed(a.runs[0].Step)
-	s := &searcher{author: a, bench: bench}
+	defer prepared.Close()
+	prepared.Passed(a.runs[0].Step)
+	s := &searcher{author: a, prepared: prepared}
 	if err := s.refuseChangedDependencies(ctx); err != nil {
 		return err
 	}
@@ -165,11 +165,11 @@ func (s *searcher) needed(ctx context.Context, files []string) ([]string, error)
 }
 
 func (s *searcher) pin(ctx context.Context, evidence []string) error {
-	if err := s.bench.Restore(); err != nil {
+	if err := s.prepared.Restore(); err != nil {
 		return err
 	}
 	for _, name := range evidence {
-		digest, err := digestOf(ctx, s.bench, name)
+		digest, err := digestOf(ctx, s.prepared, name)
 		if err != nil {
 			return err
 		}

@@ -15,13 +15,13 @@ import (
 )
 
 // holdsOwnPaths reports whether a run wrote the path of the cache, and so most likely the user's name.
-func (a *author) holdsOwnPaths(o observation) bool {
-	return a.outputHolding(o, regexp.QuoteMeta(a.runner.Cache.Root())) != ""
+func holdsOwnPaths(a *author, o observation) bool {
+	return outputHolding(a, o, regexp.QuoteMeta(a.runner.Cache.Root())) != ""
 }
 
 // runElsewhere repeats the first run in a temporary folder, whose path is fit to publish. The
 // reference thus stays as the command wrote it, digests and all. If that fails, the first run stands.
-func (a *author) runElsewhere(ctx context.Context, first observation, status func(string)) (_ *runner.Runner, _ observation, remove func()) {
+func runElsewhere(ctx context.Context, a *author, first observation, status func(string)) (_ *runner.Runner, _ observation, remove func()) {
 	folder, err := os.MkdirTemp("", "recheck-")
 	if err != nil {
 		return a.runner, first, func() {}
@@ -40,7 +40,7 @@ func (a *author) runElsewhere(ctx context.Context, first observation, status fun
 }
 
 // noteLocalFacts points out what all runs here agree on, and a stranger's will not.
-func (a *author) noteLocalFacts() {
+func noteLocalFacts(a *author) {
 	facts := []struct{ pattern, what string }{
 		{`\b` + a.head[:7], "the commit's SHA, so it will differ as soon as you commit the claim"},
 		{`(?:^|[\s"'=])/[\w./-]*\bbin/python`, "the path of Python, so it will differ on a machine with another"},
@@ -49,14 +49,14 @@ func (a *author) noteLocalFacts() {
 		facts = append(facts, struct{ pattern, what string }{`\b` + regexp.QuoteMeta(host) + `\b`, "this machine's name, so it will differ on any other"})
 	}
 	for _, fact := range facts {
-		if file := a.outputHolding(a.runs[0], fact.pattern); file != "" {
+		if file := outputHolding(a, a.runs[0], fact.pattern); file != "" {
 			a.notef("%s holds %s; have the command leave that out, or give the policy a vary rule as token", file, fact.what)
 		}
 	}
 }
 
 // outputHolding names the first output in which the pattern is found. It serves hints, so it reads only so much.
-func (a *author) outputHolding(o observation, pattern string) (name string) {
+func outputHolding(a *author, o observation, pattern string) (name string) {
 	const mostOfFile, mostInAll = 1 << 20, 16 << 20
 	sought, err := regexp.Compile(pattern)
 	if o.outputs == "" || err != nil {

@@ -87,10 +87,8 @@ func (m manifest) bytes() ([]byte, error) {
 	return append(text, '\n'), nil
 }
 
-func (a *author) manifestName() string { return a.folderName() + ".json" }
-
 // folderName holds the policy and the reference.
-func (a *author) folderName() string { return path.Join(runner.ClaimsFolder, a.ID) }
+func (p *project) folderName() string { return path.Join(runner.ClaimsFolder, p.ID) }
 
 func (a *author) firstManifest() manifest {
 	m := manifest{
@@ -109,26 +107,13 @@ func (a *author) firstManifest() manifest {
 	return m
 }
 
-// read puts a manifest through the reader that every other one meets.
-func (a *author) read(m manifest) (*runner.Claim, error) {
-	text, err := m.bytes()
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := claim.Parse(a.manifestName(), text)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was written, since the manifest would be invalid:\n%w", err)
-	}
-	return &runner.Claim{Manifest: parsed, Path: a.manifestName(), Clone: a.clone, Pending: a.pending}, nil
-}
-
 // unfinished returns the claim so far. Its control only lets it be read, and is never run.
-func (a *author) unfinished() (*runner.Claim, error) {
-	m := a.manifest
+func (p *project) unfinished() (*runner.Claim, error) {
+	m := p.manifest
 	m.Control = &control{Description: "Not yet known."}
-	c, err := a.read(m)
+	c, err := p.read(m)
 	if err == nil {
-		c.Timeout = a.Timeout
+		c.Timeout = p.Timeout
 	}
 	return c, err
 }
@@ -163,3 +148,18 @@ func (a *author) describe() {
 	}
 	m.Covers = cmp.Or(a.Covers, covers+".")
 }
+
+// read puts a manifest through the reader that every other one meets.
+func (p *project) read(m manifest) (*runner.Claim, error) {
+	text, err := m.bytes()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := claim.Parse(p.manifestName(), text)
+	if err != nil {
+		return nil, fmt.Errorf("nothing was written, since the manifest would be invalid:\n%w", err)
+	}
+	return &runner.Claim{Manifest: parsed, Path: p.manifestName(), Clone: p.clone, Pending: p.pending}, nil
+}
+
+func (p *project) manifestName() string { return p.folderName() + ".json" }

@@ -23,7 +23,7 @@ func claimedFigures(claim string) []string {
 }
 
 // noteUnprintedNumbers catches a claim whose words were not updated with its result.
-func (a *author) noteUnprintedNumbers() {
+func noteUnprintedNumbers(a *author) {
 	if a.outputs != "" {
 		return // the numbers may stand in any of the files
 	}

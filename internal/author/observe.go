@@ -40,9 +40,9 @@ func (a *author) observe(ctx context.Context) error {
 		o, err := a.runOnce(ctx, claimRunner, status)
 		if err == nil && len(a.runs) == 0 {
 			o, err = a.retryWithFolder(ctx, o, status)
-			if err == nil && a.holdsOwnPaths(o) {
+			if err == nil && holdsOwnPaths(a, o) {
 				var remove func()
-				claimRunner, o, remove = a.runElsewhere(ctx, o, status)
+				claimRunner, o, remove = runElsewhere(ctx, a, o, status)
 				defer remove()
 			}
 			awaitNextSecond(ctx)
@@ -56,7 +56,7 @@ func (a *author) observe(ctx context.Context) error {
 		a.runs = append(a.runs, o)
 	}
 	a.takeExpectation()
-	a.noteLocalFacts()
+	noteLocalFacts(a)
 	return nil
 }
 
@@ -73,23 +73,23 @@ func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status
 	if err != nil {
 		return o, err
 	}
-	bench, err := claimRunner.Prepare(ctx, c, status)
+	prepared, err := claimRunner.Prepare(ctx, c, status)
 	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return o, a.refuseUnready(unready.Result)
 	} else if err != nil {
 		return o, err
 	}
-	defer bench.Close()
-	o.roots = map[string]string{"checkout": bench.Folder(claimpath.Checkout), "work": bench.Folder(claimpath.Work)}
+	defer prepared.Close()
+	o.roots = map[string]string{"checkout": prepared.Folder(claimpath.Checkout), "work": prepared.Folder(claimpath.Work)}
 	status("running the command")
-	o.Outcome, err = bench.Try(ctx)
+	o.Outcome, err = prepared.Try(ctx)
 	if err != nil || a.outputs == "" {
 		return o, err
 	}
-	if files, _ := bench.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
+	if files, _ := prepared.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
 		return o, nil
 	}
-	return o, a.keepOutputs(bench, &o)
+	return o, a.keepOutputs(prepared, &o)
 }
 
 var assignment = lazyregexp.New(`^\w+=\S*$`)
@@ -107,28 +107,28 @@ func (a *author) refuseUnready(result *runner.Result) error {
 	return refusal
 }
 
-func (a *author) keepOutputs(bench *runner.PreparedClaim, o *observation) (err error) {
+func (a *author) keepOutputs(prepared *runner.PreparedClaim, o *observation) (err error) {
 	folder, err := os.MkdirTemp(a.scratch.Dir, "run")
 	if err != nil {
 		return err
 	}
 	o.with = map[string]string{}
 	for name, file := range a.with {
-		if files, _ := bench.Files(file); len(files) != 1 || files[0] != file {
+		if files, _ := prepared.Files(file); len(files) != 1 || files[0] != file {
 			return &Refusal{Reason: fmt.Sprintf("--with %s: %s is no file after the command", name, file)}
 		}
-		o.with[name], err = copyInto(filepath.Join(folder, "with", name), bench, file)
+		o.with[name], err = copyInto(filepath.Join(folder, "with", name), prepared, file)
 		if err != nil {
 			return err
 		}
 	}
-	o.outputs, err = copyInto(filepath.Join(folder, "outputs"), bench, a.outputs)
+	o.outputs, err = copyInto(filepath.Join(folder, "outputs"), prepared, a.outputs)
 	return err
 }
 
 // copyInto copies a file or folder of a run. The copy keeps its name, which decides its format.
-func copyInto(folder string, bench *runner.PreparedClaim, name string) (string, error) {
-	original, err := bench.Locate(name)
+func copyInto(folder string, prepared *runner.PreparedClaim, name string) (string, error) {
+	original, err := prepared.Locate(name)
 	if err != nil {
 		return "", err
 	}

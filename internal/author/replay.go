@@ -26,7 +26,7 @@ func (a *author) draftReplay(ctx context.Context) error {
 	if a.outputs == "" {
 		return nil
 	}
-	if err := a.refuseUnstorable(a.runs[0].outputs); err != nil {
+	if err := refuseUnstorable(a, a.runs[0].outputs); err != nil {
 		return err
 	}
 	var runs []compare.Paths
@@ -42,12 +42,12 @@ func (a *author) draftReplay(ctx context.Context) error {
 			Next: "make the command repeatable; or keep some runs, use 'recheck draft', and add to its policy"}
 	}
 	a.result.Draft = proposal
-	a.noteCommittedOutputs(ctx, runs[0], proposal.Policy)
-	return a.stageReplay(proposal.Policy)
+	noteCommittedOutputs(ctx, a, runs[0], proposal.Policy)
+	return stageReplay(a, proposal.Policy)
 }
 
 // noteCommittedOutputs keeps the author from taking the claim for a check of the outputs in the commit.
-func (a *author) noteCommittedOutputs(ctx context.Context, fresh compare.Paths, p *policy.Policy) {
+func noteCommittedOutputs(ctx context.Context, a *author, fresh compare.Paths, p *policy.Policy) {
 	if a.survey.committedOutputs == "" {
 		return
 	}
@@ -63,7 +63,7 @@ func (a *author) noteCommittedOutputs(ctx context.Context, fresh compare.Paths, 
 }
 
 // refuseUnstorable stops at outputs that would not come back from a commit as they are.
-func (a *author) refuseUnstorable(outputs string) error {
+func refuseUnstorable(a *author, outputs string) error {
 	return filepath.WalkDir(outputs, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.EqualFold(entry.Name(), ".git") {
 			return &Refusal{Reason: "the outputs hold a .git, which cannot be committed", Next: "give --outputs a folder without one"}
@@ -72,7 +72,7 @@ func (a *author) refuseUnstorable(outputs string) error {
 	})
 }
 
-func (a *author) stageReplay(p *policy.Policy) error {
+func stageReplay(a *author, p *policy.Policy) error {
 	text, err := p.MarshalJSON()
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/timewords"
 )
 
 // An expectation is for people to read, so it stays short.
@@ -35,7 +36,8 @@ var volatile = lazyregexp.New(`(?i)` + strings.Join([]string{
 	`\b` + clockPattern,
 	`(?:^|[^\w.])(` + recentUnixTime() + `(?:\d{3}){0,3}(?:\.\d+)?)\b`,
 	`\b(?:\d+[hm])*` + numberPattern + ` ?(?:` + unitPattern + `|\w+/s(?:ec)?)\b`,
-	`(?:\b|_)(?:\w*time|timestamp|(?:done|finished|completed|ran) in|elapsed|took|taken|duration|wall|latency|throughput|speed|pid|year|[nuµm]s|secs?|seconds)(?:_\w+)?` +
+	`(?:\b|_)(?:\w*time|` + timewords.Pattern(timewords.Labels, timewords.Seconds) +
+		`|(?:done|finished|completed|ran) in|taken|throughput|speed|pid|year|[nuµm]s)(?:_\w+)?` +
 		`(?: ?\(\w+\))?["']?(?: +(?:is|was|of))?[ \t:=]*(` + numberPattern + `)`,
 	`\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b0x[0-9a-f]{8,}\b`,
 	`(?:^|[\s"'=(\[])((?:/|[a-z]:\\)[\w.~@+-]+[/\\][^\s"',;)\]]*)`, // an absolute path

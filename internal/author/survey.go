@@ -51,59 +51,59 @@ func isCode(name string) bool {
 var interpreter = lazyregexp.New(`^(?:\{python\}|python[\d.]*|(?:ba|da|z)?sh|Rscript|julia|node|perl|ruby|lua|php)(?:\.exe)?$`)
 
 // isProgram knows a script by its place in the command, whatever its name.
-func (a *author) isProgram(word string) bool {
-	command := a.Command
+func (p *project) isProgram(word string) bool {
+	command := p.Command
 	return word == command[0] || (len(command) > 1 && word == command[1] && interpreter().MatchString(path.Base(command[0])))
 }
 
-func (a *author) surveyCommit(ctx context.Context) error {
-	c, err := a.unfinished()
+func (p *project) surveyCommit(ctx context.Context) error {
+	c, err := p.unfinished()
 	if err != nil {
 		return err
 	}
-	bench, err := a.runner.Lay(ctx, c, false, a.Status)
+	prepared, err := p.runner.Lay(ctx, c, false, p.Status)
 	if err != nil {
 		return err
 	}
-	defer bench.Close()
-	s := &a.survey
-	s.changes, err = a.clone.Changes(ctx)
+	defer prepared.Close()
+	s := &p.survey
+	s.changes, err = p.clone.Changes(ctx)
 	if err != nil {
 		return err
 	}
-	s.files, err = bench.Files(claimpath.Checkout)
+	s.files, err = prepared.Files(claimpath.Checkout)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(s.files, a.isOutput) {
-		s.files = slices.DeleteFunc(s.files, a.isOutput)
-		a.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", a.outputs}}
-		s.committedOutputs, err = copyInto(filepath.Join(a.scratch.Dir, "committed"), bench, a.outputs)
+	if slices.ContainsFunc(s.files, p.isOutput) {
+		s.files = slices.DeleteFunc(s.files, p.isOutput)
+		p.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", p.outputs}}
+		s.committedOutputs, err = copyInto(filepath.Join(p.scratch.Dir, "committed"), prepared, p.outputs)
 		if err != nil {
 			return err
 		}
 	}
 	s.withDigests = map[string]string{}
-	for _, file := range a.with {
+	for _, file := range p.with {
 		if slices.Contains(s.files, file) {
-			s.withDigests[file], err = digestOf(ctx, bench, file)
+			s.withDigests[file], err = digestOf(ctx, prepared, file)
 			if err != nil {
 				return err
 			}
 		}
 	}
-	if err := a.findGiven(bench); err != nil {
+	if err := p.findGiven(prepared); err != nil {
 		return err
 	}
-	a.findNamed(bench)
-	if err := a.refuseUncommittedCode(); err != nil {
+	p.findNamed(prepared)
+	if err := p.refuseUncommittedCode(); err != nil {
 		return err
 	}
-	return a.refuseChanged(slices.Concat(s.given, s.named))
+	return p.refuseChanged(slices.Concat(s.given, s.named))
 }
 
-func digestOf(ctx context.Context, bench *runner.PreparedClaim, name string) (string, error) {
-	onDisk, err := bench.Locate(name)
+func digestOf(ctx context.Context, prepared *runner.PreparedClaim, name string) (string, error) {
+	onDisk, err := prepared.Locate(name)
 	if err != nil {
 		return "", err
 	}
@@ -111,54 +111,54 @@ func digestOf(ctx context.Context, bench *runner.PreparedClaim, name string) (st
 	return content.SHA256, err
 }
 
-func (a *author) isOutput(name string) bool {
-	return a.outputs != "" && claimpath.Within(name, a.outputs)
+func (p *project) isOutput(name string) bool {
+	return p.outputs != "" && claimpath.Within(name, p.outputs)
 }
 
-func (a *author) findGiven(bench *runner.PreparedClaim) error {
-	for _, typed := range a.Evidence {
-		name, err := a.name(typed)
+func (p *project) findGiven(prepared *runner.PreparedClaim) error {
+	for _, typed := range p.Evidence {
+		name, err := p.name(typed)
 		if err != nil {
 			return fmt.Errorf("--evidence: %w; only committed files can be pinned", err)
 		}
-		if a.isOutput(name) {
+		if p.isOutput(name) {
 			return fmt.Errorf("--evidence %s is among the outputs; name what the command reads", typed)
 		}
-		files, err := bench.Files(name)
-		files = slices.DeleteFunc(files, a.isOutput)
+		files, err := prepared.Files(name)
+		files = slices.DeleteFunc(files, p.isOutput)
 		switch {
 		case len(files) > 0 && err == nil:
-		case !exists(a.inClone(name)):
+		case !exists(p.inClone(name)):
 			return fmt.Errorf("--evidence %s does not exist", typed)
 		case err == nil || errors.Is(err, os.ErrNotExist):
-			return a.notCommitted([]string{name})
+			return p.notCommitted([]string{name})
 		default:
 			return fmt.Errorf("--evidence: %w", err)
 		}
 		if len(files) > 1 {
 			files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(path.Base(file), ".git") })
 		}
-		a.survey.given = appendNew(a.survey.given, files...)
+		p.survey.given = appendNew(p.survey.given, files...)
 	}
 	return nil
 }
 
-func (a *author) findNamed(bench *runner.PreparedClaim) {
-	s := &a.survey
-	for _, word := range a.words() {
-		name, err := a.name(word)
+func (p *project) findNamed(prepared *runner.PreparedClaim) {
+	s := &p.survey
+	for _, word := range p.words() {
+		name, err := p.name(word)
 		if err != nil {
 			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
-				a.notef("%s is outside the clone, so it is not pinned and others will not have it", word)
+				p.notef("%s is outside the clone, so it is not pinned and others will not have it", word)
 			}
 			continue
 		}
-		onDisk, err := bench.Locate(name)
-		if err != nil || a.isOutput(name) {
+		onDisk, err := prepared.Locate(name)
+		if err != nil || p.isOutput(name) {
 			continue
 		}
 		switch info, err := os.Stat(onDisk); {
-		case err != nil && exists(a.inClone(name)):
+		case err != nil && exists(p.inClone(name)):
 			s.uncommitted = appendNew(s.uncommitted, name)
 		case err != nil:
 		case info.IsDir():
@@ -166,7 +166,7 @@ func (a *author) findNamed(bench *runner.PreparedClaim) {
 		default:
 			s.named = appendNew(s.named, name)
 			text, _ := document.ReadFile(onDisk) // a file that is too large is no script
-			if isCode(name) || strings.HasPrefix(string(text), "#!") || a.isProgram(word) {
+			if isCode(name) || strings.HasPrefix(string(text), "#!") || p.isProgram(word) {
 				s.scripts += string(text)
 				s.files = slices.DeleteFunc(s.files, func(file string) bool { return file == name && !isCode(name) })
 			}
@@ -175,51 +175,51 @@ func (a *author) findNamed(bench *runner.PreparedClaim) {
 }
 
 // refuseUncommittedCode stops before a run that could only fail. Any other file may be one that the command writes.
-func (a *author) refuseUncommittedCode() error {
-	program, _ := a.name(a.Command[0])
-	code := slices.DeleteFunc(slices.Clone(a.survey.uncommitted), func(name string) bool {
+func (p *project) refuseUncommittedCode() error {
+	program, _ := p.name(p.Command[0])
+	code := slices.DeleteFunc(slices.Clone(p.survey.uncommitted), func(name string) bool {
 		return name != program && !slices.Contains(codeExtensions, strings.ToLower(path.Ext(name)))
 	})
 	switch {
 	case len(code) == 0:
 		return nil
-	case code[0] == program && exists(a.inClone(path.Join(program, "../../pyvenv.cfg"))):
-		return fmt.Errorf("%s is in a virtual environment, which no checkout will have; activate it, and give the program by its name alone", a.Command[0])
+	case code[0] == program && exists(p.inClone(path.Join(program, "../../pyvenv.cfg"))):
+		return fmt.Errorf("%s is in a virtual environment, which no checkout will have; activate it, and give the program by its name alone", p.Command[0])
 	}
-	return a.notCommitted(code)
+	return p.notCommitted(code)
 }
 
 // leftOut lists what the working tree has and the runs did not, other claims and the outputs aside.
-func (a *author) leftOut() []string {
-	s := &a.survey
+func (p *project) leftOut() []string {
+	s := &p.survey
 	return slices.DeleteFunc(slices.Concat(s.changes.Modified, appendNew(slices.Clone(s.uncommitted), s.changes.New...)),
-		func(name string) bool { return claimpath.Within(name, runner.ClaimsFolder) || a.isOutput(name) })
+		func(name string) bool { return claimpath.Within(name, runner.ClaimsFolder) || p.isOutput(name) })
 }
 
 // refuseChanged stops at files that the user sees otherwise than the claim would.
-func (a *author) refuseChanged(names []string) error {
-	changed := slices.DeleteFunc(slices.Clone(a.survey.changes.Modified), func(name string) bool { return !slices.Contains(names, name) })
+func (p *project) refuseChanged(names []string) error {
+	changed := slices.DeleteFunc(slices.Clone(p.survey.changes.Modified), func(name string) bool { return !slices.Contains(names, name) })
 	if len(changed) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s: changed since the last commit, and a claim runs only what is committed\ncommit or undo the changes, then run this again", a.list(changed))
+	return fmt.Errorf("%s: changed since the last commit, and a claim runs only what is committed\ncommit or undo the changes, then run this again", p.list(changed))
 }
 
-func (a *author) notCommitted(names []string) error {
-	return fmt.Errorf("%s: not committed, and a claim runs only what is committed\nuse 'git add' and 'git commit', then run this again", a.list(names))
+func (p *project) notCommitted(names []string) error {
+	return fmt.Errorf("%s: not committed, and a claim runs only what is committed\nuse 'git add' and 'git commit', then run this again", p.list(names))
 }
 
 // missedFiles lists what the working tree has, the commit lacks, and a failed run seems to have wanted.
-func (a *author) missedFiles(failed observation) []string {
-	missed := slices.Clone(a.survey.uncommitted)
+func (p *project) missedFiles(failed observation) []string {
+	missed := slices.Clone(p.survey.uncommitted)
 	said := failed.Stderr + "\n" + failed.Stdout
-	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], a.clone.Top)) {
+	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], p.clone.Top)) {
 		for _, typed := range []string{word, word + ".py"} {
-			name, err := a.name(typed)
-			if err != nil || a.isOutput(name) || claimpath.Within(name, ".git") || !exists(a.inClone(name)) {
+			name, err := p.name(typed)
+			if err != nil || p.isOutput(name) || claimpath.Within(name, ".git") || !exists(p.inClone(name)) {
 				continue
 			}
-			if !slices.ContainsFunc(slices.Concat(a.survey.files, a.survey.named), func(file string) bool { return claimpath.Within(file, name) }) {
+			if !slices.ContainsFunc(slices.Concat(p.survey.files, p.survey.named), func(file string) bool { return claimpath.Within(file, name) }) {
 				missed = appendNew(missed, name)
 			}
 		}
@@ -227,11 +227,11 @@ func (a *author) missedFiles(failed observation) []string {
 	return missed
 }
 
-func (a *author) list(names []string) string {
+func (p *project) list(names []string) string {
 	const most = 5
 	var typed []string
 	for _, name := range names[:min(len(names), most)] {
-		typed = append(typed, a.typed(name))
+		typed = append(typed, p.typed(name))
 	}
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(typed, ", "), len(names)-most)

@@ -67,14 +67,14 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 	if err != nil {
 		return err
 	}
-	testimonies, now := make([]receipt.Testimony, len(paths)), time.Now()
+	receipts, now := make([]receipt.SignedReceipt, len(paths)), time.Now()
 	for i, path := range paths {
-		testimonies[i], err = receipt.Examine(path, list, now)
+		receipts[i], err = receipt.Examine(path, list, now)
 		if err != nil {
 			return err
 		}
 	}
-	count := receipt.Weigh(testimonies, options.min, wanted)
+	count := receipt.Weigh(receipts, options.min, wanted)
 	if err := report.Receipts(console.Out, console.Style, count); err != nil {
 		return err
 	}

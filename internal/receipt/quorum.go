@@ -52,11 +52,11 @@ func (w *Wanted) mismatch(s *Statement) error {
 // Count is the outcome of weighing receipts.
 type Count struct {
 	// Min is how many distinct signers each claim needs.
-	Min         int
-	Testimonies []Testimony
-	Claims      []Quorum
+	Min      int
+	Receipts []SignedReceipt
+	Claims   []Quorum
 	// Unreadable are listed signers' receipts that cannot be read. Any of them may be a DRIFT.
-	Unreadable []Testimony
+	Unreadable []SignedReceipt
 }
 
 // Quorum is the best support that one claim has.
@@ -72,18 +72,18 @@ type Quorum struct {
 	// Elsewhere counts MATCH receipts for another manifest or commit of this claim.
 	Elsewhere int
 	// Drifts are signed by listed signers, for any manifest or commit of this claim.
-	Drifts []Testimony
+	Drifts []SignedReceipt
 }
 
 // Weigh counts the signers of each claim that the receipts name, or with wanted of that one alone.
-func Weigh(testimonies []Testimony, minimum int, wanted *Wanted) *Count {
-	count := &Count{Min: minimum, Testimonies: slices.Clone(testimonies)}
+func Weigh(receipts []SignedReceipt, minimum int, wanted *Wanted) *Count {
+	count := &Count{Min: minimum, Receipts: slices.Clone(receipts)}
 	var ids []string
 	if wanted != nil {
 		ids = []string{wanted.id}
 	}
-	for i := range count.Testimonies {
-		switch t := &count.Testimonies[i]; {
+	for i := range count.Receipts {
+		switch t := &count.Receipts[i]; {
 		case t.Statement == nil && t.Signer != nil:
 			count.Unreadable = append(count.Unreadable, *t)
 		case t.Statement == nil:
@@ -94,16 +94,16 @@ func Weigh(testimonies []Testimony, minimum int, wanted *Wanted) *Count {
 		}
 	}
 	for _, id := range ids {
-		count.Claims = append(count.Claims, weighClaim(id, count.Testimonies, wanted))
+		count.Claims = append(count.Claims, weighClaim(id, count.Receipts, wanted))
 	}
 	return count
 }
 
-func weighClaim(id string, testimonies []Testimony, wanted *Wanted) Quorum {
-	var matches, drifts []Testimony
+func weighClaim(id string, receipts []SignedReceipt, wanted *Wanted) Quorum {
+	var matches, drifts []SignedReceipt
 	// --at speaks for a claim only where nobody asks about, or speaks of, the commit that it names.
 	admitsMoved := wanted == nil
-	for _, t := range testimonies {
+	for _, t := range receipts {
 		if t.Statement == nil || (t.Statement.Predicate.ID != id && (wanted == nil || t.Statement.Manifest() != wanted.digests[0])) {
 			continue
 		}
@@ -126,7 +126,7 @@ func weighClaim(id string, testimonies []Testimony, wanted *Wanted) Quorum {
 }
 
 // agreeing gathers the matches that are for the same manifest and commit as s.
-func agreeing(s *Statement, matches []Testimony) Quorum {
+func agreeing(s *Statement, matches []SignedReceipt) Quorum {
 	q := Quorum{Manifest: s.Manifest(), Commit: s.Commit(), Moved: true}
 	var all []signers.Signer
 	for _, t := range matches {

@@ -115,14 +115,14 @@ func newPanel(t *testing.T) panel {
 	return panel{t.TempDir(), must(signers.Parse("signers", file))}
 }
 
-func (p panel) examine(signature, saved []byte) Testimony {
+func (p panel) examine(signature, saved []byte) SignedReceipt {
 	path := filepath.Join(p.dir, "sum.json")
 	must(0, os.WriteFile(path, saved, 0o644))
 	must(0, os.WriteFile(path+SignatureSuffix, signature, 0o644))
 	return must(Examine(path, p.list, time.Now()))
 }
 
-func (p panel) signed(name byte, receipt []byte) Testimony {
+func (p panel) signed(name byte, receipt []byte) SignedReceipt {
 	return p.examine(must(keyOf(name).Sign(receipt)), receipt)
 }
 
@@ -141,7 +141,7 @@ func TestEveryEditBreaksTheSignature(t *testing.T) {
 func TestQuorumOfTwo(t *testing.T) {
 	p := newPanel(t)
 	saying := func(v verdict.Verdict) []byte { return text(func(r *runner.Result) { r.Verdict = v }) }
-	crlf := func(name byte, receipt []byte) Testimony {
+	crlf := func(name byte, receipt []byte) SignedReceipt {
 		return p.examine(must(keyOf(name).Sign(receipt)), bytes.ReplaceAll(receipt, []byte("\n"), []byte("\r\n")))
 	}
 	var (
@@ -158,33 +158,33 @@ func TestQuorumOfTwo(t *testing.T) {
 	)
 	for _, c := range []struct {
 		name     string
-		receipts []Testimony
+		receipts []SignedReceipt
 		wanted   *Wanted
 		ok       bool
 	}{
-		{"two signers", []Testimony{a, b}, wanted, true},
+		{"two signers", []SignedReceipt{a, b}, wanted, true},
 		{"no receipts", nil, nil, false},
-		{"one signer twice", []Testimony{a, a}, nil, false},
-		{"an unknown signer", []Testimony{a, p.signed('z', text())}, nil, false},
-		{"an edited receipt", []Testimony{a, p.examine(must(keyOf('b').Sign(saying(verdict.Drift))), text())}, nil, false},
-		{"converted line endings", []Testimony{a, crlf('b', text())}, nil, false},
-		{"UNPROVEN is no MATCH", []Testimony{a, p.signed('b', saying(verdict.Unproven))}, nil, false},
-		{"UNVERIFIABLE is no veto", []Testimony{a, b, p.signed('c', saying(verdict.Unverifiable))}, nil, true},
-		{"a DRIFT", []Testimony{a, b, p.signed('c', saying(verdict.Drift))}, wanted, false},
-		{"a converted DRIFT", []Testimony{a, b, crlf('c', saying(verdict.Drift))}, nil, false},
-		{"a stranger's DRIFT", []Testimony{a, b, p.signed('z', saying(verdict.Drift))}, nil, true},
-		{"a signer's unreadable word", []Testimony{a, b, p.signed('c', []byte("{}"))}, nil, false},
-		{"two commits", []Testimony{a, p.signed('b', otherCommit)}, nil, false},
-		{"two manifests", []Testimony{a, p.signed('b', otherFile)}, nil, false},
-		{"a second claim without a quorum", []Testimony{a, b, p.signed('c', otherClaim)}, nil, false},
-		{"a second claim that is not asked about", []Testimony{a, b, p.signed('c', otherClaim)}, wanted, true},
-		{"not the wanted manifest", []Testimony{p.signed('a', otherFile), p.signed('b', otherFile)}, wanted, false},
-		{"not the pinned commit", []Testimony{p.signed('a', otherCommit), p.signed('b', otherCommit)}, wanted, false},
-		{"--at alone", []Testimony{movedA, movedB}, nil, true},
-		{"--at for the pinned commit", []Testimony{movedA, movedB}, wanted, false},
-		{"--at for HEAD", []Testimony{movedA, movedB}, wantedAtHead, false},
-		{"--at beside the pinned commit", []Testimony{movedA, movedB, p.signed('c', text())}, nil, false},
-		{"--at the pinned commit itself", []Testimony{a, p.signed('b', movedToPin)}, wanted, true},
+		{"one signer twice", []SignedReceipt{a, a}, nil, false},
+		{"an unknown signer", []SignedReceipt{a, p.signed('z', text())}, nil, false},
+		{"an edited receipt", []SignedReceipt{a, p.examine(must(keyOf('b').Sign(saying(verdict.Drift))), text())}, nil, false},
+		{"converted line endings", []SignedReceipt{a, crlf('b', text())}, nil, false},
+		{"UNPROVEN is no MATCH", []SignedReceipt{a, p.signed('b', saying(verdict.Unproven))}, nil, false},
+		{"UNVERIFIABLE is no veto", []SignedReceipt{a, b, p.signed('c', saying(verdict.Unverifiable))}, nil, true},
+		{"a DRIFT", []SignedReceipt{a, b, p.signed('c', saying(verdict.Drift))}, wanted, false},
+		{"a converted DRIFT", []SignedReceipt{a, b, crlf('c', saying(verdict.Drift))}, nil, false},
+		{"a stranger's DRIFT", []SignedReceipt{a, b, p.signed('z', saying(verdict.Drift))}, nil, true},
+		{"a signer's unreadable word", []SignedReceipt{a, b, p.signed('c', []byte("{}"))}, nil, false},
+		{"two commits", []SignedReceipt{a, p.signed('b', otherCommit)}, nil, false},
+		{"two manifests", []SignedReceipt{a, p.signed('b', otherFile)}, nil, false},
+		{"a second claim without a quorum", []SignedReceipt{a, b, p.signed('c', otherClaim)}, nil, false},
+		{"a second claim that is not asked about", []SignedReceipt{a, b, p.signed('c', otherClaim)}, wanted, true},
+		{"not the wanted manifest", []SignedReceipt{p.signed('a', otherFile), p.signed('b', otherFile)}, wanted, false},
+		{"not the pinned commit", []SignedReceipt{p.signed('a', otherCommit), p.signed('b', otherCommit)}, wanted, false},
+		{"--at alone", []SignedReceipt{movedA, movedB}, nil, true},
+		{"--at for the pinned commit", []SignedReceipt{movedA, movedB}, wanted, false},
+		{"--at for HEAD", []SignedReceipt{movedA, movedB}, wantedAtHead, false},
+		{"--at beside the pinned commit", []SignedReceipt{movedA, movedB, p.signed('c', text())}, nil, false},
+		{"--at the pinned commit itself", []SignedReceipt{a, p.signed('b', movedToPin)}, wanted, true},
 	} {
 		if got := Weigh(c.receipts, 2, c.wanted).OK(); got != c.ok {
 			t.Errorf("%s: OK is %v", c.name, got)

@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-
-	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // UnderActions reports whether GitHub Actions reads the output, and obeys workflow commands in it.
@@ -154,7 +152,7 @@ func (c check) annotation() string {
 		}
 		parts = append(parts, "covers: "+r.Covers, "does not cover: "+r.DoesNotCover)
 	}
-	return Clip(strings.Join(Lines(redact.Credentials(strings.Join(parts, "\n"))), "\n"), longestAnnotation)
+	return Clip(strings.Join(Lines(strings.Join(parts, "\n")), "\n"), longestAnnotation)
 }
 
 func inWorkspace(file, workspace string) (string, bool) {

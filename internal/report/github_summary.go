@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // SummaryLimit is the most that GitHub takes as a step's summary. It drops a larger one whole.
@@ -70,7 +68,7 @@ func (c check) summaryRow() string {
 
 // markdown makes untrusted text inert within a line.
 func markdown(text string) string {
-	return entities(strings.Join(Lines(Clip(redact.Credentials(text), longestCell)), " "))
+	return entities(strings.Join(Lines(Clip(text, longestCell)), " "))
 }
 
 // entities writes as a character reference all that could start markup, a link or a new block.

@@ -90,10 +90,10 @@ func (c check) meaning() string {
 }
 
 // pageText shows what would be invisible, or would reorder its neighbours. The template escapes the rest.
-func pageText(text string) string { return strings.Join(Lines(redact.Credentials(text)), "\n") }
+func pageText(text string) string { return strings.Join(Lines(text), "\n") }
 
 func pageTail(output string) string {
-	lines := Lines(redact.Credentials(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output)))
+	lines := Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(output))
 	if cut := len(lines) - pageOutputLines; cut > 0 {
 		lines = append([]string{fmt.Sprintf("… %s; --json has more", plural.Count(cut, "earlier line"))}, lines[cut:]...)
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-
-	"github.com/recheck/recheck/internal/text/redact"
 )
 
 type junitTotals struct {
@@ -58,7 +56,7 @@ func (p *Publication) JUnit(w io.Writer) error {
 		}
 		total += seconds
 		testCase := junitCase{Name: Line(c.Name), Class: class, File: Line(filepath.ToSlash(c.File)), Time: junitTime(seconds)}
-		outcome := &junitOutcome{Type: c.Verdict, Message: c.Verdict + ": " + Line(redact.Credentials(c.Reason)), Text: c.transcript()}
+		outcome := &junitOutcome{Type: c.Verdict, Message: c.Verdict + ": " + Line(c.Reason), Text: c.transcript()}
 		switch {
 		case c.passed():
 			testCase.SystemOut = outcome.Text

@@ -87,5 +87,9 @@ func (p Probe) Summary(result *probe.Result) {
 
 // ProbeJSON writes a probe's result for scripts.
 func ProbeJSON(w io.Writer, result *probe.Result) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), result)
+	var text strings.Builder
+	if err := json.MarshalEncode(jsontext.NewEncoder(&text, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), result); err != nil {
+		return err
+	}
+	return writeRedacted(w, text.String())
 }

@@ -7,11 +7,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // Line makes untrusted text safe as part of one terminal line. Control characters,
 // line breaks, direction overrides and invalid UTF-8 become visible escapes.
 func Line(text string) string {
+	text = redact.Credentials(text)
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
@@ -45,6 +48,7 @@ func Lines(text string) []string {
 
 // Clip shortens text to at most limit characters, and marks the cut.
 func Clip(text string, limit int) string {
+	text = redact.Credentials(text) // before the cut, which could leave half a URL
 	count := 0
 	for offset := range text {
 		if count == limit-1 && utf8.RuneCountInString(text[offset:]) > 1 {

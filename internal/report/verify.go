@@ -15,8 +15,8 @@ import (
 // Receipts prints who saw what, and then whether each claim has its quorum.
 func Receipts(w io.Writer, style Style, count *receipt.Count) error {
 	b := &block{style: style}
-	for _, t := range count.Testimonies {
-		b.testimony(t)
+	for _, t := range count.Receipts {
+		b.signedReceipt(t)
 	}
 	b.WriteByte('\n')
 	for _, q := range count.Claims {
@@ -29,7 +29,7 @@ func Receipts(w io.Writer, style Style, count *receipt.Count) error {
 	return err
 }
 
-func (b *block) testimony(t receipt.Testimony) {
+func (b *block) signedReceipt(t receipt.SignedReceipt) {
 	fmt.Fprintln(b, b.style.Strong("receipt "+Line(t.Path)))
 	// What no listed signer vouches for is not repeated.
 	if s := t.Statement; s != nil && t.Signer != nil {
@@ -88,7 +88,7 @@ func (b *block) quorum(count *receipt.Count, q receipt.Quorum) {
 
 // scope says how far the signers' verdict reaches.
 func (b *block) scope(count *receipt.Count, q receipt.Quorum) {
-	for _, t := range count.Testimonies {
+	for _, t := range count.Receipts {
 		if t.Problem == nil && t.Statement.Manifest() == q.Manifest {
 			b.field("covers", t.Statement.Predicate.Covers)
 			b.field("does not cover", t.Statement.Predicate.DoesNotCover)

@@ -17,6 +17,7 @@ import (
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/store/inputs"
 	"github.com/recheck/recheck/internal/text/obstacle"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // An inputFetcher gets the inputs of one claim.
@@ -39,7 +40,7 @@ func (f inputFetcher) place(ctx context.Context, w *workspace) (placed []Input, 
 		}
 		archive, digest, err := obtain(ctx, w, input)
 		if err == nil {
-			placed = append(placed, Input{Source: cmp.Or(input.URL, input.Path), SHA256: digest})
+			placed = append(placed, Input{Source: cmp.Or(redact.Links(input.URL), input.Path), SHA256: digest})
 			err = f.unpack(ctx, w, input, archive)
 		}
 		if err != nil {

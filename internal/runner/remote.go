@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // IsURL reports whether a name that the user typed is a repository's URL, such as
@@ -104,14 +104,8 @@ func (o *Origin) Close() {
 	}
 }
 
-// String is the URL without any password or token.
-func (o *Origin) String() string {
-	if parsed, err := url.Parse(o.address); err == nil && parsed.User != nil && parsed.Scheme != "ssh" {
-		parsed.User = nil
-		return parsed.String()
-	}
-	return o.address
-}
+// String is the URL without any user, password or query.
+func (o *Origin) String() string { return redact.Links(o.address) }
 
 // request holds a stranger's manifest to remote repositories. A nil Origin leaves it as it is.
 func (o *Origin) request(r source.Request) source.Request {
@@ -128,7 +122,7 @@ func (c *Claim) shownRepository() string {
 	if c.Repository == "." && c.Origin != nil {
 		return c.Origin.String()
 	}
-	return c.Repository
+	return redact.Links(c.Repository)
 }
 
 // Claims loads the claims with these ids, or with none all of them.

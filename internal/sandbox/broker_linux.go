@@ -29,7 +29,7 @@ type broker struct {
 	own sync.Map
 }
 
-func newBroker(c cell, grants []grant) *broker {
+func newBroker(c stepPlan, grants []grant) *broker {
 	b := &broker{
 		proxy:    netip.AddrPortFrom(localhost, c.ProxyPort),
 		allowed:  proxy.Rules{Allowed: c.Allowed},

@@ -28,7 +28,7 @@ type grant struct {
 	rights uint64
 }
 
-func (c cell) landlockGrants() []grant {
+func (c stepPlan) landlockGrants() []grant {
 	grants := []grant{{"/proc", rightsRead}, {"/dev/shm", rightsShared}}
 	gpus := gpuDevices("/dev")
 	for _, name := range append(gpus, plainDevices...) {
@@ -75,7 +75,7 @@ func splitAround(g grant, hiddenPaths []string) []grant {
 
 // restrict puts this thread alone under Landlock, so that the supervisor stays out of the
 // command's reach. The library's own entry points restrict every thread.
-func (c cell) restrict(grants []grant) error {
+func (c stepPlan) restrict(grants []grant) error {
 	attr := ll.RulesetAttr{HandledAccessFS: knownRights(c.Features.ABI)}
 	if c.Features.ABI >= abiTCP && !c.Features.Broker {
 		attr.HandledAccessNet = ll.AccessNetBindTCP | ll.AccessNetConnectTCP
@@ -101,7 +101,7 @@ func (c cell) restrict(grants []grant) error {
 	return ll.LandlockRestrictSelf(ruleset, 0)
 }
 
-func (c cell) addPorts(ruleset int) error {
+func (c stepPlan) addPorts(ruleset int) error {
 	ports := []uint16{c.ProxyPort}
 	for _, allowed := range c.Allowed {
 		ports = append(ports, allowed.Port)

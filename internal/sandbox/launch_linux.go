@@ -26,7 +26,7 @@ func (s *Sandbox) launch(ctx context.Context, c process.Command, rules proxy.Rul
 	if err != nil {
 		return process.Outcome{}, fmt.Errorf("%s%w", buildFailure, err)
 	}
-	inside := cell{Kind: s.plan.Mechanism.Kind, Features: s.plan.Mechanism.features, Allowed: rules.Allowed}
+	inside := stepPlan{Kind: s.plan.Mechanism.Kind, Features: s.plan.Mechanism.features, Allowed: rules.Allowed}
 	var perKind view
 	if inside.Kind == Namespaces {
 		inside.ProxyPort = innerProxyPort
@@ -53,8 +53,8 @@ func (s *Sandbox) launch(ctx context.Context, c process.Command, rules proxy.Rul
 	return outcome, errors.Join(err, keepLayers())
 }
 
-// run starts a supervisor that builds the cell around c. The watcher may be nil if c is empty.
-func (inside cell) run(ctx context.Context, c process.Command, w *watcher) (process.Outcome, error) {
+// run starts a supervisor that builds the stepPlan around c. The watcher may be nil if c is empty.
+func (inside stepPlan) run(ctx context.Context, c process.Command, w *watcher) (process.Outcome, error) {
 	var config bytes.Buffer
 	if err := gob.NewEncoder(&config).Encode(inside); err != nil {
 		return process.Outcome{}, err

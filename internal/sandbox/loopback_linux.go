@@ -15,7 +15,7 @@ var localhost = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
 // openLoopback readies the network namespace. It has nothing but its own loopback, on which
 // recheck serves the proxy and the ports of the machine's loopback that the user allowed.
-func (c cell) openLoopback() error {
+func (c stepPlan) openLoopback() error {
 	if err := bringUp("lo"); err != nil {
 		return err
 	}

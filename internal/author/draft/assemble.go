@@ -7,13 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/policy"
 )
 
 // assemble writes the rules down as a policy.
 func (d *drafter) assemble() *policy.Policy {
-	p := &policy.Policy{Formats: map[string]policy.Format{}, Same: d.findSame(), Roles: d.roles, Unordered: d.orders}
+	p := &policy.Policy{Formats: map[string]policy.Format{}, Same: findSame(d), Roles: d.roles, Unordered: d.orders}
 	if every(d.boundary, func(name string) bool { return !glob.IsPattern(name) && utf8.ValidString(name) }) {
 		p.Files = d.boundary
 	}
@@ -24,14 +26,15 @@ func (d *drafter) assemble() *policy.Policy {
 	}
 	for _, m := range d.members {
 		if m.view == asTable && hasRules[m.name] {
-			m.format = policy.CSV
+			m.format = all.Named(policy.CSV)
 		}
-		if m.declaredFormat() != m.defaultFormat() && (m.masked || hasRules[m.name] || m.format == policy.Bytes || m.defaultFormat() != policy.Bytes) {
-			p.Formats[m.name] = m.format
+		// A file that its name gives no format needs none unless it varies or has rules.
+		if m.declaredFormat() != m.defaultFormat() && (m.masked || hasRules[m.name] || m.defaultFormat().Shape != format.Text) {
+			p.Formats[m.name] = policy.Format(m.format.Name)
 		}
 	}
 	for _, r := range mergeFiles(mergePlaces(d.rules)) {
-		r.File = d.asGlob(r.File)
+		r.File = asGlob(d, r.File)
 		if r.digest != "" {
 			p.Links = append(p.Links, r.link())
 		} else {
@@ -147,7 +150,7 @@ func mergeFiles(rules []*rule) []*rule {
 }
 
 // asGlob shortens a long list of files to a glob that names exactly those.
-func (d *drafter) asGlob(files []string) []string {
+func asGlob(d *drafter, files []string) []string {
 	const long = 4
 	if len(files) < long || strings.Contains(files[0], "//") {
 		return files

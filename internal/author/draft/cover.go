@@ -86,16 +86,16 @@ func (m *mark) candidates(yield func(candidate) bool) {
 		matches = append(matches, func() string { return "" })
 	}
 	if m.site.nodes[0].kind == strictjson.String {
-		line := func() string { return m.linePattern(nil) }
+		line := func() string { return linePattern(m, nil) }
 		switch {
 		case m.as == policy.Duration && m.isGoTestTime():
 			matches = append(matches, func() string { return goTestTimes })
 		case m.renamed:
-			matches = append(matches, m.barePattern)
+			matches = append(matches, func() string { return barePattern(m) })
 		case m.as == policy.Padding:
 			matches = append(matches, line)
 		}
-		matches = append(matches, m.sharedLabelPattern, func() string { return m.labelPattern() }, m.enclosedPattern, line)
+		matches = append(matches, func() string { return sharedLabelPattern(m) }, func() string { return labelPattern(m) }, func() string { return enclosedPattern(m) }, line)
 	}
 	for _, path := range m.paths() {
 		for _, match := range matches {

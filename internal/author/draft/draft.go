@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/recheck/recheck/compare"
@@ -63,13 +64,30 @@ type Difference struct {
 	Hint string
 }
 
+// A drafter gathers the rules that explain how the runs differ.
+type drafter struct {
+	*corpus
+	fields     []*field
+	rules      []*rule
+	roles      []policy.Role
+	orders     []policy.Unordered
+	neededSame map[string]bool // by why: rules without which a copy would be a free number
+	compiled   map[string]*regexp.Regexp
+}
+
+func newDrafter(ctx context.Context, runs []compare.Paths, options Options) *drafter {
+	c := &corpus{ctx: ctx, runs: runs, options: options, byName: map[string]*member{}}
+	c.hints = map[spot]string{}
+	return &drafter{corpus: c, neededSame: map[string]bool{}, compiled: map[string]*regexp.Regexp{}}
+}
+
 // Propose drafts a policy from two or more runs, of which the first is the
 // reference. An error means that the runs could not be read or compared.
 func Propose(ctx context.Context, runs []compare.Paths, options Options) (*Proposal, error) {
 	if len(runs) < 2 {
 		return nil, errors.New("a draft needs at least two runs, to see what varies")
 	}
-	d := newDrafter(runs, options)
+	d := newDrafter(ctx, runs, options)
 	defer d.close()
 	d.step("reading the runs")
 	if err := d.survey(ctx); err != nil {
@@ -122,8 +140,8 @@ func (d *drafter) amend(p *policy.Policy, findings []compare.Finding) (changed b
 		broken[f.Rule] = true
 		if m := d.byName[f.File]; f.Kind == "syntax" && m != nil && !m.examined {
 			m.examined = true
-			if _, err := d.load(m); err == nil && m.format != m.defaultFormat() {
-				p.Formats[m.name], changed = m.format, true
+			if _, err := d.load(m); err == nil && m.declaredFormat() != m.defaultFormat() {
+				p.Formats[m.name], changed = policy.Format(m.format.Name), true
 			}
 		}
 	}

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"io"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/format/npy"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -30,20 +33,20 @@ const (
 )
 
 // examine reads the member in depth if a rule or a note could come of it.
-func (d *drafter) examine(m *member, forNotes bool) error {
+func (c *corpus) examine(m *member, forNotes bool) error {
 	if m.examined {
 		return nil
 	}
 	if m.samePayload || m.differsInLayoutOnly() {
-		size, mentions, err := d.search(m)
+		size, mentions, err := c.search(m)
 		if err != nil || !mentions && (!forNotes || size == 0 || size > smallFile) {
 			return err
 		}
 	}
 	m.examined = true
-	values, err := d.load(m)
+	values, err := c.load(m)
 	if errors.Is(err, errTooLarge) {
-		d.note(Review, m.name, "too large to draft rules for; write them by hand if it varies")
+		c.note(Review, m.name, "too large to draft rules for; write them by hand if it varies")
 		return nil
 	}
 	m.values = values
@@ -52,7 +55,7 @@ func (d *drafter) examine(m *member, forNotes bool) error {
 
 // differsInLayoutOnly spares a large JSON file the cost of a tree of values.
 func (m *member) differsInLayoutOnly() bool {
-	if m.defaultFormat() != policy.JSON || m.copies[0].Size < smallFile/8 {
+	if f := m.defaultFormat(); !f.Verbatim || f.Lines || m.copies[0].Size < smallFile/8 {
 		return false
 	}
 	var scanner strictjson.Scanner
@@ -61,7 +64,7 @@ func (m *member) differsInLayoutOnly() bool {
 	for run := range sums {
 		form.Reset()
 		err := m.read(run, true, func(r *bufio.Reader) error {
-			scanner.Reset(asUTF8(r), strictjson.Options{MaxDepth: maxDepth, MaxToken: maxLine})
+			scanner.Reset(charset.NewReader(r), strictjson.Options{MaxDepth: maxDepth, MaxToken: maxLine})
 			return scanner.Encode(&form)
 		})
 		sums[run] = form.Sum(0)
@@ -74,7 +77,7 @@ func (m *member) differsInLayoutOnly() bool {
 
 // search reports whether the first run's text mentions a root or a member's
 // digest. The size of a binary file is given as zero.
-func (d *drafter) search(m *member) (size int, mentions bool, err error) {
+func (c *corpus) search(m *member) (size int, mentions bool, err error) {
 	const overlap = 512
 	err = m.read(0, true, func(r *bufio.Reader) error {
 		return eachChunk(r, overlap, func(chunk []byte) bool {
@@ -82,15 +85,15 @@ func (d *drafter) search(m *member) (size int, mentions bool, err error) {
 				return false
 			}
 			size += len(chunk)
-			mentions = d.mentionsRoot(chunk) || d.digests.mentioned(chunk)
+			mentions = c.mentionsRoot(chunk) || c.digests.mentioned(chunk)
 			return !mentions
 		})
 	})
 	return size, mentions, err
 }
 
-func (d *drafter) mentionsRoot(text []byte) bool {
-	for _, root := range d.roots[0] {
+func (c *corpus) mentionsRoot(text []byte) bool {
+	for _, root := range c.roots[0] {
 		// The last name alone, since JSON may escape the separators.
 		if bytes.Contains(text, []byte(path.Base(strings.ReplaceAll(root.Path, `\`, "/")))) {
 			return true
@@ -100,79 +103,82 @@ func (d *drafter) mentionsRoot(text []byte) bool {
 }
 
 // load settles the member's format, and returns its values by run.
-func (d *drafter) load(m *member) ([]*node, error) {
-	for _, format := range m.structuredFormats() {
-		values, accepted, err := m.loadAs(func(r *bufio.Reader) (*node, error) { return readJSON(r, format) })
-		if err != nil {
-			return nil, err
-		}
-		if accepted == len(m.copies) {
-			m.format, m.view = format, asJSON
-			return values, nil
-		}
-		if accepted > 0 && m.defaultFormat() != policy.Bytes {
-			m.format = m.defaultFormat() // some run is damaged, unless a later format fits all
+func (c *corpus) load(m *member) ([]*node, error) {
+	likely := m.likelyFormat()
+	if likely != nil && likely.Shape == format.Values && likely.Native {
+		if values, err := m.loadValues(likely); err != nil || m.format != nil {
+			return values, err
 		}
 	}
-	if m.format != "" {
-		return nil, nil
-	}
-	m.format = policy.Bytes
-	if bytes.HasPrefix(m.head, []byte("\x93NUMPY")) {
-		if every(inOrder(len(m.copies)), m.isKnownArray) {
-			m.format = policy.NPY // so that the values which differ are named
+	m.format = all.Named(policy.Bytes)
+	if likely != nil && likely.Open != nil && !likely.Native {
+		if !m.samePayload && every(inOrder(len(m.copies)), func(run int) bool { return m.canJudge(run, likely) }) {
+			m.format = likely // so that the values which differ are named
 		}
 		return nil, nil
 	}
-	if m.defaultFormat() != policy.Bytes {
-		d.note(Review, m.name, "not strict JSON in any run, so it is compared as bytes")
+	if m.defaultFormat().Shape != format.Text {
+		c.note(Review, m.name, "not strict JSON in any run, so it is compared as bytes")
 	}
-	if ext := strings.ToLower(path.Ext(m.payloadName())); ext == ".csv" || ext == ".tsv" {
+	if csv := all.Named(policy.CSV); csv.HasSuffix(m.payloadName()) {
 		values, accepted, err := m.loadAs(readTable)
 		if err != nil || accepted == len(m.copies) && sameHeader(values) {
 			m.view = asTable
 			if !m.samePayload {
-				m.format = policy.CSV
+				m.format = csv
 			}
 			return values, err
 		}
 	}
 	values, _, err := m.loadAs(readLines)
 	if err == nil && !allEqual(mapped(values, func(n *node) bool { return n.crlf })) {
-		m.format = policy.BytesEOL
+		m.format = all.Named(policy.BytesEOL)
 	}
 	return values, err
 }
 
-// isKnownArray reports whether the comparison can judge a run's npy header, as it cannot that of records or objects.
-func (m *member) isKnownArray(run int) bool {
-	err := m.read(run, true, func(r *bufio.Reader) error {
-		_, err := npy.NewReader(r, false).Read(make([]byte, 1))
-		return err
-	})
-	_, damaged := errors.AsType[*npy.SyntaxError](err)
-	return err == nil || damaged
+// likelyFormat returns the format that the member's name gives it, or else the one that it looks like, or nil.
+func (m *member) likelyFormat() *format.Format {
+	switch {
+	case m.defaultFormat().Shape != format.Text:
+		return m.defaultFormat()
+	case m.samePayload:
+		return all.Recognize(m.peek())
+	}
+	return all.Recognize(m.head)
 }
 
-// structuredFormats lists the JSON formats worth a try, the strictest first.
-func (m *member) structuredFormats() []policy.Format {
-	all := []policy.Format{policy.JSON, policy.JSONNaN, policy.JSONL, policy.JSONLNaN}
-	switch m.defaultFormat() {
-	case policy.JSON:
-		return all
-	case policy.JSONL:
-		return all[2:]
-	case policy.Notebook:
-		return []policy.Format{policy.Notebook}
+// loadValues tries a format, and then its looser ones. It sets the member's format if one fits every
+// run, or if the format that its name gives it fits some.
+func (m *member) loadValues(strictest *format.Format) ([]*node, error) {
+	for _, name := range append([]string{strictest.Name}, strictest.Looser...) {
+		f := all.Named(name)
+		values, accepted, err := m.loadAs(func(r *bufio.Reader) (*node, error) { return readValues(m.ctx, r, f) })
+		if err != nil {
+			return nil, err
+		}
+		if accepted == len(m.copies) {
+			m.format, m.view = f, asJSON
+			return values, nil
+		}
+		if accepted > 0 && strictest == m.defaultFormat() {
+			m.format = strictest // some run is damaged, unless a later format fits all
+		}
 	}
-	head := bytes.TrimLeft(m.head, "\xef\xbb\xbf \t\r\n")
-	if m.samePayload {
-		head = bytes.TrimSpace(m.peek())
-	}
-	if len(head) > 0 && (head[0] == '{' || head[0] == '[') {
-		return all
-	}
-	return nil
+	return nil, nil
+}
+
+// canJudge reports whether a format's decoder either starts on a run's file or finds it damaged.
+// It does neither for a kind of content that it does not know.
+func (m *member) canJudge(run int, f *format.Format) bool {
+	err := m.read(run, true, func(r *bufio.Reader) error {
+		return withView(m.ctx, r, f, func(view io.Reader) error {
+			_, err := view.Read(make([]byte, 1))
+			return err
+		})
+	})
+	_, damaged := errors.AsType[*format.SyntaxError](err)
+	return err == nil || damaged
 }
 
 func (m *member) peek() (head []byte) {

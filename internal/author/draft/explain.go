@@ -33,11 +33,11 @@ func (d *drafter) explain(ctx context.Context) error {
 		}
 		f.unifyUnits()
 	}
-	d.spreadIDs()
-	if err := d.dropRecurringIDs(ctx); err != nil {
+	spreadIDs(d)
+	if err := dropRecurringIDs(ctx, d); err != nil {
 		return err
 	}
-	d.dropLonePadding()
+	dropLonePadding(d)
 
 	// A time in text waits for its copies to be found, which give a surer pattern.
 	inText := func(m *mark) bool { return m.as == policy.Duration && !m.isWhole() }
@@ -46,9 +46,9 @@ func (d *drafter) explain(ctx context.Context) error {
 			d.cover(m)
 		}
 	})
-	d.coverCopies()
+	coverCopies(d)
 	d.eachMark(d.cover)
-	d.coverCopies()
+	coverCopies(d)
 	d.eachMark(d.noteLeftover)
 	return ctx.Err()
 }
@@ -79,11 +79,11 @@ func (f *field) unifyUnits() {
 	scaled := map[string]bool{}
 	for m := range f.marks {
 		if m.reason == scaledTime {
-			scaled[m.lead().label] = true
+			scaled[leadOf(m).label] = true
 		}
 	}
 	for m := range f.marks {
-		if len(scaled) > 0 && m.as == policy.Duration && m.unit(0) != "" && scaled[m.lead().label] {
+		if len(scaled) > 0 && m.as == policy.Duration && m.unit(0) != "" && scaled[leadOf(m).label] {
 			if whole := (mark{site: m.site, index: m.index}); every(whole.values(), isScaledTime) {
 				m.reason = scaledTime
 			}
@@ -93,7 +93,7 @@ func (f *field) unifyUnits() {
 
 // spreadIDs knows an id wherever it recurs, with or without its label, and
 // also cut short.
-func (d *drafter) spreadIDs() {
+func spreadIDs(d *drafter) {
 	ids := map[string]reason{}
 	key := func(m *mark, size int) string {
 		return strings.Join(mapped(m.values(), func(id string) string { return id[:min(size, len(id))] }), "\x00")
@@ -116,7 +116,7 @@ func (d *drafter) spreadIDs() {
 }
 
 // dropLonePadding keeps padding only where it makes up for an explained value.
-func (d *drafter) dropLonePadding() {
+func dropLonePadding(d *drafter) {
 	d.eachMark(func(m *mark) {
 		if m.as == policy.Padding && !slices.ContainsFunc(m.site.marks, func(other *mark) bool {
 			return other.explained() && other.as != policy.Padding && !allEqual(mapped(other.values(), func(v string) int { return len(v) }))

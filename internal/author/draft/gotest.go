@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
-	"github.com/recheck/recheck/policy"
 )
 
 // Most Go tests take 0.00s in most runs, and a few runs cannot show that this
@@ -16,7 +15,7 @@ const goTestTimes = `^(?:\s*--- (?:PASS|FAIL|SKIP): .* \(|(?:ok  |FAIL)\t\S+\t)(
 var goTestTime = lazyregexp.New(goTestTimes)
 
 func isGoTest(m *member) bool {
-	if m.format.Base() != policy.JSONL || len(m.values[0].children) == 0 {
+	if !m.declaredFormat().Lines || len(m.values[0].children) == 0 {
 		return false
 	}
 	first := m.values[0].children[0]

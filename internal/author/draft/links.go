@@ -147,7 +147,7 @@ func (m *mark) linkCandidates() []candidate {
 	case m.isWhole():
 		matches = []string{""}
 	case m.site.nodes[0].kind == strictjson.String:
-		matches = []string{m.labelPattern(), m.linePattern(nil)}
+		matches = []string{labelPattern(m), linePattern(m, nil)}
 	}
 	var list []candidate
 	for _, at := range m.paths() {
@@ -179,7 +179,7 @@ func (m *mark) namedInLine() (match, target string) {
 		if strings.HasSuffix(s.texts[0][:start], "./") {
 			named, start = `(?:\./)?`+named, start-len("./")
 		}
-		match = m.linePattern(func(i int) (string, bool) {
+		match = linePattern(m, func(i int) (string, bool) {
 			switch t := s.tokens[0][i]; {
 			case i == m.index:
 				return "(?P<value>" + m.class + ")", true

@@ -3,6 +3,7 @@ package draft
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"hash"
 	"io"
@@ -11,11 +12,14 @@ import (
 	"sync"
 
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/policy"
 )
 
 // A member is a file that every run has.
 type member struct {
+	ctx    context.Context
 	name   string
 	copies []stored // by run
 	limits tree.Limits
@@ -25,7 +29,7 @@ type member struct {
 	head        []byte // how the first run's payload starts, if the payloads differ
 
 	examined bool
-	format   policy.Format // "" until it is examined
+	format   *format.Format // nil until it is examined
 	view     view
 	values   []*node // by run; nil unless it was read in depth
 	masked   bool    // its bytes may differ under the draft
@@ -73,15 +77,12 @@ func (m *member) payloadName() string {
 	return name
 }
 
-func (m *member) defaultFormat() policy.Format {
-	format, err := new(policy.Policy).FormatOf(m.name)
-	if err != nil {
-		return policy.Bytes
-	}
-	return format
+func (m *member) defaultFormat() *format.Format {
+	name, _ := new(policy.Policy).FormatOf(m.name) // Only globs can disagree, and there are none.
+	return all.Named(name)
 }
 
-func (m *member) declaredFormat() policy.Format { return cmp.Or(m.format, m.defaultFormat()) }
+func (m *member) declaredFormat() *format.Format { return cmp.Or(m.format, m.defaultFormat()) }
 
 func (m *member) sum(run int, payload bool, h hash.Hash) (string, error) {
 	err := m.read(run, payload, func(r *bufio.Reader) error {

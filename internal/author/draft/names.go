@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/timewords"
 )
 
 // A name is the lower-case words of a key, a column or a label in text.
@@ -34,8 +35,7 @@ func words(list string) vocabulary {
 }
 
 var (
-	timeWords = words(`time seconds secs sec millis milliseconds msec microseconds micros usec nanoseconds nanos
-		minutes mins hours duration elapsed took runtime wall walltime wallclock cputime uptime latency timestamp mtime ctime`)
+	timeWords        = words(timewords.Labels + " " + timewords.Seconds + " " + timewords.Units)
 	leadingTimeWords = words("elapsed seconds duration timestamp")
 	takenWords       = words("taken spent total used")
 	unitWords        = words("s ms us ns")

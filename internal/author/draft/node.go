@@ -2,22 +2,17 @@ package draft
 
 import (
 	"bufio"
-	"bytes"
+	"context"
 	"errors"
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/recheck/recheck/internal/format/notebook"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/table"
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
-	"github.com/recheck/recheck/policy"
 )
 
 // Rules are drafted from the start of a long array, and from both ends of a
@@ -85,27 +80,11 @@ func (n *node) walk(visit func(*node)) {
 	}
 }
 
-func asUTF8(r *bufio.Reader) io.Reader {
-	// As in the comparison, the zero byte of a first ASCII character also shows UTF-16.
-	unmarked := encoding.Nop
-	switch start, _ := r.Peek(2); {
-	case len(start) < 2:
-		return r
-	case start[0] > 0 && start[0] < utf8.RuneSelf && start[1] == 0:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case start[1] > 0 && start[1] < utf8.RuneSelf && start[0] == 0:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case start[0] < 0xEF:
-		return r
-	}
-	return transform.NewReader(r, unicode.BOMOverride(unmarked.NewDecoder()))
-}
-
 func readLines(r *bufio.Reader) (*node, error) {
 	file := &node{kind: strictjson.Array}
-	const mark = "\uFEFF" // rules do not see it
-	if start, _ := r.Peek(len(mark)); string(start) == mark {
-		_, _ = r.Discard(len(mark)) // it is buffered
+	// Rules do not see a byte-order mark.
+	if start, _ := r.Peek(len(charset.Mark)); string(start) == charset.Mark {
+		_, _ = r.Discard(len(charset.Mark)) // it is buffered
 	}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
@@ -139,43 +118,38 @@ type jsonReader struct {
 	held    int
 }
 
-func readJSON(r *bufio.Reader, format policy.Format) (*node, error) {
-	var j jsonReader
-	top, err := j.read(asUTF8(r), format)
-	switch _, syntax := errors.AsType[*strictjson.SyntaxError](err); {
-	case syntax:
+// withView hands use a file's view.
+func withView(ctx context.Context, r io.Reader, f *format.Format, use func(io.Reader) error) error {
+	view, err := f.Open(ctx, format.Source{Reader: r, Exact: true, MaxDepth: maxDepth, MaxBytes: maxText})
+	if err != nil {
+		return err
+	}
+	if closer, ok := view.(io.Closer); ok {
+		defer closer.Close()
+	}
+	return use(view)
+}
+
+// readValues reads a file whose format has the shape of values.
+func readValues(ctx context.Context, r io.Reader, f *format.Format) (top *node, err error) {
+	err = withView(ctx, r, f, func(view io.Reader) error {
+		var j jsonReader
+		j.scanner.Reset(view, strictjson.Options{Lines: f.Lines, NaN: f.NaN, MaxDepth: maxDepth, MaxToken: maxLine})
+		top, err = j.value()
+		if err != nil {
+			return err
+		}
+		return j.scanner.End()
+	})
+	switch {
+	case errors.As(err, new(*strictjson.SyntaxError)), errors.As(err, new(*format.SyntaxError)), errors.Is(err, charset.ErrInvalid):
 		return nil, errOtherFormat
-	case errors.Is(err, strictjson.ErrDepth), errors.Is(err, strictjson.ErrToken):
+	case errors.Is(err, strictjson.ErrDepth), errors.Is(err, strictjson.ErrToken), errors.Is(err, format.ErrTooLarge):
 		return nil, errTooLarge
 	case err != nil:
 		return nil, err
 	}
 	return top, nil
-}
-
-func (j *jsonReader) read(r io.Reader, format policy.Format) (*node, error) {
-	options := strictjson.Options{
-		Lines: format.Base() == policy.JSONL, NaN: format != format.Base(), MaxDepth: maxDepth, MaxToken: maxLine,
-	}
-	if format == policy.Notebook {
-		text, err := io.ReadAll(io.LimitReader(r, maxText))
-		if len(text) == maxText {
-			return nil, errTooLarge
-		}
-		if err == nil {
-			text, err = notebook.Join(text, options)
-		}
-		if err != nil {
-			return nil, err
-		}
-		r = bytes.NewReader(text)
-	}
-	j.scanner.Reset(r, options)
-	top, err := j.value()
-	if err != nil {
-		return nil, err
-	}
-	return top, j.scanner.End()
 }
 
 func (j *jsonReader) value() (*node, error) {
@@ -220,32 +194,11 @@ func (j *jsonReader) value() (*node, error) {
 
 var decimalComma = lazyregexp.New(`^\d+,\d+$`)
 
-// guessHeader returns the first row that names every column, below any titles.
-func guessHeader(start []byte) []string {
-	const mostTitles = 20
-	lines := bytes.FieldsFunc(start, func(r rune) bool { return r == '\n' || r == '\r' })
-	cells := func(line []byte) []string {
-		rows := table.NewReader(bytes.NewReader(line), nil, maxLine)
-		if _, err := rows.Next(); err != nil {
-			return nil
-		}
-		return rows.Header
-	}
-	for i := range min(len(lines)-1, mostTitles) {
-		names := cells(lines[i])
-		named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
-		if len(named) > 1 && len(named) >= len(names)-1 && !slices.ContainsFunc(named, isNumber) {
-			return named
-		}
-	}
-	return nil
-}
-
 // readTable takes a header, and then rows of its width.
 func readTable(r *bufio.Reader) (*node, error) {
-	text := bufio.NewReaderSize(asUTF8(r), r.Size())
+	text := bufio.NewReaderSize(charset.NewReader(r), r.Size())
 	start, _ := text.Peek(text.Size())
-	rows := table.NewReader(text, guessHeader(start), maxLine)
+	rows := table.NewReader(text, table.Guess(start, len(start)).Names(), maxLine)
 	header, err := rows.Next()
 	for err == nil && header.Part == table.Preamble {
 		header, err = rows.Next()

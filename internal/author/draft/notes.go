@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/files/tree"
@@ -15,12 +16,20 @@ import (
 	"github.com/recheck/recheck/policy"
 )
 
+// A noteTaker collects what a draft's reviewer should know. Notes may be taken concurrently.
+type noteTaker struct {
+	mu       sync.Mutex
+	notes    []Note
+	hints    map[spot]string
+	rootHint string
+}
+
 const equalTimes = "time-like, but equal in every run, so compared exactly; add a vary rule if that was chance"
 
-func (d *drafter) note(kind NoteKind, where, text string) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.notes = append(d.notes, Note{kind, []string{where}, text})
+func (n *noteTaker) note(kind NoteKind, where, text string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.notes = append(n.notes, Note{kind, []string{where}, text})
 }
 
 // collectNotes says each thing once, with all the places that it concerns.
@@ -64,16 +73,11 @@ func (d *drafter) noteRule(r *rule) {
 }
 
 // noteContainer points out the times that an archive or a gzip header holds.
-func (d *drafter) noteContainer(m *member) {
-	switch m.archiveFormat() {
-	case policy.Tar:
-		d.note(Fix, m.name, "tar --sort=name --mtime=@$SOURCE_DATE_EPOCH --owner=0 --group=0 packs the same files to the same bytes")
-	case policy.Zip:
-		d.note(Fix, m.name, "zip -X, on sorted files touched to SOURCE_DATE_EPOCH, packs the same files to the same bytes")
-	default:
-		if m.samePayload && !m.masked && tree.IsArchiveName(m.name) {
-			d.note(Equal, m.name, "an archive holds times, but this was equal in every run, so it is compared as bytes; declare it tar or zip if that was chance")
-		}
+func (n *noteTaker) noteContainer(m *member) {
+	if f := m.archiveFormat(); f != nil {
+		n.note(Fix, m.name, f.Advice)
+	} else if m.samePayload && !m.masked && tree.IsArchiveName(m.name) {
+		n.note(Equal, m.name, "an archive holds times, but this was equal in every run, so it is compared as bytes; declare it tar or zip if that was chance")
 	}
 	if m.compression(0) != tree.Gzip {
 		return
@@ -85,7 +89,7 @@ func (d *drafter) noteContainer(m *member) {
 		return nil
 	})
 	if err == nil && dated {
-		d.note(Fix, m.name, "the gzip header holds a time, which changes its digest; gzip -n leaves it out")
+		n.note(Fix, m.name, "the gzip header holds a time, which changes its digest; gzip -n leaves it out")
 	}
 }
 
@@ -100,12 +104,12 @@ type spot struct {
 	below    bool // everything inside at
 }
 
-func (d *drafter) hintBelow(m *member, at selector.Path, hint string) {
+func (n *noteTaker) hintBelow(m *member, at selector.Path, hint string) {
 	inside := spot{file: m.name, below: true}
 	if m.view == asJSON {
 		inside.at = at.String()
 	}
-	d.hints[inside] = hint
+	n.hints[inside] = hint
 }
 
 func (s *site) spot() spot {
@@ -160,7 +164,7 @@ func (d *drafter) noteLeftover(m *mark) {
 	d.hints[m.site.spot()] = hint
 }
 
-func (d *drafter) hint(f compare.Finding) string {
+func (n *noteTaker) hint(f compare.Finding) string {
 	switch f.Kind {
 	case "missing", "extra":
 		return "every run must hold the same files; give them fixed names, or add a skip rule"
@@ -170,11 +174,11 @@ func (d *drafter) hint(f compare.Finding) string {
 			exact.line = f.Line
 		}
 		for end := range len(f.At) + 1 {
-			if hint := d.hints[spot{file: f.File, at: f.At[:end], below: true}]; hint != "" {
+			if hint := n.hints[spot{file: f.File, at: f.At[:end], below: true}]; hint != "" {
 				return hint
 			}
 		}
-		if hint := d.hints[exact]; hint != "" {
+		if hint := n.hints[exact]; hint != "" {
 			return hint
 		}
 		if isNumber(f.Reference) && isNumber(f.Candidate) {

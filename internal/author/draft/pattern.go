@@ -54,8 +54,8 @@ func (s *site) context(index int) string {
 	return `.+?`
 }
 
-// tail is what must follow a span: its unit, and the end of the word.
-func (m *mark) tail() string {
+// tailOf is what must follow a span: its unit, and the end of the word.
+func tailOf(m *mark) string {
 	unit := ""
 	if m.as == policy.Duration {
 		unit = literal(m.unit(0))
@@ -69,7 +69,7 @@ func (m *mark) tail() string {
 // A lead is what comes just before a span: a label, then the text between them.
 type lead struct{ edge, label, between string }
 
-func (m *mark) lead() lead {
+func leadOf(m *mark) lead {
 	const reach = 8
 	s, l := m.site, lead{edge: "^"}
 	for i := m.index - 1; i >= 0; i-- {
@@ -89,49 +89,49 @@ func (m *mark) lead() lead {
 }
 
 // barePattern finds the span by its looks alone.
-func (m *mark) barePattern() string {
-	return m.site.edge(m.token().start) + "(" + m.class + ")" + m.tail()
+func barePattern(m *mark) string {
+	return m.site.edge(m.token().start) + "(" + m.class + ")" + tailOf(m)
 }
 
 // labelPattern finds the span after its label, or after any of several.
-func (m *mark) labelPattern(labels ...string) string {
-	l := m.lead()
+func labelPattern(m *mark, labels ...string) string {
+	l := leadOf(m)
 	if len(labels) > 1 {
 		l.label = "(?:" + strings.Join(labels, "|") + ")"
 	}
-	return l.edge + l.label + l.between + "(" + m.class + ")" + m.tail()
+	return l.edge + l.label + l.between + "(" + m.class + ")" + tailOf(m)
 }
 
 // enclosedPattern is labelPattern with the token that follows the span.
-func (m *mark) enclosedPattern() string {
+func enclosedPattern(m *mark) string {
 	next := "$"
 	if m.index+1 < len(m.site.tokens[0]) {
 		next = m.site.context(m.index + 1)
 	}
-	return strings.TrimSuffix(m.labelPattern(), `\b`) + next
+	return strings.TrimSuffix(labelPattern(m), `\b`) + next
 }
 
 // sharedLabelPattern also finds the spans that differ from m's only in their label.
-func (m *mark) sharedLabelPattern() string {
+func sharedLabelPattern(m *mark) string {
 	const most = 64
-	own, labels := m.lead(), []string{}
+	own, labels := leadOf(m), []string{}
 	for other := range m.site.field.marks {
 		if own.label == "" || len(labels) == most {
 			break
 		}
-		if other.covered || !other.varies || other.reason != m.reason || other.tail() != m.tail() {
+		if other.covered || !other.varies || other.reason != m.reason || tailOf(other) != tailOf(m) {
 			continue
 		}
-		if l := other.lead(); l.label != "" && l.edge == own.edge && l.between == own.between && !slices.Contains(labels, l.label) {
+		if l := leadOf(other); l.label != "" && l.edge == own.edge && l.between == own.between && !slices.Contains(labels, l.label) {
 			labels = append(labels, l.label)
 		}
 	}
-	return m.labelPattern(labels...)
+	return labelPattern(m, labels...)
 }
 
 // linePattern finds the span by all of its line, or by much of a long one.
 // Where replace gives a pattern for a token, that is used.
-func (m *mark) linePattern(replace func(index int) (string, bool)) string {
+func linePattern(m *mark, replace func(index int) (string, bool)) string {
 	const reach = 30
 	s := m.site
 	from, to := max(m.index-reach, 0), min(m.index+reach, len(s.tokens[0]))
@@ -163,7 +163,7 @@ func (m *mark) linePattern(replace func(index int) (string, bool)) string {
 
 // columnPattern is linePattern with any text in each space-separated column
 // but the span's own, from the given column on.
-func (m *mark) columnPattern(from int) string {
+func columnPattern(m *mark, from int) string {
 	s := m.site
 	columns, column := make([]int, len(s.tokens[0])), 0
 	isSpace := func(i int) bool { return strings.TrimSpace(s.piece(i)) == "" }
@@ -173,7 +173,7 @@ func (m *mark) columnPattern(from int) string {
 		}
 		columns[i] = column
 	}
-	return m.linePattern(func(i int) (string, bool) {
+	return linePattern(m, func(i int) (string, bool) {
 		switch {
 		case isSpace(i) && len(s.piece(i)) > 1:
 			return `\s+`, true

@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"slices"
+
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 // dropRecurringIDs keeps an id exact if one run's value occurs in another run.
 // Then it names something that lasts, and which one stands where is a result.
-func (d *drafter) dropRecurringIDs(ctx context.Context) error {
+func dropRecurringIDs(ctx context.Context, d *drafter) error {
 	var marks []*mark
 	ids := idSet{runOf: map[string]int{}}
 	d.eachMark(func(m *mark) {
@@ -78,7 +80,7 @@ func (s *idSet) findStrangers(m *member, found func(id []byte)) error {
 			holder = severalRuns
 		}
 		err := m.read(run, true, func(r *bufio.Reader) error {
-			return eachChunk(bufio.NewReaderSize(asUTF8(r), r.Size()), overlap, func(chunk []byte) bool {
+			return eachChunk(bufio.NewReaderSize(charset.NewReader(r), r.Size()), overlap, func(chunk []byte) bool {
 				s.find(chunk, holder, found)
 				return true
 			})

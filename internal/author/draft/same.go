@@ -49,7 +49,7 @@ func digitsOf(marks []*mark) (digits int) {
 }
 
 // coverCopies explains numbers that repeat, in every run, times that have a rule.
-func (d *drafter) coverCopies() {
+func coverCopies(d *drafter) {
 	sources, values := map[string]*rule{}, map[string]bool{}
 	for _, r := range d.rules {
 		if r.as == policy.Duration && digitsOf(r.marks) >= minDigits && !isGoTest(r.marks[0].site.field.member) {
@@ -61,19 +61,19 @@ func (d *drafter) coverCopies() {
 	}
 	d.eachMark(func(m *mark) {
 		if m.varies && (m.as == policy.Duration || !m.explained() && m.token().kind == number) && values[valuesKey([]*mark{m}, byValue)] {
-			d.coverCopy(m, sources)
+			coverCopy(d, m, sources)
 		}
 	})
 }
 
-func (d *drafter) coverCopy(m *mark, sources map[string]*rule) {
+func coverCopy(d *drafter, m *mark, sources map[string]*rule) {
 	f := m.site.field
 	f.markEqualNumbers()
 	named := m.explained()
 	m.reason = reason{as: policy.Duration, class: numberPattern}
 	matches := []string{""}
 	if !m.isWhole() || m.site.nodes[0].kind == strictjson.String && f.member.view != asTable {
-		matches = []string{m.labelPattern(), m.columnPattern(1), m.columnPattern(0), m.linePattern(nil)}
+		matches = []string{labelPattern(m), columnPattern(m, 1), columnPattern(m, 0), linePattern(m, nil)}
 	}
 	for _, path := range m.paths() {
 		for _, match := range matches {
@@ -143,10 +143,10 @@ func beyondChance(a, b *rule) bool {
 }
 
 // findSame ties together the places whose varying values agree in every run.
-func (d *drafter) findSame() []policy.Same {
+func findSame(d *drafter) []policy.Same {
 	var groups [][]*rule
 	index := map[string]int{}
-	for _, r := range slices.Concat(d.rules, d.firstMentions()) {
+	for _, r := range slices.Concat(d.rules, firstMentions(d)) {
 		if r.as != policy.Duration && r.as != policy.Timestamp && !r.renamed {
 			continue
 		}
@@ -175,14 +175,14 @@ func (d *drafter) findSame() []policy.Same {
 
 // firstMentions gives, for an id that a text repeats, a place that selects it
 // once. The rule's renaming then ties the other mentions to that one.
-func (d *drafter) firstMentions() []*rule {
+func firstMentions(d *drafter) []*rule {
 	var mentions []*rule
 	for _, r := range d.rules {
 		if !r.renamed || r.Match == "" || len(r.marks) < 2 || !allEqual(mapped(r.marks, func(m *mark) string { return m.value(0) })) {
 			continue
 		}
 		m := r.marks[0]
-		c := candidate{path: m.site.path, match: m.linePattern(nil)}
+		c := candidate{path: m.site.path, match: linePattern(m, nil)}
 		if marks := d.selectMarks(m.site.field, c); len(marks) == 1 && marks[0] == m {
 			once := &rule{Place: m.site.field.member.place(c.path), reason: r.reason, marks: marks}
 			once.Match = c.match

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/recheck/recheck/internal/files/tree"
 )
 
@@ -116,26 +113,8 @@ func (c Change) Apply(changed io.Writer, original io.Reader) error {
 		return err
 	}
 	content := io.MultiReader(bytes.NewReader(c.file.payload[:start]), bytes.NewReader(replacement), payload)
-	return Compress(changed, c.file.compression, func(to io.Writer) error {
+	return tree.Compress(changed, c.file.compression, func(to io.Writer) error {
 		_, err := io.Copy(to, content)
 		return err
 	})
-}
-
-// Compress stores what write writes, in a container or as it is.
-func Compress(stored io.Writer, compression tree.Compression, write func(io.Writer) error) error {
-	var compressor io.WriteCloser
-	var err error
-	switch compression {
-	case tree.Gzip:
-		compressor, err = gzip.NewWriterLevel(stored, gzip.BestSpeed)
-	case tree.Zstd:
-		compressor, err = zstd.NewWriter(stored)
-	default:
-		return write(stored)
-	}
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(compressor), compressor.Close())
 }

@@ -15,7 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 // Values are taken from the start of a file, up to these limits.
@@ -35,7 +35,7 @@ var (
 // File is the start of a file of evidence, and the values in it.
 type File struct {
 	compression tree.Compression
-	encoding    document.Encoding
+	encoding    charset.Encoding
 	payload     []byte // as stored, once decompressed
 	text        []byte // without a byte-order mark, and as UTF-8 if it was UTF-16
 	values      []value
@@ -86,7 +86,7 @@ func Read(name string, stored io.Reader) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it cannot be read: %w", err)
 	}
-	f.text, f.encoding, err = document.Decode(f.payload)
+	f.text, f.encoding, err = charset.Decode(f.payload)
 	if err != nil || isBinary(f.payload, f.text) {
 		return nil, ErrBinary
 	}

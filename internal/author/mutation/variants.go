@@ -6,33 +6,27 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 var (
-	// spelledNumber admits what spreadsheets add: a currency, grouped digits, a decimal comma, a percent sign.
-	spelledNumber = lazyregexp.New(`^[-+−(]?(?:\p{Sc} ?)?-?(?:\d+(?:[.,' \x{a0}\x{202f}]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?[ \x{a0}]?[%\p{Sc})]?$`)
-	plainNumber   = lazyregexp.New(`^-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?$`)
-	dottedDate    = lazyregexp.New(`^\d{1,2}\.\d{1,2}\.\d{2}(?:\d{2})?$`)
-	labelName     = lazyregexp.New(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|seed|date|day|year|timestamp|version|schema|nbformat)$)|[a-z]I[dD]$`)
-	plainWord     = lazyregexp.New(`^[\w .-]+$`)
-	digitRun      = lazyregexp.New(`\d+`)
+	plainNumber = lazyregexp.New(`^-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?$`)
+	labelName   = lazyregexp.New(`(?i:^(?:|.*[\W_])(?:id|idx|index|no|key|row|seed|date|day|year|timestamp|version|schema|nbformat)$)|[a-z]I[dD]$`)
+	plainWord   = lazyregexp.New(`^[\w .-]+$`)
+	digitRun    = lazyregexp.New(`\d+`)
 
 	opposites = map[string]string{
 		"true": "false", "false": "true", "True": "False", "False": "True", "TRUE": "FALSE", "FALSE": "TRUE",
 	}
 )
 
-func isNumber(text string) bool {
-	return spelledNumber().MatchString(text) && !dottedDate().MatchString(text)
-}
-
 // kindOf tells what a value is from its text and the name of its column or field.
 func kindOf(text, name string) kind {
 	switch {
 	case opposites[text] != "":
 		return truth
-	case !isNumber(text):
+	case !table.IsNumber(text):
 		return word
 	case labelName().MatchString(name):
 		return label

@@ -15,11 +15,11 @@ import (
 )
 
 // evidence returns the files to probe, sorted, and notes on what stands in for a pin or is left out.
-func evidence(bench *runner.PreparedClaim, c *runner.Claim, globs []string) (files, notes []string, err error) {
+func evidence(prepared *runner.PreparedClaim, c *runner.Claim, globs []string) (files, notes []string, err error) {
 	if len(globs) > 0 {
-		files, err = matching(bench, globs)
+		files, err = matching(prepared, globs)
 	} else {
-		files, notes, err = declared(bench, c)
+		files, notes, err = declared(prepared, c)
 	}
 	if err == nil && len(files) == 0 {
 		err = fmt.Errorf("%s has no pins or inputs to probe; name its evidence with --files", c.ID)
@@ -28,7 +28,7 @@ func evidence(bench *runner.PreparedClaim, c *runner.Claim, globs []string) (fil
 	return slices.Compact(files), notes, err
 }
 
-func declared(bench *runner.PreparedClaim, c *runner.Claim) (files, notes []string, err error) {
+func declared(prepared *runner.PreparedClaim, c *runner.Claim) (files, notes []string, err error) {
 	var places []string
 	for _, input := range c.Inputs {
 		if input.UnpackTo != "" {
@@ -41,7 +41,7 @@ func declared(bench *runner.PreparedClaim, c *runner.Claim) (files, notes []stri
 		places = append(places, pin.Path)
 	}
 	for _, place := range places {
-		found, err := bench.Files(place)
+		found, err := prepared.Files(place)
 		if err != nil {
 			return nil, nil, fmt.Errorf("cannot list %s: %w", place, err)
 		}
@@ -49,7 +49,7 @@ func declared(bench *runner.PreparedClaim, c *runner.Claim) (files, notes []stri
 			part := claimpath.Accepted(place)
 			part.Name = claimpath.Accepted(file).Name
 			if reason := readBeforehand(c.Manifest, part); reason == "" {
-				files = append(files, withMembers(bench, file, part.Inner)...)
+				files = append(files, withMembers(prepared, file, part.Inner)...)
 			} else if note := file + " is not probed: " + reason; !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
@@ -94,13 +94,13 @@ func withFolder(pattern string) []string {
 
 // matching takes each glob as a path from the top of the checkout, or of another of the run's folders.
 // An input may be named without {inputs}.
-func matching(bench *runner.PreparedClaim, globs []string) ([]string, error) {
+func matching(prepared *runner.PreparedClaim, globs []string) ([]string, error) {
 	var all, files []string
 	for _, folder := range []string{claimpath.Checkout, claimpath.Inputs, claimpath.Work, claimpath.Repo} {
 		if folder == claimpath.Repo && !slices.ContainsFunc(globs, func(g string) bool { return strings.HasPrefix(g, folder) }) {
 			continue
 		}
-		found, err := bench.Files(folder)
+		found, err := prepared.Files(folder)
 		if err != nil && folder == claimpath.Repo {
 			return nil, errors.New("{repo} is your clone, which is never changed; a claim that pins a file there gets a copy that can be probed")
 		} else if err != nil {
@@ -113,7 +113,7 @@ func matching(bench *runner.PreparedClaim, globs []string) ([]string, error) {
 		patterns, before := withFolder(outer), len(files)
 		for _, file := range all {
 			if glob.MatchAny(patterns, file) || glob.MatchAny(patterns, strings.TrimPrefix(file, claimpath.Inputs+"/")) {
-				files = append(files, slices.DeleteFunc(withMembers(bench, file, ""), func(member string) bool {
+				files = append(files, slices.DeleteFunc(withMembers(prepared, file, ""), func(member string) bool {
 					_, name, _ := strings.Cut(member, "//")
 					return inner != "" && !glob.MatchAny(withFolder(inner), name)
 				})...)

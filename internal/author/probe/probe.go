@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/author/mutation"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/runner"
 )
 
@@ -70,28 +71,28 @@ func (r *Result) With(outcome Outcome) []Trial {
 
 type prober struct {
 	Options
-	bench  *runner.PreparedClaim
-	result *Result
+	prepared *runner.PreparedClaim
+	result   *Result
 	// file is the position of the file being probed, from 1.
 	file int
 }
 
 // Run probes a claim. If the unchanged claim does not hold, the error is a *runner.ResultError.
 func Run(ctx context.Context, claimRunner *runner.Runner, c *runner.Claim, options Options) (*Result, error) {
-	bench, err := claimRunner.Prepare(ctx, c, options.Status)
+	prepared, err := claimRunner.Prepare(ctx, c, options.Status)
 	if err != nil {
 		return nil, err
 	}
-	defer bench.Close()
-	files, notes, err := evidence(bench, c, options.Files)
+	defer prepared.Close()
+	files, notes, err := evidence(prepared, c, options.Files)
 	if err != nil {
 		return nil, err
 	}
-	if err := bench.Hold(ctx); err != nil {
+	if err := prepared.Hold(ctx); err != nil {
 		return nil, err
 	}
-	p := &prober{Options: options, bench: bench,
-		result: &Result{ID: c.ID, Commit: bench.Commit(), Seed: options.Seed, Files: len(files), Notes: notes}}
+	p := &prober{Options: options, prepared: prepared,
+		result: &Result{ID: c.ID, Commit: prepared.Commit(), Seed: options.Seed, Files: len(files), Notes: notes}}
 	if err := p.probeAll(ctx, files); err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func Run(ctx context.Context, claimRunner *runner.Runner, c *runner.Claim, optio
 
 // confirm makes sure that the failures were owed to the changes, and not to running again.
 func (p *prober) confirm(ctx context.Context) error {
-	err := p.bench.Hold(ctx)
+	err := p.prepared.Hold(ctx)
 	if failed, ok := errors.AsType[*runner.ResultError](err); ok {
 		failed.Result.Next = "it held at first, so it is flaky or keeps state outside its folders; no change counts as noticed"
 	}
@@ -149,10 +150,10 @@ func (p *prober) random(file string) *rand.Rand {
 }
 
 func (p *prober) probeFile(ctx context.Context, file string) error {
-	if err := p.bench.Restore(); err != nil {
+	if err := p.prepared.Restore(); err != nil {
 		return err
 	}
-	onDisk, err := p.bench.Locate(file)
+	onDisk, err := p.prepared.Locate(file)
 	if err != nil {
 		return err
 	}
@@ -178,9 +179,9 @@ func (p *prober) probeFile(ctx context.Context, file string) error {
 	return nil
 }
 
-func (p *prober) try(ctx context.Context, description, file string, change rewrite) error {
+func (p *prober) try(ctx context.Context, description, file string, change tree.Rewrite) error {
 	p.Status(fmt.Sprintf("file %d of %d, %s: %s", p.file, p.result.Files, file, description))
-	outcome, err := p.bench.Try(ctx, editOf(file, change))
+	outcome, err := p.prepared.Try(ctx, editOf(file, change))
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 // committed reads the bytes that the commit stores. Only {repo} is the working tree.
 type committed struct {
 	*pinner
-	bench *runner.PreparedClaim
+	prepared *runner.PreparedClaim
 }
 
 func parse(text string) (claimpath.Path, error) {
@@ -29,13 +29,13 @@ func parse(text string) (claimpath.Path, error) {
 }
 
 func (c *committed) content(ctx context.Context, text string) (pin.Content, error) {
-	onDisk, err := c.bench.Locate(text)
+	onDisk, err := c.prepared.Locate(text)
 	if err != nil {
 		return pin.Content{}, err
 	}
 	content, err := pin.Of(ctx, onDisk)
 	if err != nil {
-		err = fmt.Errorf("cannot pin %s at commit %.12s: %w", text, c.bench.Commit(), err)
+		err = fmt.Errorf("cannot pin %s at commit %.12s: %w", text, c.prepared.Commit(), err)
 	}
 	return content, err
 }
@@ -56,7 +56,7 @@ func (c *committed) digest(ctx context.Context, field digestField) (string, erro
 	case field.key == "sha256":
 		return content.SHA256, nil
 	}
-	onDisk, err := c.bench.Locate(text)
+	onDisk, err := c.prepared.Locate(text)
 	if err != nil {
 		return "", err
 	}
@@ -158,7 +158,7 @@ func (c *committed) noteLostControls(controls []claim.Control) {
 		if control.Mutate == nil {
 			continue
 		}
-		onDisk, err := c.bench.Locate(control.Mutate.File)
+		onDisk, err := c.prepared.Locate(control.Mutate.File)
 		if err != nil {
 			continue
 		}

@@ -108,14 +108,14 @@ func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	if c.Schema == claim.SchemaFlywheel && len(p.Paths) > 0 {
 		return nil, fmt.Errorf("%s has no pins, so only its commit can be refreshed; to add pins, change the schema to %s", c.Schema, claim.SchemaV1)
 	}
-	bench, err := p.lay(ctx, c)
+	prepared, err := p.lay(ctx, c)
 	if err != nil {
 		return nil, asMismatch(err)
 	}
-	defer bench.Close()
-	p.result.Commit = bench.Commit()
+	defer prepared.Close()
+	p.result.Commit = prepared.Commit()
 
-	files := &committed{pinner: p, bench: bench}
+	files := &committed{pinner: p, prepared: prepared}
 	e, changes, err := p.edit(commit, func(d digestField) (string, error) { return files.digest(ctx, d) })
 	if err != nil {
 		return nil, asMismatch(err)

@@ -23,16 +23,16 @@ func (p *plan) agreement() {
 	}
 }
 
-func (p pick) breakRequire(b *bench) {
+func (p pick) breakRequire(b *controlGroup) {
 	r, v := p.list.rule, p.value()
 	b.reject(fmt.Sprintf("require: %s changed, against %s", v, r.name), aimAt(v.doc.name, engine.KindRequire).under(r),
 		func(altered *variant) error {
-			group, _ := twins(v)
+			group, _ := tiedValues(v)
 			return altered.changeOne(group, r)
 		})
 }
 
-func (p pick) breakSame(b *bench) {
+func (p pick) breakSame(b *controlGroup) {
 	r, v := p.list.rule, p.value()
 	b.reject(fmt.Sprintf("same: %s changed alone, against %s", v, r.name), aimAt("", engine.KindSame).under(r),
 		func(altered *variant) error {

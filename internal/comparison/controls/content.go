@@ -9,21 +9,21 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/rule/selector"
-	"github.com/recheck/recheck/policy"
 )
 
 // inventory plans a negative for each member omitted, and one for a file too many.
 func (p *plan) inventory() {
 	for _, name := range sampleFor(&p.sampled, "files", p.members, p.memberLimit()) {
-		p.add(func(b *bench) {
+		p.add(func(b *controlGroup) {
 			b.reject("inventory: "+name+" omitted", aimAt(name, engine.KindMissing), func(v *variant) error {
 				v.change(name).omitted = true
 				return nil
 			})
 		})
 	}
-	p.add(func(b *bench) {
+	p.add(func(b *controlGroup) {
 		extra, err := b.unusedName("")
 		b.reject("inventory: an extra file", aimAt(extra, engine.KindExtra), func(v *variant) error {
 			v.change(extra).stored = fromBytes([]byte("extra\n"))
@@ -51,10 +51,10 @@ func (p *plan) content() {
 		for _, name := range names {
 			switch {
 			case p.isArchive(name):
-				p.add(func(b *bench) { b.archiveContent(name) })
+				p.add(func(b *controlGroup) { b.archiveContent(name) })
 				plan(sampleFor(&p.sampled, name, p.inside[name], maxValues))
-			case p.format(name) != policy.Present:
-				p.add(func(b *bench) { b.fileContent(name, varying) })
+			case !p.isUnread(name):
+				p.add(func(b *controlGroup) { b.fileContent(name, varying) })
 			}
 		}
 	}
@@ -62,11 +62,11 @@ func (p *plan) content() {
 	plan(members)
 }
 
-func (b *bench) archiveContent(archive string) {
+func (b *controlGroup) archiveContent(archive string) {
 	a := aimAt(archive, engine.KindContent)
 	b.reject("content: "+archive+" gains a file", a, func(v *variant) error {
 		extra, err := b.unusedName(archive + "//")
-		if b.format(extra).Base() != policy.Bytes {
+		if b.format(extra).Shape != format.Text {
 			return inapplicable("any new file would have a declared format")
 		}
 		v.change(extra).stored = fromBytes([]byte("extra\n"))
@@ -87,10 +87,10 @@ func (b *bench) archiveContent(archive string) {
 	}
 }
 
-func (b *bench) fileContent(name string, varying []string) {
+func (b *controlGroup) fileContent(name string, varying []string) {
 	label, a := "content: "+name, aimAt(name, engine.KindContent)
 	_, ruled := b.docs[name]
-	if b.format(name).Base() == policy.Bytes && !ruled {
+	if b.format(name).Shape == format.Text && !ruled {
 		b.reject(label+" gains a byte", a, func(v *variant) error { return v.changeStream(name) })
 		return
 	}
@@ -116,7 +116,7 @@ func (b *bench) fileContent(name string, varying []string) {
 	}
 	for _, field := range sampleFor(&b.sampled, "look-alikes in "+name, d.lookAlikes(varying), maxValues) {
 		b.reject(fmt.Sprintf("look-alike: %s changed", field), a, func(v *variant) error {
-			group, _ := twins(field)
+			group, _ := tiedValues(field)
 			return v.changeOne(group, nil)
 		})
 	}
@@ -150,7 +150,7 @@ func (d *doc) lookAlikes(names []string) []*value {
 	mayHold := bytes.Contains(d.text, []byte(`\u`)) || slices.ContainsFunc(names, func(name string) bool {
 		return bytes.Contains(d.text, []byte(quote(name)[1:]))
 	})
-	if len(names) == 0 || !mayHold || d.format == policy.NPY {
+	if len(names) == 0 || !mayHold {
 		return nil
 	}
 	var fields []*value
@@ -171,28 +171,25 @@ func (v *value) isFree() bool { return !v.site().touches((*rule).claims) && !v.n
 // changeMeaning changes something that no rule masks, as late in the file as it
 // can, since that shows that all of it was read.
 func (v *variant) changeMeaning(d *doc) error {
-	if d.root == nil && d.format != policy.CSV {
+	if d.format.Shape == format.Text {
 		return v.edit(d.gainByte())
 	}
-	if len(d.lists) == 0 && d.root != nil && d.format != policy.NPY {
+	if len(d.lists) == 0 && d.root != nil {
 		return v.edit(d.changeLast())
 	}
 	for leaf := range d.freeLeaves() {
-		if group, _ := twins(leaf); v.changeOne(group, nil) == nil {
+		if group, _ := tiedValues(leaf); v.changeOne(group, nil) == nil {
 			return nil
 		}
 	}
-	switch d.format {
-	case policy.NPY:
-		return v.changeStream(d.name)
-	case policy.CSV:
+	if d.format.Shape == format.Table {
 		return v.edit(d.gainRow())
 	}
 	container := d.roomToGrow()
 	if container == nil {
 		return inapplicable("rules mask or fix all of it")
 	}
-	group, _ := twins(container)
+	group, _ := tiedValues(container)
 	if key := d.keyToRename(container.node); key != nil && len(group) == 1 {
 		return v.edit(key.renameKey(key.step.Name + "+"))
 	}

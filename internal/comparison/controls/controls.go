@@ -47,11 +47,11 @@ func Run(ctx context.Context, session *engine.Session, report *engine.Report, pr
 	p.unread()
 	p.syntax()
 	p.positives()
-	benches, err := p.run(ctx, progress)
+	groups, err := p.run(ctx, progress)
 	if err != nil {
 		return err
 	}
-	report.Controls = tally(benches, p.sampled)
+	report.Controls = tally(groups, p.sampled)
 	if slices.ContainsFunc(report.Controls.List, func(c engine.Control) bool { return c.Outcome == misbehaved }) {
 		report.Verdict = engine.Unproven
 	}
@@ -61,14 +61,14 @@ func Run(ctx context.Context, session *engine.Session, report *engine.Report, pr
 // A plan is the controls to run, in groups that share what they load.
 type plan struct {
 	*evidence
-	groups  []func(*bench)
+	groups  []func(*controlGroup)
 	sampled []string
 }
 
-func (p *plan) add(group func(*bench)) { p.groups = append(p.groups, group) }
+func (p *plan) add(group func(*controlGroup)) { p.groups = append(p.groups, group) }
 
-func (p *plan) run(ctx context.Context, progress func(engine.Progress)) ([]bench, error) {
-	benches := make([]bench, len(p.groups))
+func (p *plan) run(ctx context.Context, progress func(engine.Progress)) ([]controlGroup, error) {
+	groups := make([]controlGroup, len(p.groups))
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
 	var mu sync.Mutex
@@ -78,24 +78,24 @@ func (p *plan) run(ctx context.Context, progress func(engine.Progress)) ([]bench
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			benches[i] = bench{evidence: p.evidence, ctx: ctx}
-			group(&benches[i])
+			groups[i] = controlGroup{evidence: p.evidence}
+			group(&groups[i])
 			if progress != nil {
 				mu.Lock()
 				defer mu.Unlock()
 				done++
 				progress(engine.Progress{Stage: "controls", Done: done, Total: len(p.groups)})
 			}
-			return benches[i].err
+			return groups[i].err
 		})
 	}
-	return benches, workers.Wait()
+	return groups, workers.Wait()
 }
 
-func tally(benches []bench, sampled []string) *engine.Controls {
+func tally(groups []controlGroup, sampled []string) *engine.Controls {
 	all := &engine.Controls{Sampled: sampled}
 	meaningTried := false
-	for _, b := range benches {
+	for _, b := range groups {
 		all.List = append(all.List, b.results...)
 		all.Sampled = append(all.Sampled, b.sampled...)
 		meaningTried = meaningTried || b.meaningTried
@@ -117,7 +117,7 @@ func tally(benches []bench, sampled []string) *engine.Controls {
 
 // unread lists a rule's controls as not applicable where its file is too large.
 func (p *plan) unread() {
-	p.add(func(b *bench) {
+	p.add(func(b *controlGroup) {
 		for _, r := range p.rules {
 			if r.unread != "" {
 				b.record(engine.Control{Label: fmt.Sprintf("%s: the values in %s", r.name, r.unread), Want: "reject"}, errTooLarge)

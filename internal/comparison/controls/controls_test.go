@@ -108,7 +108,7 @@ func TestKeysAreContentWhereEveryValueVaries(t *testing.T) {
 
 func TestARepackedZipKeepsABackslashInAName(t *testing.T) {
 	var packed bytes.Buffer
-	if err := writeZip(&packed, []entry{{name: `a\b`, stored: fromBytes([]byte("1"))}}); err != nil {
+	if err := writeArchive(&packed, tree.Zip, []entry{{name: `a\b`, stored: fromBytes([]byte("1"))}}); err != nil {
 		t.Fatal(err)
 	}
 	listed, err := tree.FromArchive(fromBytes(packed.Bytes()), tree.Zip, tree.Limits{})

@@ -7,13 +7,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/recheck/recheck/internal/format/notebook"
-	"github.com/recheck/recheck/internal/format/npy"
+	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/table"
-	"github.com/recheck/recheck/internal/rule/selector"
-	"github.com/recheck/recheck/internal/text/document"
-	"github.com/recheck/recheck/policy"
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 // How much text is held in memory. A larger file gets its change of content as a stream.
@@ -27,13 +25,13 @@ const maxSelected = 300_000
 
 const errTooLarge = inapplicable("the file is too large to alter in memory")
 
-// A doc is a file as the text that its rules see: UTF-8 for JSON and CSV, a
-// notebook with its streams joined, and an array as JSON.
+// A doc is a file as the text that its rules see: its format's view.
 type doc struct {
 	name   string
-	format policy.Format
+	format *format.Format
 	text   []byte
-	encode func(text []byte) (payload []byte, err error) // nil if the text will do
+	// prefix goes before the text, to make it a payload that the engine reads as this format.
+	prefix string
 
 	root      *node // unless it is text or CSV
 	header    []string
@@ -67,7 +65,7 @@ func (d *doc) column(name string) []*value {
 	return cells
 }
 
-func (d *doc) isLines() bool { return d.format.Base() == policy.JSONL }
+func (d *doc) isLines() bool { return d.format.Lines }
 
 // relay lays out an edited JSON text anew.
 func (d *doc) relay(text []byte) []byte {
@@ -92,12 +90,8 @@ func (e *evidence) loadInto(buffer *bytes.Buffer, name string) (*doc, error) {
 
 func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, error) {
 	d := &doc{name: name, format: e.format(name)}
-	payload := e.originalPayload(name)
-	if d.format == policy.NPY {
-		payload = through(payload, func(r io.Reader) (io.Reader, error) { return npy.NewReader(r, true), nil })
-	}
 	var err error
-	d.text, err = readAtMost(buffer, payload, limit)
+	d.text, err = readAtMost(buffer, e.originalView(name), limit)
 	if err == nil {
 		err = d.parse(e.columns[name])
 	}
@@ -116,49 +110,26 @@ func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func (d *doc) parse(columns []string) (err error) {
-	switch d.format.Base() {
-	case policy.JSON, policy.JSONL, policy.Notebook, policy.CSV:
-		d.text, _, err = document.Decode(d.text)
-		if err != nil {
-			return err
-		}
-	case policy.NPY:
-		d.encode = encodeArray
-	case policy.Bytes:
-		const mark = "\uFEFF" // belongs to the file, and not to its first line
-		if text, marked := bytes.CutPrefix(d.text, []byte(mark)); marked {
-			d.text, d.encode = text, func(text []byte) ([]byte, error) { return append([]byte(mark), text...), nil }
-		}
+func (d *doc) parse(columns []string) error {
+	if !d.format.Native {
+		d.prefix = engine.ViewMarker
 	}
-	switch d.format {
-	case policy.CSV:
+	switch d.format.Shape {
+	case format.Table:
 		return d.parseTable(columns)
-	case policy.Notebook:
-		d.text, err = notebook.Join(d.text, anyJSON())
-		if err != nil {
-			return err
-		}
-	}
-	if d.format.HasPaths() {
+	case format.Values:
 		d.root = d.newRoot()
+	default:
+		// A byte-order mark belongs to the file, and not to its first line.
+		if text, marked := bytes.CutPrefix(d.text, []byte(charset.Mark)); marked {
+			d.text, d.prefix = text, d.prefix+charset.Mark
+		}
 	}
 	return nil
 }
 
 // anyJSON admits whatever the comparison did.
 func anyJSON() strictjson.Options { return strictjson.Options{NaN: true} }
-
-func encodeArray(view []byte) ([]byte, error) {
-	payload, err := npy.Encode(view)
-	if err == nil {
-		_, err = io.Copy(io.Discard, npy.NewReader(bytes.NewReader(payload), false))
-	}
-	if err != nil {
-		return nil, inapplicable("an array cannot hold it")
-	}
-	return payload, nil
-}
 
 func (d *doc) parseTable(columns []string) error {
 	reader := table.NewReader(bytes.NewReader(d.text), columns, len(d.text)+1)
@@ -187,36 +158,4 @@ func (d *doc) parseTable(columns []string) error {
 		d.rows, cells = append(d.rows, r), cells+len(r.cells)
 	}
 	return errTooLarge
-}
-
-// asStored returns the value that a number of an array takes once it is rounded
-// to the dtype, or "" if the dtype cannot hold it. Elsewhere it returns text.
-func (v *value) asStored(text string) string {
-	if v.doc.format != policy.NPY {
-		return text
-	}
-	item, path := text, v.node.path()
-	switch {
-	case len(path) < 2 || path[0].Name != "data":
-		return ""
-	case len(path) == 3:
-		item = "[" + text + ",0]" // a part of a complex number
-	case v.kind() == '"':
-		item = quote(text)
-	}
-	dtype := v.doc.root.child(selector.Key("dtype")).raw()
-	payload, err := npy.Encode(fmt.Appendf(nil, `{"dtype":%s,"shape":[1],"data":[%s]}`, dtype, item))
-	if err != nil {
-		return ""
-	}
-	stored := &doc{}
-	stored.text, err = npy.Decode(payload)
-	if err != nil {
-		return ""
-	}
-	n := stored.newRoot().child(path[0])
-	for n.isContainer() {
-		n = n.child(selector.Item(0))
-	}
-	return n.value().text
 }

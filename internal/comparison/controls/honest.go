@@ -95,7 +95,7 @@ func (r renamer) tied(v *value) (group []*value, free bool) {
 	group = []*value{v}
 	seen, renamed := map[site]bool{v.site(): true}, map[*mask]bool{}
 	for i := 0; i < len(group); i++ {
-		others, exact := twins(group[i])
+		others, exact := tiedValues(group[i])
 		masks := group[i].masks()
 		if !exact || len(masks) == 0 || r.isFrozen(group[i]) {
 			return group, false
@@ -121,7 +121,6 @@ func (r renamer) tied(v *value) (group []*value, free bool) {
 func (r renamer) change(group []*value, m *mask) bool {
 	first := group[0]
 	for _, text := range append(m.nearEdge(first), first.others()...) {
-		text = first.asStored(text)
 		refuses := func(v *value) bool {
 			return !v.canTake(text) || slices.ContainsFunc(v.masks(), func(m *mask) bool {
 				_, taken := r.tokens[m][text]

@@ -2,9 +2,12 @@ package controls
 
 import (
 	"bytes"
+	"errors"
 	"iter"
+	"math"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/recheck/recheck/internal/format/strictjson"
@@ -67,32 +70,40 @@ func (n *node) separator() string {
 	return ","
 }
 
+var (
+	scanners   = sync.Pool{New: func() any { return new(strictjson.Scanner) }}
+	errStopped = errors.New("no more children are wanted")
+)
+
 // each yields the children without keeping them.
 func (n *node) each() iter.Seq[*node] {
 	return func(yield func(*node) bool) {
 		if !n.isContainer() {
 			return
 		}
-		text, at, isObject := n.doc.text, 0, n.kind() == '{'
-		if !n.isLines() {
-			text, at = text[:n.end-1], n.start+1
+		scanner := scanners.Get().(*strictjson.Scanner)
+		defer scanners.Put(scanner)
+		scanner.ResetBytes(n.raw(), strictjson.Options{Lines: n.isLines(), NaN: true, Duplicates: true, MaxDepth: math.MaxInt32})
+		offset := func() int { return n.start + int(scanner.Mark().Offset) }
+		previousEnd := n.start + 1
+		child := func(step selector.Step) error {
+			c := &node{doc: n.doc, parent: n, step: step, start: skipAny(n.doc.text, offset(), jsonSpace)}
+			c.keyStart = c.start
+			if step.Kind == selector.Name {
+				c.keyStart = skipAny(n.doc.text, previousEnd, jsonSpace+",")
+			}
+			err := scanner.Skip()
+			c.end, previousEnd = offset(), offset()
+			if err == nil && !yield(c) {
+				return errStopped
+			}
+			return err
 		}
-		for index := 0; ; index++ {
-			at = skipAny(text, at, jsonSpace+",")
-			if at >= len(text) {
-				return
-			}
-			child := &node{doc: n.doc, parent: n, step: selector.Item(index), keyStart: at}
-			if isObject {
-				keyEnd := stringEnd(text, at)
-				child.step = selector.Key(unquote(text[at:keyEnd]))
-				at = skipAny(text, keyEnd, jsonSpace+":")
-			}
-			child.start, child.end = at, valueEnd(text, at)
-			at = child.end
-			if !yield(child) {
-				return
-			}
+		// The text is valid, so the only error is errStopped.
+		if n.kind() == '{' {
+			_ = scanner.Object(func(key []byte) error { return child(selector.Key(string(key))) })
+		} else {
+			_ = scanner.Array(func(index int) error { return child(selector.Item(index)) })
 		}
 	}
 }
@@ -179,41 +190,6 @@ func (n *node) path() selector.Path {
 	}
 	slices.Reverse(path)
 	return path
-}
-
-func stringEnd(text []byte, at int) int {
-	for at++; at < len(text) && text[at] != '"'; at++ {
-		if text[at] == '\\' {
-			at++
-		}
-	}
-	return min(at+1, len(text))
-}
-
-func valueEnd(text []byte, at int) int {
-	switch text[at] {
-	case '"':
-		return stringEnd(text, at)
-	case '{', '[':
-		for depth := 0; at < len(text); at++ {
-			switch text[at] {
-			case '"':
-				at = stringEnd(text, at) - 1
-			case '{', '[':
-				depth++
-			case '}', ']':
-				depth--
-				if depth == 0 {
-					return at + 1
-				}
-			}
-		}
-		return len(text)
-	}
-	for at++; at < len(text) && strings.IndexByte(jsonSpace+",]}", text[at]) < 0; {
-		at++
-	}
-	return at
 }
 
 func unquote(quoted []byte) string { return string(strictjson.AppendText(nil, quoted)) }

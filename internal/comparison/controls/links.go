@@ -1,6 +1,7 @@
 package controls
 
 import (
+	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -36,11 +37,11 @@ type digest struct {
 	encoding  policy.Encoding
 }
 
-func (e *evidence) findLinks(r *rule) error {
+func (s *surveyor) findLinks(r *rule) error {
 	for _, p := range r.picks() {
-		find := e.findLink
+		find := s.findLink
 		if r.role != nil {
-			find = e.findRoles
+			find = s.findRoles
 		}
 		if err := find(p); err != nil {
 			return fmt.Errorf("%s: %s: %w", r.name, p.value(), err)
@@ -49,13 +50,13 @@ func (e *evidence) findLinks(r *rule) error {
 	return nil
 }
 
-func (e *evidence) addLink(l *link) {
-	e.links[l.rule] = append(e.links[l.rule], l)
-	e.linksTo[l.target] = append(e.linksTo[l.target], l)
-	e.linkAt[l.value.site()] = l
+func (s *surveyor) addLink(l *link) {
+	s.links[l.rule] = append(s.links[l.rule], l)
+	s.linksTo[l.target] = append(s.linksTo[l.target], l)
+	s.linkAt[l.value.site()] = l
 }
 
-func (e *evidence) findLink(p pick) error {
+func (s *surveyor) findLink(p pick) error {
 	r, v := p.list.rule, p.value()
 	pattern, err := template.Parse(r.link.Target)
 	if err != nil {
@@ -77,11 +78,11 @@ func (e *evidence) findLink(p pick) error {
 	for strings.HasPrefix(target, "./") {
 		target = target[2:]
 	}
-	e.addLink(&link{rule: r, value: v, target: target, digest: digest{r.link.Digest, r.link.Encoding}, rebind: r.link.Rebind})
+	s.addLink(&link{rule: r, value: v, target: target, digest: digest{r.link.Digest, r.link.Encoding}, rebind: r.link.Rebind})
 	return err
 }
 
-func (e *evidence) findRoles(p pick) error {
+func (s *surveyor) findRoles(p pick) error {
 	r := p.list.rule
 	members := map[string]*node{}
 	for child := range p.value().node.each() {
@@ -95,7 +96,7 @@ func (e *evidence) findRoles(p pick) error {
 		if err != nil {
 			return err
 		}
-		filled := fillRoots(key, e.session.Roots())
+		filled := fillRoots(key, s.session.Roots())
 		member := members[filled]
 		if member == nil {
 			member = members[forwardSlashes(filled)]
@@ -103,7 +104,7 @@ func (e *evidence) findRoles(p pick) error {
 		if member == nil {
 			return fmt.Errorf("there is no key %q", filled)
 		}
-		e.addLink(&link{rule: r, value: member.value(), target: r.role.Keys[text], rebind: r.role.Rebind, key: key})
+		s.addLink(&link{rule: r, value: member.value(), target: r.role.Keys[text], rebind: r.role.Rebind, key: key})
 	}
 	return nil
 }
@@ -112,35 +113,35 @@ func forwardSlashes(path string) string { return strings.ReplaceAll(path, `\`, "
 
 // renameKey returns the edit that gives an object's member another key.
 func (n *node) renameKey(key string) edit {
-	return edit{n.doc, n.keyStart, stringEnd(n.doc.text, n.keyStart), quote(key)}
+	return edit{n.doc, n.keyStart, bytes.LastIndexByte(n.doc.text[:n.start], '"') + 1, quote(key)}
 }
 
 // pinTargets finds the files whose bytes an honest run cannot change, because
 // some digest of them is fixed.
-func (e *evidence) pinTargets() {
-	for target, links := range e.linksTo {
-		e.pinned[target] = slices.ContainsFunc(links, e.isFixed)
+func (s *surveyor) pinTargets() {
+	for target, links := range s.linksTo {
+		s.pinned[target] = slices.ContainsFunc(links, s.isFixed)
 	}
 	for again := true; again; {
 		again = false
-		for target, links := range e.linksTo {
-			if !e.pinned[target] && slices.ContainsFunc(links, func(l *link) bool { return e.isPinned(l.value.doc.name) }) {
-				e.pinned[target], again = true, true
+		for target, links := range s.linksTo {
+			if !s.pinned[target] && slices.ContainsFunc(links, func(l *link) bool { return s.isPinned(l.value.doc.name) }) {
+				s.pinned[target], again = true, true
 			}
 		}
 	}
 }
 
 // isFixed reports whether a digest, or a copy of it, must stay as it is.
-func (e *evidence) isFixed(l *link) bool {
+func (s *surveyor) isFixed(l *link) bool {
 	if !l.rebind {
 		return true
 	}
-	group, exact := twins(l.value)
-	return !exact || slices.ContainsFunc(group, func(twin *value) bool {
-		other := e.linkAt[twin.site()]
-		return other == nil || other.target != l.target || twin.namesTarget() ||
-			twin.site().touches(func(r *rule) bool { return r.require != nil })
+	group, exact := tiedValues(l.value)
+	return !exact || slices.ContainsFunc(group, func(tied *value) bool {
+		other := s.linkAt[tied.site()]
+		return other == nil || other.target != l.target || tied.namesTarget() ||
+			tied.site().touches(func(r *rule) bool { return r.require != nil })
 	})
 }
 
@@ -260,14 +261,14 @@ func (p *plan) bindings() {
 	}
 }
 
-func (l *link) negatives(b *bench) {
+func (l *link) negatives(b *controlGroup) {
 	kind, noun := engine.KindLink, "link"
 	if l.rule.role != nil {
 		kind, noun = engine.KindRole, "role"
 	}
 	a := aimAt(l.value.doc.name, kind).under(l.rule)
 	stale := func(v *variant) error {
-		group, _ := twins(l.value)
+		group, _ := tiedValues(l.value)
 		return v.changeOne(group, l.rule)
 	}
 	b.reject(fmt.Sprintf("%s: %s stale", noun, l.value), a, stale)

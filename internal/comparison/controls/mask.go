@@ -78,7 +78,7 @@ func wrongTexts(v *value) []string {
 
 // nearEdge returns numbers about the edge of the tolerance, on either side of it.
 // Those that are written as finely as they can be come first, and then those
-// written as v is, since a pattern or a dtype may admit no others.
+// written as v is, since a pattern may admit no others.
 func (m *mask) nearEdge(v *value) []string {
 	reference, ok := ratOf(string(v.number(v.text)))
 	if m.tolerance == nil || !ok {
@@ -100,10 +100,6 @@ func (m *mask) nearEdge(v *value) []string {
 	}
 	for _, places := range []int{exact + 1, written} {
 		around(new(big.Rat).SetFrac(big.NewInt(1), new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(places)), nil)), places)
-	}
-	// One step of a float of each width.
-	for _, bits := range []int{52, 23, 10} {
-		around(new(big.Rat).Mul(edge, big.NewRat(1, 1<<bits)), exact+bits)
 	}
 	if v.doc.semicolon && strings.Contains(v.text, ",") {
 		for i := range near {

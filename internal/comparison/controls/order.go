@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/policy"
@@ -23,13 +24,15 @@ func (p *plan) order() {
 		case r.is(policy.Length):
 			picks, _ := sample(r.picks(), maxValues)
 			for _, chosen := range picks {
-				p.add(func(b *bench) { b.accept(fmt.Sprintf("length: %s gains an element", chosen.value()), chosen.lengthen) })
+				p.add(func(b *controlGroup) {
+					b.accept(fmt.Sprintf("length: %s gains an element", chosen.value()), chosen.lengthen)
+				})
 			}
 		}
 	}
 }
 
-func (p pick) orderControls(b *bench) {
+func (p pick) orderControls(b *controlGroup) {
 	whole, by := p.value(), p.list.rule.unordered.By
 	label := "unordered: " + whole.doc.name
 	if whole.node != nil {
@@ -64,7 +67,7 @@ func (v *value) elements() []*value {
 	switch d, at := v.doc, 0; {
 	case v.node != nil:
 		v.node.each()(func(child *node) bool { return add(child.value()) })
-	case d.format == policy.CSV:
+	case d.format.Shape == format.Table:
 		slices.Values(d.rows)(func(r *row) bool { return add(r.whole) })
 	default:
 		for line := range bytes.Lines(d.text) {

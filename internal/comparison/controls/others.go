@@ -67,7 +67,7 @@ func (v *value) number(text string) []byte {
 
 // canTake reports whether text can be written in the value's place, and means something else.
 func (v *value) canTake(text string) bool {
-	if text == "" || text == v.text || v.isContainer() || v.asStored(text) != text || decimal.Equal(v.number(text), v.number(v.text)) {
+	if text == "" || text == v.text || v.isContainer() || decimal.Equal(v.number(text), v.number(v.text)) {
 		return false
 	}
 	if v.kind() != '"' {
@@ -78,24 +78,23 @@ func (v *value) canTake(text string) bool {
 		!strings.ContainsAny(text, ",\t\"")
 }
 
-// changeOne gives the first value of a group another meaning, and its twins the
+// changeOne gives the first value of a group another meaning, and its copies the
 // same if they can take it. The patterns of the rule, or else of all rules, select
 // the same as before.
 func (v *variant) changeOne(group []*value, r *rule) error {
 	first := group[0]
 	if first.isContainer() {
 		edits := make([]edit, len(group))
-		for i, twin := range group {
-			edits[i] = twin.node.grow()
+		for i, tied := range group {
+			edits[i] = tied.node.grow()
 		}
 		return v.edit(edits...)
 	}
 	for _, text := range first.others() {
-		text = first.asStored(text)
 		if !first.canTake(text) {
 			continue
 		}
-		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(twin *value) bool { return !twin.canTake(text) }), text)
+		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(tied *value) bool { return !tied.canTake(text) }), text)
 		if r == nil && v.fits(edits) || r != nil && r.keeps(edits) {
 			return v.edit(edits...)
 		}

@@ -2,11 +2,10 @@ package controls
 
 import (
 	"archive/tar"
-	"archive/zip"
+	"bufio"
 	"bytes"
-	"encoding/binary"
+	"cmp"
 	"errors"
-	"hash/crc32"
 	"io"
 	"maps"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/policy"
 )
 
 // A source gives the same bytes each time it is opened.
@@ -48,6 +46,9 @@ func through(s source, wrap func(io.Reader) (io.Reader, error)) source {
 		if err != nil {
 			return nil, errors.Join(err, r.Close())
 		}
+		if closer, ok := wrapped.(io.Closer); ok {
+			return readCloser{wrapped, func() error { return errors.Join(closer.Close(), r.Close()) }}, nil
+		}
 		return readCloser{wrapped, r.Close}, nil
 	}
 }
@@ -69,78 +70,17 @@ func copyFrom(w io.Writer, s source) (int64, error) {
 	return io.Copy(w, r)
 }
 
-// packed wraps a payload in a container. The blocks are left uncompressed, which
-// costs next to nothing to write and to read.
+// packed wraps a payload in a container.
 func packed(compression tree.Compression, payload source) source {
 	if compression == tree.Uncompressed {
 		return payload
 	}
-	return through(payload, func(r io.Reader) (io.Reader, error) {
-		f := &framer{payload: r, gzip: compression == tree.Gzip, pending: []byte(zstdHeader)}
-		if f.gzip {
-			f.pending = []byte(gzipHeader)
-		}
-		return f, nil
+	return fromWriter(func(stored io.Writer) error {
+		return tree.Compress(stored, compression, func(w io.Writer) error {
+			_, err := copyFrom(w, payload)
+			return err
+		})
 	})
-}
-
-const (
-	gzipHeader = "\x1f\x8b\x08\x08\x01\x00\x00\x00\x00\xffcontrol\x00" // RFC 1952, with a time and a name
-	zstdHeader = "\x28\xb5\x2f\xfd\x00\x38"                            // RFC 8878, with a window of 128 KiB
-	blockSize  = 1<<16 - 1
-)
-
-// A framer reads a payload as the stored blocks of gzip, or the raw blocks of zstd.
-type framer struct {
-	payload io.Reader
-	gzip    bool
-
-	block, pending []byte
-	crc, size      uint32
-	done           bool
-}
-
-func (f *framer) Read(p []byte) (int, error) {
-	if len(f.pending) == 0 {
-		if f.done {
-			return 0, io.EOF
-		}
-		if err := f.next(); err != nil {
-			return 0, err
-		}
-	}
-	n := copy(p, f.pending)
-	f.pending = f.pending[n:]
-	return n, nil
-}
-
-func (f *framer) next() error {
-	const head, trailer = 5, 8
-	if f.block == nil {
-		f.block = make([]byte, head+blockSize+trailer)
-	}
-	n, err := io.ReadFull(f.payload, f.block[head:head+blockSize])
-	// Compared as they are: a damaged stream's error may wrap one of the two.
-	f.done = err == io.EOF || err == io.ErrUnexpectedEOF
-	if err != nil && !f.done {
-		return err
-	}
-	var last byte
-	if f.done {
-		last = 1
-	}
-	f.pending = f.block[:head+n]
-	if !f.gzip {
-		f.pending = f.pending[head-3:]
-		f.pending[0], f.pending[1], f.pending[2] = byte(n<<3)|last, byte(n>>5), byte(n>>13)
-		return nil
-	}
-	copy(f.pending, []byte{last, byte(n), byte(n >> 8), ^byte(n), ^byte(n >> 8)})
-	f.crc, f.size = crc32.Update(f.crc, crc32.IEEETable, f.pending[head:]), f.size+uint32(n)
-	if f.done {
-		f.pending = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(f.pending, f.crc), f.size)
-	}
-	return nil
 }
 
 // An entry is a file on its way into an archive.
@@ -177,18 +117,17 @@ func (v *variant) rebuild(archive string) (source, error) {
 			entries = append(entries, entries[len(entries)-1])
 		}
 	}
-	write := writeTar
-	if v.format(archive) == policy.Zip {
-		write = writeZip
-	}
-	return fromWriter(func(w io.Writer) error { return write(w, entries) }), nil
+	return fromWriter(func(w io.Writer) error { return writeArchive(w, v.format(archive).Container, entries) }), nil
 }
 
 func fromWriter(write func(io.Writer) error) source {
 	return func() (io.ReadCloser, error) {
 		r, w := io.Pipe()
 		var writer sync.WaitGroup
-		writer.Go(func() { w.CloseWithError(write(w)) })
+		writer.Go(func() {
+			buffered := bufio.NewWriterSize(w, 16<<10) // Each write to a pipe waits for its reader.
+			w.CloseWithError(cmp.Or(write(buffered), buffered.Flush()))
+		})
 		return readCloser{r, func() error {
 			defer writer.Wait() // what it reads may be reused once this returns
 			return r.Close()
@@ -196,32 +135,17 @@ func fromWriter(write func(io.Writer) error) source {
 	}
 }
 
-func archiveTime() time.Time { return time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC) }
-
-func writeTar(w io.Writer, entries []entry) error {
-	archive := tar.NewWriter(w)
+func writeArchive(w io.Writer, container tree.Format, entries []entry) error {
+	packer := tree.NewPacker(w, container)
 	for _, e := range entries {
-		if err := archive.WriteHeader(&tar.Header{Name: e.name, Size: e.size, Mode: 0o400, Uid: 7, ModTime: archiveTime()}); err != nil {
-			return err
-		}
-		if _, err := copyFrom(archive, e.stored); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
-}
-
-func writeZip(w io.Writer, entries []entry) error {
-	archive := zip.NewWriter(w)
-	for _, e := range entries {
-		const unix = 3 << 8 // from any other system, a backslash in a name would be a slash
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: e.name, Modified: archiveTime(), CreatorVersion: unix})
+		content, err := e.stored()
 		if err != nil {
 			return err
 		}
-		if _, err := copyFrom(file, e.stored); err != nil {
+		header := &tar.Header{Name: e.name, Size: e.size, Mode: 0o400, Uid: 7, ModTime: time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC)}
+		if err := errors.Join(packer.Add(header, content), content.Close()); err != nil {
 			return err
 		}
 	}
-	return archive.Close()
+	return packer.Close()
 }

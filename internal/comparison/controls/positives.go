@@ -1,45 +1,44 @@
 package controls
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/policy"
 )
 
-// A liberty is something that an honest run may do differently.
-type liberty struct {
+// An honestChange is something that an honest run may do differently.
+type honestChange struct {
 	label string
 	build builder
 }
 
-// positives plans a control for each liberty, and one for all of them at once.
+// positives plans a control for each honest change, and one for all of them at once.
 func (p *plan) positives() {
-	p.add(func(b *bench) { b.accept("the reference itself", func(*variant) error { return nil }) })
-	liberties := slices.Concat(p.reboundTargets(), []liberty{
+	p.add(func(b *controlGroup) { b.accept("the reference itself", func(*variant) error { return nil }) })
+	changes := slices.Concat(p.reboundTargets(), []honestChange{
 		{"the roots moved", (*variant).moveRoots},
 		{"every varying value changed", (*variant).changeVarying},
 	}, p.restylings(), p.uncompared())
-	for _, l := range liberties {
-		p.add(func(b *bench) { b.accept(l.label, b.all(l)) })
+	for _, l := range changes {
+		p.add(func(b *controlGroup) { b.accept(l.label, b.all(l)) })
 	}
-	p.add(func(b *bench) { b.accept("all of these at once", b.all(liberties...)) })
+	p.add(func(b *controlGroup) { b.accept("all of these at once", b.all(changes...)) })
 }
 
-// all takes each liberty that applies.
-func (e *evidence) all(liberties ...liberty) builder {
+// all takes each honest change that applies.
+func (e *evidence) all(changes ...honestChange) builder {
 	return func(v *variant) error {
 		if err := e.complete(); err != nil {
 			return err
 		}
 		var why error
 		taken := false
-		for _, l := range liberties {
+		for _, l := range changes {
 			why = l.build(v)
 			if why != nil && !errors.As(why, new(inapplicable)) {
 				return why
@@ -49,7 +48,7 @@ func (e *evidence) all(liberties ...liberty) builder {
 		if taken {
 			return nil
 		}
-		if len(liberties) > 1 {
+		if len(changes) > 1 {
 			return inapplicable("none of them applies")
 		}
 		return why
@@ -67,7 +66,7 @@ func (e *evidence) complete() error {
 	return nil
 }
 
-func (p *plan) reboundTargets() []liberty {
+func (p *plan) reboundTargets() []honestChange {
 	var targets []string
 	for _, target := range slices.Sorted(maps.Keys(p.linksTo)) {
 		if slices.ContainsFunc(p.linksTo[target], func(l *link) bool { return l.rebind }) {
@@ -75,15 +74,15 @@ func (p *plan) reboundTargets() []liberty {
 		}
 	}
 	if len(targets) == 0 {
-		return []liberty{{"a rebound target laid out anew", func(*variant) error { return inapplicable("no link has rebind") }}}
+		return []honestChange{{"a rebound target laid out anew", func(*variant) error { return inapplicable("no link has rebind") }}}
 	}
-	var liberties []liberty
+	var changes []honestChange
 	for _, target := range sampleFor(&p.sampled, "rebound targets", targets, maxValues) {
-		liberties = append(liberties, liberty{target + " laid out anew, with its links repaired", func(v *variant) error {
+		changes = append(changes, honestChange{target + " laid out anew, with its links repaired", func(v *variant) error {
 			return v.layOut(target)
 		}})
 	}
-	return liberties
+	return changes
 }
 
 // layOut gives a file other bytes of the same meaning.
@@ -101,13 +100,13 @@ func (v *variant) layOut(name string) error {
 			return err
 		}
 	}
-	switch format := v.format(name); {
+	switch f := v.format(name); {
 	case v.isCompressed(name) || v.isArchive(name):
 		v.change(name)
 		return nil
-	case format == policy.BytesEOL:
+	case f.AnyLineEnd:
 		return editing(switchLineEnd)(v, name)
-	case format == policy.CSV:
+	case f.Shape == format.Table:
 		return editing(quoteCell)(v, name)
 	}
 	return inapplicable("its meaning has only one layout")
@@ -126,55 +125,52 @@ func quoteCell(d *doc) (edit, bool) {
 }
 
 // restylings returns, for each way to write a file anew, that of the smallest file it suits.
-func (p *plan) restylings() []liberty {
+func (p *plan) restylings() []honestChange {
 	repack := func(v *variant, name string) error {
 		v.change(name)
 		return nil
 	}
-	var liberties []liberty
-	for i, style := range []struct {
+	type restyle struct {
 		label string
 		suits func(string) bool
 		build func(*variant, string) error
-	}{
+	}
+	styles := []restyle{
 		{"recompressed", p.isCompressed, repack},
 		{"packed anew", p.isArchive, repack},
 		{"in another layout", p.isJSON, (*variant).layOut},
-		{"with another line end", p.hasFormat(policy.BytesEOL), editing(switchLineEnd)},
-		{"with a cell quoted", p.hasFormat(policy.CSV), editing(quoteCell)},
-		{"with a stream split", p.hasFormat(policy.Notebook), editing(splitStream)},
-	} {
+		{"with another line end", func(name string) bool { return p.format(name).AnyLineEnd }, editing(switchLineEnd)},
+		{"with a cell quoted", func(name string) bool { return p.format(name).Shape == format.Table }, editing(quoteCell)},
+	}
+	for _, f := range p.formatsInUse() {
+		for _, own := range f.Restyles {
+			styles = append(styles, restyle{own.Label, p.hasFormat(f), editing(func(d *doc) (edit, bool) {
+				at, text, ok := own.Insert(d.text)
+				return edit{d, at, at, text}, ok
+			})})
+		}
+	}
+	var changes []honestChange
+	for i, style := range styles {
 		free := func(name string) bool {
-			return style.suits(name) && !p.isPinned(name) && p.format(name) != policy.Present
+			return style.suits(name) && !p.isPinned(name) && !p.isUnread(name)
 		}
 		if name, _, _ := p.firstBuilt(free, style.build); name != "" {
-			liberties = append(liberties, liberty{name + " " + style.label, func(v *variant) error { return style.build(v, name) }})
+			changes = append(changes, honestChange{name + " " + style.label, func(v *variant) error { return style.build(v, name) }})
 		} else if i == 0 {
-			liberties = append(liberties, liberty{"a gzip recompressed", func(*variant) error {
+			changes = append(changes, honestChange{"a gzip recompressed", func(*variant) error {
 				return inapplicable("no compressed member is free to change")
 			}})
 		}
 	}
-	return liberties
+	return changes
 }
 
-// splitStream puts an empty piece before a stream's output.
-func splitStream(d *doc) (edit, bool) {
-	anyItem := selector.Step{Kind: selector.Wildcard}
-	for output := range d.root.find(selector.Path{selector.Key("cells"), anyItem, selector.Key("outputs"), anyItem}) {
-		// This is how a joined stream starts, and no other output.
-		if start, _, joined := bytes.Cut(output.raw(), []byte(`,"output_type":"stream","text":`)); joined && len(output.lastChildren()) == 3 {
-			return edit{d, output.start, output.start, string(start) + `,"output_type":"stream","text":""},`}, true
-		}
-	}
-	return edit{}, false
-}
-
-// uncompared returns the liberties with what is only present, or skipped.
-func (p *plan) uncompared() []liberty {
-	var liberties []liberty
-	if i := slices.IndexFunc(p.names, p.hasFormat(policy.Present)); i >= 0 && !p.isPinned(p.names[i]) {
-		liberties = append(liberties, liberty{p.names[i] + ", which is only present, changed", func(v *variant) error {
+// uncompared returns the honest changes to what is only present, or skipped.
+func (p *plan) uncompared() []honestChange {
+	var changes []honestChange
+	if i := slices.IndexFunc(p.names, p.isUnread); i >= 0 && !p.isPinned(p.names[i]) {
+		changes = append(changes, honestChange{p.names[i] + ", which is only present, changed", func(v *variant) error {
 			v.change(p.names[i]).payload = fromBytes([]byte("something else\n"))
 			return nil
 		}})
@@ -182,11 +178,11 @@ func (p *plan) uncompared() []liberty {
 	for _, rule := range p.policy.Skip {
 		name := strings.NewReplacer("**", "recheck-control", "*", "recheck-control").Replace(rule.File[0])
 		if tree.ArchiveOf(name) == "" && !strings.HasPrefix(name, "@") {
-			return append(liberties, liberty{name + ", which is skipped, written", func(v *variant) error {
+			return append(changes, honestChange{name + ", which is skipped, written", func(v *variant) error {
 				v.change(name).stored = fromBytes([]byte("something else\n"))
 				return nil
 			}})
 		}
 	}
-	return liberties
+	return changes
 }

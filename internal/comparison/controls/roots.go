@@ -15,9 +15,9 @@ import (
 )
 
 // occurrences returns where a rule's root is in the values that its place selects.
-func (e *evidence) occurrences(l *list) []*value {
+func (s *surveyor) occurrences(l *list) []*value {
 	root := roots.Root{Name: l.rule.vary.Root}
-	root.Path, _ = e.roots.Path(root.Name)
+	root.Path, _ = s.roots.Path(root.Name)
 	var found []*value
 	for _, selected := range l.values {
 		// What stands around a span decides whether a root at its edge is one.
@@ -39,7 +39,7 @@ func fillRoots(key template.Template, paths map[string]string) string {
 }
 
 // rootMissing continues every occurrence in a list into a longer name.
-func (l *list) rootMissing(b *bench) {
+func (l *list) rootMissing(b *controlGroup) {
 	label := fmt.Sprintf("vary: the root %s in %s continued by a longer name", l.rule.vary.Root, l.doc.name)
 	if l.path != nil {
 		label += " at " + l.path.String()
@@ -131,7 +131,7 @@ func (e *evidence) occurrencesOf(f *folder) (occurrences []*value, movable bool)
 		}
 	}
 	return occurrences, movable && !slices.ContainsFunc(occurrences, func(at *value) bool {
-		group, exact := twins(at)
-		return !exact || slices.ContainsFunc(group, func(twin *value) bool { return e.isFrozen(twin) || !masked[twin.site()] })
+		group, exact := tiedValues(at)
+		return !exact || slices.ContainsFunc(group, func(tied *value) bool { return e.isFrozen(tied) || !masked[tied.site()] })
 	})
 }

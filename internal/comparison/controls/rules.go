@@ -98,14 +98,14 @@ func (r *rule) picks() []pick {
 }
 
 // filesOf returns the names that a place applies to.
-func (e *evidence) filesOf(place *policy.Place) []string {
+func (s *surveyor) filesOf(place *policy.Place) []string {
 	var names []string
 	for _, pattern := range place.File {
 		if !glob.IsPattern(pattern) {
 			names = append(names, pattern)
 			continue
 		}
-		for _, name := range e.names {
+		for _, name := range s.names {
 			if glob.Match(pattern, name) {
 				names = append(names, name)
 			}
@@ -116,11 +116,11 @@ func (e *evidence) filesOf(place *policy.Place) []string {
 }
 
 // apply adds a place's lists to a doc.
-func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
+func (s *surveyor) apply(r *rule, place *policy.Place, d *doc) error {
 	var pattern *span.Pattern
 	if place.Match != "" {
 		var err error
-		pattern, err = e.compile(place.Match)
+		pattern, err = s.compile(place.Match)
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
 	var errs []error
 	add := func(path selector.Path, selected iter.Seq[*value]) {
 		l := &list{rule: r, place: place, doc: d, path: path, pattern: pattern}
-		d.lists, errs = append(d.lists, l), append(errs, e.fill(l, selected))
+		d.lists, errs = append(d.lists, l), append(errs, s.fill(l, selected))
 	}
 	for _, at := range place.At {
 		path, err := selector.Parse(at)
@@ -155,7 +155,7 @@ func (e *evidence) apply(r *rule, place *policy.Place, d *doc) error {
 func (l *list) takesLines() bool { return len(l.place.At)+len(l.place.Column) == 0 }
 
 // fill gives a list what its pattern selects in the values, and then the roots in that.
-func (e *evidence) fill(l *list, selected iter.Seq[*value]) error {
+func (s *surveyor) fill(l *list, selected iter.Seq[*value]) error {
 	for v := range selected {
 		if l.pattern == nil {
 			l.values = append(l.values, v)
@@ -165,7 +165,7 @@ func (e *evidence) fill(l *list, selected iter.Seq[*value]) error {
 				l.hosts = append(l.hosts, v)
 			}
 		}
-		if e.selected+len(l.values)+len(l.hosts) > maxSelected {
+		if s.selected+len(l.values)+len(l.hosts) > maxSelected {
 			return errTooLarge
 		}
 	}
@@ -175,9 +175,9 @@ func (e *evidence) fill(l *list, selected iter.Seq[*value]) error {
 		l.spans = slices.SortedStableFunc(slices.Values(l.values), byOffset)
 	}
 	if l.rule.is(policy.Root) {
-		l.values = e.occurrences(l)
+		l.values = s.occurrences(l)
 	}
-	e.selected += len(l.values) + len(l.hosts)
+	s.selected += len(l.values) + len(l.hosts)
 	l.sorted = make([]int, len(l.values))
 	for i := range l.sorted {
 		l.sorted[i] = i

@@ -7,12 +7,12 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/policy"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 )
 
 // A fault is a way to damage a file, for which any one file that suits will do.
@@ -31,11 +31,12 @@ func (p *plan) syntax() {
 	syntax, content := []engine.Kind{engine.KindSyntax}, []engine.Kind{engine.KindContent}
 	damage := []engine.Kind{engine.KindCompression}
 	compressed := func(c tree.Compression) func(string) bool {
-		return func(name string) bool { return p.session.Compression(name) == c && p.format(name) != policy.Present }
+		return func(name string) bool { return p.session.Compression(name) == c && !p.isUnread(name) }
 	}
-	admitsNaN := func(name string) bool { return strings.HasSuffix(string(p.format(name)), "+nan") }
+	admitsNaN := func(name string) bool { return p.isJSON(name) && p.format(name).NaN }
 	refusesNaN := func(name string) bool { return p.isJSON(name) && !admitsNaN(name) }
-	for _, f := range []fault{
+	exactText := func(name string) bool { return p.format(name).Shape == format.Text && !p.format(name).AnyLineEnd }
+	faults := []fault{
 		{label: "a duplicate key", kinds: syntax, listed: true, suits: p.isJSON, build: editing(duplicateKey)},
 		{label: "a duplicate key on both sides", kinds: syntax, both: true, listed: true, suits: p.isJSON, build: editing(duplicateKey)},
 		{label: "NaN", kinds: syntax, listed: true, suits: refusesNaN, build: editing(notANumber)},
@@ -47,27 +48,43 @@ func (p *plan) syntax() {
 		{label: "bytes after a gzip", kinds: damage, suits: compressed(tree.Gzip), build: appendToStored},
 		{label: "a truncated zstd", kinds: damage, suits: compressed(tree.Zstd), build: truncateStored},
 		{label: "a line added to a log", kinds: content, listed: true, suits: p.isLog, build: editing(addLine)},
-		{label: "CRLF for LF", kinds: content, suits: p.hasFormat(policy.Bytes), build: editing(switchLineEnd)},
-		{label: "an unclosed quote", kinds: syntax, suits: p.hasFormat(policy.CSV), build: editing(unclosedQuote)},
-		{label: "a truncated array", kinds: syntax, suits: p.hasFormat(policy.NPY), build: truncatePayload},
-		{label: "a truncated archive", kinds: damage, suits: p.isArchive, build: truncatePayload},
-		{label: "a repeated archive member", kinds: []engine.Kind{engine.KindMember}, suits: p.isArchive, build: repeatMember},
-	} {
+		{label: "CRLF for LF", kinds: content, suits: exactText, build: editing(switchLineEnd)},
+	}
+	for _, f := range p.formatsInUse() {
+		kinds := syntax
+		if f.Shape == format.Archive {
+			kinds = damage
+		}
+		for _, own := range f.Damages {
+			faults = append(faults, fault{label: own.Label, kinds: kinds, suits: p.hasFormat(f), build: spoil(own)})
+		}
+	}
+	faults = append(faults, fault{label: "a repeated archive member", kinds: []engine.Kind{engine.KindMember}, suits: p.isArchive, build: repeatMember})
+	for _, f := range faults {
 		p.add(f.run)
 	}
 }
 
-func (e *evidence) hasFormat(format policy.Format) func(string) bool {
-	return func(name string) bool { return e.format(name) == format }
+func (p *plan) hasFormat(f *format.Format) func(string) bool {
+	return func(name string) bool { return p.format(name) == f }
+}
+
+// formatsInUse lists the formats of the reference's files, in the order of their names.
+func (p *plan) formatsInUse() []*format.Format {
+	used := map[*format.Format]bool{}
+	for _, name := range p.names {
+		used[p.format(name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(all.List()), func(f *format.Format) bool { return !used[f] })
 }
 
 func (e *evidence) isLog(name string) bool {
 	_, payloadName := tree.CompressionOf(name)
 	isText := e.docs[name] != nil || name == "@log" || slices.Contains([]string{".log", ".txt", ".out", ".err"}, path.Ext(payloadName))
-	return e.format(name).Base() == policy.Bytes && isText
+	return e.format(name).Shape == format.Text && isText
 }
 
-func (f fault) run(b *bench) {
+func (f fault) run(b *controlGroup) {
 	name, built, err := b.firstBuilt(f.suits, f.build)
 	if name == "" {
 		if f.listed {
@@ -174,10 +191,6 @@ func switchLineEnd(d *doc) (edit, bool) {
 	return edit{d, at, at, "\r"}, at >= 0 && utf8.Valid(d.text)
 }
 
-func unclosedQuote(d *doc) (edit, bool) {
-	return edit{d, len(d.text), len(d.text), "\n\"x"}, d.header != nil
-}
-
 // cut returns the start of a source.
 func cut(s source, keep func(size int64) int64) (source, error) {
 	size, err := copyFrom(io.Discard, s)
@@ -186,18 +199,20 @@ func cut(s source, keep func(size int64) int64) (source, error) {
 
 // truncateStored leaves the whole payload, and cuts only what vouches for it.
 func truncateStored(v *variant, name string) (err error) {
-	v.change(name).stored, err = cut(v.original(name), func(size int64) int64 { return size - 1 })
+	v.change(name).stored, err = cut(v.original(name), format.AllButLastByte)
 	return err
 }
 
-func truncatePayload(v *variant, name string) (err error) {
-	v.change(name).payload, err = cut(v.originalPayload(name), func(size int64) int64 {
-		if v.format(name) == policy.Tar {
-			return min(size-1, 300) // inside the first header, since a tar ends in padding
+// spoil does to a file's payload what its format says must make it invalid.
+func spoil(damage format.Damage) func(*variant, string) error {
+	return func(v *variant, name string) (err error) {
+		payload := v.originalPayload(name)
+		if damage.Keep != nil {
+			payload, err = cut(payload, damage.Keep)
 		}
-		return size - 1
-	})
-	return err
+		v.change(name).payload = followedBy(payload, damage.Append)
+		return err
+	}
 }
 
 func appendToStored(v *variant, name string) error {

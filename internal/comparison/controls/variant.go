@@ -170,9 +170,5 @@ func (v *variant) payload(name string, c *change) (source, error) {
 	if c.relaid {
 		pieces = [][]byte{c.doc.relay(slices.Concat(pieces...))}
 	}
-	if c.doc.encode == nil {
-		return fromBytes(pieces...), nil
-	}
-	payload, err := c.doc.encode(slices.Concat(pieces...))
-	return fromBytes(payload), err
+	return fromBytes(slices.Insert(pieces, 0, []byte(c.doc.prefix))...), nil
 }

@@ -28,7 +28,7 @@ func (p *plan) varying() {
 	}
 }
 
-func (p pick) varyNegatives(b *bench) {
+func (p pick) varyNegatives(b *controlGroup) {
 	r, v := p.list.rule, p.value()
 	label := func(what string) string { return fmt.Sprintf("vary: %s %s", v, what) }
 	missed := aimAt(v.doc.name, engine.KindPlace).under(r)
@@ -56,13 +56,10 @@ func (p pick) varyNegatives(b *bench) {
 
 // wrongLiterals returns JSON of other types than a value of the kind has.
 func wrongLiterals(v *value, kind policy.Kind) []string {
-	switch {
-	case v.spelling != jsonValue:
+	if v.spelling != jsonValue {
 		return nil
-	case v.doc.format == policy.NPY:
-		return map[policy.Kind][]string{policy.Duration: {"-1", "NaN"}, policy.Number: {"NaN"}}[kind]
 	}
-	return map[policy.Kind][]string{
+	literals := map[policy.Kind][]string{
 		policy.Duration:  {"-1", "true", `"1"`},
 		policy.Number:    {"true", `"1"`},
 		policy.Timestamp: {"true"},
@@ -70,22 +67,25 @@ func wrongLiterals(v *value, kind policy.Kind) []string {
 		policy.Padding:   {"true"},
 		policy.Length:    {"[]", "true"},
 	}[kind]
+	if v.doc.format.NaN && (kind == policy.Duration || kind == policy.Number) {
+		literals = append(literals, "NaN")
+	}
+	return literals
 }
 
-// setLiteral returns the edits that make a value and its twins the literal.
+// setLiteral returns the edits that make a value and its copies the literal.
 func setLiteral(v *value, literal string) []edit {
 	text, err := strconv.Unquote(literal)
 	if err != nil {
 		text = literal
 	}
-	group, _ := twins(v)
+	group, _ := tiedValues(v)
 	var edits []edit
-	for i, twin := range group {
-		switch {
-		case twin.spelling != jsonValue:
-			edits = append(edits, twin.set(text))
-		case i == 0 || twin.doc.format != policy.NPY && literal != "NaN":
-			edits = append(edits, twin.replace(literal))
+	for _, tied := range group {
+		if tied.spelling != jsonValue {
+			edits = append(edits, tied.set(text))
+		} else if literal != "NaN" || tied.doc.format.NaN {
+			edits = append(edits, tied.replace(literal))
 		}
 	}
 	return edits
@@ -110,8 +110,6 @@ func (p pick) omit(altered *variant) error {
 		return p.omitSpan(altered)
 	case v.node.parent == nil:
 		return inapplicable("it is the whole file")
-	case v.doc.format == policy.NPY:
-		return inapplicable("an array has no gaps")
 	case v.site().insideFreeArray() && !l.needsItsField():
 		return inapplicable("its array may have any length")
 	}
@@ -134,16 +132,15 @@ func (p pick) omitSpan(altered *variant) error {
 }
 
 // setTwins gives the value the first of the texts that passes the test and that
-// its rule still selects, and its twins too.
+// its rule still selects, and its copies too.
 func (p pick) setTwins(altered *variant, texts []string, test func(text string) bool) bool {
 	v := p.value()
-	group, _ := twins(v)
+	group, _ := tiedValues(v)
 	for _, text := range texts {
-		text = v.asStored(text)
 		if !v.canTake(text) || !test(text) {
 			continue
 		}
-		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(twin *value) bool { return !twin.canTake(text) }), text)
+		edits := setAll(slices.DeleteFunc(slices.Clone(group), func(tied *value) bool { return !tied.canTake(text) }), text)
 		if p.list.rule.keeps(edits) && altered.edit(edits...) == nil {
 			return true
 		}
@@ -189,7 +186,7 @@ func (p pick) repad(altered *variant) error {
 // own, or a token that stands alone the name of another.
 func (p pick) misname(altered *variant) error {
 	r, v := p.list.rule, p.value()
-	group, _ := twins(v)
+	group, _ := tiedValues(v)
 	used, split := map[string]bool{}, false
 	var names []string
 	for _, other := range r.picks() {
@@ -201,7 +198,7 @@ func (p pick) misname(altered *variant) error {
 			names = append(names, token.text)
 		}
 		used[token.text] = true
-		split = split || token.text == v.text && !slices.ContainsFunc(group, func(twin *value) bool { return twin.site() == token.site() })
+		split = split || token.text == v.text && !slices.ContainsFunc(group, func(tied *value) bool { return tied.site() == token.site() })
 	}
 	if split {
 		names = v.others()

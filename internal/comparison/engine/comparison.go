@@ -46,8 +46,8 @@ func (c *comparison) run(ctx context.Context, names []string) (*Report, error) {
 	if err := c.each(ctx, c.readPair); err != nil {
 		return nil, err
 	}
-	for _, check := range []func(context.Context) error{c.checkLinks, c.checkSame, c.checkPartners, c.checkContent} {
-		if err := check(ctx); err != nil {
+	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkContent} {
+		if err := check(ctx, c); err != nil {
 			return nil, err
 		}
 	}

@@ -15,7 +15,7 @@ const (
 )
 
 // checkContent raises a finding for each member whose normal forms differ.
-func (c *comparison) checkContent(ctx context.Context) error {
+func checkContent(ctx context.Context, c *comparison) error {
 	var differing []*pair
 	for _, p := range c.pairs {
 		if p.comparable() && !p.equal() {

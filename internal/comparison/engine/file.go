@@ -179,15 +179,11 @@ type archive struct {
 	files map[string]*file
 }
 
-func (f *file) openArchive(format policy.Format, limits Limits) (*archive, error) {
+func (f *file) openArchive(kind tree.Format, limits Limits) (*archive, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.archive != nil {
 		return f.archive, nil
-	}
-	kind := tree.Tar
-	if format == policy.Zip {
-		kind = tree.Zip
 	}
 	listed, err := tree.FromArchive(tree.Decompressed(f.open, f.compression, limits.forTree()), kind, limits.forTree())
 	if err != nil {

@@ -111,7 +111,7 @@ func (c *comparison) addPair(p *pair) error {
 
 func (c *comparison) listArchive(side int, p *pair, inside map[string]*[2]*file) (sound bool, err error) {
 	f := p.files[side]
-	a, err := f.openArchive(p.plan.Format, c.options.Limits)
+	a, err := f.openArchive(p.plan.Format.Container, c.options.Limits)
 	if err != nil {
 		return false, err
 	}

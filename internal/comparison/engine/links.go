@@ -24,7 +24,7 @@ type claim struct {
 }
 
 // checkLinks authenticates every digest of the links and roles, on both sides.
-func (c *comparison) checkLinks(ctx context.Context) error {
+func checkLinks(ctx context.Context, c *comparison) error {
 	var claims []claim
 	for side := range c.sides {
 		for _, p := range c.pairs {
@@ -37,7 +37,7 @@ func (c *comparison) checkLinks(ctx context.Context) error {
 	}
 	return inParallel(ctx, len(claims), func(ctx context.Context, _ *worker, i int) error {
 		cl := claims[i]
-		problem, err := c.checkClaim(ctx, cl)
+		problem, err := checkClaim(ctx, c, cl)
 		if problem != "" {
 			f := findingAt(KindLink, cl.file, cl.Rule, cl.Position)
 			f.Side, f.Message = sideNames[cl.side], problem
@@ -51,14 +51,14 @@ func (c *comparison) checkLinks(ctx context.Context) error {
 }
 
 // checkClaim says what is wrong with a claim, if anything is.
-func (c *comparison) checkClaim(ctx context.Context, cl claim) (problem string, err error) {
+func checkClaim(ctx context.Context, c *comparison, cl claim) (problem string, err error) {
 	target, p := c.sides[cl.side].file(cl.Target), c.byName[cl.Target]
 	m := c.members[cl.Target]
 	if p != nil {
 		m = p.member
 	}
 	switch {
-	case c.policy.Skips(cl.Target) || m != nil && !c.comparedInFull(cl.side, m):
+	case c.policy.Skips(cl.Target) || m != nil && !comparedInFull(c, cl.side, m):
 		return fmt.Sprintf("its target %q is not compared in full: it is, or holds, what is present or skipped", cl.Target), nil
 	case target == nil && c.members[cl.Target] != nil:
 		return "", nil // the inventory has said so
@@ -101,13 +101,13 @@ func spell(sum []byte, digest policy.Digest, encoding policy.Encoding) []string 
 	return []string{string(lower), string(bytes.ToUpper(lower))}
 }
 
-func (c *comparison) comparedInFull(side int, m *member) bool {
+func comparedInFull(c *comparison, side int, m *member) bool {
 	if !m.isArchive() {
-		return m.plan.Format != policy.Present
+		return !m.isUnread()
 	}
 	inside := func(name string) bool { return strings.HasPrefix(name, m.name+"//") }
 	return !slices.ContainsFunc(c.sides[side].skipped, inside) &&
-		!slices.ContainsFunc(c.byName[m.name].inner, func(p *pair) bool { return !c.comparedInFull(side, p.member) })
+		!slices.ContainsFunc(c.byName[m.name].inner, func(p *pair) bool { return !comparedInFull(c, side, p.member) })
 }
 
 // follows returns the member whose digests are all that a difference consists of, if there is one.

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/internal/comparison/normal"
-	"github.com/recheck/recheck/policy"
 )
 
 // A pair is a member on both sides. What a side lacks is nil.
@@ -44,7 +43,7 @@ func (p *pair) equal() bool {
 // readPair reads both sides of a member, or one if that is all there is to know.
 func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 	defer c.advance(1)
-	if p.plan.Format == policy.Present || p.isArchive() && !c.thorough {
+	if p.isUnread() || p.isArchive() && !c.thorough {
 		return nil
 	}
 	sources, err := c.loadPair(ctx, w, p)
@@ -117,7 +116,10 @@ func (c *comparison) readSides(ctx context.Context, p *pair, sources [2]normal.S
 }
 
 func (c *comparison) job(side int, p *pair, source normal.Source) normal.Job {
-	return normal.Job{Plan: p.plan, Source: source, Settings: &c.settings, Roots: c.sides[side].roots, Store: c.logs}
+	return normal.Job{
+		Plan: p.plan, Source: source, Settings: &c.settings, Roots: c.sides[side].roots, Store: c.logs,
+		Altered: !c.thorough && !p.files[side].kept,
+	}
 }
 
 func (c *comparison) readSide(ctx context.Context, side int, p *pair, source normal.Source, checkOnly bool) (err error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/recheck/recheck/internal/comparison/normal"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/policy"
 )
@@ -17,11 +18,11 @@ import (
 // Equal normal forms have their masks at the same paths, and values are logged in
 // an order that no layout changes, so the two logs run side by side. Where the forms
 // differ the member fails anyway, and is followed only while the positions agree.
-func (c *comparison) checkPartners(ctx context.Context) error {
+func checkPartners(ctx context.Context, c *comparison) error {
 	err := c.each(ctx, func(_ context.Context, _ *worker, p *pair) error {
 		for i, rule := range p.plan.Rules {
 			if p.comparable() && rule.Paired() && !rule.Vary.Consistent {
-				if err := c.checkValues(p, i); err != nil {
+				if err := checkValues(c, p, i); err != nil {
 					return err
 				}
 			}
@@ -31,17 +32,17 @@ func (c *comparison) checkPartners(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.checkRenamings(ctx)
+	return checkRenamings(ctx, c)
 }
 
 // eachPartner calls check for the values of a rule, and raises what it returns.
-func (c *comparison) eachPartner(p *pair, i int, check func(a, b normal.Value) (Kind, string)) error {
+func eachPartner(c *comparison, p *pair, i int, check func(a, b normal.Value) (Kind, string)) error {
 	a, b := p.results[reference].Tallies[i].Log.Reader(), p.results[candidate].Tallies[i].Log.Reader()
 	equal := p.equal()
 	if p.results[reference] == p.results[candidate] && !p.plan.Rules[i].Vary.Consistent {
 		return nil
 	}
-	for raised := 0; a.Next() && b.Next() && (equal || p.plan.Format.HasPaths() && a.Beside(b)); {
+	for raised := 0; a.Next() && b.Next() && (equal || p.plan.Format.Shape == format.Values && a.Beside(b)); {
 		kind, problem := check(a.Value, b.Value)
 		if problem == "" {
 			continue
@@ -66,13 +67,13 @@ func show(v normal.Value) string {
 	return v.String()
 }
 
-func (c *comparison) checkValues(p *pair, i int) error {
+func checkValues(c *comparison, p *pair, i int) error {
 	rule := p.plan.Rules[i]
 	if rule.Tolerance == nil {
-		return c.eachPartner(p, i, checkPadding)
+		return eachPartner(c, p, i, checkPadding)
 	}
 	var largest decimal.Deviation
-	err := c.eachPartner(p, i, func(a, b normal.Value) (Kind, string) {
+	err := eachPartner(c, p, i, func(a, b normal.Value) (Kind, string) {
 		before, _ := a.Number()
 		after, _ := b.Number()
 		largest.Add(before, after)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/comparison/normal"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/policy"
 )
@@ -36,7 +38,7 @@ func newPlanner(p *policy.Policy) (*planner, error) {
 }
 
 func (pl *planner) member(name string) (*member, error) {
-	format, err := pl.policy.FormatOf(name)
+	declared, err := pl.policy.FormatOf(name)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func (pl *planner) member(name string) (*member, error) {
 		}
 	}
 	slices.Sort(indices)
-	m := &member{name, normal.Plan{Format: format}}
+	m := &member{name, normal.Plan{Format: all.Named(declared)}}
 	for _, i := range slices.Compact(indices) {
 		m.plan.Rules = append(m.plan.Rules, pl.rules[i])
 	}
@@ -57,7 +59,9 @@ func (pl *planner) member(name string) (*member, error) {
 	return m, nil
 }
 
-func (m *member) isArchive() bool { return m.plan.Format == policy.Tar || m.plan.Format == policy.Zip }
+func (m *member) isArchive() bool { return m.plan.Format.Shape == format.Archive }
+
+func (m *member) isUnread() bool { return m.plan.Format.Shape == format.Unread }
 
 // checkInnerNames refuses a rule or format that reaches into archives and names
 // none of the files that were found there.

@@ -39,7 +39,7 @@ func (r renaming) join(rule *policy.Vary, texts [2]string) string {
 }
 
 // checkRenamings demands one renaming, one to one, for all that a consistent rule selects.
-func (c *comparison) checkRenamings(ctx context.Context) error {
+func checkRenamings(ctx context.Context, c *comparison) error {
 	names := renaming{{}, {}}
 	var loose [2][]*row
 	for _, p := range c.pairs {
@@ -50,7 +50,7 @@ func (c *comparison) checkRenamings(ctx context.Context) error {
 			if rule.Vary == nil || !rule.Vary.Consistent {
 				continue
 			}
-			err := c.eachPartner(p, i, func(a, b normal.Value) (Kind, string) {
+			err := eachPartner(c, p, i, func(a, b normal.Value) (Kind, string) {
 				return KindRenaming, names.join(rule.Vary, [2]string{string(a.Text), string(b.Text)})
 			})
 			if err != nil {
@@ -66,5 +66,5 @@ func (c *comparison) checkRenamings(ctx context.Context) error {
 	if len(loose[reference]) == 0 {
 		return nil
 	}
-	return c.matchRows(ctx, names, loose)
+	return matchRows(ctx, c, names, loose)
 }

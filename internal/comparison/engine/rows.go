@@ -82,12 +82,12 @@ func refine(rows []*row, nodes map[token]*node) map[uint64]int {
 	return counts
 }
 
-func (c *comparison) matchRows(ctx context.Context, names renaming, rows [2][]*row) error {
+func matchRows(ctx context.Context, c *comparison, names renaming, rows [2][]*row) error {
 	nodes := [2]map[token]*node{link(names, reference, rows[reference]), link(names, candidate, rows[candidate])}
 	tied := slices.ContainsFunc(rows[reference], func(r *row) bool { return r.pair.results[reference].Tied })
 	for round, colours := 0, 0; round < maxRounds && ctx.Err() == nil; round++ {
 		counts := [2]map[uint64]int{refine(rows[reference], nodes[reference]), refine(rows[candidate], nodes[candidate])}
-		if !tied && c.raiseUncoloured(rows, counts) {
+		if !tied && raiseUncoloured(c, rows, counts) {
 			return nil
 		}
 		if round > 0 && len(counts[reference]) == colours {
@@ -109,7 +109,7 @@ func (c *comparison) matchRows(ctx context.Context, names renaming, rows [2][]*r
 }
 
 // raiseUncoloured reports a row of each side whose colour the other side has fewer of.
-func (c *comparison) raiseUncoloured(rows [2][]*row, counts [2]map[uint64]int) bool {
+func raiseUncoloured(c *comparison, rows [2][]*row, counts [2]map[uint64]int) bool {
 	var odd [2]*row
 	for side := range odd {
 		at := slices.IndexFunc(rows[side], func(r *row) bool { return counts[side][r.colour] > counts[1-side][r.colour] })

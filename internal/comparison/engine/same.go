@@ -19,7 +19,7 @@ type list struct {
 func (l list) isText() bool { return len(l.rule.Place.At) == 0 || l.rule.Place.Match != "" }
 
 // checkSame checks the same rules on each side.
-func (c *comparison) checkSame(ctx context.Context) error {
+func checkSame(ctx context.Context, c *comparison) error {
 	for side := range c.sides {
 		byRule := map[*normal.Rule][]list{}
 		for _, p := range c.pairs {
@@ -37,7 +37,7 @@ func (c *comparison) checkSame(ctx context.Context) error {
 			}
 		}
 		for _, lists := range groups {
-			if err := cmp.Or(ctx.Err(), c.checkLists(side, lists)); err != nil {
+			if err := cmp.Or(ctx.Err(), checkLists(c, side, lists)); err != nil {
 				return err
 			}
 		}
@@ -47,20 +47,20 @@ func (c *comparison) checkSame(ctx context.Context) error {
 
 // checkLists holds each list against the first of its sort. Among JSON values
 // equality is transitive, and among texts too, but not across them: "1" is both 1 and 1.0.
-func (c *comparison) checkLists(side int, lists []list) error {
+func checkLists(c *comparison, side int, lists []list) error {
 	for i := 1; i < len(lists); i++ {
 		first := slices.IndexFunc(lists, func(l list) bool { return l.isText() == lists[i].isText() })
 		if first == i {
 			first = 0
 		}
-		if err := c.checkTwoLists(side, lists[first], lists[i]); err != nil {
+		if err := checkTwoLists(c, side, lists[first], lists[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *comparison) checkTwoLists(side int, first, other list) error {
+func checkTwoLists(c *comparison, side int, first, other list) error {
 	raise := func(at normal.Position, message string) {
 		f := findingAt(KindSame, other.file, other.rule, at)
 		f.Side, f.Message = sideNames[side], message

@@ -22,6 +22,7 @@ import (
 	"github.com/recheck/recheck/internal/comparison/normal"
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/policy"
 )
@@ -140,6 +141,9 @@ func (s *Session) Compare(ctx context.Context, candidate Side) (*Report, error) 
 	return c.run(ctx, s.boundary)
 }
 
+// ViewMarker starts an altered member that is its format's view, in place of a file of that format.
+const ViewMarker = normal.ViewMarker
+
 // Altered describes a copy of the reference. Its zero value is the reference itself.
 type Altered struct {
 	// Files gives the stored bytes of members that are replaced or added. A nil
@@ -217,8 +221,8 @@ func (s *Session) find(name string) (*file, error) {
 		if err != nil {
 			return nil, err
 		}
-		format, _ := s.policy.FormatOf(name[:at])
-		a, err := outer.openArchive(format, s.options.Limits)
+		declared, _ := s.policy.FormatOf(name[:at])
+		a, err := outer.openArchive(all.Named(declared).Container, s.options.Limits)
 		if err != nil {
 			return nil, err
 		}

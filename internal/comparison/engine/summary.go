@@ -80,7 +80,7 @@ func (r *Report) shorten() {
 
 func (r *Report) addMember(p *pair) {
 	r.Members = append(r.Members, Member{p.name, p.class()})
-	if p.plan.Format == policy.Present {
+	if p.isUnread() {
 		r.Uncompared = append(r.Uncompared, Uncompared{File: p.name, Reason: "present"})
 	}
 	result := p.results[candidate]
@@ -134,7 +134,7 @@ func (p *pair) class() Class {
 	switch {
 	case p.files[reference] == nil || p.files[candidate] == nil || p.differs || p.damaged:
 		return Different
-	case p.plan.Format == policy.Present:
+	case p.isUnread():
 		return NotCompared
 	case p.identical:
 		return Identical

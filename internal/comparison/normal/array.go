@@ -12,7 +12,7 @@ import (
 )
 
 // lengthIfNeeded counts the next array's elements if a cursor counts from its end.
-func (r *reader) lengthIfNeeded(active []cursor) (length int, err error) {
+func (r *valueReader) lengthIfNeeded(active []cursor) (length int, err error) {
 	fromEnd := func(c cursor) bool { step, _ := r.nextStep(c); return step.Index < 0 }
 	if !slices.ContainsFunc(active, fromEnd) {
 		return 0, nil
@@ -25,7 +25,7 @@ func (r *reader) lengthIfNeeded(active []cursor) (length int, err error) {
 }
 
 // descend appends the cursors that go on into the child at a step.
-func (r *reader) descend(dst, active []cursor, to selector.Step, length int) []cursor {
+func (r *valueReader) descend(dst, active []cursor, to selector.Step, length int) []cursor {
 	for _, c := range active {
 		step, goesOn := r.nextStep(c)
 		if step.Index < 0 {
@@ -42,7 +42,7 @@ func (r *reader) descend(dst, active []cursor, to selector.Step, length int) []c
 }
 
 // elements calls read for each element, with its path and cursors in place.
-func (r *reader) elements(active []cursor, read func(children []cursor, index int) error) error {
+func (r *valueReader) elements(active []cursor, read func(children []cursor, index int) error) error {
 	length, err := r.lengthIfNeeded(active)
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func (r *reader) elements(active []cursor, read func(children []cursor, index in
 }
 
 // sumOf returns the digest of the next value's normal form, and writes nothing.
-func (r *reader) sumOf(active []cursor) ([32]byte, error) {
+func (r *valueReader) sumOf(active []cursor) ([32]byte, error) {
 	start := r.form.Len()
 	defer r.form.Truncate(start)
 	err := r.value(active)
@@ -77,7 +77,7 @@ func (r *reader) sumOf(active []cursor) ([32]byte, error) {
 
 // arrayOfAnyLength writes the set of the elements' forms. Each is all masks and
 // fixed values, so the set is small, and still tells one shape from another.
-func (r *reader) arrayOfAnyLength(active []cursor, i int) error {
+func (r *valueReader) arrayOfAnyLength(active []cursor, i int) error {
 	forms, count := map[[32]byte]bool{}, 0
 	r.sized++
 	err := r.elements(active, func(children []cursor, _ int) error {
@@ -104,7 +104,7 @@ func (r *reader) arrayOfAnyLength(active []cursor, i int) error {
 	return err
 }
 
-func (r *reader) unorderedArray(active []cursor, i int) error {
+func (r *valueReader) unorderedArray(active []cursor, i int) error {
 	var b bag
 	defer b.sorter.Close()
 	count, err := r.fillBag(&b, active, r.Rules[i].Unordered.By)
@@ -125,7 +125,7 @@ func (r *reader) unorderedArray(active []cursor, i int) error {
 	return err
 }
 
-func (r *reader) fillBag(b *bag, active []cursor, by []string) (count int, err error) {
+func (r *valueReader) fillBag(b *bag, active []cursor, by []string) (count int, err error) {
 	r.loose++
 	defer func() { r.loose-- }()
 	err = r.elements(active, func(children []cursor, index int) error {
@@ -148,7 +148,7 @@ func (r *reader) fillBag(b *bag, active []cursor, by []string) (count int, err e
 
 // groupKey looks ahead at the next element's fields, before any masking. To lack
 // a field is one more value that it can have.
-func (r *reader) groupKey(by []string) ([]byte, error) {
+func (r *valueReader) groupKey(by []string) ([]byte, error) {
 	if len(by) == 0 {
 		return nil, nil
 	}

@@ -94,16 +94,16 @@ func (b *bag) sum() ([]byte, error) {
 
 // keepRows hands the tokens of a summed bag to the result. Inside another bag
 // they become tokens of its element instead.
-func (r *reader) keepRows(b *bag, at string) {
-	if r.loose > 0 {
+func (a *applier) keepRows(b *bag, at string) {
+	if a.loose > 0 {
 		slices.SortStableFunc(b.rows, func(a, b Row) int { return cmp.Compare(a.Class, b.Class) })
 	}
 	for i, row := range b.rows {
-		if r.loose > 0 {
-			r.result.Tied = r.result.Tied || i > 0 && b.rows[i-1].Class == row.Class
-			r.tokens = append(r.tokens, row.Tokens...)
+		if a.loose > 0 {
+			a.result.Tied = a.result.Tied || i > 0 && b.rows[i-1].Class == row.Class
+			a.tokens = append(a.tokens, row.Tokens...)
 		} else {
-			r.result.Rows = append(r.result.Rows, Row{row.Class + at, row.Tokens})
+			a.result.Rows = append(a.result.Rows, Row{row.Class + at, row.Tokens})
 		}
 	}
 }

@@ -35,7 +35,7 @@ const (
 )
 
 func (r *reader) rows() (next func() (*record, error), err error) {
-	r.view, err = r.open(textLayer)
+	r.view, err = r.open(formatLayer)
 	if err != nil {
 		return nil, err
 	}

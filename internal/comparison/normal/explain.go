@@ -3,6 +3,8 @@ package normal
 import (
 	"context"
 	"errors"
+
+	"github.com/recheck/recheck/internal/format"
 )
 
 // A Difference is a place where two members differ.
@@ -30,7 +32,7 @@ var sideNames = [2]string{"the reference", "the candidate"}
 type differ struct {
 	ctx   context.Context
 	jobs  [2]Job
-	sides [2]*reader
+	sides [2]*valueReader
 	found []Difference
 	// more counts differences that were seen and not kept.
 	more int
@@ -42,7 +44,7 @@ func Explain(ctx context.Context, reference, candidate Job) (found []Difference,
 	d := &differ{ctx: ctx, jobs: [2]Job{reference, candidate}}
 	defer d.close()
 	d.restart()
-	if reference.Format.HasPaths() {
+	if reference.Format.Shape == format.Values {
 		err = d.explainJSON()
 	} else {
 		err = d.explainText()
@@ -57,7 +59,7 @@ func Explain(ctx context.Context, reference, candidate Job) (found []Difference,
 func (d *differ) restart() {
 	d.close()
 	for side, job := range d.jobs {
-		d.sides[side] = newReader(d.ctx, job)
+		d.sides[side] = &valueReader{newReader(d.ctx, job)}
 		d.sides[side].quiet = true
 	}
 }
@@ -82,7 +84,7 @@ func (d *differ) add(difference Difference) error {
 }
 
 // both runs a step on each side in turn.
-func (d *differ) both(step func(side int, r *reader) error) error {
+func (d *differ) both(step func(side int, r *valueReader) error) error {
 	if err := step(reference, d.sides[reference]); err != nil {
 		return err
 	}

@@ -10,14 +10,14 @@ import (
 // firstByte explains members that are not text.
 func (d *differ) firstByte() error {
 	var sources [2]*bufio.Reader
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		r.view, err = r.open(payloadLayer)
 		sources[side] = bufio.NewReaderSize(r.view, blockSize)
 		return err
 	})
 	var blocks [2][]byte
 	for offset := 0; err == nil; offset += blockSize {
-		err = d.both(func(side int, _ *reader) (err error) {
+		err = d.both(func(side int, _ *valueReader) (err error) {
 			_, err = sources[side].Discard(len(blocks[side]))
 			if err == nil {
 				blocks[side], err = sources[side].Peek(blockSize)

@@ -17,7 +17,7 @@ const deepestExplained = 200
 
 func (d *differ) explainJSON() error {
 	var active [2][]cursor
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		active[side], err = r.startJSON()
 		return err
 	})
@@ -31,7 +31,7 @@ func (d *differ) explainJSON() error {
 func (d *differ) values(active [2][]cursor) error {
 	var kinds [2]strictjson.Kind
 	var shapes [2]shape
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		kinds[side], err = r.scanner.Peek()
 		if kinds[side] == strictjson.Array || kinds[side] == strictjson.Object {
 			shapes[side], _, err = r.shapeOf(kinds[side], active[side])
@@ -82,7 +82,7 @@ func (r *reader) excerpt() (string, error) {
 
 func (d *differ) leaves(message string) error {
 	found := Difference{Position: d.sides[reference].position(), Message: message}
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		found.Values[side], err = r.excerpt()
 		return err
 	})
@@ -113,7 +113,7 @@ func (d *differ) alone(side int, step selector.Step, message string) (err error)
 // inside explains two children that differ and start at the marks.
 func (d *differ) inside(steps [2]selector.Step, marks [2]strictjson.Mark, children [2][]cursor) error {
 	depth := len(d.sides[reference].path)
-	err := d.both(func(side int, r *reader) error {
+	err := d.both(func(side int, r *valueReader) error {
 		r.path = append(r.path, steps[side])
 		return r.scanner.Seek(marks[side])
 	})
@@ -137,7 +137,7 @@ type arrayWalk struct {
 
 func (d *differ) arrays(active [2][]cursor) error {
 	var walks [2]arrayWalk
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		walks[side].length, err = r.lengthIfNeeded(active[side])
 		if err == nil {
 			walks[side].elements, err = r.scanner.Elements()
@@ -147,7 +147,7 @@ func (d *differ) arrays(active [2][]cursor) error {
 	a, b := &walks[reference], &walks[candidate]
 	for index := 0; err == nil; index++ {
 		step := selector.Item(index)
-		err = d.both(func(side int, r *reader) error { return walks[side].advance(r, active[side], step) })
+		err = d.both(func(side int, r *valueReader) error { return walks[side].advance(r, active[side], step) })
 		switch {
 		case err != nil || !a.more && !b.more:
 			return err
@@ -158,14 +158,14 @@ func (d *differ) arrays(active [2][]cursor) error {
 		}
 		err = d.inside([2]selector.Step{step, step}, [2]strictjson.Mark{a.start, b.start}, [2][]cursor{a.children, b.children})
 		if err == nil {
-			err = d.both(func(side int, r *reader) error { return r.scanner.Seek(walks[side].end) })
+			err = d.both(func(side int, r *valueReader) error { return r.scanner.Seek(walks[side].end) })
 		}
 	}
 	return err
 }
 
 // advance leaves the form of the next element, if there is one, alone in r.form.
-func (w *arrayWalk) advance(r *reader, active []cursor, step selector.Step) (err error) {
+func (w *arrayWalk) advance(r *valueReader, active []cursor, step selector.Step) (err error) {
 	w.more, err = w.elements.Next()
 	if !w.more {
 		return err

@@ -19,7 +19,7 @@ type field struct {
 }
 
 // eachField reads the next object, and goes back to its start.
-func (r *reader) eachField(active []cursor, role int, visit func(field)) error {
+func (r *valueReader) eachField(active []cursor, role int, visit func(field)) error {
 	start, roles := r.scanner.Mark(), r.roleKeys(role)
 	err := r.scanner.Object(func(key []byte) error {
 		f := field{key: string(key), mark: r.scanner.Mark()}
@@ -68,7 +68,7 @@ func bucketOf(key string) uint16 {
 func (d *differ) objects(active [2][]cursor, shapes [2]shape) error {
 	found := unpaired{}
 	eachField := func(visit func(side int, f field)) error {
-		return d.both(func(side int, r *reader) error {
+		return d.both(func(side int, r *valueReader) error {
 			return r.eachField(active[side], shapes[side].role, func(f field) { visit(side, f) })
 		})
 	}

@@ -10,9 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/plural"
-	"github.com/recheck/recheck/policy"
 )
 
 const (
@@ -93,10 +94,10 @@ func (r *reader) orderedRecords() (func() (*record, error), error) {
 		for err == nil && unordered && !rec.fixed {
 			rec, err = next()
 		}
-		if err != nil || r.Format == policy.CSV || unordered {
+		if err != nil || r.Format.Shape == format.Table || unordered {
 			return rec, err
 		}
-		if r.Format == policy.Bytes && len(r.Rules) == 0 && bytes.IndexByte(rec.text, 0) >= 0 {
+		if !r.Format.AnyLineEnd && len(r.Rules) == 0 && bytes.IndexByte(rec.text, 0) >= 0 {
 			return nil, errBinary
 		}
 		rec.form = rec.form[:len(rec.form)-1]
@@ -106,7 +107,7 @@ func (r *reader) orderedRecords() (func() (*record, error), error) {
 
 func (d *differ) linesInOrder() error {
 	var queues [2]lineQueue
-	err := d.both(func(side int, r *reader) (err error) {
+	err := d.both(func(side int, r *valueReader) (err error) {
 		queues[side].next, err = r.orderedRecords()
 		return err
 	})
@@ -139,7 +140,7 @@ var endingNames = map[string]string{"\n": "LF", "\r\n": "CRLF", "": "no line end
 // endings names each sort of difference in line endings once.
 func (d *differ) endings(a, b line, named map[string]bool) error {
 	bothEnd := a.ending != "" && b.ending != ""
-	if a.ending == b.ending || bothEnd && d.jobs[reference].Format == policy.BytesEOL || named[a.ending+"/"+b.ending] {
+	if a.ending == b.ending || bothEnd && d.jobs[reference].Format.AnyLineEnd || named[a.ending+"/"+b.ending] {
 		return nil
 	}
 	named[a.ending+"/"+b.ending] = true
@@ -228,7 +229,7 @@ func (d *differ) changedLine(a, b line, context []string) error {
 		Position: Position{Line: a.number}, Message: "the line differs" + unseenCause(a.text, b.text),
 		Values: [2]string{shown(a.text), shown(b.text)}, Diff: append(slices.Clone(context), "-"+before, "+"+after),
 	}
-	if strings.TrimPrefix(a.text, byteOrderMark) == strings.TrimPrefix(b.text, byteOrderMark) && a.text != b.text {
+	if strings.TrimPrefix(a.text, charset.Mark) == strings.TrimPrefix(b.text, charset.Mark) && a.text != b.text {
 		found.Message = oneMarked
 	}
 	if len(a.cells) == 0 || len(a.cells) != len(b.cells) {

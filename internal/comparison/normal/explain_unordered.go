@@ -5,7 +5,6 @@ import (
 
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
-	"github.com/recheck/recheck/policy"
 )
 
 // findSurplus fills a bag for each side, first without groups so as to name the
@@ -51,7 +50,7 @@ func (d *differ) bags(active [2][]cursor, rule *Rule) error {
 		if grouped {
 			by = rule.Unordered.By
 		}
-		return d.both(func(side int, r *reader) error {
+		return d.both(func(side int, r *valueReader) error {
 			if _, err := r.fillBag(&bags[side], active[side], by); err != nil {
 				return err
 			}
@@ -62,7 +61,7 @@ func (d *differ) bags(active [2][]cursor, rule *Rule) error {
 		return err
 	}
 	var alone [2][]element
-	err = d.both(func(side int, r *reader) error {
+	err = d.both(func(side int, r *valueReader) error {
 		return r.elements(active[side], func(children []cursor, index int) error {
 			if slices.Contains(indices[side], int64(index)) {
 				alone[side] = append(alone[side], element{selector.Item(index), r.scanner.Mark(), slices.Clone(children)})
@@ -86,7 +85,7 @@ func (d *differ) unpartnered(alone [2][]element, grouped bool) error {
 		a, b := alone[reference][0], alone[candidate][0]
 		return d.inside([2]selector.Step{a.step, b.step}, [2]strictjson.Mark{a.mark, b.mark}, [2][]cursor{a.children, b.children})
 	}
-	return d.both(func(side int, r *reader) error {
+	return d.both(func(side int, r *valueReader) error {
 		for _, e := range alone[side] {
 			if err := r.scanner.Seek(e.mark); err != nil {
 				return err
@@ -102,7 +101,7 @@ func (d *differ) unpartnered(alone [2][]element, grouped bool) error {
 func (d *differ) unorderedLines(rule *Rule) error {
 	indices, grouped, err := d.findSurplus(rule, func(bags *[2]bag, grouped bool) error {
 		defer d.restart()
-		return d.both(func(side int, r *reader) error {
+		return d.both(func(side int, r *valueReader) error {
 			next, err := r.records()
 			if err == nil {
 				_, err = r.sortRecords(next, &bags[side], grouped, func([]byte) {})
@@ -114,7 +113,7 @@ func (d *differ) unorderedLines(rule *Rule) error {
 		return err
 	}
 	var alone [2][]line
-	err = d.both(func(side int, r *reader) error {
+	err = d.both(func(side int, r *valueReader) error {
 		next, err := r.records()
 		for err == nil && len(alone[side]) < len(indices[side]) {
 			var rec *record
@@ -133,7 +132,7 @@ func (d *differ) unorderedLines(rule *Rule) error {
 
 func (d *differ) unpartneredLines(alone [2][]line, grouped bool) error {
 	a, b := alone[reference], alone[candidate]
-	if len(a) > 0 && len(b) > 0 && d.jobs[reference].Format == policy.Bytes && a[0].ending != b[0].ending {
+	if len(a) > 0 && len(b) > 0 && !d.jobs[reference].Format.AnyLineEnd && a[0].ending != b[0].ending {
 		if err := d.endings(a[0], b[0], map[string]bool{}); err != nil {
 			return err
 		}

@@ -6,8 +6,12 @@ import (
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/policy"
 )
+
+// A valueReader walks a view that has the shape of values, down the paths of its rules.
+type valueReader struct{ *reader }
 
 // A cursor is a rule on its way down its path. A value that no cursor reaches is
 // left to the scanner's fast pass.
@@ -20,18 +24,18 @@ type cursor struct {
 
 func (r *reader) jsonOptions() strictjson.Options {
 	options := r.JSON
-	options.Lines = r.Format.Base() == policy.JSONL
-	options.NaN = options.NaN || r.Format == policy.JSONNaN || r.Format == policy.JSONLNaN || r.Format == policy.NPY
+	options.Lines = r.Format.Lines
+	options.NaN = options.NaN || r.Format.NaN
 	return options
 }
 
 // startJSON returns the cursors at the top of the document.
-func (r *reader) startJSON() (active []cursor, err error) {
+func (r *valueReader) startJSON() (active []cursor, err error) {
 	for i := range r.Rules {
 		active = append(active, cursor{rule: i})
 	}
-	asWritten := r.Format != policy.NPY && r.Format != policy.Notebook && r.Compression == tree.Uncompressed
-	if asWritten && r.Loaded != nil && isPlainText(r.Loaded) {
+	asWritten := r.Format.Verbatim && r.Compression == tree.Uncompressed
+	if asWritten && r.Loaded != nil && charset.IsPlain(r.Loaded) {
 		r.scanner.ResetBytes(r.Loaded, r.jsonOptions())
 		return active, nil
 	}
@@ -42,7 +46,7 @@ func (r *reader) startJSON() (active []cursor, err error) {
 	return active, err
 }
 
-func (r *reader) readJSON() error {
+func (r *valueReader) readJSON() error {
 	active, err := r.startJSON()
 	switch {
 	case err != nil:
@@ -59,7 +63,7 @@ func (r *reader) readJSON() error {
 }
 
 // nextStep returns the step that a cursor takes next, unless it has arrived.
-func (r *reader) nextStep(c cursor) (selector.Step, bool) {
+func (r *valueReader) nextStep(c cursor) (selector.Step, bool) {
 	if path := r.Rules[c.rule].path; c.step < len(path) {
 		return path[c.step], true
 	}
@@ -67,7 +71,7 @@ func (r *reader) nextStep(c cursor) (selector.Step, bool) {
 }
 
 // value writes the normal form of the next value.
-func (r *reader) value(active []cursor) error {
+func (r *valueReader) value(active []cursor) error {
 	if len(active) == 0 && r.exposed == nil {
 		return r.scanner.Encode(&r.form)
 	}
@@ -88,12 +92,12 @@ func (r *reader) value(active []cursor) error {
 	return err
 }
 
-func (r *reader) fixes(c cursor) bool {
+func (r *valueReader) fixes(c cursor) bool {
 	rule := r.Rules[c.rule]
 	return rule.Require != nil && rule.pattern == nil && c.step == len(rule.path)
 }
 
-func (r *reader) scalar(active []cursor) error {
+func (r *valueReader) scalar(active []cursor) error {
 	written, err := r.scanner.Scalar()
 	if err != nil {
 		return err
@@ -132,7 +136,7 @@ const (
 	maskedLength
 )
 
-func (r *reader) applyCursor(c cursor, v Value) error {
+func (r *valueReader) applyCursor(c cursor, v Value) error {
 	if c.target == "" {
 		return r.apply(c.rule, v)
 	}
@@ -144,7 +148,7 @@ func (r *reader) applyCursor(c cursor, v Value) error {
 }
 
 // refusesType checks the values that are selected by a rule for arrays or objects.
-func (r *reader) refusesType(c cursor, v Value) bool {
+func (r *valueReader) refusesType(c cursor, v Value) bool {
 	rule := r.Rules[c.rule]
 	switch {
 	case c.target != "" && v.Kind != strictjson.String:
@@ -165,7 +169,7 @@ func (r *reader) refusesType(c cursor, v Value) bool {
 
 // lacks judges a cursor that cannot take its next step. Before any wildcard that
 // only means that the place selects nothing, which is found at the end.
-func (r *reader) lacks(c cursor) {
+func (r *valueReader) lacks(c cursor) {
 	rule := r.Rules[c.rule]
 	isWildcard := func(s selector.Step) bool { return s.Kind == selector.Wildcard }
 	if !rule.Place.Optional && slices.ContainsFunc(rule.path[:c.step], isWildcard) {
@@ -177,7 +181,7 @@ func (r *reader) lacks(c cursor) {
 }
 
 // refuseExposed is called for a value that nothing masks.
-func (r *reader) refuseExposed() {
+func (r *valueReader) refuseExposed() {
 	if r.exposed != nil {
 		r.fault(slices.Index(r.Rules, r.exposed), Vary,
 			"lies in an array of any length, so another rule must mask it or fix it with require")
@@ -191,7 +195,7 @@ type shape struct{ unordered, length, role int }
 const none = -1
 
 // shapeOf also returns the cursors that take the container as one value.
-func (r *reader) shapeOf(kind strictjson.Kind, active []cursor) (s shape, takers []cursor, err error) {
+func (r *valueReader) shapeOf(kind strictjson.Kind, active []cursor) (s shape, takers []cursor, err error) {
 	s = shape{none, none, none}
 	for _, c := range active {
 		if _, goesOn := r.nextStep(c); goesOn || r.refusesType(c, Value{Kind: kind}) {
@@ -223,7 +227,7 @@ func (r *reader) shapeOf(kind strictjson.Kind, active []cursor) (s shape, takers
 
 func sameGroups(a, b *Rule) bool { return slices.Equal(a.Unordered.By, b.Unordered.By) }
 
-func (r *reader) container(kind strictjson.Kind, active []cursor) error {
+func (r *valueReader) container(kind strictjson.Kind, active []cursor) error {
 	s, takers, err := r.shapeOf(kind, active)
 	if err == nil && len(takers) > 0 {
 		err = r.takeWhole(kind, takers)
@@ -248,7 +252,7 @@ func (r *reader) container(kind strictjson.Kind, active []cursor) error {
 
 // takeWhole gives an array or object, before any masking, to the rules that
 // select it. Then it goes back to its start.
-func (r *reader) takeWhole(kind strictjson.Kind, takers []cursor) error {
+func (r *valueReader) takeWhole(kind strictjson.Kind, takers []cursor) error {
 	mark, start := r.scanner.Mark(), r.form.Len()
 	if err := r.scanner.Encode(&r.form); err != nil {
 		return err

@@ -23,21 +23,21 @@ type mask struct {
 
 // apply puts a string, line, cell or other single value through the rule at
 // index i, and adds to r.masks what the rule hides of it.
-func (r *reader) apply(i int, v Value) error {
-	rule := r.Rules[i]
+func (a *applier) apply(i int, v Value) error {
+	rule := a.Rules[i]
 	if rule.pattern == nil && !rule.varies(policy.Root) {
-		label, err := r.take(i, v, nil)
+		label, err := a.take(i, v, nil)
 		if label != "" {
-			r.masks = append(r.masks, mask{0, len(v.Text), label, i, true})
+			a.masks = append(a.masks, mask{0, len(v.Text), label, i, true})
 		}
 		return err
 	}
 	if !v.isString() {
-		r.refuseText(i, v)
+		a.refuseText(i, v)
 		return nil
 	}
 	if rule.pattern == nil {
-		r.maskRoot(i, v.Text, []span.Span{{End: len(v.Text)}})
+		a.maskRoot(i, v.Text, []span.Span{{End: len(v.Text)}})
 		return nil
 	}
 	if !bytes.Contains(v.Text, rule.needle) {
@@ -48,13 +48,13 @@ func (r *reader) apply(i int, v Value) error {
 		if ended {
 			line = bytes.TrimSuffix(line, []byte("\r"))
 		}
-		first := len(r.masks)
-		if err := r.applyPattern(i, line, v.Comma); err != nil {
+		first := len(a.masks)
+		if err := a.applyPattern(i, line, v.Comma); err != nil {
 			return err
 		}
-		for at := first; offset > 0 && at < len(r.masks); at++ {
-			r.masks[at].start += offset
-			r.masks[at].end += offset
+		for at := first; offset > 0 && at < len(a.masks); at++ {
+			a.masks[at].start += offset
+			a.masks[at].end += offset
 		}
 		rest = after
 		if len(rest) == 0 {
@@ -64,43 +64,43 @@ func (r *reader) apply(i int, v Value) error {
 }
 
 // applyPattern takes one line, without its ending, of a file, a string or a cell.
-func (r *reader) applyPattern(i int, line []byte, comma bool) error {
-	rule := r.Rules[i]
+func (a *applier) applyPattern(i int, line []byte, comma bool) error {
+	rule := a.Rules[i]
 	spans := rule.pattern.Find(line)
 	if rule.varies(policy.Root) {
-		r.maskRoot(i, line, spans)
+		a.maskRoot(i, line, spans)
 		return nil
 	}
 	if rule.Vary != nil {
-		r.masks = slices.Grow(r.masks, len(spans))
+		a.masks = slices.Grow(a.masks, len(spans))
 	}
 	for _, s := range spans {
-		label, err := r.take(i, Value{Text: line[s.Start:s.End], Comma: comma}, &match{line, s})
+		label, err := a.take(i, Value{Text: line[s.Start:s.End], Comma: comma}, &match{line, s})
 		if err != nil {
 			return err
 		}
 		if label != "" {
-			r.masks = append(r.masks, mask{s.Start, s.End, label, i, false})
+			a.masks = append(a.masks, mask{s.Start, s.End, label, i, false})
 		}
 	}
 	return nil
 }
 
-func (r *reader) refuseText(i int, v Value) {
+func (a *applier) refuseText(i int, v Value) {
 	check, needs := Place, "match"
-	if r.Rules[i].pattern == nil {
+	if a.Rules[i].pattern == nil {
 		check, needs = Vary, "a root"
 	}
-	r.fault(i, check, "is %s, but %s applies to strings; select them one by one, as with [*]", v, needs)
+	a.fault(i, check, "is %s, but %s applies to strings; select them one by one, as with [*]", v, needs)
 }
 
 // maskRoot masks the rule's root wherever it lies inside one of the spans, which are in order.
-func (r *reader) maskRoot(i int, text []byte, within []span.Span) {
-	rule := r.Rules[i]
+func (a *applier) maskRoot(i int, text []byte, within []span.Span) {
+	rule := a.Rules[i]
 	if rule.Where() != "" {
-		r.result.Tallies[i].Selected += len(within)
+		a.result.Tallies[i].Selected += len(within)
 	}
-	path, _ := r.Roots.Path(rule.Vary.Root)
+	path, _ := a.Roots.Path(rule.Vary.Root)
 	found := roots.Root{Name: rule.Vary.Root, Path: path}.AppendOccurrences(nil, text)
 	for _, o := range found {
 		for len(within) > 0 && within[0].End < o.End {
@@ -111,22 +111,22 @@ func (r *reader) maskRoot(i int, text []byte, within []span.Span) {
 		}
 		// A longer root wins even if no rule masks it here: then its name is
 		// in the label, and the rest of it stays as text.
-		longest := slices.IndexFunc(r.Roots, func(root roots.Root) bool { return root.IsAt(text, o.Start) })
+		longest := slices.IndexFunc(a.Roots, func(root roots.Root) bool { return root.IsAt(text, o.Start) })
 		label := "root " + o.Name
-		if len(r.Roots[longest].Path) > len(path) {
-			label += " of " + r.Roots[longest].Name
+		if len(a.Roots[longest].Path) > len(path) {
+			label += " of " + a.Roots[longest].Name
 		}
-		r.masks = append(r.masks, mask{o.Start, o.End, label, i, false})
+		a.masks = append(a.masks, mask{o.Start, o.End, label, i, false})
 	}
 }
 
 // settleMasks puts the masks of one text in order. Of two roots that overlap,
 // the longer stays; any other overlap is an error of the policy.
-func (r *reader) settleMasks(text []byte) error {
-	slices.SortStableFunc(r.masks, func(a, b mask) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
-	kept := r.masks[:0]
-	for _, m := range r.masks {
-		rule := r.Rules[m.rule]
+func (a *applier) settleMasks(text []byte) error {
+	slices.SortStableFunc(a.masks, func(a, b mask) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	kept := a.masks[:0]
+	for _, m := range a.masks {
+		rule := a.Rules[m.rule]
 		if n := len(kept); n > 0 {
 			last := kept[n-1]
 			if isEmpty := m.start == m.end; isEmpty && m.start == last.start && !m.whole && !last.whole {
@@ -135,39 +135,39 @@ func (r *reader) settleMasks(text []byte) error {
 				continue
 			}
 			if m.start < last.end || m.whole || last.whole {
-				if !rule.varies(policy.Root) || !r.Rules[last.rule].varies(policy.Root) {
-					return r.overlap(last.rule, m.rule)
+				if !rule.varies(policy.Root) || !a.Rules[last.rule].varies(policy.Root) {
+					return a.overlap(last.rule, m.rule)
 				}
 				if m.start == last.start && m.end == last.end {
-					r.countRoot(m, text)
+					a.countRoot(m, text)
 				}
 				continue
 			}
 		}
 		kept = append(kept, m)
 		if rule.varies(policy.Root) {
-			r.countRoot(m, text)
+			a.countRoot(m, text)
 		}
 	}
-	r.masks = kept
+	a.masks = kept
 	return nil
 }
 
-func (r *reader) countRoot(m mask, text []byte) {
-	tally := &r.result.Tallies[m.rule]
+func (a *applier) countRoot(m mask, text []byte) {
+	tally := &a.result.Tallies[m.rule]
 	tally.Masked++
-	if r.Rules[m.rule].Where() == "" {
+	if a.Rules[m.rule].Where() == "" {
 		tally.Selected++
 	}
-	r.trace(&r.result.Traces.Relocated, text[m.start:m.end])
+	a.trace(&a.result.Traces.Relocated, text[m.start:m.end])
 }
 
-func (r *reader) overlap(a, b int) error {
-	where := r.position().At
-	if r.line > 0 {
-		where = fmt.Sprintf("line %d", r.line)
+func (a *applier) overlap(i, j int) error {
+	where := a.position().At
+	if a.line > 0 {
+		where = fmt.Sprintf("line %d", a.line)
 	}
-	return fmt.Errorf("the masks of %s and %s overlap at %s; mask each value once", r.Rules[a].Name, r.Rules[b].Name, where)
+	return fmt.Errorf("the masks of %s and %s overlap at %s; mask each value once", a.Rules[i].Name, a.Rules[j].Name, where)
 }
 
 // appendMasked encodes text with its masks as alternating runs of text and

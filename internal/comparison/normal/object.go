@@ -14,7 +14,7 @@ import (
 // inside them needs a field that may follow, or if their order matters to a rule:
 // then they are met in the order of their keys, which no layout changes.
 type objectReader struct {
-	*reader
+	*valueReader
 	active  []cursor
 	roles   *roleKeys
 	open    strictjson.Open
@@ -32,8 +32,8 @@ type deferred struct {
 	children       []cursor
 }
 
-func (r *reader) object(active []cursor, role int) error {
-	o := objectReader{reader: r, active: active, roles: r.roleKeys(role), taken: make([]bool, len(active))}
+func (r *valueReader) object(active []cursor, role int) error {
+	o := objectReader{valueReader: r, active: active, roles: r.roleKeys(role), taken: make([]bool, len(active))}
 	for _, c := range active {
 		step, goesOn := r.nextStep(c)
 		if rule := r.Rules[c.rule]; goesOn && !r.quiet {
@@ -130,19 +130,19 @@ func (o *objectReader) comeBack() error {
 
 // roleKeys checks the keys of an object against a roles rule. It may be nil.
 type roleKeys struct {
-	*reader
+	*valueReader
 	rule int
 	// index finds a role by its key on this side; windows, by that key with / for \.
 	index, windows map[string]int
 	seen           []bool
 }
 
-func (r *reader) roleKeys(rule int) *roleKeys {
+func (r *valueReader) roleKeys(rule int) *roleKeys {
 	if rule == none {
 		return nil
 	}
 	keys := r.Rules[rule].roleKeys
-	k := &roleKeys{reader: r, rule: rule, index: map[string]int{}, windows: map[string]int{}, seen: make([]bool, len(keys))}
+	k := &roleKeys{valueReader: r, rule: rule, index: map[string]int{}, windows: map[string]int{}, seen: make([]bool, len(keys))}
 	for i, key := range keys {
 		isWindows := false
 		filled, _ := key.template.Fill(func(name string) (string, bool) {

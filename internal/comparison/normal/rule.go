@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/rule/span"
@@ -227,7 +228,7 @@ func (r *Rule) ordered() bool {
 
 // A Plan says how one member is read.
 type Plan struct {
-	Format policy.Format
+	Format *format.Format
 	Rules  []*Rule
 }
 
@@ -235,14 +236,14 @@ type Plan struct {
 // for every name that it can know without opening an archive.
 func (p Plan) Check() error {
 	for _, r := range p.Rules {
-		suits := p.Format.HasPaths() && (r.hasPath() || r.Unordered != nil && p.Format.Base() == policy.JSONL)
-		if base := p.Format.Base(); base == policy.Bytes || base == policy.CSV {
+		suits := p.Format.Shape == format.Values && (r.hasPath() || r.Unordered != nil && p.Format.Lines)
+		if shape := p.Format.Shape; shape == format.Text || shape == format.Table {
 			selects := r.pattern != nil || r.hasColumn() || r.Unordered != nil || r.varies(policy.Root)
 			needsColumns := r.hasColumn() || r.Unordered != nil && len(r.Unordered.By) > 0
-			suits = selects && !r.hasPath() && r.Role == nil && !r.varies(policy.Length) && (base == policy.CSV || !needsColumns)
+			suits = selects && !r.hasPath() && r.Role == nil && !r.varies(policy.Length) && (shape == format.Table || !needsColumns)
 		}
 		if !suits {
-			return fmt.Errorf("%s cannot apply to a file whose format is %s", r.Name, p.Format)
+			return fmt.Errorf("%s cannot apply to a file whose format is %s", r.Name, p.Format.Name)
 		}
 	}
 	return nil

@@ -21,41 +21,41 @@ type match struct {
 
 // take puts one selected value through the rule at index i. If the rule masks
 // it, take returns the label that stands for it in the normal form.
-func (r *reader) take(i int, v Value, in *match) (label string, err error) {
-	rule, tally := r.Rules[i], &r.result.Tallies[i]
+func (a *applier) take(i int, v Value, in *match) (label string, err error) {
+	rule, tally := a.Rules[i], &a.result.Tallies[i]
 	tally.Selected++
 	switch {
 	case rule.Vary != nil:
-		return r.takeVarying(i, v)
+		return a.takeVarying(i, v)
 	case rule.Link != nil:
-		if !r.quiet {
-			r.takeLink(i, v, in)
+		if !a.quiet {
+			a.takeLink(i, v, in)
 		}
-		return r.rebind(i, rule.Link.Rebind, v), nil
+		return a.rebind(i, rule.Link.Rebind, v), nil
 	case rule.Require != nil:
-		r.takeRequired(i, v)
+		a.takeRequired(i, v)
 	case rule.Same != nil:
-		err = r.log(i, v)
+		err = a.log(i, v)
 	}
 	return "", err
 }
 
-func (r *reader) log(i int, v Value) error {
-	if r.quiet {
+func (a *applier) log(i int, v Value) error {
+	if a.quiet {
 		return nil
 	}
-	tally := &r.result.Tallies[i]
+	tally := &a.result.Tallies[i]
 	if tally.Log == nil {
-		tally.Log = &Log{buffer: r.Store.NewBuffer()}
+		tally.Log = &Log{buffer: a.Store.NewBuffer()}
 	}
-	return tally.Log.add(v, r.position())
+	return tally.Log.add(v, a.position())
 }
 
-func (r *reader) takeRequired(i int, v Value) {
-	rule, index := r.Rules[i], 0
+func (a *applier) takeRequired(i int, v Value) {
+	rule, index := a.Rules[i], 0
 	written := rule.Require.Equals
 	if written == nil {
-		index = r.result.Tallies[i].Selected - 1
+		index = a.result.Tallies[i].Selected - 1
 		if index >= len(rule.literals) {
 			return // the count is judged at the end
 		}
@@ -66,7 +66,7 @@ func (r *reader) takeRequired(i int, v Value) {
 		if v.IsText() && !want.isString() {
 			hint = "; spans and cells are strings, so put the literal in quotes"
 		}
-		r.fault(i, Require, "is %s, but must be %s%s", v, Shorten(oneLine(written), 0), hint)
+		a.fault(i, Require, "is %s, but must be %s%s", v, Shorten(oneLine(written), 0), hint)
 	}
 }
 
@@ -75,10 +75,10 @@ type claimKey struct {
 	target, text string
 }
 
-func (r *reader) takeLink(i int, v Value, in *match) {
-	rule := r.Rules[i]
+func (a *applier) takeLink(i int, v Value, in *match) {
+	rule := a.Rules[i]
 	if !v.isString() && (rule.Link.Digest != policy.Size || v.Kind != strictjson.Number) {
-		r.fault(i, Link, "is %s, which is not a digest", v)
+		a.fault(i, Link, "is %s, which is not a digest", v)
 		return
 	}
 	target, err := rule.target.Fill(func(name string) (string, bool) {
@@ -87,22 +87,22 @@ func (r *reader) takeLink(i int, v Value, in *match) {
 				return text, true
 			}
 		}
-		return r.field(name)
+		return a.field(name)
 	})
 	if err != nil {
-		r.fault(i, Link, "has no target: %v in %s", err, rule.Link.Target)
+		a.fault(i, Link, "has no target: %v in %s", err, rule.Link.Target)
 		return
 	}
 	for strings.HasPrefix(target, "./") {
 		target = target[len("./"):]
 	}
-	r.claim(i, target, v)
+	a.claim(i, target, v)
 }
 
 // field returns a field of the nearest enclosing object that has it, or a cell of the row.
-func (r *reader) field(name string) (string, bool) {
-	for i := len(r.scopes) - 1; i >= 0; i-- {
-		if text, has := r.scopes[i][name]; has {
+func (a *applier) field(name string) (string, bool) {
+	for i := len(a.scopes) - 1; i >= 0; i-- {
+		if text, has := a.scopes[i][name]; has {
 			if text == nil {
 				break
 			}
@@ -113,47 +113,47 @@ func (r *reader) field(name string) (string, bool) {
 }
 
 // claim records each distinct claim once, so a valid side has no more of them than targets.
-func (r *reader) claim(i int, target string, v Value) {
+func (a *applier) claim(i int, target string, v Value) {
 	key := claimKey{i, target, string(v.Text)}
-	if at, seen := r.claims[key]; seen {
-		r.result.Claims[at].Count++
+	if at, seen := a.claims[key]; seen {
+		a.result.Claims[at].Count++
 		return
 	}
-	if r.claims == nil {
-		r.claims = map[claimKey]int{}
+	if a.claims == nil {
+		a.claims = map[claimKey]int{}
 	}
-	r.claims[key] = len(r.result.Claims)
-	r.result.Claims = append(r.result.Claims, Claim{r.Rules[i], target, key.text, r.position(), 1})
+	a.claims[key] = len(a.result.Claims)
+	a.result.Claims = append(a.result.Claims, Claim{a.Rules[i], target, key.text, a.position(), 1})
 }
 
-func (r *reader) rebind(i int, rebind bool, v Value) (label string) {
+func (a *applier) rebind(i int, rebind bool, v Value) (label string) {
 	if !rebind {
 		return ""
 	}
-	r.result.Tallies[i].Masked++
-	r.trace(&r.result.Traces.Rebound, v.Text)
-	return r.Rules[i].Name
+	a.result.Tallies[i].Masked++
+	a.trace(&a.result.Traces.Rebound, v.Text)
+	return a.Rules[i].Name
 }
 
-func (r *reader) takeVarying(i int, v Value) (label string, err error) {
-	rule := r.Rules[i]
-	r.result.Tallies[i].Masked++
-	r.trace(&r.result.Traces.Varied, v.Text)
+func (a *applier) takeVarying(i int, v Value) (label string, err error) {
+	rule := a.Rules[i]
+	a.result.Tallies[i].Masked++
+	a.trace(&a.result.Traces.Varied, v.Text)
 	if want := rule.refuse(v); want != "" {
-		r.fault(i, Vary, "is %s, which is not %s", v, want)
+		a.fault(i, Vary, "is %s, which is not %s", v, want)
 		return rule.Name, nil
 	}
 	switch {
 	case !rule.Paired():
-	case r.loose+r.sized == 0:
-		err = r.log(i, v)
+	case a.loose+a.sized == 0:
+		err = a.log(i, v)
 	case rule.varies(policy.Padding):
 		// It has no partner to be held against, so its character becomes part of the form.
 		return rule.Name + string(PaddingOf(v.Text)), nil
-	case rule.Tolerance != nil || r.sized > 0:
+	case rule.Tolerance != nil || a.sized > 0:
 		err = fmt.Errorf("%s cannot pair its values with the other side's inside an array that is unordered or of any length", rule.Name)
-	case !r.quiet:
-		r.tokens = append(r.tokens, Token{rule, string(v.Text), r.position(), i})
+	case !a.quiet:
+		a.tokens = append(a.tokens, Token{rule, string(v.Text), a.position(), i})
 	}
 	return rule.Name, err
 }
@@ -201,10 +201,10 @@ func (r *Rule) refuse(v Value) string {
 }
 
 // trace adds a masked value, with its position, to a sum that no order of keys changes.
-func (r *reader) trace(sum *uint64, text []byte) {
+func (a *applier) trace(sum *uint64, text []byte) {
 	const odd = 0x9E3779B97F4A7C15
-	h := maphash.Bytes(seed, text) + uint64(r.line)
-	for _, step := range r.path {
+	h := maphash.Bytes(seed, text) + uint64(a.line)
+	for _, step := range a.path {
 		h = (h ^ h>>32 ^ maphash.String(seed, step.Name) + uint64(step.Index)) * odd
 	}
 	*sum += (h ^ h>>32) * odd

@@ -11,15 +11,16 @@ import (
 
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/table"
-	"github.com/recheck/recheck/policy"
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 const blockSize = 64 << 10
 
 // readBytes reads a member that no rule applies to.
 func (r *reader) readBytes() (err error) {
-	if r.Loaded != nil && r.Compression == tree.Uncompressed && r.Format == policy.Bytes {
+	if r.Loaded != nil && r.Compression == tree.Uncompressed && !r.Format.AnyLineEnd {
 		if !r.CheckOnly {
 			r.result.Sum, r.result.Summed = sha256.Sum256(r.Loaded), true
 		}
@@ -35,7 +36,7 @@ func (r *reader) readBytes() (err error) {
 	}
 	h := sha256.New()
 	r.block = slices.Grow(r.block[:0], blockSize)
-	if r.Format == policy.BytesEOL {
+	if r.Format.AnyLineEnd {
 		err = copyAsLF(h, r.view, r.block[:blockSize])
 	} else {
 		_, err = io.CopyBuffer(h, r.view, r.block[:blockSize])
@@ -82,7 +83,7 @@ type record struct {
 
 // records returns a function that reads the next record, and after the last gives io.EOF.
 func (r *reader) records() (next func() (*record, error), err error) {
-	if r.Format == policy.CSV {
+	if r.Format.Shape == format.Table {
 		return r.rows()
 	}
 	r.view, err = r.open(payloadLayer)
@@ -91,15 +92,15 @@ func (r *reader) records() (next func() (*record, error), err error) {
 	}
 	lines := &lineReader{reader: r, source: bufio.NewReaderSize(r.view, blockSize), unordered: r.unorderedRule() != nil}
 	if len(r.Rules) > 0 {
-		head, _ := lines.source.Peek(len(byteOrderMark)) // the view repeats an error
-		lines.marked = string(head) == byteOrderMark
+		head, _ := lines.source.Peek(len(charset.Mark)) // the view repeats an error
+		lines.marked = string(head) == charset.Mark
 	}
 	return lines.next, nil
 }
 
-func (r *reader) unorderedRule() *Rule {
-	if i := slices.IndexFunc(r.Rules, func(rule *Rule) bool { return rule.Unordered != nil }); i >= 0 {
-		return r.Rules[i]
+func (a *applier) unorderedRule() *Rule {
+	if i := slices.IndexFunc(a.Rules, func(rule *Rule) bool { return rule.Unordered != nil }); i >= 0 {
+		return a.Rules[i]
 	}
 	return nil
 }
@@ -168,16 +169,16 @@ func (r *reader) sortRecords(next func() (*record, error), b *bag, grouped bool,
 }
 
 // maskLine applies the rules that are not for a column, and leaves their masks in r.masks.
-func (r *reader) maskLine(text []byte, comma bool) error {
-	r.masks = r.masks[:0]
-	for i, rule := range r.Rules {
+func (a *applier) maskLine(text []byte, comma bool) error {
+	a.masks = a.masks[:0]
+	for i, rule := range a.Rules {
 		if rule.Unordered == nil && !rule.hasColumn() {
-			if err := r.apply(i, Value{Text: text, Comma: comma}); err != nil {
+			if err := a.apply(i, Value{Text: text, Comma: comma}); err != nil {
 				return err
 			}
 		}
 	}
-	return r.settleMasks(text)
+	return a.settleMasks(text)
 }
 
 type lineReader struct {
@@ -197,7 +198,7 @@ func (l *lineReader) next() (*record, error) {
 	rec := &l.record
 	if l.marked {
 		const noLinesEnding = 3
-		text := []byte(byteOrderMark)
+		text := []byte(charset.Mark)
 		l.marked = false
 		_, err := l.source.Discard(len(text))
 		return &record{text: text, form: append(appendMasked(nil, text, nil), noLinesEnding), fixed: true}, err
@@ -213,7 +214,7 @@ func (l *lineReader) next() (*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.wide = l.wide || l.line == 1 && utf16Order(text) != nil
+	l.wide = l.wide || l.line == 1 && !charset.IsPlain(text)
 	before := rec.ending
 	rec.line, rec.text, rec.ending = l.line, text, ""
 	for _, ending := range [...]string{"\r\n", "\n"} {
@@ -230,7 +231,7 @@ func (l *lineReader) next() (*record, error) {
 			ending = max(1, len(before))
 		}
 	}
-	if l.Format == policy.BytesEOL {
+	if l.Format.AnyLineEnd {
 		ending = min(1, ending)
 	}
 	if err := l.maskLine(rec.text, false); err != nil {

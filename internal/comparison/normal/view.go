@@ -4,17 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"hash/maphash"
 	"io"
 	"math"
 
+	"github.com/recheck/recheck/internal/format"
+
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/format/notebook"
-	"github.com/recheck/recheck/internal/format/npy"
 	"github.com/recheck/recheck/internal/format/strictjson"
-	"github.com/recheck/recheck/policy"
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 // A Source gives a member's stored bytes, as often as needed.
@@ -42,14 +41,11 @@ type layer int
 
 const (
 	payloadLayer layer = iota // decompressed
-	textLayer                 // also UTF-8, without a byte-order mark
-	formatLayer               // also JSON, if the format is seen as JSON
+	formatLayer               // also decoded by the member's format
 )
 
-const (
-	viewMemory  = 8 << 20 // of a view that has to be kept for seeking
-	maxNotebook = 1 << 30
-)
+// viewMemory is how much stays in memory of a view that has to be kept for seeking.
+const viewMemory = 8 << 20
 
 // A view streams a member's decoded bytes. It seeks too: in the file itself if
 // that needs no decoding, and else in a copy that is made at the first Seek.
@@ -78,23 +74,44 @@ func (r *reader) open(upTo layer) (*view, error) {
 		v.meter.hash.SetSeed(seed)
 		v.source, v.random = v.meter, nil
 	}
-	switch {
-	case upTo == payloadLayer:
-	case r.Format == policy.NPY:
-		v.source, v.random = npy.NewReader(v.source, len(r.Rules) > 0), nil
-	case r.Format == policy.Notebook && upTo == formatLayer:
-		err = v.decodeText()
-		if err == nil {
-			err = v.joinStreams(r.jsonOptions())
-		}
-	default:
-		err = v.decodeText()
+	if upTo == payloadLayer {
+		return v, nil
 	}
-	if err != nil {
+	if err := v.decode(r.Job); err != nil {
 		v.Close()
 		return nil, err
 	}
 	return v, nil
+}
+
+// ViewMarker starts a member that a control has replaced by its altered view. So controls need no encoder
+// for a format that is not native. Evidence is never read this way: only a Job that is Altered is.
+const ViewMarker = "\x00recheck view\x00"
+
+// decode puts the format's decoder behind the view.
+func (v *view) decode(job Job) error {
+	head, err := io.ReadAll(io.LimitReader(quietEnd{v}, int64(len(ViewMarker))))
+	if err != nil {
+		return err
+	}
+	rest := &view{ctx: v.ctx, source: v.source, err: v.err}
+	v.source, v.err = io.MultiReader(bytes.NewReader(head), rest), nil
+	switch {
+	case job.Format.Verbatim && charset.IsPlain(head):
+		return nil
+	case job.Altered && !job.Format.Native && string(head) == ViewMarker:
+		v.source, v.random = rest, nil
+		return nil
+	}
+	decoded, err := job.Format.Open(v.ctx, format.Source{
+		Reader: v.source, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
+	})
+	v.source = decoded
+	v.random, _ = decoded.(io.ReaderAt)
+	if closer, ok := decoded.(io.Closer); ok {
+		v.closers = append(v.closers, func() { closer.Close() })
+	}
+	return err
 }
 
 func (v *view) Read(p []byte) (n int, err error) {
@@ -140,23 +157,6 @@ func (v *view) Close() {
 	}
 }
 
-func (v *view) joinStreams(options strictjson.Options) error {
-	text, err := io.ReadAll(io.LimitReader(v, maxNotebook+1))
-	if err != nil {
-		return err
-	}
-	if len(text) > maxNotebook {
-		return fmt.Errorf("the notebook passes the limit of %d bytes; give it the format \"json\"", maxNotebook)
-	}
-	text, err = notebook.Join(text, options)
-	if err != nil {
-		return err
-	}
-	joined := bytes.NewReader(text)
-	v.source, v.random, v.err = joined, joined, nil
-	return nil
-}
-
 var seed = maphash.MakeSeed()
 
 // A meter measures a decompressed payload.
@@ -178,7 +178,7 @@ func (m *meter) Read(p []byte) (int, error) {
 
 // locate returns the line and column of an offset in the member's text.
 func (r *reader) locate(offset int64) (line, column int, err error) {
-	v, err := r.open(textLayer)
+	v, err := r.open(formatLayer)
 	if err != nil {
 		return 0, 0, err
 	}

@@ -92,7 +92,7 @@ func (b *builder) build(ctx context.Context, entries []placed) error {
 // createAll shares out runs of entries that lie in one folder.
 func createAll(ctx context.Context, leaves []placed) error {
 	const share = 256
-	var writers crew
+	var writers workerPool
 	for len(leaves) > 0 {
 		n := 1
 		for n < min(share, len(leaves)) && leaves[n].parent == leaves[0].parent {

@@ -57,10 +57,10 @@ const entryEffort = 32 << 10
 
 // survey finds how a folder differs from its nodes.
 type survey struct {
-	horizon horizon
-	crew    crew
-	hasty   bool
-	effort  atomic.Int64
+	horizon    horizon
+	workerPool workerPool
+	hasty      bool
+	effort     atomic.Int64
 
 	mu      sync.Mutex
 	extra   []string // paths that should not exist
@@ -74,7 +74,7 @@ func (sv *survey) run(top placed) error {
 		return err
 	}
 	sv.entry(top, now, err == nil)
-	return sv.crew.run()
+	return sv.workerPool.run()
 }
 
 func (sv *survey) entry(p placed, now status, present bool) {
@@ -95,7 +95,7 @@ func (sv *survey) entry(p placed, now status, present bool) {
 }
 
 func (sv *survey) visit(p placed, now status) {
-	sv.crew.add(func() error { return sv.folder(p, now) })
+	sv.workerPool.add(func() error { return sv.folder(p, now) })
 }
 
 // isEquivalent reads an entry whose stamp proves nothing, to see if it may stay.
@@ -142,7 +142,7 @@ func (sv *survey) folder(p placed, now status) error {
 	const share = 512
 	for ; len(children) > share; children = children[share:] {
 		some := children[:share]
-		sv.crew.add(func() error { return sv.entries(p.node, path, some) })
+		sv.workerPool.add(func() error { return sv.entries(p.node, path, some) })
 	}
 	return sv.entries(p.node, path, children)
 }

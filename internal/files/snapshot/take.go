@@ -24,7 +24,7 @@ func Take(dir, store string, base *Snapshot) (*Snapshot, error) {
 		defer base.mu.Unlock()
 		before = base.root
 	}
-	saved := &vault{dir: store}
+	saved := &blobFile{dir: store}
 	sc := &scan{horizon: base.horizon(), unlock: true, keep: saved.keep}
 	root, err := sc.run(dir, before)
 	err = errors.Join(err, saved.close())
@@ -45,10 +45,10 @@ type scan struct {
 	// keep sets a file's id and source; before is its namesake in the base, or nil.
 	keep func(path string, n, before *node) error
 
-	crew   crew
-	mu     sync.Mutex
-	linked map[[2]uint64][]*node
-	relock []placed
+	workerPool workerPool
+	mu         sync.Mutex
+	linked     map[[2]uint64][]*node
+	relock     []placed
 }
 
 // run returns nil if there is nothing at path.
@@ -61,8 +61,8 @@ func (sc *scan) run(path string, before *node) (*node, error) {
 	}
 	root := &node{name: filepath.Base(path), status: now}
 	sc.linked = map[[2]uint64][]*node{}
-	sc.crew.add(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
-	err = sc.crew.run()
+	sc.workerPool.add(func() error { return sc.entry(placed{node: root, dir: filepath.Dir(path)}, before) })
+	err = sc.workerPool.run()
 	for _, twins := range sc.linked {
 		markHardLinks(twins)
 	}
@@ -98,7 +98,7 @@ func (sc *scan) entry(p placed, before *node) error {
 		p.id, p.source, p.target, p.xattrs = before.id, before.source, before.target, before.xattrs
 	}
 	if p.mode.IsDir() {
-		sc.crew.add(func() error { return sc.folder(p, before, untouched) })
+		sc.workerPool.add(func() error { return sc.folder(p, before, untouched) })
 		return nil
 	}
 	if untouched || sc.statOnly {

@@ -79,7 +79,7 @@ func (a *archive) prepare(first io.Reader, open opener, format Format, revisit b
 	}
 	var at io.ReaderAt = whole
 	if whole == nil && (revisit || found == Zip) {
-		t := newTape(open)
+		t := newRereader(open)
 		a.closers = append(a.closers, t)
 		at, stream = t, io.TeeReader(stream, t)
 	}

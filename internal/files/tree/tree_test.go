@@ -327,14 +327,14 @@ func TestUnpack(t *testing.T) {
 	}
 }
 
-func TestTapeRereadsAreBounded(t *testing.T) {
-	data := []byte(noise(200*tapeBlock + 5))
+func TestRereadsAreBounded(t *testing.T) {
+	data := []byte(noise(200*rereadBlock + 5))
 	for _, order := range []string{"forward", "backward"} {
 		var passes atomic.Int32
-		tape := newTape(func() (io.ReadCloser, error) { passes.Add(1); return io.NopCloser(bytes.NewReader(data)), nil })
-		defer tape.Close()
-		tape.memory = 3 * tapeBlock
-		must(tape.Write(data))
+		rereader := newRereader(func() (io.ReadCloser, error) { passes.Add(1); return io.NopCloser(bytes.NewReader(data)), nil })
+		defer rereader.Close()
+		rereader.memory = 3 * rereadBlock
+		must(rereader.Write(data))
 		var group sync.WaitGroup
 		for range 2 {
 			group.Go(func() {
@@ -342,8 +342,8 @@ func TestTapeRereadsAreBounded(t *testing.T) {
 					if order == "backward" {
 						i = 199 - i
 					}
-					got := make([]byte, tapeBlock)
-					if _, err := tape.ReadAt(got, int64(i*tapeBlock+5)); err != nil || !bytes.Equal(got, data[i*tapeBlock+5:][:tapeBlock]) {
+					got := make([]byte, rereadBlock)
+					if _, err := rereader.ReadAt(got, int64(i*rereadBlock+5)); err != nil || !bytes.Equal(got, data[i*rereadBlock+5:][:rereadBlock]) {
 						t.Errorf("%s: block %d is wrong: %v", order, i, err)
 					}
 				}
@@ -357,9 +357,9 @@ func TestTapeRereadsAreBounded(t *testing.T) {
 }
 
 func TestArchiveLargerThanMemory(t *testing.T) {
-	big := noise(tapeMemory + 1<<20)
-	tree := open(t, save(t, "a.tar.zst", zstdOf(tarOf(item{name: "b", text: big}, item{name: "a", text: big[:3*tapeBlock]}))))
-	if string(must(fs.ReadFile(tree, "a"))) != big[:3*tapeBlock] || string(must(fs.ReadFile(tree, "b"))) != big {
+	big := noise(rereadMemory + 1<<20)
+	tree := open(t, save(t, "a.tar.zst", zstdOf(tarOf(item{name: "b", text: big}, item{name: "a", text: big[:3*rereadBlock]}))))
+	if string(must(fs.ReadFile(tree, "a"))) != big[:3*rereadBlock] || string(must(fs.ReadFile(tree, "b"))) != big {
 		t.Error("what lies beyond the blocks in memory reads wrongly")
 	}
 }

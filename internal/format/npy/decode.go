@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 )
 
@@ -52,7 +53,7 @@ func (r *reader) advance() error {
 	}
 	if r.done == r.count {
 		if _, err := r.source.ReadByte(); err == nil {
-			return &SyntaxError{"trailing bytes follow the npy data"}
+			return &format.SyntaxError{Reason: "trailing bytes follow the npy data"}
 		} else if err != io.EOF {
 			return err
 		}
@@ -126,7 +127,7 @@ func (r *reader) appendItem(dst, item []byte) ([]byte, error) {
 		for ; len(item) > 0; item = item[r.characterSize():] {
 			character := rune(r.word(item[:r.characterSize()]))
 			if !utf8.ValidRune(character) {
-				return nil, &SyntaxError{fmt.Sprintf("element %d of the npy data is not Unicode text", r.done-1)}
+				return nil, &format.SyntaxError{Reason: fmt.Sprintf("element %d of the npy data is not Unicode text", r.done-1)}
 			}
 			text = utf8.AppendRune(text, character)
 		}

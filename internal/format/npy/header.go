@@ -14,13 +14,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
-
-// A SyntaxError says why the input is not an array file. Any other error leaves that open.
-type SyntaxError struct{ Reason string }
-
-func (e *SyntaxError) Error() string { return e.Reason }
 
 const magic = "\x93NUMPY"
 
@@ -63,7 +59,7 @@ func readFull(r io.Reader, p []byte, part string) error {
 		n += read
 		switch {
 		case err == io.EOF && n < len(p):
-			return &SyntaxError{"the file ends inside the npy " + part}
+			return &format.SyntaxError{Reason: "the file ends inside the npy " + part}
 		case err != nil && err != io.EOF:
 			return err
 		}
@@ -77,7 +73,7 @@ func readHeader(r io.Reader) (header, error) {
 		return header{}, err
 	}
 	if string(start[:6]) != magic {
-		return header{}, &SyntaxError{"not an npy file: no header at byte 0"}
+		return header{}, &format.SyntaxError{Reason: "not an npy file: no header at byte 0"}
 	}
 	if start[6] < 1 || start[6] > 3 {
 		return header{}, fmt.Errorf("npy version %d is not supported", start[6])
@@ -87,7 +83,7 @@ func readHeader(r io.Reader) (header, error) {
 	}
 	size := binary.LittleEndian.Uint32(start[8:])
 	if size > 1<<20 {
-		return header{}, &SyntaxError{fmt.Sprintf("the npy header claims to be %d bytes long", size)}
+		return header{}, &format.SyntaxError{Reason: fmt.Sprintf("the npy header claims to be %d bytes long", size)}
 	}
 	text := make([]byte, size)
 	if err := readFull(r, text, "header"); err != nil {
@@ -96,7 +92,7 @@ func readHeader(r io.Reader) (header, error) {
 	return parseHeader(string(text))
 }
 
-var errHeader = &SyntaxError{"the npy header is not a dictionary of descr, fortran_order and shape"}
+var errHeader = &format.SyntaxError{Reason: "the npy header is not a dictionary of descr, fortran_order and shape"}
 
 func parseHeader(text string) (h header, err error) {
 	text, opens := strings.CutPrefix(strings.TrimSpace(text), "{")

@@ -17,18 +17,18 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%s, at byte %d", e.Reason, e.Offset) }
 
-func (s *Scanner) errorAt(pos int, reason string) error {
-	return &SyntaxError{s.base + int64(pos), reason}
+func (in *input) errorAt(pos int, reason string) error {
+	return &SyntaxError{in.base + int64(pos), reason}
 }
 
 // unexpected refuses the byte at pos.
-func (s *Scanner) unexpected(want string) error {
-	if err := s.need(utf8.UTFMax); err != nil {
+func (in *input) unexpected(want string) error {
+	if err := in.need(utf8.UTFMax); err != nil {
 		return err
 	}
-	reason := fmt.Sprintf("expected %s, found %s", want, s.describe())
-	if s.pos < len(s.buf) {
-		switch c := s.buf[s.pos]; {
+	reason := fmt.Sprintf("expected %s, found %s", want, in.describe())
+	if in.pos < len(in.buf) {
+		switch c := in.buf[in.pos]; {
 		case c == '/' || c == '#':
 			reason += "; JSON has no comments"
 		case c == '\'':
@@ -39,19 +39,19 @@ func (s *Scanner) unexpected(want string) error {
 			reason += "; JSON allows no comma after the last item"
 		}
 	}
-	return s.errorAt(s.pos, reason)
+	return in.errorAt(in.pos, reason)
 }
 
-func (s *Scanner) describe() string {
-	if s.pos == len(s.buf) {
+func (in *input) describe() string {
+	if in.pos == len(in.buf) {
 		return "the end of the file"
 	}
-	r, size := utf8.DecodeRune(s.buf[s.pos:])
+	r, size := utf8.DecodeRune(in.buf[in.pos:])
 	switch {
 	case r == '\n':
 		return "the end of the line"
 	case r == utf8.RuneError && size == 1:
-		return fmt.Sprintf("the byte 0x%02x", s.buf[s.pos])
+		return fmt.Sprintf("the byte 0x%02x", in.buf[in.pos])
 	}
 	return fmt.Sprintf("%q", r)
 }

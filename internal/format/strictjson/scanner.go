@@ -61,6 +61,16 @@ const (
 
 // A Scanner reads one JSON text. After an error it must be reset.
 type Scanner struct {
+	input
+	depth  int
+	frames []frame
+	keys   Form // the keys of open objects that have no Form of their own
+
+	layout *layout
+}
+
+// input is the window through which a Scanner sees its text, and the reading of single tokens from it.
+type input struct {
 	options  Options
 	source   io.Reader // nil if buf holds all the input
 	buf      []byte
@@ -69,11 +79,7 @@ type Scanner struct {
 	window   []byte
 	readSize int
 	ended    bool
-	depth    int
-	frames   []frame
-	keys     Form // the keys of open objects that have no Form of their own
 
-	layout *layout
 	// passBulk is worth trying again from the index nextAttempt in buf, and a new layout worth
 	// learning from the offset nextLesson. So they are in an outer array, which leaves more room.
 	nextAttempt, attemptRoom int
@@ -96,35 +102,35 @@ func (s *Scanner) ResetBytes(text []byte, options Options) {
 		options.MaxToken = 1 << 30
 	}
 	s.keys.Reset()
-	*s = Scanner{options: options, buf: text, ended: true, window: s.window, frames: s.frames, keys: s.keys}
+	*s = Scanner{input: input{options: options, buf: text, ended: true, window: s.window}, frames: s.frames, keys: s.keys}
 }
 
 // fill reads more input and keeps all from pos on. It reports whether there was any.
-func (s *Scanner) fill() (bool, error) {
-	if s.ended {
+func (in *input) fill() (bool, error) {
+	if in.ended {
 		return false, nil
 	}
-	if len(s.buf)-s.pos > s.options.MaxToken {
+	if len(in.buf)-in.pos > in.options.MaxToken {
 		return false, ErrToken
 	}
-	if cap(s.buf)-len(s.buf) < firstRead {
-		drop := max(0, s.pos-lookBack)
-		kept := s.buf[drop:]
-		if size := max(windowSize, 2*len(kept)); size > cap(s.window) {
-			s.window = make([]byte, size)
+	if cap(in.buf)-len(in.buf) < firstRead {
+		drop := max(0, in.pos-lookBack)
+		kept := in.buf[drop:]
+		if size := max(windowSize, 2*len(kept)); size > cap(in.window) {
+			in.window = make([]byte, size)
 		}
-		s.buf = s.window[:copy(s.window, kept)]
-		s.pos, s.base, s.nextAttempt = s.pos-drop, s.base+int64(drop), 0
+		in.buf = in.window[:copy(in.window, kept)]
+		in.pos, in.base, in.nextAttempt = in.pos-drop, in.base+int64(drop), 0
 	}
-	room := s.buf[len(s.buf):min(cap(s.buf), len(s.buf)+s.readSize)]
-	s.readSize = min(2*s.readSize, windowSize)
+	room := in.buf[len(in.buf):min(cap(in.buf), len(in.buf)+in.readSize)]
+	in.readSize = min(2*in.readSize, windowSize)
 	for {
-		n, err := s.source.Read(room)
-		s.buf, s.ended = s.buf[:len(s.buf)+n], err == io.EOF
-		if err != nil && !s.ended {
+		n, err := in.source.Read(room)
+		in.buf, in.ended = in.buf[:len(in.buf)+n], err == io.EOF
+		if err != nil && !in.ended {
 			return false, err
 		}
-		if n > 0 || s.ended {
+		if n > 0 || in.ended {
 			return n > 0, nil
 		}
 	}
@@ -159,20 +165,20 @@ func (s *Scanner) Seek(m Mark) error {
 const endOfInput = -1
 
 // next passes over white space and returns the byte after it, unread.
-func (s *Scanner) next(acrossLines bool) (int, error) {
+func (in *input) next(acrossLines bool) (int, error) {
 	for {
-		for ; s.pos < len(s.buf); s.pos++ {
-			if c := s.buf[s.pos]; c != ' ' && c != '\t' && c != '\r' && (c != '\n' || !acrossLines) {
+		for ; in.pos < len(in.buf); in.pos++ {
+			if c := in.buf[in.pos]; c != ' ' && c != '\t' && c != '\r' && (c != '\n' || !acrossLines) {
 				return int(c), nil
 			}
 		}
-		if more, err := s.fill(); !more {
+		if more, err := in.fill(); !more {
 			return endOfInput, err
 		}
 	}
 }
 
-func (s *Scanner) nextInValue() (int, error) { return s.next(!s.options.Lines) }
+func (in *input) nextInValue() (int, error) { return in.next(!in.options.Lines) }
 
 // atLines reports whether the next value is the array that the lines make up.
 func (s *Scanner) atLines() bool { return s.options.Lines && s.depth == 0 }
@@ -223,9 +229,9 @@ func KindOf(text []byte) Kind {
 }
 
 // need makes n bytes available at pos, unless the input ends first.
-func (s *Scanner) need(n int) error {
-	for len(s.buf)-s.pos < n {
-		if more, err := s.fill(); !more {
+func (in *input) need(n int) error {
+	for len(in.buf)-in.pos < n {
+		if more, err := in.fill(); !more {
 			return err
 		}
 	}

@@ -48,28 +48,15 @@ func (s *Scanner) Object(member func(key []byte) error) error {
 	}
 }
 
-func (s *Scanner) key() (quoted []byte, offset int64, err error) {
-	c, err := s.nextInValue()
-	if err != nil {
-		return nil, 0, err
-	}
-	if c != '"' {
-		return nil, 0, s.unexpected("a key")
-	}
-	offset = s.Mark().Offset
-	quoted, err = s.Scalar()
-	return quoted, offset, err
-}
-
-func (s *Scanner) expect(want int, name string) error {
-	c, err := s.nextInValue()
+func (in *input) expect(want int, name string) error {
+	c, err := in.nextInValue()
 	if err != nil {
 		return err
 	}
 	if c != want {
-		return s.unexpected(name)
+		return in.unexpected(name)
 	}
-	s.pos++
+	in.pos++
 	return nil
 }
 
@@ -151,4 +138,17 @@ func (s *Scanner) Excerpt(from, to Mark, n int) ([]byte, error) {
 	}
 	text := bytes.Clone(s.buf[s.pos:min(len(s.buf), s.pos+n)])
 	return text, s.Seek(to)
+}
+
+func (s *Scanner) key() (quoted []byte, offset int64, err error) {
+	c, err := s.nextInValue()
+	if err != nil {
+		return nil, 0, err
+	}
+	if c != '"' {
+		return nil, 0, s.unexpected("a key")
+	}
+	offset = s.Mark().Offset
+	quoted, err = s.Scalar()
+	return quoted, offset, err
 }

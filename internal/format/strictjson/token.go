@@ -36,38 +36,38 @@ func (s *Scanner) Scalar() ([]byte, error) {
 }
 
 // wordLength measures a number or literal, with any letters that stick to it.
-func (s *Scanner) wordLength() (int, error) {
+func (in *input) wordLength() (int, error) {
 	for n := 0; ; {
-		for _, c := range s.buf[s.pos+n:] {
+		for _, c := range in.buf[in.pos+n:] {
 			if c-'0' > 9 && (c|0x20)-'a' > 25 && c != '.' && c != '-' && c != '+' {
 				return n, nil
 			}
 			n++
 		}
-		if more, err := s.fill(); !more {
+		if more, err := in.fill(); !more {
 			return n, err
 		}
 	}
 }
 
-func (s *Scanner) checkWord(word []byte) error {
+func (in *input) checkWord(word []byte) error {
 	switch string(word) {
 	case "true", "false", "null":
 		return nil
 	case "NaN", "Infinity", "-Infinity":
-		if s.options.NaN {
+		if in.options.NaN {
 			return nil
 		}
 		format := "json+nan"
-		if s.options.Lines {
+		if in.options.Lines {
 			format = "jsonl+nan"
 		}
-		return s.errorAt(s.pos, fmt.Sprintf("%s is not a finite number; to admit it, give the file the format %q", word, format))
+		return in.errorAt(in.pos, fmt.Sprintf("%s is not a finite number; to admit it, give the file the format %q", word, format))
 	}
 	if isNumber(word) {
 		return nil
 	}
-	return s.errorAt(s.pos, fmt.Sprintf("%.40q is not a JSON value", word))
+	return in.errorAt(in.pos, fmt.Sprintf("%.40q is not a JSON value", word))
 }
 
 func isNumber(word []byte) bool {
@@ -126,18 +126,18 @@ func plainEnd(buf []byte, i int) int {
 }
 
 // stringLength checks the string at pos, and returns its length with both quotes.
-func (s *Scanner) stringLength() (int, error) {
+func (in *input) stringLength() (int, error) {
 	const longestEscape = len(`\u0000`)
 	for n := 1; ; {
-		n = plainEnd(s.buf, s.pos+n) - s.pos
-		if len(s.buf)-s.pos < n+longestEscape {
-			if err := s.need(n + longestEscape); err != nil {
+		n = plainEnd(in.buf, in.pos+n) - in.pos
+		if len(in.buf)-in.pos < n+longestEscape {
+			if err := in.need(n + longestEscape); err != nil {
 				return 0, err
 			}
 		}
-		rest := s.buf[s.pos+n:]
+		rest := in.buf[in.pos+n:]
 		if len(rest) == 0 {
-			return 0, s.errorAt(s.pos, "the file ends inside a string")
+			return 0, in.errorAt(in.pos, "the file ends inside a string")
 		}
 		size := 1
 		switch c := rest[0]; {
@@ -146,14 +146,14 @@ func (s *Scanner) stringLength() (int, error) {
 		case c == '\\':
 			size = escapeLength(rest)
 			if size == 0 {
-				return 0, s.errorAt(s.pos+n, "invalid escape in a string; a backslash is written twice")
+				return 0, in.errorAt(in.pos+n, "invalid escape in a string; a backslash is written twice")
 			}
 		case c < ' ':
-			return 0, s.errorAt(s.pos+n, fmt.Sprintf("unescaped control character %q in a string", c))
+			return 0, in.errorAt(in.pos+n, fmt.Sprintf("unescaped control character %q in a string", c))
 		case c >= utf8.RuneSelf:
 			_, size = utf8.DecodeRune(rest)
 			if size == 1 {
-				return 0, s.errorAt(s.pos+n, fmt.Sprintf("invalid UTF-8 (the byte 0x%02x) in a string; save the file as UTF-8", c))
+				return 0, in.errorAt(in.pos+n, fmt.Sprintf("invalid UTF-8 (the byte 0x%02x) in a string; save the file as UTF-8", c))
 			}
 		}
 		n += size

@@ -8,9 +8,10 @@ package table
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
+
+	"github.com/recheck/recheck/internal/format"
 )
 
 // A Part tells the rows of a file apart.
@@ -29,6 +30,8 @@ type Row struct {
 	// Line counts from 1. Offset is that of Raw in the input.
 	Line   int
 	Offset int64
+	// Size is the length of the row with its line ending.
+	Size int
 	// Raw is the row as written, without its line ending.
 	Raw   []byte
 	Cells []Cell
@@ -40,14 +43,6 @@ type Cell struct {
 	Start, End int
 	Quoted     bool
 }
-
-// A SyntaxError says why the input is not CSV.
-type SyntaxError struct {
-	Line   int
-	Reason string
-}
-
-func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Reason) }
 
 // ErrLong says that a row passes the Reader's limit.
 var ErrLong = errors.New("a row is too long")
@@ -90,7 +85,7 @@ func (r *Reader) Next() (*Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.row.Line, r.row.Offset = r.line, r.offset
+		r.row.Line, r.row.Offset, r.row.Size = r.line, r.offset, size
 		r.line += 1 + bytes.Count(r.row.Raw, []byte("\n"))
 		r.unread, r.offset = r.unread[size:], r.offset+int64(size)
 		if len(r.row.Raw) > 0 || r.row.Part != Body || len(r.Header) == 1 {
@@ -113,7 +108,7 @@ func (r *Reader) readRow() (size int, err error) {
 	limit := min(r.limit, size+lookAhead)
 	for _, delimiter := range []byte(",\t;") {
 		size, err := r.parse(delimiter, limit)
-		if _, syntax := errors.AsType[*SyntaxError](err); syntax || errors.Is(err, ErrLong) {
+		if _, syntax := errors.AsType[*format.SyntaxError](err); syntax || errors.Is(err, ErrLong) {
 			continue
 		}
 		if err != nil || r.isHeader() {
@@ -197,11 +192,11 @@ func (r *Reader) split(delimiter byte) (end int, err error) {
 		if delimiter != 0 && end < len(text) && text[end] == '"' {
 			cell = quotedCell(text, end)
 			if !cell.Quoted {
-				return len(text), &SyntaxError{r.line, "a quoted cell is never closed"}
+				return len(text), &format.SyntaxError{Line: r.line, Reason: "a quoted cell is never closed"}
 			}
 			end = cell.End + 1
 			if end < len(text) && !isBreak(text[end]) {
-				return end, &SyntaxError{r.line, "text follows a cell's closing quote; a quote inside a cell is written twice"}
+				return end, &format.SyntaxError{Line: r.line, Reason: "text follows a cell's closing quote; a quote inside a cell is written twice"}
 			}
 		} else {
 			for end < len(text) && !isBreak(text[end]) {

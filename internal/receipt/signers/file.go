@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/document"
 )
 
@@ -39,7 +40,7 @@ func Load(path string) (*List, error) {
 
 // Parse reads an allowed-signers file. The error lists every bad line.
 func Parse(file string, saved []byte) (*List, error) {
-	text, _, err := document.Decode(saved)
+	text, _, err := charset.Decode(saved)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

@@ -35,8 +35,8 @@ func (c commands) output(ctx context.Context, args ...string) (string, error) {
 
 func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", "; ") }
 
-// sighting is what Slurm says of a job. The zero value is a job that it does not know.
-type sighting struct {
+// jobStatus is what Slurm says of a job. The zero value is a job that it does not know.
+type jobStatus struct {
 	ID        string
 	State     string
 	Partition string
@@ -44,17 +44,17 @@ type sighting struct {
 	Reason    string
 }
 
-// sightings holds jobs by the name of their working folder. Unlike an id, that is known
+// jobStatuses holds jobs by the name of their working folder. Unlike an id, that is known
 // before a job is submitted, and Slurm never gives it to another.
-type sightings map[string]sighting
+type jobStatuses map[string]jobStatus
 
-func parseSightings(text string) sightings {
+func parseSightings(text string) jobStatuses {
 	const columns = 6
-	jobs := sightings{}
+	jobs := jobStatuses{}
 	for line := range strings.Lines(text) {
 		if f := strings.SplitN(strings.TrimSpace(line), "|", columns); len(f) == columns {
 			state, _, _ := strings.Cut(f[1], " ") // as in "CANCELLED by 1000"
-			jobs[path.Base(f[5])] = sighting{ID: f[0], State: state, Partition: f[2], Nodes: blankIfNone(f[3]), Reason: blankIfNone(f[4])}
+			jobs[path.Base(f[5])] = jobStatus{ID: f[0], State: state, Partition: f[2], Nodes: blankIfNone(f[3]), Reason: blankIfNone(f[4])}
 		}
 	}
 	return jobs
@@ -68,14 +68,14 @@ func blankIfNone(field string) string {
 }
 
 // listQueue returns the user's jobs, with those that ended in the last few minutes.
-func (c commands) listQueue(ctx context.Context) (sightings, error) {
+func (c commands) listQueue(ctx context.Context) (jobStatuses, error) {
 	text, err := c.output(ctx, "squeue", "--noheader", "--all", "--states=all", "--user="+strconv.Itoa(os.Getuid()),
 		"--format=%i|%T|%P|%N|%r|%Z")
 	return parseSightings(text), err
 }
 
 // listAccounted returns jobs that have left the queue. Many sites keep no accounts, so it may return none.
-func (c commands) listAccounted(ctx context.Context, ids []string) sightings {
+func (c commands) listAccounted(ctx context.Context, ids []string) jobStatuses {
 	text, _ := c.output(ctx, "sacct", "--noheader", "--parsable2", "--allocations", "--jobs="+strings.Join(ids, ","),
 		"--format=JobID,State,Partition,NodeList,Reason,WorkDir")
 	return parseSightings(text)

@@ -39,13 +39,13 @@ var endings = map[string]struct{ words, next string }{
 	"REVOKED":   {"was moved to another cluster", "keep it on one, with --sbatch=--clusters=NAME"},
 }
 
-func (s sighting) ended() bool {
+func (s jobStatus) ended() bool {
 	_, over := endings[s.State]
 	return over
 }
 
 // hopeless reports whether a job is queued only because the site does not refuse jobs at once.
-func (s sighting) hopeless() bool {
+func (s jobStatus) hopeless() bool {
 	// With several partitions, the reason may be that of just one.
 	if s.State != pending || strings.Contains(s.Partition, ",") {
 		return false
@@ -56,7 +56,7 @@ func (s sighting) hopeless() bool {
 }
 
 // status is the job's live line.
-func (s sighting) status() string {
+func (s jobStatus) status() string {
 	switch {
 	case s.State == pending && s.Reason != "":
 		return fmt.Sprintf("queued as job %s (%s)", s.ID, s.Reason)
@@ -83,7 +83,7 @@ func unverifiable(reason, next string) *obstacle.Error {
 
 // collect returns the result of a job that is over. Slurm's word comes first: a job that it
 // ended gives no result, whatever was written.
-func (j *job) collect(ctx context.Context, end sighting, p pace) (*runner.Result, error) {
+func (j *job) collect(ctx context.Context, end jobStatus, p pace) (*runner.Result, error) {
 	if end.State != completed && end.State != "" {
 		if end.State == failed {
 			await(ctx, p.lateLog, func() bool { return j.files.text(logFile) != "" })
@@ -111,7 +111,7 @@ func (j *job) collect(ctx context.Context, end sighting, p pace) (*runner.Result
 }
 
 // explain says why a job that is over gave no result.
-func (j *job) explain(end sighting) *obstacle.Error {
+func (j *job) explain(end jobStatus) *obstacle.Error {
 	log := j.files.text(logFile)
 	node := strings.TrimSpace("node " + end.Nodes)
 	switch {
@@ -143,7 +143,7 @@ func (j *job) explain(end sighting) *obstacle.Error {
 }
 
 // outcome gives an ending in plain words and in Slurm's.
-func (s sighting) outcome() string {
+func (s jobStatus) outcome() string {
 	if s.State == "" {
 		return "has left Slurm's queue"
 	}

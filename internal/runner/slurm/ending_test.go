@@ -76,7 +76,7 @@ func TestOnlyTheJobsOwnWholeResultCounts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result, err := j.collect(t.Context(), sighting{State: test.state, Nodes: "n1"}, quickPace)
+			result, err := j.collect(t.Context(), jobStatus{State: test.state, Nodes: "n1"}, quickPace)
 			if test.refusal == "" && (err != nil || !result.OK) {
 				t.Errorf("got %v, want the result", err)
 			}
@@ -96,11 +96,11 @@ func TestKeyIsGivenOnce(t *testing.T) {
 
 func TestLateResult(t *testing.T) {
 	j, key, d := startedJob(t)
-	if _, err := j.collect(t.Context(), sighting{State: completed}, quickPace); err == nil || !strings.Contains(err.Error(), "no result of it appeared") {
+	if _, err := j.collect(t.Context(), jobStatus{State: completed}, quickPace); err == nil || !strings.Contains(err.Error(), "no result of it appeared") {
 		t.Errorf("no result gives %v", err)
 	}
 	time.AfterFunc(100*time.Millisecond, func() { _ = j.files.deliver(key, d) })
-	if _, err := j.collect(t.Context(), sighting{State: completed}, usualPace); err != nil {
+	if _, err := j.collect(t.Context(), jobStatus{State: completed}, usualPace); err != nil {
 		t.Errorf("a late result gives %v", err)
 	}
 }

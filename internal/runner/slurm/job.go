@@ -112,17 +112,17 @@ var lostAnswer = lazyregexp.New(`(?i)timed out|zero bytes|unexpected (message|mi
 var errSilent = errors.New("the controller has not answered for a long time")
 
 // look returns what the next poll that succeeds says of the job.
-func (j *job) look(ctx context.Context, q *queue, status func(string)) (sighting, error) {
+func (j *job) look(ctx context.Context, q *queue, status func(string)) (jobStatus, error) {
 	for began := time.Now(); ; {
 		seen, err := q.look(ctx, watch{name: j.files.name(), id: j.id, since: j.since})
 		switch {
 		case ctx.Err() != nil:
-			return sighting{}, ctx.Err()
+			return jobStatus{}, ctx.Err()
 		case err == nil:
 			j.id = cmp.Or(j.id, seen.ID)
 			return seen, nil
 		case time.Since(began) > q.pace.silence:
-			return sighting{}, fmt.Errorf("%w: %w", errSilent, err)
+			return jobStatus{}, fmt.Errorf("%w: %w", errSilent, err)
 		}
 		status(fmt.Sprintf("%s: no news, since %v", j, err))
 	}
@@ -152,8 +152,8 @@ func (j *job) reachedSlurm(ctx context.Context, q *queue, status func(string)) (
 }
 
 // follow waits until the job is over, and returns Slurm's last word on it.
-func (j *job) follow(ctx context.Context, q *queue, status func(string)) (sighting, error) {
-	end, err := load[sighting](j.files, endingFile)
+func (j *job) follow(ctx context.Context, q *queue, status func(string)) (jobStatus, error) {
+	end, err := load[jobStatus](j.files, endingFile)
 	if err != nil {
 		end, err = j.awaitEnd(ctx, q, status)
 		if err != nil {
@@ -166,7 +166,7 @@ func (j *job) follow(ctx context.Context, q *queue, status func(string)) (sighti
 	return end, nil
 }
 
-func (j *job) awaitEnd(ctx context.Context, q *queue, status func(string)) (sighting, error) {
+func (j *job) awaitEnd(ctx context.Context, q *queue, status func(string)) (jobStatus, error) {
 	status("submitted as job " + j.id)
 	lastHope := time.Now()
 	for misses := 0; misses < 2; {
@@ -185,5 +185,5 @@ func (j *job) awaitEnd(ctx context.Context, q *queue, status func(string)) (sigh
 		misses = 0
 		status(seen.status())
 	}
-	return sighting{}, nil
+	return jobStatus{}, nil
 }

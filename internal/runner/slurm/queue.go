@@ -58,12 +58,12 @@ type watch struct {
 type poll struct {
 	watches []watch
 	done    chan struct{}
-	jobs    sightings
+	jobs    jobStatuses
 	err     error
 }
 
 // look returns what a poll that starts after this call says of a job.
-func (q *queue) look(ctx context.Context, w watch) (sighting, error) {
+func (q *queue) look(ctx context.Context, w watch) (jobStatus, error) {
 	q.mu.Lock()
 	if q.next == nil {
 		q.next = &poll{done: make(chan struct{})}
@@ -75,7 +75,7 @@ func (q *queue) look(ctx context.Context, w watch) (sighting, error) {
 
 	select {
 	case <-ctx.Done():
-		return sighting{}, ctx.Err()
+		return jobStatus{}, ctx.Err()
 	case <-p.done:
 		return p.jobs[w.name], p.err
 	}

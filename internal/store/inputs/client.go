@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 const maxRedirects = 10
@@ -50,7 +52,7 @@ func newClient(dial dialFunc) *http.Client {
 
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if next.URL.Scheme != "https" {
-		return final{fmt.Errorf("it redirects to %s, which is not https", redact(next.URL.String()))}
+		return final{fmt.Errorf("it redirects to %s, which is not https", redact.Links(next.URL.String()))}
 	}
 	if len(earlier) > maxRedirects {
 		return final{fmt.Errorf("it redirects more than %d times", maxRedirects)}
@@ -121,17 +123,4 @@ func retryAfter(header string) time.Duration {
 		return time.Until(when)
 	}
 	return 0
-}
-
-// redact leaves out the parts of a URL that may hold credentials.
-func redact(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return "a malformed URL"
-	}
-	u.User, u.Fragment = nil, ""
-	if u.RawQuery != "" {
-		u.RawQuery = "..."
-	}
-	return u.String()
 }

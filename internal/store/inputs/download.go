@@ -16,6 +16,7 @@ import (
 
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/bytesize"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 const (
@@ -78,7 +79,7 @@ func download(ctx context.Context, c *cache.Cache, r Request, path string) error
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return fmt.Errorf("cannot download %s: %w", redact(r.URL), err)
+		return fmt.Errorf("cannot download %s: %w", redact.Links(r.URL), err)
 	case t.digest() != r.SHA256:
 		return t.mismatch()
 	}
@@ -95,7 +96,7 @@ func (t *transfer) mismatch() error {
 		hint = "the server labelled it as encoded, and the hash is of the bytes as they were sent"
 	}
 	return fmt.Errorf("the download of %s does not match its sha256: expected %s, got %s (%d bytes); %s",
-		redact(t.URL), t.SHA256, t.digest(), t.size, hint)
+		redact.Links(t.URL), t.SHA256, t.digest(), t.size, hint)
 }
 
 // persist repeats attempts until one completes or it is no use.

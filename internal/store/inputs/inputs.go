@@ -16,6 +16,7 @@ import (
 
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // Request names one input.
@@ -83,7 +84,7 @@ func obtain(ctx context.Context, c *cache.Cache, r Request, use func(cached, dig
 	}
 	err = use(cached, r.SHA256)
 	if errors.Is(err, errNotCached) {
-		return fmt.Errorf("the download of %s changed once it was in the cache; check the disk that holds %q", redact(r.URL), c.Dir())
+		return fmt.Errorf("the download of %s changed once it was in the cache; check the disk that holds %q", redact.Links(r.URL), c.Dir())
 	}
 	return c.Explain(err)
 }
@@ -106,7 +107,7 @@ func refill(ctx context.Context, c *cache.Cache, entry *cache.Entry, r Request, 
 		return err
 	}
 	if r.Offline {
-		return fmt.Errorf("%s %s, and --offline forbids downloading it; run once without --offline", redact(r.URL), state)
+		return fmt.Errorf("%s %s, and --offline forbids downloading it; run once without --offline", redact.Links(r.URL), state)
 	}
 	// The download goes through a scratch folder, so that a killed one is swept.
 	scratch, err := c.NewScratch()

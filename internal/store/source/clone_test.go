@@ -88,10 +88,3 @@ func TestJoinAddress(t *testing.T) {
 		}
 	}
 }
-
-func TestRedact(t *testing.T) {
-	got := redact("'https://token@example.org/a@b' https://u:p@ss@example.org/ ssh://git@example.org/ ssh://git:pw@example.org/")
-	if want := "'https://example.org/a@b' https://example.org/ ssh://git@example.org/ ssh://git@example.org/"; got != want {
-		t.Errorf("got %s", got)
-	}
-}

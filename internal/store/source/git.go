@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // ErrNoGit means that the git program is not installed.
@@ -98,7 +100,7 @@ func (e *gitError) Error() string {
 	if len(lines) == 0 {
 		return fmt.Sprintf("git exited with %d", e.code)
 	}
-	text := redact(strings.Join(lines[max(0, len(lines)-mostLines):], " / "))
+	text := redact.Links(strings.Join(lines[max(0, len(lines)-mostLines):], " / "))
 	return strings.ToValidUTF8(text[:min(len(text), longest)], "")
 }
 

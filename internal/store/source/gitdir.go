@@ -46,7 +46,8 @@ func (p *part) gitFiles() map[string]string {
 	active = .
 `, runtime.GOOS != "windows")
 	if p.address != "" {
-		config += "[remote \"origin\"]\n\turl = " + quote(redact(p.address)) + "\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n"
+		origin, _, _ := strings.Cut(identity(p.address), "?") // The claim can read it, and a query may hold a token.
+		config += "[remote \"origin\"]\n\turl = " + quote(origin) + "\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n"
 	}
 	return map[string]string{
 		"HEAD":                    p.id.String() + "\n",

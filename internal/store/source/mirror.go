@@ -16,6 +16,7 @@ import (
 	"github.com/recheck/recheck/internal/files/gitobject"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // mirror is the cache's entry for one repository: packs that are only ever
@@ -39,7 +40,7 @@ type ledger struct {
 }
 
 func openMirror(ctx context.Context, c *cache.Cache, address string, width int) (*mirror, error) {
-	entry, err := c.Use(ctx, cache.Sources, cache.Key(redact(address), fmt.Sprint(width)))
+	entry, err := c.Use(ctx, cache.Sources, cache.Key(identity(address), fmt.Sprint(width)))
 	return &mirror{Entry: entry, cache: c, address: address, width: width}, err
 }
 
@@ -135,7 +136,7 @@ func (m *mirror) obtain(ctx context.Context, id gitobject.ID, r Request, suspect
 	if l, intact := m.read(); intact && !suspect && m.holds(l, id) {
 		return l, nil
 	}
-	done, err := m.Edit(ctx, func() { r.report("waiting for another fetch of " + redact(m.address)) })
+	done, err := m.Edit(ctx, func() { r.report("waiting for another fetch of " + redact.Links(m.address)) })
 	if err != nil {
 		return ledger{}, err
 	}
@@ -151,9 +152,9 @@ func (m *mirror) obtain(ctx context.Context, id gitobject.ID, r Request, suspect
 		} else if r.Clone == nil {
 			state = "is not in the cache"
 		}
-		return l, fmt.Errorf("commit %s of %s %s, and --offline forbids fetching it; run once without --offline", id, redact(m.address), state)
+		return l, fmt.Errorf("commit %s of %s %s, and --offline forbids fetching it; run once without --offline", id, redact.Links(m.address), state)
 	}
-	r.report("fetching " + redact(m.address))
+	r.report("fetching " + redact.Links(m.address))
 	return m.fill(ctx, l, id, r, func(rm *remote) error {
 		// What the mirror has need not be sent again.
 		err := rm.write(m.haves(l))
@@ -205,7 +206,7 @@ func (m *mirror) fill(ctx context.Context, l ledger, id gitobject.ID, r Request,
 		l.Commits = append(l.Commits, id.String())
 	} else if errors.Is(err, gitobject.ErrMissing) {
 		err = fmt.Errorf("commit %s was not found in %s, by its SHA or under any ref; "+
-			"check the manifest's commit, and that it was pushed", id, redact(m.address))
+			"check the manifest's commit, and that it was pushed", id, redact.Links(m.address))
 	}
 	if len(l.Files) == 0 {
 		return l, errors.Join(err, snapshot.Remove(m.objects()))

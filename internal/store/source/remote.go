@@ -16,6 +16,7 @@ import (
 	"github.com/recheck/recheck/internal/files/gitobject"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // stallTime is how long git may be silent. It is a variable so that tests need not wait.
@@ -141,7 +142,7 @@ func (l *gitLog) Write(p []byte) (int, error) {
 	l.tail = l.tail[max(0, len(l.tail)-kept):]
 	if lines := bytes.FieldsFunc(p, isLineEnd); l.progress != nil && len(lines) > 0 {
 		if line := strings.TrimSpace(string(lines[len(lines)-1])); isProgress(line) {
-			l.progress(redact(strings.TrimPrefix(line, "remote: ")))
+			l.progress(redact.Links(strings.TrimPrefix(line, "remote: ")))
 		}
 	}
 	return len(p), nil
@@ -188,7 +189,7 @@ func (rm *remote) failure(action string, err error) error {
 	case !ok && !errors.Is(err, errStalled):
 		return err
 	}
-	return fmt.Errorf("cannot %s %s: %w; %s", action, redact(rm.address), err, hint)
+	return fmt.Errorf("cannot %s %s: %w; %s", action, redact.Links(rm.address), err, hint)
 }
 
 // ResolveRemote returns the full SHA that a branch, a tag, HEAD or a full SHA
@@ -201,7 +202,7 @@ func ResolveRemote(ctx context.Context, c *cache.Cache, r Request, rev string) (
 		return id.String(), nil
 	}
 	if r.Offline {
-		return "", fmt.Errorf("--offline forbids asking %s what %q is; give a full SHA", redact(r.Repository), rev)
+		return "", fmt.Errorf("--offline forbids asking %s what %q is; give a full SHA", redact.Links(r.Repository), rev)
 	}
 	scratch, err := c.NewScratch()
 	if err != nil {
@@ -222,5 +223,5 @@ func ResolveRemote(ctx context.Context, c *cache.Cache, r Request, rev string) (
 			return id.String(), nil
 		}
 	}
-	return "", fmt.Errorf("%s has no branch or tag %q; name one, or give a full SHA", redact(r.Repository), rev)
+	return "", fmt.Errorf("%s has no branch or tag %q; name one, or give a full SHA", redact.Links(r.Repository), rev)
 }

@@ -8,16 +8,18 @@ import (
 	"unicode"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 var credentials = lazyregexp.New(`(?i)(https?://)[^/\s]*@|(://[^/\s:@]*):[^/\s]*(@)`)
 
-// redact removes passwords and tokens from the URLs in text.
-func redact(text string) string {
-	if !strings.Contains(text, "@") {
-		return text
+// identity is an address without what may change while the repository stays the same. It names the
+// repository's mirror in the cache, so it must stay as it is. What is shown goes through package redact.
+func identity(address string) string {
+	if !strings.Contains(address, "@") {
+		return address
 	}
-	return credentials().ReplaceAllString(text, "$1$2$3")
+	return credentials().ReplaceAllString(address, "$1$2$3")
 }
 
 // isLocalPath follows Git: an address is a path unless it has a colon before any slash.
@@ -40,7 +42,7 @@ func vetAddress(address string, remoteOnly bool) error {
 	switch {
 	case address == "" || strings.ContainsFunc(address, unicode.IsControl) || address[0] == '-',
 		!local && (strings.HasPrefix(authority, "-") || strings.HasPrefix(host, "-")):
-		return fmt.Errorf("%q is not the URL of a repository", redact(address))
+		return fmt.Errorf("%q is not the URL of a repository", redact.Links(address))
 	case local && remoteOnly:
 		return fmt.Errorf("%q is a path on this machine, which a manifest from a URL may not name; "+
 			"if you trust it, clone it and run it there", address)
@@ -48,7 +50,7 @@ func vetAddress(address string, remoteOnly bool) error {
 		return nil
 	case strings.HasPrefix(afterColon, ":") && !strings.Contains(authority, "["),
 		hasScheme && !slices.Contains([]string{"https", "http", "ssh", "git", "git+ssh", "ssh+git"}, scheme):
-		return fmt.Errorf("%q uses a transport that is not allowed; use https or ssh", redact(address))
+		return fmt.Errorf("%q uses a transport that is not allowed; use https or ssh", redact.Links(address))
 	}
 	return nil
 }
@@ -72,7 +74,7 @@ func joinAddress(parent, relative string) (string, error) {
 	for name := range strings.SplitSeq(relative, "/") {
 		switch {
 		case name == ".." && len(names) == 0:
-			return "", fmt.Errorf("its URL %q leads above the host of %s", relative, redact(parent))
+			return "", fmt.Errorf("its URL %q leads above the host of %s", relative, redact.Links(parent))
 		case name == "..":
 			names = names[:len(names)-1]
 		case name != "." && name != "":

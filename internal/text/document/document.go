@@ -15,6 +15,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 // Limits on a document.
@@ -27,7 +29,7 @@ const (
 type Document struct {
 	// Text is the file as UTF-8. The spans of values point into it.
 	Text     []byte
-	Encoding Encoding
+	Encoding charset.Encoding
 
 	file     string
 	root     *node
@@ -66,7 +68,7 @@ func Parse(file string, saved []byte) (*Document, error) {
 	if len(saved) > MaxBytes {
 		return nil, tooLarge(file)
 	}
-	text, encoding, err := Decode(saved)
+	text, encoding, err := charset.Decode(saved)
 	if err != nil {
 		return nil, Problems{{File: file, Message: err.Error() + "; save it as UTF-8"}}
 	}

@@ -5,16 +5,19 @@ import (
 	"encoding/binary"
 	"strings"
 	"testing"
+
+	"github.com/recheck/recheck/internal/testutil/utf16test"
+	"github.com/recheck/recheck/internal/text/charset"
 )
 
 func TestEncodingsReadAlikeAndWriteBack(t *testing.T) {
-	text := []byte("{\r\n\"name\": \"é𝄞\"}")
-	for _, encoding := range []Encoding{
-		{}, {mark: true},
-		{order: binary.LittleEndian}, {order: binary.LittleEndian, mark: true},
-		{order: binary.BigEndian}, {order: binary.BigEndian, mark: true},
+	const text = "{\r\n\"name\": \"é𝄞\"}"
+	for encoding, content := range map[string]string{
+		"UTF-8": text, "marked UTF-8": charset.Mark + text,
+		"UTF-16LE": utf16test.Encode(text, binary.LittleEndian), "marked UTF-16LE": utf16test.Encode(charset.Mark+text, binary.LittleEndian),
+		"UTF-16BE": utf16test.Encode(text, binary.BigEndian), "marked UTF-16BE": utf16test.Encode(charset.Mark+text, binary.BigEndian),
 	} {
-		saved := encoding.Encode(text)
+		saved := []byte(content)
 		doc, err := Parse("f.json", saved)
 		if err != nil {
 			t.Fatalf("%v: %v", encoding, err)

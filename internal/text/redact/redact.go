@@ -1,4 +1,4 @@
-// Package redact takes credentials and home folders out of text that will be published.
+// Package redact takes credentials and home folders out of text. It is the only package that does.
 package redact
 
 import (
@@ -17,6 +17,8 @@ const wordStart = "^|[\\s\"'`(=]|file://"
 var (
 	urlUser   = lazyregexp.New(`(://)[^/\s]*@`)
 	urlSecret = lazyregexp.New(`(?i)([?&#][\w.-]*(?:token|key|sig|secret|passw|credential|auth)[\w.-]*=)[^&\s]+`)
+	withQuery = lazyregexp.New(`(?:\?|://)\S*`)
+	urlQuery  = lazyregexp.New(`(://[^\s?#]*)[?#][^\s'"]*[^\s'":;,]`)
 	scpUser   = lazyregexp.New(`^[^/:@\s]+@([^/:\s]+:)`)
 	tildeUser = lazyregexp.New(`([:/])~[^/]+/`)
 	home      = lazyregexp.New(`(?i)(^|[^\w.-])(?:[a-z]:)?[/\\](?:home|users)[/\\]+[\pL\pN_][^/\\\s"',;:)]*`)
@@ -35,8 +37,28 @@ func knownHomePattern() *regexp.Regexp {
 }
 
 // Credentials drops the user and password of each URL in text, and the values of parameters named like secrets.
+// Package report puts all that leaves the program through it.
 func Credentials(text string) string {
-	return urlSecret().ReplaceAllString(urlUser().ReplaceAllString(text, "$1"), "${1}REDACTED")
+	if !MayHoldCredentials(text) {
+		return text
+	}
+	return withQuery().ReplaceAllStringFunc(urlUser().ReplaceAllString(text, "$1"), func(word string) string {
+		return urlSecret().ReplaceAllString(word, "${1}REDACTED")
+	})
+}
+
+// MayHoldCredentials is a quick test. Credentials changes no text that fails it.
+func MayHoldCredentials(text string) bool {
+	return strings.Contains(text, "://") || strings.Contains(text, "?") && strings.Contains(text, "=")
+}
+
+// Links is for text that names what recheck fetches. Each URL in it loses its user, its
+// password and its whole query, since a parameter of any name may be a credential.
+func Links(text string) string {
+	if !MayHoldCredentials(text) {
+		return text
+	}
+	return urlQuery().ReplaceAllString(urlUser().ReplaceAllString(text, "$1"), "$1?...")
 }
 
 // Text is Credentials, and also writes each home folder as ~.

@@ -31,3 +31,24 @@ func TestText(t *testing.T) {
 		}
 	}
 }
+
+func TestLinks(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://example.org/a.git?private_token=SECRET":                  "https://example.org/a.git?...",
+		"cannot access 'https://u:p@ss@example.org/a?t=SECRET/': refused": "cannot access 'https://example.org/a?...': refused",
+		"https://example.org/a?t=SECRET: 404":                             "https://example.org/a?...: 404",
+		"https://token@example.org/a@b ssh://git:pw@example.org/":         "https://example.org/a@b ssh://example.org/",
+		"git@example.org:a.git, is it there?":                             "git@example.org:a.git, is it there?",
+	} {
+		if got := Links(text); got != want {
+			t.Errorf("Links(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCredentialsLeavesResultsAlone(t *testing.T) {
+	const text = "#sigma=0.5, a&key=2; see https://example.org/?page=2"
+	if got := Credentials(text); got != text {
+		t.Errorf("got %q", got)
+	}
+}

@@ -13,22 +13,22 @@ import (
 )
 
 const (
-	tapeBlock  = 16 << 10
-	tapeMemory = 24 << 20
+	rereadBlock  = 16 << 10
+	rereadMemory = 24 << 20
 	// maxIdleHeads is how many decoders wait where they stopped.
 	maxIdleHeads = 8
 	// maxRereads is how often the stream may be passed over in vain.
 	maxRereads = 8
 )
 
-// A tape gives random access to a stream that can only be read from its start.
+// A rereader gives random access to a stream that can only be read from its start.
 //
-// The first pass is written to the tape, which keeps as many blocks as fit in
-// tapeMemory, lightly compressed. A later block is reached by the decoder that
+// The first pass is written to the rereader, which keeps as many blocks as fit in
+// rereadMemory, lightly compressed. A later block is reached by the decoder that
 // stopped nearest before it, which is cheap when members are read in about
 // their stored order. Only if that keeps wasting whole passes are those blocks
 // put in a nameless temporary file, so that the time stays linear.
-type tape struct {
+type rereader struct {
 	open   opener
 	memory int // bytes that held may still grow by
 	seed   maphash.Seed
@@ -55,18 +55,18 @@ type head struct {
 	block []byte
 }
 
-var blockBuffers = sync.Pool{New: func() any { return new([2*tapeBlock + 64]byte) }}
+var blockBuffers = sync.Pool{New: func() any { return new([2*rereadBlock + 64]byte) }}
 
-func newTape(open opener) *tape {
-	return &tape{open: open, memory: tapeMemory, seed: maphash.MakeSeed()}
+func newRereader(open opener) *rereader {
+	return &rereader{open: open, memory: rereadMemory, seed: maphash.MakeSeed()}
 }
 
 // Write records the first pass, which must end before the first ReadAt.
-func (t *tape) Write(p []byte) (int, error) {
+func (t *rereader) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
-		n := min(len(rest), tapeBlock-len(t.last))
+		n := min(len(rest), rereadBlock-len(t.last))
 		t.last, rest = append(t.last, rest[:n]...), rest[n:]
-		if len(t.last) < tapeBlock {
+		if len(t.last) < rereadBlock {
 			break
 		}
 		if t.memory > 0 {
@@ -79,24 +79,24 @@ func (t *tape) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tape) ReadAt(p []byte, offset int64) (n int, err error) {
-	buffer := blockBuffers.Get().(*[2*tapeBlock + 64]byte)
+func (t *rereader) ReadAt(p []byte, offset int64) (n int, err error) {
+	buffer := blockBuffers.Get().(*[2*rereadBlock + 64]byte)
 	defer blockBuffers.Put(buffer)
 	for n < len(p) {
 		at := offset + int64(n)
-		if at >= int64(len(t.sums))*tapeBlock+int64(len(t.last)) {
+		if at >= int64(len(t.sums))*rereadBlock+int64(len(t.last)) {
 			return n, io.EOF
 		}
-		block, err := t.block(int(at/tapeBlock), buffer[:tapeBlock:tapeBlock], buffer[tapeBlock:])
+		block, err := t.block(int(at/rereadBlock), buffer[:rereadBlock:rereadBlock], buffer[rereadBlock:])
 		if err != nil {
 			return n, err
 		}
-		n += copy(p[n:], block[at%tapeBlock:])
+		n += copy(p[n:], block[at%rereadBlock:])
 	}
 	return n, nil
 }
 
-func (t *tape) block(index int, into, scratch []byte) ([]byte, error) {
+func (t *rereader) block(index int, into, scratch []byte) ([]byte, error) {
 	switch {
 	case index == len(t.sums):
 		return t.last, nil
@@ -120,7 +120,7 @@ func (t *tape) block(index int, into, scratch []byte) ([]byte, error) {
 	return into, nil
 }
 
-func (t *tape) takeHead(index int) *head {
+func (t *rereader) takeHead(index int) *head {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	best := &head{index: -1}
@@ -134,7 +134,7 @@ func (t *tape) takeHead(index int) *head {
 	return best
 }
 
-func (t *tape) parkHead(h *head) {
+func (t *rereader) parkHead(h *head) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.idle = append(t.idle, h)
@@ -144,17 +144,17 @@ func (t *tape) parkHead(h *head) {
 	}
 }
 
-func (t *tape) wind(h *head, index int) (err error) {
+func (t *rereader) wind(h *head, index int) (err error) {
 	if h.r == nil {
 		h.r, err = t.open()
 		if err != nil {
 			return err
 		}
-		h.block = make([]byte, tapeBlock)
+		h.block = make([]byte, rereadBlock)
 	}
 	for ; h.index < index; h.index++ {
 		// A sound block may come with the defect that follows it; only the sum decides.
-		if n, err := io.ReadFull(h.r, h.block); n < tapeBlock {
+		if n, err := io.ReadFull(h.r, h.block); n < rereadBlock {
 			return fmt.Errorf("the archive cannot be read again: %s", err.Error())
 		}
 	}
@@ -172,7 +172,7 @@ func (h *head) close() {
 
 // spilled reports whether later blocks come from the temporary file. If that
 // cannot be written, reading goes on as before: slowly, but rightly.
-func (t *tape) spilled() bool {
+func (t *rereader) spilled() bool {
 	t.mu.Lock()
 	worthIt := t.wasted > maxRereads*len(t.sums)
 	t.mu.Unlock()
@@ -193,7 +193,7 @@ func (t *tape) spilled() bool {
 	return t.spill != nil
 }
 
-func (t *tape) writeSpill() error {
+func (t *rereader) writeSpill() error {
 	h := &head{index: -1}
 	defer h.close()
 	t.spillEnds = []int64{0}
@@ -210,7 +210,7 @@ func (t *tape) writeSpill() error {
 	return nil
 }
 
-func (t *tape) closeSpill() {
+func (t *rereader) closeSpill() {
 	if t.spill != nil {
 		t.spill.Close()
 		os.Remove(t.spill.Name())
@@ -218,7 +218,7 @@ func (t *tape) closeSpill() {
 	}
 }
 
-func (t *tape) Close() error {
+func (t *rereader) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, h := range t.idle {

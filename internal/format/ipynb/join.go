@@ -1,6 +1,4 @@
-// Package notebook joins the adjacent outputs of one stream in a Jupyter
-// notebook, since only timing decides where they are split.
-package notebook
+package ipynb
 
 import (
 	"bytes"
@@ -14,10 +12,7 @@ import (
 func Join(text []byte, options strictjson.Options) ([]byte, error) {
 	j := joiner{text: text}
 	j.s.ResetBytes(text, options)
-	err := j.field("cells", func() error {
-		return j.elements(func() error { return j.field("outputs", j.outputs) })
-	})
-	if err != nil {
+	if err := j.eachOutputs(j.outputs); err != nil {
 		return nil, err
 	}
 	return append(j.joined, text[j.copied:]...), j.s.End()
@@ -35,6 +30,13 @@ type stream struct {
 	start, end int64
 	name, text []byte
 	asLines    bool
+}
+
+// eachOutputs calls read at each cell's list of outputs.
+func (j *joiner) eachOutputs(read func() error) error {
+	return j.field("cells", func() error {
+		return j.elements(func() error { return j.field("outputs", read) })
+	})
 }
 
 func (j *joiner) is(want strictjson.Kind) bool {

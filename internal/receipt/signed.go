@@ -15,8 +15,8 @@ import (
 	"github.com/recheck/recheck/internal/text/document"
 )
 
-// Testimony is one receipt's file: who said what.
-type Testimony struct {
+// SignedReceipt is one receipt's file: who said what.
+type SignedReceipt struct {
 	Path string
 	// Signer is nil unless a listed signer signed Statement.
 	Signer *signers.Signer
@@ -93,8 +93,8 @@ func walk(folder string, entered map[string]bool, found func(path string)) error
 
 // Examine reads a receipt and its signature. An error means that a file could not be read.
 // Keys are judged as of now, since the times in a receipt are only its signer's word.
-func Examine(path string, list *signers.List, now time.Time) (Testimony, error) {
-	t := Testimony{Path: path}
+func Examine(path string, list *signers.List, now time.Time) (SignedReceipt, error) {
+	t := SignedReceipt{Path: path}
 	text, err := document.ReadFile(path)
 	if err != nil {
 		return t, err
@@ -116,7 +116,7 @@ func Examine(path string, list *signers.List, now time.Time) (Testimony, error) 
 }
 
 // authenticate sets the signer or the problem, and returns the text to believe.
-func (t *Testimony) authenticate(text, armoured []byte, list *signers.List, now time.Time) []byte {
+func (t *SignedReceipt) authenticate(text, armoured []byte, list *signers.List, now time.Time) []byte {
 	signature, err := parseSignature(armoured)
 	t.Problem = err
 	if err != nil {

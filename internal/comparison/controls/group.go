@@ -1,7 +1,6 @@
 package controls
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -69,10 +68,9 @@ func (a aim) covers(file string) bool {
 	return a.file == "" || file == a.file || strings.HasPrefix(file, a.file+"//")
 }
 
-// A bench runs one group of controls, and keeps what became of them.
-type bench struct {
+// A controlGroup runs one group of controls, and keeps what became of them.
+type controlGroup struct {
 	*evidence
-	ctx          context.Context
 	results      []engine.Control
 	sampled      []string
 	meaningTried bool
@@ -80,7 +78,7 @@ type bench struct {
 }
 
 // reject runs a negative.
-func (b *bench) reject(label string, a aim, build builder) {
+func (b *controlGroup) reject(label string, a aim, build builder) {
 	control := engine.Control{Label: label, Want: "reject", Outcome: rejected}
 	report, err := b.try(build, a.both)
 	switch {
@@ -101,7 +99,7 @@ func (b *bench) reject(label string, a aim, build builder) {
 }
 
 // accept runs a positive.
-func (b *bench) accept(label string, build builder) {
+func (b *controlGroup) accept(label string, build builder) {
 	control := engine.Control{Label: label, Want: "accept", Outcome: accepted}
 	report, err := b.try(func(v *variant) error {
 		v.honest = true
@@ -113,7 +111,7 @@ func (b *bench) accept(label string, build builder) {
 	b.record(control, err)
 }
 
-func (b *bench) try(build builder, both bool) (*engine.Report, error) {
+func (b *controlGroup) try(build builder, both bool) (*engine.Report, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -139,7 +137,7 @@ func (b *bench) try(build builder, both bool) (*engine.Report, error) {
 	return report, err
 }
 
-func (b *bench) record(control engine.Control, err error) {
+func (b *controlGroup) record(control engine.Control, err error) {
 	if why, ok := errors.AsType[inapplicable](err); ok {
 		control.Outcome, control.Detail = notApplicable, string(why)
 	} else if err != nil && b.err == nil {

@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// crew works through tasks that may add more, on every processor. A task is
+// workerPool works through tasks that may add more, on every processor. A task is
 // about one folder, too little to pay for waking a goroutine of its own.
-type crew struct {
+type workerPool struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	waiting []func() error
@@ -16,7 +16,7 @@ type crew struct {
 }
 
 // add queues a task. Its error is that of run.
-func (c *crew) add(task func() error) {
+func (c *workerPool) add(task func() error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.waiting = append(c.waiting, task)
@@ -24,7 +24,7 @@ func (c *crew) add(task func() error) {
 }
 
 // run does the tasks in the order that they were added, until none is left or one fails.
-func (c *crew) run() error {
+func (c *workerPool) run() error {
 	c.changed.L = &c.mu
 	var helpers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), 16) - 1 {
@@ -35,7 +35,7 @@ func (c *crew) run() error {
 	return c.err
 }
 
-func (c *crew) work() {
+func (c *workerPool) work() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer c.changed.Broadcast()

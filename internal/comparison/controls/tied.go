@@ -5,9 +5,9 @@ import (
 	"sort"
 )
 
-// twins returns v and every value that same rules tie to it. exact is false if
+// tiedValues returns v and every value that same rules tie to it. exact is false if
 // such a rule selects only a part of one, so that they cannot change together.
-func twins(v *value) (group []*value, exact bool) {
+func tiedValues(v *value) (group []*value, exact bool) {
 	group, exact = []*value{v}, true
 	seen := map[site]bool{v.site(): true}
 	for i := 0; i < len(group); i++ {
@@ -17,15 +17,15 @@ func twins(v *value) (group []*value, exact bool) {
 			}
 			exact = exact && p.list.rule.unread == ""
 			for _, l := range p.list.rule.lists {
-				var twin *value
+				var tied *value
 				if p.index < len(l.values) {
-					twin = project(group[i], p.value(), l.values[p.index])
+					tied = project(group[i], p.value(), l.values[p.index])
 				}
-				if twin == nil {
+				if tied == nil {
 					exact = false
-				} else if !seen[twin.site()] {
-					seen[twin.site()] = true
-					group = append(group, twin)
+				} else if !seen[tied.site()] {
+					seen[tied.site()] = true
+					group = append(group, tied)
 				}
 			}
 		}

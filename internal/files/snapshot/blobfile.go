@@ -10,9 +10,9 @@ import (
 	"github.com/recheck/recheck/internal/files/gitobject"
 )
 
-// vault saves the files of one snapshot end to end in a single file, which is
+// blobFile saves the files of one snapshot end to end in a single file, which is
 // much quicker to write and to remove than a file for each.
-type vault struct {
+type blobFile struct {
 	dir string
 
 	mu    sync.Mutex
@@ -23,7 +23,7 @@ type vault struct {
 
 type span struct{ offset, size int64 }
 
-func (v *vault) keep(path string, n, before *node) error {
+func (v *blobFile) keep(path string, n, before *node) error {
 	if before != nil && before.mode.IsRegular() && before.size == n.size && hasContent(path, before) {
 		n.id, n.source = before.id, before.source
 		return nil
@@ -52,7 +52,7 @@ func (v *vault) keep(path string, n, before *node) error {
 	return nil
 }
 
-func (v *vault) reserve(size int64) (offset int64, err error) {
+func (v *blobFile) reserve(size int64) (offset int64, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.file == nil {
@@ -69,14 +69,14 @@ func (v *vault) reserve(size int64) (offset int64, err error) {
 	return v.end - size, nil
 }
 
-func (v *vault) close() error {
+func (v *blobFile) close() error {
 	if v.file == nil {
 		return nil
 	}
 	return v.file.Close()
 }
 
-func (v *vault) Open(id gitobject.ID) (io.ReadCloser, int64, error) {
+func (v *blobFile) Open(id gitobject.ID) (io.ReadCloser, int64, error) {
 	file, err := os.Open(v.file.Name())
 	if err != nil {
 		return nil, 0, err

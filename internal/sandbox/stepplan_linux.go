@@ -17,9 +17,9 @@ const (
 	buildFailure   = "cannot build the sandbox: "
 )
 
-// A cell is the confinement of one step, as its supervisor is told it. The methods that build it
+// A stepPlan is the confinement of one step, as its supervisor is told it. The methods that build it
 // run in the supervisor, on the thread that then starts the command.
-type cell struct {
+type stepPlan struct {
 	Kind      Kind
 	Features  features
 	Rules     []rule
@@ -29,7 +29,7 @@ type cell struct {
 
 func init() {
 	process.Serve(supervisorName, func(config []byte) error {
-		var c cell
+		var c stepPlan
 		err := gob.NewDecoder(bytes.NewReader(config)).Decode(&c)
 		if err == nil {
 			err = c.build()
@@ -41,7 +41,7 @@ func init() {
 	})
 }
 
-func (c cell) build() error {
+func (c stepPlan) build() error {
 	// The supervisor keeps its privileges, so the command must not be able to trace it.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("prctl: %w", err)
@@ -52,7 +52,7 @@ func (c cell) build() error {
 	return c.buildWithLandlock()
 }
 
-func (c cell) buildInNamespaces() error {
+func (c stepPlan) buildInNamespaces() error {
 	if err := enterView(c.Rules); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func reopenStdin() error {
 	return unix.Dup3(int(null.Fd()), 0, 0)
 }
 
-func (c cell) buildWithLandlock() error {
+func (c stepPlan) buildWithLandlock() error {
 	grants := c.landlockGrants()
 	if err := dropPrivileges(unix.CAP_DAC_OVERRIDE); err != nil {
 		return err

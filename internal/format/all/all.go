@@ -1,0 +1,28 @@
+// Package all links in every format, and finds one by its name or by a file's first bytes.
+package all
+
+import (
+	"slices"
+
+	"github.com/recheck/recheck/internal/format"
+)
+
+// List returns every format, in the order of their names.
+func List() []*format.Format { return format.Registered() }
+
+// Named returns the format of a name, or nil. A valid policy names no other.
+func Named[Name ~string](name Name) *format.Format {
+	return first(func(f *format.Format) bool { return f.Name == string(name) })
+}
+
+// Recognize returns the format of a file that starts with head, or nil.
+func Recognize(head []byte) *format.Format {
+	return first(func(f *format.Format) bool { return f.Magic != nil && f.Magic(head) })
+}
+
+func first(test func(*format.Format) bool) *format.Format {
+	if i := slices.IndexFunc(List(), test); i >= 0 {
+		return List()[i]
+	}
+	return nil
+}

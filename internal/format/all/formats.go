@@ -1,0 +1,11 @@
+package all
+
+// Each import registers its formats.
+import (
+	_ "github.com/recheck/recheck/internal/format/archive"  // tar, zip
+	_ "github.com/recheck/recheck/internal/format/ipynb"    // ipynb
+	_ "github.com/recheck/recheck/internal/format/jsonfile" // json, jsonl, and each with +nan
+	_ "github.com/recheck/recheck/internal/format/npy"      // npy
+	_ "github.com/recheck/recheck/internal/format/plain"    // bytes, bytes+eol, present
+	_ "github.com/recheck/recheck/internal/format/table"    // csv
+)

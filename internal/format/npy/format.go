@@ -1,0 +1,19 @@
+package npy
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/recheck/recheck/internal/format"
+)
+
+func init() {
+	format.Register(&format.Format{
+		Name: "npy", Shape: format.Values, NaN: true, Suffixes: []string{".npy"},
+		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
+		Open: func(_ context.Context, file format.Source) (format.View, error) {
+			return NewReader(file, file.Exact), nil
+		},
+		Damages: []format.Damage{{Label: "a truncated array", Keep: format.AllButLastByte}},
+	})
+}

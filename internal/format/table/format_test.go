@@ -1,0 +1,43 @@
+package table_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/table"
+	"github.com/recheck/recheck/internal/testutil/utf16test"
+)
+
+func TestCSV(t *testing.T) {
+	formattest.Run(t, formattest.Suite{
+		Format: "csv", File: []byte("name,score\na,0.87"),
+		Equal: formattest.Texts(map[string]string{
+			"quotes and CRLF": "\"name\",\"score\"\r\n\"a\",0.87\r\n", "UTF-16": utf16test.Windows("name\tscore\na\t0.87\n"),
+		}),
+		Changed:   formattest.Texts(map[string]string{"score the cell differs": "name,score\na,0.78", "adds 1 line": "name,score\na,0.87\nb,1"}),
+		Invalid:   formattest.Texts(map[string]string{"line 2: a quoted cell is never closed": "name,score\n\"a,0.87"}),
+		Excessive: formattest.Texts(map[string]string{"line length": strings.Repeat("x", 17<<20)}),
+	})
+}
+
+func TestGuess(t *testing.T) {
+	for text, want := range map[string]struct {
+		names string
+		rows  int
+	}{
+		"name,score\na,1\nb,2\n":                {"name score", 2},
+		"Results,\n\nname,score\r\na,1\r\n\r\n": {"name score", 1},
+		"sep=;\nname;score\na;0,5\nb;1,5\n":     {"name score", 2},
+		"\"a, title\"x\nname\tscore\na\t1\n":    {"name score", 1},
+		",score,seconds\n0,0.5,1\n":             {"score seconds", 1},
+		"1,2\n3,4\n":                            {"", 2},
+		"score\n1\n2\n":                         {"", 2},
+		"":                                      {"", 0},
+	} {
+		layout := table.Guess([]byte(text), 1000)
+		if names := strings.Join(layout.Names(), " "); names != want.names || len(layout.Body) != want.rows {
+			t.Errorf("%q has the header %q and %d rows, want %+v", text, names, len(layout.Body), want)
+		}
+	}
+}
