@@ -8,4 +8,5 @@ import (
 	_ "github.com/recheck/recheck/internal/format/npy"      // npy
 	_ "github.com/recheck/recheck/internal/format/plain"    // bytes, bytes+eol, present
 	_ "github.com/recheck/recheck/internal/format/table"    // csv
+	_ "github.com/recheck/recheck/internal/format/yaml"     // yaml
 )
