@@ -26,7 +26,7 @@ func (a *author) draftReplay(ctx context.Context) error {
 	if a.outputs == "" {
 		return nil
 	}
-	if err := refuseUnstorable(a, a.runs[0].outputs); err != nil {
+	if err := refuseUnstorable(a.runs[0].outputs); err != nil {
 		return err
 	}
 	var runs []compare.Paths
@@ -63,7 +63,7 @@ func noteCommittedOutputs(ctx context.Context, a *author, fresh compare.Paths, p
 }
 
 // refuseUnstorable stops at outputs that would not come back from a commit as they are.
-func refuseUnstorable(a *author, outputs string) error {
+func refuseUnstorable(outputs string) error {
 	return filepath.WalkDir(outputs, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.EqualFold(entry.Name(), ".git") {
 			return &Refusal{Reason: "the outputs hold a .git, which cannot be committed", Next: "give --outputs a folder without one"}
