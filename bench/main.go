@@ -2,7 +2,7 @@
 // installed. It makes its own workloads, builds the product, and prints times,
 // ratios and peak memory. It fails only if a command gives the wrong answer.
 //
-//	go run ./bench [-runs N] [-binary FILE] [-keep FOLDER] [-list] [ROW...]
+//	go run ./bench [-runs N] [-binary FILE] [-beside FILE] [-keep FOLDER] [-list] [ROW...]
 //
 // To add a row, add a file whose init calls register.
 package main
@@ -34,6 +34,8 @@ func register(name, about string, run func(*bench) error) { rows = append(rows, 
 type bench struct {
 	// recheck is the product's binary.
 	recheck string
+	// beside is another recheck, such as the last release, that is measured in turns with it.
+	beside string
 	// dir is an empty folder for this row, and shared one that all rows see.
 	dir, shared string
 	runs        int
@@ -51,7 +53,8 @@ func run() error {
 	var b bench
 	flag.IntVar(&b.runs, "runs", 5, "how often to run a quick command; the median counts")
 	flag.StringVar(&b.recheck, "binary", "", "measure this recheck instead of building one")
-	flag.BoolVar(&b.peers, "peers", true, "also run diff, gzip and diffoscope, where installed")
+	flag.StringVar(&b.beside, "beside", "", "also measure this recheck, given by its absolute path, in turns")
+	flag.BoolVar(&b.peers, "peers", true, "also run the baseline, and diff, gzip and diffoscope where installed")
 	keep := flag.String("keep", "", "make the workloads in a new folder inside this one, and leave them")
 	list := flag.Bool("list", false, "list the rows")
 	flag.Parse()

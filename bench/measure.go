@@ -33,17 +33,37 @@ type measurement struct {
 // patience is how long one command is repeated for.
 const patience = 15 * time.Second
 
-// measure runs a command several times, and prints a line for it.
+// measure runs a command several times, and prints a line for it. If it is recheck's, the one beside takes turns with it.
 func (b *bench) measure(label string, c command) (measurement, error) {
-	var all []measurement
-	for start := time.Now(); len(all) == 0 || len(all) < b.runs && time.Since(start) < patience; {
-		m, err := b.once(c)
-		if err != nil {
-			return m, fmt.Errorf("%s: %w", label, err)
-		}
-		all = append(all, m)
+	commands := []command{c}
+	if b.beside != "" && c.args[0] == b.recheck {
+		commands = append(commands, b.besideOf(c))
 	}
-	return summarise(label, all), nil
+	limit := patience
+	if len(commands) > 1 {
+		limit *= 3 // A small difference takes more runs to show.
+	}
+	all := make([][]measurement, len(commands))
+	for start := time.Now(); len(all[0]) == 0 || len(all[0]) < b.runs && time.Since(start) < limit; {
+		for i, c := range commands {
+			m, err := b.once(c)
+			if err != nil {
+				return m, fmt.Errorf("%s: %w", label, err)
+			}
+			all[i] = append(all[i], m)
+		}
+	}
+	ours := summarise(label, all[0])
+	if len(all) > 1 {
+		summarise("  the one beside", all[1])
+	}
+	return ours, nil
+}
+
+// besideOf gives one of recheck's commands to the binary beside it.
+func (b *bench) besideOf(c command) command {
+	c.args = append([]string{b.beside}, c.args[1:]...)
+	return c
 }
 
 // summarise prints a line for the runs of one command.

@@ -68,6 +68,9 @@ func (b *bench) replays(other string, controls bool) error {
 }
 
 func (b *bench) baseline(reference, candidate string, ours measurement) error {
+	if !b.peers {
+		return nil
+	}
 	if _, err := exec.LookPath("python3"); err != nil {
 		fmt.Println("  python3 is not installed, so there is no baseline")
 		return nil //nolint:nilerr // the product's own figures still count

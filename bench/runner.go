@@ -32,16 +32,22 @@ func runner(b *bench) error {
 	}
 	cold := claim("pinned")
 	cold.before = func() error { return os.RemoveAll(cache) }
-	contestants := []struct {
+	type contestant struct {
 		label string
 		command
 		runs []measurement
-	}{
+	}
+	contestants := []contestant{
 		{label: "git worktree add and remove", command: command{dir: repo, env: env,
 			args: []string{"sh", "-c", "git worktree add --quiet --detach ../worktree HEAD && git worktree remove ../worktree"}}},
 		{label: "recheck, empty cache", command: cold},
 		{label: "recheck, warm cache", command: claim("pinned")},
 		{label: "recheck, warm, commit HEAD", command: claim("head")}, // it also runs git status
+	}
+	if b.beside != "" {
+		for _, ours := range contestants[1:] {
+			contestants = append(contestants, contestant{label: strings.Replace(ours.label, "recheck", "beside", 1), command: b.besideOf(ours.command)})
+		}
 	}
 	// They take turns, so that a machine whose speed wanders slows all alike.
 	for range b.runs {

@@ -16,7 +16,7 @@ import (
 )
 
 // claimRun is one recheck of one claim: the order of its stages, and what each has made.
-// A stage hands a function what it needs, and keeps what that returns.
+// Each stage calls a function with only what that needs, and stores what it returns.
 type claimRun struct {
 	runner *Runner
 	claim  *Claim
@@ -75,7 +75,7 @@ func (r *claimRun) hasFailed() bool {
 	return !decision.Pending && decision.Verdict != verdict.Match
 }
 
-// begin tries the sandbox beside the needs and the checkout, which from the cache takes about as long.
+// begin checks the needs and checks the commit out. Meanwhile it finds which sandbox works here, which takes about as long.
 func (r *claimRun) begin(ctx context.Context) error {
 	tried := make(chan *Confinement, 1)
 	go func() { tried <- r.runner.confinement(ctx) }()

@@ -40,7 +40,7 @@ func (p *pair) equal() bool {
 	return a == b || a.Summed && b.Summed && a.Sum == b.Sum
 }
 
-// readPair reads both sides of a member, or one if that is all there is to know.
+// readPair reads both sides of a member, or only one if their bytes are the same.
 func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 	defer c.advance(1)
 	if p.isUnread() || p.isArchive() && !c.thorough {
@@ -79,7 +79,7 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 		switch {
 		case f == nil:
 		case !c.thorough:
-			sources[side] = f.source() // it is likely to be known already
+			sources[side] = f.source() // not loaded, since a control seldom has to read it again
 		default:
 			sources[side], err = f.load(&w[side])
 			if err != nil {
@@ -100,7 +100,7 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 	return sources, nil
 }
 
-// readSides reads two large files at once, as they may be all there is to do.
+// readSides reads two large files at once, since there may be no other member to keep a core busy.
 func (c *comparison) readSides(ctx context.Context, p *pair, sources [2]normal.Source) error {
 	if f := p.files[candidate]; f == nil || f.size <= loadSize/8 {
 		if err := c.readSide(ctx, reference, p, sources[reference], false); err != nil {

@@ -171,7 +171,7 @@ func judgeReplay(replay *Replay) *Decision {
 	return drift("the replay differs from its reference", next)
 }
 
-// judgeTrouble words what stopped recheck itself, which says nothing of the claim.
+// judgeTrouble explains what stopped recheck itself, which says nothing of the claim.
 func judgeTrouble(o *Observations) Decision {
 	d := Decision{Verdict: Unverifiable, Reason: o.Trouble.Error()}
 	found, ok := errors.AsType[*obstacle.Error](o.Trouble)
@@ -179,7 +179,7 @@ func judgeTrouble(o *Observations) Decision {
 	case ok && found.Reason == d.Reason:
 		d.Next = found.Next
 		return adviseOnSandbox(o, d)
-	case ok: // It lies inside another error, which gives its own account.
+	case ok: // Another error wraps it, and says which part failed; the sandbox is not at fault.
 		d.Next = found.Next
 	case cache.IsDiskFull(o.Trouble):
 		d.Next = freeSpaceAdvice

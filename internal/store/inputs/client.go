@@ -93,9 +93,9 @@ func classify(err error) error {
 	case errors.As(err, new(final)), errors.Is(err, http.ErrSchemeMismatch), errors.As(err, new(tls.RecordHeaderError)):
 		return err
 	case errors.Is(err, io.EOF):
-		return passing{error: errors.New("the server closed the connection")}
+		return retryable{error: errors.New("the server closed the connection")}
 	}
-	return passing{error: err}
+	return retryable{error: err}
 }
 
 // refusal words an answer that is not the file.
@@ -108,7 +108,7 @@ func refusal(response *http.Response) error {
 		if wait > longestWait {
 			answer += fmt.Sprintf(", and asks for a wait of %v", wait.Round(time.Second))
 		}
-		return passing{errors.New(answer), wait}
+		return retryable{errors.New(answer), wait}
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return fmt.Errorf("%s; the file is not public, or its link has expired", answer)
 	}

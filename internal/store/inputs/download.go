@@ -37,7 +37,7 @@ var (
 )
 
 // passing is a failure that another attempt may get past.
-type passing struct {
+type retryable struct {
 	error
 	wait time.Duration // what the server asked for
 }
@@ -71,7 +71,7 @@ func download(ctx context.Context, c *cache.Cache, r Request, path string) error
 	}
 	t := &transfer{Request: r, cache: c, client: newClient(r.Dial), limit: limit, file: file, sum: sha256.New()}
 	defer t.client.CloseIdleConnections()
-	err = t.persist(ctx)
+	err = t.retry(ctx)
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
@@ -99,19 +99,19 @@ func (t *transfer) mismatch() error {
 		redact.Links(t.URL), t.SHA256, t.digest(), t.size, hint)
 }
 
-// persist repeats attempts until one completes or it is no use.
-func (t *transfer) persist(ctx context.Context) error {
+// retry repeats attempts until one completes, or fails in a way that another would too.
+func (t *transfer) retry(ctx context.Context) error {
 	failures, best := 0, int64(0)
 	for attempts := 1; ; attempts++ {
 		err := t.attempt(ctx)
-		if t.digest() == t.SHA256 && errors.As(err, new(passing)) && t.size > 0 {
+		if t.digest() == t.SHA256 && errors.As(err, new(retryable)) && t.size > 0 {
 			return nil // only the end of the response was lost
 		}
 		if err == nil && t.resumed && t.digest() != t.SHA256 {
 			t.noResume = true // the pieces may be of different versions
 			continue
 		}
-		var again passing
+		var again retryable
 		if !errors.As(err, &again) {
 			return err
 		}
@@ -148,7 +148,7 @@ func (t *transfer) attempt(ctx context.Context) error {
 	if t.stalls > 1 {
 		return fmt.Errorf("%w, twice; try again later", err)
 	}
-	return passing{error: err}
+	return retryable{error: err}
 }
 
 func (t *transfer) exchange(ctx context.Context, alive func()) error {
@@ -173,7 +173,7 @@ func (t *transfer) exchange(ctx context.Context, alive func()) error {
 		t.resumed = true
 	case from > 0 && (status == http.StatusPartialContent || status == http.StatusRequestedRangeNotSatisfiable):
 		t.noResume = true
-		return passing{error: errors.New("the server could not resume the transfer")}
+		return retryable{error: errors.New("the server could not resume the transfer")}
 	default:
 		return refusal(response)
 	}
@@ -185,7 +185,7 @@ func (t *transfer) exchange(ctx context.Context, alive func()) error {
 	unframed := response.ContentLength < 0 && len(response.TransferEncoding) == 0 && response.ProtoMajor == 1
 	if previous := t.unframed; unframed && t.digest() != t.SHA256 && t.digest() != previous {
 		t.unframed, t.noResume = t.digest(), true
-		return passing{error: errors.New("the transfer seems to have been cut")}
+		return retryable{error: errors.New("the transfer seems to have been cut")}
 	}
 	return nil
 }
@@ -222,7 +222,7 @@ func (t *transfer) receive(response *http.Response, alive func()) error {
 			}
 			return nil
 		} else if err != nil {
-			return passing{error: fmt.Errorf("the transfer was cut after %d bytes: %w", t.size, err)}
+			return retryable{error: fmt.Errorf("the transfer was cut after %d bytes: %w", t.size, err)}
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 //
 // Equal normal forms have their masks at the same paths, and values are logged in
 // an order that no layout changes, so the two logs run side by side. Where the forms
-// differ the member fails anyway, and is followed only while the positions agree.
+// differ the member fails anyway, so its values are paired only until their positions part.
 func checkPartners(ctx context.Context, c *comparison) error {
 	err := c.each(ctx, func(_ context.Context, _ *worker, p *pair) error {
 		for i, rule := range p.plan.Rules {
