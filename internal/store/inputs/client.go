@@ -98,7 +98,7 @@ func classify(err error) error {
 	return retryable{error: err}
 }
 
-// refusal words an answer that is not the file.
+// refusal explains an answer that is not the file.
 func refusal(response *http.Response) error {
 	code := response.StatusCode
 	answer := strings.TrimSpace(fmt.Sprintf("the server answered HTTP %d %s", code, http.StatusText(code)))

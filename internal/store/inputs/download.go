@@ -36,7 +36,7 @@ var (
 	firstWait = 250 * time.Millisecond
 )
 
-// passing is a failure that another attempt may get past.
+// retryable is a failure that another attempt may get past.
 type retryable struct {
 	error
 	wait time.Duration // what the server asked for
