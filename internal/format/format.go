@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/text/charset"
 )
 
@@ -54,6 +55,9 @@ type Format struct {
 
 	// Lines says that the view has one value on each line, and NaN that it may hold NaN and infinities.
 	Lines, NaN bool
+	// Column, if set, lets rules name the columns of a view that has the shape Values. It returns the path that
+	// selects each cell of the columns with a name. A table that a wildcard leads to may lack the column.
+	Column func(name string) selector.Path
 	// AnyLineEnd says that CRLF equals LF in a Text.
 	AnyLineEnd bool
 	// Container is the kind of an Archive.
@@ -81,7 +85,7 @@ type Source struct {
 
 // A View streams what a file means, in the syntax of its format's Shape. All that two
 // equal files may differ in is left out of it, or is layout in that syntax. A view that is also an
-// io.ReaderAt is not copied for seeking, and one that is an io.Closer is closed.
+// io.ReaderAt is not copied for seeking, and one that is an io.Closer is closed. See also BlockView.
 type View interface{ io.Reader }
 
 // A Damage spoils a file: it is cut, and then text is added.
