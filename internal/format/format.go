@@ -48,6 +48,8 @@ type Format struct {
 	// Open decodes a file. A *SyntaxError, from Open or from the view, makes the file INVALID;
 	// any other error gives no verdict. It is nil for the shapes Text, Archive and Unread.
 	Open func(ctx context.Context, file Source) (View, error)
+	// Edit, if set, opens a file so that one of its numbers can be changed. It holds the file in memory.
+	Edit func(ctx context.Context, file Source) (Editor, error)
 	// Native says that a view is itself a file of this format, so that controls may alter its syntax.
 	Native bool
 	// Verbatim says more: that the view of plain UTF-8 is those very bytes, which need no copy.
@@ -75,6 +77,8 @@ type Format struct {
 type Source struct {
 	// Reader gives the file's bytes, already decompressed.
 	io.Reader
+	// Stored, unless nil, gives the same bytes at any offset. Decoders reach it through Random.
+	Stored io.ReaderAt
 	// Exact asks for each binary float's exact decimal value. Otherwise it may have
 	// only the digits that tell it from every other float, which is far quicker.
 	Exact bool

@@ -104,7 +104,7 @@ func (v *view) decode(job Job) error {
 		return nil
 	}
 	decoded, err := job.Format.Open(v.ctx, format.Source{
-		Reader: v.source, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
+		Reader: v.source, Stored: v.random, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
 	})
 	v.source = decoded
 	v.random, _ = decoded.(io.ReaderAt)
