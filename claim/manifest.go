@@ -39,9 +39,14 @@ type Manifest struct {
 	// Timeout applies to each step.
 	Timeout  time.Duration
 	Expect   Expect
+	Results  []Result
 	Controls []Control
 	Replay   *Replay
 	Needs    Needs
+	// Reads lists, as paths or globs, all that the claim may open in the checkout. It is nil if the manifest does not say.
+	Reads []string
+	// Caveats say what is left unchecked. Every report and receipt repeats them.
+	Caveats []string
 
 	Access       string
 	Expertise    string
@@ -97,8 +102,37 @@ type Expect struct {
 	StdoutLacks    []string
 	// StdoutAnchored is like StdoutContains, but the output's start and end count as line breaks.
 	StdoutAnchored []string
+	// StdoutLines is all of standard output, line by line, with holes such as {duration}.
+	// It is nil if the manifest does not say, and empty if nothing may be printed.
+	StdoutLines []string
+	// Results is "DRIFT" in a control that must move a result, else empty.
+	Results string
 	// Replay is "DRIFT" in a control that must make the replay fail, else empty.
 	Replay string
+}
+
+// Result is a published value, and the place where the command produces it.
+type Result struct {
+	Name string
+	// From is {stdout}, {stderr}, or a file, which is removed before the command.
+	From string
+	// At, Column and Match are a place, as in a policy. Row picks a table's row by its other cells.
+	At, Column, Match string
+	Row               map[string]string
+	// Format is empty if the file's name and the place are to tell it.
+	Format string
+
+	// Published is the value as it was printed. It is optional with a bound.
+	Published string
+	// Scale, Abs, Rel, AtLeast and AtMost are numbers as the manifest writes them, or empty.
+	Scale, Abs, Rel, AtLeast, AtMost string
+	Stated                           *Quotation
+}
+
+// Quotation is the text in which a committed file states a result.
+type Quotation struct {
+	File string
+	Text string
 }
 
 // Control is a run that must come out differently from the claim's.

@@ -25,7 +25,7 @@ var (
 		"control", "needs", "access", "expertise", "anchor", "covers", "does_not_cover", "ci", "ci_skip_reason",
 		"known_result", "$schema", "notes",
 	}
-	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay"}
+	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "results", "reads", "caveats"}
 )
 
 // Load reads the manifest at path. See [Parse].
@@ -178,6 +178,9 @@ func (r reader) additions(root document.Value) {
 	r.Env = environment(root.Optional("env"))
 	r.Pins = document.Each(root.Optional("pins"), pin)
 	r.Replay = replay(root.Optional("replay"))
+	r.results(root.Optional("results"))
+	r.Reads = reads(root.Optional("reads"))
+	r.Caveats = document.Each(root.Optional("caveats"), document.Value.NonEmpty)
 	if timeout := root.Optional("timeout_seconds"); timeout.Exists() {
 		limit := seconds(timeout)
 		r.Timeout = max(duration(limit), time.Nanosecond) // zero would mean no timeout

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/rule/lines"
 	"github.com/recheck/recheck/internal/text/document"
 )
 
@@ -14,8 +15,9 @@ func (r reader) steps(root document.Value) {
 	r.Expect = r.expect(root.Need("expect"))
 
 	hasReplay := !r.flywheel() && root.Optional("replay").Exists()
+	hasResults := !r.flywheel() && len(root.Optional("results").List()) > 0
 	for _, v := range r.controlValues(root, hasReplay) {
-		r.Controls = append(r.Controls, r.control(v, hasReplay))
+		r.Controls = append(r.Controls, r.control(v, hasReplay, hasResults))
 	}
 }
 
@@ -60,7 +62,7 @@ func argument(v document.Value) string {
 
 func (r reader) expect(v document.Value, moreKeys ...string) Expect {
 	if !r.flywheel() {
-		moreKeys = append(moreKeys, "stdout_anchored")
+		moreKeys = append(moreKeys, "stdout_anchored", "stdout_lines")
 	}
 	v.Only(append([]string{"exit_code", "stdout_contains", "stdout_lacks"}, moreKeys...)...)
 	return Expect{
@@ -68,7 +70,22 @@ func (r reader) expect(v document.Value, moreKeys ...string) Expect {
 		StdoutContains: document.Each(v.Optional("stdout_contains"), needle),
 		StdoutLacks:    document.Each(v.Optional("stdout_lacks"), needle),
 		StdoutAnchored: document.Each(v.Optional("stdout_anchored"), anchoredNeedle),
+		StdoutLines:    expectedLines(v.Optional("stdout_lines")),
 	}
+}
+
+// expectedLines returns nil only if the list is absent: an empty one expects no output.
+func expectedLines(v document.Value) []string {
+	if !v.Exists() {
+		return nil
+	}
+	return append([]string{}, document.Each(v, func(item document.Value) string {
+		text := item.Text()
+		if _, err := lines.Parse(text); err != nil {
+			item.Problemf("%v", err)
+		}
+		return text
+	})...)
 }
 
 // needle reads text to search for, which may be white space.
@@ -88,7 +105,7 @@ func anchoredNeedle(v document.Value) string {
 	return text
 }
 
-func (r reader) control(v document.Value, hasReplay bool) Control {
+func (r reader) control(v document.Value, hasReplay, hasResults bool) Control {
 	v.Only("description", "expect", "mutate", "command")
 	c := Control{
 		Description: v.Need("description").NonEmpty(),
@@ -96,11 +113,16 @@ func (r reader) control(v document.Value, hasReplay bool) Control {
 		Command:     command(v.Optional("command")),
 	}
 	expected := v.Need("expect")
-	c.Expect = r.expect(expected, "replay")
+	c.Expect = r.expect(expected, "replay", "results")
 	replay := expected.Get("replay")
 	c.Expect.Replay = replay.OneOf("DRIFT")
 	if replay.Exists() && !hasReplay {
 		replay.Problemf("needs a claim with a replay")
+	}
+	results := expected.Get("results")
+	c.Expect.Results = results.OneOf("DRIFT")
+	if results.Exists() && !hasResults {
+		results.Problemf("needs a claim with results")
 	}
 	switch {
 	case c.Mutate == nil && (c.Command == nil || slices.Equal(c.Command, r.Command)):
