@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 )
 
 // Observations are all that recheck saw of one claim. The runner's stages add to them, and decide nothing.
@@ -67,6 +68,9 @@ type Step struct {
 	Withheld []sandbox.Withheld
 	// DiskFull says that the run's disk had no room when the step ended.
 	DiskFull bool
+
+	// Files is what it opened and wrote in {checkout}, {inputs} and {work}, named as a manifest names them.
+	Files *trace.Files
 }
 
 // Exited reports whether the command ended by itself.
