@@ -1,6 +1,7 @@
 package mutation
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -22,21 +23,26 @@ type Change struct {
 	file  *File
 	value value
 	to    string
+	// count is how many values a stretch changes, and is 0 for a change to one. Its value spans them all.
+	count int
 }
 
 // String describes the change, as in "line 3, column score: 0.91 becomes 0.81".
 func (c Change) String() string {
 	v := c.value
-	where := fmt.Sprintf("line %d", 1+bytes.Count(withLF(c.file.text[:v.start]), []byte("\n")))
-	from, to := shortened(c.file.textOf(v)), shortened(c.to)
-	switch v.kind {
-	case record:
+	where := fmt.Sprintf("line %d", v.line)
+	if v.kind == record {
 		return fmt.Sprintf("%s: %s is dropped", where, v.place)
-	case word:
-		from, to = `"`+from+`"`, `"`+to+`"`
 	}
 	if v.place != "" {
 		where += ", " + shortened(v.place)
+	}
+	if c.count > 0 {
+		return fmt.Sprintf("from %s: %d values change", where, c.count)
+	}
+	from, to := shortened(v.text), shortened(c.to)
+	if v.kind == word {
+		from, to = `"`+from+`"`, `"`+to+`"`
 	}
 	return fmt.Sprintf("%s: %s becomes %s", where, from, to)
 }
@@ -51,36 +57,97 @@ func shortened(text string) string {
 
 // stored returns the span that the change replaces in the payload, and its new bytes.
 func (c Change) stored() (start, end int, replacement []byte) {
-	encode, text := c.file.encoding.Encode, c.file.text
+	f, encode := c.file, c.file.encoding.Encode
 	mark := len(encode(nil))
-	start = len(encode(text[:c.value.start]))
-	return start, start + len(encode(text[c.value.start:c.value.end])) - mark, encode([]byte(c.to))[mark:]
+	offset := func(at int) int {
+		if len(encode([]byte("a"))) == mark+1 {
+			return mark + at
+		}
+		return len(encode(f.head[:at])) // UTF-16, which is held whole
+	}
+	return offset(c.value.start), offset(c.value.end), encode([]byte(c.to))[mark:]
 }
 
 // FindReplace gives the change as a control declares it: the first match of find in the file
 // is the place to change. Both texts are valid UTF-8, whatever the file's encoding.
+// It reads a long file again, which must be as it was when it was opened.
 func (c Change) FindReplace() (find, replace string, err error) {
 	const withinLine, widest = 40, 1024
 	if c.file.compression != tree.Uncompressed {
 		return "", "", ErrCompressed
 	}
-	payload := c.file.payload
 	start, end, replacement := c.stored()
-	if !utf8.Valid(payload[start:end]) || !utf8.Valid(replacement) || end-start > widest {
+	base := max(0, start-4*widest)
+	around, err := c.file.read(base, end+4*widest)
+	if err != nil {
+		return "", "", err
+	}
+	start, end = start-base, end-base
+	if end > len(around) {
+		return "", "", errChanged
+	}
+	if !utf8.Valid(around[start:end]) || !utf8.Valid(replacement) || (end-start > widest && c.count == 0) {
 		return "", "", ErrAmbiguous
 	}
 	from, to := start, end
 	if c.value.kind != record {
-		from, to = widen(payload, start, end, withinLine, "\r\n\uFEFF")
-		from += len(payload[from:start]) - len(bytes.TrimLeft(payload[from:start], " \t"))
+		from, to = widen(around, start, end, withinLine, "\r\n\uFEFF")
+		from += len(around[from:start]) - len(bytes.TrimLeft(around[from:start], " \t"))
 	}
-	for more := 8; bytes.Index(payload, payload[from:to]) != from; more *= 2 {
-		if more > widest {
-			return "", "", ErrAmbiguous
+	for more := 8; more <= 2*widest; more *= 2 {
+		first, err := c.file.index(around[from:to])
+		switch {
+		case err != nil:
+			return "", "", err
+		case first == base+from:
+			return string(around[from:to]), string(around[from:start]) + string(replacement) + string(around[end:to]), nil
 		}
-		from, to = widen(payload, from, to, more, "")
+		from, to = widen(around, from, to, more, "")
 	}
-	return string(payload[from:to]), string(payload[from:start]) + string(replacement) + string(payload[end:to]), nil
+	return "", "", ErrAmbiguous
+}
+
+var errChanged = errors.New("it changed after it was read")
+
+// read returns a span of an uncompressed file, or as much of it as there is.
+func (f *File) read(from, to int) ([]byte, error) {
+	if f.whole || to <= len(f.payload) {
+		return f.payload[from:min(to, len(f.payload))], nil
+	}
+	stored, err := f.reopen()
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	if _, err := io.CopyN(io.Discard, stored, int64(from)); err != nil {
+		return nil, errors.Join(errChanged, err)
+	}
+	return io.ReadAll(io.LimitReader(stored, int64(to-from)))
+}
+
+// index returns where text first stands in an uncompressed file, or -1.
+func (f *File) index(text []byte) (int, error) {
+	if at := bytes.Index(f.payload, text); at >= 0 || f.whole {
+		return at, nil
+	}
+	stored, err := f.reopen()
+	if err != nil {
+		return -1, err
+	}
+	defer stored.Close()
+	window := bufio.NewReaderSize(stored, headBytes+len(text))
+	for offset := 0; ; offset += headBytes {
+		chunk, err := window.Peek(headBytes + len(text))
+		if at := bytes.Index(chunk, text); at >= 0 {
+			return offset + at, nil
+		}
+		if errors.Is(err, io.EOF) {
+			return -1, nil
+		} else if err != nil {
+			return -1, err
+		}
+		_, _ = window.Discard(headBytes) // these bytes were just peeked at
+	}
 }
 
 // widen moves each end of a span outward by about n bytes, up to a stop or to what is not UTF-8.
@@ -109,12 +176,14 @@ func (c Change) Apply(changed io.Writer, original io.Reader) error {
 	payload := tree.Payload(original, c.file.compression, tree.Limits{})
 	defer payload.Close()
 	start, end, replacement := c.stored()
-	if _, err := io.CopyN(io.Discard, payload, int64(end)); err != nil {
-		return err
-	}
-	content := io.MultiReader(bytes.NewReader(c.file.payload[:start]), bytes.NewReader(replacement), payload)
 	return tree.Compress(changed, c.file.compression, func(to io.Writer) error {
-		_, err := io.Copy(to, content)
+		if _, err := io.CopyN(to, payload, int64(start)); err != nil {
+			return err
+		}
+		if _, err := io.CopyN(io.Discard, payload, int64(end-start)); err != nil {
+			return err
+		}
+		_, err := io.Copy(to, io.MultiReader(bytes.NewReader(replacement), payload))
 		return err
 	})
 }

@@ -2,16 +2,17 @@ package mutation
 
 import (
 	"cmp"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
 )
 
-// groups returns the values by column or field, in the order of their first appearance.
-func (f *File) groups() [][]value {
+// groupsOf returns the values by column or field, in the order of their first appearance.
+func groupsOf(values []value) [][]value {
 	var groups [][]value
 	position := map[string]int{}
-	for _, v := range f.values {
+	for _, v := range values {
 		i, ok := position[v.group]
 		if !ok {
 			i, position[v.group] = len(groups), len(groups)
@@ -22,14 +23,12 @@ func (f *File) groups() [][]value {
 	return groups
 }
 
-func (f *File) textOf(v value) string { return string(f.text[v.start:v.end]) }
-
 // changes lists the changes to one value of a group, the smallest first.
 func (f *File) changes(v value, group []value) []Change {
-	old, peer := f.textOf(v), ""
+	old, peer := v.text, ""
 	if v.kind == word && v.place != "" {
-		if i := slices.IndexFunc(group, func(other value) bool { return f.textOf(other) != old }); i >= 0 {
-			peer = f.textOf(group[i])
+		if i := slices.IndexFunc(group, func(other value) bool { return other.text != old }); i >= 0 {
+			peer = group[i].text
 		}
 	}
 	var changes []Change
@@ -43,24 +42,29 @@ func (f *File) changes(v value, group []value) []Change {
 // before words, and one value of every column before a second of any. Columns and fields
 // whose names stand in clues, such as a script and what it printed, come earlier.
 func (f *File) Candidates(clues string, limit int) []Change {
-	const perValue, perKind, unmentioned = 3, 2, 2
+	const perValue, perKind, unmentioned, stretchCost, mostValues = 3, 2, 2, 4, 20_000
 	type costed struct {
 		Change
 		cost int
 	}
 	var all []costed
-	for _, group := range f.groups() {
-		base := 0
-		if name := group[0].name; name == "" || !strings.Contains(clues, name) {
-			base = unmentioned
+	baseOf := func(v value) int {
+		if v.name == "" || !strings.Contains(clues, v.name) {
+			return unmentioned
 		}
-		// The last value comes second: in sorted data and in logs it is the one that counts.
-		order := slices.Concat(group[:1], group[max(1, len(group)-1):], group[1:max(1, len(group)-1)])
-		for rank, v := range order[:min(len(order), limit)] {
+		return 0
+	}
+	groups := groupsOf(f.values)
+	for _, group := range groups {
+		base := baseOf(group[0])
+		for rank, v := range spread(group, min(limit, 1+mostValues/len(groups))) {
 			for size, change := range f.changes(v, group) {
 				all = append(all, costed{change, base + perValue*rank + perKind*int(v.kind) + size})
 			}
 		}
+	}
+	for _, change := range f.stretches() {
+		all = append(all, costed{change, baseOf(change.value) + stretchCost + perKind*int(change.value.kind) + bits.Len(uint(change.count))})
 	}
 	slices.SortStableFunc(all, func(a, b costed) int { return cmp.Compare(a.cost, b.cost) })
 	changes := make([]Change, min(len(all), limit))
@@ -70,10 +74,26 @@ func (f *File) Candidates(clues string, limit int) []Change {
 	return changes
 }
 
+// spread returns up to n values: the first, the last, and then the middle of each gap between those taken.
+// The last comes second since, in sorted data and in logs, it is the one that counts.
+func spread(group []value, n int) []value {
+	taken := []value{group[0]}
+	if len(group) > 1 {
+		taken = append(taken, group[len(group)-1])
+	}
+	for gaps := [][2]int{{0, len(group) - 1}}; len(gaps) > 0 && len(taken) < n; gaps = gaps[1:] {
+		if from, to := gaps[0][0], gaps[0][1]; to-from > 1 {
+			middle := (from + to) / 2
+			taken, gaps = append(taken, group[middle]), append(gaps, [2]int{from, middle}, [2]int{middle, to})
+		}
+	}
+	return taken[:min(len(taken), n)]
+}
+
 // Sample draws the smallest change to each of up to n values. It takes one value from each
 // column or field in turn, and those that hold numbers first.
 func (f *File) Sample(random *rand.Rand, n int) []Change {
-	groups := slices.DeleteFunc(f.groups(), func(group []value) bool { return group[0].kind == record })
+	groups := slices.DeleteFunc(groupsOf(f.values), func(group []value) bool { return group[0].kind == record })
 	random.Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
 	slices.SortStableFunc(groups, func(a, b []value) int { return cmp.Compare(a[0].kind, b[0].kind) })
 	var sample []Change

@@ -1,8 +1,10 @@
 // Package mutation finds small, well-formed changes of meaning in a file of evidence.
 //
 // It reads CSV, JSON, JSON Lines and other text, as UTF-8, UTF-16 or a one-byte encoding,
-// plain or compressed. A change replaces one value or drops one record. It leaves
+// plain or compressed. A change replaces one value or a stretch of them, or drops one record. It leaves
 // headers, keys and syntax alone, so a command that notices it has read the data.
+//
+// A file of any length is read once, in bounded memory, and a fair draw of its values is kept.
 package mutation
 
 import (
@@ -18,10 +20,11 @@ import (
 	"github.com/recheck/recheck/internal/text/charset"
 )
 
-// Values are taken from the start of a file, up to these limits.
 const (
-	maxBytes  = 4 << 20
-	maxValues = 50_000
+	// headBytes is how much of a file's start is held in memory. It tells the file's encoding and layout.
+	headBytes = 1 << 20
+	// mostWideBytes bounds a file in UTF-16, which is held whole.
+	mostWideBytes = 256 << 20
 )
 
 // The reasons why a file offers no change.
@@ -32,13 +35,22 @@ var (
 	ErrNoValues = errors.New("it holds no value to change")
 )
 
-// File is the start of a file of evidence, and the values in it.
+// File is a file of evidence, and a draw of the values in it.
 type File struct {
+	// Unread says why only a part of the file gave values, and is nil if all of it did.
+	Unread error
+
+	name        string
 	compression tree.Compression
 	encoding    charset.Encoding
-	payload     []byte // as stored, once decompressed
-	text        []byte // without a byte-order mark, and as UTF-8 if it was UTF-16
-	values      []value
+	// payload is the file's start as stored, once decompressed, and whole says that it is all of it.
+	payload []byte
+	whole   bool
+	// head is payload without a byte-order mark, and as UTF-8 if it was UTF-16.
+	head   []byte
+	values []value
+	// reopen gives the stored bytes again.
+	reopen func() (io.ReadCloser, error)
 }
 
 // kind is what a value is. A change to an earlier kind says more about a check.
@@ -56,6 +68,9 @@ const (
 type value struct {
 	kind       kind
 	start, end int
+	line       int
+	// text is empty for a record.
+	text string
 	// group is shared by the values of one column or field. name is its word in the file.
 	group, name string
 	// place says where the value is, within its line.
@@ -64,40 +79,63 @@ type value struct {
 
 // Open reads the file at path, which may be ARCHIVE//inner.
 func Open(path string) (*File, error) {
-	file, err := tree.OpenFile(path, tree.Limits{})
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return Read(filepath.Base(path), file)
+	return load(filepath.Base(path), func() (io.ReadCloser, error) { return tree.OpenFile(path, tree.Limits{}) })
 }
 
-// Read reads a file whose name tells its format and compression.
-func Read(name string, stored io.Reader) (*File, error) {
+// load reads a file whose name tells its format and compression.
+func load(name string, open func() (io.ReadCloser, error)) (*File, error) {
 	if tree.IsArchiveName(name) {
 		return nil, ErrArchive
 	}
-	f := &File{}
-	f.compression, name = tree.CompressionOf(name)
+	stored, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	f := &File{reopen: open}
+	f.compression, f.name = tree.CompressionOf(name)
 	payload := tree.Payload(stored, f.compression, tree.Limits{})
 	defer payload.Close()
-	var err error
-	f.payload, err = io.ReadAll(io.LimitReader(payload, maxBytes))
+	if err := f.readHead(payload); err != nil {
+		return nil, err
+	}
+	var rest io.Reader
+	if !f.whole {
+		rest = payload
+	}
+	f.values, f.Unread = findValues(f.name, f.head, rest)
+	switch {
+	case len(f.values) > 0:
+		return f, nil
+	case f.Unread != nil:
+		return nil, fmt.Errorf("it cannot be read: %w", f.Unread)
+	}
+	return nil, ErrNoValues
+}
+
+// readHead reads the file's start, and refuses what is no text.
+func (f *File) readHead(payload io.Reader) (err error) {
+	f.payload, err = io.ReadAll(io.LimitReader(payload, headBytes))
+	f.whole = len(f.payload) < headBytes
+	if wide := !charset.IsPlain(f.payload) && !bytes.HasPrefix(f.payload, []byte(charset.Mark)); wide && !f.whole && err == nil {
+		var rest []byte
+		rest, err = io.ReadAll(io.LimitReader(payload, mostWideBytes))
+		f.payload, f.whole = append(f.payload, rest...), true
+		if len(rest) == mostWideBytes {
+			return ErrBinary
+		}
+	}
 	if err != nil {
-		return nil, fmt.Errorf("it cannot be read: %w", err)
+		return fmt.Errorf("it cannot be read: %w", err)
 	}
-	f.text, f.encoding, err = charset.Decode(f.payload)
-	if err != nil || isBinary(f.payload, f.text) {
-		return nil, ErrBinary
+	f.head, f.encoding, err = charset.Decode(f.payload)
+	switch {
+	case err != nil || isBinary(f.payload, f.head):
+		return ErrBinary
+	case bytes.HasPrefix(f.head, []byte("version https://git-lfs.")):
+		return ErrPointer
 	}
-	if bytes.HasPrefix(f.text, []byte("version https://git-lfs.")) {
-		return nil, ErrPointer
-	}
-	f.values = findValues(name, f.text, len(f.payload) == maxBytes)
-	if len(f.values) == 0 {
-		return nil, ErrNoValues
-	}
-	return f, nil
+	return nil
 }
 
 func isBinary(payload, text []byte) bool {
@@ -115,28 +153,24 @@ func isBinary(payload, text []byte) bool {
 	return wideByChance || 50*controls > len(text) || bytes.HasPrefix(text, []byte("%PDF-"))
 }
 
-// findValues takes a text that is cut if the file goes on.
-func findValues(name string, text []byte, cut bool) []value {
-	if end := bytes.LastIndexAny(text, "\r\n,"); cut && end > 0 {
-		text = text[:end]
+// findValues reads a text that starts with head, and goes on in rest unless that is nil.
+// An error says why it stopped early.
+func findValues(name string, head []byte, rest io.Reader) ([]value, error) {
+	text := func() io.Reader {
+		if rest == nil {
+			return bytes.NewReader(head)
+		}
+		return io.MultiReader(bytes.NewReader(head), rest)
 	}
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".csv", ".tsv", ".tab", ".psv":
-		return tableValues(text)
-	}
-	if values, ok := jsonValues(text, cut); ok {
-		return values
-	}
-	return textValues(text)
-}
-
-// withLF returns a copy of text, at the same offsets, in which a lone CR is LF.
-func withLF(text []byte) []byte {
-	text = bytes.Clone(text)
-	for i, b := range text {
-		if b == '\r' && !bytes.HasPrefix(text[i+1:], []byte("\n")) {
-			text[i] = '\n'
+		if end := bytes.LastIndexAny(head, "\r\n"); rest != nil && end > 0 {
+			return tableValues(head[:end], text())
 		}
+		return tableValues(head, text())
 	}
-	return text
+	if isJSON(head, rest != nil) {
+		return jsonValues(head, text())
+	}
+	return textValues(head, text())
 }

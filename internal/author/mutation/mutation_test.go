@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -14,11 +15,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/recheck/recheck/internal/testutil/utf16test"
+	"github.com/recheck/recheck/internal/text/charset"
 )
+
+func loadText(name, content string) (*File, error) {
+	return load(name, func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(content)), nil })
+}
 
 func read(t rapid.TB, name, content string) *File {
 	t.Helper()
-	f, err := Read(name, strings.NewReader(content))
+	f, err := loadText(name, content)
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
@@ -95,7 +101,7 @@ func TestFindHitsTheIntendedValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"a.csv", "a.txt"}).Draw(t, "name")
 		content := strings.Join(rapid.SliceOfN(pieces, 1, 40).Draw(t, "content"), "")
-		if f, err := Read(name, strings.NewReader(content)); err == nil {
+		if f, err := loadText(name, content); err == nil {
 			checkFindReplace(t, name, content, f)
 		}
 	})
@@ -141,7 +147,7 @@ func TestSampleIsSeeded(t *testing.T) {
 }
 
 func TestLongCompressedFile(t *testing.T) {
-	content := "[" + strings.Repeat("1234567, ", maxBytes/8) + "5]"
+	content := "[" + strings.Repeat("1234567, ", headBytes/4) + "5]"
 	var stored bytes.Buffer
 	compressor := gzip.NewWriter(&stored)
 	if _, err := io.WriteString(compressor, content); err != nil || compressor.Close() != nil {
@@ -174,8 +180,80 @@ func TestFilesWithoutChanges(t *testing.T) {
 		{"header.csv", "name,score\n", ErrNoValues},
 		{"a.json", `{"a": null}`, ErrNoValues},
 	} {
-		if _, err := Read(test.name, strings.NewReader(test.content)); !errors.Is(err, test.want) {
+		if _, err := loadText(test.name, test.content); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, err, test.want)
 		}
+	}
+}
+
+func numbered(rows int, layout string) string {
+	var text strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&text, layout, 1_000_000+i)
+	}
+	return text.String()
+}
+
+func TestValuesComeFromTheWholeFile(t *testing.T) {
+	const rows = 150_000
+	for name, content := range map[string]string{
+		"a.csv":     "\uFEFFvalue\r\n" + numbered(rows, "%d\r\n"),
+		"notes.csv": "note,value\na,1\n\"x\"y,2\n" + numbered(rows, "\"a\nb\",%d\n"),
+		"wide.tsv":  utf16test.Windows("value\r\n" + numbered(rows, "%d\r\n")),
+		"a.json":    `{"v": [` + numbered(rows, "%d,\n") + "1]}",
+		"a.jsonl":   numbered(rows, "{\"v\": %d}\n"),
+		"a.log":     numbered(rows, "loss %d\r"),
+		"line.txt":  numbered(rows, "%d "),
+	} {
+		f := read(t, name, content)
+		if f.Unread != nil || len(f.values) > rows/2 {
+			t.Errorf("%s: %d values are held (%v)", name, len(f.values), f.Unread)
+		}
+		text, _, _ := charset.Decode([]byte(content))
+		var quarters [4]int
+		for _, c := range f.Sample(rand.New(rand.NewPCG(1, 0)), 60) {
+			quarters[4*c.value.start/len(text)]++
+			line := 1 + bytes.Count(withLF(text[:c.value.start]), []byte("\n"))
+			if got := string(text[c.value.start:c.value.end]); got != c.value.text || line != c.value.line {
+				t.Fatalf("%s: %s is %q on line %d", name, c, got, line)
+			}
+		}
+		if slices.Contains(quarters[:], 0) {
+			t.Errorf("%s: the quarters of the file gave %v changes", name, quarters)
+		}
+		last := Change{file: f, value: slices.MaxFunc(f.values, func(a, b value) int { return a.start - b.start }), to: "7"}
+		find, replace, err := last.FindReplace()
+		if last.value.end < len(text)-10 || err != nil || strings.Replace(content, find, replace, 1) != applied(t, last, content) {
+			t.Errorf("%s: the last value is %s, found by %q (%v)", name, last, find, err)
+		}
+	}
+}
+
+func TestRareFieldAfterALongList(t *testing.T) {
+	f := read(t, "a.json", `{"v": [`+numbered(200_000, "%d,")+`1], "accuracy": 0.5, "w": [`+numbered(1000, "%d,")+"1]}")
+	if got, want := f.Candidates("accuracy", 1)[0].String(), "line 1, at /accuracy: 0.5 becomes 0.6"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDamageIsNamed(t *testing.T) {
+	f := read(t, "a.json", "["+numbered(200_000, "%d,")+"oops]")
+	if f.Unread == nil {
+		t.Error("a file that stops being JSON counts as read whole")
+	}
+}
+
+func TestStretchMovesAShare(t *testing.T) {
+	content := "truth,guess\n" + strings.Repeat("cat,cat\ndog,dog\n", 2000)
+	fewest := 4000
+	for _, c := range read(t, "a.csv", content).Candidates("guess", 30) {
+		changed := applied(t, c, content)
+		fewest = min(fewest, strings.Count(changed, "cat,cat")+strings.Count(changed, "dog,dog"))
+		if find, replace, err := c.FindReplace(); c.count > 0 && (err != nil || strings.Replace(content, find, replace, 1) != changed) {
+			t.Errorf("%s cannot be declared (%v)", c, err)
+		}
+	}
+	if fewest > 3800 {
+		t.Errorf("the early changes leave %d of 4000 right", fewest)
 	}
 }

@@ -2,6 +2,7 @@ package mutation
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strconv"
 
@@ -17,42 +18,46 @@ var (
 
 // textValues finds the numbers in lines of text, the last word of each, and the lines themselves.
 // Comments count only in a file that holds nothing else.
-func textValues(text []byte) []value {
+func textValues(head []byte, text io.Reader) ([]value, error) {
+	const longestPiece = 16 << 10
+	var drawn pieces
+	scanner := newLineScanner(text)
+	scanner.longest = longestPiece
+	for offset, line := 0, 1; scanner.Scan(); {
+		raw := scanner.Bytes()
+		drawn.add(piece{offset: offset, line: line, size: len(raw), text: raw})
+		offset, line = offset+len(raw), line+scanner.breaks
+	}
 	var values, comments, lines []value
-	start := 0
-	for line := range bytes.Lines(withLF(text)) {
-		found := lineValues(line, start)
-		if commentLine().Match(line) {
+	for _, p := range drawn.items() {
+		found := lineValues(p)
+		if commentLine().Match(p.text) {
 			comments = append(comments, found...)
 		} else if len(found) > 0 {
 			values = append(values, found...)
-			lines = append(lines, value{kind: record, start: start, end: start + len(line), group: "lines", place: "the line"})
-		}
-		start += len(line)
-		if len(values)+len(comments) >= maxValues {
-			break
+			lines = append(lines, value{kind: record, start: p.offset, end: p.offset + p.size, line: p.line, group: "lines", place: "the line"})
 		}
 	}
 	switch {
 	case len(values) == 0:
-		return comments
-	case len(lines) < 3 || isMarkup(text):
-		return values
+		values = comments
+	case len(lines) >= 3 && !isMarkup(head):
+		values = append(values, lines[1:]...) // the first line may be a header
 	}
-	// The first line may be a header.
-	return append(values, lines[1:]...)
+	return values, scanner.Err()
 }
 
 func isMarkup(text []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) }
 
-func lineValues(line []byte, offset int) []value {
+func lineValues(p piece) []value {
+	line, offset := p.text, p.offset
 	var values []value
 	var lastWord *value
 	name := ""
 	prose := markupText().FindAllIndex(line, 8)
-	for _, span := range token().FindAllIndex(line, maxValues) {
+	for _, span := range token().FindAllIndex(line, -1) {
 		text := string(line[span[0]:span[1]])
-		v := value{kind: kindOf(text, name), start: offset + span[0], end: offset + span[1], name: name}
+		v := value{kind: kindOf(text, name), start: offset + span[0], end: offset + span[1], line: p.line, text: text, name: name}
 		if v.kind != word {
 			v.group = strconv.Itoa(len(values)) + " " + name
 			values = append(values, v)

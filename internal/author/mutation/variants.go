@@ -54,7 +54,7 @@ func variants(k kind, text, peer string) []string {
 	return slices.Compact(slices.DeleteFunc(all, func(variant string) bool { return variant == text }))
 }
 
-// numberVariants also moves a number far up and down, which a threshold or an extreme needs.
+// numberVariants also moves a number far up and down, which a threshold, an extreme or the mean of many needs.
 func numberVariants(text string) []string {
 	mantissa := text[:strings.IndexAny(text+"e", "eE")]
 	leading := strings.IndexAny(mantissa, "123456789")
@@ -73,7 +73,7 @@ func numberVariants(text string) []string {
 	if strings.Trim(mantissa, "-0.,") == "" {
 		zero = text
 	}
-	return append(all, "99"+magnitude, zero, "-99"+magnitude)
+	return append(all, "99"+magnitude, zero, "-99"+magnitude, "999999"+magnitude)
 }
 
 // bumped changes one digit by one, and never to zero.

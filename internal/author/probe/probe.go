@@ -164,6 +164,9 @@ func (p *prober) probeFile(ctx context.Context, file string) error {
 	var changes []mutation.Change
 	if unchangeable == nil {
 		changes = content.Sample(p.random(file), p.Values)
+		if content.Unread != nil {
+			p.result.Notes = append(p.result.Notes, fmt.Sprintf("values were drawn from only the first part of %s: %v", file, content.Unread))
+		}
 	}
 	switch {
 	case errors.Is(unchangeable, mutation.ErrNoValues), unchangeable == nil && len(changes) == 0:
