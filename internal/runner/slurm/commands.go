@@ -17,7 +17,11 @@ import (
 const commandTimeout = 2 * time.Minute
 
 // commands runs Slurm's programs, which are its one interface that every site has.
-type commands struct{ env []string }
+type commands struct {
+	env []string
+	// cluster is the one that the user named, if any. All programs but sacct read it from env.
+	cluster string
+}
 
 func (c commands) output(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
@@ -54,7 +58,11 @@ func parseSightings(text string) jobStatuses {
 	for line := range strings.Lines(text) {
 		if f := strings.SplitN(strings.TrimSpace(line), "|", columns); len(f) == columns {
 			state, _, _ := strings.Cut(f[1], " ") // as in "CANCELLED by 1000"
-			jobs[path.Base(f[5])] = jobStatus{ID: f[0], State: state, Partition: f[2], Nodes: blankIfNone(f[3]), Reason: blankIfNone(f[4])}
+			name := path.Base(f[5])
+			if _, listed := jobs[name]; listed && state == revoked {
+				continue // the cluster that took the job over has the last word
+			}
+			jobs[name] = jobStatus{ID: f[0], State: state, Partition: f[2], Nodes: blankIfNone(f[3]), Reason: blankIfNone(f[4])}
 		}
 	}
 	return jobs
@@ -69,14 +77,18 @@ func blankIfNone(field string) string {
 
 // listQueue returns the user's jobs, with those that ended in the last few minutes.
 func (c commands) listQueue(ctx context.Context) (jobStatuses, error) {
-	text, err := c.output(ctx, "squeue", "--noheader", "--all", "--states=all", "--user="+strconv.Itoa(os.Getuid()),
+	text, err := c.output(ctx, "squeue", "--noheader", "--all", "--federation", "--states=all", "--user="+strconv.Itoa(os.Getuid()),
 		"--format=%i|%T|%P|%N|%r|%Z")
 	return parseSightings(text), err
 }
 
 // listAccounted returns jobs that have left the queue. Many sites keep no accounts, so it may return none.
 func (c commands) listAccounted(ctx context.Context, ids []string) jobStatuses {
-	text, _ := c.output(ctx, "sacct", "--noheader", "--parsable2", "--allocations", "--jobs="+strings.Join(ids, ","),
+	where := "--federation"
+	if c.cluster != "" {
+		where = "--clusters=" + c.cluster
+	}
+	text, _ := c.output(ctx, "sacct", where, "--noheader", "--parsable2", "--allocations", "--jobs="+strings.Join(ids, ","),
 		"--format=JobID,State,Partition,NodeList,Reason,WorkDir")
 	return parseSightings(text)
 }

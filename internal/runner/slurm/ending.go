@@ -20,12 +20,14 @@ const (
 	failed      = "FAILED"
 	pending     = "PENDING"
 	outOfMemory = "OUT_OF_MEMORY"
+	// revoked is the state of a job that another cluster of the federation has started, so it is not over.
+	revoked = "REVOKED"
 
 	again = "run it again"
 )
 
 // endings holds the states in which a job is over, in plain words and with what to do.
-// Any other state, known or not, is that of a job to wait for.
+// Any other state, known or not, is that of a job to wait for, unless it is stuck.
 var endings = map[string]struct{ words, next string }{
 	completed:   {"completed", again},
 	failed:      {"failed", "mend what its log names, and run it again"},
@@ -36,7 +38,6 @@ var endings = map[string]struct{ words, next string }{
 	outOfMemory: {"ran out of memory", "give it more, with --sbatch=--mem=SIZE"},
 	"NODE_FAIL": {"was lost with its node", again},
 	"BOOT_FAIL": {"had a node that did not boot", again},
-	"REVOKED":   {"was moved to another cluster", "keep it on one, with --sbatch=--clusters=NAME"},
 }
 
 func (s jobStatus) ended() bool {
@@ -44,22 +45,13 @@ func (s jobStatus) ended() bool {
 	return over
 }
 
-// hopeless reports whether a job is queued only because the site does not refuse jobs at once.
-func (s jobStatus) hopeless() bool {
-	// With several partitions, the reason may be that of just one.
-	if s.State != pending || strings.Contains(s.Partition, ",") {
-		return false
-	}
-	return strings.Contains(s.Reason, "PerJob") || slices.Contains([]string{
-		"PartitionTimeLimit", "PartitionNodeLimit", "DependencyNeverSatisfied", "launch failed requeued held",
-	}, s.Reason)
-}
-
 // status is the job's live line.
 func (s jobStatus) status() string {
 	switch {
 	case s.State == pending && s.Reason != "":
 		return fmt.Sprintf("queued as job %s (%s)", s.ID, s.Reason)
+	case s.State == revoked:
+		return "moved to another cluster as job " + s.ID
 	case s.State == pending:
 		return "queued as job " + s.ID
 	}
@@ -114,10 +106,12 @@ func (j *job) collect(ctx context.Context, end jobStatus, p pace) (*runner.Resul
 func (j *job) explain(end jobStatus) *obstacle.Error {
 	log := j.files.text(logFile)
 	node := strings.TrimSpace("node " + end.Nodes)
+	instead, stuck := end.stuck()
 	switch {
 	case end.State == pending:
-		return unverifiable(fmt.Sprintf("%s could never start (%s), so recheck cancelled it", j, end.Reason),
-			"ask for what the partition allows, as with --sbatch=--time=MINUTES, or for another with --sbatch=--partition=NAME")
+		return unverifiable(fmt.Sprintf("%s could never start (%s), so recheck cancelled it", j, end.Reason), instead)
+	case stuck:
+		return unverifiable(fmt.Sprintf("%s %s (%s), so recheck cancelled it", j, stuckStates[end.State], end.State), instead)
 	case strings.Contains(log, noBinary):
 		return unverifiable(fmt.Sprintf("%s failed: %s cannot see the binary %s", j, node, j.order.Binary),
 			"install recheck on a file system that the nodes share, and run it from there")

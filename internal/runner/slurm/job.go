@@ -168,18 +168,23 @@ func (j *job) follow(ctx context.Context, q *queue, status func(string)) (jobSta
 
 func (j *job) awaitEnd(ctx context.Context, q *queue, status func(string)) (jobStatus, error) {
 	status("submitted as job " + j.id)
-	lastHope := time.Now()
+	var stuckSince time.Time
 	for misses := 0; misses < 2; {
 		seen, err := j.look(ctx, q, status)
+		_, stuck := seen.stuck()
 		switch {
 		case err != nil || seen.ended():
 			return seen, err
 		case seen.State == "":
 			misses++
 			continue
-		case !seen.hopeless():
-			lastHope = time.Now()
-		case time.Since(lastHope) > q.pace.stuck && q.commands.cancel(ctx, seen.ID) == nil:
+		case seen.State == pending && seen.Reason == "":
+			// The scheduler drops a job's reason until it next looks at the job.
+		case !stuck:
+			stuckSince = time.Time{}
+		case stuckSince.IsZero():
+			stuckSince = time.Now()
+		case time.Since(stuckSince) > q.pace.stuck && q.commands.cancel(ctx, seen.ID) == nil:
 			return seen, nil
 		}
 		misses = 0

@@ -102,9 +102,9 @@ func parseOption(arg string) option {
 	return option{name: longNames[letters[0]], value: letters[1:], arg: arg}
 }
 
-// environment is what Slurm's commands get, and so what a job gets. It is the user's, less what
+// newCommands gives Slurm's commands their environment, and so a job its own. It is the user's, less what
 // would hide a job from a poll or change how it runs, and it names the one cluster that all use.
-func environment(env []string, options []option) ([]string, error) {
+func newCommands(env []string, options []option) (commands, error) {
 	values := map[string]string{}
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")
@@ -120,7 +120,7 @@ func environment(env []string, options []option) ([]string, error) {
 		}
 	}
 	if cluster == "all" || strings.Contains(cluster, ",") {
-		return nil, fmt.Errorf("jobs cannot be followed on several clusters (%s); name one with --sbatch=--clusters=NAME", cluster)
+		return commands{}, fmt.Errorf("jobs cannot be followed on several clusters (%s); name one with --sbatch=--clusters=NAME", cluster)
 	}
 
 	inAllocation := values["SLURM_JOB_ID"] != ""
@@ -139,5 +139,5 @@ func environment(env []string, options []option) ([]string, error) {
 	if cluster != "" {
 		env = append(env, "SLURM_CLUSTERS="+cluster)
 	}
-	return env, nil
+	return commands{env: env, cluster: cluster}, nil
 }

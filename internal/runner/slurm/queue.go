@@ -17,7 +17,7 @@ type pace struct {
 	lateResult time.Duration
 	// lateLog is the same for a file that can only improve a message.
 	lateLog time.Duration
-	// stuck is how long a job must wait for a hopeless reason before it counts as refused.
+	// stuck is how long a job must be stuck before it is given up.
 	stuck time.Duration
 }
 
@@ -114,11 +114,12 @@ func (q *queue) takeIfDue(p *poll, began time.Time) bool {
 	return true
 }
 
-// addAccounted asks how the jobs ended that the queue has forgotten.
+// addAccounted asks how the jobs ended that the queue has forgotten, or has handed to another cluster.
 func (q *queue) addAccounted(ctx context.Context, p *poll) {
+	unknown := func(name string) bool { return p.jobs[name].State == "" || p.jobs[name].State == revoked }
 	var ids []string
 	for _, w := range p.watches {
-		if _, listed := p.jobs[w.name]; !listed && w.id != "" {
+		if unknown(w.name) && w.id != "" {
 			ids = append(ids, w.id)
 		}
 	}
@@ -127,7 +128,7 @@ func (q *queue) addAccounted(ctx context.Context, p *poll) {
 	}
 	for name, job := range q.commands.listAccounted(ctx, ids) {
 		// Accounts can show a job as running for ever.
-		if _, listed := p.jobs[name]; !listed && job.ended() {
+		if unknown(name) && (job.ended() || stuckStates[job.State] != "") {
 			p.jobs[name] = job
 		}
 	}

@@ -42,11 +42,11 @@ func TestEnvironment(t *testing.T) {
 		"PATH=/bin", "SBATCH_ACCOUNT=lab", "SBATCH_WAIT=1", "SQUEUE_STATES=R", "SCANCEL_INTERACTIVE=1",
 		"SLURM_JOB_ID=7", "SLURM_MEM_PER_CPU=1", "SLURM_CONF=/etc/s.conf", "SBATCH_CLUSTERS=old",
 	}
-	env, err := environment(user, []option{parseOption("-Mnew")})
-	if want := []string{"PATH=/bin", "SBATCH_ACCOUNT=lab", "SLURM_CONF=/etc/s.conf", "SLURM_CLUSTERS=new"}; err != nil || !slices.Equal(env, want) {
-		t.Errorf("got %q, %v; want %q", env, err, want)
+	slurm, err := newCommands(user, []option{parseOption("-Mnew")})
+	if want := []string{"PATH=/bin", "SBATCH_ACCOUNT=lab", "SLURM_CONF=/etc/s.conf", "SLURM_CLUSTERS=new"}; err != nil || !slices.Equal(slurm.env, want) || slurm.cluster != "new" {
+		t.Errorf("got %q, %v; want %q", slurm, err, want)
 	}
-	if _, err := environment([]string{"SLURM_CLUSTERS=a,b"}, nil); err == nil || !strings.Contains(err.Error(), "several clusters") {
+	if _, err := newCommands([]string{"SLURM_CLUSTERS=a,b"}, nil); err == nil || !strings.Contains(err.Error(), "several clusters") {
 		t.Errorf("several clusters give %v", err)
 	}
 }

@@ -66,7 +66,7 @@ func Open(ctx context.Context, claimRunner *runner.Runner, claims []*runner.Clai
 	if err != nil {
 		return nil, err
 	}
-	env, err := environment(os.Environ(), options)
+	slurm, err := newCommands(os.Environ(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,6 @@ func Open(ctx context.Context, claimRunner *runner.Runner, claims []*runner.Clai
 			return nil, fmt.Errorf("%s was not found on PATH; use --on slurm where Slurm takes jobs, such as on a login node", program)
 		}
 	}
-	slurm := commands{env}
 	b := &Backend{
 		runner: claimRunner, config: config, options: options, blank: blank,
 		queue:       &queue{commands: slurm, pace: usualPace, warn: config.Warn},
