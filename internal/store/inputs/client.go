@@ -24,10 +24,15 @@ var rootCAs *x509.CertPool
 
 type dialFunc = func(ctx context.Context, network, addr string) (net.Conn, error)
 
-// final is a failure to connect or a refusal of ours, which no retry changes.
+// final is a failure to connect or a refusal of ours. A retry changes it only if the host answered before.
 type final struct{ error }
 
 func (f final) Unwrap() error { return f.error }
+
+// unreachable is a failure of the network to make a connection.
+type unreachable struct{ error }
+
+func (u unreachable) Unwrap() error { return u.error }
 
 func newClient(dial dialFunc) *http.Client {
 	transport := &http.Transport{
@@ -89,7 +94,7 @@ func classify(err error) error {
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return fmt.Errorf("%w; if a private authority signed it, add that to this system's trusted certificates", err)
 	case errors.As(err, new(final)) && isNetwork:
-		return fmt.Errorf("%w; check the URL, the network and any proxy", err)
+		return unreachable{fmt.Errorf("%w; check the URL, the network and any proxy", err)}
 	case errors.As(err, new(final)), errors.Is(err, http.ErrSchemeMismatch), errors.As(err, new(tls.RecordHeaderError)):
 		return err
 	case errors.Is(err, io.EOF):
@@ -102,25 +107,20 @@ func classify(err error) error {
 func refusal(response *http.Response) error {
 	code := response.StatusCode
 	answer := strings.TrimSpace(fmt.Sprintf("the server answered HTTP %d %s", code, http.StatusText(code)))
+	wait, asked := askedWait(response.Header, time.Now())
+	if wait > longestWait {
+		answer += fmt.Sprintf(", and asks for a wait of %v", wait.Round(time.Second))
+	}
 	switch {
-	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code >= 500:
-		wait := retryAfter(response.Header.Get("Retry-After"))
-		if wait > longestWait {
-			answer += fmt.Sprintf(", and asks for a wait of %v", wait.Round(time.Second))
-		}
-		return retryable{errors.New(answer), wait}
+	case code == http.StatusAccepted && response.Header.Get("X-Amzn-Waf-Action") != "":
+		return fmt.Errorf("%s with a challenge that only a browser can answer; use the host's link for programs, such as its API's", answer)
+	case code == http.StatusAccepted:
+		return retryable{error: fmt.Errorf("%s, so the file is not ready", answer), wait: wait, patient: true}
+	case code == http.StatusTooManyRequests, code == http.StatusRequestTimeout, code == http.StatusTooEarly, code >= 500,
+		code == http.StatusForbidden && asked: // as GitHub answers at a rate limit
+		return retryable{error: errors.New(answer), wait: wait, patient: wait > 0}
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return fmt.Errorf("%s; the file is not public, or its link has expired", answer)
 	}
 	return fmt.Errorf("%s; check the input's url", answer)
-}
-
-func retryAfter(header string) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if when, err := http.ParseTime(header); err == nil {
-		return time.Until(when)
-	}
-	return 0
 }

@@ -25,7 +25,10 @@ const (
 
 	maxFailures = 5   // in a row, with nothing gained
 	maxAttempts = 100 // in all
-	longestWait = time.Minute
+	// longestWait covers a rate limit's window of five minutes, as the Hugging Face Hub has.
+	longestWait = 6 * time.Minute
+	// longestPause bounds a pause of recheck's own choosing.
+	longestPause = 15 * time.Second
 	// stallBytes must arrive within every stallTime.
 	stallBytes = 1 << 10
 )
@@ -34,12 +37,17 @@ const (
 var (
 	stallTime = time.Minute
 	firstWait = 250 * time.Millisecond
+	// patience bounds all the waiting for a host that says "not yet", and outage the waiting for one that has gone.
+	patience = 10 * time.Minute
+	outage   = time.Minute
 )
 
 // retryable is a failure that another attempt may get past.
 type retryable struct {
 	error
 	wait time.Duration // what the server asked for
+	// patient says that the server means to answer later, so time is counted and not attempts.
+	patient bool
 }
 
 // transfer is one download, through all of its attempts.
@@ -55,6 +63,7 @@ type transfer struct {
 	resumed  bool // the bytes so far came in several responses
 	noResume bool
 	stalls   int
+	answered bool   // the host has answered at least once
 	unframed string // the digest of the last body that had no length
 	last     http.Header
 }
@@ -101,7 +110,8 @@ func (t *transfer) mismatch() error {
 
 // retry repeats attempts until one completes, or fails in a way that another would too.
 func (t *transfer) retry(ctx context.Context) error {
-	failures, best := 0, int64(0)
+	var waits backoff
+	best := int64(0)
 	for attempts := 1; ; attempts++ {
 		err := t.attempt(ctx)
 		if t.digest() == t.SHA256 && errors.As(err, new(retryable)) && t.size > 0 {
@@ -111,22 +121,26 @@ func (t *transfer) retry(ctx context.Context) error {
 			t.noResume = true // the pieces may be of different versions
 			continue
 		}
-		var again retryable
-		if !errors.As(err, &again) {
-			return err
-		}
-		failures++
 		if t.resumed && t.size > best {
-			failures = 1
+			waits = backoff{}
 		}
 		best = max(best, t.size)
-		if failures == maxFailures || attempts >= maxAttempts || again.wait > longestWait {
-			return fmt.Errorf("%w (attempt %d); try again later", again.error, attempts)
+		var pause time.Duration
+		var goOn bool
+		if again, ok := errors.AsType[retryable](err); ok {
+			pause, goOn = waits.after(again)
+		} else if t.answered && errors.As(err, new(unreachable)) {
+			pause, goOn = waits.afterOutage()
+		} else {
+			return err
+		}
+		if !goOn || attempts >= maxAttempts {
+			return fmt.Errorf("%w (attempt %d); try again later", err, attempts)
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(max(again.wait, firstWait<<(failures-1))):
+		case <-time.After(pause):
 		}
 	}
 }
@@ -161,6 +175,7 @@ func (t *transfer) exchange(ctx context.Context, alive func()) error {
 		return err
 	}
 	defer response.Body.Close()
+	t.answered = true
 	switch status := response.StatusCode; {
 	case status == http.StatusOK:
 		t.size, t.resumed = 0, false

@@ -46,6 +46,7 @@ func serve(t *testing.T, handle answer) *site {
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	rootCAs, firstWait, stallTime = x509.NewCertPool(), time.Millisecond, time.Minute
+	patience, outage = 20*time.Millisecond, 10*time.Second
 	rootCAs.AddCert(server.Certificate())
 	t.Setenv("RECHECK_DOWNLOAD_LIMIT", "1MiB")
 	s.URL, s.SHA256 = strings.Replace(server.URL, "://", "://user:secret@", 1)+"/data?token=secret", digestOf(payload)
@@ -133,6 +134,11 @@ func TestServers(t *testing.T) {
 		"always cut":             {cut(send(payload)), 5, "was cut after 8192 bytes"},
 		"always broken":          {status(503), 5, "HTTP 503 Service Unavailable (attempt 5)"},
 		"come back tomorrow":     {status(429, "Retry-After", "86400"), 1, "a wait of 24h"},
+		"being prepared":         {first(status(202), whole), 2, ""},
+		"never prepared":         {status(202), 5, "the file is not ready (attempt 5)"},
+		"challenge":              {status(202, "X-Amzn-Waf-Action", "challenge"), 1, "only a browser can answer"},
+		"forbidden for now":      {first(status(403, "Retry-After", "0"), whole), 2, ""},
+		"quota used up":          {status(429, "RateLimit", `"api";r=0;t=3600`), 1, "a wait of 1h"},
 		"gone":                   {status(404), 1, "HTTP 404"},
 		"private":                {status(403), 1, "not public"},
 		"other bytes":            {send([]byte("other")), 1, "got " + digestOf([]byte("other"))},
