@@ -122,7 +122,7 @@ var rejections = map[string]string{
 	`"commit": "HEAD"`:                     `"HEAD" needs "repository": "."`,
 	`"repository": "http://example.org/a"`: `is not an https or ssh Git URL`,
 	`"repository": "/srv/sum"`:             `is not an https or ssh Git URL`,
-	`"repository": "file:///srv/sum"`:      `is not an https or ssh Git URL`,
+	`"repository": "file://host/sum"`:      `is not an https or ssh Git URL`,
 	`"repository": "ext::sh"`:              `is not an https or ssh Git URL`,
 	`"repository": "ssh://-oOption/a"`:     `is not an https or ssh Git URL`,
 	flywheel + `, "repository": "."`:       `"." is not an https URL`,

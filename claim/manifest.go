@@ -68,11 +68,13 @@ type Statement struct {
 	ReadOn string `json:"read_on,omitempty"`
 }
 
-// Input is a download (URL and SaveAs), or an archive in the checkout (Path).
+// Input is a download (URL and SaveAs), a file beside the manifest (Beside and SaveAs), or an archive in the checkout (Path).
 type Input struct {
 	URL    string
 	SaveAs string
 	Path   string
+	// Beside is relative to the folder that holds the manifest.
+	Beside string
 	// SHA256 is that of the download, or of the whole archive. It is optional with Path.
 	SHA256 string
 	// UnpackTo is the manifest's unpack_to or unzip_to, relative to {inputs}.
@@ -156,6 +158,9 @@ type Replay struct {
 	Policy    string
 	Reference Side
 	Candidate Side
+	// Regenerate lists committed files that the command must make anew. If there are any,
+	// they are both the reference and the candidate, and the sides have only roots.
+	Regenerate []string
 }
 
 // Side is a tree of outputs, the folders where it was made, and its @ members.

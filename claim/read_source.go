@@ -69,7 +69,7 @@ func httpsURL(v document.Value) string {
 func gitURL(v document.Value) string {
 	text := v.Text()
 	scpLike := scpLikeURL().MatchString(text) && !strings.Contains(text, "://") && !strings.HasPrefix(text, "file:")
-	if v.Kind() == '"' && text != "." && !scpLike && !hasScheme(text, "https") && !hasScheme(text, "ssh") {
+	if v.Kind() == '"' && text != "." && !scpLike && !strings.HasPrefix(text, "file:///") && !hasScheme(text, "https") && !hasScheme(text, "ssh") {
 		v.Problemf(`%q is not an https or ssh Git URL, nor "." for this clone`, text)
 	}
 	return text
@@ -108,6 +108,14 @@ func (r reader) input(v document.Value) Input {
 			Path:     path(v.Need("path"), committedFolders...),
 			SHA256:   digest(v.Optional("sha256"), sha256Digits),
 			UnpackTo: plainPath(v.Need("unpack_to"), claimpath.Inputs),
+		}
+	}
+	if !r.flywheel() && v.Get("beside").Exists() {
+		v.Only("beside", "sha256", "save_as")
+		return Input{
+			Beside: fileName(v.Need("beside")),
+			SHA256: digest(v.Need("sha256"), sha256Digits),
+			SaveAs: plainPath(v.Need("save_as"), claimpath.Inputs),
 		}
 	}
 	r.only(v, "url", "sha256", "save_as", "unzip_to")

@@ -171,6 +171,9 @@ func replay(v document.Value) *Replay {
 	if !v.Exists() {
 		return nil
 	}
+	if v.Get("regenerate").Exists() {
+		return regeneration(v)
+	}
 	v.Only("policy", "reference", "candidate")
 	return &Replay{
 		Policy:    committedPath(v.Need("policy")),

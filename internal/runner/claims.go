@@ -25,6 +25,8 @@ type Claim struct {
 	*claim.Manifest
 	// Path is the manifest's file, as the user would type it.
 	Path string
+	// Folder holds that file, and the inputs that lie beside it.
+	Folder string
 	// SHA256 is the digest of that file.
 	SHA256 string
 	// Clone holds the manifest. If it is nil, NoClone says why.
@@ -92,7 +94,7 @@ func readClaim(path, name string) (*Claim, error) {
 		return nil, err
 	}
 	sum := sha256.Sum256(saved)
-	return &Claim{Manifest: manifest, Path: name, SHA256: hex.EncodeToString(sum[:]), saved: saved}, nil
+	return &Claim{Manifest: manifest, Path: name, Folder: filepath.Dir(path), SHA256: hex.EncodeToString(sum[:]), saved: saved}, nil
 }
 
 // Paths returns the files that names stand for, each once and in the order given.

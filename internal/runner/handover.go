@@ -18,6 +18,8 @@ import (
 // Nothing that changes in the meantime can make it another claim.
 type Handover struct {
 	Path string
+	// Folder is the absolute path of the manifest's folder.
+	Folder string
 	// Manifest holds the bytes that were read.
 	Manifest []byte
 	// Clone is the top of the clone that holds the manifest, if any.
@@ -83,6 +85,10 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 		return h, err
 	}
 	h = Handover{Path: c.Path, Manifest: c.saved, At: c.At}
+	h.Folder, err = filepath.Abs(c.Folder)
+	if err != nil {
+		return h, err
+	}
 	h.Commit, err = r.CommitOf(ctx, c)
 	if err != nil {
 		return h, err
@@ -130,7 +136,7 @@ func (r *Runner) TakeOver(ctx context.Context, h Handover) (*Claim, *Result, err
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &Claim{Manifest: manifest, Path: h.Path, SHA256: h.SHA256(), saved: h.Manifest, NoClone: source.ErrNoClone}
+	c := &Claim{Manifest: manifest, Path: h.Path, Folder: h.Folder, SHA256: h.SHA256(), saved: h.Manifest, NoClone: source.ErrNoClone}
 	if h.At != "" {
 		c.MoveTo(h.At)
 	}
@@ -144,7 +150,7 @@ func (r *Runner) TakeOver(ctx context.Context, h Handover) (*Claim, *Result, err
 			return nil, nil, err
 		}
 		defer c.Origin.Close()
-		c.Clone = c.Origin.clone
+		c.Clone, c.Folder = c.Origin.clone, filepath.Join(c.Origin.clone.Top, ClaimsFolder)
 	}
 	result := r.Check(ctx, c, func(string) {})
 	result.Notes = slices.Concat(h.Notes, result.Notes)

@@ -35,12 +35,14 @@ func (r *Runner) inputFetcher(c *Claim, status func(string)) inputFetcher {
 func (f inputFetcher) place(ctx context.Context, w *workspace) (placed []Input, err error) {
 	for _, input := range f.claim.Inputs {
 		obtain := f.download
-		if !isDownload(input) {
+		if input.Beside != "" {
+			obtain = f.placeBeside
+		} else if !isDownload(input) {
 			obtain = verifyCommitted
 		}
 		archive, digest, err := obtain(ctx, w, input)
 		if err == nil {
-			placed = append(placed, Input{Source: cmp.Or(redact.Links(input.URL), input.Path), SHA256: digest})
+			placed = append(placed, Input{Source: cmp.Or(redact.Links(input.URL), input.Path, input.Beside), SHA256: digest})
 			err = f.unpack(ctx, w, input, archive)
 		}
 		if err != nil {
@@ -66,7 +68,7 @@ func (f inputFetcher) prefetch(ctx context.Context) error {
 func isDownload(input claim.Input) bool { return input.URL != "" }
 
 func inputName(input claim.Input) string {
-	if isDownload(input) {
+	if input.SaveAs != "" {
 		return input.SaveAs
 	}
 	return input.Path

@@ -54,7 +54,11 @@ func sealReference(ctx context.Context, c *Claim, w *workspace, limits compare.L
 		return nil, fmt.Errorf("the replay's policy is invalid: %w", err)
 	}
 	r.paths = compare.Paths{Roots: declared.Reference.Roots, With: map[string]string{}}
-	r.paths.Tree, err = r.copyReference(declared.Reference.Tree)
+	if len(declared.Regenerate) > 0 {
+		r.paths.Tree, err = r.copyResults()
+	} else {
+		r.paths.Tree, err = r.copyReference(declared.Reference.Tree)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +127,7 @@ func isStream(text string) bool { return text == claimpath.Stdout || text == cla
 // requireFreshCandidate makes sure that what will be compared can only be the command's work.
 // A claim with no replay has a nil reference, and nothing to require.
 func (r *reference) requireFreshCandidate(ctx context.Context) error {
-	if r == nil {
+	if r == nil || len(r.claim.Replay.Regenerate) > 0 {
 		return nil
 	}
 	candidate := r.claim.Replay.Candidate
@@ -166,8 +170,12 @@ func (r *reference) compare(ctx context.Context, e *executor, controls bool) (*v
 		return nil, errors.New("recheck's private copy of the reference was changed while the claim ran")
 	}
 	candidate, absent := r.candidate(e)
-	if absent != nil {
-		return absent, nil
+	var err error
+	if len(r.claim.Replay.Regenerate) > 0 {
+		candidate.Tree, absent, err = r.gatherResults()
+	}
+	if absent != nil || err != nil {
+		return absent, err
 	}
 	report, err := compare.RunPaths(ctx, r.paths, candidate, r.policy, compare.Options{
 		Limits:   r.limits,
@@ -192,7 +200,9 @@ func (r *reference) candidate(e *executor) (paths compare.Paths, absent *verdict
 			paths.Roots[name] = filepath.Clean(paths.Roots[name])
 		}
 	}
-	paths.Tree, absent = r.locateOutput(declared.Tree)
+	if declared.Tree != "" {
+		paths.Tree, absent = r.locateOutput(declared.Tree)
+	}
 	for _, name := range slices.Sorted(maps.Keys(declared.With)) {
 		if absent == nil {
 			paths.With[name], absent = r.locateOutput(declared.With[name])

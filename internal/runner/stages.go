@@ -49,7 +49,7 @@ func (r *Runner) newRun(c *Claim, status func(string)) *claimRun {
 func (r *claimRun) preparation() []stage {
 	return []stage{
 		r.begin, r.checkPins(inSource), r.placeInputs, r.checkPins(inInputs), r.sealReference,
-		r.provideEnvironment, r.runSetup, r.saveStart,
+		r.provideEnvironment, r.runSetup, r.removeResults, r.saveStart,
 	}
 }
 

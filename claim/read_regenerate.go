@@ -1,0 +1,48 @@
+package claim
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/document"
+)
+
+// regeneration reads a replay whose reference is the commit's own results.
+func regeneration(v document.Value) *Replay {
+	v.Only("policy", "regenerate", "reference", "candidate")
+	files := v.Need("regenerate")
+	r := &Replay{
+		Policy:    committedPath(v.Need("policy")),
+		Reference: rootsOnly(v.Optional("reference")),
+		Candidate: rootsOnly(v.Optional("candidate")),
+	}
+	for _, item := range files.List() {
+		name := fileName(item)
+		if slices.Contains(r.Regenerate, name) {
+			item.Problemf("%q is listed twice", name)
+		}
+		r.Regenerate = append(r.Regenerate, name)
+	}
+	if files.Kind() == '[' && len(r.Regenerate) == 0 {
+		files.Problemf("must name a file")
+	}
+	return r
+}
+
+func rootsOnly(v document.Value) Side {
+	if !v.Exists() {
+		return Side{}
+	}
+	v.Only("roots")
+	return Side{Roots: named(v.Optional("roots"), document.Value.NonEmpty)}
+}
+
+// fileName reads the name of a file below some folder, which has no placeholder.
+func fileName(v document.Value) string {
+	name := v.NonEmpty()
+	if name != "" && (!fs.ValidPath(name) || name == "." || strings.ContainsAny(name, "\\\x00")) {
+		v.Problemf("%q must be a relative path with / between its folders, and no . or .. in it", name)
+	}
+	return name
+}
