@@ -62,6 +62,8 @@ type Predicate struct {
 	At           string            `json:"at,omitempty"`
 	PinnedCommit string            `json:"pinned_commit,omitempty"`
 	Repo         *runner.RepoState `json:"repo,omitzero"`
+	// Untraced says that the run could not check the manifest's reads.
+	Untraced bool `json:"untraced,omitempty"`
 
 	Inputs   []runner.Input `json:"inputs"`
 	Pins     []Pin          `json:"pins"`
@@ -148,7 +150,7 @@ func newPredicate(r *runner.Result) Predicate {
 		ID: r.ID, Verdict: r.Verdict, Level: r.Level,
 		Claim:  claim.Statement{Text: redact.Text(r.Claim.Text), Where: redact.Text(r.Claim.Where), ReadOn: redact.Text(r.Claim.ReadOn)},
 		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
-		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo,
+		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo, Untraced: r.Untraced != "",
 		Inputs: []runner.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
 		Confinement: confinement(r.Confinement), Platform: r.Platform, Version: r.Version,
 		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),

@@ -15,6 +15,7 @@ func (r *Result) describe(seen *verdict.Observations) {
 			p.OK, p.Problem = false, verdict.PinChanged
 		}
 	}
+	r.describeTrace(seen)
 	r.Setup, r.Controls = nil, nil
 	for _, step := range seen.Setup {
 		r.Setup = append(r.Setup, describeStep(step, verdict.JudgeStep(seen, verdict.SetupStep, step, claim.Expect{}).Misses))
@@ -37,7 +38,7 @@ func (r *Result) describe(seen *verdict.Observations) {
 func describeStep(step *verdict.Step, misses []string) *Step {
 	described := &Step{
 		Command: step.Command, Stdout: step.Stdout, Stderr: step.Stderr, Seconds: step.Seconds,
-		Misses: misses, Refused: step.Refused,
+		Misses: misses, Refused: step.Refused, Files: step.Files,
 	}
 	if step.Exited() {
 		described.ExitCode = &step.ExitCode

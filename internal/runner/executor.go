@@ -46,7 +46,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 	for i, argument := range command {
 		args[i] = e.fill(argument)
 	}
-	endTrace := e.workspace.tracer.Start()
+	endTrace := e.workspace.files.start(e.claim)
 	outcome, refused, startErr := e.execute(ctx, kind, process.Command{
 		Args:    args,
 		Dir:     e.workingFolder(),
@@ -55,7 +55,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Stderr:  stderr,
 		Timeout: e.claim.Timeout,
 	})
-	files := endTrace()
+	files, opened := endTrace()
 	if err := errors.Join(ctx.Err(), closeCopies(), stdout.copyErr, stderr.copyErr); err != nil {
 		return nil, fmt.Errorf("cannot save the command's output: %w", err)
 	}
@@ -65,7 +65,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Stdout: stdout.String(), Stderr: stderr.String(),
 		Saw: holding(sought, stdout.search.saw), SawAnchored: holding(anchored, stdout.search.sawAnchored),
 		Refused: refused, DiskFull: hasNoRoom(e.workspace.private),
-		Files: files,
+		Files: files, Opened: opened,
 	}
 	if e.sandbox != nil {
 		for _, line := range slices.Backward(step.LastLines()) {

@@ -16,7 +16,6 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -153,8 +152,6 @@ type Outcome struct {
 	Findings []compare.Finding
 	// Broken is set if the run says nothing about the claim, as after a timeout.
 	Broken *obstacle.Error
-	// Files is what the command opened and wrote.
-	Files *trace.Files
 }
 
 // Noticed reports whether the run finished, and would make the claim DRIFT.
@@ -182,7 +179,7 @@ func (p *PreparedClaim) Try(ctx context.Context, edits ...Edit) (*Outcome, error
 	}
 	judged := verdict.JudgeStep(&run.seen, kind, step, run.claim.Expect)
 	outcome := &Outcome{
-		Step: *describeStep(step, judged.Misses), Broken: judged.Obstacle, Files: step.Files,
+		Step: *describeStep(step, judged.Misses), Broken: judged.Obstacle,
 		Lacking: slices.DeleteFunc(slices.Clone(run.claim.Expect.StdoutContains), func(text string) bool { return step.Saw[text] }),
 	}
 	if judged.Obstacle == nil && run.reference != nil {

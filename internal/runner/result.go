@@ -10,6 +10,7 @@ import (
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/version"
 )
 
@@ -53,6 +54,8 @@ type Result struct {
 	Controls []*Control      `json:"controls,omitempty"`
 	Replay   *compare.Report `json:"replay,omitzero"`
 	Kept     string          `json:"kept,omitempty"`
+	// Untraced says why it is not wholly known which files the steps opened.
+	Untraced string `json:"untraced,omitempty"`
 
 	// Platform and Version are those of the recheck that ran the claim.
 	Platform   string    `json:"platform"`
@@ -75,6 +78,8 @@ type Step struct {
 	Misses []string `json:"misses"`
 	// Refused lists the connections that a confined step did not get.
 	Refused []proxy.Refusal `json:"refused,omitempty"`
+	// Files is what the step opened and wrote. It can be very long, and no report holds it.
+	Files *trace.Files `json:"-"`
 }
 
 // Control is the outcome of one control. Its Step is the changed run.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/snapshot"
-	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/store/source"
 )
@@ -22,7 +21,7 @@ type workspace struct {
 	commit   *source.Commit
 	scratch  *cache.Scratch
 	checkout *source.Checkout
-	tracer   *trace.Tracer
+	files    *fileWatch
 	// startedAt is when the clock of Result.WallSeconds started.
 	startedAt time.Time
 }
@@ -49,7 +48,7 @@ func (r *Runner) checkOut(ctx context.Context, c *Claim, status func(string)) (w
 		return w, err
 	}
 	w.notes = append(w.notes, w.checkout.Notices...)
-	w.tracer = w.newTracer()
+	w.files = watchFiles(c, w)
 	// {repo} is a copy if recheck must change or watch files in it. Every step
 	// then gets the copy, so that a control runs at the same paths as the command.
 	switch {
@@ -77,15 +76,6 @@ func (w *workspace) makeFolders(store *cache.Cache) (err error) {
 	w.folders = folders{checkoutDir: in("checkout"), inputs: in("inputs"), work: in("work"), private: in("private")}
 	w.own = []string{w.checkoutDir, w.inputs, w.work}
 	return errors.Join(os.Mkdir(w.inputs, 0o755), os.Mkdir(w.work, 0o755), os.Mkdir(w.private, 0o700))
-}
-
-// newTracer leaves {repo} out: no commit holds its files, and steps may see them through an overlay.
-func (w *workspace) newTracer() *trace.Tracer {
-	return trace.New(
-		trace.Root{Dir: w.checkoutDir, Name: "."},
-		trace.Root{Dir: w.inputs, Name: claimpath.Inputs},
-		trace.Root{Dir: w.work, Name: claimpath.Work},
-	)
 }
 
 func (w *workspace) copyRepo(clone *source.Clone, store *cache.Cache, status func(string)) error {
@@ -131,7 +121,7 @@ func (w *workspace) locateCommitted(text string) (location, error) {
 // remove gives back all that the workspace holds.
 func (w *workspace) remove() (err error) {
 	if w.checkout != nil {
-		w.tracer.Close()
+		w.files.tracer.Close()
 		err = w.checkout.Release()
 	}
 	if w.commit != nil {

@@ -54,6 +54,9 @@ func JudgeControl(o *Observations, c *Control) JudgedControl {
 	if done {
 		return judged
 	}
+	if unfair := unfairReads(o, c); unfair != "" {
+		return judged.missing("%s", unfair)
+	}
 	return judgeUnchanged(o, c, judged)
 }
 

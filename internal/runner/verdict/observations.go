@@ -70,7 +70,8 @@ type Step struct {
 	DiskFull bool
 
 	// Files is what it opened and wrote in {checkout}, {inputs} and {work}, named as a manifest names them.
-	Files *trace.Files
+	Files  *trace.Files
+	Opened Opened
 }
 
 // Exited reports whether the command ended by itself.

@@ -92,6 +92,9 @@ func obstacleTo(o *Observations, kind StepKind, step *Step) *obstacle.Error {
 	if succeeded {
 		return nil
 	}
+	if absent := readObstacle(o, kind, step); absent != nil {
+		return absent
+	}
 	if cause := machineFailure(o, kind, step, passed); cause != nil {
 		return obstacle.New(cause.ofStep, cause.next)
 	}

@@ -41,7 +41,7 @@ func Decide(o *Observations) Decision {
 	if o.Interrupted {
 		return Decision{Verdict: Unverifiable, Reason: "interrupted"}
 	}
-	if failed := cmp.Or(judgePins(o), judgeSetup(o), judgeCommand(o), judgeOutputs(o)); failed != nil {
+	if failed := cmp.Or(judgePins(o), judgeSetup(o), judgeReads(o), judgeCommand(o), judgeOutputs(o)); failed != nil {
 		return adviseOnSandbox(o, *failed)
 	}
 	if o.Trouble != nil {
@@ -59,6 +59,9 @@ func Decide(o *Observations) Decision {
 				Next:    "mend the control or the check, until a change to the evidence makes the check fail as declared",
 			})
 		}
+	}
+	if lost := judgeLostReads(o); lost != nil {
+		return *lost
 	}
 	return Decision{Verdict: Match}
 }
@@ -140,6 +143,9 @@ func judgeOutputs(o *Observations) *Decision {
 	}
 	if refusal := newRefusal(o.Command, &Step{}); refusal != nil {
 		return unverifiable(failed.Reason+", after "+refusal.Error(), widenAdvice)
+	}
+	if absent := readObstacle(o, CommandStep, o.Command); absent != nil {
+		return unverifiable(failed.Reason+", but the command "+absent.Reason, absent.Next)
 	}
 	if cause := machineFailure(o, CommandStep, o.Command, &Step{}); cause != nil {
 		return unverifiable(failed.Reason+", "+cause.afterDrift, cause.next)

@@ -26,6 +26,8 @@ type Checkout struct {
 	Snapshot *snapshot.Snapshot
 	// Notices say where the files are not what a user may expect.
 	Notices []string
+	// Pointers names the files that are Git LFS pointers in the commit.
+	Pointers []string
 	// Borrows lists the folders outside the checkout that git must read inside it.
 	Borrows []string
 	// Shallow says that the history is incomplete, as it is for a fetched commit.
@@ -108,7 +110,7 @@ func (co *Checkout) reuse() bool {
 	if err != nil || pristine.Restore() != nil {
 		return false
 	}
-	co.Snapshot, co.Notices, co.content, co.isNew = pristine, r.notices, recorded, false
+	co.Snapshot, co.Notices, co.Pointers, co.content, co.isNew = pristine, r.notices, r.pointers, recorded, false
 	return true
 }
 
@@ -146,7 +148,7 @@ func (co *Checkout) shelve() error {
 		return err
 	}
 	if co.isNew || co.Snapshot.Outdated() {
-		r := record{key: co.key, notices: co.Notices, generated: co.content.generated}
+		r := record{key: co.key, notices: co.Notices, pointers: co.Pointers, generated: co.content.generated}
 		size, err := r.write(co.recordFile(), co.Snapshot)
 		if err != nil {
 			return err

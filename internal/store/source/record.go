@@ -13,7 +13,7 @@ import (
 
 // recordMagic is part of every checkout's key. Change it with the format of a
 // record or a snapshot, or with what a checkout holds.
-const recordMagic = "recheck checkout 1"
+const recordMagic = "recheck checkout 2"
 
 const largestRecord = 1 << 30
 
@@ -22,6 +22,7 @@ const largestRecord = 1 << 30
 type record struct {
 	key       string
 	notices   []string
+	pointers  []string
 	generated map[gitobject.ID]string
 	snapshot  string
 }
@@ -34,10 +35,12 @@ func appendText(out []byte, text string) []byte {
 // a file makes some file systems flush it.
 func (r record) write(path string, pristine *snapshot.Snapshot) (size int64, err error) {
 	out := appendText(make([]byte, crc32.Size), r.key)
-	for _, notice := range r.notices {
-		out = appendText(out, notice)
+	for _, list := range [][]string{r.notices, r.pointers} {
+		for _, text := range list {
+			out = appendText(out, text)
+		}
+		out = appendText(out, "")
 	}
-	out = appendText(out, "")
 	for id, text := range r.generated {
 		out = appendText(appendText(out, string(id)), text)
 	}
@@ -74,8 +77,10 @@ func readRecord(path, key string) (record, bool) {
 		return text
 	}
 	r := record{key: next(), generated: map[gitobject.ID]string{}}
-	for notice := next(); notice != ""; notice = next() {
-		r.notices = append(r.notices, notice)
+	for _, list := range []*[]string{&r.notices, &r.pointers} {
+		for text := next(); text != ""; text = next() {
+			*list = append(*list, text)
+		}
 	}
 	for id := next(); id != ""; id = next() {
 		r.generated[gitobject.ID(id)] = next()

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha1"
 	"errors"
@@ -58,9 +57,8 @@ type blob struct {
 }
 
 func (b *blob) Read(p []byte) (int, error) {
-	const longestPointer = 1024
 	n, err := b.Object.Read(p)
-	if b.Size <= longestPointer && bytes.HasPrefix(p[:n], []byte("version https://git-lfs.github.com/spec/")) {
+	if b.Size <= longestPointer && startsAsPointer(p[:n]) {
 		b.content.mu.Lock()
 		b.content.pointers[b.id] = true
 		b.content.mu.Unlock()
@@ -111,6 +109,7 @@ func (co *Checkout) write(ctx context.Context) error {
 			}
 		}
 	}
+	co.Pointers = pointers
 	if len(pointers) == 1 {
 		co.Notices = append(co.Notices, fmt.Sprintf("%q is a Git LFS pointer, and stays one: its content is not fetched", pointers[0]))
 	} else if len(pointers) > 1 {
