@@ -150,6 +150,8 @@ func misfit(u use, declared Format) string {
 		return "so rules reach its files as FILE//name"
 	case shape == "":
 		return "" // an unknown format, which is reported by itself
+	case vary != nil && vary.As == Pixels:
+		return pixelsMisfit(declared)
 	case len(u.Column) > 0 && shape != format.Table:
 		return `but "column" is for csv; declare it so in "formats"`
 	case hasAt && shape != format.Values:

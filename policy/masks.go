@@ -102,6 +102,9 @@ func (r reach) whole() bool {
 }
 
 func (r reach) overlaps(other reach) bool {
+	if r.kind() == Pixels || other.kind() == Pixels {
+		return r.kind() == other.kind()
+	}
 	if r.column != other.column || len(r.Column) > 0 != (len(other.Column) > 0) || len(r.path) != len(other.path) {
 		return false
 	}

@@ -198,13 +198,14 @@ func readRole(v document.Value) Role {
 
 func readVary(v document.Value) Vary {
 	return Vary{
-		Place:      readPlace(v, "as", "abs", "rel", "layout", "pattern", "consistent", "root", "why"),
+		Place:      readPlace(v, "as", "abs", "rel", "layout", "pattern", "consistent", "level", "root", "why"),
 		As:         Kind(v.Get("as").Text()),
 		Abs:        readNumber(v.Get("abs")),
 		Rel:        readNumber(v.Get("rel")),
 		Layout:     readFilled(v.Get("layout")),
 		Pattern:    readFilled(v.Get("pattern")),
 		Consistent: v.Get("consistent").Bool(),
+		Level:      readNumber(v.Get("level")),
 		Root:       readFilled(v.Get("root")),
 		Why:        v.Get("why").Text(),
 	}

@@ -114,6 +114,8 @@ type Vary struct {
 	Pattern string
 	// Consistent admits only one one-to-one renaming of all the Tokens selected.
 	Consistent bool
+	// Level is how far each channel may differ under Pixels, of 255.
+	Level json.Number
 	// Root is the name of the root that a rule of kind Root masks.
 	Root string
 	Why  string

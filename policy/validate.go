@@ -237,7 +237,7 @@ func (c *checker) checkRole(f field, rule *Role) {
 }
 
 func (c *checker) checkVary(f field, rule *Vary) {
-	kinds := []Kind{Duration, Number, Timestamp, Token, Padding, Length, Root}
+	kinds := []Kind{Duration, Number, Timestamp, Token, Padding, Length, Root, Pixels}
 	oneOf(c, f.then("as"), "kind", rule.As, kinds...)
 	for _, option := range []struct {
 		key           string
@@ -249,6 +249,7 @@ func (c *checker) checkVary(f field, rule *Vary) {
 		{"layout", Timestamp, rule.Layout != "", false},
 		{"pattern", Token, rule.Pattern != "", true},
 		{"consistent", Token, rule.Consistent, false},
+		{"level", Pixels, rule.Level != "", true},
 		{"root", Root, rule.Root != "", true},
 	} {
 		if option.given && rule.As != option.kind && slices.Contains(kinds, rule.As) {
@@ -258,6 +259,7 @@ func (c *checker) checkVary(f field, rule *Vary) {
 			c.problemf(f.then(option.key), "is missing; %q needs it", rule.As)
 		}
 	}
+	c.checkPixels(f, rule)
 	c.checkTolerance(f.then("abs"), rule.Abs)
 	c.checkTolerance(f.then("rel"), rule.Rel)
 	if rule.Layout != "" {

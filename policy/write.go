@@ -85,6 +85,7 @@ func (r Vary) write() *item {
 		o.text("layout", r.Layout)
 		o.text("pattern", r.Pattern)
 		o.flag("consistent", r.Consistent)
+		o.add("level", literal(r.Level))
 		o.text("root", r.Root)
 	})
 }

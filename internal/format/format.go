@@ -65,6 +65,13 @@ type Format struct {
 	// Container is the kind of an Archive.
 	Container tree.Format
 
+	// Pictures says that Open shows its source the pictures that a file is or holds, and heeds NoPixels.
+	Pictures bool
+	// Where, if set, says a place of the view in a reader's words, as in "page 2, text". It may return "".
+	Where func(at selector.Path) string
+	// Contents is a plural noun for what is compared, as in "the pixels are equal". Most formats need none.
+	Contents string
+
 	// Damages are ways to spoil a file's bytes that must make it INVALID. Each becomes a control.
 	Damages []Damage
 	// Restyles are ways to write a Native view anew that must still match. Each becomes a control.
@@ -85,6 +92,10 @@ type Source struct {
 	// MaxDepth bounds how deeply values may nest, and MaxBytes what the file may expand to.
 	MaxDepth int
 	MaxBytes int64
+	// NoPixels leaves the digests of pixels out of the view, because a rule compares them one by one.
+	NoPixels bool
+	// OnPicture, if set, is given each picture. See Show.
+	OnPicture func(Picture)
 }
 
 // A View streams what a file means, in the syntax of its format's Shape. All that two

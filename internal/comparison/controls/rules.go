@@ -53,6 +53,9 @@ func rulesOf(p *policy.Policy) ([]*rule, error) {
 		add("roles", i, rule{role: &r}, r.Place)
 	}
 	for i, r := range p.Vary {
+		if r.As == policy.Pixels {
+			continue // It selects no values. See pixels.go.
+		}
 		m, err := newMask(r)
 		if err != nil {
 			return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format/raster"
 )
 
 // An edit replaces a stretch of a doc. Its offsets are those of the reference.
@@ -45,6 +46,7 @@ type variant struct {
 	changes map[string]*change // an archive has one if a file inside it does
 	moved   map[string]string  // the roots, if any moved
 	honest  bool               // it is meant to be accepted
+	repaint map[string]func(*raster.Frame)
 }
 
 // A change is what becomes of one file. The zero change packs it anew.
@@ -123,7 +125,7 @@ func (v *variant) fits(edits []edit) bool {
 
 // seal repairs the links to all that changed, and returns the copy as the engine takes it.
 func (v *variant) seal() (engine.Altered, error) {
-	altered := engine.Altered{Roots: v.moved, Files: map[string]source{}}
+	altered := engine.Altered{Roots: v.moved, Repaint: v.repaint, Files: map[string]source{}}
 	if err := v.repairLinks(); err != nil {
 		return altered, err
 	}

@@ -22,6 +22,8 @@ type comparison struct {
 	sides [2]*side
 	// thorough is set for the comparison that a person reads.
 	thorough bool
+	// explaining is set for a comparison under another format, which only words the findings of the real one.
+	explaining bool
 
 	pairs  []*pair
 	byName map[string]*pair
@@ -46,7 +48,7 @@ func (c *comparison) run(ctx context.Context, names []string) (*Report, error) {
 	if err := c.each(ctx, c.readPair); err != nil {
 		return nil, err
 	}
-	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkContent} {
+	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkPixels, checkContent} {
 		if err := check(ctx, c); err != nil {
 			return nil, err
 		}

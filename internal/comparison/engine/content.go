@@ -26,7 +26,7 @@ func checkContent(ctx context.Context, c *comparison) error {
 		p := differing[i]
 		var found []normal.Difference
 		if i < maxExplained && (c.thorough || p.isSmall()) {
-			found = c.explain(ctx, p)
+			found = c.explainOtherwise(ctx, p, c.reword(ctx, p, c.explain(ctx, p)))
 		}
 		if len(found) == 0 {
 			c.raise(Finding{Kind: KindContent, File: p.name, Message: "the contents differ", Reference: unlocated, Candidate: unlocated})

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/internal/comparison/normal"
+	"github.com/recheck/recheck/internal/format"
 )
 
 // A pair is a member on both sides. What a side lacks is nil.
@@ -24,6 +25,9 @@ type pair struct {
 	// inner holds the files of an archive, unless it is damaged.
 	inner   []*pair
 	damaged bool
+	pixels  pixelCount
+	// explainedAs is the format that worded its findings, if that is not its own.
+	explainedAs *format.Format
 	// deviations holds the largest deviation of each rule with a tolerance.
 	deviations map[*normal.Rule]string
 }

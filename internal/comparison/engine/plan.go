@@ -51,7 +51,14 @@ func (pl *planner) member(name string) (*member, error) {
 	slices.Sort(indices)
 	m := &member{name, normal.Plan{Format: all.Named(declared)}}
 	for _, i := range slices.Compact(indices) {
-		m.plan.Rules = append(m.plan.Rules, pl.rules[i])
+		switch rule := pl.rules[i]; {
+		case rule.Vary == nil || rule.Vary.As != policy.Pixels:
+			m.plan.Rules = append(m.plan.Rules, rule)
+		case m.plan.Pixels != nil:
+			return nil, fmt.Errorf("%s: both %s and %s give its pixels a level", name, m.plan.Pixels.Name, rule.Name)
+		default:
+			m.plan.Pixels = rule
+		}
 	}
 	if err := m.plan.Check(); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -47,6 +47,9 @@ type Report struct {
 	Uncompared []Uncompared `json:"uncompared"`
 	// Controls is nil unless the derived controls were run.
 	Controls *Controls `json:"controls,omitempty"`
+
+	figures     []Figure
+	moreFigures int
 }
 
 // A Kind names the check that raised a Finding.

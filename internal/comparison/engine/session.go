@@ -23,6 +23,7 @@ import (
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format/all"
+	"github.com/recheck/recheck/internal/format/raster"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/policy"
 )
@@ -151,6 +152,8 @@ type Altered struct {
 	Files map[string]func() (io.ReadCloser, error)
 	// Roots replaces the reference's roots, unless it is nil.
 	Roots map[string]string
+	// Repaint alters the decoded pixels of members under a pixels rule.
+	Repaint map[string]func(*raster.Frame)
 }
 
 // Try puts two altered copies of the reference through the same comparison as
@@ -188,7 +191,7 @@ func (s *Session) findBusy(ctx context.Context) ([]string, error) {
 		return s.boundary, err
 	}
 	return slices.DeleteFunc(slices.Clone(s.boundary), func(name string) bool {
-		return len(s.members[name].plan.Rules) == 0 && !s.members[name].isArchive()
+		return len(s.members[name].plan.Rules) == 0 && s.members[name].plan.Pixels == nil && !s.members[name].isArchive()
 	}), nil
 }
 

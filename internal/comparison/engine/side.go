@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format/raster"
 	"github.com/recheck/recheck/internal/rule/roots"
 )
 
@@ -34,6 +35,8 @@ type side struct {
 	// broken lists the @ members that were given, but lie in an invalid archive.
 	broken []string
 	single bool
+	// repaint is Altered.Repaint.
+	repaint map[string]func(*raster.Frame)
 }
 
 func (s *side) file(name string) *file {
@@ -173,6 +176,7 @@ func (s *Session) checkRoots(side string, paths map[string]string) (roots.Set, e
 
 func (s *Session) alter(name string, altered Altered) (sd *side, err error) {
 	sd = s.reference.overlaid(name)
+	sd.repaint = altered.Repaint
 	if altered.Roots != nil {
 		sd.roots, err = s.checkRoots(name, altered.Roots)
 		if err != nil {

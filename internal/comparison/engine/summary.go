@@ -38,7 +38,9 @@ func (c *comparison) report() *Report {
 		r.shorten()
 		for _, p := range c.pairs {
 			r.addMember(p)
+			r.addPixels(p)
 		}
+		c.addFigures(r)
 		c.addSkipped(r)
 	}
 	return r
@@ -148,7 +150,7 @@ func (p *pair) class() Class {
 		return Different
 	}
 	switch a, b := p.results[reference], p.results[candidate]; {
-	case a.Traces.Varied != b.Traces.Varied:
+	case a.Traces.Varied != b.Traces.Varied || p.pixels.varied():
 		return Varied
 	case a.Traces.Relocated != b.Traces.Relocated:
 		return Relocated

@@ -230,11 +230,16 @@ func (r *Rule) ordered() bool {
 type Plan struct {
 	Format *format.Format
 	Rules  []*Rule
+	// Pixels is the rule that lets the member's pixels differ, if any. It selects no values, so it is not among Rules.
+	Pixels *Rule
 }
 
 // Check refuses a rule that does not suit the format. The policy does so itself
 // for every name that it can know without opening an archive.
 func (p Plan) Check() error {
+	if p.Pixels != nil && !p.Format.Pictures {
+		return fmt.Errorf("%s cannot apply to a file whose format is %s", p.Pixels.Name, p.Format.Name)
+	}
 	for _, r := range p.Rules {
 		suits := p.Format.Shape == format.Values && (r.hasPath() || r.Unordered != nil && p.Format.Lines)
 		if shape := p.Format.Shape; shape == format.Text || shape == format.Table {

@@ -105,6 +105,7 @@ func (v *view) decode(job Job) error {
 	}
 	decoded, err := job.Format.Open(v.ctx, format.Source{
 		Reader: v.source, Stored: v.random, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
+		NoPixels: job.Pixels != nil,
 	})
 	v.source = decoded
 	v.random, _ = decoded.(io.ReaderAt)

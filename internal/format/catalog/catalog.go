@@ -16,14 +16,15 @@ type Entry struct {
 	Shape format.Shape `json:"shape"`
 	Lines bool         `json:"lines,omitempty"`
 	// Columns says that the format has a Column.
-	Columns bool `json:"columns,omitempty"`
+	Columns  bool `json:"columns,omitempty"`
+	Pictures bool `json:"pictures,omitempty"`
 	// DefaultFor holds the suffixes of a format that applies by default.
 	DefaultFor []string `json:"default_for,omitempty"`
 }
 
 // EntryOf describes a format.
 func EntryOf(f *format.Format) Entry {
-	e := Entry{Name: f.Name, Shape: f.Shape, Lines: f.Lines, Columns: f.Column != nil}
+	e := Entry{Name: f.Name, Shape: f.Shape, Lines: f.Lines, Pictures: f.Pictures, Columns: f.Column != nil}
 	if f.Default {
 		e.DefaultFor = f.Suffixes
 	}
