@@ -151,6 +151,8 @@ type Mutation struct {
 	File    string
 	Find    string
 	Replace string
+	// At is set to change a number in a binary format. It is that number's place, and Find its value.
+	At string
 }
 
 // Replay compares the command's outputs with a reviewed run under a policy.
@@ -165,7 +167,9 @@ type Replay struct {
 
 // Side is a tree of outputs, the folders where it was made, and its @ members.
 type Side struct {
-	Tree  string
+	Tree string
+	// Trees is set in place of Tree if the manifest lists several paths. Each keeps its name in the comparison.
+	Trees []string
 	Roots map[string]string
 	With  map[string]string
 }

@@ -137,12 +137,15 @@ func (r reader) mutation(v document.Value) *Mutation {
 	if !v.Exists() {
 		return nil
 	}
-	v.Only("file", "find", "replace")
-	folders := allFolders
+	folders, at := pinnableFolders, ""
 	if r.flywheel() {
-		folders = pinnableFolders
+		v.Only("file", "find", "replace")
+	} else {
+		v.Only("file", "at", "find", "replace")
+		folders, at = allFolders, v.Optional("at").NonEmpty()
 	}
 	return &Mutation{
+		At:      at,
 		File:    plainPath(v.Need("file"), folders...),
 		Find:    needle(v.Need("find")),
 		Replace: v.Need("replace").Text(),
@@ -184,11 +187,14 @@ func replay(v document.Value) *Replay {
 
 func side(v document.Value, tree, with func(document.Value) string) Side {
 	v.Only("tree", "roots", "with")
-	return Side{
-		Tree:  tree(v.Need("tree")),
-		Roots: named(v.Optional("roots"), document.Value.NonEmpty),
-		With:  named(v.Optional("with"), with),
+	var s Side
+	if given := v.Need("tree"); given.Kind() == '[' {
+		s.Trees = trees(given, tree)
+	} else {
+		s.Tree = tree(given)
 	}
+	s.Roots, s.With = named(v.Optional("roots"), document.Value.NonEmpty), named(v.Optional("with"), with)
+	return s
 }
 
 func named(v document.Value, read func(document.Value) string) map[string]string {

@@ -140,7 +140,7 @@ func (c *Claim) namedPaths() []string {
 		paths = append(paths, input.Path)
 	}
 	if r := c.Replay; r != nil {
-		paths = slices.AppendSeq(slices.Concat(paths, r.Regenerate, []string{r.Policy, r.Reference.Tree}), maps.Values(r.Reference.With))
+		paths = slices.AppendSeq(slices.Concat(paths, r.Regenerate, r.Reference.Trees, []string{r.Policy, r.Reference.Tree}), maps.Values(r.Reference.With))
 	}
 	return slices.DeleteFunc(paths, func(text string) bool { return text == "" || isStream(text) })
 }

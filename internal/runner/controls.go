@@ -53,7 +53,7 @@ func (r controlRunner) run(ctx context.Context, c *verdict.Control, m *claim.Mut
 	}
 	err = start.restore()
 	if err == nil && m != nil {
-		notMutated, err = mutate(&r.executor.workspace.folders, *m)
+		notMutated, err = mutate(ctx, &r.executor.workspace.folders, *m)
 	}
 	if err != nil || notMutated != "" {
 		return nil, notMutated, err

@@ -110,6 +110,7 @@ func (c *Claim) paths() []string {
 	}
 	if c.Replay != nil {
 		paths = slices.AppendSeq(append(paths, c.Replay.Candidate.Tree), maps.Values(c.Replay.Candidate.With))
+		paths = append(paths, c.Replay.Candidate.Trees...)
 	}
 	return paths
 }

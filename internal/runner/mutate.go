@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +12,11 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/format/all"
 )
 
 // mutate replaces the first match of the mutation's text, as bytes. If it finds nothing to change, it says why.
-func mutate(f *folders, m claim.Mutation) (notMutated string, err error) {
+func mutate(ctx context.Context, f *folders, m claim.Mutation) (notMutated string, err error) {
 	if m.Find == m.Replace {
 		return fmt.Sprintf("find and replace are the same, so the bytes of %s do not change", m.File), nil
 	}
@@ -31,6 +33,9 @@ func mutate(f *folders, m claim.Mutation) (notMutated string, err error) {
 	case !info.Mode().IsRegular():
 		return fmt.Sprintf("%s is not a regular file", m.File), nil
 	}
+	if m.At != "" {
+		return mutateNumber(ctx, target.file, info, m)
+	}
 	offset, err := indexInFile(target.file, m.Find)
 	if err != nil {
 		return "", err
@@ -39,6 +44,23 @@ func mutate(f *folders, m claim.Mutation) (notMutated string, err error) {
 		return fmt.Sprintf("find %q is absent from %s%s", m.Find, m.File, lineEndHint(target.file, m.Find)), nil
 	}
 	return "", splice(target.file, info.Mode(), offset, int64(len(m.Find)), m.Replace)
+}
+
+// mutateNumber changes one number in a binary format, and writes the file anew.
+func mutateNumber(ctx context.Context, path string, info fs.FileInfo, m claim.Mutation) (notMutated string, err error) {
+	original, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	var changed strings.Builder
+	refused := all.NumberChange{At: m.At, From: m.Find, To: m.Replace}.Apply(ctx, filepath.Base(path), &changed, original)
+	if err := errors.Join(original.Close(), ctx.Err()); err != nil {
+		return "", err
+	}
+	if refused != nil {
+		return fmt.Sprintf("%s cannot be changed: %v", m.File, refused), nil
+	}
+	return "", splice(path, info.Mode(), 0, info.Size(), changed.String())
 }
 
 func lineEndHint(file, find string) string {

@@ -54,9 +54,12 @@ func sealReference(ctx context.Context, c *Claim, w *workspace, limits compare.L
 		return nil, fmt.Errorf("the replay's policy is invalid: %w", err)
 	}
 	r.paths = compare.Paths{Roots: declared.Reference.Roots, With: map[string]string{}}
-	if len(declared.Regenerate) > 0 {
+	switch {
+	case len(declared.Regenerate) > 0:
 		r.paths.Tree, err = r.copyResults()
-	} else {
+	case len(declared.Reference.Trees) > 0:
+		r.paths.Tree, err = r.copyTrees()
+	default:
 		r.paths.Tree, err = r.copyReference(declared.Reference.Tree)
 	}
 	if err != nil {
@@ -131,7 +134,11 @@ func (r *reference) requireFreshCandidate(ctx context.Context) error {
 		return nil
 	}
 	candidate := r.claim.Replay.Candidate
-	for i, text := range append([]string{candidate.Tree}, slices.Sorted(maps.Values(candidate.With))...) {
+	trees := candidate.Trees
+	if trees == nil {
+		trees = []string{candidate.Tree}
+	}
+	for i, text := range slices.Concat(trees, slices.Sorted(maps.Values(candidate.With))) {
 		if isStream(text) {
 			continue
 		}
@@ -142,7 +149,7 @@ func (r *reference) requireFreshCandidate(ctx context.Context) error {
 		r.expected[text] = found.file
 		switch {
 		case !exists(found.file):
-		case i == 0:
+		case i < len(trees):
 			return obstacle.New("the candidate tree "+text+" exists before the command, so it may not be the command's work",
 				"have the command write to a new folder, such as {work}/out")
 		case !r.claim.isPinned(found.Path) && !r.isUntouchedInput(ctx, text):
@@ -173,6 +180,8 @@ func (r *reference) compare(ctx context.Context, e *executor, controls bool) (*v
 	var err error
 	if len(r.claim.Replay.Regenerate) > 0 {
 		candidate.Tree, absent, err = r.gatherResults()
+	} else if absent == nil && len(r.claim.Replay.Candidate.Trees) > 0 {
+		candidate.Tree, absent, err = r.gatherTrees()
 	}
 	if absent != nil || err != nil {
 		return absent, err

@@ -77,6 +77,7 @@ func readBeforehand(m *claim.Manifest, file claimpath.Path) string {
 		return ""
 	}
 	reviewed := slices.AppendSeq([]string{m.Replay.Policy, m.Replay.Reference.Tree}, maps.Values(m.Replay.Reference.With))
+	reviewed = slices.Concat(reviewed, m.Replay.Reference.Trees, m.Replay.Regenerate)
 	if slices.ContainsFunc(reviewed, holds) {
 		return "it is the replay's reference or policy, which the derived controls test"
 	}

@@ -155,7 +155,7 @@ func (c *committed) noteUncommitted(ctx context.Context, pins []claim.Pin) {
 // noteLostControls warns of a control that the new evidence has left without its text.
 func (c *committed) noteLostControls(controls []claim.Control) {
 	for _, control := range controls {
-		if control.Mutate == nil {
+		if control.Mutate == nil || control.Mutate.At != "" {
 			continue
 		}
 		onDisk, err := c.prepared.Locate(control.Mutate.File)

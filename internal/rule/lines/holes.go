@@ -15,11 +15,12 @@ const (
 	Path      Kind = "path"      // text without white space that has a slash or a backslash
 	Token     Kind = "token"     // an identifier: letters, digits, _ and -, with a digit or at least six characters
 	Version   Kind = "version"   // 3.12.1, v2.0-rc1
+	Padding   Kind = "padding"   // spaces, or a rule of one character such as =, of any width
 	Any       Kind = "any"       // any text within the line
 )
 
 // Kinds lists the kinds of hole.
-func Kinds() []Kind { return []Kind{Duration, Timestamp, Path, Token, Version, Any} }
+func Kinds() []Kind { return []Kind{Duration, Timestamp, Path, Token, Version, Padding, Any} }
 
 func kindNames() (names []string) {
 	for _, kind := range Kinds() {
@@ -51,7 +52,9 @@ var patterns = map[Kind]string{
 	Duration: ` *(?:` + clock + `|` + amount + `(?: ?` + unit + `(?:,? ?` + amount + ` ?` + unit + `)*)?)`,
 	Timestamp: date + `(?:(?:T|_|,? +)` + timeOfDay + `(?: \d{4})?)?|` + timeOfDay +
 		`|\d{4}-?[01]\d-?[0-3]\d[T_-]?[0-2]\d-?[0-5]\d(?:-?[0-6]\d(?:\.\d+)?)?Z?|[12]\d{9}(?:\d{3}){0,3}(?:\.\d+)?`,
-	Path:    `\S*[/\\]\S*`,
+	// A run's own folders lie in the cache, whose path may hold spaces.
+	Path:    `\S*[/\\]\S*|(?:/|[A-Za-z]:\\).*[/\\](?:checkout|inputs|work)`,
+	Padding: `[ \t]*|=+|-+|_+|\*+|#+|\.+`,
 	Token:   `[\w-]*\d[\w-]*|[\w-]{6,}`,
 	Version: `v?\d+(?:\.\d+)+(?:[-+._~]?[0-9A-Za-z]+)*\+?`,
 	Any:     `.*`,
