@@ -194,7 +194,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		canFail := len(m.Controls) > 0 || m.Replay != nil
-		pinned := len(m.Commit) == 40 || (m.Commit == "HEAD" && m.Repository == ".")
+		pinned := len(m.Commit) == 40 || len(m.Commit) == 64 || (m.Commit == "HEAD" && m.Repository == ".")
 		if m.ID != "sum" || len(m.Command) == 0 || m.Timeout <= 0 || !canFail || !pinned {
 			t.Fatalf("accepted %+v", m)
 		}

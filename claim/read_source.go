@@ -36,7 +36,9 @@ func (r reader) source(root document.Value) {
 		r.Repository = gitURL(repository)
 	}
 	r.Commit = commit.Text()
-	if r.Commit != "HEAD" {
+	if len(r.Commit) == sha256Digits && !r.flywheel() { // as in a repository made with --object-format=sha256
+		r.Commit = digest(commit, sha256Digits)
+	} else if r.Commit != "HEAD" {
 		r.Commit = digest(commit, sha1Digits)
 	} else if r.Repository != "." || r.flywheel() {
 		commit.Problemf(`must be a full SHA of 40 hex digits; "HEAD" needs "repository": "." in %s`, SchemaV1)

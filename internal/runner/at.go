@@ -22,7 +22,7 @@ func (c *Claim) ResolveAt(ctx context.Context, rev string) (string, error) {
 	const advice = "give a full SHA of 40 hex digits"
 	sha := strings.ToLower(rev)
 	switch {
-	case len(sha) == 40 && strings.Trim(sha, "0123456789abcdef") == "":
+	case (len(sha) == 40 || len(sha) == 64) && strings.Trim(sha, "0123456789abcdef") == "":
 		return sha, nil
 	case c.Clone == nil:
 		return "", fmt.Errorf("%q cannot be looked up for %s, which is in no clone; %s", rev, c.ID, advice)

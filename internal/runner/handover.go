@@ -26,6 +26,8 @@ type Handover struct {
 	Clone string
 	// Origin stands in for Clone, as URL@SHA, if the claim is a stranger's.
 	Origin string
+	// OriginTags are the tags that the origin's commit had.
+	OriginTags []source.Tag
 	// Commit is the SHA to check, also where the manifest says HEAD.
 	Commit string
 	At     string
@@ -94,7 +96,7 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 		return h, err
 	}
 	if c.Origin != nil {
-		h.Origin = c.Origin.address + "@" + c.Origin.sha
+		h.Origin, h.OriginTags = c.Origin.address+"@"+c.Origin.sha, c.Origin.tags
 	} else if c.Clone != nil {
 		h.Clone = c.Clone.Top
 	}
@@ -145,7 +147,7 @@ func (r *Runner) TakeOver(ctx context.Context, h Handover) (*Claim, *Result, err
 		c.Clone, c.NoClone = sameClone(ctx, h.Clone)
 	}
 	if h.Origin != "" {
-		c.Origin, err = OpenOrigin(ctx, r.Cache, h.Origin, r.Offline, nil)
+		c.Origin, err = openOrigin(ctx, r.Cache, h.Origin, source.Request{Offline: r.Offline, Tags: h.OriginTags})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -47,6 +47,7 @@ func splitRevision(name string) (address, rev string) {
 type Origin struct {
 	address  string
 	sha      string
+	tags     []source.Tag
 	commit   *source.Commit
 	scratch  *cache.Scratch
 	checkout *source.Checkout
@@ -54,7 +55,12 @@ type Origin struct {
 }
 
 // OpenOrigin fetches URL[@REV]. Close the result when its claims are done with.
-func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bool, progress func(string)) (_ *Origin, err error) {
+func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bool, progress func(string)) (*Origin, error) {
+	return openOrigin(ctx, store, name, source.Request{Offline: offline, Progress: progress})
+}
+
+// openOrigin also takes the tags that a SHA is known to have, in its request.
+func openOrigin(ctx context.Context, store *cache.Cache, name string, request source.Request) (_ *Origin, err error) {
 	address, rev := splitRevision(name)
 	o := &Origin{address: address}
 	if rev == "" {
@@ -65,12 +71,12 @@ func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bo
 			o.Close()
 		}
 	}()
-	request := o.request(source.Request{Repository: ".", Offline: offline, Progress: progress})
-	request.Commit, err = source.ResolveRemote(ctx, store, request, rev)
+	request.Repository = "."
+	request, err = source.Pin(ctx, store, o.request(request), rev)
 	if err != nil {
 		return nil, err
 	}
-	o.sha = request.Commit
+	o.sha, o.tags = request.Commit, request.Tags
 	o.commit, err = source.Fetch(ctx, store, request)
 	if err != nil {
 		return nil, err

@@ -112,32 +112,6 @@ func (c *Clone) Resolve(ctx context.Context, rev string) (string, error) {
 	return "", fmt.Errorf("%q names no commit in the clone %q", rev, c.Top)
 }
 
-// Dirty reports whether the working tree has changes or untracked files.
-func (c *Clone) Dirty(ctx context.Context) (bool, error) {
-	out, err := c.status(ctx)
-	return out != "", err
-}
-
-// status returns the entries of git status, each ended by NUL.
-func (c *Clone) status(ctx context.Context) (string, error) {
-	settings, err := c.config(ctx)
-	if err != nil {
-		return "", err
-	}
-	// Monitors and filters are programs, and some write in .git.
-	args := []string{"-c", "core.fsmonitor=false"}
-	for _, s := range settings {
-		if strings.HasPrefix(s.key, "filter.") {
-			args = append(args, "-c", s.key+"=")
-		}
-	}
-	out, err := ask(ctx, c.Top, nil, append(args, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal")...)
-	if err != nil {
-		return "", fmt.Errorf("cannot tell whether the clone %q has changes: %w", c.Top, err)
-	}
-	return out, nil
-}
-
 // config lists the settings that git has inside the clone.
 func (c *Clone) config(ctx context.Context) ([]setting, error) {
 	c.mu.Lock()

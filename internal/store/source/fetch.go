@@ -19,6 +19,8 @@ type Request struct {
 	Repository string
 	// Commit is a full SHA.
 	Commit string
+	// Tags are put in the checkout of a commit that comes from the remote. Build tools derive versions from them.
+	Tags []Tag
 	// Clone is looked in first. It may be nil.
 	Clone *Clone
 	// Offline forbids fetching.
@@ -271,8 +273,15 @@ func (c *Commit) findInCache(ctx context.Context, w wanted) (*part, error) {
 	if err != nil {
 		return nil, err
 	}
+	var tags string
+	if w.path == "" {
+		tags, err = m.obtainTags(ctx, w.id, c.request)
+		if err != nil {
+			return nil, err
+		}
+	}
 	p := c.newPart(at, w)
-	p.address, p.shallow = address, linesText(l.Shallow)
+	p.address, p.shallow, p.tags = address, linesText(l.Shallow), tags
 	if slices.Contains(l.Shallow, w.id.String()) {
 		p.shallow = linesText([]string{w.id.String()}) // the others are out of its reach
 	}

@@ -155,14 +155,19 @@ func (m *mirror) obtain(ctx context.Context, id gitobject.ID, r Request, suspect
 		return l, fmt.Errorf("commit %s of %s %s, and --offline forbids fetching it; run once without --offline", id, redact.Links(m.address), state)
 	}
 	r.report("fetching " + redact.Links(m.address))
-	return m.fill(ctx, l, id, r, func(rm *remote) error {
+	return m.fill(ctx, l, id, r, m.fetching(ctx, l, id))
+}
+
+// fetching is how fill gets a commit, or an annotated tag, from the remote.
+func (m *mirror) fetching(ctx context.Context, l ledger, id gitobject.ID) func(*remote) error {
+	return func(rm *remote) error {
 		// What the mirror has need not be sent again.
 		err := rm.write(m.haves(l))
 		if err == nil {
 			err = rm.fetchCommit(ctx, id)
 		}
 		return err
-	})
+	}
 }
 
 func (m *mirror) haves(l ledger) map[string]string {
@@ -202,7 +207,7 @@ func (m *mirror) fill(ctx context.Context, l ledger, id gitobject.ID, r Request,
 	shallow := slices.Concat(l.Shallow, strings.Fields(readLine(filepath.Join(rm.gitDir, "shallow"))))
 	l.Shallow = stillShallow(store, shallow)
 	_, err = store.Commit(id)
-	if err == nil {
+	if err == nil && !slices.Contains(l.Commits, id.String()) {
 		l.Commits = append(l.Commits, id.String())
 	} else if errors.Is(err, gitobject.ErrMissing) {
 		err = fmt.Errorf("commit %s was not found in %s, by its SHA or under any ref; "+

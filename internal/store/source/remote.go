@@ -194,34 +194,43 @@ func (rm *remote) failure(action string, err error) error {
 
 // ResolveRemote returns the full SHA that a branch, a tag, HEAD or a full SHA
 // names in the repository of r, whose Commit it ignores.
-func ResolveRemote(ctx context.Context, c *cache.Cache, r Request, rev string) (_ string, err error) {
+func ResolveRemote(ctx context.Context, c *cache.Cache, r Request, rev string) (string, error) {
+	r, err := Pin(ctx, c, r, rev)
+	return r.Commit, err
+}
+
+// Pin is ResolveRemote that returns r with that Commit. Unless rev is a SHA, it also
+// has the commit's Tags, as git clone --depth 1 would.
+func Pin(ctx context.Context, c *cache.Cache, r Request, rev string) (_ Request, err error) {
 	if err := r.vet(r.Repository); err != nil {
-		return "", err
+		return r, err
 	}
 	if id, ok := gitobject.ParseID(rev); ok {
-		return id.String(), nil
+		r.Commit = id.String()
+		return r, nil
 	}
 	if r.Offline {
-		return "", fmt.Errorf("--offline forbids asking %s what %q is; give a full SHA", redact.Links(r.Repository), rev)
+		return r, fmt.Errorf("--offline forbids asking %s what %q is; give a full SHA", redact.Links(r.Repository), rev)
 	}
 	scratch, err := c.NewScratch()
 	if err != nil {
-		return "", err
+		return r, err
 	}
 	defer func() { err = c.Explain(errors.Join(err, scratch.Remove())) }()
 	rm, err := newRemote(ctx, scratch.Dir, r.Repository, 20, r)
 	if err != nil {
-		return "", err
+		return r, err
 	}
 	var listing strings.Builder
-	if err := rm.git(ctx, &listing, "ls-remote", "--", r.Repository, rev, rev+"^{}"); err != nil {
-		return "", rm.failure("reach", err)
+	if err := rm.git(ctx, &listing, "ls-remote", "--", r.Repository, rev, rev+"^{}", "refs/tags/*"); err != nil {
+		return r, rm.failure("reach", err)
 	}
 	refs := parseRefs(listing.String(), "")
 	for _, name := range []string{rev + "^{}", rev, "refs/tags/" + rev + "^{}", "refs/tags/" + rev, "refs/heads/" + rev} {
 		if id, ok := gitobject.ParseID(refs[name]); ok {
-			return id.String(), nil
+			r.Commit, r.Tags = id.String(), tagsOf(refs, id, rev)
+			return r, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no branch or tag %q; name one, or give a full SHA", redact.Links(r.Repository), rev)
+	return r, fmt.Errorf("%s has no branch or tag %q; name one, or give a full SHA", redact.Links(r.Repository), rev)
 }

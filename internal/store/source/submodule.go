@@ -20,9 +20,9 @@ const (
 )
 
 // declaration is one section of .gitmodules. Its other settings are ignored.
-type declaration struct{ path, url string }
+type declaration struct{ path, url, update string }
 
-// submodules lists those that the part both records and declares.
+// submodules lists those that the part both records and declares, and that git would fetch.
 func (c *Commit) submodules(ctx context.Context, p *part, parent wanted) ([]wanted, error) {
 	declared, err := p.declarations(ctx)
 	if err != nil {
@@ -37,7 +37,7 @@ func (c *Commit) submodules(ctx context.Context, p *part, parent wanted) ([]want
 		}
 		sub := wanted{id: entry.ID, path: p.path + d.path + "/"}
 		isRepeat := slices.ContainsFunc(found, func(w wanted) bool { return w.path == sub.path })
-		if entry.Mode != gitobject.ModeSubmodule || d.url == "" || isRepeat {
+		if entry.Mode != gitobject.ModeSubmodule || d.url == "" || d.update == "none" || isRepeat {
 			continue
 		}
 		if !c.request.RemoteOnly {
@@ -82,11 +82,22 @@ func (p *part) declarations(ctx context.Context) (map[string]declaration, error)
 	declared := map[string]declaration{}
 	for _, s := range parseSettings(listing) {
 		key, inSection := strings.CutPrefix(s.key, "submodule.")
-		if name, ok := strings.CutSuffix(key, ".path"); ok && inSection {
-			declared[name] = declaration{path.Clean(s.value), declared[name].url}
-		} else if name, ok := strings.CutSuffix(key, ".url"); ok && inSection {
-			declared[name] = declaration{declared[name].path, s.value}
+		dot := strings.LastIndexByte(key, '.')
+		if !inSection || dot < 0 {
+			continue
 		}
+		d := declared[key[:dot]]
+		switch key[dot+1:] {
+		case "path":
+			d.path = path.Clean(s.value)
+		case "url":
+			d.url = s.value
+		case "update":
+			d.update = s.value
+		default:
+			continue
+		}
+		declared[key[:dot]] = d
 	}
 	return declared, nil
 }

@@ -20,6 +20,7 @@ func (c *Clone) HidesChanges(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, fmt.Errorf("cannot tell whether the clone %q has changes: %w", c.Top, err)
 	}
+	differing := map[string]gitobject.ID{}
 	for entry := range strings.SplitSeq(out, "\x00") {
 		facts, name, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(facts) // tag, mode, id and stage
@@ -30,6 +31,12 @@ func (c *Clone) HidesChanges(ctx context.Context) (bool, error) {
 		same, err := hasBlob(filepath.Join(c.Top, filepath.FromSlash(name)), id)
 		isSparse := strings.EqualFold(fields[0], "S") && errors.Is(err, fs.ErrNotExist)
 		if !same && !isSparse {
+			differing[name] = id
+		}
+	}
+	unchanged := c.unchangedOnceFiltered(ctx, differing)
+	for name := range differing {
+		if !unchanged[name] {
 			return true, nil
 		}
 	}

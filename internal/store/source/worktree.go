@@ -21,14 +21,12 @@ type Changes struct {
 // Changes lists what is not committed.
 func (c *Clone) Changes(ctx context.Context) (Changes, error) {
 	var changes Changes
-	out, err := c.status(ctx)
-	for entry := range strings.SplitSeq(out, "\x00") {
-		switch {
-		case len(entry) <= len("XY "):
-		case strings.ContainsAny(entry[:2], "?A"):
-			changes.New = append(changes.New, entry[3:])
-		default:
-			changes.Modified = append(changes.Modified, entry[3:])
+	entries, err := c.status(ctx)
+	for _, entry := range entries {
+		if entry.isNew {
+			changes.New = append(changes.New, entry.name)
+		} else {
+			changes.Modified = append(changes.Modified, entry.name)
 		}
 	}
 	return changes, err
