@@ -144,7 +144,9 @@ func peek(r io.Reader, n int64) ([]byte, io.Reader, error) {
 
 func sniffFormat(head []byte) Format {
 	switch {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte(zipEndMagic)):
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte(zipEndMagic)),
+		// A writer that was ready to span disks leaves a marker first.
+		bytes.HasPrefix(head, []byte("PK00PK\x03\x04")), bytes.HasPrefix(head, []byte("PK\x07\x08PK\x03\x04")):
 		return Zip
 	case isTarHeader(head):
 		return Tar
@@ -192,6 +194,9 @@ func (c *census) admit(m *member) error {
 		return &LimitError{LimitBytes, c.limits.Bytes}
 	}
 	c.bytes += m.size
+	if m.name == "/" && m.mode.IsDir() {
+		m.name = "." // as Dropbox names the top of a shared folder
+	}
 	name, defect := cleanName(m.name)
 	if defect != nil {
 		return defect

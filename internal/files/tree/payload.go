@@ -3,6 +3,7 @@ package tree
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -54,7 +55,7 @@ func sniffCompression(head []byte) Compression {
 // Payload reads what r holds: every member of the stream, checksums verified.
 // It returns io.EOF only after all of r proved sound. A zero-byte, truncated
 // or corrupt stream, or trailing bytes, give a *Defect; more than limits.Bytes
-// gives a *LimitError; an error of r is returned as it is.
+// gives a *LimitError; an error of r is returned as it is. Zeros may follow a tar.
 //
 // Close recycles the decoder and leaves r open.
 func Payload(r io.Reader, c Compression, limits Limits) io.ReadCloser {
@@ -77,13 +78,24 @@ type payload struct {
 	read    func([]byte) (int, error)
 	n, max  int64
 	err     error
+	// paddingTried says that trailing bytes have been judged, and so used up.
+	paddingTried bool
 }
 
 func (p *payload) Read(b []byte) (n int, err error) {
 	for n == 0 && len(b) > 0 && p.err == nil {
 		n, p.err = p.read(b)
 	}
+	if p.n < blockSizeOfTar && p.decoder != nil {
+		copy(p.decoder.head[p.n:], b[:n])
+	}
 	p.n += int64(n)
+	if defect, ok := errors.AsType[*Defect](p.err); ok && defect.Kind == Trailing && !p.paddingTried {
+		p.paddingTried = true
+		if p.n >= blockSizeOfTar && isTarHeader(p.decoder.head[:]) {
+			p.err = cmp.Or(p.decoder.skipPadding(defect), io.EOF)
+		}
+	}
 	if p.n > p.max {
 		p.err = &LimitError{LimitBytes, p.max}
 	}
@@ -107,11 +119,26 @@ type decoder struct {
 	gzip    gunzip.Reader
 	zstd    *zstd.Decoder
 	frames  frames
+	head    [blockSizeOfTar]byte // of the payload
 }
 
 var decoders = sync.Pool{New: func() any { return &decoder{in: bufio.NewReaderSize(nil, 64<<10)} }}
 
 func (d *decoder) offset() int64 { return d.src.n - int64(d.in.Buffered()) }
+
+// skipPadding reads the rest of the input, and returns trailing unless that is all zeros.
+// bsdtar fills its last block with them after compressing, when it writes to a pipe.
+func (d *decoder) skipPadding(trailing error) error {
+	for {
+		b, err := d.in.ReadByte()
+		switch {
+		case err != nil:
+			return d.src.err
+		case b != 0:
+			return trailing
+		}
+	}
+}
 
 func (d *decoder) readGzip(p []byte) (int, error) {
 	if !d.started {

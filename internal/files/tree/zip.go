@@ -35,11 +35,7 @@ func walkZip(whole *io.SectionReader, visit func(member) error) error {
 	r.RegisterDecompressor(zipMethodBzip2, func(r io.Reader) io.ReadCloser { return io.NopCloser(bzip2.NewReader(r)) })
 	for _, f := range r.File {
 		open := func() (io.ReadCloser, error) { return openZipMember(f) }
-		m := member{name: f.Name, mode: f.Mode(), size: int64(f.UncompressedSize64), read: open, open: open}
-		const fat, ntfs, vfat = 0, 11, 14
-		if system := f.CreatorVersion >> 8; system == fat || system == ntfs || system == vfat {
-			m.name = strings.ReplaceAll(m.name, `\`, "/") // as Windows PowerShell writes them
-		}
+		m := member{name: zipName(&f.FileHeader), mode: f.Mode(), size: int64(f.UncompressedSize64), read: open, open: open}
 		if strings.HasSuffix(m.name, "/") {
 			m.mode = fs.ModeDir
 		}
