@@ -43,7 +43,7 @@ runs:
     - id: go
       shell: bash
       run: if ! command -v go; then echo missing=true >> "$GITHUB_OUTPUT"; fi
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v6
       if: steps.go.outputs.missing == 'true'
       with:
         go-version: "1.26.x"

@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"path/filepath"
 )
 
 type junitTotals struct {
@@ -12,7 +11,6 @@ type junitTotals struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
 	Time     string `xml:"time,attr"`
 }
 
@@ -24,13 +22,13 @@ type junitSuites struct {
 
 type junitSuite struct {
 	junitTotals
-	Cases []junitCase `xml:"testcase"`
+	Skipped int         `xml:"skipped,attr"`
+	Cases   []junitCase `xml:"testcase"`
 }
 
 type junitCase struct {
 	Name      string        `xml:"name,attr"`
 	Class     string        `xml:"classname,attr"`
-	File      string        `xml:"file,attr,omitempty"`
 	Time      string        `xml:"time,attr"`
 	Failure   *junitOutcome `xml:"failure"`
 	Error     *junitOutcome `xml:"error"`
@@ -45,9 +43,10 @@ type junitOutcome struct {
 }
 
 // JUnit writes a test case for each check. UNVERIFIABLE is an error, not a failure.
+// It keeps to the attributes of junit-10.xsd, by which Jenkins validates a report.
 func (p *Publication) JUnit(w io.Writer) error {
 	class := "recheck." + p.command
-	suite := junitSuite{junitTotals: junitTotals{Name: "recheck", Tests: len(p.checks) + len(p.skipped), Skipped: len(p.skipped)}}
+	suite := junitSuite{junitTotals: junitTotals{Name: "recheck", Tests: len(p.checks) + len(p.skipped)}, Skipped: len(p.skipped)}
 	total := 0.0
 	for _, c := range p.checks {
 		seconds := 0.0
@@ -55,7 +54,7 @@ func (p *Publication) JUnit(w io.Writer) error {
 			seconds = c.Result.WallSeconds
 		}
 		total += seconds
-		testCase := junitCase{Name: Line(c.Name), Class: class, File: Line(filepath.ToSlash(c.File)), Time: junitTime(seconds)}
+		testCase := junitCase{Name: Line(c.Name), Class: class, Time: junitTime(seconds)}
 		outcome := &junitOutcome{Type: c.Verdict, Message: c.Verdict + ": " + Line(c.Reason), Text: c.transcript()}
 		switch {
 		case c.passed():
