@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/report"
@@ -81,4 +82,31 @@ func writeOutput(console *report.Console, path string, write func(io.Writer) err
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	return nil
+}
+
+// A checkedWriter is standard output. It remembers a write that failed, so that commands may print without checking each one.
+type checkedWriter struct {
+	out  io.Writer
+	lost atomic.Pointer[error]
+}
+
+func (w *checkedWriter) Write(text []byte) (int, error) {
+	n, err := w.out.Write(text)
+	if err != nil {
+		w.lost.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+// outranks returns the error that a command ends with. An answer that nobody can read is no answer.
+func (w *checkedWriter) outranks(err error) error {
+	lost := w.lost.Load()
+	if lost == nil || err != nil && !errors.Is(err, errFailed) && !errors.Is(err, *lost) {
+		return err
+	}
+	cause := *lost
+	if pathErr, ok := errors.AsType[*fs.PathError](cause); ok {
+		cause = pathErr.Err
+	}
+	return fmt.Errorf("cannot write the report to standard output: %w", cause)
 }

@@ -2,8 +2,10 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -17,11 +19,27 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	ctx, stdout = untilUnread(ctx, stdout)
 
 	console := report.NewConsole(stdout, stderr)
+	results := &checkedWriter{out: console.Out}
+	console.Out = results
 	root := NewRoot(console)
 	root.SetArgs(args)
 	guardLog(console, root)
-	defer releaseLog(console)
-	return exitCode(ctx, console, root.ExecuteContext(ctx))
+	err := execute(ctx, root)
+	releaseLog(console)
+	return exitCode(ctx, console, results.outranks(err))
+}
+
+// execute turns a panic into an error, since a stack trace tells a user nothing. With RECHECK_DEBUG set it is let through.
+func execute(ctx context.Context, root *cobra.Command) (err error) {
+	defer func() {
+		if os.Getenv("RECHECK_DEBUG") != "" {
+			return
+		}
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %v; please report it, with the output of the same command under RECHECK_DEBUG=1", fault)
+		}
+	}()
+	return root.ExecuteContext(ctx)
 }
 
 // NewRoot returns the tree of commands.

@@ -20,7 +20,9 @@ import (
 
 // Options tune a draft. The zero value takes the default limits.
 type Options struct {
-	Limits compare.Limits
+	// Rel and Abs, as decimal text, are how far numbers may differ. Propose never chooses a bound itself.
+	Rel, Abs string
+	Limits   compare.Limits
 	// Progress, if set, is told of each step as it begins.
 	Progress func(step string)
 }

@@ -3,11 +3,15 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -41,6 +45,8 @@ type job struct {
 	Args, Env []string
 	Dir       string
 	Config    []byte
+	// Stderr is the descriptor of the command's standard error. The supervisor's own is apart.
+	Stderr int
 }
 
 // An answer is what a supervisor sends: once when the command has started, and once at the end.
@@ -73,8 +79,16 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 		return Outcome{}, err
 	}
 	defer control.Close()
-	supervisor, err := s.start(stdout, stderr, theirs)
+	// If the Go runtime gives up, as at a limit on processes, its stack trace must not pass for the command's output.
+	crash, theirCrash, err := os.Pipe()
+	if err != nil {
+		theirs.Close()
+		return Outcome{}, err
+	}
+	defer crash.Close()
+	supervisor, err := s.start(slices.Concat([]*os.File{stdout, theirCrash, theirs}, s.Files, []*os.File{stderr}))
 	theirs.Close()
+	theirCrash.Close()
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot start the supervisor: %w", err)
 	}
@@ -84,7 +98,7 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 	defer context.AfterFunc(ctx, func() { stop(supervisor, control, finished) })()
 
 	// If this fails the supervisor is gone, which the reading below finds out.
-	_ = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config})
+	_ = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config, Stderr: FirstFile + len(s.Files)})
 	var last answer
 	for answers := gob.NewDecoder(control); !last.Final && err == nil; {
 		err = answers.Decode(&last)
@@ -101,10 +115,22 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 	if ctx.Err() != nil {
 		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: true}, nil // run tells a timeout from a cancellation
 	}
-	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%v)", state)
+	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%s)", cmp.Or(crashCause(crash), state.String()))
 }
 
-func (s Supervisor) start(stdout, stderr, control *os.File) (*os.Process, error) {
+// crashCause puts in a few words what the Go runtime wrote as a supervisor died, if anything.
+func crashCause(crash *os.File) string {
+	_ = crash.SetReadDeadline(time.Now().Add(time.Second)) // a pipe takes one
+	said, _ := io.ReadAll(io.LimitReader(crash, 512))
+	first, _, _ := strings.Cut(string(said), "\n")
+	if strings.Contains(first, "new OS thread") || strings.Contains(first, "pthread_create") {
+		return "it reached the limit on processes; see ulimit -u, or run fewer jobs at once"
+	}
+	return first
+}
+
+// start gives the supervisor its files, from descriptor 1 on.
+func (s Supervisor) start(files []*os.File) (*os.Process, error) {
 	self, err := ownExecutable()
 	if err != nil {
 		return nil, err
@@ -118,7 +144,7 @@ func (s Supervisor) start(stdout, stderr, control *os.File) (*os.Process, error)
 	s.Attr.Setsid = true
 	supervisor, err := os.StartProcess(self, []string{s.Name}, &os.ProcAttr{
 		Env:   []string{"GOMAXPROCS=2"},
-		Files: append([]*os.File{stdin, stdout, stderr, control}, s.Files...),
+		Files: append([]*os.File{stdin}, files...),
 		Sys:   &s.Attr,
 	})
 	if pathErr, ok := errors.AsType[*os.PathError](err); ok {

@@ -54,7 +54,7 @@ func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) 
 	children, stops := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	signal.Notify(children, syscall.SIGCHLD)
 	signal.Notify(stops, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
-	keepFilesFromChildren()
+	keepFilesFromChildren(j.Stderr)
 	family, err := newFamily()
 	if err != nil {
 		return answer{Failure: fmt.Sprintf("cannot keep track of the command's descendants: %v", err)}
@@ -146,7 +146,7 @@ func start(j job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	attr := &syscall.ProcAttr{Dir: j.Dir, Env: j.Env, Files: []uintptr{0, 1, 2}, Sys: &syscall.SysProcAttr{Setsid: true}}
+	attr := &syscall.ProcAttr{Dir: j.Dir, Env: j.Env, Files: []uintptr{0, 1, uintptr(j.Stderr)}, Sys: &syscall.SysProcAttr{Setsid: true}}
 	pid, err := syscall.ForkExec(path, j.Args, attr)
 	// A program that was just written stays busy while another fork of the caller holds it open.
 	for tries := 0; errors.Is(err, syscall.ETXTBSY) && tries < 50; tries++ {
@@ -165,8 +165,9 @@ func start(j job) (int, error) {
 }
 
 // keepFilesFromChildren covers the supervisor's own files and any that the caller's shell left open.
-func keepFilesFromChildren() {
+func keepFilesFromChildren(stderr int) {
 	syscall.CloseOnExec(controlFile)
+	syscall.CloseOnExec(stderr)
 	entries, _ := os.ReadDir(openFiles)
 	for _, entry := range entries {
 		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
