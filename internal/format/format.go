@@ -89,6 +89,8 @@ type Source struct {
 	// Exact asks for each binary float's exact decimal value. Otherwise it may have
 	// only the digits that tell it from every other float, which is far quicker.
 	Exact bool
+	// Places are the paths of the rules for this file. A view that may spell a value in several ways keeps those as written.
+	Places []selector.Path
 	// MaxDepth bounds how deeply values may nest, and MaxBytes what the file may expand to.
 	MaxDepth int
 	MaxBytes int64

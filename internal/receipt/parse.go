@@ -48,7 +48,7 @@ func (s *Statement) validate() error {
 	p := &s.Predicate
 	switch {
 	case len(s.Subject) == 0 || len(s.Subject) > 2 || !isDigest(s.Manifest(), sha256Digits),
-		len(s.Subject) == 2 && !isDigest(s.Commit(), commitDigits):
+		len(s.Subject) == 2 && !isCommit(s.Commit()):
 		return errors.New("its subjects are not a manifest's sha256 and then a gitCommit")
 	case p.ID == "":
 		return errors.New("it names no claim")

@@ -131,7 +131,7 @@ func confinement(c *runner.Confinement) Confinement {
 func New(r *runner.Result) *Statement {
 	subjects := []Subject{{Name: r.ID + ".json", Digest: Digest{SHA256: r.ManifestSHA256}}}
 	// A run at HEAD may fail before it learns which commit that is.
-	if isDigest(r.Commit, commitDigits) {
+	if isCommit(r.Commit) {
 		subjects = append(subjects, Subject{Name: repositoryName(r.Repository), Digest: Digest{GitCommit: r.Commit}})
 	}
 	return &Statement{Type: StatementType, Subject: subjects, PredicateType: PredicateType, Predicate: newPredicate(r)}
@@ -218,3 +218,6 @@ const (
 func isDigest(text string, digits int) bool {
 	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
 }
+
+// isCommit accepts the full SHA of a SHA-1 or a SHA-256 repository.
+func isCommit(text string) bool { return isDigest(text, commitDigits) || isDigest(text, sha256Digits) }

@@ -22,7 +22,9 @@ import (
 type Options struct {
 	// Rel and Abs, as decimal text, are how far numbers may differ. Propose never chooses a bound itself.
 	Rel, Abs string
-	Limits   compare.Limits
+	// Formats names the format of some members, in place of the one that Propose would choose.
+	Formats map[string]policy.Format
+	Limits  compare.Limits
 	// Progress, if set, is told of each step as it begins.
 	Progress func(step string)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/table"
+	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
@@ -118,9 +119,9 @@ type jsonReader struct {
 	held    int
 }
 
-// withView hands use a file's view.
+// withView hands use a file's view, as a rule for any of its values would see it.
 func withView(ctx context.Context, r io.Reader, f *format.Format, use func(io.Reader) error) error {
-	view, err := f.Open(ctx, format.Source{Reader: r, Exact: true, MaxDepth: maxDepth, MaxBytes: maxText})
+	view, err := f.Open(ctx, format.Source{Reader: r, Places: []selector.Path{{}}, Exact: true, MaxDepth: maxDepth, MaxBytes: maxText})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
+	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/internal/rule/roots"
+	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/policy"
 )
@@ -89,8 +91,24 @@ func (e *evidence) originalView(name string) source {
 	}
 	return through(payload, func(r io.Reader) (io.Reader, error) {
 		// The comparison has held this file to the user's limits already.
-		return f.Open(e.ctx, format.Source{Reader: r, Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
+		return f.Open(e.ctx, format.Source{Reader: r, Places: e.placesIn(name), Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
 	})
+}
+
+// placesIn returns the paths that the rules select in a file.
+func (e *evidence) placesIn(name string) (paths []selector.Path) {
+	for _, r := range e.rules {
+		for _, place := range r.places {
+			if !glob.MatchAny(place.File, name) {
+				continue
+			}
+			for _, at := range place.At {
+				path, _ := selector.Parse(at) // the policy is valid
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // smallest returns a few of the files that pass a test, the smallest first, for

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/rule/selector"
 
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
@@ -105,7 +106,7 @@ func (v *view) decode(job Job) error {
 	}
 	decoded, err := job.Format.Open(v.ctx, format.Source{
 		Reader: v.source, Stored: v.random, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
-		NoPixels: job.Pixels != nil,
+		NoPixels: job.Pixels != nil, Places: job.places(),
 	})
 	v.source = decoded
 	v.random, _ = decoded.(io.ReaderAt)
@@ -206,4 +207,14 @@ func (r *reader) findDefect() *tree.Defect {
 	_, err := io.CopyN(io.Discard, r.view.meter, 64<<20)
 	defect, _ := errors.AsType[*tree.Defect](err)
 	return defect
+}
+
+// places returns the paths that the job's rules select.
+func (job Job) places() (paths []selector.Path) {
+	for _, rule := range job.Rules {
+		if rule.hasPath() {
+			paths = append(paths, rule.path)
+		}
+	}
+	return paths
 }

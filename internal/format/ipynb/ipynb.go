@@ -1,5 +1,6 @@
 // Package ipynb reads a Jupyter notebook as JSON, with the adjacent outputs of
 // one stream joined, since only timing decides where they are split.
+// A multiline text is the same as one string and as a list of lines.
 package ipynb
 
 import (
@@ -27,7 +28,11 @@ func open(_ context.Context, file format.Source) (format.View, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined, err := Join(text, strictjson.Options{MaxDepth: file.MaxDepth})
+	options := strictjson.Options{MaxDepth: file.MaxDepth}
+	joined, err := Join(text, options)
+	if err == nil {
+		joined, err = asLines(joined, file.Places, options)
+	}
 	if _, malformed := errors.AsType[*strictjson.SyntaxError](err); malformed {
 		return bytes.NewReader(text), nil // Its reader meets the same fault, at the offset that it has in the file.
 	}

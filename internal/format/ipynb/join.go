@@ -130,11 +130,7 @@ func (j *joiner) write(o *stream) {
 	out = strictjson.AppendQuoted(append(out, `{"name":`...), o.name)
 	out = append(out, `,"output_type":"stream","text":`...)
 	if o.asLines {
-		out = append(out, '[')
-		for line := range bytes.Lines(o.text) {
-			out = append(strictjson.AppendQuoted(out, line), ',')
-		}
-		out = append(bytes.TrimSuffix(out, []byte(",")), ']')
+		out = appendLines(out, o.text)
 	} else {
 		out = strictjson.AppendQuoted(out, o.text)
 	}
