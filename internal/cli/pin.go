@@ -14,7 +14,7 @@ import (
 
 type pinOptions struct {
 	request repin.Request
-	offline bool
+	runner  runnerOptions
 }
 
 func newPinCommand(console *report.Console) *cobra.Command {
@@ -26,12 +26,15 @@ func newPinCommand(console *report.Console) *cobra.Command {
 Digests are of the bytes that the commit stores, not of the working tree. The rest of the
 manifest stays as it is, and nothing is run.
 
+With --reads the claim is also run, and "reads" becomes the committed files that it opened.
+
 A PATH is a file, a folder, ARCHIVE//inner/path, or a path under {inputs}.
 
-Exit 0: the pins hold. 1: the commit does not fit the manifest. 2: bad usage or a bad
-manifest. After 1 or 2 the file is unchanged.`,
+Exit 0: the pins hold. 1: the commit does not fit the manifest, or with --reads the claim
+could not be run. 2: bad usage or a bad manifest. After 1 or 2 the file is unchanged.`,
 		Example: `  recheck pin table-2
-  recheck pin table-2 data/scores.csv audit.tar.gz//receipts`,
+  recheck pin table-2 data/scores.csv audit.tar.gz//receipts
+  recheck pin --reads table-2`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return fmt.Errorf("pin takes a claim, and any paths to add; see '%s --help'", cmd.CommandPath())
@@ -46,7 +49,8 @@ manifest. After 1 or 2 the file is unchanged.`,
 	flags := cmd.Flags()
 	flags.StringVar(&options.request.Commit, "commit", "", "move to this `revision` instead")
 	flags.BoolVarP(&options.request.DryRun, "dry-run", "n", false, "show what would change, and write nothing")
-	flags.BoolVar(&options.offline, "offline", false, "fetch nothing: use only the clone and the cache")
+	flags.BoolVar(&options.request.Reads, "reads", false, "run the claim, and list the committed files that it opens")
+	options.runner.register(cmd)
 	return cmd
 }
 
@@ -56,11 +60,10 @@ func runPin(ctx context.Context, console *report.Console, options pinOptions, na
 	if err != nil {
 		return err
 	}
-	store, err := openCache()
+	claimRunner, err := options.runner.newRunner()
 	if err != nil {
 		return err
 	}
-	claimRunner := &runner.Runner{Cache: store, Options: runner.Options{Offline: options.offline}}
 	defer trimCache(console, claimRunner)
 
 	task := console.Start("pin")

@@ -31,7 +31,10 @@ who saw what. A receipt shows who said it, not that they ran it.
 A RECEIPT is a file with its signature beside it as NAME.sig, or a folder of them.
 
 Exit 0: for each claim, enough distinct signers signed a MATCH for the same manifest
-and commit, and none signed a DRIFT. 1: otherwise. 2: bad usage or an unreadable file.`,
+and commit, and none signed a DRIFT. 1: otherwise. 2: bad usage or an unreadable file.
+
+With --claim, a receipt for a manifest at HEAD counts only if nothing that the claim
+reads has changed in the clone since the receipt's commit.`,
 		Example: `  recheck verify receipts/table-2.json --signers allowed_signers
   recheck verify receipts/ --signers allowed_signers --min 2 --claim recheck/table-2.json`,
 		RunE: func(cmd *cobra.Command, args []string) error { return runVerify(cmd.Context(), console, options, args) },
@@ -58,7 +61,7 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 	}
 	var wanted *receipt.Wanted
 	if options.claim != "" {
-		wanted, err = wantClaim(ctx, options.claim)
+		wanted, err = wantClaim(ctx, options.claim, options.signers)
 		if err != nil {
 			return err
 		}
@@ -74,7 +77,7 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 			return err
 		}
 	}
-	count := receipt.Weigh(receipts, options.min, wanted)
+	count := receipt.Weigh(ctx, receipts, options.min, wanted)
 	if err := report.Receipts(console.Out, console.Style, count); err != nil {
 		return err
 	}
@@ -85,7 +88,7 @@ func runVerify(ctx context.Context, console *report.Console, options verifyOptio
 }
 
 // wantClaim takes a manifest's path or an id, as the other commands do.
-func wantClaim(ctx context.Context, name string) (*receipt.Wanted, error) {
+func wantClaim(ctx context.Context, name, signersFile string) (*receipt.Wanted, error) {
 	paths, err := new(runner.Finder).Paths(ctx, []string{name})
 	switch {
 	case err != nil:
@@ -93,5 +96,5 @@ func wantClaim(ctx context.Context, name string) (*receipt.Wanted, error) {
 	case len(paths) != 1:
 		return nil, fmt.Errorf("--claim %s holds %d manifests; name one", name, len(paths))
 	}
-	return receipt.Want(paths[0])
+	return receipt.Want(ctx, paths[0], signersFile)
 }

@@ -1,53 +1,12 @@
 package receipt
 
 import (
-	"crypto/sha256"
-	"errors"
-	"fmt"
+	"context"
 	"slices"
 
-	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/receipt/signers"
 	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/text/document"
 )
-
-// Wanted is the one manifest that receipts must be about.
-type Wanted struct {
-	id, commit string
-	// digests are those of the file, and then of the file with other line endings.
-	digests []string
-}
-
-// Want reads the manifest at path.
-func Want(path string) (*Wanted, error) {
-	saved, err := document.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	manifest, err := claim.Parse(path, saved)
-	if err != nil {
-		return nil, err
-	}
-	w := &Wanted{id: manifest.ID, commit: manifest.Commit}
-	for _, variant := range lineEndVariants(saved) {
-		w.digests = append(w.digests, fmt.Sprintf("%x", sha256.Sum256(variant)))
-	}
-	return w, nil
-}
-
-// mismatch says why a statement is not about the wanted manifest and its commit.
-func (w *Wanted) mismatch(s *Statement) error {
-	switch i := slices.Index(w.digests, s.Manifest()); {
-	case i > 0:
-		return errors.New("it is for this manifest with other line endings (LF and CRLF); mark manifests '-text' in .gitattributes")
-	case i < 0 || s.Predicate.ID != w.id:
-		return fmt.Errorf("it is for another manifest than that of --claim (%.12s)", w.digests[0])
-	case w.commit != "HEAD" && s.Commit() != w.commit:
-		return fmt.Errorf("it is not for the manifest's pinned commit (%.12s)", w.commit)
-	}
-	return nil
-}
 
 // Count is the outcome of weighing receipts.
 type Count struct {
@@ -65,6 +24,8 @@ type Quorum struct {
 	// Signers are distinct, and each signed a MATCH for Manifest and Commit.
 	Signers          []signers.Signer
 	Manifest, Commit string
+	// Earlier says that some signed for an earlier commit, since which nothing has changed that the claim reads.
+	Earlier bool
 	// Moved says that all of them chose Commit with --at.
 	Moved bool
 	// Repeats counts receipts that agree, but whose signer may have been counted already.
@@ -76,11 +37,11 @@ type Quorum struct {
 }
 
 // Weigh counts the signers of each claim that the receipts name, or with wanted of that one alone.
-func Weigh(receipts []SignedReceipt, minimum int, wanted *Wanted) *Count {
+func Weigh(ctx context.Context, receipts []SignedReceipt, minimum int, wanted *Wanted) *Count {
 	count := &Count{Min: minimum, Receipts: slices.Clone(receipts)}
 	var ids []string
 	if wanted != nil {
-		ids = []string{wanted.id}
+		ids = []string{wanted.claim.ID}
 	}
 	for i := range count.Receipts {
 		switch t := &count.Receipts[i]; {
@@ -90,7 +51,7 @@ func Weigh(receipts []SignedReceipt, minimum int, wanted *Wanted) *Count {
 		case wanted == nil && !slices.Contains(ids, t.Statement.Predicate.ID):
 			ids = append(ids, t.Statement.Predicate.ID)
 		case wanted != nil && t.Problem == nil:
-			t.Problem = wanted.mismatch(t.Statement)
+			t.Problem = wanted.mismatch(ctx, t.Statement)
 		}
 	}
 	for _, id := range ids {
@@ -117,7 +78,7 @@ func weighClaim(id string, receipts []SignedReceipt, wanted *Wanted) Quorum {
 	}
 	var best Quorum
 	for _, t := range matches {
-		if q := agreeing(t.Statement, matches); len(q.Signers) > len(best.Signers) && (admitsMoved || !q.Moved) {
+		if q := agreeing(t.Statement, matches, wanted); len(q.Signers) > len(best.Signers) && (admitsMoved || !q.Moved) {
 			best = q
 		}
 	}
@@ -126,11 +87,17 @@ func weighClaim(id string, receipts []SignedReceipt, wanted *Wanted) Quorum {
 }
 
 // agreeing gathers the matches that are for the same manifest and commit as s.
-func agreeing(s *Statement, matches []SignedReceipt) Quorum {
+// For a wanted manifest at HEAD, every match that is left stands for the clone's HEAD.
+func agreeing(s *Statement, matches []SignedReceipt, wanted *Wanted) Quorum {
 	q := Quorum{Manifest: s.Manifest(), Commit: s.Commit(), Moved: true}
+	atHead := wanted != nil && wanted.head != ""
+	if atHead {
+		q.Commit = wanted.head
+	}
 	var all []signers.Signer
 	for _, t := range matches {
-		if t.Statement.Manifest() == q.Manifest && t.Statement.Commit() == q.Commit {
+		if t.Statement.Manifest() == q.Manifest && (atHead || t.Statement.Commit() == q.Commit) {
+			q.Earlier = q.Earlier || t.Statement.Commit() != q.Commit
 			all = append(all, *t.Signer)
 			q.Moved = q.Moved && t.Statement.Moved()
 		}

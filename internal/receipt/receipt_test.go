@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/receipt/signers"
 	"github.com/recheck/recheck/internal/runner"
@@ -145,16 +146,15 @@ func TestQuorumOfTwo(t *testing.T) {
 		return p.examine(must(keyOf(name).Sign(receipt)), bytes.ReplaceAll(receipt, []byte("\n"), []byte("\r\n")))
 	}
 	var (
-		moved        = text(func(r *runner.Result) { r.Commit, r.At, r.PinnedCommit = other, other, pinned })
-		movedToPin   = text(func(r *runner.Result) { r.At, r.PinnedCommit = pinned, pinned })
-		otherCommit  = text(func(r *runner.Result) { r.Commit = other })
-		otherFile    = text(func(r *runner.Result) { r.ManifestSHA256 = strings.Repeat("d", 64) })
-		otherClaim   = text(func(r *runner.Result) { r.ID, r.ManifestSHA256 = "mean", strings.Repeat("e", 64) })
-		a, b         = p.signed('a', text()), p.signed('b', text())
-		movedA       = p.signed('a', moved)
-		movedB       = p.signed('b', moved)
-		wanted       = &Wanted{id: "sum", commit: pinned, digests: []string{result().ManifestSHA256}}
-		wantedAtHead = &Wanted{id: "sum", commit: "HEAD", digests: wanted.digests}
+		moved       = text(func(r *runner.Result) { r.Commit, r.At, r.PinnedCommit = other, other, pinned })
+		movedToPin  = text(func(r *runner.Result) { r.At, r.PinnedCommit = pinned, pinned })
+		otherCommit = text(func(r *runner.Result) { r.Commit = other })
+		otherFile   = text(func(r *runner.Result) { r.ManifestSHA256 = strings.Repeat("d", 64) })
+		otherClaim  = text(func(r *runner.Result) { r.ID, r.ManifestSHA256 = "mean", strings.Repeat("e", 64) })
+		a, b        = p.signed('a', text()), p.signed('b', text())
+		movedA      = p.signed('a', moved)
+		movedB      = p.signed('b', moved)
+		wanted      = &Wanted{claim: &runner.Claim{Manifest: &claim.Manifest{ID: "sum", Commit: pinned}}, digests: []string{result().ManifestSHA256}}
 	)
 	for _, c := range []struct {
 		name     string
@@ -182,11 +182,10 @@ func TestQuorumOfTwo(t *testing.T) {
 		{"not the pinned commit", []SignedReceipt{p.signed('a', otherCommit), p.signed('b', otherCommit)}, wanted, false},
 		{"--at alone", []SignedReceipt{movedA, movedB}, nil, true},
 		{"--at for the pinned commit", []SignedReceipt{movedA, movedB}, wanted, false},
-		{"--at for HEAD", []SignedReceipt{movedA, movedB}, wantedAtHead, false},
 		{"--at beside the pinned commit", []SignedReceipt{movedA, movedB, p.signed('c', text())}, nil, false},
 		{"--at the pinned commit itself", []SignedReceipt{a, p.signed('b', movedToPin)}, wanted, true},
 	} {
-		if got := Weigh(c.receipts, 2, c.wanted).OK(); got != c.ok {
+		if got := Weigh(t.Context(), c.receipts, 2, c.wanted).OK(); got != c.ok {
 			t.Errorf("%s: OK is %v", c.name, got)
 		}
 	}

@@ -81,15 +81,21 @@ func Pinned(w io.Writer, style Style, path string, result *repin.Result, dryRun 
 		word = style.Caution("WOULD UPDATE")
 	}
 	fmt.Fprintf(b, "%s  %s  %s\n", word, Line(path), style.Faint(fmt.Sprintf("at commit %.12s", result.Commit)))
+	heading := ""
 	for _, change := range result.Changes {
-		fmt.Fprintf(b, "%s%s\n", indent, Line(strings.TrimSpace(change.Path+" "+change.Key)))
+		if next := strings.TrimSpace(change.Path + " " + change.Key); next != heading {
+			heading = next
+			fmt.Fprintf(b, "%s%s\n", indent, Line(heading))
+		}
 		if change.Old != "" {
 			fmt.Fprintf(b, "%s  %s\n", indent, style.Bad("- "+Line(change.Old)))
 		}
-		fmt.Fprintf(b, "%s  %s\n", indent, style.Good("+ "+change.New))
+		if change.New != "" {
+			fmt.Fprintf(b, "%s  %s\n", indent, style.Good("+ "+Line(change.New)))
+		}
 	}
 	b.notes(result.Notes)
-	if len(result.Changes) > 0 && !dryRun {
+	if len(result.Changes) > 0 && !dryRun && !result.Ran {
 		b.labelled(style.Strong("next:"), "nothing was run; 'recheck run "+result.ID+"' shows whether the claim still holds")
 	}
 	_, _ = b.WriteTo(w)

@@ -72,6 +72,9 @@ func (b *block) quorum(count *receipt.Count, q receipt.Quorum) {
 	if q.Moved {
 		b.labelled(note, "that commit was chosen with --at, so this says nothing of the manifest's own")
 	}
+	if q.Earlier {
+		b.labelled(note, "a receipt for an earlier commit is counted, since nothing that the claim reads has changed")
+	}
 	if q.Repeats > 0 {
 		b.labelled(note, plural.Count(q.Repeats, "more receipt")+" from the same signer or key, which counts once")
 	}

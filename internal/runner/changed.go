@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/runner/reads"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/store/source"
 )
 
@@ -41,20 +43,18 @@ func (b *Baseline) Unaffected(ctx context.Context, c *Claim) (string, error) {
 	if c.Commit != "HEAD" && c.At == "" {
 		return fmt.Sprintf("its manifest is unchanged since %s, and pins commit %.12s", b.Rev, c.Commit), nil
 	}
-	// Without pins, nothing says which of the checkout's files the claim depends on.
-	if len(inCheckout(c.pinned())) == 0 {
+	// Only a list that runs are held to says what a claim depends on, and they are not held to it where nothing is traced.
+	if c.Reads == nil || !trace.Supported {
 		return "", nil
 	}
-	changes, err := b.changesTo(ctx, c, base)
+	diff, err := b.changesTo(ctx, c, base)
 	switch {
 	case err != nil && c.At != "": // that commit may be yet to fetch
 		return "", ctx.Err()
-	case err != nil || c.isReachedBy(changes):
+	case err != nil || reads.Parse(c.Reads).HasHistory() || slices.ContainsFunc(diff.Changes, c.ReachedBy(diff.Symlinks)):
 		return "", err
-	case c.Replay != nil:
-		return "its manifest, pins, policy and reference are unchanged since " + b.Rev, nil
 	}
-	return "its manifest and pins are unchanged since " + b.Rev, nil
+	return "its manifest and all that it reads are unchanged since " + b.Rev, nil
 }
 
 func (b *Baseline) commit(ctx context.Context, clone *source.Clone) (string, error) {
@@ -85,7 +85,9 @@ func (b *Baseline) changesTo(ctx context.Context, c *Claim, base string) (source
 		// The run will not see uncommitted files, but it says so, where a skip would call them unchanged.
 		var pending source.Changes
 		pending, err = c.Clone.Changes(ctx)
-		changes.Paths = slices.Concat(changes.Paths, pending.Modified, pending.New)
+		for _, name := range slices.Concat(pending.Modified, pending.New) {
+			changes.Changes = append(changes.Changes, source.Change{Path: path.Clean(name)})
+		}
 	}
 	if err == nil {
 		b.changes[scope] = changes
@@ -110,34 +112,33 @@ func (c *Claim) manifestIsAsAt(ctx context.Context, commit string) bool {
 	})
 }
 
-func (c *Claim) pinned() []string {
-	var paths []string
-	for _, p := range c.Pins {
-		paths = append(paths, pinPaths(p)...)
-	}
-	return paths
-}
-
-func (c *Claim) isReachedBy(changes source.Diff) bool {
-	if len(changes.Paths) == 0 {
-		return false
-	}
+// ReachedBy returns a test of whether a change can alter what the claim does. Symlinks are those of the commit.
+// Every change reaches a claim that has no reads, or that reads what no list of files can name.
+func (c *Claim) ReachedBy(symlinks []string) func(source.Change) bool {
+	opens, named := reads.Parse(c.Reads), reads.Parse(append(inCheckout(c.namedPaths()), ".gitmodules", ".lfsconfig"))
 	// A symlink may lead to any of the changes.
-	touched := slices.Concat(changes.Paths, changes.Symlinks)
-	watched, arguments := inCheckout(c.namedPaths()), c.arguments()
-	for _, argument := range arguments {
-		watched = append(watched, pathsIn(argument)...)
+	leadsElsewhere := func(symlink string) bool { return opens.LeadsThrough(symlink) || named.LeadsThrough(symlink) }
+	if c.Reads == nil || c.usesRepo() || opens.HasHistory() || slices.ContainsFunc(symlinks, leadsElsewhere) {
+		return func(source.Change) bool { return true }
 	}
-	return slices.ContainsFunc(touched, func(name string) bool {
-		return anyContains(arguments, name) || slices.ContainsFunc(watched, func(other string) bool { return nested(name, other) })
-	})
+	arguments := c.arguments()
+	return func(change source.Change) bool {
+		// A trace has a link's target and not the link. Nor has it a file that a command only asks about, as "test -s" does.
+		return change.Link || opens.Has(change.Path) || named.Has(change.Path) || anyContains(arguments, change.Path) ||
+			change.SeenIn == "." || change.SeenIn != "" && opens.LooksIn(change.SeenIn)
+	}
 }
 
-// namedPaths are all the manifest's fields that hold a path.
+// namedPaths are all the manifest's fields that hold a path. Recheck itself reads those, outside any trace.
 func (c *Claim) namedPaths() []string {
 	paths := c.paths()
 	for _, input := range c.Inputs {
 		paths = append(paths, input.Path)
+	}
+	for _, result := range c.Results {
+		if result.Stated != nil {
+			paths = append(paths, result.Stated.File)
+		}
 	}
 	if r := c.Replay; r != nil {
 		paths = slices.AppendSeq(slices.Concat(paths, r.Regenerate, r.Reference.Trees, []string{r.Policy, r.Reference.Tree}), maps.Values(r.Reference.With))
@@ -168,43 +169,4 @@ func (c *Claim) arguments() []string {
 		}
 	}
 	return texts
-}
-
-// defaultFiles are what a tool reads at the top of the checkout without being told.
-var defaultFiles = map[string][]string{
-	"make":      {"Makefile", "GNUmakefile"},
-	"cmake":     {"CMakeLists.txt"},
-	"just":      {"justfile"},
-	"snakemake": {"Snakefile", "workflow"},
-	"go":        {"go.mod", "go.sum", "go.work"},
-	"cargo":     {"Cargo.toml", "Cargo.lock", "build.rs", "src", "tests"},
-	"npm":       {"package.json", "package-lock.json"},
-	"mvn":       {"pom.xml", "src"},
-	"pytest":    {"."}, // it collects tests from every folder
-}
-
-// pathsIn returns all that an argument may name in the checkout, so that a script counts even if it is not pinned.
-func pathsIn(argument string) []string {
-	words := strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(" \t\n\"'=:;,()<>|&", r) })
-	var names []string
-	for _, word := range append(words, argument) {
-		word = strings.ReplaceAll(strings.ReplaceAll(word, claimpath.Checkout, "."), `\`, "/")
-		if wild := strings.IndexAny(word, "*?"); wild >= 0 && strings.ContainsAny(word, "./") {
-			word = path.Dir(word[:wild])
-		}
-		names = append(names, defaultFiles[path.Base(word)]...)
-		word = strings.TrimSuffix(word, "/...")
-		if word != "" {
-			// As a module's name, stats.fit is stats/fit.py or the folder stats/fit.
-			module := strings.ReplaceAll(word, ".", "/")
-			names = append(names, path.Clean(word), module, module+".py")
-		}
-	}
-	return names
-}
-
-// nested reports whether one path is the other or lies in it, on any disk.
-func nested(a, b string) bool {
-	a, b = strings.ToLower(path.Clean(a))+"/", strings.ToLower(path.Clean(b))+"/"
-	return a == "./" || b == "./" || strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }

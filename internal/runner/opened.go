@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -170,6 +171,22 @@ func (p *PreparedClaim) Reads() ([]string, error) {
 	}
 	committed := slices.DeleteFunc(w.workspace.checkout.Snapshot.Files(), func(name string) bool { return strings.Contains("/"+name, "/.git/") })
 	return reads.Write(seen, committed), nil
+}
+
+// RunForReads rechecks a claim without holding it to its reads, and returns the result with the list for what it opened.
+// If the claim does not pass, the list covers only the steps that ran.
+func (r *Runner) RunForReads(ctx context.Context, c *Claim, status func(string)) (*Result, []string, error) {
+	free, manifest := *c, *c.Manifest
+	free.Manifest, manifest.Reads = &manifest, nil
+	run := r.newRun(&free, status)
+	defer run.close()
+	run.advance(ctx, slices.Concat(run.preparation(), run.checks(), []stage{run.runControls})...)
+	result := run.conclude(ctx)
+	if result.Verdict == verdict.Unverifiable || result.Main == nil {
+		return result, nil, &ResultError{result}
+	}
+	entries, err := (&PreparedClaim{run}).Reads()
+	return result, entries, err
 }
 
 // describeTrace says if a trace is incomplete. It adds a note only where that is news, or the manifest has reads.

@@ -95,20 +95,26 @@ func (e *editor) addPins(pins []claim.Pin) {
 		return
 	}
 
-	outer := e.separator(root)
-	inner := outer + strings.TrimLeft(outer, "\r\n")
 	items := make([]string, len(pins))
 	for i, p := range pins {
 		items[i] = inlinePin(p)
 	}
+	e.setList("pins", items, "commit")
+}
+
+// setList gives a top-level key a list of JSON values, one to a line if the manifest's keys are. A new key follows its neighbour.
+func (e *editor) setList(key string, items []string, neighbour string) {
+	root := e.doc.Root()
+	outer := e.separator(root)
+	inner := outer + strings.TrimLeft(outer, "\r\n")
 	json := "[" + inner + strings.Join(items, ","+inner) + outer + "]"
-	if outer == " " {
+	if outer == " " || len(items) == 0 {
 		json = "[" + strings.Join(items, ", ") + "]"
 	}
-	if list.Exists() {
+	if list := root.Get(key); list.Exists() {
 		e.replace(list, json)
 	} else {
-		e.insertAfter(root.Get("commit"), ","+outer+`"pins": `+json)
+		e.insertAfter(root.Get(neighbour), ","+outer+quoted(key)+": "+json)
 	}
 }
 

@@ -25,16 +25,18 @@ type Request struct {
 	Paths []string
 	// Commit is a revision to move to. If it is empty, the clone's HEAD is taken where that makes sense.
 	Commit string
+	// Reads runs the claim, and refreshes its list of the files that it opens.
+	Reads  bool
 	DryRun bool
 	Status func(string)
 }
 
 // Change is one value of the manifest that is new or different.
 type Change struct {
-	// Path is what is pinned, and is empty for the commit.
+	// Path is what is pinned, and is empty for the commit and for reads.
 	Path string
 	Key  string
-	// Old is empty for a new pin.
+	// Old is empty for a new pin. An entry of reads has only one of them.
 	Old, New string
 }
 
@@ -44,6 +46,8 @@ type Result struct {
 	Commit  string
 	Changes []Change
 	Notes   []string
+	// Ran says that the claim was run.
+	Ran bool
 }
 
 type pinner struct {
@@ -77,6 +81,12 @@ func Pin(ctx context.Context, claimRunner *runner.Runner, request Request) (*Res
 	}
 	if err := p.verify(ctx, saved); err != nil {
 		return nil, err
+	}
+	if request.Reads {
+		saved, err = p.refreshReads(ctx, saved)
+		if err != nil {
+			return nil, err
+		}
 	}
 	if request.DryRun || bytes.Equal(saved, original) {
 		return p.result, nil

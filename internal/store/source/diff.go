@@ -4,35 +4,78 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
 // Diff is how one commit's files differ from another's.
 type Diff struct {
-	// Paths were added, removed or changed. A rename gives both, and a submodule its folder.
-	Paths []string
+	// Changes has the files that were added, removed or changed. A rename gives both names, and a submodule its folder.
+	Changes []Change
 	// Symlinks are all those of the later commit, changed or not.
 	Symlinks []string
 }
 
+// A Change is one path that differs between two commits.
+type Change struct {
+	Path string
+	// Added and Removed say which commit lacks it, if one does.
+	Added, Removed bool
+	// SeenIn is then the folder of both commits in whose listing that shows: the path's own, unless that came or went too.
+	SeenIn string
+	// Link says that it is a symlink or a submodule in either commit, and so stands for other paths too.
+	Link bool
+}
+
+// Git's modes for what is no plain file.
+const (
+	folderMode    = "040000"
+	symlinkMode   = "120000"
+	submoduleMode = "160000"
+)
+
 // Diff compares two commits, given by their SHAs. Only trees are read, so a partial clone will do.
 func (c *Clone) Diff(ctx context.Context, from, to string) (Diff, error) {
-	var changes Diff
-	diff, err := ask(ctx, c.Top, nil, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to, "--")
+	raw, err := ask(ctx, c.Top, nil, "diff-tree", "-r", "-t", "-z", "--raw", "--no-renames", "--ignore-submodules=none", from, to, "--")
 	if err != nil {
-		return changes, fmt.Errorf("cannot compare %.12s with %.12s: %w", from, to, err)
+		return Diff{}, fmt.Errorf("cannot compare %.12s with %.12s: %w", from, to, err)
 	}
 	listing, err := ask(ctx, c.Top, nil, "ls-tree", "-r", "-z", to)
 	if err != nil {
-		return changes, fmt.Errorf("cannot list the files of %.12s: %w", to, err)
+		return Diff{}, fmt.Errorf("cannot list the files of %.12s: %w", to, err)
 	}
-	changes.Paths = strings.FieldsFunc(diff, func(r rune) bool { return r == 0 })
+	diff := Diff{Changes: parseChanges(raw)}
 	for entry := range strings.SplitSeq(listing, "\x00") {
-		if about, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, "120000 ") {
-			changes.Symlinks = append(changes.Symlinks, name)
+		if about, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(about, symlinkMode) {
+			diff.Symlinks = append(diff.Symlinks, name)
 		}
 	}
-	return changes, nil
+	return diff, nil
+}
+
+// parseChanges reads records of ":OLDMODE NEWMODE OLDID NEWID STATUS" and a path. A folder comes before what it holds.
+func parseChanges(raw string) (changes []Change) {
+	inOneCommit := map[string]bool{}
+	for fields := strings.Split(raw, "\x00"); len(fields) >= 2; fields = fields[2:] {
+		about := strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		modes, status := about[:2], about[len(about)-1]
+		change := Change{
+			Path: fields[1], Added: status == "A", Removed: status == "D",
+			Link: slices.Contains(modes, symlinkMode) || slices.Contains(modes, submoduleMode),
+		}
+		if slices.Contains(modes, folderMode) {
+			inOneCommit[change.Path] = change.Added || change.Removed
+			continue
+		}
+		if change.Added || change.Removed {
+			change.SeenIn = path.Dir(change.Path)
+			for inOneCommit[change.SeenIn] {
+				change.SeenIn = path.Dir(change.SeenIn)
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
 }
 
 // Stored returns the bytes that a commit, given by its SHA, holds for a small file.
