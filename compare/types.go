@@ -27,8 +27,11 @@ type (
 	Finding = engine.Finding
 	// A Kind names the check that raised a Finding, such as "link" or "content".
 	Kind = engine.Kind
-	// A Member is a File and its Class.
+	// A Member is a File and its Class. One that differs also has how many Values
+	// it holds, how many are Differing, and the Largest deviation.
 	Member = engine.Member
+	// A Deviation is a Reference and a Candidate number, the place they are At, and their distance as Abs and Rel.
+	Deviation = engine.Deviation
 	// A Class explains how the two sides of a member relate: "identical",
 	// "container", "layout", "rebound", "relocated", "varied", "different" or
 	// "uncompared". It never decides.

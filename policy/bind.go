@@ -68,6 +68,9 @@ func (b *binder) filesOf(u use) []string {
 		if err != nil || glob.IsPattern(name) {
 			continue
 		}
+		if u.Every != "" && !slices.Contains(u.File, name) {
+			continue // A glob may cover files that hold no numbers.
+		}
 		if problem := misfit(u, declared); problem != "" {
 			b.problemf(u.field(), "%q is %s, %s", name, declared, problem)
 			break
@@ -152,10 +155,14 @@ func misfit(u use, declared Format) string {
 		return "" // an unknown format, which is reported by itself
 	case vary != nil && vary.As == Pixels:
 		return pixelsMisfit(declared)
+	case u.Every != "", len(u.Column) > 0 && catalog.Named(declared).Columns:
+		return ""
 	case len(u.Column) > 0 && shape != format.Table:
 		return `but "column" is for csv; declare it so in "formats"`
 	case hasAt && shape != format.Values:
 		return `but "at" is for JSON; declare its format in "formats", or use "match"`
+	case unordered != nil && u.Match != "" && !hasAt && shape == format.Values:
+		return `but "unordered" with "match" is for lines of text`
 	case hasAt, catalog.Named(declared).Lines && unordered != nil:
 		return ""
 	case shape == format.Values:

@@ -70,22 +70,31 @@ func (p *Policy) FormatOf(name string) (Format, error) {
 
 func (p *Policy) defaultFormat(name string) Format {
 	if !strings.HasPrefix(name, "@") || strings.Contains(name, "//") {
-		payload := name
-		if ext := path.Ext(name); ext == ".gz" || ext == ".zst" {
-			payload = strings.TrimSuffix(name, ext)
-		}
 		for _, entry := range catalog.Entries() {
-			if slices.Contains(entry.DefaultFor, path.Ext(payload)) {
+			if slices.Contains(entry.DefaultFor, payloadSuffix(name)) {
 				return Format(entry.Name)
 			}
 		}
 	}
 	for use := range p.uses() {
-		if len(use.Column) > 0 && glob.MatchAny(use.File, name) {
+		if (len(use.Column) > 0 || use.Every != "" && namesTable(name)) && glob.MatchAny(use.File, name) {
 			return CSV
 		}
 	}
 	return Bytes
+}
+
+// payloadSuffix returns the ending of a name, before that of any compression.
+func payloadSuffix(name string) string {
+	if ext := path.Ext(name); ext == ".gz" || ext == ".zst" {
+		name = strings.TrimSuffix(name, ext)
+	}
+	return path.Ext(name)
+}
+
+func namesTable(name string) bool {
+	suffix := strings.ToLower(payloadSuffix(name))
+	return suffix == ".csv" || suffix == ".tsv"
 }
 
 // Skips reports whether a skip rule puts the name outside the boundary.

@@ -59,7 +59,7 @@ func (b *binder) checkMasksOf(name string, uses []use) {
 		if j := slices.IndexFunc(masks[:i], mask.overlaps); j >= 0 {
 			b.problemf(mask.field(), "its mask overlaps that of %s in %q; mask each value once", masks[j].field(), name)
 		}
-		if vary, ok := mask.rule.(*Vary); !ok || vary.Abs == "" && vary.Rel == "" {
+		if vary, ok := mask.rule.(*Vary); !ok || vary.Abs == "" && vary.Rel == "" || vary.Every != "" {
 			continue
 		}
 		if j := slices.IndexFunc(orders, mask.inside); j >= 0 {
@@ -105,6 +105,9 @@ func (r reach) overlaps(other reach) bool {
 	if r.kind() == Pixels || other.kind() == Pixels {
 		return r.kind() == other.kind()
 	}
+	if r.Every != "" || other.Every != "" {
+		return r.Every == other.Every // It takes only what other rules leave.
+	}
 	if r.column != other.column || len(r.Column) > 0 != (len(other.Column) > 0) || len(r.path) != len(other.path) {
 		return false
 	}
@@ -124,5 +127,8 @@ func (r reach) overlaps(other reach) bool {
 }
 
 func (r reach) inside(order reach) bool {
+	if order.Match != "" {
+		return false // Only the evidence says which lines may move.
+	}
 	return order.path == nil || len(r.path) > len(order.path) && r.path.Meets(order.path)
 }

@@ -112,12 +112,13 @@ func readList(v document.Value, read func(document.Value) string) []string {
 }
 
 func readPlace(v document.Value, otherKeys ...string) Place {
-	v.Only(slices.Concat([]string{"file", "at", "column", "match", "count", "optional"}, otherKeys)...)
+	v.Only(slices.Concat([]string{"file", "at", "column", "match", "every", "count", "optional"}, otherKeys)...)
 	place := Place{
 		File:     readList(v.Get("file"), readName),
 		At:       readList(v.Get("at"), document.Value.Text),
 		Column:   readList(v.Get("column"), document.Value.Text),
 		Match:    readFilled(v.Get("match")),
+		Every:    readFilled(v.Get("every")),
 		Count:    v.Get("count").Int(),
 		Optional: v.Get("optional").Bool(),
 	}

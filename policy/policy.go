@@ -41,16 +41,23 @@ type Place struct {
 	File []string
 	// At holds RFC 9535 paths of names, indices and wildcards.
 	At []string
-	// Column holds the names of CSV columns.
+	// Column holds the names of a table's columns.
 	Column []string
 	// Match is an RE2 pattern. It narrows each line of the file, or each string
 	// selected so far, to the group "value", or the only group, of every match.
 	Match string
+	// Every is EveryNumber, or is empty. It selects each number of the file that no other rule does,
+	// also inside text. It stands alone, in a Vary with Abs or Rel.
+	Every string
 	// Count, unless zero, is how many values there must be in each file.
 	Count int
-	// Optional lets a wildcard's elements lack the field.
+	// Optional lets a wildcard's elements lack the field. Under a tolerance
+	// it also admits missing values, such as NaN, which equal only themselves.
 	Optional bool
 }
+
+// EveryNumber is the one value of Place.Every.
+const EveryNumber = "number"
 
 // Skip puts the files that match a glob outside the boundary.
 type Skip struct {
@@ -122,7 +129,7 @@ type Vary struct {
 }
 
 // Unordered lets the elements of an array, or without At the lines of a file,
-// come in any order.
+// come in any order. With Match, only the lines that match may move.
 type Unordered struct {
 	Place
 	// By names the fields that group the elements. Order is kept within a group.

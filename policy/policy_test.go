@@ -109,7 +109,12 @@ const refusals = `
 "skip": [{"file": "*.tar//x"}], "roles": [{"file": "a.json", "at": "$.h", "keys": {"k": "d.tar"}}]  =>  roles[0].keys.k: "d.tar" holds "*.tar//x", which is skipped
 "roles": [{"file": "a.json", "at": "$.h"}]  =>  roles[0].keys: must map at least one key
 "unordered": [{"file": "b.log", "by": ["x"]}]  =>  no fields for "by"
-"unordered": [{"file": "b.log", "match": "(x)"}]  =>  unordered[0].match: does not apply here
+"unordered": [{"file": "a.json", "at": "$", "match": "(x)"}]  =>  unordered[0].match: does not apply here
+"vary": [{"file": "b.log", "every": "number", "as": "number"}]  =>  vary[0].every: needs "abs" or "rel"
+"vary": [{"file": "b.log", "every": "float", "as": "number", "abs": 1}]  =>  unknown place "float"
+"vary": [{"file": "b.log", "every": "number", "as": "duration"}]  =>  vary[0].every: applies only to a vary rule
+"vary": [{"file": "b.log", "every": "number", "match": "(x)", "as": "number", "abs": 1}]  =>  is a place by itself
+"require": [{"file": "b.log", "every": "number", "equals": "1"}]  =>  require[0].every: applies only to a vary rule
 `
 
 func TestRefusals(t *testing.T) {

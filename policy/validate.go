@@ -37,7 +37,10 @@ func (p *Policy) check() document.Problems {
 		c.checkSame(field{"same", i}, rule)
 	}
 	for u := range p.uses() {
-		c.checkPlace(u.field(), u.Place)
+		c.checkPlace(u)
+		if u.Every != "" {
+			c.checkEvery(u)
+		}
 		switch rule := u.rule.(type) {
 		case *Require:
 			c.checkRequire(u.field(), rule)
@@ -48,7 +51,7 @@ func (p *Policy) check() document.Problems {
 		case *Vary:
 			c.checkVary(u.field(), rule)
 		case *Unordered:
-			c.refuseText(u.field(), u.Place, "unordered takes an array, or a whole file's lines")
+			c.checkUnordered(u.field(), rule)
 		}
 	}
 	newBinder(c, p.Files).check()
@@ -129,7 +132,8 @@ func (c *checker) checkNames(rule field, names []string) {
 	}
 }
 
-func (c *checker) checkPlace(f field, place *Place) {
+func (c *checker) checkPlace(u use) {
+	f, place := u.field(), u.Place
 	c.checkNames(f, place.File)
 	for i, at := range place.At {
 		if _, err := selector.Parse(at); err != nil {
@@ -137,9 +141,9 @@ func (c *checker) checkPlace(f field, place *Place) {
 		}
 	}
 	if len(place.At) > 0 && len(place.Column) > 0 {
-		c.problemf(f, `has both "at", which is for JSON, and "column", which is for CSV`)
+		c.problemf(f, `has both "at", which is for JSON, and "column", which is for tables`)
 	}
-	if place.Match != "" {
+	if place.Match != "" && u.list != "unordered" {
 		if _, err := span.Compile(place.Match); err != nil {
 			c.problemf(f.then("match"), "%v", err)
 		}
@@ -147,6 +151,30 @@ func (c *checker) checkPlace(f field, place *Place) {
 	if place.Count < 0 {
 		c.problemf(f.then("count"), badCount)
 	}
+}
+
+func (c *checker) checkEvery(u use) {
+	f := u.field().then("every")
+	oneOf(c, f, "place", u.Every, EveryNumber)
+	switch rule, _ := u.rule.(*Vary); {
+	case rule == nil || rule.As != Number:
+		c.problemf(f, `applies only to a vary rule whose "as" is "number"`)
+	case rule.Abs == "" && rule.Rel == "":
+		c.problemf(f, `needs "abs" or "rel"; without a bound it would mask every result`)
+	case len(u.At)+len(u.Column) > 0 || u.Match != "":
+		c.problemf(f, `is a place by itself; leave out "at", "column" and "match"`)
+	}
+}
+
+func (c *checker) checkUnordered(f field, rule *Unordered) {
+	place := rule.Place
+	if len(place.At) == 0 {
+		place.Match = "" // It chooses the lines that may move, and so needs no group.
+		if _, err := regexp.Compile(rule.Match); err != nil {
+			c.problemf(f.then("match"), "%v", span.Explain(err))
+		}
+	}
+	c.refuseText(f, &place, "unordered takes an array, or a whole file's lines")
 }
 
 // refuseText is for the rules that take whole arrays or objects.

@@ -37,6 +37,7 @@ func (p Place) write(why string, rest func(*item)) *item {
 	o.texts("at", p.At)
 	o.texts("column", p.Column)
 	o.text("match", p.Match)
+	o.text("every", p.Every)
 	if p.Count != 0 {
 		o.add("count", literal(strconv.Itoa(p.Count)))
 	}

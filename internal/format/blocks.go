@@ -79,7 +79,27 @@ type Piece struct {
 	Kind  PieceKind
 	Text  []byte
 	Block Block
+	// Array is set on a BeginNumbers whose blocks can also be read in any order.
+	Array *Array
 }
+
+// An Array is an array of numbers whose blocks can be read at any index, by many goroutines at once.
+type Array struct {
+	Len int64
+	// Read returns n elements, from an index on. The block may lie in room, which each goroutine has its own of.
+	Read func(from int64, n int, room *Room) (Block, error)
+	// Taken is set by a reader that has used Read, and so wants no Numbers before the EndNumbers.
+	Taken bool
+}
+
+// Room is memory that is used again for each block.
+type Room struct {
+	Block
+	Bytes []byte
+}
+
+// BlockLen is a number of elements that stays in a core's own cache, together with the other side's.
+const BlockLen = 16 << 10
 
 // A PieceKind tells pieces apart.
 type PieceKind int
@@ -98,7 +118,7 @@ const (
 func Stream(file Source, write func(w *Writer) error) BlockView {
 	s := &stream{exact: file.Exact}
 	s.pull, s.stop = iter.Pull(func(yield func(Piece) bool) {
-		w := &Writer{yield: yield}
+		w := &Writer{yield: yield, exact: file.Exact}
 		err := write(w)
 		w.flush()
 		s.err = err
@@ -111,6 +131,8 @@ func Stream(file Source, write func(w *Writer) error) BlockView {
 type Writer struct {
 	yield  func(Piece) bool
 	text   []byte
+	room   Room
+	exact  bool
 	closed bool
 }
 
@@ -165,6 +187,26 @@ func (w *Writer) Numbers(b Block) error {
 
 // EndNumbers ends the array. It takes the place of "]".
 func (w *Writer) EndNumbers() { _ = w.send(Piece{Kind: EndNumbers}) } // Err keeps the failure.
+
+// Array writes a whole array, where the text so far needs a value.
+func (w *Writer) Array(array Array) error {
+	w.flush()
+	err := w.send(Piece{Kind: BeginNumbers, Array: &array})
+	for from := int64(0); err == nil && !array.Taken && from < array.Len; from += BlockLen {
+		var block Block
+		block, err = array.Read(from, int(min(BlockLen, array.Len-from)), &w.room)
+		if err == nil {
+			err = w.Numbers(block)
+		}
+	}
+	if err == nil {
+		w.EndNumbers()
+	}
+	return err
+}
+
+// Exact is that of the Source.
+func (w *Writer) Exact() bool { return w.exact }
 
 // A stream derives a view's text from its pieces, so the two cannot disagree.
 type stream struct {

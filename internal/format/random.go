@@ -14,13 +14,8 @@ const randomMemory = 8 << 20
 // Random returns the file for a decoder that must seek in it, and a function to call when that is done.
 // A file that is only a stream is copied first.
 func (s Source) Random() (file *io.SectionReader, release func(), err error) {
-	switch stored := s.Stored.(type) {
-	case interface{ Size() int64 }:
-		return io.NewSectionReader(s.Stored, 0, stored.Size()), func() {}, nil
-	case fs.File:
-		if info, err := stored.Stat(); err == nil && info.Mode().IsRegular() {
-			return io.NewSectionReader(s.Stored, 0, info.Size()), func() {}, nil
-		}
+	if size, known := s.Size(); known {
+		return io.NewSectionReader(s.Stored, 0, size), func() {}, nil
 	}
 	store := spool.NewStore(randomMemory)
 	buffer := store.NewBuffer()
@@ -35,4 +30,17 @@ func (s Source) Random() (file *io.SectionReader, release func(), err error) {
 		return nil, nil, err
 	}
 	return buffer.Reader(), store.Close, nil
+}
+
+// Size returns the file's size, if Stored is set and knows it.
+func (s Source) Size() (size int64, known bool) {
+	switch stored := s.Stored.(type) {
+	case interface{ Size() int64 }:
+		return stored.Size(), true
+	case fs.File:
+		if info, err := stored.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size(), true
+		}
+	}
+	return 0, false
 }

@@ -80,7 +80,11 @@ func outcome(r *Report, err error) string {
 		lines = append(lines, line)
 	}
 	if r.Verdict == Match {
-		lines = append(lines, fmt.Sprint(r.Members, " links ", r.Links, " varied ", r.Varied, r.Allowed, r.Uncompared))
+		var members []string
+		for _, m := range r.Members {
+			members = append(members, fmt.Sprintf("{%s %s}", m.File, m.Class))
+		}
+		lines = append(lines, fmt.Sprint(members, " links ", r.Links, " varied ", r.Varied, r.Allowed, r.Uncompared))
 	}
 	return strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
 }

@@ -125,6 +125,30 @@ const (
 type Member struct {
 	File  string `json:"file"`
 	Class Class  `json:"class"`
+
+	// The other fields say how far apart the sides of a differing member are, if their values could be paired.
+
+	// Values counts the numbers, and the other scalars, cells or lines that hold none.
+	Values int `json:"values,omitempty"`
+	// Differing counts those that differ by more than the policy allows.
+	Differing int `json:"differing,omitempty"`
+	// Largest is nil if no two numbers differ.
+	Largest *Deviation `json:"largest,omitempty"`
+	// MaxAbs and MaxRel are the largest Abs and Rel of any differing pair.
+	MaxAbs float64 `json:"max_abs,omitempty"`
+	MaxRel float64 `json:"max_rel,omitempty"`
+}
+
+// A Deviation is a pair of numbers, and how far apart they are.
+type Deviation struct {
+	// At is a path, or for a text or table says the line and column in words.
+	At        string  `json:"at"`
+	Line      int     `json:"line,omitempty"`
+	Reference string  `json:"reference"`
+	Candidate string  `json:"candidate"`
+	Abs       float64 `json:"abs"`
+	// Rel is Abs over the size of the reference, or nil if that is 0.
+	Rel *float64 `json:"rel,omitempty"`
 }
 
 // An Allowance is what one rule masked in one file of the candidate.

@@ -81,7 +81,7 @@ func (r *Report) shorten() {
 }
 
 func (r *Report) addMember(p *pair) {
-	r.Members = append(r.Members, Member{p.name, p.class()})
+	r.Members = append(r.Members, Member{File: p.name, Class: p.class()})
 	if p.isUnread() {
 		r.Uncompared = append(r.Uncompared, Uncompared{File: p.name, Reason: "present"})
 	}

@@ -12,7 +12,7 @@ func init() {
 		Name: "npy", Shape: format.Values, NaN: true, Suffixes: []string{".npy"},
 		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
 		Open: func(_ context.Context, file format.Source) (format.View, error) {
-			return NewReader(file, file.Exact), nil
+			return open(file), nil
 		},
 		Damages: []format.Damage{{Label: "a truncated array", Keep: format.AllButLastByte}},
 	})

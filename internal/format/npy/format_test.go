@@ -2,6 +2,7 @@ package npy_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -26,12 +27,25 @@ func TestArray(t *testing.T) {
 		Format: "npy", File: file,
 		Equal:   map[string][]byte{"column-major": bytes.Replace(array("<f8", "2,2", "1,3,2,4"), []byte("False"), []byte("True "), 1)},
 		Changed: map[string][]byte{"$.data[3]": array("<f8", "2,2", "1,2,3,5"), "$.shape": array("<f8", "4", "1,2,3,4"), "$.dtype": array("<f4", "2,2", "1,2,3,4")},
-		Invalid: map[string][]byte{"ends inside the npy data": file[:len(file)-1], "not an npy file": []byte("a text that is long enough")},
+		Invalid: map[string][]byte{
+			"ends inside the npy data": file[:len(file)-1], "not an npy file": []byte("a text that is long enough"),
+			"the file ends inside": bytes.Replace(array("<f8", "100000,100000", "1"), []byte("False"), []byte("True "), 1),
+			"trailing bytes":       slices.Concat(file, []byte("x")), "ends inside the npy header": slices.Concat(file, file[:20]),
+		},
 		// The header's minor version, and the white space that pads it.
 		LeftOut: func(offset int) bool { return offset == 7 || file[offset] == '\n' },
 		Excessive: map[string][]byte{
-			"passes the limit": bytes.Replace(array("<f8", "100000,100000", "1"), []byte("False"), []byte("True "), 1),
+			"more than 2^40 elements": array("<f8", "10000000,10000000", "1"),
 		},
+	})
+	t.Run("several arrays in one file", func(t *testing.T) {
+		last := array("<i4", "2", "5,6")
+		several := slices.Concat(file, file, last)
+		formattest.Run(t, formattest.Suite{
+			Format: "npy", File: several,
+			Changed: map[string][]byte{"$.more[1].data[1]": slices.Concat(file, file, array("<i4", "2", "5,7")), "$.more": file},
+			LeftOut: func(offset int) bool { return offset%len(file) == 7 || several[offset] == '\n' },
+		})
 	})
 }
 

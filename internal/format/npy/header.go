@@ -4,6 +4,7 @@
 // row-major order, however the file stores it. A float is its exact value, or NaN,
 // Infinity or -Infinity; a complex number is a pair; a date or a time span is its
 // count of units; and each byte of a byte string is the character of that number.
+// Any further arrays of the file are the elements of "more".
 package npy
 
 import (

@@ -117,12 +117,13 @@ func (t *Tolerance) Admits(reference, candidate []byte) bool {
 	if bytes.Equal(reference, candidate) {
 		return true
 	}
-	// Floats decide only by a margin far above their own error.
-	rf, cf := approximate(reference), approximate(candidate)
-	bound := t.absFloat + t.relFloat*math.Abs(rf)
-	if slack := bound - math.Abs(cf-rf); math.Abs(slack) > 4e-15*(math.Abs(rf)+math.Abs(cf)+bound) {
-		return slack > 0
+	if admits, sure := t.Decide(Distance(reference, candidate)); sure {
+		return admits
 	}
+	return t.admitsExactly(reference, candidate)
+}
+
+func (t *Tolerance) admitsExactly(reference, candidate []byte) bool {
 	r, c := parseTerm(reference), parseTerm(candidate)
 	relative := term{new(big.Int).Mul(t.rel.coefficient, r.coefficient), new(big.Int).Add(t.rel.exponent, r.exponent)}
 	relative.coefficient.Abs(relative.coefficient)
