@@ -31,6 +31,9 @@ type Manifest struct {
 	Cwd    string
 	Inputs []Input
 	Pins   []Pin
+	// LFS asks for the content of the commit's Git LFS files.
+	LFS         bool
+	Environment Environment
 
 	Setup   [][]string
 	Command []string

@@ -25,7 +25,7 @@ var (
 		"control", "needs", "access", "expertise", "anchor", "covers", "does_not_cover", "ci", "ci_skip_reason",
 		"known_result", "$schema", "notes",
 	}
-	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "results", "reads", "caveats"}
+	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "environment", "lfs", "results", "reads", "caveats"}
 )
 
 // Load reads the manifest at path. See [Parse].
@@ -176,6 +176,7 @@ func (r reader) additions(root document.Value) {
 	}
 	root.Only(slices.Concat(sharedKeys, addedKeys)...)
 	r.Env = environment(root.Optional("env"))
+	r.Environment, r.LFS = toolEnvironment(root.Optional("environment")), root.Optional("lfs").Bool()
 	r.Pins = document.Each(root.Optional("pins"), pin)
 	r.Replay = replay(root.Optional("replay"))
 	r.results(root.Optional("results"))

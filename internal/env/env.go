@@ -1,11 +1,12 @@
 // Package env is the seam between the runner and the places that a command's tools come from.
-// Each package below it is one provider.
+// The packages machine, locked and image are the providers.
 package env
 
 import (
 	"context"
 
 	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/store/cache"
 )
 
 // A Provider supplies the programs of one run of one claim.
@@ -13,7 +14,10 @@ type Provider interface {
 	// Missing names what the claim needs and the provider cannot give. It is asked
 	// first, so that nothing is fetched for a claim that cannot run.
 	Missing(ctx context.Context) []string
+	// Fetch puts in the cache all that Provide would download, and runs none of it.
+	Fetch(ctx context.Context, site Site) error
 	// Provide makes the environment, once the commit and the inputs are in place.
+	// With an error it may return one all the same, to be recorded and released.
 	Provide(ctx context.Context, site Site) (*Environment, error)
 }
 
@@ -25,9 +29,13 @@ type Site struct {
 	Scratch string
 	// Private is a folder that the claim's commands cannot see.
 	Private string
-	// Confined says that commands run in a sandbox, which the user widened by Grants.
-	Confined bool
-	Grants   sandbox.Grants
+	// Locate finds the file that a manifest's path names, in the commit or among the hashed inputs.
+	Locate func(path string) (string, error)
+	// Mechanism confines the commands, and Grants say how the user widened it.
+	Mechanism sandbox.Mechanism
+	Grants    sandbox.Grants
+	Cache     *cache.Cache
+	Network   Network
 	// Status tells the user what is being done.
 	Status func(string)
 }
@@ -48,4 +56,29 @@ type Environment struct {
 	ReplacesEditable bool
 	// Notes go into the result.
 	Notes []string
+	// Missing names the claim's needs that the environment turned out not to meet.
+	Missing []string
+	Record  Record
+	// Release, if not nil, is called when the run is over.
+	Release func()
+}
+
+// The values of Record.Kind.
+const (
+	KindMachine = "machine"
+	KindLock    = "lock"
+	KindImage   = "image"
+)
+
+// A Record says where a claim's tools came from. Its JSON keys are a promise.
+type Record struct {
+	Kind string `json:"kind"`
+	// Digest is that of the lock or the image, as sha256:HEX, and Source is the manifest's name for it.
+	Digest string `json:"digest,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Name is the lock's environment that the manifest chose, if any.
+	Name string `json:"name,omitempty"`
+	// Python is the interpreter's version, and Packages has those of needs.packages, where they are known.
+	Python   string            `json:"python,omitempty"`
+	Packages map[string]string `json:"packages,omitempty"`
 }

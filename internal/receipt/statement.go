@@ -17,6 +17,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
@@ -70,6 +71,7 @@ type Predicate struct {
 	Controls []Control      `json:"controls"`
 	Replay   *Replay        `json:"replay,omitzero"`
 
+	Environment *env.Record `json:"environment,omitzero"`
 	Confinement Confinement `json:"confinement"`
 	Platform    string      `json:"platform"`
 	Version     string      `json:"version"`
@@ -152,7 +154,7 @@ func newPredicate(r *runner.Result) Predicate {
 		Covers: redact.Text(r.Covers), DoesNotCover: redact.Text(r.DoesNotCover),
 		At: r.At, PinnedCommit: r.PinnedCommit, Repo: r.Repo, Untraced: r.Untraced != "",
 		Inputs: []runner.Input{}, Pins: []Pin{}, Controls: []Control{}, Replay: summarize(r.Replay),
-		Confinement: confinement(r.Confinement), Platform: r.Platform, Version: r.Version,
+		Environment: r.Environment, Confinement: confinement(r.Confinement), Platform: r.Platform, Version: r.Version,
 		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),
 		WallSeconds: r.WallSeconds,
 	}

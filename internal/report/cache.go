@@ -14,13 +14,13 @@ func CacheUsage(w io.Writer, c *cache.Cache) {
 	fmt.Fprintln(w, Line(c.Dir()))
 	usage := c.Usage()
 	var total cache.Amount
-	for _, kind := range []cache.Kind{cache.Sources, cache.Checkouts, cache.Downloads} {
+	for _, kind := range []cache.Kind{cache.Sources, cache.Checkouts, cache.Downloads, cache.Environments} {
 		amount := usage[kind]
-		fmt.Fprintf(w, "  %-9s %5d %10s\n", kind, amount.Entries, bytesize.Format(amount.Bytes))
+		fmt.Fprintf(w, "  %-12s %5d %10s\n", kind, amount.Entries, bytesize.Format(amount.Bytes))
 		total.Entries += amount.Entries
 		total.Bytes += amount.Bytes
 	}
-	fmt.Fprintf(w, "  %-9s %5d %10s (limit %s)\n", "total", total.Entries, bytesize.Format(total.Bytes), bytesize.Format(c.Limit()))
+	fmt.Fprintf(w, "  %-12s %5d %10s (limit %s)\n", "total", total.Entries, bytesize.Format(total.Bytes), bytesize.Format(c.Limit()))
 }
 
 // CacheCleared prints what clearing the cache removed and what it had to keep.

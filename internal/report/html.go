@@ -53,7 +53,8 @@ func (p *Publication) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": plural.Count,
 		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
-		"step": func(name string, step *runner.Step) stepView { return stepView{step, name} },
+		"environment": Environment,
+		"step":        func(name string, step *runner.Step) stepView { return stepView{step, name} },
 	}).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err

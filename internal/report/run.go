@@ -151,6 +151,7 @@ func (b *block) context(result *runner.Result) {
 	if result.Repo != nil {
 		b.field("unpinned", unpinnedText(result.Repo))
 	}
+	b.environment(result.Environment)
 	b.confinement(result)
 	for _, note := range result.Notes {
 		b.labelled(b.style.Caution("note:"), note)

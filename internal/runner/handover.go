@@ -80,7 +80,7 @@ func (r *Runner) CommitOf(ctx context.Context, c *Claim) (string, error) {
 	return h.sha, h.err
 }
 
-// HandOver fetches and verifies a claim's commit and inputs, into the cache, and runs nothing.
+// HandOver fetches and verifies a claim's commit, inputs and packages, into the cache, and runs nothing.
 // What it learns goes into result, for the case that the claim gets no further.
 func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status func(string)) (h Handover, err error) {
 	if err := c.checkClone(); err != nil {
@@ -113,7 +113,10 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 	if err := r.prefetchCommit(ctx, r.sourceRequest(c, h.Commit, status)); err != nil {
 		return h, err
 	}
-	return h, r.inputFetcher(c, status).prefetch(ctx)
+	if err := r.inputFetcher(c, status).prefetch(ctx); err != nil {
+		return h, err
+	}
+	return h, r.prefetchEnvironment(ctx, c, h.Commit, status)
 }
 
 func (r *Runner) prefetchCommit(ctx context.Context, request source.Request) error {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,19 +11,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/env"
-	"github.com/recheck/recheck/internal/env/machine"
-	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
-
-// providerFor chooses where a claim's tools come from.
-func (r *Runner) providerFor(c *Claim) env.Provider {
-	return &machine.Provider{
-		Claim: c.Manifest, Clone: c.Clone, Python: r.Python,
-		UsesPython: c.uses(claimpath.Python), InstallInPlace: r.Sandbox.Mode == sandbox.Off,
-	}
-}
 
 // checkNeeds names all that the claim needs and cannot get: in the error or, if the user ignores needs, in a note.
 func checkNeeds(ctx context.Context, c *Claim, provider env.Provider, ignore bool) (notes []string, err error) {
@@ -30,13 +20,20 @@ func checkNeeds(ctx context.Context, c *Claim, provider env.Provider, ignore boo
 	if needed := c.Needs.OS; len(needed) > 0 && !slices.Contains(needed, thisOS()) {
 		missing = append(missing, fmt.Sprintf("os %s (this is %s)", strings.Join(needed, " or "), thisOS()))
 	}
-	missing = append(missing, provider.Missing(ctx)...)
+	if c.Environment.Image != "" || c.LFS {
+		return nil, obstacle.New("this build cannot provide environment.image or lfs", "")
+	}
+	notes, err = reportMissing(append(missing, provider.Missing(ctx)...), ignore)
+	return notes, cmp.Or(err, ctx.Err())
+}
+
+func reportMissing(missing []string, ignore bool) (notes []string, err error) {
 	reason := "needs " + strings.Join(missing, "; ")
 	switch {
 	case len(missing) == 0:
-		return nil, ctx.Err()
+		return nil, nil
 	case ignore:
-		return []string{"run with --ignore-needs, though it " + reason}, ctx.Err()
+		return []string{"run with --ignore-needs, though it " + reason}, nil
 	}
 	return nil, obstacle.New(reason, "provide what is missing, or try anyway with --ignore-needs")
 }

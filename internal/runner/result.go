@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
@@ -44,6 +45,8 @@ type Result struct {
 	At           string `json:"at,omitempty"`
 	PinnedCommit string `json:"pinned_commit,omitempty"`
 
+	// Environment is nil if the run ended before it came to its tools.
+	Environment *env.Record `json:"environment,omitzero"`
 	// Confinement is nil if the claim never came to a machine that could run it.
 	Confinement *Confinement `json:"confinement,omitzero"`
 

@@ -132,13 +132,7 @@ func (r *claimRun) sealReference(ctx context.Context) (err error) {
 // provideEnvironment gets the commands their tools, and keeps them to the run's own folders.
 func (r *claimRun) provideEnvironment(ctx context.Context) error {
 	mechanism, w := r.runner.Mechanism(ctx), r.workspace
-	environment, err := r.provider.Provide(ctx, env.Site{
-		Checkout: w.checkoutDir, Repo: w.repo, Scratch: w.scratch.Dir, Private: w.private,
-		Confined: mechanism.Confines(), Grants: r.runner.Sandbox.Grants, Status: r.status,
-	})
-	if environment != nil {
-		r.result.Notes = append(r.result.Notes, environment.Notes...)
-	}
+	environment, err := r.runner.provide(ctx, r.provider, r.runner.site(r.claim, w, r.status), w, r.result)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,8 @@ type workspace struct {
 	scratch  *cache.Scratch
 	checkout *source.Checkout
 	files    *fileWatch
+	// releaseEnvironment, if not nil, lets the cache trim the run's lock or image.
+	releaseEnvironment func()
 	// startedAt is when the clock of Result.WallSeconds started.
 	startedAt time.Time
 }
@@ -120,6 +122,9 @@ func (w *workspace) locateCommitted(text string) (location, error) {
 
 // remove gives back all that the workspace holds.
 func (w *workspace) remove() (err error) {
+	if w.releaseEnvironment != nil {
+		w.releaseEnvironment()
+	}
 	if w.checkout != nil {
 		w.files.tracer.Close()
 		err = w.checkout.Release()

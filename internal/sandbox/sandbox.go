@@ -30,7 +30,9 @@ type Grants struct {
 type Tools struct {
 	// Read lists the files and folders that the programs need.
 	Read []string
-	// Secrets are credentials inside those folders, which stay hidden.
+	// Built lists folders that recheck made for the programs. They are readable even in a hidden folder.
+	Built []string
+	// Secrets lie inside visible folders and stay hidden, as credentials do.
 	Secrets []string
 	// Env tells programs where they are installed, now that HOME is another folder.
 	Env []string
@@ -85,7 +87,7 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 	s.view.addTools(plan.Tools, plan.Hidden)
 	s.view.add(hidden, plan.Hidden...)
 	s.view.add(hidden, secrets(plan.Env)...)
-	s.view.add(readable, plan.Read...)
+	s.view.add(readable, slices.Concat(plan.Read, plan.Tools.Built)...)
 	s.view.add(writable, append([]string{s.home(), s.temp()}, plan.Write...)...)
 	s.view.grant(plan.Grants)
 

@@ -31,6 +31,9 @@ type Provider struct {
 	// interpreter is the Python that Missing found, and libraries are where it finds code.
 	interpreter string
 	libraries   []string
+	// version is the interpreter's, and packages has those of the needed packages.
+	version  string
+	packages map[string]string
 }
 
 // Missing names the Python, packages and tools that the machine lacks. It installs nothing.
@@ -44,12 +47,31 @@ func (p *Provider) Missing(ctx context.Context) []string {
 	return missing
 }
 
+// Fetch has nothing to download.
+func (p *Provider) Fetch(context.Context, env.Site) error { return nil }
+
+// ToolsFor lists what the sandbox must show for some of the user's programs to run, and for no others.
+func ToolsFor(programs ...string) sandbox.Tools {
+	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.Contains(sandbox.CertificateVariables, name)
+	})
+	t := toolchains{userEnv: variables, seen: map[string]bool{}}
+	t.home, _, _ = sandbox.Resolve(os.Getenv("HOME"))
+	for _, program := range programs {
+		t.addProgram(program)
+	}
+	t.addListedIn(sandbox.CertificateVariables...)
+	return t.Tools
+}
+
 // Provide has the commands find the machine's tools, and the commit's code where they would have found the working tree's.
 func (p *Provider) Provide(ctx context.Context, site env.Site) (*env.Environment, error) {
 	tree := workingTree{claim: p.Claim, clone: p.Clone, site: site}
 	code := tree.findSearched(ctx, p.interpreter)
 	e := &env.Environment{
 		Python:           p.interpreter,
+		Record:           env.Record{Kind: env.KindMachine, Python: p.version, Packages: p.packages},
 		Activate:         code.redirect,
 		PythonPath:       code.editableFolders(),
 		ReplacesEditable: len(code.editable) > 0 && site.Repo == "",
@@ -62,7 +84,7 @@ func (p *Provider) Provide(ctx context.Context, site env.Site) (*env.Environment
 			return e, err
 		}
 	}
-	if site.Confined {
+	if site.Mechanism.Confines() {
 		e.Tools = p.tools(ctx, tree)
 	}
 	return e, nil

@@ -58,7 +58,7 @@ type workingTree struct {
 func (w workingTree) findSearched(ctx context.Context, python string) searched {
 	found := searched{listed: map[string]string{}, top: cmp.Or(w.site.Repo, w.site.Checkout)}
 	variables := os.Environ()
-	if w.site.Confined {
+	if w.site.Mechanism.Confines() {
 		variables = sandbox.Passed(variables, w.site.Grants)
 	}
 	for _, variable := range searchVariables {

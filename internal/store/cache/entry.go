@@ -19,9 +19,11 @@ const (
 	Sources   Kind = "sources"   // the Git objects fetched from one repository
 	Checkouts Kind = "checkouts" // the files of one commit, ready for a run
 	Downloads Kind = "downloads" // one input, keyed by its SHA-256
+	// Environments are installed locks and unpacked images.
+	Environments Kind = "environments"
 )
 
-var kinds = []Kind{Sources, Checkouts, Downloads}
+var kinds = []Kind{Sources, Checkouts, Downloads, Environments}
 
 // Key derives an entry's key from all that identifies it.
 func Key(parts ...string) string {
@@ -102,7 +104,7 @@ func (e *Entry) Edit(ctx context.Context, waiting func()) (done func(), err erro
 	}, nil
 }
 
-// SetSize tells Trim that a reserved entry has grown, and spares it measuring.
+// SetSize tells Trim that an entry has grown, and spares it measuring.
 func (e *Entry) SetSize(bytes int64) { e.resized(strconv.FormatInt(bytes, 10) + "\n") }
 
 // resized is best effort: a size that is lost is measured again.
@@ -129,6 +131,14 @@ func (e *Entry) Close() {
 			unlock(lock)
 		}
 	}
+}
+
+// Discard ends the use and removes the entry, unless another run is using it too.
+func (e *Entry) Discard() (removed bool) {
+	unlock(e.lock)
+	e.lock = nil
+	removed, _ = evict(item{dir: e.Dir}, presumedInUse) // what stays is left to Trim
+	return removed
 }
 
 func isEmpty(dir string) bool {
