@@ -34,7 +34,7 @@ func TestNotebookTextIsOneStringOrLines(t *testing.T) {
 		"another text":            {other, "", compare.Drift},
 		"a list in JSON data":     {notebook(`"a\nb"`, `"1\n2\n"`, `{"text/plain": "x", "application/json": ["y"]}`), "", compare.Drift},
 		"a rule for the string":   {other, text + `", "optional": true, "match": "(\\d)", "as": "duration"`, compare.Match},
-		"a rule for absent lines": {other, text + `[*]", "optional": true, "match": "(\\d)", "as": "duration"`, compare.Drift},
+		"a rule for absent lines": {other, text + `[*]", "optional": true, "match": "(\\d)", "as": "duration"`, compare.Invalid},
 	} {
 		rules := ""
 		if test.rule != "" {
