@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/files/tree"
 )
 
@@ -30,6 +31,9 @@ type Change struct {
 // String describes the change, as in "line 3, column score: 0.91 becomes 0.81".
 func (c Change) String() string {
 	v := c.value
+	if c.file.editor != nil {
+		return fmt.Sprintf("at %s: %s becomes %s", shortened(v.place), shortened(v.text), shortened(c.to))
+	}
 	where := fmt.Sprintf("line %d", v.line)
 	if v.kind == record {
 		return fmt.Sprintf("%s: %s is dropped", where, v.place)
@@ -68,12 +72,29 @@ func (c Change) stored() (start, end int, replacement []byte) {
 	return offset(c.value.start), offset(c.value.end), encode([]byte(c.to))[mark:]
 }
 
-// FindReplace gives the change as a control declares it: the first match of find in the file
+// DropsRecord reports whether the change drops a row, a line or an element.
+func (c Change) DropsRecord() bool { return c.value.kind == record }
+
+// Rereads reports whether Mutation reads the file again, which must then be as it was when it was opened.
+func (c Change) Rereads() bool { return c.file.editor == nil && !c.file.whole }
+
+// Mutation gives the change as a control declares it, for the file that a manifest calls name.
+func (c Change) Mutation(name string) (claim.Mutation, error) {
+	if c.file.editor != nil {
+		return claim.Mutation{File: name, At: c.value.place, Find: c.value.text, Replace: c.to}, c.unfit()
+	}
+	find, replace, err := c.FindReplace()
+	return claim.Mutation{File: name, Find: find, Replace: replace}, err
+}
+
+// FindReplace gives a change to a text as two texts: the first match of find in the file
 // is the place to change. Both texts are valid UTF-8, whatever the file's encoding.
-// It reads a long file again, which must be as it was when it was opened.
 func (c Change) FindReplace() (find, replace string, err error) {
 	const withinLine, widest = 40, 1024
-	if c.file.compression != tree.Uncompressed {
+	switch {
+	case c.file.editor != nil:
+		return "", "", ErrBinary
+	case c.file.compression != tree.Uncompressed:
 		return "", "", ErrCompressed
 	}
 	start, end, replacement := c.stored()
@@ -173,6 +194,9 @@ func widen(text []byte, start, end, n int, stops string) (int, int) {
 // Apply copies the whole file from original to changed, with the change made.
 // A compressed file is compressed again.
 func (c Change) Apply(changed io.Writer, original io.Reader) error {
+	if editor := c.file.editor; editor != nil {
+		return tree.Compress(changed, c.file.compression, func(to io.Writer) error { return editor.Write(to, c.value.start, c.to) })
+	}
 	payload := tree.Payload(original, c.file.compression, tree.Limits{})
 	defer payload.Close()
 	start, end, replacement := c.stored()

@@ -41,6 +41,7 @@ func (f *File) changes(v value, group []value) []Change {
 // Candidates returns up to limit changes, the most telling first: small before large, numbers
 // before words, and one value of every column before a second of any. Columns and fields
 // whose names stand in clues, such as a script and what it printed, come earlier.
+// The type of a binary number may not hold a change; Mutation says so.
 func (f *File) Candidates(clues string, limit int) []Change {
 	const perValue, perKind, unmentioned, stretchCost, mostValues = 3, 2, 2, 4, 20_000
 	type costed struct {
@@ -101,8 +102,9 @@ func (f *File) Sample(random *rand.Rand, n int) []Change {
 		for _, group := range groups {
 			pick := round + random.IntN(len(group)-round)
 			group[round], group[pick] = group[pick], group[round]
-			if changes := f.changes(group[round], group); len(changes) > 0 {
-				sample = append(sample, changes[0])
+			changes := f.changes(group[round], group)
+			if i := slices.IndexFunc(changes, func(c Change) bool { return c.unfit() == nil }); i >= 0 {
+				sample = append(sample, changes[i])
 			}
 			if len(sample) >= n {
 				return sample

@@ -1,7 +1,7 @@
 // Package mutation finds small, well-formed changes of meaning in a file of evidence.
 //
 // It reads CSV, JSON, JSON Lines and other text, as UTF-8, UTF-16 or a one-byte encoding,
-// plain or compressed. A change replaces one value or a stretch of them, or drops one record. It leaves
+// plain or compressed, and the numbers of each binary format that can be written back. A change replaces one value or a stretch of them, or drops one record. It leaves
 // headers, keys and syntax alone, so a command that notices it has read the data.
 //
 // A file of any length is read once, in bounded memory, and a fair draw of its values is kept.
@@ -17,6 +17,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/text/charset"
 )
 
@@ -29,7 +31,7 @@ const (
 
 // The reasons why a file offers no change.
 var (
-	ErrBinary   = errors.New("it is binary, so no value in it can be changed")
+	ErrBinary   = errors.New("it is binary, and of no format whose numbers can be changed")
 	ErrArchive  = errors.New("it is an archive, so no value in it can be changed unless it is unpacked under inputs")
 	ErrPointer  = errors.New("it is a Git LFS pointer, and not the data")
 	ErrNoValues = errors.New("it holds no value to change")
@@ -49,6 +51,8 @@ type File struct {
 	// head is payload without a byte-order mark, and as UTF-8 if it was UTF-16.
 	head   []byte
 	values []value
+	// editor is set for a binary format, in place of the text.
+	editor format.Editor
 	// reopen gives the stored bytes again.
 	reopen func() (io.ReadCloser, error)
 }
@@ -96,7 +100,9 @@ func load(name string, open func() (io.ReadCloser, error)) (*File, error) {
 	f.compression, f.name = tree.CompressionOf(name)
 	payload := tree.Payload(stored, f.compression, tree.Limits{})
 	defer payload.Close()
-	if err := f.readHead(payload); err != nil {
+	if err := f.readHead(payload); errors.Is(err, ErrBinary) || (err == nil && isBinaryFormat(f.head)) {
+		return loadBinary(name, open)
+	} else if err != nil {
 		return nil, err
 	}
 	var rest io.Reader
@@ -136,6 +142,12 @@ func (f *File) readHead(payload io.Reader) (err error) {
 		return ErrPointer
 	}
 	return nil
+}
+
+// isBinaryFormat knows a file such as a short array, whose header may make it look like text.
+func isBinaryFormat(head []byte) bool {
+	found := all.Recognize(head)
+	return found != nil && found.Edit != nil && bytes.IndexByte(head, 0) >= 0
 }
 
 func isBinary(payload, text []byte) bool {

@@ -12,6 +12,9 @@ const stretchBytes = 32 << 10
 // value moves a share of many rows, such as an accuracy, or their median.
 func (f *File) stretches() (changes []Change) {
 	const fewest, factor, mostGroups = 4, 8, 50
+	if f.editor != nil {
+		return nil
+	}
 	values := f.values
 	if len(f.head) > stretchBytes {
 		// The draw has gaps, so the start is read again. Its last line may be cut.
