@@ -1,0 +1,204 @@
+package solve
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/BurntSushi/toml"
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/recheck/recheck/internal/env/lockfile"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/redact"
+)
+
+// readDeclarations reads the files that declare packages. Those that are more exact come first, and win.
+func (s *survey) readDeclarations() error {
+	readers := []struct {
+		name string
+		read func(file, text string) error
+	}{
+		{"environment.yml", s.readEnvironment}, {"environment.yaml", s.readEnvironment}, {"renv.lock", s.readRenv},
+		{"runtime.txt", s.readRuntime}, {"requirements.txt", s.readRequirements}, {"pyproject.toml", s.readPyproject},
+		{"DESCRIPTION", s.readDescription}, {"install.R", s.readInstallR},
+	}
+	for _, reader := range readers {
+		for _, folder := range []string{".", "binder", ".binder"} {
+			if err := s.readFile(path.Join(folder, reader.name), reader.read); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) readFile(file string, read func(file, text string) error) error {
+	text, err := s.text(file)
+	if errors.Is(err, fs.ErrNotExist) || slices.Contains(s.read, file) {
+		return nil
+	}
+	s.read = append(s.read, file)
+	if err == nil {
+		err = read(file, text)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+	return nil
+}
+
+func (s *survey) readEnvironment(file, text string) error {
+	var environment struct{ Dependencies []yaml.Node }
+	if err := yaml.Unmarshal([]byte(text), &environment); err != nil {
+		return err
+	}
+	for _, node := range environment.Dependencies {
+		if node.Kind == yaml.ScalarNode {
+			s.addConda(node.Value, file+": "+node.Value, false)
+			isR := strings.HasPrefix(node.Value, "r-") || strings.Contains(node.Value, "::r-")
+			s.declaresR, s.declaresPython = s.declaresR || isR, s.declaresPython || !isR
+			continue
+		}
+		var nested struct{ Pip []string }
+		if err := node.Decode(&nested); err != nil {
+			return err
+		}
+		if err := s.readRequirements(file, strings.Join(nested.Pip, "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	included     = lazyregexp.New(`^(?:-r|--requirement)[=\s]*(?:file:)?(\S+)`)
+	ownProject   = lazyregexp.New(`^((-e|--editable)[=\s]*)?\./?(\[.*\])?$`)
+	solverOption = lazyregexp.New(`^(-[icf]|--[^e]|--extra)`)
+)
+
+func (s *survey) readRequirements(file, text string) error {
+	for _, line := range lockfile.RequirementLines(text) {
+		if other := included().FindStringSubmatch(line); other != nil {
+			name := path.Join(path.Dir(file), other[1])
+			if err := s.readFile(name, s.readRequirements); err != nil {
+				return err
+			}
+			if !slices.Contains(s.read, name) {
+				s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (the repository has no such file)")
+			}
+		} else if !ownProject().MatchString(line) && !solverOption().MatchString(line) {
+			s.addPython(line, file)
+		}
+	}
+	return nil
+}
+
+func (s *survey) readPyproject(file, text string) error {
+	var project struct {
+		Project struct {
+			Dependencies   []string
+			RequiresPython string `toml:"requires-python"`
+		}
+		// Poetry gives a version as text, or in a table.
+		Tool struct {
+			Poetry struct{ Dependencies map[string]toml.Primitive }
+		}
+	}
+	meta, err := toml.Decode(text, &project)
+	if err != nil {
+		return err
+	}
+	if version := project.Project.RequiresPython; version != "" {
+		s.addConda("python "+version, file+": requires-python "+version, false)
+	}
+	for _, spec := range project.Project.Dependencies {
+		s.addPython(spec, file)
+	}
+	poetry := project.Tool.Poetry.Dependencies
+	for _, name := range slices.Sorted(maps.Keys(poetry)) {
+		var table struct{ Version string }
+		if meta.PrimitiveDecode(poetry[name], &table.Version) != nil {
+			_ = meta.PrimitiveDecode(poetry[name], &table) // any other form gives no version
+		}
+		s.addPython(name+poetryVersion(table.Version), file)
+	}
+	return nil
+}
+
+// poetryVersion keeps the lower bound of ^ and ~, since the date supplies the upper one.
+func poetryVersion(version string) string {
+	switch {
+	case version == "" || version == "*" || strings.Contains(version, "|"):
+		return ""
+	case version[0] == '^' || version[0] == '~' && !strings.HasPrefix(version, "~="):
+		return ">=" + version[1:]
+	case unicode.IsDigit(rune(version[0])):
+		return "==" + version
+	}
+	return version
+}
+
+var runtimeLine = lazyregexp.New(`^(?i)(python|r)-(\d+\.\d+)`)
+
+func (s *survey) readRuntime(file, text string) error {
+	if parts := runtimeLine().FindStringSubmatch(strings.TrimSpace(text)); parts != nil {
+		name := map[string]string{"python": "python", "r": "r-base"}[strings.ToLower(parts[1])]
+		s.addConda(name+"="+parts[2], file+": "+parts[0], false)
+	}
+	return nil
+}
+
+func (s *survey) readRenv(file, text string) error {
+	var lock struct {
+		R        struct{ Version string }
+		Packages map[string]struct{ Version string }
+	}
+	if err := json.Unmarshal([]byte(text), &lock); err != nil {
+		return err
+	}
+	s.declaresR = true
+	s.add(want{names: []string{"r-base"}, version: series(lock.R.Version), origin: file + ": R " + lock.R.Version})
+	for _, name := range slices.Sorted(maps.Keys(lock.Packages)) {
+		version := lock.Packages[name].Version
+		s.addR(name, strings.TrimSuffix("=="+version, "=="), file+": "+name+" "+version, false)
+	}
+	return nil
+}
+
+var (
+	dependencyField = lazyregexp.New(`(?m)^(?:Depends|Imports|LinkingTo):(.*(?:\n[ \t].*)*)`)
+	rDependency     = lazyregexp.New(`([A-Za-z][\w.]*)\s*(?:\(\s*([<>=]+)\s*([\d.-]+)\s*\))?`)
+)
+
+func (s *survey) readDescription(file, text string) error {
+	for _, field := range dependencyField().FindAllStringSubmatch(text, -1) {
+		for _, parts := range rDependency().FindAllStringSubmatch(field[1], -1) {
+			origin := file + ": " + strings.Join(strings.Fields(parts[0]), " ")
+			if parts[1] == "R" {
+				s.add(want{names: []string{"r-base"}, version: parts[2] + parts[3], origin: origin})
+			} else {
+				s.declaresR = true
+				s.addR(parts[1], parts[2]+parts[3], origin, false)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) readInstallR(file, text string) error {
+	for _, name := range rPackages(text) {
+		s.declaresR = true
+		s.addR(name, "", file+": "+name, false)
+	}
+	for _, call := range installsElsewhere().FindAllString(rComment().ReplaceAllString(text, ""), -1) {
+		s.unmapped = append(s.unmapped, file+": "+call+" (it is not a package of CRAN)")
+	}
+	return nil
+}

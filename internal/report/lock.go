@@ -1,0 +1,31 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/recheck/recheck/internal/env/solve"
+	"github.com/recheck/recheck/internal/text/plural"
+)
+
+// Locked prints what is in a new lock, and what had to be guessed. asked is the day that was asked for.
+func Locked(w io.Writer, style Style, path string, asked time.Time, s *solve.Solution) {
+	b := &block{style: style}
+	about := fmt.Sprintf("%s as of %s", plural.Count(s.Packages, "package"), s.AsOf.Format(time.DateOnly))
+	fmt.Fprintf(b, "%s  %s  %s\n", style.Good("LOCKED"), Line(path), style.Faint(about))
+	b.field("read", strings.Join(s.Read, ", "))
+	b.field("has", strings.Join(s.Versions, ", "))
+	for _, guess := range s.Guessed {
+		b.field("guessed", guess)
+	}
+	for _, unmapped := range s.Unmapped {
+		b.labelled(style.Caution("not mapped:"), unmapped)
+	}
+	if s.Later {
+		b.notes([]string{fmt.Sprintf("%s has no solution, so this is the nearest later day that has one", asked.UTC().Format(time.DateOnly))})
+	}
+	b.labelled(style.Strong("next:"), fmt.Sprintf(`commit it, and name it in a manifest: "environment": {"lock": %q}`, path))
+	_, _ = b.WriteTo(w)
+}
