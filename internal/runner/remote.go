@@ -172,6 +172,9 @@ func (o *Origin) load(path string) (*Claim, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.HasPrefix(c.Repository, "file:") {
+		return nil, fmt.Errorf("%s: repository: %q is on this machine, which a manifest from a URL may not name", c.Path, c.Repository)
+	}
 	c.Clone, c.Origin = o.clone, o
 	return c, nil
 }
