@@ -55,6 +55,7 @@ func (p *Publication) HTML(w io.Writer) error {
 		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
 		"environment": Environment,
 		"step":        func(name string, step *runner.Step) stepView { return stepView{step, name} },
+		"figures":     newGallery().figures, "image": imageSource,
 	}).ParseFS(pageFiles, "page/*")
 	if err != nil {
 		return err
