@@ -65,6 +65,7 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 		newSlurmJobCommand(),
 		newCompareCommand(console),
 		newDraftCommand(console),
+		newLockCommand(console),
 		newCacheCommand(console),
 		newVerifyCommand(console),
 		newVersionCommand(console),

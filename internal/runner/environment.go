@@ -5,6 +5,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/env"
+	"github.com/recheck/recheck/internal/env/image"
 	"github.com/recheck/recheck/internal/env/locked"
 	"github.com/recheck/recheck/internal/env/machine"
 	"github.com/recheck/recheck/internal/files/claimpath"
@@ -16,6 +17,9 @@ func (r *Runner) providerFor(c *Claim) env.Provider {
 	usesPython := c.uses(claimpath.Python)
 	if c.Environment.Lock != "" {
 		return &locked.Provider{Claim: c.Manifest, Python: r.Python, UsesPython: usesPython}
+	}
+	if c.Environment.Image != "" {
+		return &image.Provider{Claim: c.Manifest, UsesPython: usesPython}
 	}
 	return &machine.Provider{
 		Claim: c.Manifest, Clone: c.Clone, Python: r.Python,

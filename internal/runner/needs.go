@@ -20,9 +20,6 @@ func checkNeeds(ctx context.Context, c *Claim, provider env.Provider, ignore boo
 	if needed := c.Needs.OS; len(needed) > 0 && !slices.Contains(needed, thisOS()) {
 		missing = append(missing, fmt.Sprintf("os %s (this is %s)", strings.Join(needed, " or "), thisOS()))
 	}
-	if c.Environment.Image != "" || c.LFS {
-		return nil, obstacle.New("this build cannot provide environment.image or lfs", "")
-	}
 	notes, err = reportMissing(append(missing, provider.Missing(ctx)...), ignore)
 	return notes, cmp.Or(err, ctx.Err())
 }

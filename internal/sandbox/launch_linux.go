@@ -47,6 +47,13 @@ func (s *Sandbox) launch(ctx context.Context, c process.Command, rules proxy.Rul
 		perKind.add(readable, "/etc/resolv.conf")
 	}
 	inside.Rules = settle(slices.Concat(s.view.rules, layers, perKind.rules))
+	if image := s.plan.Tools.Root; image != "" {
+		grafts, err := graft(image, inside.Rules)
+		if err != nil {
+			return process.Outcome{}, fmt.Errorf("%s%w", buildFailure, err)
+		}
+		inside.Rules = append(grafts, inside.Rules...)
+	}
 	c.Env = slices.Concat(c.Env, proxyVariables(inside.ProxyPort))
 
 	outcome, err := inside.run(ctx, c, &watcher{rules: rules, server: server, proxyPort: inside.ProxyPort})

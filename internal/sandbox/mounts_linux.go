@@ -92,6 +92,8 @@ func (r rule) mount() (scaffold bool, err error) {
 		return false, bind(hostRoot+r.Path, r.Path, limits)
 	case private:
 		return false, bind(hostRoot+r.Source, r.Path, limits)
+	case grafted:
+		return false, bind(hostRoot+r.Source, r.Path, limits|unix.MS_RDONLY)
 	case layered:
 		return false, mountNew("overlay", r.Path, limits, r.Source)
 	}

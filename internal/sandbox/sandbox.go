@@ -28,6 +28,8 @@ type Grants struct {
 
 // Tools are what an environment adds to the system's own programs.
 type Tools struct {
+	// Root, if not empty, is a resolved folder that takes the place of the system's. It needs Namespaces.
+	Root string
 	// Read lists the files and folders that the programs need.
 	Read []string
 	// Built lists folders that recheck made for the programs. They are readable even in a hidden folder.
@@ -83,7 +85,13 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 			return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
 		}
 	}
-	s.view = systemView()
+	if plan.Tools.Root == "" {
+		s.view = systemView()
+	} else if plan.Mechanism.Kind == Namespaces {
+		s.view = imageView()
+	} else {
+		return nil, errors.New("only a sandbox of namespaces can have another root")
+	}
 	s.view.addTools(plan.Tools, plan.Hidden)
 	s.view.add(hidden, plan.Hidden...)
 	s.view.add(hidden, secrets(plan.Env)...)
@@ -145,7 +153,7 @@ func (s *Sandbox) temp() string { return filepath.Join(s.plan.State, "tmp") }
 // placeAccountHome serves programs that take the home folder from the account and not from HOME, as Java does.
 // The folder is not the private home itself, since it also holds the places where toolchains are mounted.
 func (s *Sandbox) placeAccountHome() error {
-	if s.plan.Mechanism.Kind != Namespaces {
+	if s.plan.Mechanism.Kind != Namespaces || s.plan.Tools.Root != "" { // An image may keep its tools in /root.
 		return nil
 	}
 	path, _, ok := resolve(accountHome())

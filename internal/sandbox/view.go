@@ -20,6 +20,7 @@ const (
 	private                // another folder, writable, in this place
 	layered                // the host's files, with writes going elsewhere
 	writable               // the host's files
+	grafted                // a part of an image, read-only, in this place
 )
 
 // A rule has exported fields because it travels to the supervisor.
@@ -27,7 +28,7 @@ type rule struct {
 	Access access
 	// Path has no symlink in it, except as the last part of a linked rule.
 	Path string
-	// Source is the target of a link, the folder of a private rule, or an overlay's mount options.
+	// Source is the target of a link, the files of a private or grafted rule, or an overlay's mount options.
 	Source string
 }
 

@@ -60,6 +60,8 @@ type pinner struct {
 	// cloneHolds says that the clone is one of the manifest's repository.
 	cloneHolds bool
 	result     *Result
+	// image is environment.image with a digest, if the manifest has only a tag.
+	image string
 }
 
 // Pin rewrites a manifest, if the new one passes its checks. An error that is a *runner.PinsError
@@ -105,6 +107,10 @@ func (p *pinner) claim(saved []byte) (*runner.Claim, error) {
 
 func (p *pinner) rewrite(ctx context.Context) ([]byte, error) {
 	commit, err := p.chooseCommit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	p.image, err = p.resolveImage(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -212,6 +218,11 @@ func (p *pinner) edit(commit string, digest func(digestField) (string, error)) (
 	if old := p.doc.Root().Get("commit").Text(); !strings.EqualFold(old, commit) {
 		e.set(p.doc.Root(), "commit", commit, "repository")
 		changes = append(changes, Change{Key: "commit", Old: old, New: commit})
+	}
+	if p.image != "" {
+		environment := p.doc.Root().Get("environment")
+		e.set(environment, "image", p.image, "image")
+		changes = append(changes, Change{Key: "image", Old: environment.Get("image").Text(), New: p.image})
 	}
 	var problems []error
 	for _, field := range p.digestFields() {
