@@ -5,6 +5,7 @@ import (
 
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/sandbox/process"
 )
 
 // runnerOptions are the flags of every command that runs a claim's steps.
@@ -25,6 +26,9 @@ func (o *runnerOptions) register(cmd *cobra.Command) {
 func (o runnerOptions) newRunner() (_ *runner.Runner, err error) {
 	o.Sandbox, err = o.sandbox.choice()
 	if err != nil {
+		return nil, err
+	}
+	if err := process.CheckRoom(); err != nil {
 		return nil, err
 	}
 	store, err := openCache()
