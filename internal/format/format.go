@@ -60,6 +60,9 @@ type Format struct {
 	// Column, if set, lets rules name the columns of a view that has the shape Values. It returns the path that
 	// selects each cell of the columns with a name. A table that a wildcard leads to may lack the column.
 	Column func(name string) selector.Path
+	// Labels are the keys of a view that describe its data, such as "shape". They are compared
+	// like any other, but a report does not count them among the file's values.
+	Labels []string
 	// AnyLineEnd says that CRLF equals LF in a Text.
 	AnyLineEnd bool
 	// Container is the kind of an Archive.

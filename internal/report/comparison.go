@@ -23,6 +23,7 @@ type ComparisonText struct {
 func (t ComparisonText) Write(w io.Writer, result *compare.Report) error {
 	p := &comparisonPage{ComparisonText: t, result: result}
 	p.verdict()
+	p.counts()
 	p.findings()
 	p.classes()
 	p.controls()

@@ -40,7 +40,9 @@ type comparisonView struct {
 	Legend  []legendEntry
 	Squares shortList[compare.Member]
 	// Changed are the members that are not identical, the furthest first.
-	Changed      shortList[compare.Member]
+	Changed shortList[compare.Member]
+	// Counted are the members whose differing values were counted.
+	Counted      shortList[countView]
 	Causes       shortList[findingView]
 	Consequences shortList[compare.Finding]
 	Allowances   shortList[compare.Allowance]
@@ -68,6 +70,7 @@ func viewComparison(r *compare.Report) *comparisonView {
 	}
 	v := &comparisonView{Report: r, Summary: verdictText(r), Allowances: shorten(r.Allowed, pageRows), Left: shorten(r.Uncompared, pageRows)}
 	v.addMembers()
+	v.Counted = shorten(countsOf(r), pageRows)
 	v.addFindings()
 	if r.Controls != nil {
 		byOutcome := map[bool][]compare.Control{}

@@ -48,7 +48,7 @@ func (c *comparison) run(ctx context.Context, names []string) (*Report, error) {
 	if err := c.each(ctx, c.readPair); err != nil {
 		return nil, err
 	}
-	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkPixels, checkContent} {
+	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkTolerances, checkPixels, checkContent} {
 		if err := check(ctx, c); err != nil {
 			return nil, err
 		}

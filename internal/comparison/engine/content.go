@@ -28,6 +28,9 @@ func checkContent(ctx context.Context, c *comparison) error {
 		if i < maxExplained && (c.thorough || p.isSmall()) {
 			found = c.explainOtherwise(ctx, p, c.reword(ctx, p, c.explain(ctx, p)))
 		}
+		if c.thorough {
+			c.count(ctx, p)
+		}
 		if len(found) == 0 {
 			c.raise(Finding{Kind: KindContent, File: p.name, Message: "the contents differ", Reference: unlocated, Candidate: unlocated})
 		}
@@ -54,8 +57,8 @@ func (p *pair) isSmall() bool {
 // explain may find nothing, as when there is no room for a temporary file. The
 // digests have shown that the members differ, so that does not touch the verdict.
 func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
-	found, more, _ := normal.Explain(ctx,
-		c.job(reference, p, p.files[reference].source()), c.job(candidate, p, p.files[candidate].source()))
+	jobs := c.jobs(p)
+	found, more, _ := normal.Explain(ctx, jobs[reference], jobs[candidate])
 	c.omit(more)
 	return found
 }

@@ -36,7 +36,7 @@ func (c *comparison) explainOtherwise(ctx context.Context, p *pair, found []norm
 		case report.Verdict == Match:
 			found[0].Message = fmt.Sprintf("the bytes differ, but as `%s` the %s are equal; %s", f.Name, contentsOf(f), found[0].Message)
 		case f.Where != nil || f.Shape == format.Values && bytes.IndexByte(head, 0) >= 0:
-			p.explainedAs, p.pixels = f, as.pixels
+			p.explainedAs, p.pixels, p.tally = f, as.pixels, as.tally
 			found = found[:0]
 			for _, inner := range report.Findings {
 				found = append(found, normal.Difference{

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/comparison/normal"
 	"github.com/recheck/recheck/internal/format"
 )
@@ -28,8 +29,8 @@ type pair struct {
 	pixels  pixelCount
 	// explainedAs is the format that worded its findings, if that is not its own.
 	explainedAs *format.Format
-	// deviations holds the largest deviation of each rule with a tolerance.
-	deviations map[*normal.Rule]string
+	// tally is set once its values have been paired.
+	tally *measure.Tally
 }
 
 // comparable reports whether both sides were read, and are each valid so far.

@@ -52,6 +52,12 @@ func (pl *planner) member(name string) (*member, error) {
 	m := &member{name, normal.Plan{Format: all.Named(declared)}}
 	for _, i := range slices.Compact(indices) {
 		switch rule := pl.rules[i]; {
+		case rule.IsEvery() && !slices.Contains(rule.Place.File, name):
+			// A glob may cover files that hold no numbers.
+			m.plan.Globbed = true
+			if !m.isArchive() && !m.isUnread() {
+				m.plan.Rules = append(m.plan.Rules, rule)
+			}
 		case rule.Vary == nil || rule.Vary.As != policy.Pixels:
 			m.plan.Rules = append(m.plan.Rules, rule)
 		case m.plan.Pixels != nil:

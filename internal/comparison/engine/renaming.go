@@ -50,7 +50,7 @@ func checkRenamings(ctx context.Context, c *comparison) error {
 			if rule.Vary == nil || !rule.Vary.Consistent {
 				continue
 			}
-			err := eachPartner(c, p, i, func(a, b normal.Value) (Kind, string) {
+			err := eachPartner(ctx, c, p, i, func(a, b normal.Value) (Kind, string) {
 				return KindRenaming, names.join(rule.Vary, [2]string{string(a.Text), string(b.Text)})
 			})
 			if err != nil {

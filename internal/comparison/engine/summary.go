@@ -81,7 +81,7 @@ func (r *Report) shorten() {
 }
 
 func (r *Report) addMember(p *pair) {
-	r.Members = append(r.Members, Member{File: p.name, Class: p.class()})
+	r.Members = append(r.Members, p.summary())
 	if p.isUnread() {
 		r.Uncompared = append(r.Uncompared, Uncompared{File: p.name, Reason: "present"})
 	}
@@ -90,7 +90,7 @@ func (r *Report) addMember(p *pair) {
 		return
 	}
 	for i, rule := range p.plan.Rules {
-		allowance := Allowance{Rule: rule.Name, File: p.name, At: rule.Where(), Values: result.Tallies[i].Masked, Deviation: p.deviations[rule]}
+		allowance := Allowance{Rule: rule.Name, File: p.name, At: rule.Where(), Values: result.Tallies[i].Masked, Deviation: p.deviation(i)}
 		allowance.As, allowance.Why = allows(rule)
 		if rule.Role != nil {
 			allowance.Values = result.Tallies[i].Selected * len(rule.Role.Keys)
@@ -150,7 +150,7 @@ func (p *pair) class() Class {
 		return Different
 	}
 	switch a, b := p.results[reference], p.results[candidate]; {
-	case a.Traces.Varied != b.Traces.Varied || p.pixels.varied():
+	case a.Traces.Varied != b.Traces.Varied || p.pixels.varied() || p.numbersVary():
 		return Varied
 	case a.Traces.Relocated != b.Traces.Relocated:
 		return Relocated

@@ -1,94 +1,91 @@
 package engine
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 
+	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/comparison/normal"
-	"github.com/recheck/recheck/internal/format"
-	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/policy"
 )
 
-// checkPartners holds masked values against their partners on the other side:
-// numbers with a tolerance, paddings and consistent tokens.
-//
-// Equal normal forms have their masks at the same paths, and values are logged in
-// an order that no layout changes, so the two logs run side by side. Where the forms
-// differ the member fails anyway, so its values are paired only until their positions part.
-func checkPartners(ctx context.Context, c *comparison) error {
-	err := c.each(ctx, func(_ context.Context, _ *worker, p *pair) error {
-		for i, rule := range p.plan.Rules {
-			if p.comparable() && rule.Paired() && !rule.Vary.Consistent {
-				if err := checkValues(c, p, i); err != nil {
-					return err
-				}
+// checkTolerances holds each number under a tolerance against its partner on the other side.
+func checkTolerances(ctx context.Context, c *comparison) error {
+	return c.each(ctx, func(ctx context.Context, _ *worker, p *pair) error {
+		if !p.comparable() || !p.plan.HasTolerance() {
+			return nil
+		}
+		if p.tally == nil && p.results[reference] != p.results[candidate] && p.hasTolerated() {
+			if err := c.measure(ctx, p); err != nil {
+				return fmt.Errorf("%s: %w", p.name, c.nameLimit(err))
 			}
 		}
+		if p.tally != nil {
+			c.raiseFailures(p)
+		}
 		return nil
 	})
-	if err != nil {
+}
+
+// hasTolerated reports whether any number of the reference is masked by a tolerance.
+func (p *pair) hasTolerated() bool {
+	for i, rule := range p.plan.Rules {
+		if rule.Tolerance != nil && p.results[reference].Tallies[i].Masked > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// measure pairs a member's values. If the normal forms are equal, the verdict rests
+// on that, and so each number that they mask must have been held to its tolerance.
+func (c *comparison) measure(ctx context.Context, p *pair) error {
+	jobs := c.jobs(p)
+	tally, err := normal.Measure(ctx, jobs[reference], jobs[candidate], p.equal())
+	switch {
+	case err != nil && p.equal():
 		return err
+	case err != nil:
+		return ctx.Err() // The member differs anyway.
 	}
-	return checkRenamings(ctx, c)
+	for i, rule := range p.plan.Rules {
+		if masked := p.results[reference].Tallies[i].Masked; rule.Tolerance != nil && p.equal() && tally.Rules[i].Pairs != masked {
+			return fmt.Errorf("only %d of the %d numbers of %s were paired; did the file change while it was being read?", tally.Rules[i].Pairs, masked, rule.Name)
+		}
+	}
+	p.tally = tally
+	return nil
 }
 
-// eachPartner calls check for the values of a rule, and raises what it returns.
-func eachPartner(c *comparison, p *pair, i int, check func(a, b normal.Value) (Kind, string)) error {
-	a, b := p.results[reference].Tallies[i].Log.Reader(), p.results[candidate].Tallies[i].Log.Reader()
-	equal := p.equal()
-	if p.results[reference] == p.results[candidate] && !p.plan.Rules[i].Vary.Consistent {
-		return nil
+// count pairs the values of a member that differs, only for the report.
+func (c *comparison) count(ctx context.Context, p *pair) {
+	if p.tally == nil && p.pixels.pixels == 0 {
+		_ = c.measure(ctx, p) // Without it, the report has no counts.
 	}
-	for raised := 0; a.Next() && b.Next() && (equal || p.plan.Format.Shape == format.Values && a.Beside(b)); {
-		kind, problem := check(a.Value, b.Value)
-		if problem == "" {
-			continue
-		}
-		p.differs, raised = true, raised+1
-		if raised > maxPerRule {
-			c.omit(1)
-			continue
-		}
-		f := findingAt(kind, p.name, p.plan.Rules[i], a.Position())
-		f.Message, f.Reference, f.Candidate = problem, show(a.Value), show(b.Value)
-		c.raise(f)
-	}
-	return cmp.Or(a.Err(), b.Err())
 }
 
-// show leaves the quotes off a number in text.
-func show(v normal.Value) string {
-	if _, isNumber := v.Number(); isNumber {
-		return normal.Shorten(string(v.Text), 0)
-	}
-	return v.String()
+func (c *comparison) jobs(p *pair) [2]normal.Job {
+	return [2]normal.Job{c.job(reference, p, p.files[reference].source()), c.job(candidate, p, p.files[candidate].source())}
 }
 
-func checkValues(c *comparison, p *pair, i int) error {
-	rule := p.plan.Rules[i]
-	if rule.Tolerance == nil {
-		return eachPartner(c, p, i, checkPadding)
-	}
-	var largest decimal.Deviation
-	err := eachPartner(c, p, i, func(a, b normal.Value) (Kind, string) {
-		before, _ := a.Number()
-		after, _ := b.Number()
-		largest.Add(before, after)
-		if rule.Tolerance.Admits(before, after) {
-			return "", ""
+func (c *comparison) raiseFailures(p *pair) {
+	for i, rule := range p.plan.Rules {
+		held := &p.tally.Rules[i]
+		for _, failure := range held.Failures {
+			f := findingAt(KindTolerance, p.name, rule, normal.Position{At: failure.Selector(), Line: failure.Line})
+			f.Reference, f.Candidate = normal.Shorten(failure.Written(reference), 0), normal.Shorten(failure.Written(candidate), 0)
+			f.Message = fmt.Sprintf("the numbers are %s apart, which is beyond the tolerance (%s)", failure.Deviation(), describeTolerance(rule.Vary))
+			if failure.Integers {
+				f.Kind, f.Message = KindContent, "the integers differ, and every gives two integers no tolerance"
+			}
+			f.Message = labelled(placeIn(p.plan.Format, f.At), f.Message)
+			p.differs = true
+			c.raise(f)
 		}
-		var deviation decimal.Deviation
-		deviation.Add(before, after)
-		return KindTolerance, fmt.Sprintf("the numbers are %s apart, which is beyond the tolerance (%s)", &deviation, describeTolerance(rule.Vary))
-	})
-	if p.deviations == nil {
-		p.deviations = map[*normal.Rule]string{}
+		c.omit(held.Failed - len(held.Failures))
 	}
-	p.deviations[rule] = largest.String()
-	return err
 }
 
 func describeTolerance(v *policy.Vary) string {
@@ -101,9 +98,52 @@ func describeTolerance(v *policy.Vary) string {
 	return fmt.Sprintf("abs %s, rel %s", v.Abs, v.Rel)
 }
 
-func checkPadding(a, b normal.Value) (Kind, string) {
-	if len(a.Text) == 0 || len(b.Text) == 0 || bytes.Equal(normal.PaddingOf(a.Text), normal.PaddingOf(b.Text)) {
-		return "", ""
+// deviation returns the largest distance under the rule at an index, if that is a tolerance.
+func (p *pair) deviation(i int) string {
+	switch {
+	case p.plan.Rules[i].Tolerance == nil || !p.comparable():
+		return ""
+	case p.tally == nil || p.tally.Rules[i].Widest.Distance == 0:
+		return "0"
 	}
-	return KindContent, "the padding repeats another character"
+	return p.tally.Rules[i].Widest.Deviation()
+}
+
+func (p *pair) numbersVary() bool {
+	return p.tally != nil && slices.ContainsFunc(p.tally.Rules, func(r measure.Rule) bool { return r.Widest.Distance > 0 })
+}
+
+// summary gives a member's class and, if it differs, its counts.
+func (p *pair) summary() Member {
+	m := Member{File: p.name, Class: p.class()}
+	switch t := p.tally; {
+	case m.Class != Different:
+	case p.pixels.differing > 0:
+		m.Values, m.Differing = p.pixels.pixels, p.pixels.differing
+	case t != nil && t.Differing > 0 && p.comparable():
+		m.Values, m.Differing, m.MaxAbs, m.MaxRel = t.Values, t.Differing, rounded(t.MaxAbs), rounded(t.MaxRel)
+		m.Largest = deviationOf(&t.Largest)
+	}
+	return m
+}
+
+func deviationOf(pair *measure.Pair) *Deviation {
+	if pair.Distance == 0 {
+		return nil
+	}
+	d := &Deviation{
+		At: pair.Place.String(), Line: pair.Line, Abs: rounded(pair.Distance),
+		Reference: normal.Shorten(pair.Written(reference), 0), Candidate: normal.Shorten(pair.Written(candidate), 0),
+	}
+	if pair.Size > 0 {
+		d.Rel = new(rounded(pair.Distance / pair.Size))
+	}
+	return d
+}
+
+// rounded keeps the digits of a distance that are sure, and keeps it finite, as JSON needs.
+func rounded(f float64) float64 {
+	const largest = 1e308
+	f, _ = strconv.ParseFloat(strconv.FormatFloat(min(f, largest), 'e', 11, 64), 64)
+	return f
 }

@@ -17,8 +17,15 @@ type applier struct {
 	// quiet appliers only write the normal form, for Explain.
 	quiet  bool
 	claims map[claimKey]int
+	// every is the index of the every rule, or none. findsNumbers is set if there is one, and for Measure.
+	every        int
+	findsNumbers bool
+	// measuring appliers also give each record its units.
+	measuring bool
 	// wide is set for lines that look like UTF-16.
 	wide bool
+	// binary is set for a member of the shape Text in which no numbers are looked for.
+	binary bool
 
 	// path, or line and column, say where the value at hand stands.
 	path   selector.Path
@@ -63,9 +70,14 @@ func (a *applier) checkTallies() {
 		}
 		wholeFile := rule.Where() == ""
 		switch {
+		case rule.IsEvery() && tally.Selected == 0 && (a.Globbed || rule.Place.Optional):
+		case rule.IsEvery() && tally.Selected == 0 && a.binary:
+			add(Place, "every selects nothing: the file is not UTF-8 text; give it its format in \"formats\"")
+		case rule.IsEvery() && tally.Selected == 0:
+			add(Place, "every selects nothing: the file holds no number that is left to it")
 		case rule.varies(policy.Root) && tally.Masked == 0 && (tally.Selected > 0 || wholeFile):
 			add(Vary, "the root %q does not occur here; its path must be the folder that this side ran in", rule.Vary.Root)
-		case tally.Selected == 0 && rule.hasColumn():
+		case tally.Selected == 0 && rule.hasColumn() && a.Format.Shape == format.Table:
 			add(Place, "%s selects nothing%s", rule.describe(), a.top.whyNot(rule.At))
 		case tally.Selected == 0 && a.wide:
 			add(Place, "%s selects nothing: the file is UTF-16, and patterns apply to UTF-8", rule.describe())
@@ -88,7 +100,7 @@ func (r *Rule) describe() string {
 	switch {
 	case r.pattern != nil && where != "":
 		return fmt.Sprintf("the pattern %s in %s", r.Place.Match, where)
-	case r.pattern != nil:
+	case r.Place.Match != "":
 		return "the pattern " + r.Place.Match
 	case where == "":
 		return "the rule"

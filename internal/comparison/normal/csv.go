@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/format/table"
+	"github.com/recheck/recheck/internal/rule/numeral"
 	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/policy"
 )
@@ -20,8 +21,13 @@ type rowReader struct {
 	// rulesAt lists the rules of each column of the header, as indices into the plan.
 	rulesAt   [][]int
 	lineMasks []mask
+	lineFixed []numeral.Span
 	ends      []int
-	record    record
+	// headerless is set if no rule names a column, and every applies: the first row may be data.
+	headerless bool
+	// names is the header, if it does name the columns.
+	names  []string
+	record record
 	// asText is set for a row that is compared as it is written. columnMasks
 	// then holds the masks of its columns, by their offsets in the row.
 	asText      bool
@@ -50,6 +56,10 @@ func (r *reader) rows() (next func() (*record, error), err error) {
 		t.by = rule.Unordered.By
 	}
 	t.table = table.NewReader(r.view, append(columns, t.by...), r.Line)
+	t.headerless = r.every != none && len(columns)+len(t.by) == 0
+	if t.headerless {
+		t.table = table.NewHeaderless(r.view, r.Line)
+	}
 	return t.next, nil
 }
 
@@ -66,17 +76,18 @@ func (t *rowReader) next() (*record, error) {
 	}
 	t.top.see(row, t.table.Header)
 	rec := &t.record
-	*rec = record{line: row.Line, text: row.Raw, fixed: row.Part != table.Body, form: rec.form[:0], cellForms: rec.cellForms[:0]}
+	*rec = record{line: row.Line, text: row.Raw, form: rec.form[:0], cellForms: rec.cellForms[:0], units: rec.units[:0]}
 	t.line = row.Line
-	if !rec.fixed && t.unorderedRule() != nil {
-		t.loose = 1
-	}
+	t.startRecord(rec, row.Part == table.Body && t.frees(row.Raw))
 	if err := t.maskLines(row); err != nil {
 		return nil, err
 	}
 	t.asText, t.columnMasks = row.Part == table.Preamble || !t.masksFitCells(row), t.columnMasks[:0]
 	if row.Part == table.Header {
 		t.checkHeader()
+		if !t.headerless || table.NamesColumns(t.table.Header) {
+			t.names = t.table.Header
+		}
 	}
 	if row.Part == table.Body {
 		t.prepareRow(row)
@@ -85,16 +96,29 @@ func (t *rowReader) next() (*record, error) {
 		return nil, err
 	}
 	if t.asText {
-		masks, err := t.joinMasks(t.columnMasks, t.lineMasks)
-		rec.form, rec.cells = appendMasked(append(rec.form[:0], rowAsText, t.table.Delimiter), row.Raw, masks), nil
-		return rec, err
+		return rec, t.writeAsText(row)
 	}
 	return rec, nil
 }
 
+func (t *rowReader) writeAsText(row *table.Row) error {
+	masks, err := t.joinMasks(t.columnMasks, t.lineMasks)
+	if err != nil {
+		return err
+	}
+	t.masks, t.fixed = append(t.masks[:0], masks...), append(t.fixed[:0], t.lineFixed...)
+	t.maskNumbers(Value{Text: row.Raw})
+	rec := &t.record
+	rec.form, rec.cells = appendMasked(append(rec.form[:0], rowAsText, t.table.Delimiter), row.Raw, t.masks), nil
+	if t.measuring {
+		rec.addUnit(row.Raw, t.masks).label = row.Part != table.Body
+	}
+	return nil
+}
+
 // maskLines applies the rules for lines to each line of a row.
 func (t *rowReader) maskLines(row *table.Row) error {
-	t.lineMasks = t.lineMasks[:0]
+	t.lineMasks, t.lineFixed = t.lineMasks[:0], t.lineFixed[:0]
 	for offset := 0; offset <= len(row.Raw); {
 		line, _, _ := bytes.Cut(row.Raw[offset:], []byte("\n"))
 		if err := t.maskLine(bytes.TrimSuffix(line, []byte("\r")), t.table.Delimiter == ';'); err != nil {
@@ -104,6 +128,8 @@ func (t *rowReader) maskLines(row *table.Row) error {
 			m.start, m.end = m.start+offset, m.end+offset
 			t.lineMasks = append(t.lineMasks, m)
 		}
+		shiftSpans(t.fixed, offset)
+		t.lineFixed = append(t.lineFixed, t.fixed...)
 		offset += len(line) + 1
 	}
 	return nil
@@ -173,8 +199,8 @@ func (t *rowReader) writeCells(row *table.Row) error {
 	rec.form = binary.AppendUvarint(append(rec.form, rowAsCells), uint64(len(row.Cells)))
 	t.ends = append(t.ends[:0], len(rec.form))
 	for at := range max(len(row.Cells), len(t.rulesAt)) {
-		t.masks = t.masks[:0]
-		if row.Part == table.Body && at < len(t.rulesAt) {
+		t.clearMasks()
+		if row.Part == table.Body && at < len(t.rulesAt) && len(t.rulesAt[at]) > 0 {
 			if err := t.applyColumn(row, at); err != nil {
 				return err
 			}
@@ -189,14 +215,37 @@ func (t *rowReader) writeCells(row *table.Row) error {
 		if err := t.addLineMasks(row.Cells[at]); err != nil {
 			return err
 		}
+		t.maskCellNumbers(row, at)
 		rec.form = appendMasked(rec.form, row.Cells[at].Text, t.masks)
 		t.ends = append(t.ends, len(rec.form))
 	}
-	rec.cells, rec.header = row.Cells, t.table.Header
-	for at := 0; t.quiet && !t.asText && at < len(row.Cells); at++ {
+	rec.cells, rec.header = row.Cells, t.names
+	for at := 0; t.quiet && !t.measuring && !t.asText && at < len(row.Cells); at++ {
 		rec.cellForms = append(rec.cellForms, rec.form[t.ends[at]:t.ends[at+1]])
 	}
 	return nil
+}
+
+func (t *rowReader) maskCellNumbers(row *table.Row, at int) {
+	cell := row.Cells[at]
+	for _, s := range t.lineFixed {
+		switch {
+		case s.End <= cell.Start || s.Start >= cell.End:
+		case len(cell.Text) == cell.End-cell.Start:
+			t.fix(s.Start-cell.Start, s.End-cell.Start)
+		default: // Doubled quotes move its offsets.
+			t.fix(0, len(cell.Text))
+		}
+	}
+	t.maskNumbers(Value{Text: cell.Text, Comma: t.table.Delimiter == ';'})
+	if !t.measuring {
+		return
+	}
+	u := t.record.addUnit(cell.Text, t.masks)
+	u.cell, u.label = at+1, row.Part != table.Body
+	if row.Part == table.Body && at < len(t.names) {
+		u.column = t.names[at]
+	}
 }
 
 func (t *rowReader) applyColumn(row *table.Row, at int) error {
@@ -233,10 +282,16 @@ func (t *rowReader) keepColumnMasks(cell table.Cell) {
 	for _, m := range t.masks {
 		t.columnMasks = append(t.columnMasks, mask{inRow(m.start), inRow(m.end), m.label, m.rule, false})
 	}
+	if len(t.fixed) > 0 {
+		t.lineFixed = append(t.lineFixed, numeral.Span{Start: cell.Start, End: cell.End})
+	}
 }
 
 // addLineMasks merges the masks of the line that lie in a cell with the cell's own.
 func (t *rowReader) addLineMasks(cell table.Cell) (err error) {
+	if len(t.lineMasks) == 0 {
+		return nil
+	}
 	first, _ := slices.BinarySearchFunc(t.lineMasks, cell.Start, func(m mask, start int) int { return m.start - start })
 	var inside []mask
 	for _, m := range t.lineMasks[first:] {

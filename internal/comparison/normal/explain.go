@@ -33,7 +33,9 @@ type differ struct {
 	ctx   context.Context
 	jobs  [2]Job
 	sides [2]*valueReader
-	found []Difference
+	// measuring is set for Measure.
+	measuring bool
+	found     []Difference
 	// more counts differences that were seen and not kept.
 	more int
 }
@@ -59,7 +61,9 @@ func Explain(ctx context.Context, reference, candidate Job) (found []Difference,
 func (d *differ) restart() {
 	d.close()
 	for side, job := range d.jobs {
-		d.sides[side] = &valueReader{newReader(d.ctx, job)}
+		d.sides[side] = &valueReader{reader: newReader(d.ctx, job)}
+		d.sides[side].measuring = d.measuring
+		d.sides[side].findsNumbers = d.sides[side].findsNumbers || d.measuring
 		d.sides[side].quiet = true
 	}
 }

@@ -1,7 +1,6 @@
 package normal
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -36,10 +35,15 @@ type line struct {
 	cells        []string
 	cellSums     []uint64
 	header       []string
+	units        []unit
 }
 
 func keep(rec *record) line {
 	l := line{number: rec.line, text: string(rec.text), ending: rec.ending, header: rec.header}
+	if len(rec.units) > 0 {
+		l.units, l.sum = keepUnits(rec.units)
+		return l
+	}
 	l.sum = maphash.Bytes(seed, rec.form)
 	for at := range rec.cells {
 		l.cells = append(l.cells, string(rec.cells[at].Text))
@@ -97,7 +101,7 @@ func (r *reader) orderedRecords() (func() (*record, error), error) {
 		if err != nil || r.Format.Shape == format.Table || unordered {
 			return rec, err
 		}
-		if !r.Format.AnyLineEnd && len(r.Rules) == 0 && bytes.IndexByte(rec.text, 0) >= 0 {
+		if !r.Format.AnyLineEnd && (len(r.Rules) == 0 || r.onlyEvery()) && isBinary(rec.text) {
 			return nil, errBinary
 		}
 		rec.form = rec.form[:len(rec.form)-1]

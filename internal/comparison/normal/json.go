@@ -11,7 +11,11 @@ import (
 )
 
 // A valueReader walks a view that has the shape of values, down the paths of its rules.
-type valueReader struct{ *reader }
+type valueReader struct {
+	*reader
+	// paths holds the path of each rule.
+	paths []selector.Path
+}
 
 // A cursor is a rule on its way down its path. A value that no cursor reaches is
 // left to the scanner's fast pass.
@@ -31,8 +35,11 @@ func (r *reader) jsonOptions() strictjson.Options {
 
 // startJSON returns the cursors at the top of the document.
 func (r *valueReader) startJSON() (active []cursor, err error) {
-	for i := range r.Rules {
-		active = append(active, cursor{rule: i})
+	for i, rule := range r.Rules {
+		r.paths = append(r.paths, rule.PathIn(r.Format))
+		if !rule.IsEvery() {
+			active = append(active, cursor{rule: i})
+		}
 	}
 	asWritten := r.Format.Verbatim && r.Compression == tree.Uncompressed
 	if asWritten && r.Loaded != nil && charset.IsPlain(r.Loaded) {
@@ -64,7 +71,7 @@ func (r *valueReader) readJSON() error {
 
 // nextStep returns the step that a cursor takes next, unless it has arrived.
 func (r *valueReader) nextStep(c cursor) (selector.Step, bool) {
-	if path := r.Rules[c.rule].path; c.step < len(path) {
+	if path := r.paths[c.rule]; c.step < len(path) {
 		return path[c.step], true
 	}
 	return selector.Step{}, false
@@ -72,7 +79,7 @@ func (r *valueReader) nextStep(c cursor) (selector.Step, bool) {
 
 // value writes the normal form of the next value.
 func (r *valueReader) value(active []cursor) error {
-	if len(active) == 0 && r.exposed == nil {
+	if len(active) == 0 && r.exposed == nil && !r.masksNumbers() {
 		return r.scanner.Encode(&r.form)
 	}
 	kind, err := r.scanner.Peek()
@@ -94,7 +101,7 @@ func (r *valueReader) value(active []cursor) error {
 
 func (r *valueReader) fixes(c cursor) bool {
 	rule := r.Rules[c.rule]
-	return rule.Require != nil && rule.pattern == nil && c.step == len(rule.path)
+	return rule.Require != nil && rule.pattern == nil && c.step == len(r.paths[c.rule])
 }
 
 func (r *valueReader) scalar(active []cursor) error {
@@ -103,17 +110,7 @@ func (r *valueReader) scalar(active []cursor) error {
 		return err
 	}
 	v := scalarValue(written, &r.text)
-	r.masks = r.masks[:0]
-	for _, c := range active {
-		if _, goesOn := r.nextStep(c); goesOn {
-			r.lacks(c)
-		} else if !r.refusesType(c, v) {
-			if err := r.applyCursor(c, v); err != nil {
-				return err
-			}
-		}
-	}
-	if err := r.settleMasks(v.Text); err != nil {
+	if err := r.maskScalar(active, v); err != nil {
 		return err
 	}
 	if !hidesAll(r.masks, len(v.Text)) {
@@ -126,6 +123,30 @@ func (r *valueReader) scalar(active []cursor) error {
 	// A size or a count of seconds may be a number or a string, and no mask hides which.
 	r.encoded = appendMasked(append(r.encoded[:0], maskedText, byte(v.Kind)), v.Text, r.masks)
 	r.form.Mask(r.encoded)
+	return nil
+}
+
+// maskScalar applies the rules to a value, and leaves their masks in r.masks.
+func (r *valueReader) maskScalar(active []cursor, v Value) error {
+	r.clearMasks()
+	for _, c := range active {
+		rule := r.Rules[c.rule]
+		switch _, goesOn := r.nextStep(c); {
+		case goesOn:
+			r.lacks(c)
+		case v.Kind == strictjson.Null && rule.hasColumn() && rule.Place.Optional: // an empty cell
+		case !r.refusesType(c, v):
+			if err := r.applyCursor(c, v); err != nil {
+				return err
+			}
+		}
+	}
+	if len(r.masks) > 0 {
+		if err := r.settleMasks(v.Text); err != nil {
+			return err
+		}
+	}
+	r.maskNumbers(v)
 	return nil
 }
 
@@ -143,6 +164,8 @@ func (r *valueReader) applyCursor(c cursor, v Value) error {
 	r.claim(c.rule, c.target, v)
 	if label := r.rebind(c.rule, r.Rules[c.rule].Role.Rebind, v); label != "" {
 		r.masks = append(r.masks, mask{0, len(v.Text), label, c.rule, true})
+	} else {
+		r.fix(0, len(v.Text))
 	}
 	return nil
 }
@@ -172,7 +195,7 @@ func (r *valueReader) refusesType(c cursor, v Value) bool {
 func (r *valueReader) lacks(c cursor) {
 	rule := r.Rules[c.rule]
 	isWildcard := func(s selector.Step) bool { return s.Kind == selector.Wildcard }
-	if !rule.Place.Optional && slices.ContainsFunc(rule.path[:c.step], isWildcard) {
+	if !rule.Place.Optional && !rule.hasColumn() && slices.ContainsFunc(rule.path[:c.step], isWildcard) {
 		depth := len(r.path)
 		r.path = append(r.path, rule.path[c.step:]...)
 		r.fault(c.rule, Place, "is missing; %s must select it in every element, unless the place is optional", rule.At)

@@ -29,6 +29,8 @@ func (a *applier) apply(i int, v Value) error {
 		label, err := a.take(i, v, nil)
 		if label != "" {
 			a.masks = append(a.masks, mask{0, len(v.Text), label, i, true})
+		} else {
+			a.fix(0, len(v.Text))
 		}
 		return err
 	}
@@ -48,7 +50,7 @@ func (a *applier) apply(i int, v Value) error {
 		if ended {
 			line = bytes.TrimSuffix(line, []byte("\r"))
 		}
-		first := len(a.masks)
+		first, firstFixed := len(a.masks), len(a.fixed)
 		if err := a.applyPattern(i, line, v.Comma); err != nil {
 			return err
 		}
@@ -56,6 +58,7 @@ func (a *applier) apply(i int, v Value) error {
 			a.masks[at].start += offset
 			a.masks[at].end += offset
 		}
+		shiftSpans(a.fixed[firstFixed:], offset)
 		rest = after
 		if len(rest) == 0 {
 			return nil
@@ -81,6 +84,8 @@ func (a *applier) applyPattern(i int, line []byte, comma bool) error {
 		}
 		if label != "" {
 			a.masks = append(a.masks, mask{s.Start, s.End, label, i, false})
+		} else {
+			a.fix(s.Start, s.End)
 		}
 	}
 	return nil

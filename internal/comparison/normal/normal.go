@@ -4,12 +4,14 @@
 //
 // Each format's normal form is an injective encoding, and masks are out of band, so
 // equal digests mean equal members. What needs other members (links, same) or the
-// other side (tolerances, renamings) is handed on in the [Result].
+// other side (renamings) is handed on in the [Result]. [Measure] pairs the values of two
+// members, for tolerances and counts.
 // [Explain] locates the differences between two members whose digests differ.
 package normal
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"sync"
@@ -18,6 +20,7 @@ import (
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/rule/numeral"
 	"github.com/recheck/recheck/internal/rule/roots"
 	"github.com/recheck/recheck/internal/text/charset"
 )
@@ -63,6 +66,10 @@ type buffers struct {
 	form    strictjson.Form
 	cursors []cursor
 	masks   []mask
+	// fixed holds what rules have selected in the text at hand and left unmasked.
+	fixed   []numeral.Span
+	numbers []numeral.Span
+	merged  []mask
 	text    []byte
 	encoded []byte
 	block   []byte
@@ -73,6 +80,8 @@ var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
 func newReader(ctx context.Context, job Job) *reader {
 	r := &reader{applier: applier{Job: job, buffers: bufferPool.Get().(*buffers)}, ctx: ctx}
 	r.result = &Result{Tallies: make([]Tally, len(job.Rules))}
+	r.every = job.Every()
+	r.findsNumbers = r.every != none
 	r.form.Reset()
 	r.cursors = r.cursors[:0]
 	return r
@@ -94,9 +103,14 @@ func Read(ctx context.Context, job Job) (*Result, error) {
 	var err error
 	switch {
 	case job.Format.Shape == format.Values:
-		err = (&valueReader{r}).readJSON()
+		err = (&valueReader{reader: r}).readJSON()
 	case job.Format.Shape == format.Text && len(job.Rules) == 0:
 		err = r.readBytes()
+	case job.Format.Shape == format.Text && r.onlyEvery() && r.startsBinary():
+		r.binary = true
+		err = r.readBytes()
+		// Its bytes might be the normal form of a text on the other side.
+		r.result.Sum = sha256.Sum256(append([]byte("binary"), r.result.Sum[:]...))
 	default:
 		err = r.readText()
 	}

@@ -33,6 +33,9 @@ type deferred struct {
 }
 
 func (r *valueReader) object(active []cursor, role int) error {
+	if len(active) == 0 && r.exposed == nil {
+		return r.objectWithoutCursors()
+	}
 	o := objectReader{valueReader: r, active: active, roles: r.roleKeys(role), taken: make([]bool, len(active))}
 	for _, c := range active {
 		step, goesOn := r.nextStep(c)
@@ -64,6 +67,19 @@ func (r *valueReader) object(active []cursor, role int) error {
 	}
 	o.roles.checkComplete()
 	return nil
+}
+
+// objectWithoutCursors writes an object that only an every rule reaches. That raises no faults, so it needs no path.
+func (r *valueReader) objectWithoutCursors() error {
+	open := r.form.BeginObject()
+	err := r.scanner.Object(func(key []byte) error {
+		r.form.Key(open, key)
+		return r.value(nil)
+	})
+	if err == nil {
+		r.form.EndObject(open)
+	}
+	return err
 }
 
 func (o *objectReader) member(keyText []byte) error {

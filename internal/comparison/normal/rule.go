@@ -11,6 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/rule/selector"
@@ -41,7 +42,8 @@ type Rule struct {
 
 	path     selector.Path
 	pattern  *span.Pattern
-	needle   []byte // is in every match of pattern
+	moving   *regexp.Regexp // is set if an unordered rule frees only the lines that match
+	needle   []byte         // is in every match of pattern
 	literals []Value
 	target   template.Template
 	fields   []string // of target, that no group of pattern gives
@@ -92,7 +94,9 @@ func Compile(p *policy.Policy) ([]*Rule, error) {
 
 // compile returns a Rule for each item of the place's lists.
 func (r Rule) compile() (items []*Rule, err error) {
-	if r.Place.Match != "" {
+	if r.Place.Match != "" && r.Unordered != nil {
+		r.moving, err = regexp.Compile(r.Place.Match)
+	} else if r.Place.Match != "" {
 		r.pattern, err = span.Compile(r.Place.Match)
 		if err != nil {
 			return nil, err
@@ -209,16 +213,38 @@ func (r *Rule) Roots() []string {
 }
 
 // Where returns the rule's path, column or pattern.
-func (r *Rule) Where() string { return cmp.Or(r.At, r.Place.Match) }
+func (r *Rule) Where() string {
+	if r.IsEvery() {
+		return "every number"
+	}
+	return cmp.Or(r.At, r.Place.Match)
+}
+
+// IsEvery reports whether the rule takes each number that no other rule selects.
+func (r *Rule) IsEvery() bool { return r.Place.Every != "" }
+
+// PathIn returns the path that the rule selects in a view of the shape Values.
+func (r *Rule) PathIn(f *format.Format) selector.Path {
+	if r.hasColumn() && f.Column != nil {
+		return f.Column(r.At)
+	}
+	return r.path
+}
+
+// frees reports whether an unordered rule lets a line move.
+func (r *Rule) frees(line []byte) bool {
+	return r.Unordered != nil && (r.moving == nil || r.moving.Match(line))
+}
 
 func (r *Rule) hasPath() bool   { return len(r.Place.At) > 0 }
 func (r *Rule) hasColumn() bool { return len(r.Place.Column) > 0 }
 
 func (r *Rule) varies(kind policy.Kind) bool { return r.Vary != nil && r.Vary.As == kind }
 
-// Paired reports whether each value must be held against its partner on the other side.
+// Paired reports whether each value is logged, to be held against its partner on the other side.
+// The values of a tolerance are too many for that, so Measure pairs them.
 func (r *Rule) Paired() bool {
-	return r.Vary != nil && (r.Tolerance != nil || r.Vary.Consistent || r.Vary.As == policy.Padding)
+	return r.Vary != nil && (r.Vary.Consistent || r.Vary.As == policy.Padding)
 }
 
 // ordered reports whether the order in which the rule meets its values matters.
@@ -232,6 +258,25 @@ type Plan struct {
 	Rules  []*Rule
 	// Pixels is the rule that lets the member's pixels differ, if any. It selects no values, so it is not among Rules.
 	Pixels *Rule
+	// Globbed says that only a glob puts the member under its every rule, which may then select nothing.
+	Globbed bool
+}
+
+// Every returns the index of the every rule, or -1.
+func (p Plan) Every() int { return slices.IndexFunc(p.Rules, (*Rule).IsEvery) }
+
+// HasTolerance reports whether any rule has one.
+func (p Plan) HasTolerance() bool {
+	return slices.ContainsFunc(p.Rules, func(r *Rule) bool { return r.Tolerance != nil })
+}
+
+// NewTally returns an empty tally for the plan's rules.
+func (p Plan) NewTally() *measure.Tally {
+	t := &measure.Tally{Rules: make([]measure.Rule, len(p.Rules))}
+	for i, r := range p.Rules {
+		t.Rules[i] = measure.Rule{Tolerance: r.Tolerance, Every: r.IsEvery()}
+	}
+	return t
 }
 
 // Check refuses a rule that does not suit the format. The policy does so itself
@@ -240,10 +285,14 @@ func (p Plan) Check() error {
 	if p.Pixels != nil && !p.Format.Pictures {
 		return fmt.Errorf("%s cannot apply to a file whose format is %s", p.Pixels.Name, p.Format.Name)
 	}
-	for _, r := range p.Rules {
-		suits := p.Format.Shape == format.Values && (r.hasPath() || r.Unordered != nil && p.Format.Lines)
+	for i, r := range p.Rules {
+		if first := p.Every(); r.IsEvery() && i != first {
+			return fmt.Errorf("both %s and %s give every number a tolerance", p.Rules[first].Name, r.Name)
+		}
+		suits := p.Format.Shape == format.Values &&
+			(r.hasPath() || r.IsEvery() || r.hasColumn() && p.Format.Column != nil || r.Unordered != nil && r.moving == nil && p.Format.Lines)
 		if shape := p.Format.Shape; shape == format.Text || shape == format.Table {
-			selects := r.pattern != nil || r.hasColumn() || r.Unordered != nil || r.varies(policy.Root)
+			selects := r.pattern != nil || r.IsEvery() || r.hasColumn() || r.Unordered != nil || r.varies(policy.Root)
 			needsColumns := r.hasColumn() || r.Unordered != nil && len(r.Unordered.By) > 0
 			suits = selects && !r.hasPath() && r.Role == nil && !r.varies(policy.Length) && (shape == format.Table || !needsColumns)
 		}

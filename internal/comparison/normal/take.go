@@ -137,25 +137,37 @@ func (a *applier) rebind(i int, rebind bool, v Value) (label string) {
 
 func (a *applier) takeVarying(i int, v Value) (label string, err error) {
 	rule := a.Rules[i]
+	if rule.Tolerance != nil && rule.Place.Optional && v.isMissing() {
+		return "", nil
+	}
 	a.result.Tallies[i].Masked++
 	a.trace(&a.result.Traces.Varied, v.Text)
 	if want := rule.refuse(v); want != "" {
+		if rule.Tolerance != nil && v.isMissing() {
+			want += `; with "optional": true it would equal only itself`
+		}
 		a.fault(i, Vary, "is %s, which is not %s", v, want)
 		return rule.Name, nil
 	}
 	switch {
+	case rule.Tolerance != nil && a.loose+a.sized > 0:
+		err = rule.cannotPair()
 	case !rule.Paired():
 	case a.loose+a.sized == 0:
 		err = a.log(i, v)
 	case rule.varies(policy.Padding):
 		// It has no partner to be held against, so its character becomes part of the form.
 		return rule.Name + string(PaddingOf(v.Text)), nil
-	case rule.Tolerance != nil || a.sized > 0:
-		err = fmt.Errorf("%s cannot pair its values with the other side's inside an array that is unordered or of any length", rule.Name)
+	case a.sized > 0:
+		err = rule.cannotPair()
 	case !a.quiet:
 		a.tokens = append(a.tokens, Token{rule, string(v.Text), a.position(), i})
 	}
 	return rule.Name, err
+}
+
+func (r *Rule) cannotPair() error {
+	return fmt.Errorf("%s cannot pair its values with the other side's inside an array that is unordered or of any length", r.Name)
 }
 
 // PaddingOf returns the character that a padding repeats, or nothing if it is empty.
@@ -202,6 +214,9 @@ func (r *Rule) refuse(v Value) string {
 
 // trace adds a masked value, with its position, to a sum that no order of keys changes.
 func (a *applier) trace(sum *uint64, text []byte) {
+	if a.quiet {
+		return
+	}
 	const odd = 0x9E3779B97F4A7C15
 	h := maphash.Bytes(seed, text) + uint64(a.line)
 	for _, step := range a.path {

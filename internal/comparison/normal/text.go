@@ -79,6 +79,8 @@ type record struct {
 	cells     []table.Cell
 	cellForms [][]byte
 	header    []string
+	// units is set for Measure.
+	units []unit
 }
 
 // records returns a function that reads the next record, and after the last gives io.EOF.
@@ -91,6 +93,10 @@ func (r *reader) records() (next func() (*record, error), err error) {
 		return nil, err
 	}
 	lines := &lineReader{reader: r, source: bufio.NewReaderSize(r.view, blockSize), unordered: r.unorderedRule() != nil}
+	if r.findsNumbers {
+		head, _ := lines.source.Peek(binaryHead) // the view repeats an error
+		r.binary = isBinary(head)
+	}
 	if len(r.Rules) > 0 {
 		head, _ := lines.source.Peek(len(charset.Mark)) // the view repeats an error
 		lines.marked = string(head) == charset.Mark
@@ -103,6 +109,26 @@ func (a *applier) unorderedRule() *Rule {
 		return a.Rules[i]
 	}
 	return nil
+}
+
+// frees reports whether any unordered rule lets a line move.
+func (a *applier) frees(line []byte) bool {
+	return slices.ContainsFunc(a.Rules, func(rule *Rule) bool { return rule.frees(line) })
+}
+
+// startRecord notes whether a record may move, and counts it for the rules that say so by a pattern.
+func (a *applier) startRecord(rec *record, free bool) {
+	rec.fixed, a.loose = !free, 0
+	if !free {
+		return
+	}
+	a.loose = 1
+	for i, rule := range a.Rules {
+		if rule.moving != nil && rule.frees(rec.text) {
+			a.result.Tallies[i].Selected++
+			a.result.Tallies[i].Masked++
+		}
+	}
 }
 
 func (r *reader) readText() error {
@@ -135,7 +161,9 @@ func (r *reader) readText() error {
 		if first := r.unorderedRule(); !sameGroups(first, rule) {
 			return r.overlap(slices.Index(r.Rules, first), i)
 		}
-		r.result.Tallies[i].Selected, r.result.Tallies[i].Masked = count, count
+		if rule.moving == nil {
+			r.result.Tallies[i].Selected, r.result.Tallies[i].Masked = count, count
+		}
 	}
 	return err
 }
@@ -170,9 +198,9 @@ func (r *reader) sortRecords(next func() (*record, error), b *bag, grouped bool,
 
 // maskLine applies the rules that are not for a column, and leaves their masks in r.masks.
 func (a *applier) maskLine(text []byte, comma bool) error {
-	a.masks = a.masks[:0]
+	a.clearMasks()
 	for i, rule := range a.Rules {
-		if rule.Unordered == nil && !rule.hasColumn() {
+		if rule.Unordered == nil && !rule.hasColumn() && !rule.IsEvery() {
 			if err := a.apply(i, Value{Text: text, Comma: comma}); err != nil {
 				return err
 			}
@@ -207,7 +235,7 @@ func (l *lineReader) next() (*record, error) {
 		l.unended, *rec = false, record{line: rec.line, form: []byte("no final line ending"), fixed: true}
 		return rec, nil
 	}
-	if rec.ending != "" || rec.line == 0 || len(l.Rules) > 0 {
+	if rec.ending != "" || rec.line == 0 || len(l.Rules) > 0 || l.measuring {
 		l.line++
 	}
 	text, err := l.readLine()
@@ -226,7 +254,8 @@ func (l *lineReader) next() (*record, error) {
 	ending := len(rec.ending)
 	if l.unordered {
 		// Whichever line comes last lacks the ending, so that is a trait of the file.
-		l.loose, l.unended = 1, ending == 0
+		l.startRecord(rec, l.frees(rec.text))
+		l.unended = ending == 0
 		if l.unended {
 			ending = max(1, len(before))
 		}
@@ -237,7 +266,14 @@ func (l *lineReader) next() (*record, error) {
 	if err := l.maskLine(rec.text, false); err != nil {
 		return nil, err
 	}
+	if l.findsNumbers && !l.binary && !isBinary(rec.text) {
+		l.maskNumbers(Value{Text: rec.text})
+	}
 	rec.form = append(appendMasked(rec.form[:0], rec.text, l.masks), byte(ending))
+	rec.units = rec.units[:0]
+	if l.measuring && len(rec.text) > 0 {
+		rec.addUnit(rec.text, l.masks)
+	}
 	return rec, nil
 }
 
@@ -251,7 +287,7 @@ func (l *lineReader) readLine() ([]byte, error) {
 		if !full && err != nil && (!errors.Is(err, io.EOF) || len(piece)+len(l.long) == 0) {
 			return nil, err
 		}
-		if full && len(l.Rules) == 0 {
+		if full && len(l.Rules) == 0 && !l.measuring {
 			// Its last byte may be the CR of a CRLF.
 			return piece[:len(piece)-1], l.source.UnreadByte()
 		}
@@ -259,7 +295,7 @@ func (l *lineReader) readLine() ([]byte, error) {
 			l.long = append(l.long, piece...)
 			piece = l.long
 		}
-		if len(piece) > l.Line && len(l.Rules) > 0 && len(bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))) > l.Line {
+		if len(piece) > l.Line && (len(l.Rules) > 0 || l.measuring) && len(bytes.TrimSuffix(bytes.TrimSuffix(piece, []byte("\n")), []byte("\r"))) > l.Line {
 			return nil, ErrLine
 		}
 		if !full {

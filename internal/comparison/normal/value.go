@@ -12,6 +12,7 @@ import (
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/decimal"
+	"github.com/recheck/recheck/internal/rule/numeral"
 )
 
 // A Value is something that a place selected.
@@ -65,6 +66,11 @@ func (v Value) Number() ([]byte, bool) {
 		text = bytes.Replace(text, []byte(","), []byte("."), 1)
 	}
 	return text, decimal.Valid(text)
+}
+
+// isMissing reports whether the value stands for no finite number, as NaN, null and NA do.
+func (v Value) isMissing() bool {
+	return v.Kind == strictjson.Null || v.Kind == strictjson.NonFinite || v.isString() && numeral.IsMissing(v.Text)
 }
 
 // equals is typed equality, in which spans and cells are strings.

@@ -212,8 +212,8 @@ func (r *reader) findDefect() *tree.Defect {
 // places returns the paths that the job's rules select.
 func (job Job) places() (paths []selector.Path) {
 	for _, rule := range job.Rules {
-		if rule.hasPath() {
-			paths = append(paths, rule.path)
+		if rule.hasPath() || rule.hasColumn() {
+			paths = append(paths, rule.PathIn(job.Format))
 		}
 	}
 	return paths

@@ -10,7 +10,8 @@ import (
 func init() {
 	format.Register(&format.Format{
 		Name: "npy", Shape: format.Values, NaN: true, Suffixes: []string{".npy"},
-		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
+		Labels: []string{"dtype", "shape"},
+		Magic:  func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
 		Open: func(_ context.Context, file format.Source) (format.View, error) {
 			return open(file), nil
 		},

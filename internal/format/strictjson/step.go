@@ -127,6 +127,32 @@ func (e *Elements) Next() (bool, error) {
 	return e.s.advance(e.index-1, '[', "',' or ']'")
 }
 
+// Members steps through an object as Elements does through an array. It does not look
+// for duplicate keys, so it is for a text that has been checked before.
+type Members struct {
+	s     *Scanner
+	index int
+}
+
+// Members starts reading an object.
+func (s *Scanner) Members() (Members, error) { return Members{s: s}, s.enter('{') }
+
+// Next returns the next key, unescaped, unless the object ends. The caller must then read the value.
+func (m *Members) Next() (key string, more bool, err error) {
+	m.index++
+	more, err = m.s.advance(m.index-1, '{', "',' or '}'")
+	if !more {
+		return "", false, err
+	}
+	quoted, _, err := m.s.key()
+	if err != nil {
+		return "", false, err
+	}
+	var room [64]byte
+	key = string(AppendText(room[:0], quoted))
+	return key, true, m.s.expect(':', "':'")
+}
+
 // Excerpt returns up to n bytes of the input between two marks, and goes to the second.
 func (s *Scanner) Excerpt(from, to Mark, n int) ([]byte, error) {
 	n = int(min(int64(n), to.Offset-from.Offset))

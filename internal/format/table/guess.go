@@ -68,13 +68,23 @@ func tableRows(text []byte, maxCells int) []Row {
 	for _, delimiter := range []byte("\t;|,") {
 		all := readRows(text, delimiter, maxCells)
 		if wide := ofUsualWidth(all); len(wide) > len(best) && 3*len(wide) > len(all) {
-			best = wide
+			best = withShortHeader(all, wide)
 		}
 	}
 	if best != nil {
 		return best
 	}
 	return slices.DeleteFunc(readRows(text, ',', maxCells), func(r Row) bool { return len(r.Cells) != 1 })
+}
+
+// withShortHeader puts a header that is one cell short back above the rows, with an empty first cell.
+func withShortHeader(all, wide []Row) []Row {
+	first := all[0]
+	if len(wide) != len(all)-1 || first.count(IsNumber) > 0 || len(first.Cells) < 2 || !isShortHeader(len(first.Cells), wide) {
+		return wide
+	}
+	first.Cells = slices.Insert(first.Cells, 0, Cell{})
+	return slices.Insert(wide, 0, first)
 }
 
 func ofUsualWidth(rows []Row) []Row {

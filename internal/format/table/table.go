@@ -1,8 +1,9 @@
 // Package table reads CSV as programs and spreadsheets write it.
 //
 // The header is the first row that, split at commas, else tabs, else semicolons,
-// holds a wanted column's name. The lines above it are plain text. Rows end in LF,
-// CRLF or CR. A blank line is no row, unless the table has only one column.
+// holds a wanted column's name. The lines above it are plain text. A header that is one
+// cell short, as R writes it, belongs to the last columns. Rows end in LF, CRLF or CR.
+// A blank line is no row, unless the table has only one column.
 package table
 
 import (
@@ -55,13 +56,15 @@ type Reader struct {
 
 	source  io.Reader
 	columns []string
-	limit   int
-	window  []byte
-	unread  []byte
-	ended   bool
-	line    int
-	offset  int64
-	row     Row
+	// headerless is set if the delimiter is judged by many rows, and not by the header.
+	headerless bool
+	limit      int
+	window     []byte
+	unread     []byte
+	ended      bool
+	line       int
+	offset     int64
+	row        Row
 }
 
 // NewReader returns a Reader whose header holds one of the columns. Without
@@ -99,6 +102,9 @@ func (r *Reader) readRow() (size int, err error) {
 		r.row.Part = Body
 		return r.parse(r.Delimiter, r.limit)
 	}
+	if r.headerless {
+		return r.readFirstRow()
+	}
 	// A stray quote in the preamble must not make each line look far ahead.
 	const lookAhead = 64 << 10
 	size, err = r.parse(0, r.limit)
@@ -111,15 +117,15 @@ func (r *Reader) readRow() (size int, err error) {
 		if _, syntax := errors.AsType[*format.SyntaxError](err); syntax || errors.Is(err, ErrLong) {
 			continue
 		}
-		if err != nil || r.isHeader() {
-			r.setHeader(delimiter)
-			return size, err
+		if err != nil {
+			return 0, err
+		}
+		if r.isHeader() {
+			return size, r.setHeader(delimiter, size)
 		}
 	}
 	if len(r.columns) == 0 {
-		size, err = r.parse(',', r.limit)
-		r.setHeader(',')
-		return size, err
+		return r.readHeader(',')
 	}
 	size, err = r.parse(0, r.limit)
 	r.row.Part, r.row.Cells = Preamble, r.row.Cells[:0]
@@ -131,13 +137,6 @@ func (r *Reader) isHeader() bool {
 		return len(r.row.Cells) > 1
 	}
 	return slices.ContainsFunc(r.row.Cells, func(c Cell) bool { return slices.Contains(r.columns, string(c.Text)) })
-}
-
-func (r *Reader) setHeader(delimiter byte) {
-	r.row.Part, r.Delimiter = Header, delimiter
-	for _, cell := range r.row.Cells {
-		r.Header = append(r.Header, string(cell.Text))
-	}
 }
 
 func (r *Reader) fill() error {
