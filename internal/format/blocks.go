@@ -15,7 +15,7 @@ type Block struct {
 	Floats []float64
 	Ints   []int64
 	Uints  []uint64
-	// Nulls, unless it is nil, has an entry for each element. Where that is true
+	// Nulls, unless it is empty, has an entry for each element. Where that is true
 	// the element is null, and its number is not looked at.
 	Nulls []bool
 }
@@ -35,10 +35,21 @@ func slice[T any](list []T, from, to int) []T {
 	return list[from:to]
 }
 
+// CopyTo returns a copy of the block, in the memory of another.
+func (b Block) CopyTo(room Block) Block {
+	return Block{
+		append(room.Floats[:0], b.Floats...), append(room.Ints[:0], b.Ints...),
+		append(room.Uints[:0], b.Uints...), append(room.Nulls[:0], b.Nulls...),
+	}
+}
+
+// IsNull reports whether the element at an index is null.
+func (b Block) IsNull(i int) bool { return len(b.Nulls) > 0 && b.Nulls[i] }
+
 // AppendElement appends the element at an index as the view's text has it.
 func (b Block) AppendElement(dst []byte, i int, exact bool) []byte {
 	switch {
-	case len(b.Nulls) > 0 && b.Nulls[i]:
+	case b.IsNull(i):
 		return append(dst, "null"...)
 	case len(b.Floats) > 0:
 		return AppendFloat(dst, b.Floats[i], exact)
@@ -73,6 +84,9 @@ type BlockView interface {
 	// Next returns a piece that is valid until the next call, and after the last io.EOF.
 	Next() (Piece, error)
 }
+
+// A Review turns a file's view into another. It is how a control alters a file without spelling its numbers.
+type Review func(view View, file Source) View
 
 // A Piece is a part of a BlockView.
 type Piece struct {

@@ -42,6 +42,7 @@ func Run(ctx context.Context, session *engine.Session, report *engine.Report, pr
 	p.content()
 	p.bindings()
 	p.varying()
+	p.wholeFiles()
 	p.pixels()
 	p.agreement()
 	p.order()

@@ -32,6 +32,8 @@ type doc struct {
 	text   []byte
 	// prefix goes before the text, to make it a payload that the engine reads as this format.
 	prefix string
+	// excerpt says that text is only the start of a large file, which stands in for it on both sides.
+	excerpt bool
 
 	root      *node // unless it is text or CSV
 	header    []string
@@ -93,7 +95,7 @@ func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, err
 	var err error
 	d.text, err = readAtMost(buffer, e.originalView(name), limit)
 	if err == nil {
-		err = d.parse(e.columns[name])
+		err = e.parse(d)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -110,13 +112,13 @@ func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func (d *doc) parse(columns []string) error {
+func (e *evidence) parse(d *doc) error {
 	if !d.format.Native {
 		d.prefix = engine.ViewMarker
 	}
 	switch d.format.Shape {
 	case format.Table:
-		return d.parseTable(columns)
+		return e.parseTable(d)
 	case format.Values:
 		d.root = d.newRoot()
 	default:
@@ -131,8 +133,12 @@ func (d *doc) parse(columns []string) error {
 // anyJSON admits whatever the comparison did.
 func anyJSON() strictjson.Options { return strictjson.Options{NaN: true} }
 
-func (d *doc) parseTable(columns []string) error {
-	reader := table.NewReader(bytes.NewReader(d.text), columns, len(d.text)+1)
+func (e *evidence) parseTable(d *doc) error {
+	reader := table.NewReader(bytes.NewReader(d.text), e.columns[d.name], len(d.text)+1)
+	headerless := len(e.columns[d.name]) == 0 && slices.ContainsFunc(e.tolerances[d.name], func(m *mask) bool { return m.Every != "" })
+	if headerless {
+		reader = table.NewHeaderless(bytes.NewReader(d.text), len(d.text)+1)
+	}
 	for cells := 0; cells <= maxSelected; {
 		read, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -142,7 +148,9 @@ func (d *doc) parseTable(columns []string) error {
 		if err != nil {
 			return err
 		}
-		if read.Part != table.Body {
+		// Where rows may move, the first keeps its place even if it is data.
+		isData := headerless && !e.unordered[d.name] && read.Part == table.Header && !table.NamesColumns(reader.Header)
+		if read.Part != table.Body && !isData {
 			continue
 		}
 		at := int(read.Offset)

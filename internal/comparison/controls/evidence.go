@@ -36,6 +36,9 @@ type evidence struct {
 	patterns map[string]*span.Pattern
 	docs     map[string]*doc // the files that rules apply to; nil for one too large
 	columns  map[string][]string
+	// tolerances holds those of each file. The other two say which files have an unordered rule, or a vary rule of another sort.
+	tolerances                 map[string][]*mask
+	unordered, otherwiseVaries map[string]bool
 	// held and selected count the bytes and the values of those docs.
 	held, selected int
 
@@ -77,6 +80,9 @@ func (e *evidence) originalPayload(name string) source {
 		if err != nil {
 			return nil, err
 		}
+		if !e.isCompressed(name) {
+			return stored, nil
+		}
 		// The comparison has held this stream to the user's limits already.
 		payload := tree.Payload(stored, e.session.Compression(name), tree.Limits{Bytes: math.MaxInt64 / 2})
 		return readCloser{payload, func() error { return errors.Join(payload.Close(), stored.Close()) }}, nil
@@ -91,7 +97,8 @@ func (e *evidence) originalView(name string) source {
 	}
 	return through(payload, func(r io.Reader) (io.Reader, error) {
 		// The comparison has held this file to the user's limits already.
-		return f.Open(e.ctx, format.Source{Reader: r, Places: e.placesIn(name), Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
+		stored, _ := r.(io.ReaderAt)
+		return f.Open(e.ctx, format.Source{Reader: r, Stored: stored, Places: e.placesIn(name), Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
 	})
 }
 
@@ -105,6 +112,11 @@ func (e *evidence) placesIn(name string) (paths []selector.Path) {
 			for _, at := range place.At {
 				path, _ := selector.Parse(at) // the policy is valid
 				paths = append(paths, path)
+			}
+			for _, column := range place.Column {
+				if f := e.format(name); f.Column != nil {
+					paths = append(paths, f.Column(column))
+				}
 			}
 		}
 	}

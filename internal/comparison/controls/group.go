@@ -123,11 +123,14 @@ func (b *controlGroup) try(build builder, both bool) (*engine.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	var reference engine.Altered
+	reference := v.reference()
 	if both {
 		reference = candidate
 	}
 	report, err := b.session.Try(b.ctx, reference, candidate)
+	if why, ok := errors.AsType[inapplicable](err); ok {
+		return nil, why
+	}
 	_, unreadable := errors.AsType[*fs.PathError](err)
 	_, overLimit := errors.AsType[*engine.LimitError](err)
 	// An alteration may pass a limit, or make two masks overlap. That is no verdict.

@@ -73,7 +73,7 @@ func (v *variant) changeVarying() error {
 				r.tokens[rule.vary][p.value().text] = append(r.tokens[rule.vary][p.value().text], p.value())
 			}
 		}
-		picks, _ = sample(picks, maxValues)
+		picks, _ = sample(picks, rule.valueLimit())
 		chosen = append(chosen, picks...)
 	}
 	changed, seen := false, map[site]bool{}

@@ -59,7 +59,7 @@ func firstCharacter(text string) string {
 // admits reports whether an honest run could have text where the reference has v.
 func (m *mask) admits(v *value, text string) bool {
 	return m.isKind(v, text) &&
-		(m.tolerance == nil || m.tolerance.Admits(v.number(v.text), v.number(text))) &&
+		(m.tolerance == nil || m.isKind(v, v.text) && m.tolerance.Admits(v.number(v.text), v.number(text))) &&
 		(m.As != policy.Padding || v.text != "" && firstCharacter(text) == firstCharacter(v.text))
 }
 
@@ -81,7 +81,7 @@ func wrongTexts(v *value) []string {
 // written as v is, since a pattern may admit no others.
 func (m *mask) nearEdge(v *value) []string {
 	reference, ok := ratOf(string(v.number(v.text)))
-	if m.tolerance == nil || !ok {
+	if m.tolerance == nil || !ok || !m.isKind(v, v.text) {
 		return nil
 	}
 	abs, _ := ratOf(string(m.Abs))

@@ -39,6 +39,15 @@ func (p pick) orderControls(b *controlGroup) {
 		label = "unordered: " + whole.String()
 	}
 	elements, differs := whole.elements(), aimAt(whole.doc.name, engine.KindContent)
+	if r := p.list.rule; r.moving != nil {
+		fixed := slices.DeleteFunc(slices.Clone(elements), func(line *value) bool {
+			return slices.ContainsFunc(whole.doc.lists, func(l *list) bool { return l.rule.unordered != nil && l.rule.frees(line) })
+		})
+		b.reject(label+" has two other lines reordered", aimAt(whole.doc.name, engine.KindContent, engine.KindTolerance), func(v *variant) error {
+			return v.swapWithinGroup(fixed, nil)
+		})
+		elements = slices.DeleteFunc(elements, func(line *value) bool { return !r.frees(line) })
+	}
 	b.reject(label+" repeats an element", differs, func(v *variant) error {
 		if len(elements) == 0 || whole.site().touches(func(r *rule) bool { return r.is(policy.Length) }) {
 			return inapplicable("it is empty, or may have any length")

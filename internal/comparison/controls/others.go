@@ -67,7 +67,7 @@ func (v *value) number(text string) []byte {
 
 // canTake reports whether text can be written in the value's place, and means something else.
 func (v *value) canTake(text string) bool {
-	if text == "" || text == v.text || v.isContainer() || decimal.Equal(v.number(text), v.number(v.text)) {
+	if text == "" || v.rigid || text == v.text || v.isContainer() || decimal.Equal(v.number(text), v.number(v.text)) {
 		return false
 	}
 	if v.kind() != '"' {

@@ -113,7 +113,7 @@ func (v *variant) layOut(name string) error {
 }
 
 func quoteCell(d *doc) (edit, bool) {
-	if slices.ContainsFunc(d.lists, func(l *list) bool { return len(l.place.Column) == 0 && l.rule.unordered == nil }) {
+	if slices.ContainsFunc(d.lists, func(l *list) bool { return len(l.place.Column) == 0 && (l.place.Match != "" || l.rule.is(policy.Root)) }) {
 		return edit{}, false // such a rule sees the row as it is written
 	}
 	for cell := range d.freeLeaves() {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/internal/rule/selector"
@@ -22,6 +24,10 @@ type rule struct {
 	lists  []*list
 	// unread names a file of the rule that is too large to alter.
 	unread string
+	// integer is the longest that an every rule meets.
+	integer *value
+	// moving is the pattern of an unordered rule that frees only some lines.
+	moving *regexp.Regexp
 
 	// One of these is set.
 	require   *policy.Require
@@ -33,6 +39,11 @@ type rule struct {
 }
 
 func (r *rule) is(kind policy.Kind) bool { return r.vary != nil && r.vary.As == kind }
+
+// frees reports whether an unordered rule lets a line or row move.
+func (r *rule) frees(line *value) bool {
+	return r.moving == nil || r.moving.MatchString(strings.TrimSuffix(strings.TrimSuffix(line.written(), "\n"), "\r"))
+}
 
 func rulesOf(p *policy.Policy) ([]*rule, error) {
 	var rules []*rule
@@ -63,7 +74,11 @@ func rulesOf(p *policy.Policy) ([]*rule, error) {
 		add("vary", i, rule{vary: m}, r.Place)
 	}
 	for i, r := range p.Unordered {
-		add("unordered", i, rule{unordered: &r}, r.Place)
+		order := rule{unordered: &r}
+		if r.Match != "" {
+			order.moving = regexp.MustCompile(r.Match) // The policy has compiled it.
+		}
+		add("unordered", i, order, r.Place)
 	}
 	return rules, nil
 }
@@ -76,10 +91,11 @@ type list struct {
 	path    selector.Path
 	pattern *span.Pattern
 
-	hosts  []*value // the strings or cells that pattern applies to, by offset
-	spans  []*value // what pattern selects, by offset
-	values []*value // in the rule's order; for a root rule, the root's occurrences
-	sorted []int    // indices of values, by offset
+	hosts   []*value // the strings or cells that pattern applies to, by offset
+	spans   []*value // what pattern selects, by offset
+	values  []*value // in the rule's order; for a root rule, the root's occurrences
+	sorted  []int    // indices of values, by offset
+	integer *value   // for an every rule, the longest
 }
 
 // A pick is one value of a list.
@@ -109,7 +125,7 @@ func (s *surveyor) filesOf(place *policy.Place) []string {
 			continue
 		}
 		for _, name := range s.names {
-			if glob.Match(pattern, name) {
+			if glob.Match(pattern, name) && (place.Every == "" || !s.isArchive(name) && !s.isUnread(name)) {
 				names = append(names, name)
 			}
 		}
@@ -121,7 +137,7 @@ func (s *surveyor) filesOf(place *policy.Place) []string {
 // apply adds a place's lists to a doc.
 func (s *surveyor) apply(r *rule, place *policy.Place, d *doc) error {
 	var pattern *span.Pattern
-	if place.Match != "" {
+	if place.Match != "" && r.unordered == nil {
 		var err error
 		pattern, err = s.compile(place.Match)
 		if err != nil {
@@ -141,9 +157,24 @@ func (s *surveyor) apply(r *rule, place *policy.Place, d *doc) error {
 		add(path, func(yield func(*value) bool) { d.root.descend(path, func(n *node) bool { return yield(n.value()) }) })
 	}
 	for _, column := range place.Column {
+		if d.root != nil {
+			path := d.format.Column(column)
+			add(path, func(yield func(*value) bool) {
+				d.root.descend(path, func(n *node) bool { return place.Optional && n.kind() == 'n' || yield(n.value()) })
+			})
+			continue
+		}
 		add(nil, slices.Values(slices.DeleteFunc(d.column(column), func(cell *value) bool { return place.Optional && cell.text == "" })))
 	}
 	switch {
+	case r.isEvery():
+		l := &list{rule: r, place: place, doc: d}
+		errs = append(errs, s.fill(l, d.numbers(func(v *value) {
+			if !v.rigid && (l.integer == nil || len(v.text) > len(l.integer.text)) {
+				l.integer = v
+			}
+		})))
+		d.lists = append(d.lists, l)
 	case len(place.At)+len(place.Column) > 0:
 	case pattern != nil:
 		add(nil, d.lines())

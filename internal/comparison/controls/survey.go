@@ -23,6 +23,7 @@ func survey(ctx context.Context, session *engine.Session, report *engine.Report)
 		ctx: ctx, session: session, policy: session.Policy(), members: session.Members(),
 		inside: map[string][]string{}, patterns: map[string]*span.Pattern{},
 		docs: map[string]*doc{}, columns: map[string][]string{},
+		tolerances: map[string][]*mask{}, unordered: map[string]bool{}, otherwiseVaries: map[string]bool{},
 		links: map[*rule][]*link{}, linksTo: map[string][]*link{}, linkAt: map[site]*link{}, pinned: map[string]bool{},
 	}
 	e.buffers.New = func() any { return new(bytes.Buffer) }
@@ -73,11 +74,9 @@ func (s *surveyor) applyRules(ctx context.Context) error {
 	for _, r := range s.rules {
 		for i := range r.places {
 			for _, name := range s.filesOf(&r.places[i]) {
-				inFile[name] = append(inFile[name], application{r, &r.places[i]})
-				s.columns[name] = append(s.columns[name], r.places[i].Column...)
-				if r.unordered != nil {
-					s.columns[name] = append(s.columns[name], r.unordered.By...)
-				}
+				a := application{r, &r.places[i]}
+				inFile[name] = append(inFile[name], a)
+				s.note(name, a)
 			}
 		}
 	}
@@ -95,13 +94,42 @@ func (s *surveyor) applyRules(ctx context.Context) error {
 	return nil
 }
 
+// note records what must be known of a file's rules before it is read.
+func (s *surveyor) note(name string, a application) {
+	s.columns[name] = append(s.columns[name], a.place.Column...)
+	switch r := a.rule; {
+	case r.unordered != nil:
+		s.columns[name] = append(s.columns[name], r.unordered.By...)
+		s.unordered[name] = true
+	case a.hasTolerance():
+		s.tolerances[name] = append(s.tolerances[name], r.vary)
+	case r.masks():
+		s.otherwiseVaries[name] = true
+	}
+}
+
+// readRuled reads a file that rules apply to, or an excerpt of it.
+func (s *surveyor) readRuled(name string, applications []application) (*doc, error) {
+	limit := maxRuled - s.held
+	if s.mayExcerpt(name, applications) {
+		d, err := s.readExcerpt(name)
+		if !errors.Is(err, errTooLarge) {
+			return d, err
+		}
+		limit = min(limit, maxPlain)
+	}
+	return s.read(new(bytes.Buffer), name, limit)
+}
+
 // hold keeps a file in memory, with what its rules select, if there is room.
 func (s *surveyor) hold(name string, applications []application) error {
-	d, err := s.read(new(bytes.Buffer), name, maxRuled-s.held)
+	d, err := s.readRuled(name, applications)
 	if err != nil {
 		return err
 	}
 	before := s.selected
+	// An every rule takes what the others leave.
+	slices.SortStableFunc(applications, func(a, b application) int { return cmp.Compare(a.place.Every, b.place.Every) })
 	for _, a := range applications {
 		if err := s.apply(a.rule, a.place, d); err != nil {
 			s.selected = before
@@ -110,6 +138,9 @@ func (s *surveyor) hold(name string, applications []application) error {
 	}
 	for _, l := range d.lists {
 		l.rule.lists = append(l.rule.lists, l)
+		if l.integer != nil && (l.rule.integer == nil || len(l.integer.text) > len(l.rule.integer.text)) {
+			l.rule.integer = l.integer
+		}
 	}
 	s.docs[name], s.held = d, s.held+len(d.text)
 	s.selected += len(d.rows) * len(d.header)

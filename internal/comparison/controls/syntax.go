@@ -193,8 +193,28 @@ func switchLineEnd(d *doc) (edit, bool) {
 
 // cut returns the start of a source.
 func cut(s source, keep func(size int64) int64) (source, error) {
-	size, err := copyFrom(io.Discard, s)
-	return limited(s, keep(size)), err
+	r, err := s()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	stored, _ := r.(io.ReaderAt)
+	size, known := format.Source{Stored: stored}.Size()
+	if !known {
+		size, err = io.Copy(io.Discard, r)
+		return limited(s, keep(size)), err
+	}
+	// A decoder that can seek finds the damage without reading up to it.
+	return func() (io.ReadCloser, error) {
+		r, err := s()
+		if err != nil {
+			return nil, err
+		}
+		return struct {
+			*io.SectionReader
+			io.Closer
+		}{io.NewSectionReader(r.(io.ReaderAt), 0, keep(size)), r}, nil
+	}, nil
 }
 
 // truncateStored leaves the whole payload, and cuts only what vouches for it.
@@ -207,10 +227,16 @@ func truncateStored(v *variant, name string) (err error) {
 func spoil(damage format.Damage) func(*variant, string) error {
 	return func(v *variant, name string) (err error) {
 		payload := v.originalPayload(name)
+		if d := v.docs[name]; d != nil && d.excerpt && d.format.Native {
+			payload, v.change(name).doc = fromBytes([]byte(d.prefix), d.text), d
+		}
 		if damage.Keep != nil {
 			payload, err = cut(payload, damage.Keep)
 		}
-		v.change(name).payload = followedBy(payload, damage.Append)
+		if damage.Append != "" {
+			payload = followedBy(payload, damage.Append)
+		}
+		v.change(name).payload = payload
 		return err
 	}
 }

@@ -28,6 +28,9 @@ type value struct {
 	node       *node  // the JSON value that it is, or lies in
 	row        *row   // the CSV row that it lies in
 
+	// rigid is set for a number in text that no other can safely replace.
+	rigid bool
+
 	host   *value // for a span, what the pattern was matched against
 	groups []int  // and the offsets of its groups in the host's text
 }

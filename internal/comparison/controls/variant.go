@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/raster"
 )
 
@@ -47,6 +48,7 @@ type variant struct {
 	moved   map[string]string  // the roots, if any moved
 	honest  bool               // it is meant to be accepted
 	repaint map[string]func(*raster.Frame)
+	review  map[string]format.Review
 }
 
 // A change is what becomes of one file. The zero change packs it anew.
@@ -125,7 +127,7 @@ func (v *variant) fits(edits []edit) bool {
 
 // seal repairs the links to all that changed, and returns the copy as the engine takes it.
 func (v *variant) seal() (engine.Altered, error) {
-	altered := engine.Altered{Roots: v.moved, Repaint: v.repaint, Files: map[string]source{}}
+	altered := engine.Altered{Roots: v.moved, Repaint: v.repaint, Review: v.review, Files: map[string]source{}}
 	if err := v.repairLinks(); err != nil {
 		return altered, err
 	}
@@ -140,6 +142,17 @@ func (v *variant) seal() (engine.Altered, error) {
 		altered.Files[name] = stored
 	}
 	return altered, nil
+}
+
+// reference returns the other side for this copy: the excerpts that stand in for large files.
+func (v *variant) reference() engine.Altered {
+	altered := engine.Altered{Files: map[string]source{}}
+	for name, c := range v.changes {
+		if c.doc != nil && c.doc.excerpt {
+			altered.Files[name] = v.storedDoc(c.doc)
+		}
+	}
+	return altered
 }
 
 // stored returns a file's bytes in this copy, or nil if it is omitted.

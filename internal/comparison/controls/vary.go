@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/rule/numeral"
 	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/policy"
 )
@@ -16,8 +17,19 @@ func (p *plan) varying() {
 		if r.vary == nil {
 			continue
 		}
-		for _, chosen := range sampleFor(&p.sampled, r.name, r.picks(), maxValues) {
-			p.add(chosen.varyNegatives)
+		picks := slices.DeleteFunc(r.picks(), func(p pick) bool {
+			v := p.value()
+			return v.rigid || r.vary.admitsMissing() && !r.vary.isKind(v, v.text)
+		})
+		for _, chosen := range sampleFor(&p.sampled, r.name, picks, r.valueLimit()) {
+			if r.isEvery() {
+				p.add(chosen.everyNegatives)
+			} else {
+				p.add(chosen.varyNegatives)
+			}
+		}
+		if r.integer != nil {
+			p.add(r.integerNegative)
 		}
 		if r.is(policy.Root) {
 			lists, _ := sample(r.lists, maxValues)
@@ -39,10 +51,16 @@ func (p pick) varyNegatives(b *controlGroup) {
 
 	wrongKind := aimAt(v.doc.name, engine.KindVary).under(r)
 	for _, literal := range wrongLiterals(v, r.vary.As) {
+		if literal == "NaN" && r.vary.admitsMissing() {
+			continue
+		}
 		b.reject(label("set to "+literal), wrongKind, func(altered *variant) error { return altered.edit(setLiteral(v, literal)...) })
 	}
 	if v.kind() == '"' && !r.is(policy.Root) {
 		b.reject(label("made no "+string(r.vary.As)), wrongKind, p.spoilText)
+	}
+	if r.vary.admitsMissing() {
+		p.madeMissing(b)
 	}
 	switch {
 	case r.vary.tolerance != nil:
@@ -157,7 +175,10 @@ func inapplicableUnless(built bool, why inapplicable) error {
 
 func (p pick) spoilText(altered *variant) error {
 	m, v := p.list.rule.vary, p.value()
-	return inapplicableUnless(p.setTwins(altered, wrongTexts(v), func(text string) bool { return !m.isKind(v, text) }),
+	isFault := func(text string) bool {
+		return !m.isKind(v, text) && (!m.admitsMissing() || !numeral.IsMissing([]byte(text)))
+	}
+	return inapplicableUnless(p.setTwins(altered, wrongTexts(v), isFault),
 		"its pattern admits only values of its kind")
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/normal"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -32,6 +33,8 @@ type file struct {
 	compression tree.Compression
 	// outside is set for an @ member; kept, for a file that lasts as long as the session.
 	outside, kept bool
+	// review is set if a control alters its view.
+	review format.Review
 
 	mu      sync.Mutex
 	result  *normal.Result

@@ -96,6 +96,8 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 	case a == nil || b == nil || a.compression != b.compression:
 	case a == b:
 		p.identical = true
+	case a.review != nil || b.review != nil, !c.thorough && p.plan.HasTolerance() && a.kept != b.kept:
+		// A control has altered one side, perhaps only at its end.
 	case a.size == b.size || a.size == unknownSize || b.size == unknownSize:
 		p.identical, err = sameBytes(ctx, sources)
 		if err != nil {
@@ -123,7 +125,7 @@ func (c *comparison) readSides(ctx context.Context, p *pair, sources [2]normal.S
 func (c *comparison) job(side int, p *pair, source normal.Source) normal.Job {
 	return normal.Job{
 		Plan: p.plan, Source: source, Settings: &c.settings, Roots: c.sides[side].roots, Store: c.logs,
-		Altered: !c.thorough && !p.files[side].kept,
+		Altered: !c.thorough && !p.files[side].kept, Review: p.files[side].review,
 	}
 }
 

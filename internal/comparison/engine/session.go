@@ -22,6 +22,7 @@ import (
 	"github.com/recheck/recheck/internal/comparison/normal"
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/raster"
 	"github.com/recheck/recheck/internal/format/strictjson"
@@ -154,6 +155,8 @@ type Altered struct {
 	Roots map[string]string
 	// Repaint alters the decoded pixels of members under a pixels rule.
 	Repaint map[string]func(*raster.Frame)
+	// Review alters the views of members.
+	Review map[string]format.Review
 }
 
 // Try puts two altered copies of the reference through the same comparison as
@@ -172,6 +175,7 @@ func (s *Session) Try(ctx context.Context, reference, candidate Altered) (*Repor
 		if err != nil {
 			return nil, err
 		}
+		names = slices.AppendSeq(names, maps.Keys(altered.Review))
 		for name := range altered.Files {
 			if s.members[name] != nil {
 				names = append(names, name)
@@ -191,7 +195,7 @@ func (s *Session) findBusy(ctx context.Context) ([]string, error) {
 		return s.boundary, err
 	}
 	return slices.DeleteFunc(slices.Clone(s.boundary), func(name string) bool {
-		return len(s.members[name].plan.Rules) == 0 && s.members[name].plan.Pixels == nil && !s.members[name].isArchive()
+		return s.members[name].plan.OnlyTolerances() && s.members[name].plan.Pixels == nil && !s.members[name].isArchive()
 	}), nil
 }
 

@@ -193,6 +193,11 @@ func (s *Session) alter(name string, altered Altered) (sd *side, err error) {
 			sd.extra = append(sd.extra, member)
 		}
 	}
+	for member, review := range altered.Review {
+		if f := sd.file(member); f != nil {
+			sd.overlay[member] = &file{open: f.open, size: f.size, compression: f.compression, review: review}
+		}
+	}
 	return sd, nil
 }
 

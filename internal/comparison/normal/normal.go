@@ -51,6 +51,8 @@ type Job struct {
 	CheckOnly bool
 	// Altered says that a control made the member, which may then be a view in place of a file. See ViewMarker.
 	Altered bool
+	// Review, if a control has set it, alters the view.
+	Review format.Review
 }
 
 // A reader is one pass over a member: it opens the member's view, and feeds what it finds to its applier.

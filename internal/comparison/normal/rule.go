@@ -270,6 +270,11 @@ func (p Plan) HasTolerance() bool {
 	return slices.ContainsFunc(p.Rules, func(r *Rule) bool { return r.Tolerance != nil })
 }
 
+// OnlyTolerances reports whether the plan has no rule of another sort.
+func (p Plan) OnlyTolerances() bool {
+	return !slices.ContainsFunc(p.Rules, func(r *Rule) bool { return r.Tolerance == nil })
+}
+
 // NewTally returns an empty tally for the plan's rules.
 func (p Plan) NewTally() *measure.Tally {
 	t := &measure.Tally{Rules: make([]measure.Rule, len(p.Rules))}

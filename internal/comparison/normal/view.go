@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/rule/selector"
@@ -104,16 +105,24 @@ func (v *view) decode(job Job) error {
 		v.source, v.random = rest, nil
 		return nil
 	}
-	decoded, err := job.Format.Open(v.ctx, format.Source{
+	file := format.Source{
 		Reader: v.source, Stored: v.random, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
 		NoPixels: job.Pixels != nil, Places: job.places(),
-	})
+	}
+	decoded, err := job.Format.Open(v.ctx, file)
+	v.take(decoded)
+	if err == nil && job.Review != nil {
+		v.take(job.Review(decoded, file))
+	}
+	return err
+}
+
+func (v *view) take(decoded format.View) {
 	v.source = decoded
 	v.random, _ = decoded.(io.ReaderAt)
 	if closer, ok := decoded.(io.Closer); ok {
 		v.closers = append(v.closers, func() { closer.Close() })
 	}
-	return err
 }
 
 func (v *view) Read(p []byte) (n int, err error) {
@@ -154,7 +163,7 @@ func (v *view) Seek(offset int64, _ int) (int64, error) {
 }
 
 func (v *view) Close() {
-	for _, release := range v.closers {
+	for _, release := range slices.Backward(v.closers) {
 		release()
 	}
 }
