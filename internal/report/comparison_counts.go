@@ -13,8 +13,14 @@ import (
 type countView struct{ File, Count, Largest string }
 
 // countsOf lists the members whose values were counted, the furthest apart first.
+// It leaves out those in which only digests differ, as a result of the others.
 func countsOf(r *compare.Report) []countView {
-	counted := slices.DeleteFunc(slices.Clone(r.Members), func(m compare.Member) bool { return m.Differing == 0 })
+	onlyFollows := map[string]bool{}
+	for _, f := range r.Findings {
+		follows, seen := onlyFollows[f.File]
+		onlyFollows[f.File] = f.Follows != "" && (follows || !seen)
+	}
+	counted := slices.DeleteFunc(slices.Clone(r.Members), func(m compare.Member) bool { return m.Differing == 0 || onlyFollows[m.File] })
 	slices.SortStableFunc(counted, func(a, b compare.Member) int { return cmp.Compare(relativeDeviation(b), relativeDeviation(a)) })
 	views := make([]countView, len(counted))
 	for i, m := range counted {
