@@ -131,7 +131,7 @@ func (c *Claim) ReachedBy(symlinks []string) func(source.Change) bool {
 
 // namedPaths are all the manifest's fields that hold a path. Recheck itself reads those, outside any trace.
 func (c *Claim) namedPaths() []string {
-	paths := c.paths()
+	paths := append(c.paths(), c.Environment.Lock)
 	for _, input := range c.Inputs {
 		paths = append(paths, input.Path)
 	}

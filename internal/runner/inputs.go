@@ -33,6 +33,9 @@ func (r *Runner) inputFetcher(c *Claim, status func(string)) inputFetcher {
 
 // place fills {inputs} with verified bytes, and lists those that it got to.
 func (f inputFetcher) place(ctx context.Context, w *workspace) (placed []Input, err error) {
+	if err := w.origins.holdDownloads(ctx, f.runner, f.claim); err != nil {
+		return nil, err
+	}
 	for _, input := range f.claim.Inputs {
 		obtain := f.download
 		if input.Beside != "" {
@@ -49,7 +52,7 @@ func (f inputFetcher) place(ctx context.Context, w *workspace) (placed []Input, 
 			return placed, fmt.Errorf("input %s: %w", inputName(input), err)
 		}
 	}
-	return placed, nil
+	return placed, f.recordOrigins(ctx, w)
 }
 
 // prefetch downloads the inputs into the cache, and places none.
@@ -83,12 +86,15 @@ func (f inputFetcher) unpack(ctx context.Context, w *workspace, input claim.Inpu
 	if err != nil {
 		return err
 	}
-	limits := tree.Limits{Members: f.runner.Limits.Members, Bytes: f.runner.Limits.Bytes}
-	err = tree.Unpack(ctx, archive.file, archive.Inner, folder.file, limits)
+	err = tree.Unpack(ctx, archive.file, archive.Inner, folder.file, f.limits())
 	if passed, ok := errors.AsType[*tree.LimitError](err); ok && passed.Limit != tree.LimitWindow {
 		return obstacle.New(err.Error(), "if you trust the archive, raise the limit with --max-members or --max-bytes")
 	}
 	return err
+}
+
+func (f inputFetcher) limits() tree.Limits {
+	return tree.Limits{Members: f.runner.Limits.Members, Bytes: f.runner.Limits.Bytes}
 }
 
 func (f inputFetcher) download(ctx context.Context, w *workspace, input claim.Input) (saved location, digest string, err error) {

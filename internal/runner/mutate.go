@@ -43,6 +43,9 @@ func mutate(ctx context.Context, f *folders, m claim.Mutation) (notMutated strin
 	if offset < 0 {
 		return fmt.Sprintf("find %q is absent from %s%s", m.Find, m.File, lineEndHint(target.file, m.Find)), nil
 	}
+	if isWorthSplicingInPlace(target.file, info) {
+		return "", spliceInPlace(target.file, offset, int64(len(m.Find)), m.Replace)
+	}
 	return "", splice(target.file, info.Mode(), offset, int64(len(m.Find)), m.Replace)
 }
 

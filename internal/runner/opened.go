@@ -108,10 +108,10 @@ func (w *fileWatch) isStillPointer(name string) bool {
 
 // referencePointer returns a Git LFS pointer that recheck itself opened, as part of the replay's reference.
 func (w *fileWatch) referencePointer(c *Claim) string {
-	if c.Replay == nil {
+	if c.Replay == nil || c.LFS {
 		return ""
 	}
-	texts := slices.AppendSeq(append([]string{c.Replay.Reference.Tree}, c.Replay.Regenerate...), maps.Values(c.Replay.Reference.With))
+	texts := slices.AppendSeq(slices.Concat([]string{c.Replay.Reference.Tree}, c.Replay.Reference.Trees, c.Replay.Regenerate), maps.Values(c.Replay.Reference.With))
 	for _, reference := range inCheckout(slices.DeleteFunc(texts, func(text string) bool { return text == "" })) {
 		for _, name := range w.workspace.checkout.Pointers {
 			if claimpath.Within(name, reference) {

@@ -22,6 +22,7 @@ type workspace struct {
 	scratch  *cache.Scratch
 	checkout *source.Checkout
 	files    *fileWatch
+	origins  inputOrigins
 	// releaseEnvironment, if not nil, lets the cache trim the run's lock or image.
 	releaseEnvironment func()
 	// startedAt is when the clock of Result.WallSeconds started.
@@ -132,6 +133,7 @@ func (w *workspace) remove() (err error) {
 		w.files.tracer.Close()
 		err = w.checkout.Release()
 	}
+	w.origins.release()
 	if w.commit != nil {
 		w.commit.Close()
 	}

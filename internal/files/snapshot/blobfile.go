@@ -91,12 +91,10 @@ func (v *blobFile) Open(id gitobject.ID) (io.ReadCloser, int64, error) {
 
 // hasContent reports whether the regular file at path has n's content.
 func hasContent(path string, n *node) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+	sum := sha256.New()
+	if _, plain := n.source.(*Origin); !plain {
+		sum = gitobject.NewHash(len(n.id), gitobject.KindBlob, n.size)
 	}
-	defer file.Close()
-	hash := gitobject.NewHash(len(n.id), gitobject.KindBlob, n.size)
-	_, err = copyPooled(hash, file)
-	return err == nil && gitobject.ID(hash.Sum(nil)) == n.id
+	id, err := hashFile(path, sum)
+	return err == nil && id == n.id
 }

@@ -16,18 +16,23 @@ func Fingerprint(dir string) (string, error) {
 	if err != nil || root == nil {
 		return "absent", err
 	}
-	newest := int64(0)
 	walk(placed{node: root}, func(p placed) {
-		newest = max(newest, p.ctime)
 		p.device = 0 // each machine numbers a shared disk in its own way
 	})
-	// A write within the same tick as the last one would leave the same times.
+	awaitTickAfter(root)
+	sum := sha256.Sum256(root.encode(nil))
+	return hex.EncodeToString(sum[:]), nil
+}
+
+// awaitTickAfter waits until the file system's clock has passed every change time in a tree.
+// A write within the same tick as the last one would leave the same times.
+func awaitTickAfter(root *node) {
+	newest := int64(0)
+	walk(placed{node: root}, func(p placed) { newest = max(newest, p.ctime) })
 	deadline := time.Now().Add(20*time.Millisecond + time.Duration(clockStep(newest)))
 	for fileClock() <= newest+clockStep(newest) && time.Now().Before(deadline) {
 		time.Sleep(time.Millisecond)
 	}
-	sum := sha256.Sum256(root.encode(nil))
-	return hex.EncodeToString(sum[:]), nil
 }
 
 // DiskSize estimates the disk space that the tree at path takes. It leaves out

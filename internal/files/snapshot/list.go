@@ -47,3 +47,9 @@ func (s *Snapshot) names(chosen func(*node) bool) (names []string) {
 	}
 	return names
 }
+
+// HasOneName reports whether the file at path is known to have no other hard link.
+func HasOneName(path string) bool {
+	now, err := lstat(path)
+	return err == nil && now.links == 1
+}

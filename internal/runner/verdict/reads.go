@@ -84,7 +84,7 @@ func judgeLostReads(o *Observations) *Decision {
 // readObstacle finds content that a step asked for and this checkout lacks. That makes a miss
 // of the step, or a difference in its outputs, say nothing about the claim. Its reason continues "the command".
 func readObstacle(o *Observations, kind StepKind, step *Step) *obstacle.Error {
-	const fetchAdvice = "name the real file as an input"
+	const fetchAdvice = `set "lfs": true in the manifest, or name the real file as an input`
 	pointers, cutHistory := step.Opened.Pointers, step.Opened.CutHistory
 	switch kind {
 	case CommandStep:

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/recheck/recheck/internal/files/reflink"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/redact"
@@ -44,9 +45,17 @@ func Fetch(ctx context.Context, c *cache.Cache, r Request) error {
 
 // Place is Fetch, and then writes the bytes to dest as a new file, making its
 // folder if need be. The bytes written are the very ones that were hashed.
+// Where the disk can, the file shares the cached one's blocks until it is written.
 func Place(ctx context.Context, c *cache.Cache, r Request, dest string) error {
 	return obtain(ctx, c, r, func(cached, digest string) error {
 		if err := os.MkdirAll(filepath.Dir(dest), 0o755); err != nil {
+			return err
+		}
+		if reflink.Clone(dest, cached) {
+			err := copyChecked(ctx, io.Discard, dest, digest)
+			if err != nil {
+				_ = os.Remove(dest) // The next try fails if it stays.
+			}
 			return err
 		}
 		out, err := os.OpenFile(dest, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
@@ -64,6 +73,27 @@ func Place(ctx context.Context, c *cache.Cache, r Request, dest string) error {
 	})
 }
 
+// Held is a cached input that is safe from trimming. Whoever reads it must check its hash.
+type Held struct {
+	Path  string
+	entry *cache.Entry
+}
+
+// Hold keeps an input in the cache until Release. It need not have been fetched yet.
+func Hold(ctx context.Context, c *cache.Cache, digest string) (*Held, error) {
+	entry, err := c.Use(ctx, cache.Downloads, strings.ToLower(digest))
+	if err != nil {
+		return nil, err
+	}
+	return &Held{Path: filepath.Join(entry.Dir, dataFile), entry: entry}, nil
+}
+
+// Release ends the hold.
+func (h *Held) Release() { h.entry.Close() }
+
+// dataFile holds the bytes, in an input's entry of the cache.
+const dataFile = "data"
+
 // obtain calls use on the cached copy, and again on a new one if that is not intact.
 func obtain(ctx context.Context, c *cache.Cache, r Request, use func(cached, digest string) error) error {
 	r.SHA256 = strings.ToLower(r.SHA256)
@@ -75,7 +105,7 @@ func obtain(ctx context.Context, c *cache.Cache, r Request, use func(cached, dig
 		return err
 	}
 	defer entry.Close()
-	cached := filepath.Join(entry.Dir, "data")
+	cached := filepath.Join(entry.Dir, dataFile)
 	if err := use(cached, r.SHA256); !errors.Is(err, errNotCached) {
 		return c.Explain(err)
 	}
