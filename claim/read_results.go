@@ -36,6 +36,9 @@ func (r reader) result(v document.Value) Result {
 	}
 	result.readPlace(v)
 	result.readValue(v)
+	if strings.IndexAny(result.Published, "<>≤≥") == 0 && result.AtLeast+result.AtMost == "" {
+		r.warn(v.Get("published"), "is compared as text; to hold a number against it, add at_most or at_least")
+	}
 	if stated := v.Optional("stated"); stated.Exists() {
 		result.Stated = r.quotation(stated, result)
 	}
@@ -47,7 +50,7 @@ func (r reader) resultSource(v document.Value) string {
 	if text := v.Text(); text == claimpath.Stdout || text == claimpath.Stderr {
 		return text
 	}
-	text := path(v, claimpath.Checkout, claimpath.Work, claimpath.Inputs)
+	text := path(v, allFolders...)
 	file, err := claimpath.Parse(text, allFolders...)
 	if err != nil {
 		return text
@@ -114,9 +117,9 @@ func (result *Result) checkFormat(v document.Value) {
 		v.Problemf("%s holds files, not values; name one in from, as ARCHIVE//name, and give that one's format", result.Format)
 	case result.At != "" && shape != format.Values:
 		v.Problemf("%s has no values for at to select", result.Format)
-	case result.Column != "" && shape != format.Table:
+	case result.Column != "" && shape != format.Table && !catalog.Named(result.Format).Columns:
 		v.Problemf("%s has no columns", result.Format)
-	case result.At == "" && shape == format.Values:
+	case result.At == "" && result.Column == "" && shape == format.Values:
 		v.Problemf("the values of %s are selected with at", result.Format)
 	case shape != format.Values && shape != format.Table && shape != format.Text:
 		v.Problemf("%s has no values to select", result.Format)
@@ -144,11 +147,12 @@ func (result *Result) readValue(v document.Value) {
 		case tolerance.Kind() != '0':
 		case decimal.Negative(tolerance.Raw()):
 			tolerance.Problemf("must not be below 0")
-		case bounded:
-			tolerance.Problemf("cannot go with at_least or at_most, which decide alone")
+		case bounded && !value.Exists():
+			tolerance.Problemf("goes only with published")
 		}
 	}
-	if _, numeric := published.Number(result.Published); !numeric && !bounded && result.Published != "" && result.Scale+result.Abs+result.Rel != "" {
+	needsNumber := result.Abs+result.Rel != "" || result.Scale != "" && !bounded
+	if _, numeric := published.Number(result.Published); needsNumber && !numeric && result.Published != "" {
 		value.Problemf("%q is not a number, which scale, abs and rel need", result.Published)
 	}
 	least, hasLeast := new(big.Rat).SetString(result.AtLeast)

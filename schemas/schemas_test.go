@@ -100,7 +100,7 @@ func agree(t *testing.T, schema *jsonschema.Schema, file, beyond string, read fu
 func TestManifests(t *testing.T) {
 	t.Parallel()
 	for _, file := range []string{"testdata/everything.json", "testdata/flywheel.json"} {
-		agree(t, compile("manifest"), file, `must equal the file's name|unknown format|is not a number, which|is below at_least|goes only with column`, func(text []byte) error {
+		agree(t, compile("manifest"), file, `must equal the file's name|unknown format|is not a number, which|is below at_least|goes only with (column|published)`, func(text []byte) error {
 			_, err := claim.Parse(file, text)
 			return err
 		})

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/runner/verdict"
@@ -51,13 +52,26 @@ func (r controlRunner) run(ctx context.Context, c *verdict.Control, m *claim.Mut
 	if c.AfterCommand {
 		start = r.states.end
 	}
+	f, command := &r.executor.workspace.folders, verdict.CommandOf(r.seen.Claim, c.Declared)
+	// A control's own command may be one that checks the files of the results, so it keeps them unless it is to move one.
+	forResults := c.Declared.Expect.Results != "" || slices.Equal(command, r.seen.Claim.Command)
 	err = start.restore()
+	if err == nil && forResults {
+		err = removeResultFiles(f, r.seen.Claim.Results)
+	}
 	if err == nil && m != nil {
-		notMutated, err = mutate(ctx, &r.executor.workspace.folders, *m)
+		notMutated, err = mutate(ctx, f, *m)
 	}
-	if err != nil || notMutated != "" {
+	if err == nil {
+		err = start.freshen(f)
+	}
+	switch {
+	case err != nil || notMutated != "":
 		return nil, notMutated, err
+	case forResults:
+		step, err = r.executor.runForResults(ctx, verdict.ControlStep, command)
+	default:
+		step, err = r.executor.run(ctx, verdict.ControlStep, command)
 	}
-	step, err = r.executor.run(ctx, verdict.ControlStep, verdict.CommandOf(r.seen.Claim, c.Declared))
 	return step, "", err
 }

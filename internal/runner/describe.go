@@ -18,10 +18,10 @@ func (r *Result) describe(seen *verdict.Observations) {
 	r.describeTrace(seen)
 	r.Setup, r.Controls = nil, nil
 	for _, step := range seen.Setup {
-		r.Setup = append(r.Setup, describeStep(step, verdict.JudgeStep(seen, verdict.SetupStep, step, claim.Expect{}).Misses))
+		r.Setup = append(r.Setup, describeStep(seen.Claim, step, verdict.JudgeStep(seen, verdict.SetupStep, step, claim.Expect{}).Misses))
 	}
 	if seen.Command != nil {
-		r.Main = describeStep(seen.Command, verdict.JudgeStep(seen, verdict.CommandStep, seen.Command, seen.Claim.Expect).Misses)
+		r.Main = describeStep(seen.Claim, seen.Command, verdict.JudgeClaim(seen, verdict.CommandStep, seen.Command).Misses)
 	}
 	if seen.Replay != nil {
 		r.Replay = seen.Replay.Report
@@ -33,12 +33,13 @@ func (r *Result) describe(seen *verdict.Observations) {
 			r.Control = control
 		}
 	}
+	r.describeResults(seen)
 }
 
-func describeStep(step *verdict.Step, misses []string) *Step {
+func describeStep(m *claim.Manifest, step *verdict.Step, misses []string) *Step {
 	described := &Step{
 		Command: step.Command, Stdout: step.Stdout, Stderr: step.Stderr, Seconds: step.Seconds,
-		Misses: misses, Refused: step.Refused, Files: step.Files,
+		Misses: misses, Results: describeValues(m.Results, step.Results), Refused: step.Refused, Files: step.Files,
 	}
 	if step.Exited() {
 		described.ExitCode = &step.ExitCode
@@ -56,10 +57,10 @@ func describeControl(seen *verdict.Observations, c *verdict.Control) *Control {
 		control.Changed = c.Declared.Mutate.File
 	}
 	if c.Changed != nil {
-		control.Step = *describeStep(c.Changed, judged.Misses)
+		control.Step = *describeStep(seen.Claim, c.Changed, judged.Misses)
 	}
 	if c.Unchanged != nil {
-		control.Unchanged = describeStep(c.Unchanged, verdict.JudgeStep(seen, verdict.ControlStep, c.Unchanged, c.Declared.Expect).Misses)
+		control.Unchanged = describeStep(seen.Claim, c.Unchanged, verdict.JudgeStep(seen, verdict.ControlStep, c.Unchanged, c.Declared.Expect).Misses)
 	}
 	return control
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/runner/verdict"
@@ -19,6 +20,8 @@ import (
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/store/source"
 )
+
+const exitAborted = 134
 
 // An executor runs a claim's commands, one at a time, and says what each was seen to do.
 type executor struct {
@@ -29,8 +32,22 @@ type executor struct {
 	sandbox *sandbox.Sandbox
 	// keepOutput saves the streams of setup and the command, for --keep.
 	keepOutput bool
+	// alwaysSaveOutput saves those of every run of the command, for an author's tools to read.
+	alwaysSaveOutput bool
+	// limits bound the reading of results.
+	limits compare.Limits
 	// setupReached lists each HOST:PORT that setup has connected to.
 	setupReached []string
+}
+
+// runForResults runs a command, and reads the claim's results from what it left.
+func (e *executor) runForResults(ctx context.Context, kind verdict.StepKind, command []string) (*verdict.Step, error) {
+	step, err := e.run(ctx, kind, command)
+	if err != nil {
+		return nil, err
+	}
+	step.Results = readResults(ctx, &e.workspace.folders, e.claim.Results, e.limits)
+	return step, ctx.Err()
 }
 
 // run runs one of the manifest's commands. An error is recheck's own trouble;
@@ -38,6 +55,9 @@ type executor struct {
 func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []string) (*verdict.Step, error) {
 	sought, anchored := verdict.Sought(e.claim.Manifest)
 	stdout, stderr := &output{search: newSearch(sought).withAnchored(anchored)}, &output{}
+	if err := stdout.expectLines(e.claim.Manifest); err != nil {
+		return nil, err
+	}
 	closeCopies, err := e.copyOutput(kind, stdout, stderr)
 	if err != nil {
 		return nil, err
@@ -46,6 +66,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 	for i, argument := range command {
 		args[i] = e.fill(argument)
 	}
+	before := countShortages()
 	endTrace := e.workspace.files.start(e.claim)
 	outcome, refused, startErr := e.execute(ctx, kind, process.Command{
 		Args:    args,
@@ -56,6 +77,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Timeout: e.claim.Timeout,
 	})
 	files, opened := endTrace()
+	after := countShortages()
 	if err := errors.Join(ctx.Err(), closeCopies(), stdout.copyErr, stderr.copyErr); err != nil {
 		return nil, fmt.Errorf("cannot save the command's output: %w", err)
 	}
@@ -65,7 +87,12 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Stdout: stdout.String(), Stderr: stderr.String(),
 		Saw: holding(sought, stdout.search.saw), SawAnchored: holding(anchored, stdout.search.sawAnchored),
 		Refused: refused, DiskFull: hasNoRoom(e.workspace.private),
-		Files: files, Opened: opened,
+		OutOfMemory: after.memory > before.memory, OutOfProcesses: after.processes > before.processes,
+		LinesMiss: stdout.linesMisses(), Files: files, Opened: opened,
+	}
+	// A program that aborts has ended by itself, as on a failed assertion. It gets the code that a shell would give it.
+	if step.Signal == "SIGABRT" && !step.TimedOut {
+		step.Signal, step.ExitCode = "", exitAborted
 	}
 	if e.sandbox != nil {
 		for _, line := range slices.Backward(step.LastLines()) {
@@ -146,7 +173,7 @@ func (e *executor) fill(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// copyOutput has the streams saved whole, if the replay or --keep wants them.
+// copyOutput has the streams saved whole, if anything will read them.
 func (e *executor) copyOutput(kind verdict.StepKind, stdout, stderr *output) (closeAll func() error, err error) {
 	var files []*os.File
 	closeAll = func() (err error) {
@@ -157,8 +184,8 @@ func (e *executor) copyOutput(kind verdict.StepKind, stdout, stderr *output) (cl
 	}
 	for placeholder, stream := range map[string]*output{claimpath.Stdout: stdout, claimpath.Stderr: stderr} {
 		forKeep := e.keepOutput && kind != verdict.ControlStep
-		forReplay := kind != verdict.SetupStep && slices.Contains(e.claim.paths(), placeholder)
-		if !forKeep && !forReplay {
+		forReading := kind != verdict.SetupStep && (e.alwaysSaveOutput || slices.Contains(e.claim.paths(), placeholder))
+		if !forKeep && !forReading {
 			continue
 		}
 		file, err := os.Create(e.workspace.outputFile(placeholder))

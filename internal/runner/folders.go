@@ -105,6 +105,9 @@ func (c *Claim) paths() []string {
 			paths = append(paths, control.Mutate.File)
 		}
 	}
+	for _, result := range c.Results {
+		paths = append(paths, result.From)
+	}
 	for _, p := range c.Pins {
 		paths = append(paths, pinPaths(p)...)
 	}
@@ -119,7 +122,7 @@ func anyContains(texts []string, part string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
 }
 
-// outputFile is where the last step's {stdout} or {stderr} is saved, if the replay or --keep wants it.
+// outputFile is where the last step's {stdout} or {stderr} is saved, if anything will read it.
 func (f *folders) outputFile(placeholder string) string {
 	return filepath.Join(f.private, strings.Trim(placeholder, "{}"))
 }

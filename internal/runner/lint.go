@@ -9,12 +9,12 @@ import (
 	"github.com/recheck/recheck/internal/store/cache"
 )
 
-// PinsError says that a claim's evidence is not what its manifest pins.
+// PinsError says that a claim's evidence is not what its manifest pins or quotes.
 type PinsError struct{ Reason string }
 
 func (e *PinsError) Error() string { return e.Reason }
 
-// Lint checks a claim's pins, policy and reference against its commit, if that is at hand.
+// Lint checks a claim's pins, quotations, policy and reference against its commit, if that is at hand.
 // It runs nothing and fetches nothing. The notes say what it had to leave unchecked.
 func Lint(ctx context.Context, store *cache.Cache, c *Claim) (notes []string, err error) {
 	offline := &Runner{Cache: store, Options: Options{Offline: true}}
@@ -30,7 +30,7 @@ func Lint(ctx context.Context, store *cache.Cache, c *Claim) (notes []string, er
 			return []string{fmt.Sprintf("pins on inputs and replay not checked: %v", run.seen.Trouble)}, ctx.Err()
 		}
 	default:
-		run.advance(ctx, run.checkPins(inInputs), run.sealReference)
+		run.advance(ctx, run.checkPins(inInputs), run.seekQuotations, run.sealReference)
 	}
 	if decision := verdict.Decide(&run.seen); decision.Verdict == verdict.Drift {
 		return nil, &PinsError{decision.Reason}

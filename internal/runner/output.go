@@ -6,6 +6,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/rule/lines"
+	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 // keptBytes is how much of each end of a stream is kept for the report.
@@ -17,14 +21,19 @@ type output struct {
 	head, tail []byte
 	size       int64
 	search     *search
-	copy       io.Writer // gets every byte, if set
-	copyErr    error
+	// lines holds a matcher for each stdout_lines of the claim, by its key.
+	lines   map[string]*lines.Matcher
+	copy    io.Writer // gets every byte, if set
+	copyErr error
 }
 
 func (o *output) Write(chunk []byte) (int, error) {
 	o.size += int64(len(chunk))
 	if o.search != nil {
 		o.search.feed(chunk)
+	}
+	for _, matcher := range o.lines {
+		_, _ = matcher.Write(chunk) // it never fails
 	}
 	if o.copy != nil && o.copyErr == nil {
 		_, o.copyErr = o.copy.Write(chunk)
@@ -36,6 +45,29 @@ func (o *output) Write(chunk []byte) (int, error) {
 		o.tail = keepLast(o.tail, keptBytes)
 	}
 	return len(chunk), nil
+}
+
+// expectLines has the stream held against each stdout_lines of a claim.
+func (o *output) expectLines(m *claim.Manifest) (err error) {
+	expects := []claim.Expect{m.Expect}
+	for _, control := range m.Controls {
+		expects = append(expects, control.Expect)
+	}
+	o.lines = map[string]*lines.Matcher{}
+	for _, expect := range expects {
+		if expect.StdoutLines != nil && err == nil {
+			o.lines[verdict.LinesKey(expect.StdoutLines)], err = lines.NewMatcher(expect.StdoutLines)
+		}
+	}
+	return err
+}
+
+func (o *output) linesMisses() map[string]string {
+	misses := map[string]string{}
+	for key, matcher := range o.lines {
+		misses[key] = matcher.Miss()
+	}
+	return misses
 }
 
 func (o *output) String() string {

@@ -16,6 +16,7 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -49,7 +50,7 @@ func (r *Runner) Prepare(ctx context.Context, c *Claim, status func(string)) (*P
 	run := r.newRun(&own, status)
 	// A claim that has no control yet is run again all the same.
 	alwaysSave := func(context.Context) error {
-		if run.states.start != nil {
+		if run.states.start.state != nil {
 			return nil
 		}
 		return run.states.saveStart(&own)
@@ -59,6 +60,7 @@ func (r *Runner) Prepare(ctx context.Context, c *Claim, status func(string)) (*P
 		p.Close()
 		return nil, err
 	}
+	run.executor.alwaysSaveOutput = true
 	return p, nil
 }
 
@@ -152,6 +154,8 @@ type Outcome struct {
 	Findings []compare.Finding
 	// Broken is set if the run says nothing about the claim, as after a timeout.
 	Broken *obstacle.Error
+	// Failure is the known failure of the machine that the run ended in, if any.
+	Failure *knownfailure.Failure
 }
 
 // Noticed reports whether the run finished, and would make the claim DRIFT.
@@ -161,7 +165,10 @@ func (o *Outcome) Noticed() bool { return o.Broken == nil && (len(o.Misses) > 0 
 // The files stay as the command left them. An error is recheck's own trouble.
 func (p *PreparedClaim) Try(ctx context.Context, edits ...Edit) (*Outcome, error) {
 	run := p.run
-	if err := errors.Join(p.Restore(), run.reference.requireFreshCandidate(ctx)); err != nil {
+	if err := p.Restore(); err != nil {
+		return nil, err
+	}
+	if err := run.clearTheWay(ctx); err != nil {
 		return nil, err
 	}
 	for _, edit := range edits {
@@ -173,16 +180,20 @@ func (p *PreparedClaim) Try(ctx context.Context, edits ...Edit) (*Outcome, error
 	if run.seen.Command == nil {
 		kind = verdict.CommandStep
 	}
-	step, err := run.executor.run(ctx, kind, run.claim.Command)
+	step, err := run.executor.runForResults(ctx, kind, run.claim.Command)
 	if err != nil {
 		return nil, err
 	}
-	judged := verdict.JudgeStep(&run.seen, kind, step, run.claim.Expect)
+	judged := verdict.JudgeClaim(&run.seen, kind, step)
 	outcome := &Outcome{
-		Step: *describeStep(step, judged.Misses), Broken: judged.Obstacle,
+		Step: *describeStep(run.claim.Manifest, step, judged.Misses), Broken: judged.Obstacle, Failure: judged.Known,
 		Lacking: slices.DeleteFunc(slices.Clone(run.claim.Expect.StdoutContains), func(text string) bool { return step.Saw[text] }),
 	}
-	if judged.Obstacle == nil && run.reference != nil {
+	// A module or a program that an edit took away is not one that the machine lacks.
+	if outcome.Broken == nil && !slices.ContainsFunc(edits, func(edit Edit) bool { return edit.Rewrite == nil }) {
+		outcome.Broken = judged.Failure
+	}
+	if outcome.Broken == nil && run.reference != nil {
 		// A run that missed expect is noticed, even if what it left cannot be compared.
 		if err := p.compareOutputs(ctx, step, outcome); err != nil && len(judged.Misses) == 0 {
 			outcome.Broken = obstacle.New("left outputs that could not be judged: "+err.Error(), "")

@@ -27,6 +27,9 @@ type Result struct {
 	// Control is the first control that misbehaved, or else the first.
 	Control *Control `json:"control"`
 
+	// Results has a row for each of the manifest's results.
+	Results []ResultRow `json:"results,omitempty"`
+
 	// Reason says why the claim did not pass, and Next what to do about it.
 	Reason string   `json:"reason,omitempty"`
 	Next   string   `json:"next,omitempty"`
@@ -40,6 +43,7 @@ type Result struct {
 	Covers         string          `json:"covers"`
 	DoesNotCover   string          `json:"does_not_cover"`
 	KnownResult    string          `json:"known_result,omitempty"`
+	Caveats        []string        `json:"caveats,omitempty"`
 
 	// At is the commit that --at chose in place of the manifest's PinnedCommit.
 	At           string `json:"at,omitempty"`
@@ -79,6 +83,8 @@ type Step struct {
 	Seconds float64 `json:"seconds"`
 	// Misses says how the step fell short, each as what was expected and what was seen.
 	Misses []string `json:"misses"`
+	// Results is what the step made of the claim's results, if they were read.
+	Results []ResultValue `json:"results,omitempty"`
 	// Refused lists the connections that a confined step did not get.
 	Refused []proxy.Refusal `json:"refused,omitempty"`
 	// Files is what the step opened and wrote. It can be very long, and no report holds it.
@@ -115,6 +121,7 @@ func NewResult(c *Claim) *Result {
 		ID: c.ID, Verdict: verdict.Unverifiable, Commit: c.Commit,
 		Manifest: c.Path, ManifestSHA256: c.SHA256, Claim: c.Claim, Level: c.Level, Repository: c.shownRepository(),
 		Covers: c.Covers, DoesNotCover: c.DoesNotCover, KnownResult: c.KnownResult,
+		Caveats: c.Caveats, Results: unreadResults(c.Manifest),
 		At: c.At, PinnedCommit: c.pinnedCommit,
 		Platform: runtime.GOOS + "/" + runtime.GOARCH, Version: version.Number(),
 		StartedAt: time.Now().UTC(),
@@ -129,6 +136,7 @@ func (r *Result) Abandon(trouble error) {
 func (r *Result) conclude(d verdict.Decision) {
 	r.FinishedAt = time.Now().UTC()
 	r.Verdict, r.OK, r.Reason, r.Next = d.Verdict, d.Verdict == verdict.Match, d.Reason, d.Next
+	r.noteUnmoved()
 }
 
 func (r *Result) notef(format string, args ...any) {

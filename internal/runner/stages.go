@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -48,7 +49,7 @@ func (r *Runner) newRun(c *Claim, status func(string)) *claimRun {
 // before the inputs, so that a pinned archive is authenticated before it is unpacked.
 func (r *claimRun) preparation() []stage {
 	return []stage{
-		r.begin, r.checkPins(inSource), r.placeInputs, r.checkPins(inInputs), r.sealReference,
+		r.begin, r.checkPins(inSource), r.placeInputs, r.checkPins(inInputs), r.seekQuotations, r.sealReference,
 		r.provideEnvironment, r.runSetup, r.removeResults, r.saveStart,
 	}
 }
@@ -121,6 +122,11 @@ func (r *claimRun) placeInputs(ctx context.Context) (err error) {
 	return err
 }
 
+func (r *claimRun) seekQuotations(ctx context.Context) (err error) {
+	r.seen.Quotations, err = seekQuotations(ctx, r.claim.Results, r.workspace, r.runner.Limits)
+	return err
+}
+
 func (r *claimRun) sealReference(ctx context.Context) (err error) {
 	if r.claim.Replay != nil {
 		r.status("taking the reference")
@@ -137,7 +143,7 @@ func (r *claimRun) provideEnvironment(ctx context.Context) error {
 		return err
 	}
 	w.alsoRestored = append(w.alsoRestored, environment.Writable...)
-	r.executor = &executor{claim: r.claim, workspace: w, environment: environment, keepOutput: r.runner.Keep != ""}
+	r.executor = &executor{claim: r.claim, workspace: w, environment: environment, limits: r.runner.Limits, keepOutput: r.runner.Keep != ""}
 	r.executor.sandbox, err = r.runner.confine(ctx, r.claim, w, environment.Tools, r.status)
 	r.seen.Machine.Sandbox = mechanism.Kind
 	r.seen.Machine.ReplacesEditable = environment.ReplacesEditable
@@ -171,12 +177,21 @@ func (r *claimRun) saveStart(context.Context) (err error) {
 }
 
 func (r *claimRun) runCommand(ctx context.Context) (err error) {
-	if err := r.reference.requireFreshCandidate(ctx); err != nil {
+	if err := r.clearTheWay(ctx); err != nil {
 		return err
 	}
 	r.status("running the command")
-	r.seen.Command, err = r.executor.run(ctx, verdict.CommandStep, r.claim.Command)
+	r.seen.Command, err = r.executor.runForResults(ctx, verdict.CommandStep, r.claim.Command)
 	return err
+}
+
+// clearTheWay makes sure that what the command leaves is its own work, and that file times are as a control will find them.
+func (r *claimRun) clearTheWay(ctx context.Context) error {
+	f := &r.workspace.folders
+	if err := errors.Join(removeResultFiles(f, r.claim.Results), r.states.start.freshen(f)); err != nil {
+		return err
+	}
+	return r.reference.requireFreshCandidate(ctx)
 }
 
 func (r *claimRun) recheckPins(ctx context.Context) (err error) {
@@ -200,7 +215,7 @@ func (r *claimRun) runControls(ctx context.Context) error {
 		return nil
 	}
 	r.status("saving the run's state")
-	if err := r.states.saveEnd(); err != nil {
+	if err := r.states.saveEnd(r.claim); err != nil {
 		return err
 	}
 	controls := controlRunner{seen: &r.seen, executor: r.executor, states: r.states, reference: r.reference}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
+	"time"
 
 	"github.com/recheck/recheck/internal/files/snapshot"
 )
@@ -13,7 +15,7 @@ import (
 // states are the points in a run that a control can start from.
 type states struct {
 	workspace  *workspace
-	start, end state
+	start, end startingPoint
 	// afterCommand says, for each control, that it starts from end.
 	afterCommand []bool
 	// outside lists the places that a command may change and recheck cannot restore, such as the user's clone.
@@ -21,6 +23,36 @@ type states struct {
 	outside        func() ([]string, error)
 	outsideBefore  string
 	outsideChanged bool
+}
+
+// A startingPoint is a saved state, and the files in it that every run from it finds newer than the rest.
+type startingPoint struct {
+	state
+	// mutated lists the files that the controls which start here change.
+	mutated []string
+	// newer gives their time.
+	newer func() time.Time
+}
+
+func (p startingPoint) freshen(f *folders) error {
+	if len(p.mutated) == 0 {
+		return nil
+	}
+	return setTimes(f, p.mutated, p.newer())
+}
+
+func (s *states) startingAt(saved state, mutated []string) startingPoint {
+	return startingPoint{saved, mutated, sync.OnceValue(func() time.Time { return newerThan(saved, s.workspace.own) })}
+}
+
+// mutatedFiles lists the files that controls mutate: all of them, or only those of controls that start after the command.
+func (s *states) mutatedFiles(c *Claim, onlyAfterCommand bool) (files []string) {
+	for i, control := range c.Controls {
+		if control.Mutate != nil && (s.afterCommand[i] || !onlyAfterCommand) {
+			files = append(files, control.Mutate.File)
+		}
+	}
+	return files
 }
 
 // state holds a snapshot of each of the run's own folders.
@@ -48,20 +80,23 @@ func (s *states) saveStart(c *Claim) (err error) {
 	}
 	s.outsideBefore, err = s.fingerprintOutside()
 	s.outsideChanged = err != nil // What cannot be read whole counts as changed.
-	untouched := len(c.Setup)+len(c.Pending) == 0
-	s.start, err = s.save("start", state{w.checkoutDir: w.checkout.Snapshot}, untouched)
+	untouched := len(c.Setup)+len(c.Pending) == 0 && (c.Replay == nil || len(c.Replay.Regenerate) == 0)
+	saved, err := s.save("start", state{w.checkoutDir: w.checkout.Snapshot}, untouched)
+	s.start = s.startingAt(saved, s.mutatedFiles(c, false))
 	return err
 }
 
 // saveEnd records the state that the command left, if a control needs it.
-func (s *states) saveEnd() (err error) {
+func (s *states) saveEnd(c *Claim) error {
 	if !s.outsideChanged {
 		after, err := s.fingerprintOutside()
 		s.outsideChanged = err != nil || after != s.outsideBefore
 	}
-	if slices.Contains(s.afterCommand, true) {
-		s.end, err = s.save("end", s.start, false)
+	if !slices.Contains(s.afterCommand, true) {
+		return nil
 	}
+	saved, err := s.save("end", s.start.state, false)
+	s.end = s.startingAt(saved, s.mutatedFiles(c, true))
 	return err
 }
 

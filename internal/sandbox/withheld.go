@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/recheck/recheck/internal/text/knownfailure"
 )
 
 // Withheld is a path of this machine that a step said it could not use, and that the sandbox
@@ -22,27 +24,15 @@ func (w Withheld) String() string {
 	return fmt.Sprintf("the sandbox does not let it read %s; --allow-read %[1]s allows it", w.Path)
 }
 
-// How the errors that confinement causes are worded, less the first letter, whose case varies.
-var (
-	saysMissing = []string{
-		"o such file", "oSuchFile", "ot found", "otFound", "oes not exist", "annot find", "ould not find",
-		"annot open", "ould not open", "an't open", "nable to open", "nable to access",
-	}
-	saysDenied = []string{"ermission denied", "ccessDenied", "ould not create", saysReadOnly}
-)
-
-const saysReadOnly = "ead-only file system"
-
 // Withheld looks in what a failed step printed, from its end, for a path that the sandbox withheld.
 func (s *Sandbox) Withheld(output string) (Withheld, bool) {
 	for _, line := range slices.Backward(strings.Split(output, "\n")) {
-		says := func(words string) bool { return strings.Contains(line, words) }
-		refused := slices.ContainsFunc(saysDenied, says)
-		if !refused && !slices.ContainsFunc(saysMissing, says) {
+		complaint, complains := knownfailure.ComplainsOfPath(line)
+		if !complains {
 			continue
 		}
 		for _, word := range wordsOf(line) {
-			if withheld, found := s.withheldAt(word, refused, strings.Contains(line, saysReadOnly)); found {
+			if withheld, found := s.withheldAt(word, complaint.Denied, complaint.ReadOnly); found {
 				return withheld, true
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -77,16 +78,15 @@ func judgeChanged(o *Observations, c *Control) (j JudgedControl, done bool) {
 	if step.Obstacle != nil {
 		return j, false
 	}
-	// What the claim's own run ended with too is not what stopped this one.
-	if relayed := relayedEnd(c.Changed); relayed != nil && !crashed(c.Changed) && relayedEnd(o.Command) == nil {
-		return j.missing("%s", relayed.Reason), true
+	if failure := endingOf(o, ControlStep, c.Changed); failure != nil && spoils(o, c, failure) {
+		return j.missing("it %s", explain(o, failure).Reason), true
 	}
 	// With a mutate, its unchanged run shows whether the failure is owed to the change.
 	if declared.Mutate == nil && lacksHistory(o, c.Changed) {
 		return j.missing("it asked git for history that is not at hand"), true
 	}
 	wantsDrift := declared.Expect.Replay != ""
-	upholds := rerunsClaim && meets(c.Changed, o.Claim.Expect)
+	upholds := rerunsClaim && len(claimMisses(o.Claim, c.Changed)) == 0
 	if o.Claim.Replay != nil && (wantsDrift || upholds) {
 		if c.ChangedReplay == nil {
 			return JudgedControl{Needs: ChangedReplay}, true
@@ -104,6 +104,23 @@ func judgeChanged(o *Observations, c *Control) (j JudgedControl, done bool) {
 		return j.missing("with %s changed, the command still upholds the claim", declared.Mutate.File), true
 	}
 	return j, false
+}
+
+// spoils reports whether the known failure that a control ended in could be all that made it come out as declared.
+// It could not if the control declares, and showed, something that the claim's own run did not.
+func spoils(o *Observations, c *Control, failure *knownfailure.Failure) bool {
+	// A change to the evidence can make a program crash. And a step that exits 0 has survived a mere complaint.
+	if failure.Kind == knownfailure.Crashed || c.Changed.ExitCode == 0 && !failure.Fatal {
+		return false
+	}
+	shown := c.Declared.Expect
+	shown.StdoutLacks, shown.ExitCode = nil, o.Command.ExitCode
+	return !meets(c.Changed, c.Declared.Expect) || meets(o.Command, shown)
+}
+
+// OwesMove reports whether a control's change moved the claim's result at an index.
+func OwesMove(c *Control, index int) bool {
+	return c.Changed.ReadingOf(index).Moved() && !c.Unchanged.ReadingOf(index).Moved()
 }
 
 // judgeUnchanged lets the claim's own run stand for the unchanged one, where both started from the same state.
@@ -149,6 +166,8 @@ func ReplayDrifts(step *Step, replay *Replay) (bool, *obstacle.Error) {
 		return false, nil
 	case failed.Verdict != Drift:
 		return false, obstacle.New(failed.Reason, failed.Next)
+	case step.OutOfMemory || step.OutOfProcesses:
+		return false, obstacle.New("the replay differs, and the machine ran out of memory or processes", memoryAdvice)
 	case step.DiskFull:
 		return false, obstacle.New("the replay differs, with no space left on the disk", freeSpaceAdvice)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/sandbox/trace"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 )
 
 // Observations are all that recheck saw of one claim. The runner's stages add to them, and decide nothing.
@@ -23,9 +24,11 @@ type Observations struct {
 	Trouble error
 
 	// Pins are the pins as they were before anything ran.
-	Pins    []pin.Result
-	Setup   []*Step
-	Command *Step
+	Pins []pin.Result
+	// Quotations are the searches for the results' "stated", in the order of the results.
+	Quotations []Quotation
+	Setup      []*Step
+	Command    *Step
 	// ChangedPins lists the pinned paths that were different after the command. It counts once PinsRechecked is set.
 	ChangedPins   []string
 	PinsRechecked bool
@@ -61,6 +64,10 @@ type Step struct {
 	// Saw holds those texts of the claim's expectations that are in the whole of standard output.
 	// SawAnchored does the same with the output's start and end counted as line breaks.
 	Saw, SawAnchored map[string]bool
+	// LinesMiss says, for each stdout_lines of the claim by its LinesKey, where the output departs from it, or "".
+	LinesMiss map[string]string
+	// Results holds a reading for each of the claim's results. It is nil if they were not read.
+	Results []Reading
 
 	// Refused lists the connections that the sandbox did not allow.
 	Refused []proxy.Refusal
@@ -68,6 +75,8 @@ type Step struct {
 	Withheld []sandbox.Withheld
 	// DiskFull says that the run's disk had no room when the step ended.
 	DiskFull bool
+	// OutOfMemory and OutOfProcesses say that the kernel killed a process, or refused a new one, while the step ran.
+	OutOfMemory, OutOfProcesses bool
 
 	// Files is what it opened and wrote in {checkout}, {inputs} and {work}, named as a manifest names them.
 	Files  *trace.Files
@@ -77,16 +86,9 @@ type Step struct {
 // Exited reports whether the command ended by itself.
 func (s *Step) Exited() bool { return s.StartError == nil && !s.TimedOut && s.Signal == "" }
 
-// lastLines is how much of a stream's end explains a failure. It leaves room for a stack trace.
-const lastLines = 40
-
 // LastLines returns the end of both streams, since test runners report errors on standard output.
 func (s *Step) LastLines() []string {
-	end := func(stream string) []string {
-		lines := strings.Split(strings.TrimSpace(stream), "\n")
-		return lines[max(0, len(lines)-lastLines):]
-	}
-	return slices.Concat(end(s.Stdout), end(s.Stderr))
+	return slices.Concat(knownfailure.LastLines(s.Stdout), knownfailure.LastLines(s.Stderr))
 }
 
 func (s *Step) printed(text string) bool {

@@ -1,12 +1,14 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -27,22 +29,68 @@ type JudgedStep struct {
 	// Obstacle is set if the step ended in a way that says nothing about the claim. Its
 	// reason continues "the command", and is also the only miss.
 	Obstacle *obstacle.Error
+	// Failure is set if there is no Obstacle, and a known failure of the machine explains why the step missed
+	// the claim. Its reason continues "the command". Known is that failure.
+	Failure *obstacle.Error
+	Known   *knownfailure.Failure
 }
 
-// JudgeStep holds a step against an expectation, the replay aside.
+// JudgeStep holds a step of setup or of a control against an expectation, the replay aside.
 func JudgeStep(o *Observations, kind StepKind, step *Step, expect claim.Expect) JudgedStep {
-	if found := obstacleTo(o, kind, step); found != nil {
+	return judged(o, kind, step, misses(step, expect))
+}
+
+// JudgeClaim holds a run of the command against the claim's expect and results.
+func JudgeClaim(o *Observations, kind StepKind, step *Step) JudgedStep {
+	return judged(o, kind, step, claimMisses(o.Claim, step))
+}
+
+func judged(o *Observations, kind StepKind, step *Step, misses []string) JudgedStep {
+	succeeded := len(claimMisses(o.Claim, step)) == 0
+	if kind == SetupStep {
+		succeeded = step.ExitCode == 0
+	}
+	if found := obstacleTo(o, kind, step, succeeded); found != nil {
 		return JudgedStep{Misses: []string{found.Reason}, Obstacle: found}
 	}
-	return JudgedStep{Misses: misses(step, expect)}
+	j := JudgedStep{Misses: misses}
+	if !succeeded {
+		j.Known = causeOf(o, kind, step)
+	}
+	if j.Known != nil {
+		j.Failure = explain(o, j.Known)
+	}
+	return j
 }
 
 func meets(step *Step, expect claim.Expect) bool { return len(misses(step, expect)) == 0 }
+
+func claimMisses(m *claim.Manifest, step *Step) []string {
+	return append(misses(step, m.Expect), resultMisses(m, step)...)
+}
 
 func misses(step *Step, expect claim.Expect) []string {
 	misses := []string{} // a list in JSON, even when empty
 	if step.ExitCode != expect.ExitCode {
 		misses = append(misses, fmt.Sprintf("expected exit code %d, saw %d", expect.ExitCode, step.ExitCode))
+	}
+	misses = append(misses, textMisses(step, expect)...)
+	switch {
+	case expect.Results == "" || slices.ContainsFunc(step.Results, Reading.Moved):
+	case slices.ContainsFunc(step.Results, func(r Reading) bool { return r.Agrees }):
+		misses = append(misses, "expected a result to move, but each that was produced still agrees")
+	default:
+		misses = append(misses, "expected a result to move, but none was produced")
+	}
+	return misses
+}
+
+// LinesKey names a stdout_lines in Step.LinesMiss.
+func LinesKey(lines []string) string { return strings.Join(append([]string{"lines"}, lines...), "\n") }
+
+func textMisses(step *Step, expect claim.Expect) (misses []string) {
+	if miss, held := step.LinesMiss[LinesKey(expect.StdoutLines)]; expect.StdoutLines != nil && (miss != "" || !held) {
+		misses = append(misses, cmp.Or(miss, "expected stdout to be stdout_lines, but it was not held against them"))
 	}
 	for _, text := range expect.StdoutContains {
 		if !step.Saw[text] {
@@ -66,42 +114,27 @@ func misses(step *Step, expect claim.Expect) []string {
 	return misses
 }
 
-// obstacleTo finds a failure that this machine caused. Such a failure neither refutes the claim nor counts as a control's.
-func obstacleTo(o *Observations, kind StepKind, step *Step) *obstacle.Error {
+// obstacleTo finds a fact of this machine that got in a step's way. The step then neither refutes the claim nor counts as a control's.
+func obstacleTo(o *Observations, kind StepKind, step *Step, succeeded bool) *obstacle.Error {
 	if found := unfinished(step, o.Claim.Timeout); found != nil {
 		if len(step.Refused) > 0 {
 			return obstacle.New(found.Reason+", after "+step.Refused[0].Error(), widenAdvice)
 		}
 		return found
 	}
-	succeeded := meets(step, o.Claim.Expect)
-	if kind == SetupStep {
-		succeeded = step.ExitCode == 0
-	}
-	if succeeded && kind != ControlStep {
-		return nil
-	}
 	// What the same command met just as often on its way to passing is not why it fails now.
 	passed := &Step{}
 	if kind == ControlStep && slices.Equal(step.Command, o.Command.Command) {
 		passed = o.Command
 	}
-	if refusal := newRefusal(step, passed); refusal != nil {
-		return obstacle.New("failed after "+refusal.Error(), widenAdvice)
-	}
-	if succeeded {
+	if succeeded && (kind != ControlStep || newRefusal(step, passed) == nil) {
 		return nil
 	}
-	if absent := readObstacle(o, kind, step); absent != nil {
-		return absent
-	}
-	if cause := machineFailure(o, kind, step, passed); cause != nil {
-		return obstacle.New(cause.ofStep, cause.next)
+	if found := factAgainst(o, kind, step, passed); found != nil {
+		return obstacle.New(found.ofStep, found.next)
 	}
 	return nil
 }
-
-const killedAdvice = "see whether it crashed, or the machine ran out of memory"
 
 // unfinished explains a command that did not exit by itself.
 func unfinished(step *Step, timeout time.Duration) *obstacle.Error {

@@ -22,7 +22,7 @@ type Verdict string
 // The verdicts. Only Match passes.
 const (
 	Match        Verdict = "MATCH"        // the command met expect, and every control did what it declares
-	Drift        Verdict = "DRIFT"        // the command missed expect, a pin failed, or the replay differs
+	Drift        Verdict = "DRIFT"        // a result, the output or the replay differs, or a pin failed
 	Unproven     Verdict = "UNPROVEN"     // the command met expect, but was not shown able to fail
 	Unverifiable Verdict = "UNVERIFIABLE" // it could not be checked here
 )
@@ -41,13 +41,13 @@ func Decide(o *Observations) Decision {
 	if o.Interrupted {
 		return Decision{Verdict: Unverifiable, Reason: "interrupted"}
 	}
-	if failed := cmp.Or(judgePins(o), judgeSetup(o), judgeReads(o), judgeCommand(o), judgeOutputs(o)); failed != nil {
+	if failed := cmp.Or(judgePins(o), judgeQuotations(o), judgeSetup(o), judgeReads(o), judgeCommand(o), judgeOutputs(o)); failed != nil {
 		return adviseOnSandbox(o, *failed)
 	}
 	if o.Trouble != nil {
 		return judgeTrouble(o)
 	}
-	if o.Command == nil || !o.PinsRechecked || len(o.Pins) < len(o.Claim.Pins) || len(o.Setup) < len(o.Claim.Setup) ||
+	if o.Command == nil || !o.PinsRechecked || !allQuotationsSought(o) || len(o.Pins) < len(o.Claim.Pins) || len(o.Setup) < len(o.Claim.Setup) ||
 		(o.Claim.Replay != nil && o.Replay == nil) || len(o.Controls) < len(o.Claim.Controls) {
 		return Decision{Verdict: Unverifiable, Reason: "the claim was not checked to the end", Pending: true}
 	}
@@ -95,33 +95,39 @@ func judgeSetup(o *Observations) *Decision {
 			continue
 		}
 		next := "the claim itself was not run; mend what the setup's output names"
-		if judged.Obstacle != nil {
-			next = judged.Obstacle.Next
+		if cause := cmp.Or(judged.Obstacle, judged.Failure); cause != nil {
+			next = cause.Next
 		}
 		return unverifiable(fmt.Sprintf("setup step %d (%s) failed", i+1, strings.Join(step.Command, " ")), next)
 	}
 	return nil
 }
 
+const (
+	missedExpect = "the command missed expect"
+	missedAdvice = "-v shows more of its output, and --keep DIR saves its files"
+)
+
 func judgeCommand(o *Observations) *Decision {
 	if o.Command == nil {
 		return nil
 	}
-	judged := JudgeStep(o, CommandStep, o.Command, o.Claim.Expect)
+	judged := JudgeClaim(o, CommandStep, o.Command)
 	switch {
 	case len(judged.Misses) == 0:
 		return nil
 	case judged.Obstacle != nil:
 		return unverifiable("the command "+judged.Obstacle.Reason, judged.Obstacle.Next)
 	}
-	const missed = "the command missed expect"
-	if need := unmetNeed(o); need != nil {
-		return unverifiable(missed+", but "+need.Reason, need.Next)
+	switch need := unmetNeed(o); {
+	case need != nil:
+		return unverifiable(missedExpect+", but "+need.Reason, need.Next)
+	case len(o.Claim.Results) > 0:
+		return judgeResults(o, judged)
+	case judged.Failure != nil:
+		return unverifiable("the command "+judged.Failure.Reason, judged.Failure.Next)
 	}
-	if relayed := relayedEnd(o.Command); relayed != nil && o.Command.ExitCode != o.Claim.Expect.ExitCode {
-		return unverifiable(relayed.Reason, relayed.Next)
-	}
-	return drift(missed, "-v shows more of its output, and --keep DIR saves its files")
+	return withHint(o, drift(missedExpect, missedAdvice))
 }
 
 // PinChanged is the problem of a pin whose file was different after the command.
@@ -141,19 +147,18 @@ func judgeOutputs(o *Observations) *Decision {
 	if failed == nil || failed.Verdict != Drift {
 		return failed
 	}
-	if refusal := newRefusal(o.Command, &Step{}); refusal != nil {
-		return unverifiable(failed.Reason+", after "+refusal.Error(), widenAdvice)
-	}
-	if absent := readObstacle(o, CommandStep, o.Command); absent != nil {
-		return unverifiable(failed.Reason+", but the command "+absent.Reason, absent.Next)
-	}
-	if cause := machineFailure(o, CommandStep, o.Command, &Step{}); cause != nil {
-		return unverifiable(failed.Reason+", "+cause.afterDrift, cause.next)
+	if found := factAgainst(o, CommandStep, o.Command, &Step{}); found != nil {
+		return unverifiable(failed.Reason+", "+found.afterDrift, found.next)
 	}
 	if need := unmetNeed(o); need != nil {
 		return unverifiable(failed.Reason+", but "+need.Reason, need.Next)
 	}
-	return failed
+	// Outputs that were never made are no evidence, if a pipe or a script hid that their program could not run.
+	if failure := endingOf(o, CommandStep, o.Command); failure != nil && failure.Fatal && o.Replay != nil && o.Replay.NotMade != "" {
+		cause := explain(o, failure)
+		return unverifiable("the command did not make "+o.Replay.NotMade+", and "+cause.Reason, cause.Next)
+	}
+	return withHint(o, failed)
 }
 
 // judgeReplay returns nil for a replay that matches.

@@ -20,6 +20,8 @@ type Failure struct {
 	Line string
 	// Fatal says that the line is how a language or a shell reports the end of a program, and so is no warning.
 	Fatal bool
+	// EndsStdout says that standard output holds the line, and nothing of the command's own after it.
+	EndsStdout bool
 }
 
 // Output is how a command ended.
@@ -36,7 +38,7 @@ var (
 	ownError = lazyregexp.New(`^(?:E +|ERROR: (?:LoadError: )?)?[\w.]*\w(?:Error|Exception)(?::| \[|$)|^Error(?::| in .* :)|Assertion .* failed`)
 	// passedOn is an error that only follows from an earlier one.
 	passedOn = lazyregexp.New(`CalledProcessError|CellExecutionError|RuleException|WorkflowError|^NameError|^Error: Command failed` +
-		`|could not find function|error in running command|^g?make(?:\[\d+\])?: `)
+		`|could not find function|error in running command|^Execution halted|^Calls: |^g?make(?:\[\d+\])?: `)
 	// chained is how Python joins an error to the one that led to it.
 	chained = lazyregexp.New(`^(?:The above exception was the direct cause|During handling of the above exception)`)
 )
@@ -61,10 +63,14 @@ func LastLines(stream string) []string {
 
 // Ending returns the known failure that an output ends in, or nil. A warning is none, nor is a failure after which the
 // program went on to an error of its own. It reads both streams, since test runners report errors on standard output.
-// Lines that harmless accepts are passed over.
+// Lines that harmless accepts are passed over. It may be nil.
 func Ending(out Output, harmless func(line string) bool) *Failure {
+	if harmless == nil {
+		harmless = func(string) bool { return false }
+	}
 	inStderr, ownEnd := ending(LastLines(out.Stderr), out.ExitCode, harmless)
 	if inStderr != nil {
+		inStderr.EndsStdout = false
 		return inStderr
 	}
 	inStdout, _ := ending(LastLines(out.Stdout), out.ExitCode, harmless)
@@ -77,6 +83,8 @@ func Ending(out Output, harmless func(line string) bool) *Failure {
 // ending reads one stream from its end. It also reports whether that ends in an error of the program's own.
 func ending(lines []string, exitCode int, harmless func(string) bool) (found *Failure, ownEnd bool) {
 	end, wentOn := strings.Join(lines, "\n"), false
+	// later counts the errors after this line that did not follow from it.
+	later := 0
 	counts := func(r row, line string) bool {
 		return r.kind != History && r.kind != Leftovers && (r.exitCode == 0 || r.exitCode == exitCode) && strings.Contains(end, r.near) &&
 			(r.form != closing || !wentOn) && (r.form == fatal && !startsAsWarning(line) || !warning().MatchString(line))
@@ -85,21 +93,28 @@ func ending(lines []string, exitCode int, harmless func(string) bool) (found *Fa
 		failure := match(line, counts)
 		switch {
 		case chained().MatchString(line):
-			ownEnd = false
+			later = max(0, later-1)
 		case failure == nil:
 			follows := passedOn().MatchString(line)
-			ownEnd = ownEnd || !follows && ownError().MatchString(line)
+			if !follows && ownError().MatchString(line) {
+				later++
+			}
 			wentOn = wentOn || !follows && line != ""
-		case ownEnd || harmless(line):
+		case later > 0:
+			if ownError().MatchString(line) {
+				later++
+			}
+		case harmless(line):
 		case found == nil || failure.Name != "":
 			// An earlier line may name what a later one only passes on.
 			found = failure
+			found.EndsStdout = !wentOn
 		}
 		if found != nil && (found.Name != "" || found.Kind != Program && found.Kind != Module) {
 			break
 		}
 	}
-	return found, ownEnd
+	return found, later > 0
 }
 
 var warningStart = lazyregexp.New(`(?i)^\W*(?:warn|note\b|info\b)|^\S+:\d+: \w*Warning: `)
@@ -133,5 +148,5 @@ func Mentioned(kind Kind, out Output) (texts []string) {
 	return texts
 }
 
-// Words reports whether a text holds the words of a failure of one kind.
-func Words(kind Kind, text string) bool { return len(Mentioned(kind, Output{Stdout: text})) > 0 }
+// words reports whether a text holds the words of a failure of one kind.
+func words(kind Kind, text string) bool { return len(Mentioned(kind, Output{Stdout: text})) > 0 }

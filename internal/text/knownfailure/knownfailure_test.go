@@ -38,7 +38,7 @@ func realMessages(t *testing.T) (messages []message) {
 }
 
 func classify(out Output) string {
-	if f := Ending(out, func(string) bool { return false }); f != nil {
+	if f := Ending(out, nil); f != nil {
 		return strings.TrimSpace(string(f.Kind) + " " + f.Name)
 	}
 	for _, kind := range []Kind{History, Leftovers} {

@@ -16,7 +16,7 @@ var (
 
 // ComplainsOfPath reports whether a line says that a path is absent or was refused.
 func ComplainsOfPath(line string) (PathComplaint, bool) {
-	readOnly := Words(ReadOnly, line)
+	readOnly := words(ReadOnly, line)
 	denied := readOnly || saysDenied().MatchString(line)
 	return PathComplaint{Denied: denied, ReadOnly: readOnly}, denied || saysAbsent().MatchString(line)
 }
