@@ -42,6 +42,9 @@ type Format struct {
 	Default bool
 	// Magic, if set, reports whether a file that starts with head looks like one of this format.
 	Magic func(head []byte) bool
+	// Sidecars are the endings that, added to a file's name, name other files that are part of it. They
+	// are not compared in their own right: the decoder reads what it needs of them through Source.Sidecar.
+	Sidecars []string
 	// Looser names the formats that draft tries next, if a file is not of this one.
 	Looser []string
 
@@ -89,6 +92,8 @@ type Source struct {
 	io.Reader
 	// Stored, unless nil, gives the same bytes at any offset. Decoders reach it through Random.
 	Stored io.ReaderAt
+	// Sidecar, unless nil, opens one of the format's Sidecars. The error for one that is absent is fs.ErrNotExist.
+	Sidecar func(suffix string) (io.ReadCloser, error)
 	// Exact asks for each binary float's exact decimal value. Otherwise it may have
 	// only the digits that tell it from every other float, which is far quicker.
 	Exact bool

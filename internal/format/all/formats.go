@@ -10,10 +10,13 @@ import (
 	_ "github.com/recheck/recheck/internal/format/jsonfile"  // json, jsonl, and each with +nan
 	_ "github.com/recheck/recheck/internal/format/notebook"  // notebook
 	_ "github.com/recheck/recheck/internal/format/npy"       // npy
+	_ "github.com/recheck/recheck/internal/format/npz"       // npz
+	_ "github.com/recheck/recheck/internal/format/parquet"   // parquet
 	_ "github.com/recheck/recheck/internal/format/pdf"       // pdf
 	_ "github.com/recheck/recheck/internal/format/plain"     // bytes, bytes+eol, present
 	_ "github.com/recheck/recheck/internal/format/svg"       // svg
 	_ "github.com/recheck/recheck/internal/format/table"     // csv
+	_ "github.com/recheck/recheck/internal/format/xlsx"      // xlsx
 	_ "github.com/recheck/recheck/internal/format/xml"       // xml
 	_ "github.com/recheck/recheck/internal/format/yaml"      // yaml
 )

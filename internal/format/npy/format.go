@@ -15,6 +15,7 @@ func init() {
 		Open: func(_ context.Context, file format.Source) (format.View, error) {
 			return open(file), nil
 		},
+		Edit:    edit,
 		Damages: []format.Damage{{Label: "a truncated array", Keep: format.AllButLastByte}},
 	})
 }

@@ -30,7 +30,7 @@ const (
 
 func init() {
 	format.Register(&format.Format{
-		Name: "yaml", Shape: format.Values, NaN: true, Suffixes: []string{".yaml", ".yml"}, Open: open,
+		Name: "yaml", Shape: format.Values, NaN: true, Suffixes: []string{".yaml", ".yml"}, Open: open, Edit: edit,
 		Damages: []format.Damage{{Label: "an unclosed list", Append: "\n---\n["}},
 	})
 }
