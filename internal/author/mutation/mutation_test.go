@@ -256,3 +256,16 @@ func TestStretchMovesAShare(t *testing.T) {
 		t.Errorf("the early changes leave %d of 4000 right", fewest)
 	}
 }
+
+func TestRecordsCanBeDropped(t *testing.T) {
+	for name, texts := range map[string][2]string{
+		"a.csv":  {"n\r\n1\r\n2\r\n", "n\r\n2\r\n"},
+		"a.json": {"[1, 2]", "[2]"},
+		"a.txt":  {"1\n2\n3\n", "1\n3\n"},
+	} {
+		changes := read(t, name, texts[0]).Candidates("", 100)
+		if i := slices.IndexFunc(changes, Change.DropsRecord); i < 0 || applied(t, changes[i], texts[0]) != texts[1] {
+			t.Errorf("%s: no change gives %q", name, texts[1])
+		}
+	}
+}

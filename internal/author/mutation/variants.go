@@ -49,7 +49,7 @@ func variants(k kind, text, peer string) []string {
 		}
 		all = append(all, misspelled(text))
 	case record:
-		all = []string{""}
+		return []string{""}
 	}
 	return slices.Compact(slices.DeleteFunc(all, func(variant string) bool { return variant == text }))
 }
