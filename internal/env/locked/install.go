@@ -210,6 +210,7 @@ func (in *installer) save() error {
 		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
 			return err
 		}
+		matchSourceTime(path)
 		info, err := entry.Info()
 		if err != nil {
 			return err

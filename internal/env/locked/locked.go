@@ -25,7 +25,7 @@ import (
 )
 
 // layout is part of every environment's identity. Change it with what a built environment holds.
-const layout = "locked environment 1"
+const layout = "locked environment 2"
 
 // Provider is an env.Provider for one run of one claim.
 type Provider struct {
