@@ -22,7 +22,8 @@ func Lint(ctx context.Context, store *cache.Cache, c *Claim) (notes []string, er
 	defer run.close()
 	switch {
 	case !run.advance(ctx, run.checkOut, run.checkPins(inSource)):
-		if run.workspace == nil || run.workspace.commit == nil {
+		lacksLFS := c.LFS && run.pins == nil
+		if lacksLFS || run.workspace == nil || run.workspace.commit == nil {
 			return []string{fmt.Sprintf("pins and replay not checked, since the commit is not at hand: %v", run.seen.Trouble)}, ctx.Err()
 		}
 	case !run.advance(ctx, run.placeInputs):

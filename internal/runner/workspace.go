@@ -51,10 +51,10 @@ func (r *Runner) checkOut(ctx context.Context, c *Claim, status func(string)) (w
 		return w, err
 	}
 	w.notes = append(w.notes, w.checkout.Notices...)
+	w.files = watchFiles(c, w)
 	if err := r.fillLFS(ctx, c, w, status); err != nil {
 		return w, err
 	}
-	w.files = watchFiles(c, w)
 	// {repo} is a copy if recheck must change or watch files in it. Every step
 	// then gets the copy, so that a control runs at the same paths as the command.
 	switch {

@@ -71,7 +71,7 @@ func (s *Sandbox) withheldAt(word string, refused, writing bool) (Withheld, bool
 	switch cover := s.cover(path); {
 	case cover.Access == writable, cover.Access == layered, cover.Access == private && cover.Path == path:
 		return Withheld{}, false
-	case cover.Access == readable, cover.Access == granted:
+	case cover.Access == readable, cover.Access == granted, s.inImage(path):
 		// The line may also name the program that complains, or a file that is closed to the user anyway.
 		info, err := os.Stat(path)
 		return Withheld{path, true}, err == nil && (writing || refused && ownedByUser(path)) && (info.IsDir() || info.Mode()&0o111 == 0)
