@@ -20,6 +20,7 @@ type draftOptions struct {
 	trees       []string
 	roots, with []string
 	output      string
+	rel, abs    string
 	verbose     bool
 	limits      compare.Limits
 }
@@ -30,14 +31,16 @@ func newDraftCommand(console *report.Console) *cobra.Command {
 		Use:   "draft REFERENCE OTHER...",
 		Short: "Propose the tightest policy under which honest runs match",
 		Long: `Propose a policy from two or more honest runs, for you to review. It explains
-times, ids, folders, order and digests, and never a result: it writes no
-tolerance, and leaves no file uncompared. The proposal is checked with the real
-comparison, and what that still finds is listed.
+times, ids, folders, order and digests, and how a file was written, and never a
+result: it leaves no file uncompared, and writes a tolerance only with your own
+--rel or --abs. The proposal is checked with the real comparison, and what that
+still finds is listed.
 
 Give each --root and --with once for every run, in the order of the runs.
 
 Exit 0: the runs match under the draft. 1: differences are left. 2: the runs could not be read.`,
 		Example: `  recheck draft a/out b/out c/out -o policy.json
+  recheck draft a/out b/out --rel 1e-9
   recheck draft a/out b/out --root work="$PWD/a" --root work="$PWD/b" \
       --with log=a/run.log --with log=b/run.log`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -56,6 +59,8 @@ Exit 0: the runs match under the draft. 1: differences are left. 2: the runs cou
 	flags.VarP(fileFlag{&options.output}, "output", "o", "write the policy here instead of to standard output")
 	flags.StringArrayVar(&options.roots, "root", nil, "where a run was made, as `NAME=PATH`; once for each run")
 	flags.StringArrayVar(&options.with, "with", nil, "a run's file for @NAME, as `NAME=FILE`; once for each run")
+	flags.StringVar(&options.rel, "rel", "", "let numbers differ by this `share` of the reference, such as 1e-9, in the files that need it")
+	flags.StringVar(&options.abs, "abs", "", "let numbers differ by this `amount`, in the files that need it")
 	flags.BoolVarP(&options.verbose, "verbose", "v", false, "list every difference and place")
 	addLimitFlags(cmd, &options.limits)
 	return cmd
@@ -73,7 +78,7 @@ func runDraft(ctx context.Context, console *report.Console, options draftOptions
 		}
 	}
 	task := console.Start("draft")
-	proposal, err := draft.Propose(ctx, runs, draft.Options{Limits: options.limits, Progress: task.Status})
+	proposal, err := draft.Propose(ctx, runs, draft.Options{Rel: options.rel, Abs: options.abs, Limits: options.limits, Progress: task.Status})
 	task.Done()
 	if err != nil {
 		return withLimitHint(err)

@@ -38,6 +38,7 @@ func (t DraftText) Write(w io.Writer, proposal *draft.Proposal) error {
 		p.line("%s  all %d runs match under the draft; review it before you rely on it", t.Style.Good("DRAFTED"), len(t.Runs))
 	}
 	p.line("  %s", Line(t.contents(proposal)))
+	t.notes(p, "Numbers that differ:", draft.Deviation, proposal.Notes)
 	t.unexplained(p, proposal)
 	for _, section := range []struct {
 		kind    draft.NoteKind

@@ -96,9 +96,8 @@ func keysAreData(object *node, path selector.Path) bool {
 func (a *aligner) pairElements(arrays []*node, path selector.Path) {
 	partners, shuffled := a.partners(arrays)
 	expected := len(path) == 0 && isGoTest(a.member) && goTestsInterleave(arrays[0])
-	if expected || shuffled && a.mayShuffle(arrays[0], partners, path) {
-		a.proposeOrder(arrays, partners, path, shuffled)
-	} else if shuffled {
+	freed := (expected || shuffled && a.mayShuffle(arrays[0], partners, path)) && a.proposeOrder(arrays, partners, path, shuffled)
+	if shuffled && !freed {
 		partners = nil
 		for range arrays {
 			partners = append(partners, inOrder(len(arrays[0].children)))

@@ -29,8 +29,9 @@ func (d *drafter) assemble() *policy.Policy {
 			m.format = all.Named(policy.CSV)
 		}
 		// A file that its name gives no format needs none unless it varies or has rules.
-		if m.declaredFormat() != m.defaultFormat() && (m.masked || hasRules[m.name] || m.defaultFormat().Shape != format.Text) {
-			p.Formats[m.name] = policy.Format(m.format.Name)
+		needsFormat := m.chosen != nil || m.masked || hasRules[m.name] || m.defaultFormat().Shape != format.Text
+		if m.declaredFormat() != m.defaultFormat() && needsFormat {
+			p.Formats[m.name] = policy.Format(m.declaredFormat().Name)
 		}
 	}
 	for _, r := range mergeFiles(mergePlaces(d.rules)) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
@@ -40,13 +41,13 @@ func (d *drafter) cover(m *mark) {
 	case m.digest != "":
 		d.coverLink(m)
 	case m.varies:
-		// Where no place can part it from a fixed time, as in a column, that is masked too.
+		// Where no place can part it from a fixed time, as in a column, that is masked too if its label is the same.
 		alike := func(other *mark) bool { return !other.covered && other.reason == m.reason }
 		var loose []*mark
 		var loosely candidate
 		for c := range m.candidates {
 			marks := d.selectMarks(m.site.field, c)
-			if !slices.Contains(marks, m) || !every(marks, alike) {
+			if !slices.Contains(marks, m) || !every(marks, alike) || !shareLabels(marks) {
 				continue
 			}
 			if every(marks, m.admits) {
@@ -61,6 +62,50 @@ func (d *drafter) cover(m *mark) {
 			d.adopt(m, loosely, loose)
 		}
 	}
+}
+
+// shareLabels reports whether each mark that did not vary has the exact label of one that did.
+func shareLabels(marks []*mark) bool {
+	steady := func(m *mark) bool { return !m.varies }
+	if !slices.ContainsFunc(marks, steady) {
+		return true
+	}
+	varied := map[string]bool{}
+	for _, m := range marks {
+		if m.varies {
+			varied[m.exactLabel()] = true
+		}
+	}
+	return every(marks, func(m *mark) bool { return m.varies || varied[m.exactLabel()] })
+}
+
+// exactLabel is all that says which value a mark is, but for numbers: its key, and the words of its line.
+// What follows a timestamp says what happened then, so that is no part of its label.
+func (m *mark) exactLabel() string {
+	s := m.site
+	var label strings.Builder
+	inList := len(s.path) > 0 && s.path[len(s.path)-1].Kind != selector.Name
+	if inList && s.nodes[0].kind == strictjson.String && isDecoded(s.field.member.declaredFormat()) {
+		// Only its position says what a cell or a paragraph of a document holds.
+		label.WriteString(s.path.String())
+	}
+	for _, step := range slices.Backward(s.path) {
+		if step.Kind == selector.Name {
+			label.WriteString(step.Name)
+			break
+		}
+	}
+	for i, t := range s.tokens[0] {
+		switch {
+		case i == m.index && m.as == policy.Timestamp:
+			return label.String()
+		case i == m.index:
+			label.WriteString("\x00")
+		case t.kind == word && s.markAt(i) == nil:
+			label.WriteString(" " + s.piece(i))
+		}
+	}
+	return label.String()
 }
 
 // admits reports whether one rule should mask both marks. A time that did not

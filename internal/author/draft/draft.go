@@ -1,8 +1,8 @@
 // Package draft proposes the tightest policy under which honest runs match.
 //
 // It lines the runs up value by value, names what it can of each difference,
-// and writes the narrowest rule that selects it. It never proposes a tolerance,
-// a free number, present or skip. Its own reading decides nothing: the real
+// and writes the narrowest rule that selects it. It never invents a tolerance,
+// nor proposes a free number, present or skip. Its own reading decides nothing: the real
 // comparison runs under the proposal, and what that finds is what is reported
 // as unexplained.
 package draft
@@ -12,9 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -54,6 +56,7 @@ type NoteKind string
 // The kinds of Note.
 const (
 	Review    NoteKind = "review"    // a rule that could hide a result
+	Deviation NoteKind = "deviation" // how far apart a file's numbers are
 	Ambiguous NoteKind = "ambiguous" // a digest of several members
 	Equal     NoteKind = "equal"     // time-like values that were the same in every run
 	Fix       NoteKind = "fix"       // a way to remove a difference at its source
@@ -71,6 +74,7 @@ type Difference struct {
 // A drafter gathers the rules that explain how the runs differ.
 type drafter struct {
 	*corpus
+	bound      bound
 	fields     []*field
 	rules      []*rule
 	roles      []policy.Role
@@ -93,6 +97,16 @@ func Propose(ctx context.Context, runs []compare.Paths, options Options) (*Propo
 	}
 	d := newDrafter(ctx, runs, options)
 	defer d.close()
+	var err error
+	d.bound, err = parseBound(options)
+	if err != nil {
+		return nil, err
+	}
+	for name, f := range options.Formats {
+		if all.Named(f) == nil {
+			return nil, fmt.Errorf("%s: there is no format %q", name, f)
+		}
+	}
 	d.step("reading the runs")
 	if err := d.survey(ctx); err != nil {
 		return nil, err
@@ -104,32 +118,66 @@ func Propose(ctx context.Context, runs []compare.Paths, options Options) (*Propo
 	return d.verify(ctx)
 }
 
-// verify compares every run with the first, until the findings teach nothing
-// more about the proposal itself.
+// verify has the real comparison judge the proposal, and settles what only that can show.
 func (d *drafter) verify(ctx context.Context) (*Proposal, error) {
-	p := &Proposal{Policy: d.assemble()}
+	p := d.assemble()
+	d.forgetValues()
+	last, err := d.check(ctx, p)
+	if err == nil && d.bound != (bound{}) {
+		last, err = d.tolerate(ctx, p, last)
+	}
+	if err == nil {
+		err = d.noteDeviations(ctx, p, last.differences)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Proposal{Policy: p, Notes: d.collectNotes(len(last.unexplained) > 0), Unexplained: last.unexplained, Omitted: last.omitted}, nil
+}
+
+// forgetValues takes the last notes on the rules, and frees the memory that the comparisons will need.
+func (d *drafter) forgetValues() {
+	for _, r := range d.rules {
+		d.noteRule(r)
+	}
+	d.rules, d.fields = nil, nil
+	for _, m := range d.members {
+		m.values = nil
+	}
+	runtime.GC()
+}
+
+// A check is what the comparison finds under a policy, in all runs.
+type check struct {
+	unexplained []Difference
+	omitted     int
+	differences differences
+}
+
+// check compares every run with the first, until the findings teach nothing more about the policy itself.
+func (d *drafter) check(ctx context.Context, p *policy.Policy) (*check, error) {
+	c := &check{differences: differences{}}
 	for run := 1; run < len(d.runs); run++ {
 		d.step(fmt.Sprintf("checking run %d of %d under the draft", run+1, len(d.runs)))
-		result, err := compare.RunPaths(ctx, d.runs[0], d.runs[run], p.Policy, compare.Options{Limits: d.options.Limits})
+		result, err := compare.RunPaths(ctx, d.runs[0], d.runs[run], p, compare.Options{Limits: d.options.Limits})
 		if err != nil {
 			return nil, err
 		}
-		if d.amend(p.Policy, result.Findings) {
-			p.Unexplained, p.Omitted, run = nil, 0, 0
-			continue
+		if d.amend(p, result.Findings) {
+			return d.check(ctx, p)
 		}
-		p.Omitted = max(p.Omitted, result.Omitted)
+		c.omitted = max(c.omitted, result.Omitted)
+		c.differences.add(d, result)
 		for _, f := range result.Findings {
-			if !slices.ContainsFunc(p.Unexplained, func(seen Difference) bool { return samePlace(seen.Finding, f) }) {
-				p.Unexplained = append(p.Unexplained, Difference{f, run + 1, d.hint(f)})
+			if !slices.ContainsFunc(c.unexplained, func(seen Difference) bool { return samePlace(seen.Finding, f) }) {
+				c.unexplained = append(c.unexplained, Difference{f, run + 1, d.hint(f)})
 			}
 		}
-		if result.Verdict != compare.Match && len(p.Unexplained) == 0 {
+		if result.Verdict != compare.Match && len(c.unexplained) == 0 {
 			return nil, fmt.Errorf("run %d is %s under the draft, for no stated reason", run+1, result.Verdict)
 		}
 	}
-	p.Notes = d.collectNotes(len(p.Unexplained) > 0)
-	return p, nil
+	return c, nil
 }
 
 func samePlace(a, b compare.Finding) bool {
@@ -142,7 +190,7 @@ func (d *drafter) amend(p *policy.Policy, findings []compare.Finding) (changed b
 	broken := map[string]bool{}
 	for _, f := range findings {
 		broken[f.Rule] = true
-		if m := d.byName[f.File]; f.Kind == "syntax" && m != nil && !m.examined {
+		if m := d.byName[f.File]; f.Kind == "syntax" && m != nil && !m.examined && m.chosen == nil {
 			m.examined = true
 			if _, err := d.load(m); err == nil && m.declaredFormat() != m.defaultFormat() {
 				p.Formats[m.name], changed = policy.Format(m.format.Name), true

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"io"
 	"path"
 	"slices"
 	"strings"
@@ -45,6 +44,11 @@ func (c *corpus) examine(m *member, forNotes bool) error {
 	}
 	m.examined = true
 	values, err := c.load(m)
+	return c.keepValues(m, values, err)
+}
+
+// keepValues takes what was loaded of a member. One that is too large gets a note in place of rules.
+func (c *corpus) keepValues(m *member, values []*node, err error) error {
 	if errors.Is(err, errTooLarge) {
 		c.note(Review, m.name, "too large to draft rules for; write them by hand if it varies")
 		return nil
@@ -104,23 +108,21 @@ func (c *corpus) mentionsRoot(text []byte) bool {
 
 // load settles the member's format, and returns its values by run.
 func (c *corpus) load(m *member) ([]*node, error) {
-	likely := m.likelyFormat()
-	if likely != nil && likely.Shape == format.Values && likely.Native {
+	if values, ok, err := c.loadDecoded(m); ok || err != nil {
+		return values, err
+	}
+	if likely := m.likelyFormat(); likely != nil && likely.Shape == format.Values && likely.Native {
 		if values, err := m.loadValues(likely); err != nil || m.format != nil {
 			return values, err
 		}
 	}
 	m.format = all.Named(policy.Bytes)
-	if likely != nil && likely.Open != nil && !likely.Native {
-		if !m.samePayload && every(inOrder(len(m.copies)), func(run int) bool { return m.canJudge(run, likely) }) {
-			m.format = likely // so that the values which differ are named
-		}
+	if m.chosen != nil && m.chosen.Shape != format.Text && m.chosen.Shape != format.Table {
 		return nil, nil
-	}
-	if m.defaultFormat().Shape != format.Text {
+	} else if m.defaultFormat().Shape != format.Text && m.chosen == nil {
 		c.note(Review, m.name, "not strict JSON in any run, so it is compared as bytes")
 	}
-	if csv := all.Named(policy.CSV); csv.HasSuffix(m.payloadName()) {
+	if csv := all.Named(policy.CSV); m.chosen == csv || m.chosen == nil && csv.HasSuffix(m.payloadName()) {
 		values, accepted, err := m.loadAs(readTable)
 		if err != nil || accepted == len(m.copies) && sameHeader(values) {
 			m.view = asTable
@@ -140,6 +142,8 @@ func (c *corpus) load(m *member) ([]*node, error) {
 // likelyFormat returns the format that the member's name gives it, or else the one that it looks like, or nil.
 func (m *member) likelyFormat() *format.Format {
 	switch {
+	case m.chosen != nil:
+		return m.chosen
 	case m.defaultFormat().Shape != format.Text:
 		return m.defaultFormat()
 	case m.samePayload:
@@ -153,7 +157,7 @@ func (m *member) likelyFormat() *format.Format {
 func (m *member) loadValues(strictest *format.Format) ([]*node, error) {
 	for _, name := range append([]string{strictest.Name}, strictest.Looser...) {
 		f := all.Named(name)
-		values, accepted, err := m.loadAs(func(r *bufio.Reader) (*node, error) { return readValues(m.ctx, r, f) })
+		values, accepted, err := m.loadAs(func(r *bufio.Reader) (*node, error) { return readValues(m.ctx, r, f, m.limits.Bytes) })
 		if err != nil {
 			return nil, err
 		}
@@ -166,19 +170,6 @@ func (m *member) loadValues(strictest *format.Format) ([]*node, error) {
 		}
 	}
 	return nil, nil
-}
-
-// canJudge reports whether a format's decoder either starts on a run's file or finds it damaged.
-// It does neither for a kind of content that it does not know.
-func (m *member) canJudge(run int, f *format.Format) bool {
-	err := m.read(run, true, func(r *bufio.Reader) error {
-		return withView(m.ctx, r, f, func(view io.Reader) error {
-			_, err := view.Read(make([]byte, 1))
-			return err
-		})
-	})
-	_, damaged := errors.AsType[*format.SyntaxError](err)
-	return err == nil || damaged
 }
 
 func (m *member) peek() (head []byte) {

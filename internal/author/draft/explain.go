@@ -3,6 +3,7 @@ package draft
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/policy"
@@ -31,6 +32,7 @@ func (d *drafter) explain(ctx context.Context) error {
 			}
 			d.markSite(s)
 		}
+		f.dropComputedTimes()
 		f.unifyUnits()
 	}
 	spreadIDs(d)
@@ -70,6 +72,28 @@ func (f *field) marks(yield func(*mark) bool) {
 			if !yield(m) {
 				return
 			}
+		}
+	}
+}
+
+// dropComputedTimes keeps exact the times of a label that differ only in their last digits. No clock
+// repeats itself so well, so they are results, such as a simulation's time or a half-life.
+func (f *field) dropComputedTimes() {
+	const closest = 1e-7
+	isTime := func(m *mark) bool { return m.as == policy.Duration && m.varies && !m.isGoTestTime() }
+	measured := map[string]bool{}
+	for m := range f.marks {
+		if !isTime(m) {
+			continue
+		}
+		values := mapped(m.values(), func(text string) float64 { value, _ := strconv.ParseFloat(text, 64); return value })
+		if low, high := slices.Min(values), slices.Max(values); high-low > closest*high || high == low || isEpoch(m.value(0)) {
+			measured[leadOf(m).label] = true
+		}
+	}
+	for m := range f.marks {
+		if isTime(m) && !measured[leadOf(m).label] {
+			m.reason = reason{}
 		}
 	}
 }

@@ -122,8 +122,15 @@ func (d *drafter) markSite(s *site) {
 	if !slices.ContainsFunc(tokens[0], func(t token) bool { return t.kind == formed && t.form.kind == temporary }) {
 		d.noteStrayRoots(s.texts, s.where)
 	}
-	if !every(tokens, func(t []token) bool { return len(t) == len(tokens[0]) }) {
-		return
+	linedUp := func(t []token) bool { return len(t) == len(tokens[0]) }
+	if !every(tokens, linedUp) {
+		// Noise around zero comes and goes with a sign, and must not hide a time in the same line.
+		for run, text := range s.texts {
+			tokens[run] = joinSigns(text, tokens[run])
+		}
+		if !every(tokens, linedUp) {
+			return
+		}
 	}
 	s.tokens = tokens
 	for i := range tokens[0] {
@@ -135,6 +142,18 @@ func (d *drafter) markSite(s *site) {
 		}
 	}
 	s.markOtherMargin()
+}
+
+// joinSigns makes one word of each minus sign and the number after it.
+func joinSigns(line string, tokens []token) (joined []token) {
+	for _, t := range tokens {
+		if last := len(joined) - 1; t.kind == number && last >= 0 && line[joined[last].start:joined[last].end] == "-" {
+			joined[last] = token{kind: word, start: joined[last].start, end: t.end}
+			continue
+		}
+		joined = append(joined, t)
+	}
+	return joined
 }
 
 // markOtherMargin frees both ends of a centred line if one of them varied.
@@ -255,13 +274,15 @@ func (m *mark) isNamedTime() bool {
 	if hasOtherUnit(values[0], m.site.texts[0][m.token().end:]) {
 		return false
 	}
-	isEpoch := func(text string) bool {
-		whole, _, _ := strings.Cut(text, ".")
-		return slices.Contains([]int{10, 13, 16, 19}, len(whole)) && whole >= "15" && whole < "3"
-	}
 	inTimeGroup := m.isWhole() && !name.deniesTime() && (m.site.field.group.endsIn(timeGroupWords) || name.endsIn(timeGroupWords))
 	return name.saysTime() || name.endsIn(momentWords) && every(values, isEpoch) ||
 		inTimeGroup && every(values, func(text string) bool { return strings.ContainsAny(text, ".e") })
+}
+
+// isEpoch reports whether a number could be a recent Unix time, in seconds or a finer unit.
+func isEpoch(text string) bool {
+	whole, _, _ := strings.Cut(text, ".")
+	return slices.Contains([]int{10, 13, 16, 19}, len(whole)) && whole >= "15" && whole < "3"
 }
 
 // markPadding takes a run of one character for padding only where it keeps the

@@ -28,6 +28,7 @@ type member struct {
 	samePayload bool
 	head        []byte // how the first run's payload starts, if the payloads differ
 
+	chosen   *format.Format // by the caller, if not nil
 	examined bool
 	format   *format.Format // nil until it is examined
 	view     view
@@ -82,7 +83,9 @@ func (m *member) defaultFormat() *format.Format {
 	return all.Named(name)
 }
 
-func (m *member) declaredFormat() *format.Format { return cmp.Or(m.format, m.defaultFormat()) }
+func (m *member) declaredFormat() *format.Format {
+	return cmp.Or(m.chosen, m.format, m.defaultFormat())
+}
 
 func (m *member) sum(run int, payload bool, h hash.Hash) (string, error) {
 	err := m.read(run, payload, func(r *bufio.Reader) error {

@@ -2,12 +2,14 @@ package draft
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/table"
@@ -21,10 +23,12 @@ import (
 const (
 	sampleHead = 50_000
 	sampleTail = 5_000
-	maxNodes   = 2_000_000
-	maxText    = 64 << 20
-	maxLine    = 16 << 20
-	maxDepth   = 1000
+	// sampleValues ends a sample early, after so many cells of a table or numbers.
+	sampleValues = 100_000
+	maxNodes     = 2_000_000
+	maxText      = 64 << 20
+	maxLine      = 16 << 20
+	maxDepth     = 1000
 )
 
 // manyKeys is more than a record usually has.
@@ -94,18 +98,27 @@ func readLines(r *bufio.Reader) (*node, error) {
 		file.crlf = file.crlf || advance == len(line)+2
 		return advance, line, err
 	})
-	held := 0
+	// The tail is kept apart, and its oldest lines drop out.
+	var tail []*node
+	held, headNumbers, tailNumbers := 0, 0, 0
 	for number := 1; lines.Scan(); number++ {
-		if len(file.children) == sampleHead+2*sampleTail {
-			file.children, file.sampled = slices.Delete(file.children, sampleHead, sampleHead+sampleTail), true
-		}
-		if !file.sampled {
-			held += len(lines.Bytes())
+		line := &node{kind: strictjson.String, text: lines.Text(), order: number}
+		if len(file.children) < sampleHead && headNumbers < sampleValues {
+			file.add(line)
+			held, headNumbers = held+len(line.text), headNumbers+countFractions(line.text)
 			if held > maxText {
 				return nil, errTooLarge
 			}
+			continue
 		}
-		file.add(&node{kind: strictjson.String, text: lines.Text(), order: number})
+		tail, tailNumbers = append(tail, line), tailNumbers+countFractions(line.text)
+		for len(tail) > sampleTail || tailNumbers > sampleValues/10 {
+			tailNumbers -= countFractions(tail[0].text)
+			tail[0], tail, file.sampled = nil, tail[1:], true
+		}
+	}
+	for _, line := range tail {
+		file.add(line)
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return nil, errTooLarge
@@ -113,39 +126,46 @@ func readLines(r *bufio.Reader) (*node, error) {
 	return file, lines.Err()
 }
 
+// countFractions counts the points between digits.
+func countFractions(line string) (count int) {
+	for i := 1; i+1 < len(line); i++ {
+		if line[i] == '.' && line[i-1]-'0' < 10 && line[i+1]-'0' < 10 {
+			count++
+		}
+	}
+	return count
+}
+
 type jsonReader struct {
 	scanner strictjson.Scanner
 	nodes   int
+	numbers int
 	held    int
 }
 
-// withView hands use a file's view, as a rule for any of its values would see it.
-func withView(ctx context.Context, r io.Reader, f *format.Format, use func(io.Reader) error) error {
-	view, err := f.Open(ctx, format.Source{Reader: r, Places: []selector.Path{{}}, Exact: true, MaxDepth: maxDepth, MaxBytes: maxText})
-	if err != nil {
-		return err
+// readValues reads a file whose format has the shape of values. It may expand to maxBytes, or for 0 to the default limit.
+func readValues(ctx context.Context, r io.Reader, f *format.Format, maxBytes int64) (top *node, err error) {
+	// The empty path stands for a rule at any value.
+	source := format.Source{Reader: r, Places: []selector.Path{{}}, Exact: true, MaxDepth: maxDepth, MaxBytes: maxText}
+	if isDecoded(f) {
+		source.MaxBytes = cmp.Or(maxBytes, tree.DefaultBytes)
 	}
-	if closer, ok := view.(io.Closer); ok {
-		defer closer.Close()
-	}
-	return use(view)
-}
-
-// readValues reads a file whose format has the shape of values.
-func readValues(ctx context.Context, r io.Reader, f *format.Format) (top *node, err error) {
-	err = withView(ctx, r, f, func(view io.Reader) error {
-		var j jsonReader
-		j.scanner.Reset(view, strictjson.Options{Lines: f.Lines, NaN: f.NaN, MaxDepth: maxDepth, MaxToken: maxLine})
-		top, err = j.value()
-		if err != nil {
-			return err
+	view, err := f.Open(ctx, source)
+	if err == nil {
+		if closer, ok := view.(io.Closer); ok {
+			defer closer.Close()
 		}
-		return j.scanner.End()
-	})
+		var j jsonReader
+		j.scanner.Reset(sampled(view), strictjson.Options{Lines: f.Lines, NaN: f.NaN, MaxDepth: maxDepth, MaxToken: maxLine})
+		top, err = j.value()
+		if err == nil {
+			err = j.scanner.End()
+		}
+	}
 	switch {
 	case errors.As(err, new(*strictjson.SyntaxError)), errors.As(err, new(*format.SyntaxError)), errors.Is(err, charset.ErrInvalid):
 		return nil, errOtherFormat
-	case errors.Is(err, strictjson.ErrDepth), errors.Is(err, strictjson.ErrToken), errors.Is(err, format.ErrTooLarge):
+	case errors.Is(err, strictjson.ErrDepth), errors.Is(err, strictjson.ErrToken), errors.Is(err, format.ErrTooLarge) && !isDecoded(f):
 		return nil, errTooLarge
 	case err != nil:
 		return nil, err
@@ -165,7 +185,9 @@ func (j *jsonReader) value() (*node, error) {
 	n := &node{kind: kind, order: j.nodes}
 	readChild := func() error {
 		child, err := j.value()
-		if err == nil {
+		if err == nil && kind == strictjson.Array && child.text == cutMark {
+			n.sampled = true
+		} else if err == nil {
 			n.add(child)
 		}
 		return err
@@ -177,13 +199,17 @@ func (j *jsonReader) value() (*node, error) {
 			return readChild()
 		})
 	case strictjson.Array:
+		numbersBefore := j.numbers
 		return n, j.scanner.Array(func(index int) error {
-			n.sampled = index >= sampleHead
+			n.sampled = n.sampled || index >= sampleHead || j.numbers-numbersBefore > sampleValues
 			if n.sampled {
 				return j.scanner.Skip()
 			}
 			return readChild()
 		})
+	}
+	if kind == strictjson.Number {
+		j.numbers++
 	}
 	text, err := j.scanner.Scalar()
 	if err == nil && kind == strictjson.String {
@@ -225,7 +251,7 @@ func readTable(r *bufio.Reader) (*node, error) {
 			row.add(&node{kind: strictjson.String, text: text, order: next.Line})
 		}
 		top.add(row)
-		top.sampled = len(top.children) == sampleHead || len(top.children)*len(top.keys) > maxNodes
+		top.sampled = len(top.children) == sampleHead || len(top.children)*len(top.keys) > sampleValues
 	}
 	return top, nil
 }

@@ -34,13 +34,10 @@ func (n *noteTaker) note(kind NoteKind, where, text string) {
 
 // collectNotes says each thing once, with all the places that it concerns.
 func (d *drafter) collectNotes(unexplained bool) []Note {
-	for _, r := range d.rules {
-		d.noteRule(r)
-	}
 	if unexplained && d.rootHint != "" {
 		d.notes = append(d.notes, Note{Kind: Fix, Text: d.rootHint})
 	}
-	kinds := []NoteKind{Review, Ambiguous, Equal, Fix}
+	kinds := []NoteKind{Deviation, Review, Ambiguous, Equal, Fix}
 	slices.SortFunc(d.notes, func(a, b Note) int {
 		return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), strings.Compare(a.Text, b.Text), slices.Compare(a.Where, b.Where))
 	})
@@ -74,7 +71,7 @@ func (d *drafter) noteRule(r *rule) {
 
 // noteContainer points out the times that an archive or a gzip header holds.
 func (n *noteTaker) noteContainer(m *member) {
-	if f := m.archiveFormat(); f != nil {
+	if f := m.archiveFormat(); f != nil && m.format == f {
 		n.note(Fix, m.name, f.Advice)
 	} else if m.samePayload && !m.masked && tree.IsArchiveName(m.name) {
 		n.note(Equal, m.name, "an archive holds times, but this was equal in every run, so it is compared as bytes; declare it tar or zip if that was chance")
@@ -131,7 +128,7 @@ func (s *site) where() string {
 	return at.file + " " + at.at
 }
 
-const numberHint = "a number that nothing names as a time; if this is noise, add a vary rule as number, with abs or rel"
+const numberHint = "a number that nothing names as a time; if this is noise, give it a bound with abs or rel"
 
 // noteLeftover says why a mark got no rule.
 func (d *drafter) noteLeftover(m *mark) {

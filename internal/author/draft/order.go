@@ -163,15 +163,22 @@ func (a *aligner) isStable(text string) bool {
 	return a.stable[text]
 }
 
-func (a *aligner) proposeOrder(arrays []*node, partners [][]int, at selector.Path, seen bool) {
+// proposeOrder frees the order of an array or table, or of some kinds of line. It reports whether it could.
+func (a *aligner) proposeOrder(arrays []*node, partners [][]int, at selector.Path, seen bool) bool {
 	rule := policy.Unordered{Place: policy.Place{File: []string{a.member.name}}}
 	if a.member.view == asJSON {
 		rule.Place = a.member.place(at)
 		rule.By = writers(arrays[0], partners)
+	} else if a.member.view == asLines {
+		var ok bool
+		rule.Match, ok = movedLines(arrays, partners)
+		if !ok {
+			return false
+		}
 	}
 	if slices.ContainsFunc(a.orders, func(o policy.Unordered) bool { return o.File[0] == a.member.name && slices.Equal(o.At, rule.At) }) {
 		a.dropBy(rule)
-		return
+		return true
 	}
 	rule.Why = "go test runs packages and parallel tests side by side"
 	for run, found := range partners {
@@ -184,6 +191,7 @@ func (a *aligner) proposeOrder(arrays []*node, partners [][]int, at selector.Pat
 		a.note(Review, describe(rule.Place), "the order differs and is left free; drop the unordered rule if the order is a result")
 	}
 	a.orders = append(a.orders, rule)
+	return true
 }
 
 // dropBy loosens an earlier rule for the same arrays if its groups do not fit this one.

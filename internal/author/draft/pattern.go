@@ -48,7 +48,7 @@ func (s *site) context(index int) string {
 		return m.class + literal(m.unit(0))
 	case m.explained():
 		return m.class
-	case m.token().kind == number:
+	case every(s.tokens, func(tokens []token) bool { return tokens[index].kind == number }):
 		return numberPattern
 	}
 	return `.+?`

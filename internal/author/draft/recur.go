@@ -79,6 +79,9 @@ func (s *idSet) findStrangers(m *member, found func(id []byte)) error {
 		if m.samePayload {
 			holder = severalRuns
 		}
+		if m.values != nil && isDecoded(m.declaredFormat()) { // its bytes may be compressed
+			m.values[run].walk(func(n *node) { s.find([]byte(n.text), holder, found) })
+		}
 		err := m.read(run, true, func(r *bufio.Reader) error {
 			return eachChunk(bufio.NewReaderSize(charset.NewReader(r), r.Size()), overlap, func(chunk []byte) bool {
 				s.find(chunk, holder, found)

@@ -12,9 +12,10 @@ import (
 )
 
 // mayShuffle refuses the orders that are likely to be results: of anything in a
-// ranking, and of elements that only their position says anything about.
+// ranking, and of elements that only their position says anything about. In a decoded
+// view, a position ties a column's cell to its row, or a stroke to those that it covers.
 func (a *aligner) mayShuffle(array *node, partners [][]int, at selector.Path) bool {
-	if nameOf(a.member.name).has(rankWords) ||
+	if isDecoded(a.member.declaredFormat()) || nameOf(a.member.name).has(rankWords) ||
 		slices.ContainsFunc(at, func(step selector.Step) bool { return nameOf(step.Name).has(rankWords) }) {
 		return false
 	}

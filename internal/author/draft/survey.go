@@ -63,10 +63,11 @@ func (c *corpus) survey(ctx context.Context) error {
 		var inside []*member
 		for _, m := range fresh {
 			c.members, c.byName[m.name] = append(c.members, m), m
-			c.noteContainer(m)
-			if err == nil && depth < maxNesting && !m.samePayload && m.archiveFormat() != nil {
+			m.chosen = all.Named(c.options.Formats[m.name])
+			if err == nil && depth < maxNesting && !m.samePayload && m.archiveFormat() != nil && !c.decodesArchive(m) {
 				inside = append(inside, c.openArchive(m)...)
 			}
+			c.noteContainer(m)
 		}
 		fresh = inside
 	}
@@ -146,6 +147,16 @@ func (c *corpus) canName(member, name string, in *tree.Tree) bool {
 	return false
 }
 
+// decodesArchive examines an archive that may be a document, such as a workbook, and reports whether it is one.
+func (c *corpus) decodesArchive(m *member) bool {
+	values, ok, err := c.loadDecoded(m)
+	if ok {
+		m.examined = true
+		_ = c.keepValues(m, values, err) // loadDecoded has no other error for a format that it settles on
+	}
+	return ok
+}
+
 // openArchive declares the member an archive, and returns the files in it.
 func (c *corpus) openArchive(m *member) []*member {
 	m.format, m.examined = m.archiveFormat(), true
@@ -162,8 +173,10 @@ func (c *corpus) openArchive(m *member) []*member {
 
 // archiveFormat returns nil unless the member differs between runs and looks like an archive.
 func (m *member) archiveFormat() *format.Format {
-	if f := all.Recognize(m.head); f != nil && f.Shape == format.Archive {
-		return f
+	for _, f := range all.List() {
+		if f.Shape == format.Archive && f.Magic != nil && f.Magic(m.head) && (m.chosen == nil || m.chosen == f) {
+			return f
+		}
 	}
 	return nil
 }
