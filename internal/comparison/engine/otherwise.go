@@ -34,7 +34,7 @@ func (c *comparison) explainOtherwise(ctx context.Context, p *pair, found []norm
 		case report == nil || report.Verdict == Invalid:
 			continue
 		case report.Verdict == Match:
-			found[0].Message = fmt.Sprintf("the bytes differ, but as `%s` the %s are equal; %s", f.Name, contentsOf(f), found[0].Message)
+			found[0].Message = fmt.Sprintf("the bytes differ, but as `%s` the %s are equal (as `%s`, %s)", f.Name, contentsOf(f), p.plan.Format.Name, found[0].Message)
 		case f.Where != nil || f.Shape == format.Values && bytes.IndexByte(head, 0) >= 0:
 			p.explainedAs, p.pixels, p.tally = f, as.pixels, as.tally
 			found = found[:0]

@@ -1,6 +1,6 @@
 // Package imagefile is the format "image": a PNG, JPEG, GIF or TIFF file, seen as its size and a digest of its pixels.
 //
-// The view is {"width", "height", "pixels"}. It has "frames" if there are several, and "other" for whatever else
+// The view is {"width", "height", "other", "pixels"}. It has "frames" if there are several. "other" holds whatever else
 // changes how the pixels look, such as a colour profile, and for the parts that no decoder here knows.
 package imagefile
 
@@ -40,7 +40,7 @@ type View struct {
 	Height int `json:"height"`
 	// Frames holds the size of each, if there are several.
 	Frames []string `json:"frames,omitempty"`
-	Other  parts    `json:"other,omitempty"`
+	Other  parts    `json:"other"`
 	Pixels string   `json:"pixels,omitempty"`
 }
 
@@ -110,7 +110,7 @@ func Read(ctx context.Context, source format.Source, file []byte) (*View, error)
 
 // Of returns the view of decoded pixels, and shows them to the source.
 func Of(ctx context.Context, source format.Source, frames raster.Frames) (*View, error) {
-	view, h, pixels := &View{}, sha256.New(), 0
+	view, h, pixels := &View{Other: parts{}}, sha256.New(), 0
 	for frame, err := range frames {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

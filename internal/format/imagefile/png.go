@@ -11,6 +11,8 @@ import (
 	"image/png"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
@@ -112,7 +114,7 @@ func noteChunk(name string, data []byte, other parts) {
 	case name == "iCCP":
 		other.add("colour profile", format.Digest(inflatedProfile(data)))
 	default:
-		other.add(fmt.Sprintf("chunk %+q", name), format.Digest(data))
+		other.add("chunk "+strings.Trim(strconv.QuoteToASCII(name), `"`), format.Digest(data))
 	}
 }
 

@@ -245,8 +245,8 @@ func (f *file) read(n int, p place) (object, error) {
 		if p.at == 0 { // Some writers mark an object that they never wrote so.
 			return nil, nil
 		}
-		found, _, o, err := f.readIndirect(f.lexerAt(p.at))
-		if err == nil && found != n {
+		found, generation, o, err := f.readIndirect(f.lexerAt(p.at))
+		if err == nil && (found != n || generation != p.generation) {
 			err = errors.New("it is not where the table of objects says")
 		}
 		return o, err
