@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,34 +13,54 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
 )
 
-// File returns a file of the testdata folder.
+// File returns a file of the testdata folder. A large one is stored as NAME.gz.
 func File(t testing.TB, name string) []byte {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("testdata", name))
+	path := filepath.Join("testdata", name)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		content, err = os.ReadFile(path + ".gz")
+		if err == nil {
+			content, err = io.ReadAll(tree.Payload(bytes.NewReader(content), tree.Gzip, tree.Limits{}))
+		}
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
 	return content
 }
 
+// names lists the files that match a pattern.
+func names(t testing.TB, pattern string) (found []string) {
+	t.Helper()
+	entries, err := os.ReadDir("testdata")
+	for _, entry := range entries {
+		name := strings.TrimSuffix(entry.Name(), ".gz")
+		if matches, _ := filepath.Match(pattern, name); matches {
+			found = append(found, name)
+		}
+	}
+	if len(found) == 0 {
+		t.Fatalf("no test file matches %s: %v", pattern, err)
+	}
+	return found
+}
+
 // Files returns those that match a pattern, by their names, without the readers' values.
 func Files(t testing.TB, pattern string) map[string][]byte {
 	t.Helper()
-	paths, _ := filepath.Glob(filepath.Join("testdata", pattern)) // A bad pattern matches nothing.
 	files := map[string][]byte{}
-	for _, path := range paths {
-		if filepath.Ext(path) != ".json" {
-			files[filepath.Base(path)] = File(t, filepath.Base(path))
+	for _, name := range names(t, pattern) {
+		if filepath.Ext(name) != ".json" {
+			files[name] = File(t, name)
 		}
-	}
-	if len(files) == 0 {
-		t.Fatalf("no test file matches %s", pattern)
 	}
 	return files
 }
@@ -61,7 +82,7 @@ func Outside(t testing.TB, file []byte, texts ...string) func(int) bool {
 }
 
 func source(file []byte) format.Source {
-	return format.Source{Reader: bytes.NewReader(file), MaxDepth: 200, MaxBytes: 4 << 20}
+	return format.Source{Reader: bytes.NewReader(file), MaxDepth: 200, MaxBytes: 16 << 20}
 }
 
 // View returns a file's view.
@@ -131,12 +152,8 @@ func values(t *testing.T, name string, file []byte) scalars {
 
 // AgreesWithReader checks that the view of each file that matches a pattern has all that the format's own reader found in it.
 func AgreesWithReader(t *testing.T, name, pattern string) {
-	paths, _ := filepath.Glob(filepath.Join("testdata", pattern+".json")) // A bad pattern matches nothing.
-	if len(paths) == 0 {
-		t.Fatalf("no reader's values match %s", pattern)
-	}
-	for _, path := range paths {
-		base := strings.TrimSuffix(filepath.Base(path), ".json")
+	for _, stored := range names(t, pattern+".json") {
+		base := strings.TrimSuffix(stored, ".json")
 		t.Run(base, func(t *testing.T) {
 			file := File(t, base)
 			want, err := flatten(string(File(t, base+".json")))
@@ -196,6 +213,23 @@ func near(a, b string) bool {
 	x, errX := strconv.ParseFloat(a, 64)
 	y, errY := strconv.ParseFloat(b, 64)
 	return errors.Join(errX, errY) == nil && math.Abs(x-y) <= 1e-7*math.Abs(x)
+}
+
+// SameViews checks that files have one view.
+func SameViews(t *testing.T, name string, files ...string) {
+	t.Helper()
+	first := values(t, name, File(t, files[0]))
+	for _, file := range files[1:] {
+		other := values(t, name, File(t, file))
+		for place, value := range first {
+			if other[place] != value {
+				t.Fatalf("%s is %s in %s, and %s in %s", place, value, files[0], other[place], file)
+			}
+		}
+		if len(other) != len(first) {
+			t.Errorf("%s has more than %s", file, files[0])
+		}
+	}
 }
 
 // Recognized checks that a format is found from the start of each file.

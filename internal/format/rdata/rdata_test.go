@@ -1,0 +1,72 @@
+package rdata_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"testing"
+
+	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
+)
+
+const oneAndAHalf = "\x3f\xf8\x00\x00\x00\x00\x00\x00"
+
+func TestObject(t *testing.T) {
+	file := typedtest.File(t, "reference.rds")
+	cut := func(name string) []byte { whole := typedtest.File(t, name); return whole[:len(whole)-1] }
+	const header, listOfOne = "X\n\x00\x00\x00\x02\x00\x04\x00\x00\x00\x02\x03\x00", "\x00\x00\x00\x13\x00\x00\x00\x01"
+	formattest.Run(t, formattest.Suite{
+		Format: "rds", File: file, Equal: typedtest.Files(t, "equal-*.rds"),
+		Changed: map[string][]byte{
+			"$.values.score.values[0]":                  typedtest.File(t, "changed-value.rds"),
+			"$.values.score.values[1]":                  typedtest.File(t, "changed-na.rds"),
+			"$.values.dose.attributes.levels.values[1]": typedtest.File(t, "changed-label.rds"),
+		},
+		Invalid: map[string][]byte{
+			"ends inside": cut("reference.rds"), "bytes follow": append(bytes.Clone(file), 0), "give it the format \"rdata\"": typedtest.File(t, "reference.rdata"),
+			"is damaged": cut("equal-gzip.rds"), "R is damaged": cut("equal-bzip2.rds"), "of R is damaged": cut("equal-xz.rds"),
+			"ends inside an object": []byte(header + "\x00\x00\x00\x0e\x7f\xff\xff\xff"),
+		},
+		Excessive: map[string][]byte{
+			"what the file expands to": typedtest.File(t, "excessive.rds"), "ascii = TRUE": typedtest.File(t, "ascii.rds"),
+			"nesting depth": append([]byte(header), bytes.Repeat([]byte(listOfOne), 20_000)...),
+		},
+		LeftOut: typedtest.Outside(t, file, oneAndAHalf, "high", "score", "data.frame"),
+	})
+}
+
+func TestWorkspace(t *testing.T) {
+	file := typedtest.File(t, "reference.rdata")
+	formattest.Run(t, formattest.Suite{
+		Format: "rdata", File: file, Equal: typedtest.Files(t, "equal-*.rdata"),
+		Changed: map[string][]byte{"$.seed.values[0]": typedtest.File(t, "changed-value.rdata")},
+		Invalid: map[string][]byte{"not a file of R's save": typedtest.File(t, "reference.rds")},
+		LeftOut: typedtest.Outside(t, file, oneAndAHalf, "plants", "seed"),
+	})
+}
+
+func TestAgreesWithR(t *testing.T) {
+	typedtest.AgreesWithReader(t, "rds", "*.rds")
+	typedtest.AgreesWithReader(t, "rdata", "*.rdata")
+}
+
+func TestCompactAndCompiledFormsAreLeftOut(t *testing.T) {
+	typedtest.SameViews(t, "rds", "types.rds", "types-compiled.rds", "types-version-2.rds")
+}
+
+func TestIsRecognized(t *testing.T) {
+	typedtest.Recognized(t, "rds", typedtest.Files(t, "[rtc]*.rds"))
+	typedtest.Recognized(t, "rdata", typedtest.Files(t, "*.rdata"))
+}
+
+// FuzzView starts from files without compression, whose checksum would shield the parser.
+func FuzzView(f *testing.F) {
+	for _, file := range typedtest.Files(f, "*.rds") {
+		if payload, err := gzip.NewReader(bytes.NewReader(file)); err == nil {
+			file, _ = io.ReadAll(payload)
+		}
+		f.Add(file)
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { typedtest.IsJSONOrRefused(t, "rds", file) })
+}
