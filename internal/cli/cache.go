@@ -18,7 +18,7 @@ func newCacheCommand(console *report.Console) *cobra.Command {
 	var options cacheOptions
 	cmd := &cobra.Command{
 		Use:   "cache",
-		Short: "Show or clear the cache of sources, checkouts and downloads",
+		Short: "Show or clear the cache of sources, checkouts, downloads and environments",
 		Long: `Show where the cache is and what it holds.
 
 RECHECK_CACHE names its folder. After a run it is trimmed to RECHECK_CACHE_LIMIT
