@@ -34,7 +34,7 @@ type fileWatch struct {
 // It leaves {repo} out: no commit holds its files, and steps may see them through an overlay.
 func watchFiles(c *Claim, w *workspace) *fileWatch {
 	watch := &fileWatch{workspace: w, pending: slices.Collect(maps.Keys(c.Pending)), tracer: trace.New(
-		trace.Root{Dir: w.checkoutDir, Name: "."},
+		trace.Root{Dir: w.checkoutDir, Name: ".", Folders: w.checkout.Snapshot.Folders()},
 		trace.Root{Dir: w.inputs, Name: claimpath.Inputs},
 		trace.Root{Dir: w.work, Name: claimpath.Work},
 	)}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
@@ -129,8 +130,12 @@ func (w *workspace) remove() (err error) {
 	if w.releaseEnvironment != nil {
 		w.releaseEnvironment()
 	}
+	if w.files != nil {
+		var closing sync.WaitGroup
+		closing.Go(w.files.tracer.Close)
+		defer closing.Wait()
+	}
 	if w.checkout != nil {
-		w.files.tracer.Close()
 		err = w.checkout.Release()
 	}
 	w.origins.release()

@@ -12,6 +12,9 @@ type Root struct {
 	Dir string
 	// Name is how Files calls the folder, such as "{work}". With ".", the paths below it have no prefix.
 	Name string
+	// Folders, if not nil, lists every folder that is there when New is called, by slash-separated
+	// names from "." on. It saves a walk, which takes several times as long as setting the watches.
+	Folders []string
 }
 
 // Files is what one step did in the roots. Each list is sorted, and its paths have slashes.

@@ -31,7 +31,7 @@ func traced(t *testing.T) (tracer *Tracer, top string, run func(script string) *
 	for made := time.Now().UnixNano(); fileClock() <= made; {
 		time.Sleep(time.Millisecond)
 	}
-	tracer = New(Root{Dir: filepath.Join(top, "checkout"), Name: "."}, Root{Dir: filepath.Join(top, "work"), Name: "{work}"})
+	tracer = New(Root{Dir: filepath.Join(top, "checkout"), Name: ".", Folders: []string{".", ".git", "data", "data/deep"}}, Root{Dir: filepath.Join(top, "work"), Name: "{work}"})
 	t.Cleanup(tracer.Close)
 	return tracer, top, func(script string) *Files {
 		end := tracer.Start()

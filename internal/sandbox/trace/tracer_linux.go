@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -19,7 +20,7 @@ const Supported = true
 // setting them takes a walk through every folder, and giving them back takes the kernel some milliseconds.
 type Tracer struct {
 	roots []Root
-	// queue is the inotify descriptor, or -1 before the first step.
+	// queue is the inotify descriptor, or -1 if there is none.
 	queue int
 	// folders holds the watched folders by their watch, and inOrder as a walk by name meets them.
 	folders map[int32]*folder
@@ -31,10 +32,17 @@ type Tracer struct {
 	buffer []byte
 }
 
-// New returns a tracer for the roots. They need not exist until the first step.
-func New(roots ...Root) *Tracer { return &Tracer{roots: roots, queue: -1} }
+// New returns a tracer that watches the roots.
+func New(roots ...Root) *Tracer {
+	t := &Tracer{roots: slices.Clone(roots), queue: -1}
+	_ = t.prepare() // Each step tries again, and reports the error.
+	for i := range t.roots {
+		t.roots[i].Folders = nil
+	}
+	return t
+}
 
-// Close gives back the watches.
+// Close gives back the watches. It waits some milliseconds for the kernel, so it is best run beside other work.
 func (t *Tracer) Close() {
 	if t.queue >= 0 {
 		_ = unix.Close(t.queue)

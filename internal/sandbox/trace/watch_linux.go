@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,7 +25,7 @@ func (t *Tracer) watchRoots() error {
 	before := t.folders
 	t.folders, t.inOrder = make(map[int32]*folder, len(before)), nil
 	for _, root := range t.roots {
-		if err := t.watchTree(&folder{dir: root.Dir, name: root.Name}); err != nil {
+		if err := t.watchRoot(root); err != nil {
 			return err
 		}
 	}
@@ -36,18 +37,35 @@ func (t *Tracer) watchRoots() error {
 	return nil
 }
 
+func (t *Tracer) watchRoot(root Root) error {
+	if root.Folders == nil {
+		return t.watchTree(&folder{dir: root.Dir, name: root.Name})
+	}
+	for _, name := range root.Folders {
+		f := &folder{dir: path.Join(root.Dir, name), name: path.Join(root.Name, name), inGit: strings.Contains("/"+name+"/", "/"+gitFolder+"/")}
+		if err := t.watch(f); err != nil {
+			return f.explain(err)
+		}
+	}
+	return nil
+}
+
+func (f *folder) explain(err error) error {
+	if errors.Is(err, unix.ENOSPC) {
+		return errors.New("there are more folders than this user may watch (fs.inotify.max_user_watches)")
+	}
+	return fmt.Errorf("the folder %s cannot be watched: %w", f.name, withoutPath(err))
+}
+
 func (t *Tracer) watchTree(top *folder) error {
 	entries, err := os.ReadDir(top.dir)
 	if err == nil {
 		err = t.watch(top)
 	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR):
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return nil
-	case errors.Is(err, unix.ENOSPC):
-		return errors.New("there are more folders than this user may watch (fs.inotify.max_user_watches)")
-	case err != nil:
-		return fmt.Errorf("the folder %s cannot be watched: %w", top.name, withoutPath(err))
+	} else if err != nil {
+		return top.explain(err)
 	}
 	for _, entry := range entries {
 		if !entry.IsDir() {
