@@ -104,7 +104,7 @@ func guardLog(console *report.Console, root *cobra.Command) {
 	console.Err = report.GuardEachWrite(console.Err)
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
 		switch cmd.Name() {
-		case "run", "compare", "list", "lint", "verify", "draft", "new", "pin", "probe":
+		case "run", "compare", "list", "lint", "verify", "draft", "new", "pin", "probe", "review", "judge":
 			console.Out = report.NewGuard(console.Out)
 		}
 	}

@@ -71,5 +71,6 @@ runs a control that must fail. Start with "recheck run" in a clone that has a re
 		newVersionCommand(console),
 	)
 	root.AddCommand(newNewCommand(console), newPinCommand(console), newProbeCommand(console))
+	root.AddCommand(newReviewCommand(console), newJudgeCommand(console))
 	return root
 }

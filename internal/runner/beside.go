@@ -57,11 +57,7 @@ func (o *Origin) CommitTime(ctx context.Context) (time.Time, error) {
 	return o.clone.CommitTime(ctx, o.sha)
 }
 
-// Claim reads a manifest that lies elsewhere as if the origin held it, so that its claim is a stranger's too.
-func (o *Origin) Claim(path string) (*Claim, error) {
-	c, err := readClaim(path, filepath.Base(path))
-	if err == nil {
-		c.Clone, c.Origin = o.clone, o
-	}
-	return c, err
+// Claim makes a stranger's claim about the origin's commit. Inputs that lie beside the manifest are in folder.
+func (o *Origin) Claim(manifest *claim.Manifest, folder string) *Claim {
+	return &Claim{Manifest: manifest, Path: manifest.ID + ".json", Folder: folder, Clone: o.clone, Origin: o}
 }

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/recheck/recheck/internal/files/atomicfile"
+	"github.com/recheck/recheck/internal/receipt"
+	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/review"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+type reviewOptions struct {
+	review.Request
+	dossier, asOf, json, sign string
+	runner                    runnerOptions
+}
+
+func newReviewCommand(console *report.Console) *cobra.Command {
+	var options reviewOptions
+	cmd := &cobra.Command{
+		Use:   "review SOURCE [flags] [-- COMMAND...]",
+		Short: "Say which of a repository's published results follow from its code",
+		Long: `Run a repository's code without its published results, compare what it makes with what the
+authors committed, and see whether that moves with the data. The repository needs no manifest.
+
+SOURCE is a Git URL with an optional @REV, a clone, a folder or an archive. It is only read.
+Without a COMMAND, recheck looks for a Makefile, a Snakefile, a run script, notebooks or
+R Markdown files. The dossier has a report for the editor, and all that it rests on.
+
+Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was reviewed.`,
+		Example: `  recheck review https://example.org/paper.git --solve -- make
+  recheck review paper.zip --rel 1e-9 --patch paths.patch -- Rscript analysis.R
+  recheck review paper --fresh results-from-the-cluster`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
+				return fmt.Errorf("review takes one SOURCE, and then any command after --; see '%s --help'", cmd.CommandPath())
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Source, options.Command = args[0], args[1:]
+			return runReview(cmd.Context(), console, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&options.dossier, "output", "o", "", "write the dossier in `dir` (default review-NAME)")
+	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
+	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close")
+	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
+	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
+	flags.StringVar(&options.Image, "image", "", "run in the OCI image of this `name`")
+	flags.BoolVar(&options.Solve, "solve", false, "run in an environment solved as of the commit's date")
+	flags.StringArrayVar(&options.Add, "add", nil, "with --solve, also install this `package`")
+	flags.StringVar(&options.asOf, "as-of", "", "with --solve, take the packages of this `date`")
+	flags.StringVar(&options.Patch, "patch", "", "apply the repairs in `file` first; the report shows them")
+	flags.StringVar(&options.Fresh, "fresh", "", "run nothing, and compare the files in `dir`, made elsewhere")
+	flags.DurationVar(&options.Timeout, "timeout", 2*time.Hour, "end a run of the command after this `time`")
+	flags.StringVar(&options.json, "json", "", "also write the review as JSON to `file`, or - for standard output")
+	flags.StringVar(&options.sign, "sign", "", "sign review.json with the SSH `key`")
+	options.runner.register(cmd)
+	flags.Lookup("sandbox").Usage = "confine commands: `mode` is auto, require or off (default $" + sandboxVariable + ", else require)"
+	cmd.MarkFlagsMutuallyExclusive("lock", "image", "solve", "fresh")
+	cmd.MarkFlagsMutuallyExclusive("patch", "fresh")
+	return cmd
+}
+
+// settle fills in the request, and refuses flags that do not go together.
+func (o *reviewOptions) settle() (err error) {
+	switch {
+	case !o.Solve && (len(o.Add) > 0 || o.asOf != ""):
+		return errors.New("--add and --as-of are for an environment that is solved; add --solve")
+	case o.Fresh != "" && len(o.Command) > 0:
+		return errors.New("--fresh runs nothing, so it takes no command")
+	case o.Timeout <= 0:
+		return errors.New("--timeout must be more than 0, as in 90m")
+	case o.asOf != "":
+		o.AsOf, err = time.Parse(time.DateOnly, o.asOf)
+		if err != nil {
+			return fmt.Errorf("--as-of %q is no date; write it as 2020-09-02", o.asOf)
+		}
+	}
+	o.Dossier = review.Dossier(cmp.Or(o.dossier, "review-"+sourceName(o.Source)))
+	o.runner.sandbox.stranger = true
+	return checkOutput("--json", o.json, slices.DeleteFunc([]string{o.Source, o.Patch, o.Lock, o.sign}, func(path string) bool { return path == "" }))
+}
+
+var (
+	sourceEnding = lazyregexp.New(`(?i)(?:\.git|\.zip|\.tgz|\.tar(?:\.\w+)?)?/*(?:@[^/:]*|[?#].*)?$`)
+	oddInName    = lazyregexp.New(`[^\pL\pN._-]+`)
+)
+
+// sourceName is the last part of a source's path, without its suffix or revision.
+func sourceName(source string) string {
+	if absolute, err := filepath.Abs(source); err == nil && !runner.IsURL(source) {
+		source = filepath.ToSlash(absolute)
+	}
+	source = sourceEnding().ReplaceAllString(source, "")
+	return oddInName().ReplaceAllString(source[strings.LastIndexAny(source, "/:")+1:], "-")
+}
+
+func runReview(ctx context.Context, console *report.Console, options reviewOptions) error {
+	if err := options.settle(); err != nil {
+		return err
+	}
+	key, err := loadSigningKey(options.sign)
+	if err != nil {
+		return err
+	}
+	claimRunner, err := options.runner.newRunner()
+	if err != nil {
+		return err
+	}
+	defer trimCache(console, claimRunner)
+	announceSandbox(console, claimRunner)
+	task := console.Start("review")
+	options.Status = reviewProgress(console, task)
+	result, err := review.Run(ctx, claimRunner, options.Request)
+	task.Done()
+	if err != nil {
+		return err
+	}
+	out := console
+	if options.json == standardOutput {
+		out = console.OnErr()
+	}
+	err = errors.Join(
+		saveReview(ctx, options.Dossier, result, key),
+		report.Review(out.Out, out.Style, result, options.Dossier),
+		writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, result) }),
+	)
+	switch {
+	case err != nil:
+		return failed(err)
+	case result.Verdict != verdict.Match:
+		return errFailed
+	}
+	return nil
+}
+
+// reviewProgress also gives each run a line that stays, since a review may take hours and is often logged.
+func reviewProgress(console *report.Console, task *report.Task) func(string) {
+	return func(status string) {
+		task.Status(status)
+		if strings.HasPrefix(status, "run ") {
+			fmt.Fprintln(console.Err, report.Line(status))
+		}
+	}
+}
+
+func loadSigningKey(path string) (*receipt.Key, error) {
+	if path == "" {
+		return nil, nil
+	}
+	key, err := receipt.LoadKey(path)
+	if err != nil {
+		return nil, fmt.Errorf("--sign: %w", err)
+	}
+	return key, nil
+}
+
+// saveReview writes a dossier's record and its report. Without a key, the signature of an earlier record goes.
+func saveReview(ctx context.Context, dossier review.Dossier, result *review.Review, key *receipt.Key) error {
+	var record, page bytes.Buffer
+	if err := errors.Join(report.JSON(&record, result), report.ReviewHTML(ctx, &page, result, dossier)); err != nil {
+		return err
+	}
+	signature := dossier.Path(review.RecordFile + receipt.SignatureSuffix)
+	if err := os.Remove(signature); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err := errors.Join(
+		atomicfile.Write(dossier.Path(review.RecordFile), record.Bytes(), 0o644),
+		atomicfile.Write(dossier.Path(review.ReportFile), page.Bytes(), 0o644),
+	)
+	if err != nil || key == nil {
+		return err
+	}
+	armoured, err := key.Sign(record.Bytes())
+	if err != nil {
+		return fmt.Errorf("--sign: %w", err)
+	}
+	return atomicfile.Write(signature, armoured, 0o644)
+}

@@ -1,0 +1,55 @@
+package review
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/recheck/recheck/internal/runner/verdict"
+)
+
+func TestDecide(t *testing.T) {
+	for _, c := range []struct {
+		classes []Class
+		seen    observations
+		want    verdict.Verdict
+		reason  string
+	}{
+		{[]Class{Identical, Same, Close, New}, observations{}, verdict.Match, ""},
+		{[]Class{Identical, Different, Missing, Unstable}, observations{}, verdict.Drift, "other content for 1 result"},
+		{[]Class{Different}, observations{failure: "the command failed"}, verdict.Unverifiable, "the command failed"},
+		{[]Class{Identical}, observations{failure: "the command failed"}, verdict.Unverifiable, "the command failed"},
+		{[]Class{Identical, Missing}, observations{}, verdict.Unverifiable, "did not regenerate 1 result"},
+		{[]Class{Identical, Unstable}, observations{}, verdict.Unverifiable, "disagree on 1 result"},
+		{[]Class{Identical, Unchecked}, observations{}, verdict.Unverifiable, "could not be compared"},
+		{[]Class{New}, observations{}, verdict.Unverifiable, "no committed file"},
+		{[]Class{Same}, observations{dataIgnored: "nothing moved"}, verdict.Unproven, "nothing moved"},
+	} {
+		var files []*File
+		for _, class := range c.classes {
+			files = append(files, &File{Class: class})
+		}
+		if got, reason := decide(files, c.seen); got != c.want || !strings.Contains(reason, c.reason) {
+			t.Errorf("%v with %+v: got %s (%s)", c.classes, c.seen, got, reason)
+		}
+	}
+}
+
+func TestFindCommand(t *testing.T) {
+	for names, want := range map[string]string{
+		"Makefile docs/Makefile a.ipynb":     "make",
+		"workflow/Snakefile":                 "snakemake --cores 1",
+		"00_run_all.R code/fit.R":            "Rscript 00_run_all.R",
+		"code/Makefile":                      "make -C code",
+		"code/run.sh":                        "sh -c 'cd ./code && bash run.sh'",
+		"a.ipynb .ipynb_checkpoints/a.ipynb": "--inplace --ExecutePreprocessor.timeout=-1 ./a.ipynb",
+		"paper.Rmd":                          "envir = new.env())' ./paper.Rmd",
+		"Snakefile run_all.sh":               "more than one way",
+		"article/Makefile analysis/a.Rmd":    "more than one way",
+		"fit.py":                             "found no Makefile",
+	} {
+		command, err := findCommand(strings.Fields(names))
+		if got := ShellText(command); err == nil && !strings.HasSuffix(got, want) || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %q, %v", names, got, err)
+		}
+	}
+}
