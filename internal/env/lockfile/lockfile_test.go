@@ -103,7 +103,7 @@ func TestLocksAreRead(t *testing.T) {
 		{"version: 5\nenvironments:\n  default: {packages: {linux-64: [conda: HOST/a-1-0.conda]}}\npackages:\n- {kind: conda, url: HOST/a-1-0.conda, sha256: SUM}", "a-1-0.conda"},
 		{"version: 7\nplatforms: [{name: gpu, subdir: linux-64}]\nenvironments:\n  default: {packages: {gpu: [conda: HOST/a-1-0.conda]}}\npackages:\n- {conda: HOST/a-1-0.conda, sha256: SUM}", "a-1-0.conda"},
 		{condaLock, "b-1-0.conda a-1-0.conda w-1.tar.gz"},
-		{uv, "a-2-cp311-cp311-manylinux1_x86_64.whl d-1.tar.gz f-1.zip"},
+		{uv, "d-1.tar.gz a-2-cp311-cp311-manylinux1_x86_64.whl f-1.zip"},
 		{"-i HOST/simple\n-e .\nA_b[x]==1 \\\n  --hash=sha256:SUM # via x\nwin==1; sys_platform == 'win32' --hash sha256:SUM\nw @ HOST/w-1.zip --hash=sha256:SUM", "w-1.zip a-b . HOST/simple/{}/"},
 	} {
 		if got, err := read(c.text, ""); got != spell(c.want) || err != nil {
