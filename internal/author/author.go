@@ -1,8 +1,8 @@
 // Package author writes a claim's manifest from a command.
 //
-// It runs the command at the clone's HEAD, takes what stays the same as the expectation,
-// and searches the evidence for a change that the command notices. It writes nothing
-// until the finished manifest has passed a real recheck.
+// It runs the command at the clone's HEAD, finds the claimed values in what it prints, expects all
+// the rest of that, and searches the files that it read for a change that moves those values.
+// It writes nothing until the finished manifest has passed a real recheck.
 package author
 
 import (
@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/store/source"
@@ -24,8 +26,11 @@ type Request struct {
 	Command []string
 	// Evidence holds files or folders. Without any, the evidence is searched for.
 	Evidence []string
-	// Outputs is where the command writes what a replay should compare, if anywhere.
-	Outputs string
+	// Results are values that the user names, beside the numbers of Claim.
+	Results []NamedPattern
+	// Outputs is where the command writes what a replay should compare. Rel and Abs say how far its numbers may differ.
+	Outputs  []string
+	Rel, Abs string
 	// With maps NAME to a file outside Outputs that the replay compares as @NAME.
 	With map[string]string
 	// ExitCode is the one that the command must end with.
@@ -34,6 +39,9 @@ type Request struct {
 	Expect  []string
 	Env     map[string]string
 	Network []string
+	// Lock or Image gives the command its tools. Without either, the repository's one lock does, unless NoLock is set.
+	Lock, Image string
+	NoLock      bool
 
 	// Where, Covers and DoesNotCover get a default if they are empty.
 	Level, Where, Covers, DoesNotCover string
@@ -55,6 +63,7 @@ type Result struct {
 	Found    bool
 	// Draft is the policy of the outputs, if there are any.
 	Draft *draft.Proposal
+	// Notes are for the author alone. What a reader must know is in the manifest's caveats.
 	Notes []string
 }
 
@@ -64,9 +73,11 @@ type Refusal struct {
 	// Details holds a line for each file or cause, and Next what to do about it.
 	Details []string
 	Next    string
-	// Step is the run that failed, and Draft the policy that left differences, if either is the reason.
-	Step  *runner.Step
-	Draft *draft.Proposal
+	// Step is the run that failed, Draft the policy that left differences, and Comparison
+	// that with the committed outputs, if one of them is the reason.
+	Step       *runner.Step
+	Draft      *draft.Proposal
+	Comparison *compare.Report
 }
 
 func (r *Refusal) Error() string { return r.Reason }
@@ -83,7 +94,7 @@ type project struct {
 	// head is the commit, and here the working folder's name in the clone.
 	head, here string
 	// outputs and with are those of the Request, as the manifest names them.
-	outputs string
+	outputs outputs
 	with    map[string]string
 	survey  survey
 	// pending maps what must be committed with the manifest to where it lies meanwhile.
@@ -94,8 +105,16 @@ type project struct {
 type author struct {
 	project
 	runs []observation
-	// stable holds all that every run printed. The expectation is a part of it.
-	stable []string
+	// prepared holds the folders of the last of those runs, which the search goes on to use.
+	prepared *runner.PreparedClaim
+	// reads gathers the manifest's reads. untraced says why it can have none.
+	reads    []string
+	untraced error
+	// transcript is nil if standard output is not expected.
+	transcript *transcript
+	// patterns are those of Request.Results.
+	patterns []*span.Pattern
+	targets  targets
 }
 
 // Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
@@ -111,8 +130,9 @@ func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ 
 		return nil, err
 	}
 	defer func() { _ = a.scratch.Remove() }() // a later run removes what is left
+	defer a.release()
 	for _, stage := range []func(context.Context) error{
-		a.start, a.surveyCommit, a.observe, a.draftReplay, a.search, a.prove, a.save,
+		a.start, a.surveyCommit, a.observe, a.expect, a.draftReplay, a.search, a.prove, a.save,
 	} {
 		if err := stage(ctx); err != nil {
 			return nil, err
@@ -124,6 +144,10 @@ func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ 
 // start fills in all of the manifest that needs no run.
 func (a *author) start(ctx context.Context) (err error) {
 	if err := a.checkID(); err != nil {
+		return err
+	}
+	a.patterns, err = compilePatterns(a.Results)
+	if err != nil {
 		return err
 	}
 	a.head, err = a.clone.Resolve(ctx, "HEAD")
@@ -145,6 +169,11 @@ func (p *project) notef(format string, args ...any) {
 	p.result.Notes = append(p.result.Notes, fmt.Sprintf(format, args...))
 }
 
+// caveatf records what the claim leaves unchecked, for every report to repeat.
+func (p *project) caveatf(format string, args ...any) {
+	p.manifest.Caveats = appendNew(p.manifest.Caveats, fmt.Sprintf(format, args...))
+}
+
 // stage returns a status function that says which part of the work is under way.
 func (a *author) stage(name string) func(string) {
 	return func(status string) { a.Status(name + ": " + status) }
@@ -152,11 +181,11 @@ func (a *author) stage(name string) func(string) {
 
 // prove rechecks the very bytes that will be written.
 func (a *author) prove(ctx context.Context) error {
-	a.anchorExpectation()
-	noteUnprintedNumbers(a)
+	a.writeResults()
+	a.writeExpectation()
 	a.describe()
-	if a.outputs != "" {
-		// No commit holds the reference yet, so none can be named.
+	if len(a.outputs) > 0 {
+		// No commit holds the policy yet, so none can be named.
 		a.manifest.Commit = "HEAD"
 	}
 	if err := a.stageManifest(); err != nil {

@@ -48,6 +48,16 @@ func inShell(script, folder string, command, tools []string) (wrapped, needed []
 	return append([]string{"sh", "-c", script, folder}, command...), tools
 }
 
+// inFolders wraps a command so that it finds the folders there. It makes only the deepest, which make the others.
+func inFolders(folders, command, tools []string) (wrapped, needed []string) {
+	for _, folder := range folders {
+		if !slices.ContainsFunc(folders, func(other string) bool { return other != folder && claimpath.Within(other, folder) }) {
+			command, tools = inShell(makeFolder, folder, command, tools)
+		}
+	}
+	return command, tools
+}
+
 // inCheckout points absolute paths into the clone at the checkout, where a control can reach them.
 func (p *project) inCheckout(argument string) string {
 	tops := roots.Set{{Name: "resolved", Path: p.clone.Top}}
@@ -109,15 +119,17 @@ func splitWords(text string) []string {
 var withName = lazyregexp.New(`^\w[\w.-]*$`)
 
 func (p *project) nameOutputs() (err error) {
-	if p.Outputs == "" {
-		return nil
-	}
-	p.outputs, err = p.outputName(p.Outputs)
-	if err != nil {
-		return fmt.Errorf("--outputs: %w", err)
-	}
-	if p.outputs == claimpath.Work || claimpath.Within(p.here, p.outputs) || claimpath.Within(p.folderName(), p.outputs) {
-		return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", p.Outputs)
+	for _, typed := range p.Outputs {
+		name, err := p.outputName(typed)
+		if err != nil {
+			return fmt.Errorf("--outputs: %w", err)
+		}
+		if name == claimpath.Work || claimpath.Within(p.here, name) || claimpath.Within(p.folderName(), name) {
+			return fmt.Errorf("--outputs %s is not a place that the command makes; have it write to a folder of its own, such as out or {work}/out", typed)
+		}
+		if !p.outputs.holds(name) {
+			p.outputs = append(slices.DeleteFunc(p.outputs, outputs{name}.holds), name)
+		}
 	}
 	p.with = map[string]string{}
 	for name, typed := range p.With {

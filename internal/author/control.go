@@ -6,84 +6,148 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/author/mutation"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// Limits on the search for a control.
+// Limits on the search for controls.
 const (
-	mostChanges = 300
-	mostFiles   = 50
-	// mostAfterCrash is how many more changes are tried once one has crashed the command.
-	mostAfterCrash = 25
-	mostLacking    = 3
+	mostChanges  = 300
+	mostFiles    = 50
+	mostControls = 5
+	// mostAfterFind is how many more changes are tried once one will do.
+	mostAfterFind = 25
 )
 
 var (
-	crash     = lazyregexp.New(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked)|SyntaxError|syntax error`)
+	crash     = lazyregexp.New(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked|Node\.js v\d)|SyntaxError|syntax error`)
 	assertion = lazyregexp.New(`(?i)assert|stopifnot|is not TRUE`)
 )
 
-// candidate is a change that could be the control.
+// candidate is a change that could be a control.
 type candidate struct {
 	file   string
 	change mutation.Change
 }
 
-// findControl returns the first change that the command notices without crashing, or else one that crashes it.
-// With outputs and no evidence at all there is none, and the replay's derived controls stand alone.
-func (s *searcher) findControl(ctx context.Context, files []string) (*control, error) {
-	if len(files) == 0 && s.outputs != "" {
-		s.notef("no committed data file was found that the outputs depend on, so the claim has only the replay's derived controls")
+func (c candidate) edit() runner.Edit { return runner.Edit{File: c.file, Rewrite: c.change.Apply} }
+
+// A controlSearch tries changes until the claim's results have moved or, if it has none, until one is noticed.
+type controlSearch struct {
+	*searcher
+	found []control
+	// crashing is the first change that crashed the command. It serves if nothing else does, and there is no result to move.
+	crashing *control
+	// tried counts the changes to each file, and noticed says that some change was.
+	tried        map[string]int
+	noticed      bool
+	unchangeable map[string]error
+}
+
+// findControls returns none only for outputs with no evidence at all, where the replay's derived controls stand alone.
+func (s *searcher) findControls(ctx context.Context, files []string) ([]control, error) {
+	if len(files) == 0 && len(s.outputs) > 0 && len(s.targets) == 0 {
+		s.caveatf("No committed data file was found that the outputs depend on, so the claim has only the replay's derived controls.")
 		return nil, nil
 	}
-	candidates, unchangeable, err := s.changes(files[:min(len(files), mostFiles)])
+	files = files[:min(len(files), mostFiles)]
+	c := &controlSearch{searcher: s, tried: map[string]int{}, unchangeable: map[string]error{}}
+	candidates, err := c.changes(files)
 	if err != nil {
 		return nil, err
 	}
-	var crashing *control
-	tried := map[string]int{}
 	s.begin(mostChanges)
-	for _, c := range candidates {
-		find, replace, err := c.change.FindReplace()
-		if err != nil {
-			unchangeable[c.file] = err
-			continue
-		}
-		if len(tried) > 0 && !s.mayRun() {
+	for _, next := range candidates {
+		if c.isComplete() || (len(c.tried) > 0 && !s.mayRun()) {
 			break
 		}
-		tried[c.file]++
-		s.Status(fmt.Sprintf("looking for a control: %s, %s", c.file, c.change))
-		outcome, err := s.try(ctx, runner.Edit{File: c.file, Rewrite: c.change.Apply})
-		if err != nil {
+		if err := c.consider(ctx, next); err != nil {
 			return nil, err
 		}
-		// The replay notices a change to a file that it compares, whether or not the command does.
-		if !outcome.Noticed() || (s.isWith(c.file) && len(outcome.Misses) == 0 && !slices.ContainsFunc(outcome.Findings, inResult)) {
-			continue
-		}
-		found := s.controlFor(c, mutate{c.file, find, replace}, outcome)
-		if !crash().MatchString(outcome.Stderr) || assertion().MatchString(outcome.Stderr) {
-			if s.isWith(c.file) && len(outcome.Misses) == 0 {
-				s.notef("the control changed the outputs here, but %s is compared too, so later rechecks cannot tell the two apart; have the command print its result", c.file)
-			}
-			return found, nil
-		}
-		if crashing == nil {
-			crashing, s.runsLeft = found, mostAfterCrash
+		if c.willDo() || c.crashing != nil {
+			s.hurry(mostAfterFind, c.willDo())
 		}
 	}
-	if crashing == nil {
-		return nil, s.cannotFail(files, tried, unchangeable)
+	switch {
+	case c.willDo():
+		return c.found, nil
+	case c.crashing == nil:
+		return nil, c.cannotFail(files)
 	}
-	s.notef("the control ends the command with an exception; see that it is the check's own, and no accident")
-	return crashing, nil
+	s.caveatf("The control ends the command with an exception, which may be an accident and not the check's own.")
+	return []control{*c.crashing}, nil
+}
+
+func (c *controlSearch) willDo() bool { return len(c.found) > 0 && c.targets.shown() }
+
+// isComplete says that no further change could teach anything.
+func (c *controlSearch) isComplete() bool {
+	allMoved := len(c.targets.unmoved()) == 0 || len(c.found) >= mostControls
+	return c.willDo() && allMoved && !slices.ContainsFunc(c.transcript.doubts(), c.transcript.mayBeResult)
+}
+
+// consider tries a change, and takes it if it shows something new.
+func (c *controlSearch) consider(ctx context.Context, next candidate) error {
+	if next.change.Rereads() {
+		if err := c.prepared.Restore(); err != nil {
+			return err
+		}
+	}
+	declared, err := next.change.Mutation(next.file)
+	if err != nil {
+		c.unchangeable[next.file], c.runsLeft = err, c.runsLeft+1
+		return nil
+	}
+	c.tried[next.file]++
+	c.Status(fmt.Sprintf("looking for a control: %s, %s", next.file, next.change))
+	run, err := c.try(ctx, next.edit())
+	if err != nil || run.Broken != nil {
+		return err
+	}
+	if err := c.settleDoubts(ctx, next, run); err != nil {
+		return err
+	}
+	found := control{
+		Description: fmt.Sprintf("In %s, %s.", next.file, next.change),
+		Mutate:      &mutate{File: declared.File, At: declared.At, Find: declared.Find, Replace: declared.Replace},
+		Expect:      expectation{ExitCode: *run.ExitCode},
+	}
+	if run.Drifts {
+		found.Expect.Replay = "DRIFT"
+	}
+	missed := len(run.Misses) > 0 || c.missesLines(run)
+	// The replay notices a change to a file that it compares, whether or not the command does.
+	noticed := missed || (run.Drifts && (!c.isWith(next.file) || slices.ContainsFunc(run.Findings, inResult)))
+	c.noticed = c.noticed || noticed
+	crashed := *run.ExitCode != c.ExitCode && crash().MatchString(run.Stderr) && !assertion().MatchString(run.Stderr)
+	switch {
+	case len(c.targets) > 0 && !crashed:
+		c.takeIfMoves(found, next, run)
+	case len(c.targets) > 0 || !noticed || len(c.found) > 0:
+	case !crashed:
+		if c.isWith(next.file) && !missed {
+			c.caveatf("The control changed the outputs when the claim was written, but %s is compared too, so a recheck cannot tell the two apart.", next.file)
+		}
+		c.found = append(c.found, c.toldApart(found, run))
+	case c.crashing == nil:
+		found = c.toldApart(found, run)
+		c.crashing = &found
+	}
+	return nil
+}
+
+func (c *controlSearch) takeIfMoves(found control, next candidate, run *trial) {
+	news, movedResult := c.targets.move(run.texts, next.change.DropsRecord())
+	switch {
+	case news && movedResult:
+		found.Expect.Results = "DRIFT"
+		c.found = append(c.found, found)
+	case news && (run.Drifts || c.missesLines(run)):
+		c.found = append(c.found, c.toldApart(found, run))
+	}
 }
 
 // inResult reports whether a finding is in the outputs, and more than the digest of a changed file.
@@ -92,20 +156,19 @@ func inResult(f compare.Finding) bool {
 }
 
 // changes takes from each file in turn, so that one that plays no part does not use up the search.
-func (s *searcher) changes(files []string) (candidates []candidate, unchangeable map[string]error, err error) {
-	if err := s.prepared.Restore(); err != nil {
-		return nil, nil, err
+func (c *controlSearch) changes(files []string) (candidates []candidate, err error) {
+	if err := c.prepared.Restore(); err != nil {
+		return nil, err
 	}
-	clues := strings.Join(s.Command, " ") + s.survey.scripts + s.runs[0].Stdout
-	unchangeable = map[string]error{}
+	clues := strings.Join(c.Command, " ") + c.survey.scripts + c.runs[0].Stdout
 	byFile := make([][]mutation.Change, len(files))
 	for i, name := range files {
-		onDisk, err := s.prepared.Locate(name)
+		onDisk, err := c.prepared.Locate(name)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if file, err := mutation.Open(onDisk); err != nil {
-			unchangeable[name] = err
+			c.unchangeable[name] = err
 		} else {
 			byFile[i] = file.Candidates(clues, 2*mostChanges)
 		}
@@ -117,104 +180,54 @@ func (s *searcher) changes(files []string) (candidates []candidate, unchangeable
 			}
 		}
 	}
-	return candidates, unchangeable, nil
+	return candidates, nil
 }
 
-// try runs the command on changed files. If the output changed in a way that the expectation
-// lets through, the expectation is tightened and the change tried again.
-func (s *searcher) try(ctx context.Context, edits ...runner.Edit) (*runner.Outcome, error) {
-	expect := &s.manifest.Expect
-	outcome, err := s.tryAgainst(ctx, *expect, edits)
-	if err != nil || outcome.Broken != nil || outcome.Noticed() {
-		return outcome, err
+// hurry lets the search go on for only a few more runs and, if it has what it needs, not for long.
+func (s *searcher) hurry(runs int, satisfied bool) {
+	const leastTime, leastRuns = 15 * time.Second, 3
+	s.runsLeft = min(s.runsLeft, runs)
+	if soon := time.Now().Add(max(leastTime, leastRuns*s.slowest())); satisfied && soon.Before(s.deadline) {
+		s.deadline = soon
 	}
-	tighter, ok := s.tightened(*expect, newline.Replace(outcome.Stdout))
-	if !ok {
-		return outcome, nil
-	}
-	// Only the ends of a long output are at hand here, so the runner must judge.
-	outcome, err = s.tryAgainst(ctx, tighter, edits)
-	if err == nil && outcome.Noticed() {
-		*expect = tighter
-	}
-	return outcome, err
 }
 
-// tightened returns an expectation that the unchanged runs meet, and printed does not.
-func (s *searcher) tightened(expect expectation, printed string) (expectation, bool) {
-	for _, text := range s.stable {
-		if !strings.Contains(printed, text) && !slices.Contains(expect.StdoutContains, text) {
-			expect.StdoutContains = append(slices.Clone(expect.StdoutContains), text)
-			return expect, true
-		}
-	}
-	// No line break marks the start of the first line, so "valid" is found in "invalid".
-	for _, text := range expect.StdoutContains {
-		at := strings.Index(printed, text)
-		if at <= 0 || at > longestText || strings.Contains(printed[:at], "\n") || !strings.HasPrefix(newline.Replace(s.runs[0].Stdout), text) {
-			continue
-		}
-		longer := printed[:at+len(text)]
-		if utf8.ValidString(longer) && !strings.Contains(newline.Replace(s.runs[0].Stdout), longer) {
-			expect.StdoutLacks = append(slices.Clone(expect.StdoutLacks), longer)
-			return expect, true
-		}
-	}
-	return expect, false
-}
-
-func (s *searcher) tryAgainst(ctx context.Context, expect expectation, edits []runner.Edit) (*runner.Outcome, error) {
-	// A change may send the command into a loop, which is not worth a long wait.
-	const leastWait, factor = 10 * time.Second, 10
-	s.prepared.Expect(claim.Expect{ExitCode: expect.ExitCode, StdoutContains: expect.StdoutContains, StdoutLacks: expect.StdoutLacks},
-		max(leastWait, factor*s.slowest()))
-	return s.prepared.Try(ctx, edits...)
-}
-
-func (s *searcher) controlFor(c candidate, m mutate, outcome *runner.Outcome) *control {
-	found := &control{
-		Description: fmt.Sprintf("In %s, %s.", c.file, c.change),
-		Mutate:      &m,
-		Expect:      expectation{ExitCode: *outcome.ExitCode, StdoutLacks: outcome.Lacking[:min(len(outcome.Lacking), mostLacking)]},
-	}
-	for _, text := range s.manifest.Expect.StdoutLacks {
-		if strings.Contains(newline.Replace(outcome.Stdout), text) {
-			found.Expect.StdoutContains = append(found.Expect.StdoutContains, text)
-		}
-	}
-	if outcome.Drifts {
-		found.Expect.Replay = "DRIFT"
-	}
-	return found
-}
-
-func (s *searcher) cannotFail(files []string, tried map[string]int, unchangeable map[string]error) error {
+func (c *controlSearch) cannotFail(files []string) error {
 	r := &Refusal{
 		Reason: "the check cannot fail: the command noticed no change to the evidence",
 		Next:   "have the command print its result, or exit with an error when the data is wrong; or name other files with --evidence",
 	}
-	for _, name := range files[:min(len(files), mostFiles)] {
+	fate := "every change went unnoticed"
+	if len(c.targets) > 0 {
+		r.Reason = "the check cannot fail: no change to the evidence moved " + c.targets.principal().unmoved().String()
+		r.Next = "have the command compute what is claimed; or name the result with --result, or other files with --evidence"
+		fate = "no change moved it"
+	}
+	for _, name := range files {
 		switch {
-		case tried[name] > 0:
-			r.Details = append(r.Details, fmt.Sprintf("%s: every change went unnoticed (%d tried)", name, tried[name]))
-		case unchangeable[name] != nil:
-			r.Details = append(r.Details, fmt.Sprintf("%s: %v", name, unchangeable[name]))
+		case c.tried[name] > 0:
+			r.Details = append(r.Details, fmt.Sprintf("%s: %s (%d tried)", name, fate, c.tried[name]))
+		case c.unchangeable[name] != nil:
+			r.Details = append(r.Details, fmt.Sprintf("%s: %v", name, c.unchangeable[name]))
 		}
+	}
+	if len(c.targets) > 0 && c.noticed {
+		r.Details = append(r.Details, "some changes moved other output or ended the command, which shows nothing about the claimed value")
 	}
 	switch {
 	case len(files) == 0:
 		r.Reason = "the check cannot fail: no committed data file was found that the command depends on"
 		r.Next = "name what it checks with --evidence, which may be a source file"
-	case len(tried) == 0:
+	case len(c.tried) == 0:
 		r.Reason = "the check cannot fail, as far as recheck can show: no value in the evidence can be changed"
-		r.Next = "name a text file that the command reads with --evidence, or write the control yourself"
-	case s.cutShort:
-		r.Reason = "the check cannot fail, as far as recheck can show: the command noticed no change before the search ended"
+		r.Next = "name a data file that the command reads with --evidence, or write the control yourself"
+	case c.cutShort:
+		r.Reason = strings.Replace(r.Reason, "cannot fail", "cannot fail, as far as recheck can show", 1) + " before the search ended"
 		r.Next += "; --budget gives the search more time"
 	}
-	if len(s.stable) == 0 {
-		r.Details = append(r.Details, "the command prints nothing on standard output that stays the same")
+	if c.runs[0].Stdout == "" && len(c.outputs) == 0 {
+		r.Details = append(r.Details, "the command prints nothing on standard output")
 	}
-	r.Details = append(r.Details, s.result.Notes...)
+	r.Details = slices.Concat(r.Details, c.result.Notes, c.manifest.Caveats)
 	return r
 }

@@ -3,6 +3,7 @@ package author
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -16,14 +17,14 @@ import (
 
 // Limits on the search for the files that the command depends on.
 const (
+	mostPins       = 1000
 	mostCandidates = 5000
 	mostRemovals   = 60
 )
 
-// searcher tries the command on changed evidence.
+// searcher tries the command on changed evidence, in the folders of the last run.
 type searcher struct {
 	*author
-	prepared *runner.PreparedClaim
 	// deadline is when the search under way starts no more runs.
 	deadline time.Time
 	runsLeft int
@@ -31,38 +32,67 @@ type searcher struct {
 	cutShort bool
 }
 
-// search settles the evidence, the control and the pins.
+func (a *author) newSearcher() *searcher {
+	a.prepared.Passed(a.runs[0].Step)
+	return &searcher{author: a}
+}
+
+// search settles the evidence, the controls, the pins and what else the claim reads.
 func (a *author) search(ctx context.Context) error {
-	c, err := a.unfinished()
-	if err != nil {
-		return err
-	}
 	compared := slices.Sorted(maps.Keys(a.survey.withDigests))
-	for _, file := range compared {
-		c.Pins = append(c.Pins, claim.Pin{Path: file, SHA256: a.survey.withDigests[file]})
+	if len(a.outputs) > 0 {
+		if err := a.prepareReplay(ctx, compared); err != nil {
+			return err
+		}
 	}
-	prepared, err := a.runner.Prepare(ctx, c, a.stage("searching"))
-	if err != nil {
-		return err
-	}
-	defer prepared.Close()
-	prepared.Passed(a.runs[0].Step)
-	s := &searcher{author: a, prepared: prepared}
-	if err := s.refuseChangedDependencies(ctx); err != nil {
-		return err
+	s := a.newSearcher()
+	if left := s.leftOut(); len(left) > 0 {
+		s.notef("it ran without what is not committed: %s", s.list(left))
 	}
 	evidence, others, err := s.findEvidence(ctx)
 	if err != nil {
 		return err
 	}
-	a.manifest.Control, err = s.findControl(ctx, slices.Concat(evidence, others))
+	controls, err := s.findControls(ctx, slices.Concat(evidence, others))
 	if err != nil {
 		return err
 	}
-	if a.manifest.Control != nil {
-		evidence = appendNew(evidence, a.manifest.Control.Mutate.File)
+	for _, c := range controls {
+		evidence = appendNew(evidence, c.Mutate.File)
 	}
-	return s.pin(ctx, appendNew(evidence, compared...))
+	if err := errors.Join(s.pin(ctx, appendNew(evidence, compared...)), s.findPackages(ctx)); err != nil {
+		return err
+	}
+	if len(controls) == 1 {
+		a.manifest.Control = &controls[0]
+	} else {
+		a.manifest.Controls = controls
+	}
+	a.writeReads()
+	return nil
+}
+
+// prepareReplay replaces the last run's folders with those of the claim as it now is, with its replay.
+func (a *author) prepareReplay(ctx context.Context, compared []string) error {
+	c, err := a.unfinished()
+	if err != nil {
+		return err
+	}
+	for _, file := range compared {
+		c.Pins = append(c.Pins, claim.Pin{Path: file, SHA256: a.survey.withDigests[file]})
+	}
+	a.release()
+	a.prepared, err = a.runner.Prepare(ctx, c, a.stage("searching"))
+	return err
+}
+
+func (a *author) writeReads() {
+	a.release()
+	if a.untraced != nil {
+		a.notef(`the manifest has no "reads", so any change to the repository counts as a change to the claim: %v`, a.untraced)
+		return
+	}
+	a.manifest.Reads = append([]string{}, slices.Compact(slices.Sorted(slices.Values(a.reads)))...)
 }
 
 // begin starts a search of at most runs runs.
@@ -79,7 +109,49 @@ func (s *searcher) mayRun() bool {
 	return !s.cutShort
 }
 
-// refuseChangedDependencies finds a changed file that the command uses without naming it, such as a module.
+// readBy lists the committed files that a run read. Where it was not traced in full, those that the command names stand in.
+func (p *project) readBy(run *trial) []string {
+	if !run.Files.Whole() {
+		return p.survey.named
+	}
+	return slices.DeleteFunc(slices.Clone(p.survey.files), func(name string) bool {
+		_, read := slices.BinarySearch(run.Files.Read, name)
+		return !read
+	})
+}
+
+// evidenceIn lists the data files that a run read, with those first that the command or its scripts name.
+func (s *searcher) evidenceIn(run *trial) []string {
+	likely, rest := s.candidates(s.readBy(run))
+	if !run.Files.Whole() {
+		likely, _ = s.candidates(s.survey.files)
+	}
+	return slices.Concat(likely, rest)
+}
+
+// findEvidence returns the files to pin, and others in which to look for a control.
+func (s *searcher) findEvidence(ctx context.Context) (evidence, others []string, err error) {
+	traced := s.runs[0].Files.Whole()
+	if !traced {
+		if err := s.refuseChangedDependencies(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(s.Evidence) > 0 {
+		return s.survey.given, nil, nil
+	}
+	s.result.Found = true
+	if !traced {
+		return s.findByRemoval(ctx)
+	}
+	evidence = s.evidenceIn(s.runs[0].trial)
+	if len(evidence) > mostPins {
+		s.notef("the command reads %d data files, and only the first %d are pinned; the commit fixes the rest", len(evidence), mostPins)
+	}
+	return evidence[:min(len(evidence), mostPins)], nil, nil
+}
+
+// refuseChangedDependencies finds a changed file that an untraced command uses without naming it, such as a module.
 func (s *searcher) refuseChangedDependencies(ctx context.Context) error {
 	changed := slices.DeleteFunc(slices.Clone(s.survey.changes.Modified), func(name string) bool {
 		return !slices.Contains(s.survey.files, name)
@@ -89,20 +161,13 @@ func (s *searcher) refuseChangedDependencies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if left := s.leftOut(); len(left) > 0 {
-		s.notef("it ran without what is not committed: %s", s.list(left))
-	}
 	return s.refuseChanged(needed)
 }
 
-// findEvidence returns the files to pin, and others in which to look for a control.
-func (s *searcher) findEvidence(ctx context.Context) (evidence, others []string, err error) {
-	if len(s.Evidence) > 0 {
-		return s.survey.given, nil, nil
-	}
-	s.result.Found = true
+// findByRemoval is findEvidence where no trace tells what the command read.
+func (s *searcher) findByRemoval(ctx context.Context) (evidence, others []string, err error) {
 	s.begin(mostRemovals)
-	likely, rest := s.candidates()
+	likely, rest := s.candidates(s.survey.files)
 	for _, group := range [][]string{likely, rest} {
 		needed, err := s.needed(ctx, group)
 		if err != nil {
@@ -111,16 +176,16 @@ func (s *searcher) findEvidence(ctx context.Context) (evidence, others []string,
 		evidence = append(evidence, needed...)
 	}
 	if s.cutShort {
-		s.notef("the search for evidence stopped early, so the command may read more files; 'recheck pin %s PATH' adds them", s.ID)
+		s.caveatf("The search for evidence stopped early, so the command may read more files than are pinned.")
 	}
 	// A command may do without a file, and still read it if it is there.
 	return evidence, slices.DeleteFunc(likely, func(name string) bool { return slices.Contains(evidence, name) }), nil
 }
 
 // candidates returns the data files that the command or its scripts name, and then the rest, nearest first.
-func (s *searcher) candidates() (likely, rest []string) {
+func (s *searcher) candidates(files []string) (likely, rest []string) {
 	var mentioned, near, far []string
-	for _, name := range s.survey.files {
+	for _, name := range files {
 		inNamedFolder := func(folder string) bool { return claimpath.Within(name, folder) }
 		switch {
 		case isCode(name) || claimpath.Within(name, runner.ClaimsFolder):
@@ -150,7 +215,7 @@ func (s *searcher) needed(ctx context.Context, files []string) ([]string, error)
 		edits[i].File = file
 	}
 	outcome, err := s.try(ctx, edits...)
-	if err != nil || (!outcome.Noticed() && outcome.Broken == nil) {
+	if err != nil || (!outcome.Noticed() && outcome.Broken == nil && !s.missesLines(outcome)) {
 		return nil, err
 	}
 	if len(files) == 1 {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 
@@ -21,22 +20,23 @@ func holdsOwnPaths(a *author, o observation) bool {
 
 // runElsewhere repeats the first run in a temporary folder, whose path is fit to publish. The
 // reference thus stays as the command wrote it, digests and all. If that fails, the first run stands.
-func runElsewhere(ctx context.Context, a *author, first observation, status func(string)) (_ *runner.Runner, _ observation, remove func()) {
+func runElsewhere(ctx context.Context, a *author, status func(string)) (_ *runner.Runner, remove func()) {
 	folder, err := os.MkdirTemp("", "recheck-")
 	if err != nil {
-		return a.runner, first, func() {}
+		return a.runner, func() {}
 	}
 	remove = func() { _ = snapshot.Remove(folder) } // it is the system's to clear otherwise
 	store, err := cache.Open(folder)
 	if err != nil {
-		return a.runner, first, remove
+		return a.runner, remove
 	}
 	claimRunner := &runner.Runner{Cache: store, Options: a.runner.Options}
 	again, err := a.runOnce(ctx, claimRunner, status)
 	if err != nil || a.refuseFailed(again) != nil {
-		return a.runner, first, remove
+		return a.runner, remove
 	}
-	return claimRunner, again, remove
+	a.runs[0] = again
+	return claimRunner, remove
 }
 
 // noteLocalFacts points out what all runs here agree on, and a stranger's will not.
@@ -69,7 +69,7 @@ func outputHolding(a *author, o observation, pattern string) (name string) {
 		}
 		start := readStart(file, mostOfFile)
 		if inner, err := filepath.Rel(o.outputs, file); err == nil && sought.Match(start) {
-			name = path.Join(a.outputs, filepath.ToSlash(inner))
+			name = a.outputs.nameOf(filepath.ToSlash(inner))
 		}
 		read += len(start)
 		if name != "" || read > mostInAll {

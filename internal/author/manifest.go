@@ -23,16 +23,41 @@ type manifest struct {
 	Level        string            `json:"level"`
 	Repository   string            `json:"repository"`
 	Commit       string            `json:"commit"`
+	Environment  environment       `json:"environment,omitzero"`
 	Pins         []pinned          `json:"pins,omitempty"`
+	Reads        []string          `json:"reads,omitzero"`
 	Env          map[string]string `json:"env,omitempty"`
 	Setup        [][]string        `json:"setup,omitempty"`
 	Command      []string          `json:"command"`
+	Results      []result          `json:"results,omitempty"`
 	Expect       expectation       `json:"expect"`
 	Control      *control          `json:"control,omitzero"`
+	Controls     []control         `json:"controls,omitempty"`
 	Replay       *replay           `json:"replay,omitzero"`
 	Needs        needs             `json:"needs"`
 	Covers       string            `json:"covers"`
 	DoesNotCover string            `json:"does_not_cover"`
+	Caveats      []string          `json:"caveats,omitempty"`
+}
+
+type environment struct {
+	Lock  string `json:"lock,omitempty"`
+	Image string `json:"image,omitempty"`
+}
+
+type result struct {
+	Name      string     `json:"name"`
+	From      string     `json:"from"`
+	Format    string     `json:"format,omitempty"`
+	Match     string     `json:"match"`
+	Published string     `json:"published"`
+	Scale     float64    `json:"scale,omitzero"`
+	Stated    *quotation `json:"stated,omitzero"`
+}
+
+type quotation struct {
+	File string `json:"file"`
+	Text string `json:"text"`
 }
 
 type pinned struct {
@@ -43,8 +68,9 @@ type pinned struct {
 type expectation struct {
 	ExitCode       int      `json:"exit_code"`
 	StdoutContains []string `json:"stdout_contains,omitempty"`
-	StdoutAnchored []string `json:"stdout_anchored,omitempty"`
+	StdoutLines    []string `json:"stdout_lines,omitzero"`
 	StdoutLacks    []string `json:"stdout_lacks,omitempty"`
+	Results        string   `json:"results,omitempty"`
 	Replay         string   `json:"replay,omitempty"`
 }
 
@@ -56,6 +82,7 @@ type control struct {
 
 type mutate struct {
 	File    string `json:"file"`
+	At      string `json:"at,omitempty"`
 	Find    string `json:"find"`
 	Replace string `json:"replace"`
 }
@@ -67,14 +94,25 @@ type replay struct {
 }
 
 type side struct {
-	Tree  string            `json:"tree"`
+	Tree  trees             `json:"tree"`
 	Roots map[string]string `json:"roots,omitempty"`
 	With  map[string]string `json:"with,omitempty"`
+}
+
+// trees is written as a text if it is one path.
+type trees []string
+
+func (t trees) MarshalJSON() ([]byte, error) {
+	if len(t) == 1 {
+		return json.Marshal(t[0])
+	}
+	return json.Marshal([]string(t))
 }
 
 type needs struct {
 	Hardware string   `json:"hardware"`
 	Seconds  float64  `json:"seconds"`
+	Packages []string `json:"packages,omitempty"`
 	Tools    []string `json:"tools,omitempty"`
 	Network  []string `json:"network,omitempty"`
 }
@@ -92,7 +130,9 @@ func (p *project) folderName() string { return path.Join(runner.ClaimsFolder, p.
 
 func (a *author) firstManifest() manifest {
 	m := manifest{
-		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head, Env: map[string]string{},
+		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head,
+		// The zone and the locale change how dates and numbers are printed, and how words are sorted.
+		Env:    map[string]string{"TZ": "UTC", "LC_ALL": "C.UTF-8"},
 		Claim:  claim.Statement{Text: a.Claim, Where: cmp.Or(a.Where, "This manifest; no publication was named.")},
 		Expect: expectation{ExitCode: a.ExitCode, StdoutContains: a.Expect},
 		Needs:  needs{Hardware: "cpu", Network: a.Network},
@@ -140,11 +180,14 @@ func (a *author) describe() {
 		covers = fmt.Sprintf("That the command, run on %s,", strings.Join(evidence, ", "))
 	}
 	covers += fmt.Sprintf(" exits with code %d", m.Expect.ExitCode)
-	if len(m.Expect.StdoutContains) > 0 {
+	if len(m.Results) > 0 {
+		covers += ", gives the published results"
+	}
+	if len(m.Expect.StdoutLines)+len(m.Expect.StdoutContains) > 0 {
 		covers += " and prints the expected text"
 	}
 	if m.Replay != nil {
-		covers += fmt.Sprintf(", and that %s matches the stored reference under its policy", a.outputs)
+		covers += fmt.Sprintf(", and that what it writes to %s matches the reference under its policy", a.outputs)
 	}
 	m.Covers = cmp.Or(a.Covers, covers+".")
 }

@@ -1,52 +1,55 @@
 package author
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // observation is one run of the unchanged command, in folders of its own.
 type observation struct {
-	*runner.Outcome
+	*trial
+	began, ended time.Time
 	// roots maps checkout and work to where they were.
 	roots map[string]string
-	// outputs is a copy of what it wrote, and is empty if it wrote nothing there.
+	// outputs is a copy of what it wrote. It is empty if the run failed, or left missing those in unmade.
 	outputs string
+	unmade  outputs
 	// with holds a copy of each file that is compared beside them.
 	with map[string]string
 }
 
-// observe runs the command twice, or for a policy three times, and takes what stays the same.
+// observe runs the command twice, or for a policy three times.
 func (a *author) observe(ctx context.Context) error {
 	count := 2
-	if a.outputs != "" {
+	if len(a.outputs) > 0 {
 		count = 3
 	}
+	status := func() func(string) { return a.stage(fmt.Sprintf("run %d of %d", len(a.runs)+1, count)) }
+	if err := a.runFirst(ctx, status()); err != nil {
+		return err
+	}
 	claimRunner := a.runner
+	if holdsOwnPaths(a, a.runs[0]) {
+		var remove func()
+		claimRunner, remove = runElsewhere(ctx, a, status())
+		defer func() {
+			a.release()
+			remove()
+		}()
+	}
 	for len(a.runs) < count {
-		status := a.stage(fmt.Sprintf("run %d of %d", len(a.runs)+1, count))
-		o, err := a.runOnce(ctx, claimRunner, status)
-		if err == nil && len(a.runs) == 0 {
-			o, err = a.retryWithFolder(ctx, o, status)
-			if err == nil && holdsOwnPaths(a, o) {
-				var remove func()
-				claimRunner, o, remove = runElsewhere(ctx, a, o, status)
-				defer remove()
-			}
-			awaitNextSecond(ctx)
-		}
+		o, err := a.runOnce(ctx, claimRunner, status())
 		if err == nil {
 			err = a.refuseFailed(o)
 		}
@@ -55,16 +58,60 @@ func (a *author) observe(ctx context.Context) error {
 		}
 		a.runs = append(a.runs, o)
 	}
-	a.takeExpectation()
 	noteLocalFacts(a)
 	return nil
 }
 
+// runFirst makes the first run, and again if that showed that the command needs a folder, or reads its own products.
+func (a *author) runFirst(ctx context.Context, status func(string)) error {
+	first, err := a.runOnce(ctx, a.runner, status)
+	if err == nil {
+		first, err = a.retryWithFolders(ctx, first, status)
+	}
+	if err == nil {
+		err = a.refuseFailed(first)
+	}
+	if err != nil {
+		return err
+	}
+	a.runs = []observation{first}
+	if first.Files.Whole() {
+		if err := a.refuseChanged(first.Files.Read); err != nil {
+			return err
+		}
+	}
+	products, err := a.newSearcher().findProducts(ctx)
+	if err != nil || len(products) == 0 {
+		return err
+	}
+	a.notef("the command makes %s unless it is there, so setup removes the committed copy", a.list(products))
+	a.removeFromCheckout(products)
+	a.survey.files = slices.DeleteFunc(a.survey.files, func(name string) bool { return slices.Contains(products, name) })
+	a.runs = nil
+	first, err = a.runOnce(ctx, a.runner, status)
+	if err == nil {
+		err = a.refuseFailed(first)
+	}
+	a.runs = []observation{first}
+	return err
+}
+
+// release gives back the last run's folders, once it has noted what was read in them.
+func (a *author) release() {
+	if a.prepared == nil {
+		return
+	}
+	reads, err := a.prepared.Reads()
+	a.reads, a.untraced = append(a.reads, reads...), cmp.Or(a.untraced, err)
+	a.prepared.Close()
+	a.prepared = nil
+}
+
 // awaitNextSecond keeps a clock that the command reads from being equal by chance.
-func awaitNextSecond(ctx context.Context) {
+func awaitNextSecond(ctx context.Context, ended time.Time) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(time.Until(time.Now().Truncate(time.Second).Add(time.Second))):
+	case <-time.After(time.Until(ended.Truncate(time.Second).Add(time.Second))):
 	}
 }
 
@@ -73,21 +120,25 @@ func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status
 	if err != nil {
 		return o, err
 	}
+	a.release()
 	prepared, err := claimRunner.Prepare(ctx, c, status)
 	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return o, a.refuseUnready(unready.Result)
 	} else if err != nil {
 		return o, err
 	}
-	defer prepared.Close()
+	a.prepared = prepared
+	prepared.Freshen(a.survey.given...) // as the file that a control changes will be
 	o.roots = map[string]string{"checkout": prepared.Folder(claimpath.Checkout), "work": prepared.Folder(claimpath.Work)}
-	status("running the command")
-	o.Outcome, err = prepared.Try(ctx)
-	if err != nil || a.outputs == "" {
-		return o, err
+	if len(a.runs) > 0 {
+		awaitNextSecond(ctx, a.runs[0].ended)
 	}
-	if files, _ := prepared.Files(a.outputs); len(files) == 0 || len(o.Misses) > 0 {
-		return o, nil
+	status("running the command")
+	o.began = time.Now()
+	o.trial, err = a.run(ctx, prepared)
+	o.ended, o.unmade = time.Now(), a.outputs.missing(prepared)
+	if err != nil || len(a.outputs) == 0 || len(o.unmade) > 0 || len(o.Misses) > 0 {
+		return o, err
 	}
 	return o, a.keepOutputs(prepared, &o)
 }
@@ -104,6 +155,9 @@ func (a *author) refuseUnready(result *runner.Result) error {
 	case len(a.Command) == 1 && strings.Contains(a.Command[0], " "):
 		refusal.Next = "give the command as separate words, or as sh -c '...'"
 	}
+	if lock := a.manifest.Environment.Lock; lock != "" && a.Lock == "" {
+		refusal.Details = []string{"its tools come from the repository's lock, " + lock + "; --no-lock uses this machine's"}
+	}
 	return refusal
 }
 
@@ -117,38 +171,25 @@ func (a *author) keepOutputs(prepared *runner.PreparedClaim, o *observation) (er
 		if files, _ := prepared.Files(file); len(files) != 1 || files[0] != file {
 			return &Refusal{Reason: fmt.Sprintf("--with %s: %s is no file after the command", name, file)}
 		}
-		o.with[name], err = copyInto(filepath.Join(folder, "with", name), prepared, file)
+		o.with[name], err = outputs{file}.copyInto(filepath.Join(folder, "with", name), prepared)
 		if err != nil {
 			return err
 		}
 	}
-	o.outputs, err = copyInto(filepath.Join(folder, "outputs"), prepared, a.outputs)
+	o.outputs, err = a.outputs.copyInto(filepath.Join(folder, "outputs"), prepared)
 	return err
 }
 
-// copyInto copies a file or folder of a run. The copy keeps its name, which decides its format.
-func copyInto(folder string, prepared *runner.PreparedClaim, name string) (string, error) {
-	original, err := prepared.Locate(name)
-	if err != nil {
-		return "", err
-	}
-	copied := filepath.Join(folder, path.Base(name))
-	return copied, errors.Join(os.MkdirAll(folder, 0o777), snapshot.Copy(copied, original))
-}
-
-// retryWithFolder serves a command that expects the folder of its outputs to be there.
-func (a *author) retryWithFolder(ctx context.Context, first observation, status func(string)) (observation, error) {
-	if finished := first.Broken == nil; a.outputs == "" || first.outputs != "" || !finished {
+// retryWithFolders serves a command that expects the folders of its outputs to be there.
+func (a *author) retryWithFolders(ctx context.Context, first observation, status func(string)) (observation, error) {
+	folders := a.foldersFor()
+	if first.outputs != "" || len(folders) == 0 || first.ExitCode == nil {
 		return first, nil
 	}
-	folder := a.outputs
-	if info, err := os.Stat(a.inClone(folder)); err == nil && !info.IsDir() {
-		folder = path.Dir(folder)
-	}
 	m := &a.manifest
-	m.Command, m.Needs.Tools = inShell(makeFolder, folder, m.Command, m.Needs.Tools)
+	m.Command, m.Needs.Tools = inFolders(folders, m.Command, m.Needs.Tools)
 	second, err := a.runOnce(ctx, a.runner, status)
-	if err == nil && second.outputs == "" && len(first.Misses) == 0 {
+	if err == nil && second.outputs == "" && len(first.Misses) == 0 && len(second.unmade) >= len(first.unmade) {
 		return first, nil
 	}
 	return second, err
@@ -156,8 +197,8 @@ func (a *author) retryWithFolder(ctx context.Context, first observation, status 
 
 func (a *author) refuseFailed(o observation) error {
 	if o.Broken == nil && len(o.Misses) == 0 {
-		if a.outputs != "" && o.outputs == "" {
-			return &Refusal{Reason: "the command wrote no file at " + a.Outputs, Next: "give --outputs the folder that it writes to"}
+		if len(o.unmade) > 0 {
+			return &Refusal{Reason: "the command wrote no file at " + o.unmade.String(), Next: "give --outputs the folder that it writes to"}
 		}
 		return nil
 	}
@@ -172,7 +213,7 @@ func (a *author) refuseFailed(o observation) error {
 	case *o.ExitCode != a.ExitCode:
 		refusal.Reason = fmt.Sprintf("the command failed at commit %.12s, with exit code %d", a.head, *o.ExitCode)
 		refusal.Next = fmt.Sprintf("mend it; or, if that exit code is the claim, record it with --exit-code %d", *o.ExitCode)
-		if missed := a.missedFiles(o); len(missed) > 0 {
+		if missed := a.missedFiles(o.trial); len(missed) > 0 {
 			refusal.Reason += ", and seems to need what is not committed: " + a.list(missed)
 			refusal.Next = "commit what it reads; otherwise " + refusal.Next
 		} else if left := a.leftOut(); len(left) > 0 {
@@ -195,46 +236,4 @@ func adviceForBroken(o observation) string {
 		return "declare the hosts that it needs with --network HOST\n" + o.Broken.Next
 	}
 	return o.Broken.Next
-}
-
-func (a *author) takeExpectation() {
-	var printed, local []string
-	for _, o := range a.runs {
-		printed = append(printed, o.Stdout)
-		local = append(local, filepath.Base(filepath.Dir(o.roots["checkout"])))
-	}
-	if host := hostName(); host != "" {
-		local = append(local, host)
-	}
-	if a.outputs != "" {
-		local = append(local, a.head[:7]) // committing the reference will change it
-	}
-	lines := compareLines(printed, local, claimedFigures(a.Claim)...)
-	a.stable = lines.stable
-	expected := sample(lines.stable)
-	a.manifest.Expect.StdoutContains = appendNew(slices.Clone(a.Expect), expected...)
-
-	if len(lines.differing) > 0 {
-		a.notef("what differs between runs is not checked, such as %q", clip(lines.differing[0], 80))
-	}
-	if len(lines.doubtful) > 0 {
-		a.notef("what looks like a time or belongs to this machine is not checked, such as %q; --expect TEXT adds a text", clip(lines.doubtful[0], 80))
-	}
-	if len(expected) < len(lines.stable) {
-		a.notef("the output is long, so only its start and end are expected; to check all of it, write it to a file under --outputs")
-	}
-}
-
-// anchorExpectation comes after the search, which may add to the expected texts.
-func (a *author) anchorExpectation() {
-	var printed []string
-	for _, o := range a.runs {
-		printed = append(printed, newline.Replace(o.Stdout))
-	}
-	expect := &a.manifest.Expect
-	for _, text := range expect.StdoutContains {
-		if whole := anchored(text, printed); whole != text && slices.Contains(a.stable, text) {
-			expect.StdoutAnchored = append(expect.StdoutAnchored, whole)
-		}
-	}
 }

@@ -3,8 +3,6 @@ package author
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,9 +19,9 @@ const attributes = `# The reference is compared byte for byte, so Git must store
 * -text -filter -ident -working-tree-encoding
 `
 
-// draftReplay makes the first run's outputs the reference, under a policy that the others match.
+// draftReplay drafts the policy under which the honest runs match, and chooses the reference.
 func (a *author) draftReplay(ctx context.Context) error {
-	if a.outputs == "" {
+	if len(a.outputs) == 0 {
 		return nil
 	}
 	if err := refuseUnstorable(a.runs[0].outputs); err != nil {
@@ -33,60 +31,42 @@ func (a *author) draftReplay(ctx context.Context) error {
 	for _, o := range a.runs {
 		runs = append(runs, compare.Paths{Tree: o.outputs, Roots: o.roots, With: o.with})
 	}
-	proposal, err := draft.Propose(ctx, runs, draft.Options{Progress: a.stage("drafting the policy")})
+	proposal, err := draft.Propose(ctx, runs, a.draftOptions())
 	switch {
 	case err != nil:
 		return &Refusal{Reason: "the outputs cannot be compared: " + err.Error()}
 	case len(proposal.Unexplained) > 0:
 		return &Refusal{Reason: "the outputs differ between runs in ways that no rule explains", Draft: proposal,
-			Next: "make the command repeatable; or keep some runs, use 'recheck draft', and add to its policy"}
+			Next: "make the command repeatable; give --rel or --abs if only last digits differ; or keep some runs, use 'recheck draft', and add to its policy"}
 	}
 	a.result.Draft = proposal
-	noteCommittedOutputs(ctx, a, runs[0], proposal.Policy)
-	return stageReplay(a, proposal.Policy)
-}
-
-// noteCommittedOutputs keeps the author from taking the claim for a check of the outputs in the commit.
-func noteCommittedOutputs(ctx context.Context, a *author, fresh compare.Paths, p *policy.Policy) {
-	if a.survey.committedOutputs == "" {
-		return
-	}
-	committed := compare.Paths{Tree: a.survey.committedOutputs, Roots: maps.Clone(fresh.Roots), With: fresh.With}
-	committed.Roots["checkout"] = a.clone.Top // where they were most likely made
-	likeness := "which the committed files match"
-	if report, err := compare.RunPaths(ctx, fresh, committed, p, compare.Options{}); err != nil {
-		likeness = "and the committed files could not be compared with it"
-	} else if len(report.Findings) > 0 {
-		likeness = "and the committed files DIFFER from it, first in " + report.Findings[0].File
-	}
-	a.notef("%s is committed, so setup removes it from the checkout; the reference is a fresh run's, %s", a.outputs, likeness)
-}
-
-// refuseUnstorable stops at outputs that would not come back from a commit as they are.
-func refuseUnstorable(outputs string) error {
-	return filepath.WalkDir(outputs, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.EqualFold(entry.Name(), ".git") {
-			return &Refusal{Reason: "the outputs hold a .git, which cannot be committed", Next: "give --outputs a folder without one"}
-		}
+	chosen, err := a.chooseReference(ctx, runs[0], proposal.Policy)
+	if err != nil {
 		return err
-	})
+	}
+	a.noteUnusedTolerance(proposal.Policy)
+	return stageReplay(a, proposal.Policy, chosen)
 }
 
-func stageReplay(a *author, p *policy.Policy) error {
+func (a *author) draftOptions() draft.Options {
+	return draft.Options{Rel: a.Rel, Abs: a.Abs, Limits: a.runner.Limits, Progress: a.stage("drafting the policy")}
+}
+
+// noteUnusedTolerance says so if --rel and --abs came to nothing.
+func (a *author) noteUnusedTolerance(p *policy.Policy) {
+	if a.Rel+a.Abs != "" && !slices.ContainsFunc(p.Vary, func(rule policy.Vary) bool { return rule.Every != "" }) {
+		a.notef("no number differed here, so the policy has no tolerance; for other machines, add a rule with \"every\": \"number\" to it")
+	}
+}
+
+func stageReplay(a *author, p *policy.Policy, chosen reference) error {
 	text, err := p.MarshalJSON()
 	if err != nil {
 		return err
 	}
 	first, folder := a.runs[0], filepath.Join(a.scratch.Dir, "replay")
-	reference := "reference"
-	// A single file keeps its name, which decides its format.
-	if info, err := os.Stat(first.outputs); err == nil && !info.IsDir() {
-		reference = path.Join(reference, path.Base(a.outputs))
-	}
-	stored := filepath.Join(folder, filepath.FromSlash(reference))
 	if err := errors.Join(
-		os.MkdirAll(filepath.Dir(stored), 0o777),
-		os.Rename(first.outputs, stored),
+		os.MkdirAll(folder, 0o777),
 		os.WriteFile(filepath.Join(folder, "policy.json"), text, 0o666),
 		os.WriteFile(filepath.Join(folder, ".gitattributes"), []byte(attributes), 0o666),
 	); err != nil {
@@ -96,8 +76,20 @@ func stageReplay(a *author, p *policy.Policy) error {
 
 	r := &replay{
 		Policy:    path.Join(a.folderName(), "policy.json"),
-		Reference: side{Tree: path.Join(a.folderName(), reference), Roots: map[string]string{}, With: map[string]string{}},
-		Candidate: side{Tree: a.outputs, Roots: map[string]string{}, With: a.with},
+		Reference: side{Tree: trees(a.outputs), Roots: map[string]string{}, With: map[string]string{}},
+		Candidate: side{Tree: trees(a.outputs), Roots: map[string]string{}, With: a.with},
+	}
+	if !chosen.inPlace {
+		name := "reference"
+		// A single file keeps its name, which decides its format.
+		if info, err := os.Stat(chosen.Tree); err == nil && !info.IsDir() {
+			name = path.Join(name, path.Base(a.outputs[0]))
+		}
+		stored := filepath.Join(folder, filepath.FromSlash(name))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(stored), 0o777), os.Rename(chosen.Tree, stored)); err != nil {
+			return err
+		}
+		r.Reference.Tree = trees{path.Join(a.folderName(), name)}
 	}
 	for name, copied := range first.with {
 		r.Reference.With[name] = path.Join(a.folderName(), "with", name, filepath.Base(copied))
@@ -105,7 +97,7 @@ func stageReplay(a *author, p *policy.Policy) error {
 			return err
 		}
 	}
-	for name, root := range first.roots {
+	for name, root := range chosen.Roots {
 		if placeholder := "{" + name + "}"; usesRoot(p, name) {
 			r.Reference.Roots[name], r.Candidate.Roots[name] = root, placeholder
 		}

@@ -23,7 +23,7 @@ func (a *author) checkID() error {
 
 // newNames lists what is written in the clone, the manifest first.
 func (a *author) newNames() []string {
-	if a.outputs == "" {
+	if len(a.outputs) == 0 {
 		return []string{a.manifestName()}
 	}
 	return []string{a.manifestName(), a.folderName()}
@@ -48,7 +48,7 @@ func (a *author) stageManifest() error {
 	if err != nil {
 		return err
 	}
-	if a.outputs != "" {
+	if len(a.outputs) > 0 {
 		a.pending[a.manifestName()] = a.stagedManifest()
 	}
 	return os.WriteFile(a.stagedManifest(), text, 0o666)
@@ -66,7 +66,7 @@ func (a *author) save(context.Context) (err error) {
 	if err := errors.Join(a.refuseToOverwrite(), os.MkdirAll(filepath.Dir(manifest), 0o777)); err != nil {
 		return err
 	}
-	if a.outputs != "" {
+	if len(a.outputs) > 0 {
 		folder := a.inClone(a.folderName())
 		if err := os.Mkdir(folder, 0o777); err != nil {
 			return err

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/document"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
@@ -31,8 +33,11 @@ type survey struct {
 	// scripts is the text of the code that the command names.
 	scripts string
 	changes source.Changes
-	// committedOutputs is a copy of what the commit holds where the command writes, if anything.
-	committedOutputs string
+	// committed lists, sorted, what the commit holds where the command writes, and committedCopy is a copy of that.
+	committed     []string
+	committedCopy string
+	// quotation is the claim's text, if it stands in the committed file that Request.Where names.
+	quotation *quotation
 	// withDigests has the committed files of Request.With, which may be compared only if they are pinned.
 	withDigests map[string]string
 }
@@ -75,14 +80,13 @@ func (p *project) surveyCommit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(s.files, p.isOutput) {
-		s.files = slices.DeleteFunc(s.files, p.isOutput)
-		p.manifest.Setup = [][]string{{"git", "--literal-pathspecs", "rm", "-r", "--quiet", "--force", "--", p.outputs}}
-		s.committedOutputs, err = copyInto(filepath.Join(p.scratch.Dir, "committed"), prepared, p.outputs)
-		if err != nil {
-			return err
-		}
+	if err := p.chooseEnvironment(ctx, prepared); err != nil {
+		return err
 	}
+	if err := p.setOutputsAside(prepared); err != nil {
+		return err
+	}
+	p.findQuotation(prepared)
 	s.withDigests = map[string]string{}
 	for _, file := range p.with {
 		if slices.Contains(s.files, file) {
@@ -99,7 +103,41 @@ func (p *project) surveyCommit(ctx context.Context) error {
 	if err := p.refuseUncommittedCode(); err != nil {
 		return err
 	}
-	return p.refuseChanged(slices.Concat(s.given, s.named))
+	return p.refuseChanged(slices.Concat(s.given, s.named, s.committed, []string{p.manifest.Environment.Lock}))
+}
+
+// setOutputsAside copies the committed outputs, and has setup remove them.
+func (p *project) setOutputsAside(prepared *runner.PreparedClaim) (err error) {
+	s := &p.survey
+	s.committed = slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(s.files), func(name string) bool { return !p.isOutput(name) })))
+	if len(s.committed) == 0 {
+		return nil
+	}
+	s.files = slices.DeleteFunc(s.files, p.isOutput)
+	p.removeFromCheckout(slices.DeleteFunc(slices.Clone(p.outputs), func(output string) bool {
+		return !slices.ContainsFunc(s.committed, outputs{output}.holds)
+	}))
+	s.committedCopy, err = p.outputs.copyInto(filepath.Join(p.scratch.Dir, "committed"), prepared)
+	return err
+}
+
+// findQuotation ties the claim to the paper, if --where names a committed file that holds its words.
+func (p *project) findQuotation(prepared *runner.PreparedClaim) {
+	name, err := p.name(p.Where)
+	if p.Where == "" || err != nil || !slices.Contains(p.survey.files, name) {
+		return
+	}
+	onDisk, err := prepared.Locate(name)
+	if err != nil {
+		return
+	}
+	saved, _ := document.ReadFile(onDisk) // what cannot be read holds no quotation
+	text, _, _ := charset.Decode(saved)
+	if words := strings.TrimSuffix(strings.TrimSpace(p.Claim), "."); published.Stands(words, string(text)) {
+		p.survey.quotation = &quotation{File: name, Text: words}
+	} else if len(p.figures()) > 0 {
+		p.notef("%s does not hold the words of --claim; quote them exactly, and each recheck holds the results against that file too", p.Where)
+	}
 }
 
 func digestOf(ctx context.Context, prepared *runner.PreparedClaim, name string) (string, error) {
@@ -112,7 +150,7 @@ func digestOf(ctx context.Context, prepared *runner.PreparedClaim, name string) 
 }
 
 func (p *project) isOutput(name string) bool {
-	return p.outputs != "" && claimpath.Within(name, p.outputs)
+	return p.outputs.holds(name)
 }
 
 func (p *project) findGiven(prepared *runner.PreparedClaim) error {
@@ -149,7 +187,7 @@ func (p *project) findNamed(prepared *runner.PreparedClaim) {
 		name, err := p.name(word)
 		if err != nil {
 			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
-				p.notef("%s is outside the clone, so it is not pinned and others will not have it", word)
+				p.caveatf("%s is outside the clone, so it is not pinned and others will not have it.", word)
 			}
 			continue
 		}
@@ -210,10 +248,10 @@ func (p *project) notCommitted(names []string) error {
 }
 
 // missedFiles lists what the working tree has, the commit lacks, and a failed run seems to have wanted.
-func (p *project) missedFiles(failed observation) []string {
+func (p *project) missedFiles(failed *trial) []string {
 	missed := slices.Clone(p.survey.uncommitted)
 	said := failed.Stderr + "\n" + failed.Stdout
-	for _, word := range splitWords(strings.ReplaceAll(said, failed.roots["checkout"], p.clone.Top)) {
+	for _, word := range splitWords(strings.ReplaceAll(said, failed.setting.folders[0], p.clone.Top)) {
 		for _, typed := range []string{word, word + ".py"} {
 			name, err := p.name(typed)
 			if err != nil || p.isOutput(name) || claimpath.Within(name, ".git") || !exists(p.inClone(name)) {
@@ -227,19 +265,24 @@ func (p *project) missedFiles(failed observation) []string {
 	return missed
 }
 
+// list names some files of the clone, as the user would type them.
 func (p *project) list(names []string) string {
-	const most = 5
 	var typed []string
-	for _, name := range names[:min(len(names), most)] {
+	for _, name := range names {
 		typed = append(typed, p.typed(name))
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(typed, ", "), len(names)-most)
-	}
-	return strings.Join(typed, ", ")
+	return named(typed)
 }
 
-func appendNew(list []string, items ...string) []string {
+func named(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

@@ -11,13 +11,14 @@ import (
 
 	"github.com/recheck/recheck/internal/author"
 	"github.com/recheck/recheck/internal/report"
+	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/runner"
 )
 
 type newOptions struct {
-	request author.Request
-	env     []string
-	runner  runnerOptions
+	request      author.Request
+	env, results []string
+	runner       runnerOptions
 }
 
 func newNewCommand(console *report.Console) *cobra.Command {
@@ -26,18 +27,20 @@ func newNewCommand(console *report.Console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "new ID --claim TEXT [flags] -- COMMAND...",
 		Short: "Write a claim from a command",
-		Long: `Run a command twice at the current commit, and write recheck/ID.json. It expects the
-exit code and the lines that stay the same, pins the evidence, and has as its control a
-small change to the evidence that the command notices. Nothing is written until the new
-claim has passed a recheck, and nothing is ever overwritten.
+		Long: `Run a command twice at the current commit, and write recheck/ID.json. Each number of the
+claim that the command prints becomes a result. It also expects the exit code and all of
+standard output, pins the data that the command read, and has as its control a small
+change to that data that moves a result. Nothing is written until the new claim has
+passed a recheck, and nothing is ever overwritten.
 
 No shell reads the command. For a pipe or a redirection, give it as sh -c '...'.
 
-Exit 0: written. 1: the command fails, or its check cannot fail. 2: bad usage, or files
-that are not committed.`,
+Exit 0: written. 1: the command fails or is not repeatable, its outputs differ from the
+committed ones, or its check cannot fail. 2: bad usage, or files that are not committed.`,
 		Example: `  recheck new mean-score --claim "The mean score is 0.87." -- python3 mean.py scores.csv
+  recheck new fit --claim "The fit is good." --result 'r2=^R2 = (\S+)$' -- Rscript fit.R
   recheck new tables --claim "The tables follow from the data." \
-      --evidence data --outputs results -- python3 tables.py`,
+      --outputs tables --outputs figures --rel 1e-9 -- python3 tables.py`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
 				return errors.New("new takes an id, then --, then the command, as in: recheck new my-claim --claim TEXT -- python3 check.py")
@@ -58,14 +61,21 @@ that are not committed.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required)")
-	flags.StringArrayVar(&request.Evidence, "evidence", nil, "a committed `file` or folder that the command checks; repeatable (default: search for them)")
-	flags.StringVar(&request.Outputs, "outputs", "", "store what the command writes to `dir` as a reference, and draft its policy")
+	flags.StringArrayVar(&options.results, "result", nil, "a value in the output, as `NAME=PATTERN` with the value in parentheses; repeatable")
+	flags.StringArrayVar(&request.Evidence, "evidence", nil, "a committed `file` or folder that the command checks; repeatable (default: the data that it reads)")
+	flags.StringArrayVar(&request.Outputs, "outputs", nil, "compare what the command writes to this folder or file `path`, and draft a policy; repeatable")
+	flags.StringVar(&request.Rel, "rel", "", "with --outputs, numbers may differ by this `fraction` of the reference")
+	flags.StringVar(&request.Abs, "abs", "", "with --outputs, numbers may differ by this `amount`")
 	flags.Var(namedFlag{&request.With, "FILE"}, "with", "with --outputs, also compare this file as @NAME; repeatable")
 	flags.IntVar(&request.ExitCode, "exit-code", 0, "record a failing run, which must end with this `code`")
 	flags.StringArrayVar(&request.Expect, "expect", nil, "also expect this `text` in the output; repeatable")
 	flags.StringArrayVar(&options.env, "env", nil, "set a variable for the command, as `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&request.Network, "network", nil, "a `host` that the command needs; repeatable")
-	flags.StringVar(&request.Where, "where", "", "the `place` where the claim is published")
+	flags.StringVar(&request.Lock, "lock", "", "take the command's tools from this committed lock `file` (default: the repository's, if it has one)")
+	flags.StringVar(&request.Image, "image", "", "take them from the container image of this `name`, which is pinned by its digest")
+	flags.BoolVar(&request.NoLock, "no-lock", false, "take them from this machine, though the repository has a lock")
+	cmd.MarkFlagsMutuallyExclusive("lock", "image", "no-lock")
+	flags.StringVar(&request.Where, "where", "", "the `place` where the claim is published; a committed file is held to its words")
 	flags.StringVar(&request.Covers, "covers", "", "the `text` of what the recheck reaches")
 	flags.StringVar(&request.DoesNotCover, "does-not-cover", "", "the `text` of what it cannot reach")
 	flags.StringVar(&request.Level, "level", "recomputation", "the claim's `level`: integrity, recomputation, re-execution or replication")
@@ -80,8 +90,23 @@ func runNew(ctx context.Context, console *report.Console, options newOptions) er
 	if strings.TrimSpace(request.Claim) == "" {
 		return errors.New(`--claim is missing; say what the command shows, as in --claim "The mean score is 0.87."`)
 	}
-	if len(request.With) > 0 && request.Outputs == "" {
+	if len(request.With) > 0 && len(request.Outputs) == 0 {
 		return errors.New("--with adds a file to the replay, so it needs --outputs")
+	}
+	if request.Rel+request.Abs != "" && len(request.Outputs) == 0 {
+		return errors.New("--rel and --abs bound the numbers in the outputs, so they need --outputs; a result agrees to the digits that --claim gives it")
+	}
+	for flag, bound := range map[string]string{"--rel": request.Rel, "--abs": request.Abs} {
+		if bound != "" && (!decimal.Valid([]byte(bound)) || decimal.Negative([]byte(bound))) {
+			return fmt.Errorf("%s %q must be a number that is not negative, such as 1e-9", flag, bound)
+		}
+	}
+	for _, result := range options.results {
+		name, pattern, ok := strings.Cut(result, "=")
+		if !ok || strings.TrimSpace(name) == "" || strings.ContainsAny(name, `^\`) {
+			return fmt.Errorf(`--result %q must be NAME=PATTERN, as in 'mean=^mean (\S+)$'`, result)
+		}
+		request.Results = append(request.Results, author.NamedPattern{Name: name, Pattern: pattern})
 	}
 	request.Env = map[string]string{}
 	for _, variable := range options.env {

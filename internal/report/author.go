@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/author"
 	"github.com/recheck/recheck/internal/author/repin"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -19,24 +21,25 @@ func NewClaim(w io.Writer, style Style, result *author.Result) {
 	fmt.Fprintf(b, "%s  %s\n", style.Good("WROTE"), Line(strings.Join(result.Written, " and ")))
 	b.field("command", shellWords(m.Command...))
 	b.field("commit", m.Commit)
+	b.field("tools from", m.Environment.Lock+m.Environment.Image)
 	if result.Found {
 		b.field("evidence found and pinned", strings.Join(result.Evidence, ", "))
 	} else {
 		b.field("evidence pinned", strings.Join(result.Evidence, ", "))
 	}
-	expected := []string{fmt.Sprintf("exit code %d", m.Expect.ExitCode)}
-	for _, text := range m.Expect.StdoutContains {
-		expected = append(expected, strings.Trim(text, "\n"))
+	for _, r := range m.Results {
+		b.field("result", fmt.Sprintf("%s = %s, from %s", r.Name, r.Published, r.From))
 	}
-	b.field("expects", strings.Join(expected, "\n"))
-	for _, text := range m.Expect.StdoutLacks {
-		b.field("must not print", text)
-	}
+	b.field("expects", strings.Join(expectedOf(m.Expect), "\n"))
+	b.field("needs packages", strings.Join(m.Needs.Packages, ", "))
 	for _, control := range m.Controls {
 		b.field("control", control.Description)
 	}
 	b.field("covers", m.Covers)
 	b.field("does not cover", m.DoesNotCover)
+	for _, caveat := range m.Caveats {
+		b.labelled(style.Caution("caveat:"), caveat)
+	}
 	b.notes(result.Notes)
 
 	commit := "git add --force " + shellWords(result.Written...) + "\n  git commit -m " + shellWords("Add the claim "+m.ID)
@@ -46,11 +49,21 @@ func NewClaim(w io.Writer, style Style, result *author.Result) {
 		b.WriteString("\n")
 		// A block is in memory, so writing to it cannot fail.
 		_ = DraftText{Style: style, ForNew: true, Runs: draftedRuns, Output: m.Replay.Policy}.Write(b, result.Draft)
-		fmt.Fprintf(b, "\nIt passed a recheck with these files added to the commit. A reference counts only once\n"+
-			"it is committed, so read them, and then:\n  %s\n", commit)
+		fmt.Fprintf(b, "\nIt passed a recheck with these files added to the commit. They count only once\n"+
+			"they are committed, so read them, and then:\n  %s\n", commit)
 	}
 	fmt.Fprintf(b, "  recheck run %s\n", shellWords(m.ID))
 	_, _ = b.WriteTo(w)
+}
+
+// expectedOf lists an expectation, with only the ends of a long output.
+func expectedOf(expect claim.Expect) []string {
+	const eachEnd = 8
+	printed := expect.StdoutLines
+	if left := len(printed) - 2*eachEnd; left > 1 {
+		printed = slices.Concat(printed[:eachEnd], []string{fmt.Sprintf("[... %d more lines ...]", left)}, printed[eachEnd+left:])
+	}
+	return slices.Concat([]string{fmt.Sprintf("exit code %d", expect.ExitCode)}, printed, expect.StdoutContains)
 }
 
 // RefusedClaim prints why no claim was written.
@@ -65,6 +78,9 @@ func RefusedClaim(w io.Writer, style Style, refusal *author.Refusal) {
 	}
 	if refusal.Draft != nil {
 		_ = DraftText{Style: style, ForNew: true, Runs: draftedRuns}.Write(b, refusal.Draft)
+	}
+	if refusal.Comparison != nil {
+		_ = ComparisonText{Style: style}.Write(b, refusal.Comparison)
 	}
 	b.labelled(style.Strong("next:"), refusal.Next)
 	_, _ = b.WriteTo(w)
