@@ -77,7 +77,7 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 
 // tryChange reports whether the command finished. One that failed shows nothing, since it may have left anything.
 func (r *commandRuns) tryChange(ctx context.Context, change dataChange, steady []*File, c *classifier) (finished bool, err error) {
-	run, err := r.run(ctx, "with "+change.what, append(r.prepared.WithoutResults(r.resultNames()), change.edits...))
+	run, err := r.run(ctx, "with "+change.what, change.edits...)
 	if err != nil || run.failure != "" {
 		return false, err
 	}

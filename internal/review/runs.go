@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/redact"
@@ -44,13 +43,16 @@ func (r *commandRuns) checkout() string { return r.prepared.Folder(claimpath.Che
 
 func (r *commandRuns) resultNames() []string { return slices.Sorted(maps.Keys(r.results)) }
 
-// run starts from the commit with the edits made, and logs the run in the dossier.
-func (r *commandRuns) run(ctx context.Context, purpose string, edits []runner.Edit) (*finishedRun, error) {
+// run starts from the commit without the results known so far, makes any further edits, and logs the run in the dossier.
+func (r *commandRuns) run(ctx context.Context, purpose string, edits ...runner.Edit) (*finishedRun, error) {
 	number := len(r.record.Runs) + 1
 	r.Status(fmt.Sprintf("run %d: %s", number, purpose))
 	run := &finishedRun{startedAt: time.Now(), written: map[string]bool{}, present: map[string]int64{}}
-	var err error
-	run.Outcome, err = r.prepared.Try(ctx, edits...)
+	// Which results there are to take away depends on the state, so that comes first.
+	err := r.prepared.Restore()
+	if err == nil {
+		run.Outcome, err = r.prepared.Try(ctx, append(r.prepared.WithoutResults(r.resultNames()), edits...)...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -103,11 +105,17 @@ func (r *commandRuns) findResults(ctx context.Context) (*finishedRun, error) {
 	// A forced run is not the command as it was given, so it only finds the results.
 	again := r.addResults(run) || r.isForced() && len(r.results) > 0
 	for n := 0; again; n++ {
-		run, err = r.run(ctx, "without the published results", r.prepared.WithoutResults(r.resultNames()))
+		run, err = r.run(ctx, "without the published results")
 		if err != nil {
 			return nil, err
 		}
-		again = n < mostRuns && r.addResults(run)
+		before := maps.Clone(r.results)
+		again = r.addResults(run)
+		if again && n == mostRuns {
+			// This run started with those that it added, so it did not regenerate them.
+			maps.DeleteFunc(run.written, func(name string, _ bool) bool { return r.paper.has(name) && !before[name] })
+			break
+		}
 	}
 	return run, nil
 }
@@ -121,7 +129,7 @@ func (r *commandRuns) isForced() bool {
 // Snakemake to make everything. If that fails, as when a rule downloads what is committed, it only makes the code newest.
 func (r *commandRuns) runForced(ctx context.Context) (*finishedRun, error) {
 	const purpose = "to find the results"
-	edits := r.prepared.WithoutResults(r.resultNames())
+	var edits []runner.Edit
 	for _, name := range r.paper.names() {
 		if _, err := os.Lstat(filepath.Join(r.checkout(), name)); err == nil && isCode(name) && !r.results[name] {
 			edits = append(edits, runner.Edit{File: claimpath.Checkout + "/" + name, Rewrite: func(to io.Writer, from io.Reader) error {
@@ -136,13 +144,13 @@ func (r *commandRuns) runForced(ctx context.Context) (*finishedRun, error) {
 		command = slices.Concat(command[:1], []string{"--forceall", "--keep-going"}, command[1:])
 	}
 	r.prepared.UseCommand(command, variables)
-	run, err := r.run(ctx, purpose, edits)
+	run, err := r.run(ctx, purpose, edits...)
 	if err != nil || run.failure == "" || len(run.Refused) == 0 || !r.isForced() {
 		return run, err
 	}
 	r.notef("Told to make everything, the command tried to download. So only what depends on its code was made again.")
 	r.prepared.UseCommand(r.manifest.Command, r.manifest.variables())
-	return r.run(ctx, purpose+", with the code made newest", edits)
+	return r.run(ctx, purpose+", with the code made newest", edits...)
 }
 
 // addResults counts each committed file that a run wrote as a result, and reports whether any is a new one.
@@ -158,7 +166,7 @@ func (r *commandRuns) addResults(run *finishedRun) (added bool) {
 // keepResults copies those results that a run made itself.
 func (r *commandRuns) keepResults(run *finishedRun, kind copyKind) error {
 	for name := range r.results {
-		if _, isRegular := run.present[name]; isRegular && (run.written[name] || !ipynb.IsNotebook(name)) {
+		if _, isRegular := run.present[name]; isRegular && run.written[name] {
 			if err := r.copies.keep(kind, name, filepath.Join(r.checkout(), name)); err != nil {
 				return err
 			}
@@ -171,6 +179,7 @@ func (r *commandRuns) keepResults(run *finishedRun, kind copyKind) error {
 func (r *commandRuns) keepFirst(run *finishedRun) (notCounted map[string]string, err error) {
 	if run.failure != "" {
 		r.seen.failure, r.record.Next = "the command "+run.failure, r.adviseOnFailure(run)
+		r.notef("The command did not finish, so there may be published results that it never reached and that are not listed.")
 	}
 	var others []string
 	for _, name := range slices.Sorted(maps.Keys(run.present)) {
@@ -248,7 +257,7 @@ func (r *commandRuns) runAgain(ctx context.Context, first *finishedRun) (bool, e
 			return false, ctx.Err()
 		}
 	}
-	second, err := r.run(ctx, "the same again, to see what varies", r.prepared.WithoutResults(r.resultNames()))
+	second, err := r.run(ctx, "the same again, to see what varies")
 	switch {
 	case err != nil:
 		return false, err

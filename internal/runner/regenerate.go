@@ -20,6 +20,7 @@ const borrowedObjects = ".git/objects/info/alternates"
 
 // WithoutResults returns the edits after which only the command can have made these files of the checkout.
 // A notebook loses its outputs, and any other file is removed. Git loses its objects, so it cannot put them back.
+// The edits suit the checkout as it is now, so call Restore first if anything has run.
 func (p *PreparedClaim) WithoutResults(names []string) []Edit {
 	var edits []Edit
 	for _, name := range append(slices.Clone(names), borrowedObjects) {
