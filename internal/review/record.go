@@ -122,7 +122,7 @@ func (r *Review) Count(test func(*File) bool) (n int) {
 // Summary counts the results, as in "9 of 11 results reproduced".
 func (r *Review) Summary() string {
 	if len(r.Results()) == 0 {
-		return "No published result was found"
+		return "No result could be checked"
 	}
 	reproduced := r.Count(func(f *File) bool { return f.Class.Reproduced() })
 	return fmt.Sprintf("%d of %s reproduced", reproduced, plural.Count(len(r.Results()), "result"))

@@ -183,7 +183,9 @@ func (r *reviewer) regenerate(ctx context.Context) error {
 		return err
 	}
 	r.record.Command = m.Command
-	prepared, err := r.runner.Prepare(ctx, r.paper.Claim(m.forRunner(), r.staged.Path(ClaimFolder)), r.Status)
+	runnable := r.paper.Claim(m.forRunner(), r.staged.Path(ClaimFolder))
+	runnable.OwnLock = strings.HasPrefix(runnable.Environment.Lock, claimpath.Inputs)
+	prepared, err := r.runner.Prepare(ctx, runnable, r.Status)
 	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return r.recordUnready(ctx, unready.Result)
 	} else if err != nil {
@@ -218,7 +220,7 @@ func (r *reviewer) regenerate(ctx context.Context) error {
 // recordUnready ends a review whose command could not be started, as when the environment cannot be built.
 func (r *reviewer) recordUnready(ctx context.Context, result *runner.Result) error {
 	r.seen.failure, r.record.Environment, r.record.Confinement = result.Reason, result.Environment, result.Confinement
-	r.record.Next = strings.Split(result.Next, "\n")
+	r.record.Next = strings.FieldsFunc(result.Next, func(r rune) bool { return r == '\n' })
 	if r.Patch != "" && len(result.Setup) > 0 {
 		r.seen.failure = "the patch does not apply: " + strings.TrimSpace(result.Setup[0].Stderr)
 		r.record.Next = []string{"make it with 'git diff' at the top of a clone of this commit"}

@@ -34,6 +34,8 @@ type Claim struct {
 	NoClone error
 	// Origin is set for a stranger's claim, which the user named by a URL.
 	Origin *Origin
+	// OwnLock says that the user supplied the lock of a stranger's claim, so its packages may come from a private mirror.
+	OwnLock bool
 	// Pending maps names in the checkout to files that are about to be committed there.
 	Pending map[string]string
 	// At is the commit that MoveTo put in place of the manifest's, if any.

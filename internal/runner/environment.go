@@ -41,6 +41,9 @@ func (r *Runner) site(c *Claim, w *workspace, status func(string)) env.Site {
 
 // network is the way to a claim's packages, which has the same limits as the way to its inputs.
 func (r *Runner) network(c *Claim) env.Network {
+	if c.OwnLock && !c.LFS {
+		return env.Network{Offline: r.Offline}
+	}
 	return env.Network{Offline: r.Offline, Dial: r.inputFetcher(c, nil).dialer()}
 }
 
