@@ -9,6 +9,7 @@ package compare
 
 import (
 	"context"
+	"time"
 
 	"github.com/recheck/recheck/internal/comparison/controls"
 	"github.com/recheck/recheck/internal/comparison/engine"
@@ -29,7 +30,39 @@ type Options struct {
 // may differ. An error means that the sides could not be compared: the policy is
 // wrong, a root or an @ member was not given, a file could not be read, or a limit
 // was passed (see [LimitError]). Bad evidence is not an error but the verdict Invalid.
+//
+// Run returns within about a second once ctx is done. If a decoder is then still in a step that
+// cannot be interrupted, that step ends in the background, and its result is dropped.
 func Run(ctx context.Context, reference, candidate Side, p *policy.Policy, options Options) (*Report, error) {
+	const grace = time.Second
+	if progress := options.Progress; progress != nil {
+		options.Progress = func(p Progress) {
+			if ctx.Err() == nil {
+				progress(p)
+			}
+		}
+	}
+	var report *Report
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		report, err = run(ctx, reference, candidate, p, options)
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return report, err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-ended:
+		return report, err
+	case <-time.After(grace):
+		return nil, ctx.Err()
+	}
+}
+
+func run(ctx context.Context, reference, candidate Side, p *policy.Policy, options Options) (*Report, error) {
 	session, err := engine.NewSession(reference, p, engine.Options{
 		Limits:   options.Limits,
 		Progress: options.Progress,

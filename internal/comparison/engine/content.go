@@ -57,6 +57,11 @@ func (p *pair) isSmall() bool {
 // explain may find nothing, as when there is no room for a temporary file. The
 // digests have shown that the members differ, so that does not touch the verdict.
 func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
+	if p.tuned != nil {
+		found, more := c.explainTuned(ctx, p)
+		c.omit(more)
+		return found
+	}
 	jobs := c.jobs(p)
 	found, more, _ := normal.Explain(ctx, jobs[reference], jobs[candidate])
 	c.omit(more)

@@ -84,6 +84,8 @@ type Options struct {
 	// Reuse says that Try will be called, so that work it needs is done in the
 	// first pass over the reference instead of a second.
 	Reuse bool
+	// ExactOnly leaves out the tuned paths, so that tests can hold them to the exact one.
+	ExactOnly bool
 	// Disabled switches checks off, so that tests can show that the controls
 	// notice. Nothing outside this module can set it.
 	Disabled []Check

@@ -9,6 +9,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/comparison/normal"
+	"github.com/recheck/recheck/internal/comparison/tuned"
 	"github.com/recheck/recheck/internal/format"
 )
 
@@ -31,6 +32,8 @@ type pair struct {
 	explainedAs *format.Format
 	// tally is set once its values have been paired.
 	tally *measure.Tally
+	// tuned is set if a tuned path gave the results.
+	tuned *tuned.Outcome
 }
 
 // comparable reports whether both sides were read, and are each valid so far.
@@ -42,10 +45,10 @@ func (p *pair) comparable() bool {
 // equal reports whether the normal forms of a comparable pair are the same.
 func (p *pair) equal() bool {
 	a, b := p.results[reference], p.results[candidate]
-	return a == b || a.Summed && b.Summed && a.Sum == b.Sum
+	return a == b || a.Summed && b.Summed && a.Sum == b.Sum && (p.tuned == nil || len(p.tuned.Unequal) == 0)
 }
 
-// readPair reads both sides of a member, or only one if their bytes are the same.
+// readPair reads both sides of a member, or perhaps only one if their bytes are the same.
 func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 	defer c.advance(1)
 	if p.isUnread() || p.isArchive() && !c.thorough {
@@ -55,13 +58,9 @@ func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 	if err != nil || p.isArchive() {
 		return err
 	}
-	sameRoots := slices.Equal(c.sides[reference].roots, c.sides[candidate].roots)
-	if p.identical && (sameRoots || !p.plan.UsesRoots()) {
-		checkOnly := len(p.plan.Rules) == 0 && !c.options.Reuse
-		err = c.readSide(ctx, reference, p, sources[reference], checkOnly)
-		p.results[candidate] = p.results[reference]
-	} else {
-		err = c.readSides(ctx, p, sources)
+	done, err := c.readTuned(ctx, p, sources)
+	if err == nil && !done {
+		err = c.readExactly(ctx, p, sources)
 	}
 	if err != nil {
 		return err
@@ -76,6 +75,17 @@ func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 		c.raiseFaults(side, p)
 	}
 	return nil
+}
+
+func (c *comparison) readExactly(ctx context.Context, p *pair, sources [2]normal.Source) error {
+	sameRoots := slices.Equal(c.sides[reference].roots, c.sides[candidate].roots)
+	if !p.identical || !sameRoots && p.plan.UsesRoots() {
+		return c.readSides(ctx, p, sources)
+	}
+	checkOnly := len(p.plan.Rules) == 0 && !c.options.Reuse
+	err := c.readSide(ctx, reference, p, sources[reference], checkOnly)
+	p.results[candidate] = p.results[reference]
+	return err
 }
 
 func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources [2]normal.Source, err error) {

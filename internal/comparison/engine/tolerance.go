@@ -8,6 +8,8 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/comparison/normal"
+	"github.com/recheck/recheck/internal/comparison/tuned"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -17,8 +19,10 @@ func checkTolerances(ctx context.Context, c *comparison) error {
 		if !p.comparable() || !p.plan.HasTolerance() {
 			return nil
 		}
-		if p.tally == nil && p.results[reference] != p.results[candidate] && p.hasTolerated() {
-			if err := c.measure(ctx, p); err != nil {
+		if p.tuned == nil && p.results[reference] != p.results[candidate] && p.hasTolerated() {
+			var err error
+			p.tally, err = normal.Measure(ctx, c.jobs(p), p.results, p.equal())
+			if err != nil {
 				return fmt.Errorf("%s: %w", p.name, c.nameLimit(err))
 			}
 		}
@@ -39,31 +43,18 @@ func (p *pair) hasTolerated() bool {
 	return false
 }
 
-// measure pairs a member's values. If the normal forms are equal, the verdict rests
-// on that, and so each number that they mask must have been held to its tolerance.
-func (c *comparison) measure(ctx context.Context, p *pair) error {
-	jobs := c.jobs(p)
-	tally, err := normal.Measure(ctx, jobs[reference], jobs[candidate], p.equal())
-	switch {
-	case err != nil && p.equal():
-		return err
-	case err != nil:
-		return ctx.Err() // The member differs anyway.
+// count pairs the values of a member that differs, only for the report. That has no counts if it fails.
+func (c *comparison) count(ctx context.Context, p *pair) {
+	if p.tally != nil || p.tuned != nil || p.pixels.pixels > 0 {
+		return
 	}
-	for i, rule := range p.plan.Rules {
-		if masked := p.results[reference].Tallies[i].Masked; rule.Tolerance != nil && p.equal() && tally.Rules[i].Pairs != masked {
-			return fmt.Errorf("only %d of the %d numbers of %s were paired; did the file change while it was being read?", tally.Rules[i].Pairs, masked, rule.Name)
+	if len(p.plan.Rules) == 0 && p.plan.Format.Shape != format.Values && !c.options.ExactOnly {
+		if o, _ := tuned.Lines(ctx, c.jobs(p)); o != nil {
+			p.tally = o.Tally
+			return
 		}
 	}
-	p.tally = tally
-	return nil
-}
-
-// count pairs the values of a member that differs, only for the report.
-func (c *comparison) count(ctx context.Context, p *pair) {
-	if p.tally == nil && p.pixels.pixels == 0 {
-		_ = c.measure(ctx, p) // Without it, the report has no counts.
-	}
+	p.tally, _ = normal.Measure(ctx, c.jobs(p), p.results, false)
 }
 
 func (c *comparison) jobs(p *pair) [2]normal.Job {

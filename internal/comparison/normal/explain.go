@@ -17,7 +17,8 @@ type Difference struct {
 	Diff []string
 }
 
-const maxDifferences = 25
+// MaxDifferences is how many are located in one member.
+const MaxDifferences = 25
 
 var errEnough = errors.New("enough differences were found")
 
@@ -77,7 +78,7 @@ func (d *differ) close() {
 }
 
 func (d *differ) add(difference Difference) error {
-	if len(d.found) == maxDifferences {
+	if len(d.found) == MaxDifferences {
 		d.more++
 		return errEnough
 	}

@@ -42,7 +42,7 @@ func (d *differ) values(active [2][]cursor) error {
 	case err != nil:
 		return err
 	case kinds[reference] != kinds[candidate]:
-		return d.leaves(fmt.Sprintf("the reference has %s, the candidate %s", kinds[reference], kinds[candidate]))
+		return d.leaves(describeKinds(kinds))
 	case len(d.sides[reference].path) >= deepestExplained:
 		return d.leaves("the values differ")
 	case kinds[reference] == strictjson.Object:
@@ -55,6 +55,24 @@ func (d *differ) values(active [2][]cursor) error {
 		return d.bags(active, d.sides[reference].Rules[s.unordered])
 	}
 	return d.arrays(active)
+}
+
+const oneInteger = "one is an integer and the other is not"
+
+func describeKinds(kinds [2]strictjson.Kind) string {
+	return fmt.Sprintf("the reference has %s, the candidate %s", kinds[reference], kinds[candidate])
+}
+
+// DescribeScalars says how two numbers or missing values differ, in the words of Explain.
+func DescribeScalars(written [2]string) string {
+	a, b := []byte(written[reference]), []byte(written[candidate])
+	switch kinds := [2]strictjson.Kind{strictjson.KindOf(a), strictjson.KindOf(b)}; {
+	case kinds[reference] != kinds[candidate]:
+		return describeKinds(kinds)
+	case decimal.Equal(a, b):
+		return oneInteger
+	}
+	return "the values differ"
 }
 
 // excerpt reads the next value, and returns it or its start.
@@ -90,7 +108,7 @@ func (d *differ) leaves(message string) error {
 		return err
 	}
 	if a, b := []byte(found.Values[reference]), []byte(found.Values[candidate]); decimal.Equal(a, b) {
-		found.Message = "one is an integer and the other is not"
+		found.Message = oneInteger
 	}
 	if a, b := found.Values[reference], found.Values[candidate]; strings.HasSuffix(a, `"`) && strings.HasSuffix(b, `"`) {
 		found.Message += unseenCause(a, b)

@@ -85,7 +85,7 @@ func (d *differ) objects(active [2][]cursor, shapes [2]shape) error {
 		}
 	})
 	if err == nil && balance != nil {
-		d.more += keepFirstUneven(balance, maxDifferences)
+		d.more += keepFirstUneven(balance, MaxDifferences)
 		err = eachField(func(side int, f field) {
 			if balance[bucketOf(f.normalKey)] != 0 {
 				found.add(side, f)

@@ -17,7 +17,7 @@ func (d *differ) findSurplus(rule *Rule, fill func(bags *[2]bag, grouped bool) e
 		if err := fill(&bags, grouped); err != nil {
 			return 0, err
 		}
-		indices, total, err = surplus(&bags, maxDifferences/2)
+		indices, total, err = surplus(&bags, MaxDifferences/2)
 		d.more += total - len(indices[reference]) - len(indices[candidate])
 		return total, err
 	}

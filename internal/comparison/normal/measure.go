@@ -3,7 +3,7 @@ package normal
 import (
 	"bytes"
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/format"
@@ -11,22 +11,32 @@ import (
 	"github.com/recheck/recheck/internal/rule/numeral"
 )
 
-// ErrNoValues says that Measure found a member to be bytes, and not text.
-var ErrNoValues = errors.New("the member holds no values to pair")
-
-// Measure reads two valid members side by side. It holds each number to its tolerance, and counts
-// the values that differ. Equal says that their normal forms are, so that each value has its partner.
-func Measure(ctx context.Context, reference, candidate Job, equal bool) (*measure.Tally, error) {
-	m := &measurer{differ: differ{ctx: ctx, jobs: [2]Job{reference, candidate}, measuring: true}, equal: equal, tally: reference.NewTally()}
+// Measure reads two valid members side by side. It holds each number to its tolerance, and counts the values that differ.
+//
+// Equal says that their normal forms are. Then the verdict rests on Measure, so it makes sure that each number which
+// the results have masked met its partner. Otherwise the members differ anyway, and it returns nil if it cannot count.
+func Measure(ctx context.Context, jobs [2]Job, results [2]*Result, equal bool) (*measure.Tally, error) {
+	m := &measurer{differ: differ{ctx: ctx, jobs: jobs, measuring: true}, equal: equal, tally: jobs[reference].NewTally()}
 	defer m.close()
 	m.restart()
 	var err error
-	if reference.Format.Shape == format.Values {
+	if jobs[reference].Format.Shape == format.Values {
 		err = m.measureJSON()
 	} else {
 		err = m.measureText()
 	}
-	return m.tally, err
+	switch {
+	case err != nil && equal:
+		return nil, err
+	case err != nil:
+		return nil, ctx.Err()
+	}
+	for i, rule := range jobs[reference].Rules {
+		if paired, masked := m.tally.Rules[i].Pairs, results[reference].Tallies[i].Masked; equal && rule.Tolerance != nil && paired != masked {
+			return nil, fmt.Errorf("%d of the %d numbers of %s were paired; did the file change while it was being read?", paired, masked, rule.Name)
+		}
+	}
+	return m.tally, nil
 }
 
 type measurer struct {

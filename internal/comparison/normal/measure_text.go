@@ -68,7 +68,7 @@ func (m *measurer) withRecords(pair func(next [2]func() (*record, error)) error)
 	err := m.both(func(side int, r *valueReader) error {
 		records, err := r.records()
 		if err == nil && r.binary && (len(r.Rules) == 0 || r.onlyEvery()) {
-			return ErrNoValues
+			return errBinary
 		}
 		unordered := r.unorderedRule() != nil
 		next[side] = func() (*record, error) {

@@ -120,11 +120,15 @@ func Read(ctx context.Context, job Job) (*Result, error) {
 		fault, err := r.blame(err)
 		return &Result{Unreadable: true, Faults: []Fault{fault}}, err
 	}
-	if r.view != nil && r.view.meter != nil {
-		r.result.Inflated, r.result.Traces.Payload = r.view.meter.size, r.view.meter.hash.Sum64()
-	}
+	r.stamp(r.result)
 	r.checkTallies()
 	return r.result, nil
+}
+
+func (r *reader) stamp(result *Result) {
+	if r.view != nil && r.view.meter != nil {
+		result.Inflated, result.Traces.Payload = r.view.meter.size, r.view.meter.hash.Sum64()
+	}
 }
 
 // blame turns an error that is the evidence's fault into a Fault, and returns any other.

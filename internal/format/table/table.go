@@ -226,3 +226,20 @@ func quotedCell(text []byte, quote int) Cell {
 		}
 	}
 }
+
+// FirstCell returns the text and the written size of the cell that a line starts with.
+// It reports false if the cell is malformed, or does not end within the line.
+func FirstCell(line []byte, delimiter byte) (text []byte, size int, ok bool) {
+	if len(line) > 0 && line[0] == '"' {
+		cell := quotedCell(line, 0)
+		size = cell.End + 1
+		return cell.Text, size, cell.Quoted && (size == len(line) || line[size] == delimiter)
+	}
+	for size < len(line) && line[size] != delimiter {
+		if line[size] == '\r' {
+			return nil, 0, false
+		}
+		size++
+	}
+	return line[:size], size, true
+}

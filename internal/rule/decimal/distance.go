@@ -12,8 +12,8 @@ type Short struct {
 	digits   uint64
 	exponent int
 	negative bool
-	// Integer says that it is written with no point and no exponent.
-	Integer bool
+	// Point says that it is written with one, and Integer that it has no point and no exponent.
+	Point, Integer bool
 }
 
 const (
@@ -59,7 +59,7 @@ func ScanShort(text []byte) (s Short, size int) {
 		if at == start {
 			return s, 0
 		}
-		count, s.exponent, s.Integer = count+at-start, start-at, false
+		count, s.exponent, s.Point, s.Integer = count+at-start, start-at, true, false
 	}
 	if count > shortDigits && count-leadingZeros(text[:at]) > shortDigits {
 		return s, 0
