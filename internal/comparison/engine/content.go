@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/recheck/recheck/internal/comparison/normal"
 )
@@ -63,7 +64,10 @@ func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
 		return found
 	}
 	jobs := c.jobs(p)
-	found, more, _ := normal.Explain(ctx, jobs[reference], jobs[candidate])
+	found, more, err := normal.Explain(ctx, jobs[reference], jobs[candidate])
+	if more == 0 && err == nil {
+		p.located = slices.Clone(found)
+	}
 	c.omit(more)
 	return found
 }

@@ -32,6 +32,8 @@ type pair struct {
 	explainedAs *format.Format
 	// tally is set once its values have been paired.
 	tally *measure.Tally
+	// located holds its differences, if they were all located.
+	located []normal.Difference
 	// tuned is set if a tuned path gave the results.
 	tuned *tuned.Outcome
 }

@@ -54,6 +54,10 @@ func (c *comparison) count(ctx context.Context, p *pair) {
 			return
 		}
 	}
+	if f := p.plan.Format; p.located != nil && len(p.plan.Rules) == 0 && f.Verbatim && f.Shape == format.Values && !p.isSmall() {
+		p.tally, _ = normal.CountFew(ctx, c.jobs(p)[reference], p.located)
+		return
+	}
 	p.tally, _ = normal.Measure(ctx, c.jobs(p), p.results, false)
 }
 

@@ -17,7 +17,7 @@ type tunedPath func(context.Context, [2]normal.Job) (*tuned.Outcome, error)
 func (c *comparison) tunedPathOf(p *pair) tunedPath {
 	f := p.plan.Format
 	switch {
-	case c.options.ExactOnly || p.files[reference] == nil || p.files[candidate] == nil:
+	case c.options.ExactOnly:
 		return nil
 	case f.Shape == format.Values && !f.Native && !f.Pictures:
 		return tuned.Blocks
@@ -32,6 +32,9 @@ func (c *comparison) readTuned(ctx context.Context, p *pair, sources [2]normal.S
 	path := c.tunedPathOf(p)
 	if path == nil {
 		return false, nil
+	}
+	if p.files[reference] == nil || p.files[candidate] == nil {
+		return c.readAlone(ctx, p, path)
 	}
 	var jobs [2]normal.Job
 	for side, source := range sources {
@@ -50,7 +53,8 @@ func (c *comparison) readTuned(ctx context.Context, p *pair, sources [2]normal.S
 	}
 	o, err := path(ctx, jobs)
 	if damage, ok := errors.AsType[*tuned.Damage](err); ok {
-		return c.readBesideDamage(ctx, p, jobs, damage)
+		p.results[damage.Side] = damage.Result
+		return c.readAlone(ctx, p, path)
 	}
 	if failure, ok := errors.AsType[*tuned.SideError](err); ok {
 		return false, c.failure(failure.Side, p.name, failure.Err)
@@ -65,21 +69,28 @@ func (c *comparison) readTuned(ctx context.Context, p *pair, sources [2]normal.S
 	return true, nil
 }
 
-// readBesideDamage checks the side that was not found damaged, by comparing it with itself.
-func (c *comparison) readBesideDamage(ctx context.Context, p *pair, jobs [2]normal.Job, damage *tuned.Damage) (bool, error) {
-	other := 1 - damage.Side
-	result := p.files[other].knownResult()
-	if result == nil || p.plan.UsesRoots() {
-		o, err := tuned.Blocks(ctx, [2]normal.Job{jobs[other], jobs[other]})
-		if second, ok := errors.AsType[*tuned.Damage](err); ok {
-			result = second.Result
-		} else if o == nil {
-			return false, c.failure(other, p.name, err)
-		} else {
-			result = o.Results[reference]
+// readAlone checks a side whose partner is missing or damaged, by comparing it with itself.
+func (c *comparison) readAlone(ctx context.Context, p *pair, path tunedPath) (bool, error) {
+	for side, f := range p.files {
+		if f == nil || p.results[side] != nil {
+			continue
+		}
+		if known := f.knownResult(); known != nil && !p.plan.UsesRoots() {
+			p.results[side] = known
+			continue
+		}
+		job := c.job(side, p, f.source())
+		o, err := path(ctx, [2]normal.Job{job, job})
+		damage, isDamage := errors.AsType[*tuned.Damage](err)
+		switch {
+		case isDamage:
+			p.results[side] = damage.Result
+		case o == nil:
+			return false, c.failure(side, p.name, err)
+		default:
+			p.results[side] = o.Results[reference]
 		}
 	}
-	p.results[damage.Side], p.results[other] = damage.Result, result
 	return true, nil
 }
 

@@ -90,6 +90,9 @@ func (p *Pair) set(other *Pair) {
 	p.texts = texts
 }
 
+// A deviation above both of these is plainly no rounding noise.
+const plainAbs, plainRel = 1e-12, 1e-6
+
 // rank orders deviations by their size beside the reference. Rounding noise around zero is large
 // by that measure, so a deviation that is plainly no such noise goes before any that may be.
 func rank(distance, size float64) (plain bool, relative float64) {
@@ -97,7 +100,7 @@ func rank(distance, size float64) (plain bool, relative float64) {
 	if size > 0 {
 		relative = distance / size
 	}
-	return distance >= 1e-12 && relative > 1e-6, relative
+	return distance >= plainAbs && relative > plainRel, relative
 }
 
 func (p *Pair) compareRank(distance, size float64) int {
@@ -135,6 +138,17 @@ type Tally struct {
 	MaxAbs, MaxRel float64
 	// Rules has an entry for each rule of the member's plan.
 	Rules []Rule
+	// modest is a relative deviation below which no pair outranks Largest or passes MaxRel.
+	modest float64
+}
+
+// CountModest counts a pair that differs under NoRule, if that is all there is to do for it. Most pairs end here.
+func (t *Tally) CountModest(distance, size float64) bool {
+	modest := distance <= t.MaxAbs && distance < size*t.modest
+	if modest {
+		t.Differing++
+	}
+	return modest
 }
 
 // NoRule stands for the rule of numbers that have no tolerance.
@@ -180,7 +194,7 @@ func (t *Tally) Numbers(rule int, reference, candidate []byte, where func() Plac
 	p := Pair{texts: [2][]byte{reference, candidate}}
 	first, n := decimal.ScanShort(a)
 	second, m := decimal.ScanShort(b)
-	integers := first.Integer && second.Integer
+	integers := first.Spelling == decimal.Integer && second.Spelling == decimal.Integer
 	if n > 0 && m > 0 && n == len(a) && m == len(b) {
 		p.Distance, p.Size = first.Distance(second)
 	} else {
@@ -238,6 +252,14 @@ func (t *Tally) note(rule int, p *Pair, admitted bool, where func() Place) {
 	t.Differing++
 	if p.Distance > 0 && t.Largest.compareRank(p.Distance, p.Size) < 0 {
 		keep(&t.Largest)
+		plain, relative := rank(p.Distance, p.Size)
+		if !plain {
+			relative = min(relative, plainRel)
+		}
+		t.modest = 0
+		if p.Size > 0 {
+			t.modest = relative
+		}
 	}
 	if p.Distance > t.MaxAbs {
 		t.MaxAbs = p.Distance

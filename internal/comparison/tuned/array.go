@@ -90,6 +90,8 @@ func (w *arrayWorker) compareFloats(a, b format.Block, from int64) {
 	for i = s.pass(a.Floats, b.Floats, 0); i < len(a.Floats); i = s.pass(a.Floats, b.Floats, i+1) {
 		x, y := a.Floats[i], b.Floats[i]
 		switch {
+		case w.rule == measure.NoRule && len(w.unequal.first) == normal.MaxDifferences && w.tally.CountModest(math.Abs(y-x), math.Abs(x)):
+			w.unequal.count++
 		case isFinite(x) && isFinite(y):
 			w.tally.Floats(w.rule, x, y, where)
 			if w.rule == measure.NoRule {

@@ -46,12 +46,14 @@ func (w *lineWorker) number(rule int, x, y decimal.Short, a, b []byte) bool {
 		if string(a) == string(b) {
 			return true
 		}
-		w.tally.Numbers(rule, a, b, w.where)
+		if !w.tally.CountModest(x.Distance(y)) {
+			w.tally.Numbers(rule, a, b, w.where)
+		}
 		return len(w.Rules) == 0
 	}
 	held, bound := &w.tally.Rules[rule], &w.bounds[rule]
 	distance, size := x.Distance(y)
-	if distance == 0 || distance <= held.Widest.Distance && distance < bound.abs+bound.rel*size && (!x.Integer || !y.Integer) {
+	if distance == 0 || distance <= held.Widest.Distance && distance < bound.abs+bound.rel*size && (x.Spelling != decimal.Integer || y.Spelling != decimal.Integer) {
 		held.Pairs++
 	} else {
 		w.tally.Numbers(rule, a, b, w.where)
@@ -60,7 +62,7 @@ func (w *lineWorker) number(rule int, x, y decimal.Short, a, b []byte) bool {
 }
 
 // isPlain reports whether ScanShort has read something that package numeral takes for a number too, and not for a digest.
-func isPlain(s decimal.Short, size int) bool { return size > 0 && (s.Integer || s.Point) }
+func isPlain(s decimal.Short, size int) bool { return size > 0 && s.Spelling != decimal.OnlyExponent }
 
 // compareText takes the numbers that start a line by a short cut, as long as only spaces, tabs or commas part them.
 func (w *lineWorker) compareText(a, b []byte) bool {

@@ -8,13 +8,23 @@ import (
 )
 
 // A Short is a number of at most 19 significant digits and of ordinary size: ±digits × 10^exponent.
+// It has no more than four fields, so that the compiler keeps it in registers.
 type Short struct {
 	digits   uint64
 	exponent int
 	negative bool
-	// Point says that it is written with one, and Integer that it has no point and no exponent.
-	Point, Integer bool
+	Spelling Spelling
 }
+
+// A Spelling says how a Short is written.
+type Spelling uint8
+
+// The spellings.
+const (
+	Integer      Spelling = iota // as 12
+	WithPoint                    // as 1.2 or 1.2e3
+	OnlyExponent                 // as 12e3
+)
 
 const (
 	shortDigits = 19
@@ -39,9 +49,14 @@ func init() {
 // ScanShort reads the number that text starts with, and returns its size. That is 0 unless
 // the number is written as JSON writes them, and is a Short.
 func ScanShort(text []byte) (s Short, size int) {
+	if len(text) == 0 {
+		return s, 0
+	}
+	// Signs come at random, so this is written to need no branch.
 	at := 0
-	if len(text) > 0 && text[0] == '-' {
-		s.negative, at = true, 1
+	s.negative = text[0] == '-'
+	if s.negative {
+		at = 1
 	}
 	start := at
 	for ; at < len(text) && text[at]-'0' <= 9; at++ {
@@ -51,7 +66,6 @@ func ScanShort(text []byte) (s Short, size int) {
 	if count == 0 || count > 1 && text[start] == '0' {
 		return s, 0
 	}
-	s.Integer = true
 	if at < len(text) && text[at] == '.' {
 		at++
 		start = at
@@ -59,7 +73,7 @@ func ScanShort(text []byte) (s Short, size int) {
 		if at == start {
 			return s, 0
 		}
-		count, s.exponent, s.Point, s.Integer = count+at-start, start-at, true, false
+		count, s.exponent, s.Spelling = count+at-start, start-at, WithPoint
 	}
 	if count > shortDigits && count-leadingZeros(text[:at]) > shortDigits {
 		return s, 0
@@ -67,7 +81,10 @@ func ScanShort(text []byte) (s Short, size int) {
 	if at < len(text) && text[at]|0x20 == 'e' {
 		var exponent int
 		exponent, at = scanExponent(text, at+1)
-		s.exponent, s.Integer = s.exponent+exponent, false
+		s.exponent += exponent
+		if s.Spelling == Integer {
+			s.Spelling = OnlyExponent
+		}
 	}
 	if s.exponent < -maxExponent || s.exponent > maxExponent {
 		return s, 0
@@ -78,16 +95,29 @@ func ScanShort(text []byte) (s Short, size int) {
 // scanDigits adds the digits at an offset to a value, eight at a time. The value may wrap around.
 func scanDigits(text []byte, at int, value uint64) (uint64, int) {
 	const zeros, ones = 0x3030303030303030, 0x0101010101010101
+	// A byte that is no digit is above 9 here, and so has a bit in its upper half, at least once 6 is added.
+	nonDigits := func(word uint64) uint64 { return (word | (word + 6*ones)) & (0xF0 * ones) }
+	if at+24 <= len(text) {
+		// A double has 15 to 17 digits, at random, so 8 to 23 digits are taken without a branch on their number.
+		three := (*[24]byte)(text[at:])
+		first, second := binary.LittleEndian.Uint64(three[:])^zeros, binary.LittleEndian.Uint64(three[8:])^zeros
+		third := binary.LittleEndian.Uint64(three[16:]) ^ zeros
+		if after := nonDigits(third); nonDigits(first) == 0 && after != 0 {
+			n := bits.TrailingZeros64(nonDigits(second)) / 8
+			m := bits.TrailingZeros64(after) / 8 * (n / 8)
+			value = (value*1e8+eightDigits(first))*powers[n] + firstDigits(second, n)
+			return value*powers[m] + firstDigits(third, m), at + 8 + n + m
+		}
+	}
 	for at+8 <= len(text) {
 		word := binary.LittleEndian.Uint64(text[at:]) ^ zeros
-		// A byte that is no digit is now above 9, and so has a bit in its upper half, at least once 6 is added.
-		others := (word | (word + 6*ones)) & (0xF0 * ones)
+		others := nonDigits(word)
 		if others == 0 {
 			value, at = value*1e8+eightDigits(word), at+8
 			continue
 		}
-		n := bits.TrailingZeros64(others) / 8 % 8
-		return value*powers[n] + eightDigits(word<<(8*(7-n)%64)<<8), at + n
+		n := bits.TrailingZeros64(others) / 8
+		return value*powers[n] + firstDigits(word, n), at + n
 	}
 	for ; at < len(text) && text[at]-'0' <= 9; at++ {
 		value = value*10 + uint64(text[at]-'0')
@@ -100,6 +130,12 @@ func eightDigits(word uint64) uint64 {
 	word = (word * (10<<8 + 1) >> 8) & 0x00FF00FF00FF00FF
 	word = (word * (100<<16 + 1) >> 16) & 0x0000FFFF0000FFFF
 	return word * (10000<<32 + 1) >> 32
+}
+
+// firstDigits joins the first n of them, for n from 0 to 8.
+func firstDigits(word uint64, n int) uint64 {
+	half := uint(32-4*n) % 64
+	return eightDigits(word << half << half)
 }
 
 func leadingZeros(mantissa []byte) (n int) {
@@ -140,16 +176,13 @@ func (s Short) Distance(candidate Short) (distance, size float64) {
 	if s.negative != candidate.negative {
 		return size + candidate.size(), size
 	}
-	coarse, fine := s, candidate
-	if coarse.exponent < fine.exponent {
-		coarse, fine = fine, coarse
-	}
 	// The digits are subtracted as integers, so that nothing is lost where they nearly cancel.
-	if shift := coarse.exponent - fine.exponent; shift <= shortDigits {
-		high, low := bits.Mul64(coarse.digits, powers[shift])
-		if high == 0 {
-			fine.digits = max(low, fine.digits) - min(low, fine.digits)
-			return fine.size(), size
+	finer := min(s.exponent, candidate.exponent)
+	if shift, otherShift := s.exponent-finer, candidate.exponent-finer; shift+otherShift <= shortDigits {
+		high, a := bits.Mul64(s.digits, powers[shift])
+		otherHigh, b := bits.Mul64(candidate.digits, powers[otherShift])
+		if difference, borrow := bits.Sub64(a, b, 0); high|otherHigh == 0 {
+			return Short{digits: (difference ^ -borrow) + borrow, exponent: finer}.size(), size
 		}
 	}
 	// One is nearly twice the other, or more, or is zero.

@@ -35,6 +35,10 @@ func TestDistanceIsRightTo14Digits(t *testing.T) {
 		if !(math.Abs(distance-wantDistance) <= 1e-14*wantDistance && math.Abs(size-wantSize) <= 1e-14*wantSize) {
 			t.Fatalf("%s: got %g and %g, want %g and %g", texts, distance, size, wantDistance, wantSize)
 		}
+		alone, size1 := ScanShort([]byte(texts[0]))
+		if inRow, size2 := ScanShort([]byte(texts[0] + ",1.5,12345678901234567890.5")); size1 != size2 || size1 > 0 && inRow != alone {
+			t.Fatalf("%s is %v alone, and %v in a row", texts[0], alone, inRow)
+		}
 		tolerance, _ := NewTolerance(strconv.FormatFloat(wantDistance, 'e', random.IntN(20), 64), "")
 		if got := tolerance.Admits([]byte(texts[0]), []byte(texts[1])); got != tolerance.admitsExactly([]byte(texts[0]), []byte(texts[1])) {
 			t.Fatalf("%s: floats say %v at abs %g, and exact arithmetic does not", texts, got, tolerance.absFloat)
