@@ -170,7 +170,7 @@ func appendChunk(file []byte, name string, data []byte) []byte {
 	return be.AppendUint32(file, crc32.ChecksumIEEE(file[start:]))
 }
 
-// decodeTrueColour is about three times as fast as image/png. Its memory grows only as rows arrive.
+// decodeTrueColour is quicker than image/png, and its memory grows only as rows arrive.
 func (f pngFrame) decodeTrueColour(ctx context.Context, channels int, room *[]byte) (*raster.Frame, error) {
 	packed := bytes.NewReader(f.data)
 	r, err := zlib.NewReader(packed)

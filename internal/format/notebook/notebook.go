@@ -21,6 +21,7 @@ import (
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/svg"
 	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // maxFile bounds a notebook, which is held in memory.
@@ -183,9 +184,14 @@ func readBundle(ctx context.Context, source format.Source, holder object, key st
 	return ctx.Err()
 }
 
+// objectAddress finds where Python says that an object lay in memory, as in "<matplotlib.lines.Line2D at 0x7f4c192b63f0>".
+var objectAddress = lazyregexp.New(`(<[A-Za-z_][\w. ]*) at 0x[0-9a-fA-F]{8,16}>`)
+
 // readMedium keeps as text what it has no format for, and what is not of its format.
 func readMedium(ctx context.Context, source format.Source, mediaType string, text []byte) (view json.RawMessage, err error) {
 	switch {
+	case mediaType == "text/plain":
+		text = objectAddress().ReplaceAll(text, []byte("$1 at 0x>"))
 	case mediaType == "text/html":
 		view, err = html.Read(ctx, source, text)
 	case mediaType == "image/svg+xml":

@@ -78,7 +78,9 @@ func TestARerunMatchesAndAMovedPointDoesNot(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			f, head := all.Named(c.format), load(t, "reference", c.name)
-			if !f.HasSuffix(c.name) || all.Recognize(head[:min(len(head), 512)]) != f && !slices.Contains([]string{"nbconvert.ipynb", "nbconvert.html"}, c.name) && c.format != "docx" {
+			// A notebook, a piece of a page and a zip cannot be told by how they start.
+			hasMagic := !strings.HasPrefix(c.name, "nbconvert") && c.format != "docx"
+			if !f.HasSuffix(c.name) || hasMagic && all.Recognize(head[:min(len(head), 512)]) != f {
 				t.Error("its name or its first bytes do not lead to its format")
 			}
 			p := &policy.Policy{Formats: map[string]policy.Format{c.name: c.format}}
