@@ -98,7 +98,7 @@ func (e *evidence) originalView(name string) source {
 	return through(payload, func(r io.Reader) (io.Reader, error) {
 		// The comparison has held this file to the user's limits already.
 		stored, _ := r.(io.ReaderAt)
-		return f.Open(e.ctx, format.Source{Reader: r, Stored: stored, Places: e.placesIn(name), Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
+		return f.Open(e.ctx, format.Source{Reader: r, Stored: stored, Sidecar: e.session.Sidecar(name), Places: e.placesIn(name), Exact: true, NoPixels: e.pixelsVary(name), MaxDepth: math.MaxInt32, MaxBytes: math.MaxInt64 / 2})
 	})
 }
 

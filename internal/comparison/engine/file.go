@@ -31,6 +31,7 @@ type file struct {
 	open        func() (io.ReadCloser, error)
 	size        int64
 	compression tree.Compression
+	sidecars    sidecars
 	// outside is set for an @ member; kept, for a file that lasts as long as the session.
 	outside, kept bool
 	// review is set if a control alters its view.
@@ -42,7 +43,9 @@ type file struct {
 	archive *archive
 }
 
-func (f *file) source() normal.Source { return normal.Source{Open: f.open, Compression: f.compression} }
+func (f *file) source() normal.Source {
+	return normal.Source{Open: f.open, Compression: f.compression, Sidecar: f.sidecars.opener()}
+}
 
 var errChanged = errors.New("the file changed while it was being read")
 
@@ -95,6 +98,9 @@ var blocks = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // sameBytes compares stored bytes. Those that are damaged equal nothing.
 func sameBytes(ctx context.Context, sources [2]normal.Source) (bool, error) {
+	if sources[0].Sidecar != nil || sources[1].Sidecar != nil {
+		return false, nil // Equal bytes may then mean different things.
+	}
 	if a, b := sources[0].Loaded, sources[1].Loaded; a != nil && b != nil {
 		return bytes.Equal(a, b), nil
 	}
@@ -178,8 +184,9 @@ func (f *file) digest(ctx context.Context, digest policy.Digest) ([]byte, error)
 
 // An archive is the inventory of a member whose format is tar or zip.
 type archive struct {
-	tree  *tree.Tree
-	files map[string]*file
+	tree   *tree.Tree
+	files  map[string]*file
+	folded sync.Once
 }
 
 func (f *file) openArchive(kind tree.Format, limits Limits) (*archive, error) {
@@ -192,7 +199,7 @@ func (f *file) openArchive(kind tree.Format, limits Limits) (*archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.archive = &archive{listed, make(map[string]*file, len(listed.Files()))}
+	f.archive = &archive{tree: listed, files: make(map[string]*file, len(listed.Files()))}
 	for _, entry := range listed.Files() {
 		inner := newFile(listed, entry.Name, entry.Size)
 		inner.kept, f.archive.files[entry.Name] = f.kept, inner

@@ -118,6 +118,7 @@ func (c *comparison) listArchive(side int, p *pair, inside map[string]*[2]*file)
 	if !f.kept {
 		c.opened = append(c.opened, f)
 	}
+	c.foldSidecars(p.name, a)
 	before := len(c.findings)
 	c.raiseDefects(side, p.name, a.tree.Defects())
 	for name, inner := range a.files {

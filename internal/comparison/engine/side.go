@@ -70,8 +70,10 @@ func (s *Session) listSide(name string, given Side) (*side, error) {
 			sd.skipped = append(sd.skipped, member)
 		} else {
 			sd.files[member] = newFile(listed, entry.Name, entry.Size)
+			sd.files[member].sidecars = s.findSidecars(member, listed, entry.Name)
 		}
 	}
+	s.dropSidecars(sd.files)
 	for _, defect := range listed.Defects() {
 		// A skip can put a symlink outside the boundary, but cannot make an archive sound.
 		if isIrregular(defect) && s.policy.Skips(defect.Name) {
@@ -83,6 +85,9 @@ func (s *Session) listSide(name string, given Side) (*side, error) {
 	for _, key := range slices.Sorted(maps.Keys(given.With)) {
 		if err := sd.addOutside("@"+key, given.With[key]); err != nil {
 			return nil, fmt.Errorf("%s: @%s: %w", name, key, err)
+		}
+		if from, ok := given.With[key].FS.(*tree.Tree); ok && sd.files["@"+key] != nil {
+			sd.files["@"+key].sidecars = s.findSidecars("@"+key, from, given.With[key].Name)
 		}
 	}
 	return sd, nil
@@ -189,13 +194,16 @@ func (s *Session) alter(name string, altered Altered) (sd *side, err error) {
 			continue
 		}
 		sd.overlay[member] = &file{open: open, size: unknownSize, compression: s.Compression(member)}
+		if original := s.reference.files[member]; original != nil {
+			sd.overlay[member].sidecars = original.sidecars
+		}
 		if s.members[member] == nil {
 			sd.extra = append(sd.extra, member)
 		}
 	}
 	for member, review := range altered.Review {
 		if f := sd.file(member); f != nil {
-			sd.overlay[member] = &file{open: f.open, size: f.size, compression: f.compression, review: review}
+			sd.overlay[member] = &file{open: f.open, size: f.size, compression: f.compression, sidecars: f.sidecars, review: review}
 		}
 	}
 	return sd, nil

@@ -24,6 +24,8 @@ type Source struct {
 	Loaded      []byte
 	Open        func() (io.ReadCloser, error)
 	Compression tree.Compression
+	// Sidecar is as in format.Source.
+	Sidecar func(suffix string) (io.ReadCloser, error)
 }
 
 // Stored returns the stored bytes.
@@ -107,7 +109,7 @@ func (v *view) decode(job Job) error {
 	}
 	file := format.Source{
 		Reader: v.source, Stored: v.random, Exact: len(job.Rules) > 0, MaxDepth: job.JSON.MaxDepth, MaxBytes: job.Bytes,
-		NoPixels: job.Pixels != nil, Places: job.places(),
+		NoPixels: job.Pixels != nil, Places: job.places(), Sidecar: job.Sidecar,
 	}
 	decoded, err := job.Format.Open(v.ctx, file)
 	v.take(decoded)

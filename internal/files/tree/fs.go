@@ -99,7 +99,7 @@ func FromFS(fsys fs.FS, limits Limits) (*Tree, error) {
 		if len(t.files) > l.limits.Members {
 			return nil, &LimitError{LimitMembers, int64(l.limits.Members)}
 		}
-		return &Tree{files: t.files, openers: t.openers, defects: t.defects, single: t.single}, nil
+		return &Tree{files: t.files, openers: t.openers, defects: t.defects, single: t.single, onDisk: t.onDisk}, nil
 	}
 	err := fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil || d.IsDir() {

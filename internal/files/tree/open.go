@@ -89,6 +89,7 @@ func openOnDisk(path string, limits Limits) (*Tree, error) {
 		files:   []File{{filepath.Base(path), stat.Size()}},
 		openers: []opener{func() (io.ReadCloser, error) { return openListed(path, identify(stat)) }},
 		single:  true,
+		onDisk:  path,
 	}, nil
 }
 

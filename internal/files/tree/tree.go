@@ -37,6 +37,8 @@ type Tree struct {
 	openers []opener
 	defects []*Defect
 	single  bool
+	// onDisk is the path of a single file that lies in no archive.
+	onDisk  string
 	closers []io.Closer
 }
 

@@ -17,6 +17,7 @@ import (
 	_ "github.com/recheck/recheck/internal/format/pdf"       // pdf
 	_ "github.com/recheck/recheck/internal/format/plain"     // bytes, bytes+eol, present
 	_ "github.com/recheck/recheck/internal/format/rdata"     // rds, rdata
+	_ "github.com/recheck/recheck/internal/format/sqlite"    // sqlite
 	_ "github.com/recheck/recheck/internal/format/svg"       // svg
 	_ "github.com/recheck/recheck/internal/format/table"     // csv
 	_ "github.com/recheck/recheck/internal/format/xlsx"      // xlsx

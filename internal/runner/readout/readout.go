@@ -140,6 +140,7 @@ func (f *file) payload(use func(format.Source) error) error {
 	}
 	defer stored.Close()
 	source := format.Source{Reader: interruptible{f.ctx, stored}, MaxDepth: f.limits.Depth, MaxBytes: f.limits.Bytes}
+	source.Sidecar = func(suffix string) (io.ReadCloser, error) { return tree.OpenFile(f.path+suffix, limits) }
 	if compression, _ := tree.CompressionOf(f.path); compression == tree.Uncompressed {
 		source.Stored, _ = stored.(io.ReaderAt)
 	} else {
