@@ -85,6 +85,9 @@ func adviseOnFiles(r *Review, seen observations) (next []string) {
 	if r.Count(func(f *File) bool { return f.Admit != "" }) > 0 {
 		next = append(next, "if a deviation is too small to matter, admit it with the flag that its line gives")
 	}
+	if of(Different) && r.Environment != nil && r.Environment.Kind == "machine" {
+		next = append(next, "other versions of the packages draw and round otherwise; --solve takes those of the commit's date")
+	}
 	if of(Different) || of(Unstable) || of(Unchecked) {
 		next = append(next, "look at them in the report; if one shows the same finding, say so with 'recheck judge'")
 	}

@@ -12,7 +12,6 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -218,23 +217,4 @@ func (c *classifier) side(kind copyKind, name string) compare.Paths {
 		side.Roots = map[string]string{rootName: folder}
 	}
 	return side
-}
-
-// describe says how much of a file differs, and where first.
-func (f *File) describe(report *compare.Report) {
-	const mostFindings = 8
-	f.Findings = report.Findings[:min(len(report.Findings), mostFindings)]
-	for _, member := range report.Members {
-		f.Values, f.Differing, f.Largest = f.Values+member.Values, f.Differing+member.Differing, cmp.Or(f.Largest, member.Largest)
-	}
-	switch {
-	case f.Largest != nil:
-		f.Detail = fmt.Sprintf("%d of %s differ; furthest apart are %s and %s", f.Differing, plural.Count(f.Values, "value"), f.Largest.Reference, f.Largest.Candidate)
-	case len(f.Findings) == 0:
-		f.Detail = "the contents differ"
-	case f.Findings[0].Line > 0:
-		f.Detail = fmt.Sprintf("line %d: %s", f.Findings[0].Line, f.Findings[0].Message)
-	default:
-		f.Detail = strings.TrimPrefix(f.Findings[0].At+": "+f.Findings[0].Message, ": ")
-	}
 }

@@ -50,6 +50,9 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 		moved := r.record.Count(hasMoved)
 		allAgree := r.record.Count(func(f *File) bool { return f.Class.Reproduced() }) == len(r.record.Results())
 		if moved == len(steady) || moved > 0 && (first.Seconds > slowRun || i >= len(together)) || finished > 0 && !allAgree {
+			if i < len(together) {
+				forgetUnmoved(steady)
+			}
 			break
 		}
 		ok, err := r.tryChange(ctx, change, steady, c)
@@ -73,6 +76,15 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 		r.seen.dataIgnored = "no change to the data that the command read moved any of them"
 	}
 	return nil
+}
+
+// forgetUnmoved keeps a review that stopped early from saying that a result does not move.
+func forgetUnmoved(files []*File) {
+	for _, f := range files {
+		if f.Moved != nil && !*f.Moved {
+			f.Moved = nil
+		}
+	}
 }
 
 // tryChange reports whether the command finished. One that failed shows nothing, since it may have left anything.

@@ -1,0 +1,65 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
+	"github.com/recheck/recheck/internal/text/plural"
+)
+
+// describe says how much of a file differs, and where first.
+func (f *File) describe(report *compare.Report) {
+	const mostFindings = 8
+	for _, member := range report.Members {
+		f.Values, f.Differing, f.Largest = f.Values+member.Values, f.Differing+member.Differing, cmp.Or(f.Largest, member.Largest)
+	}
+	read := all.Named(f.Format)
+	pictures, others := splitPictures(report.Findings, read)
+	f.Findings = others[:min(len(others), mostFindings)]
+	switch {
+	case len(pictures) > 0 && len(others) > 0:
+		f.Detail = fmt.Sprintf("it differs in %s, and in %s", plural.Count(len(pictures), "picture"), firstPlace(others[0], read))
+	case len(pictures) == 1 && report.Omitted == 0 && f.Differing > 1 && f.Largest == nil:
+		f.Detail = pictures[0].Message // It counts the pixels.
+	case len(pictures) > 0:
+		f.Detail = "it differs in " + plural.Count(len(pictures), "picture")
+	case len(others) == 0:
+		f.Detail = "the contents differ"
+	// The numbers of a figure are its coordinates, which tell a reader less than its first finding does.
+	case f.Largest != nil && !read.Pictures:
+		f.Detail = fmt.Sprintf("%d of %s differ; furthest apart are %s and %s",
+			f.Differing, plural.Count(f.Values, "value"), f.Largest.Reference, f.Largest.Candidate)
+	default:
+		f.Detail = firstPlace(others[0], read)
+	}
+}
+
+// splitPictures sets apart the findings on pictures' pixels, which the report draws, and drops those on the same pictures' sizes.
+func splitPictures(findings []compare.Finding, read *format.Format) (pictures, others []compare.Finding) {
+	drawn := map[string]bool{}
+	for _, finding := range findings {
+		if picture, ok := strings.CutSuffix(finding.At, ".pixels"); ok && read.Pictures {
+			pictures, drawn[picture] = append(pictures, finding), true
+		}
+	}
+	for _, finding := range findings {
+		if at := strings.LastIndexByte(finding.At, '.'); at < 0 || !drawn[finding.At[:at]] {
+			others = append(others, finding)
+		}
+	}
+	return pictures, others
+}
+
+func firstPlace(finding compare.Finding, read *format.Format) string {
+	switch {
+	case finding.Line > 0:
+		return fmt.Sprintf("line %d: %s", finding.Line, finding.Message)
+	case finding.At == "" || read.Where != nil: // The message starts with the place, in the reader's words.
+		return finding.Message
+	}
+	return finding.At + ": " + finding.Message
+}
