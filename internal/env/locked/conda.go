@@ -28,7 +28,7 @@ func (in *installer) installConda(ctx context.Context) error {
 	}
 	for _, f := range in.Conda {
 		if version, ok := strings.CutPrefix(f.Name, "python-"); ok && f.Package == "python" {
-			in.installation.Python = filepath.Join(prefix, "bin", "python")
+			in.Interpreter = filepath.Join(prefix, "bin", "python")
 			in.PythonVersion, _, _ = strings.Cut(version, "-")
 		}
 	}

@@ -29,8 +29,8 @@ const installTimeout = time.Hour
 
 // An installation describes an installed lock. It is saved beside the files.
 type installation struct {
-	// Python is the interpreter, or is empty if the lock has none.
-	Python        string `json:"python"`
+	// Interpreter is its Python, or is empty if the lock has none.
+	Interpreter   string `json:"python"`
 	PythonVersion string `json:"python_version"`
 	// Path goes at the front of PATH, and Variables are the rest that activation sets.
 	Path      []string          `json:"path"`
@@ -107,14 +107,14 @@ func (in *installer) checkPrograms() error {
 	switch {
 	case len(in.Conda) > 0 && in.micromamba == "" && in.pixi == "":
 		return obstacle.New("its conda packages need micromamba or pixi, and neither is on PATH", "install micromamba or pixi")
-	case len(in.plan.Python)+len(in.Requirements) > 0 && in.uv == "" && !hasPip:
+	case len(in.Python)+len(in.Requirements) > 0 && in.uv == "" && !hasPip:
 		return obstacle.New("its Python packages need uv or pip, and neither is here", "install uv")
 	}
 	return nil
 }
 
 func (in *installer) run(ctx context.Context) error {
-	in.site.Status("installing " + plural.Count(len(in.Conda)+len(in.plan.Python), "package"))
+	in.site.Status("installing " + plural.Count(len(in.Conda)+len(in.Python), "package"))
 	begin := in.installConda
 	if len(in.Conda) == 0 {
 		begin = in.makeVirtualEnvironment
@@ -142,7 +142,7 @@ func (in *installer) explain(err error) error {
 func (in *installer) makeVirtualEnvironment(ctx context.Context) error {
 	prefix := filepath.Join(in.dir, "env")
 	in.installation = installation{
-		Python: filepath.Join(prefix, "bin", "python"), PythonVersion: in.target.Markers["python_full_version"],
+		Interpreter: filepath.Join(prefix, "bin", "python"), PythonVersion: in.target.Markers["python_full_version"],
 		Path: []string{filepath.Join(prefix, "bin")}, Variables: map[string]string{"VIRTUAL_ENV": prefix},
 	}
 	_, err := in.shell.Output(ctx, in.target.Base, "-I", "-B", "-m", "venv", "--without-pip", prefix)
@@ -152,8 +152,8 @@ func (in *installer) makeVirtualEnvironment(ctx context.Context) error {
 // installPython installs the wheels, and then builds each source archive with what is installed by then.
 func (in *installer) installPython(ctx context.Context) error {
 	var wheels, sources []string
-	for _, f := range in.plan.Python {
-		if in.installation.Python == "" {
+	for _, f := range in.Python {
+		if in.Interpreter == "" {
 			return fmt.Errorf("it has the Python package %s, and no Python", f.Package)
 		}
 		if python.IsWheel(f.Name) {
@@ -180,7 +180,7 @@ func (in *installer) installPython(ctx context.Context) error {
 
 // pipCommand installs the files that follow it. They are compiled now, because no run may write beside them.
 func (in *installer) pipCommand() []string {
-	interpreter, alone := in.installation.Python, []string{"--no-index", "--no-deps", "--no-cache-dir"}
+	interpreter, alone := in.Interpreter, []string{"--no-index", "--no-deps", "--no-cache-dir"}
 	oldForUV := regexp.MustCompile(`^(2|3\.[0-7])\.`).MatchString(in.PythonVersion)
 	switch {
 	case in.uv != "" && !oldForUV:

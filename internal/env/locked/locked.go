@@ -152,7 +152,7 @@ func (p *Provider) provide(ctx context.Context, pl *plan, e *env.Environment) er
 	if err != nil {
 		return err
 	}
-	e.Python, e.Record.Python = installed.Python, installed.PythonVersion
+	e.Python, e.Record.Python = installed.Interpreter, installed.PythonVersion
 	if err := pl.expose(e, folder.Dir, installed); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (p *Provider) provide(ctx context.Context, pl *plan, e *env.Environment) er
 	defer shell.Close()
 	shell.Env = e.Activate(shell.Env)
 	p.checkNeeds(ctx, shell, e)
-	if len(p.Claim.Setup) > 0 && installed.Python != "" {
+	if len(p.Claim.Setup) > 0 && installed.Interpreter != "" {
 		pl.site.Status("making a Python environment")
 		if _, err := python.AddThrowaway(ctx, shell, pl.throwaway(), e); err != nil {
 			e.Notes = append(e.Notes, fmt.Sprintf("the lock's Python made no throwaway environment (%v), so setup cannot install packages", err))
