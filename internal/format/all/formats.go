@@ -3,6 +3,7 @@ package all
 // Each import registers its formats.
 import (
 	_ "github.com/recheck/recheck/internal/format/archive"   // tar, zip
+	_ "github.com/recheck/recheck/internal/format/docx"      // docx
 	_ "github.com/recheck/recheck/internal/format/eps"       // eps
 	_ "github.com/recheck/recheck/internal/format/hdf5"      // hdf5
 	_ "github.com/recheck/recheck/internal/format/html"      // html

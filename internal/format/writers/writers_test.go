@@ -73,6 +73,8 @@ func TestARerunMatchesAndAMovedPointDoesNot(t *testing.T) {
 		{"ggplot2.svg", "svg", "outline"},
 		{"ggplot2.pdf", "pdf", "page 1, a point of a line or shape"},
 		{"rmarkdown.html", "html", "table 1, row 3, cell 2: 2.75 became 2.90"},
+		{"rmarkdown.docx", "docx", "table 1, row 4, cell 2, paragraph 1, text: 2.75 became 2.90"},
+		{"python-docx.docx", "docx", "pixels, in the box"},
 		{"nbconvert.ipynb", "notebook", "cell 2, output 1: 2.75 became 2.78"},
 		{"nbconvert.html", "html", "pixels, in the box"},
 	} {
