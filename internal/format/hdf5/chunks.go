@@ -10,6 +10,9 @@ import (
 // A chunk that reaches into several windows is unpacked for each.
 const maxWindow = 16 << 20
 
+// minWindow is the size up to which small chunks are taken together.
+const minWindow = 128 << 10
+
 // A chunk is where one is stored. Each bit of skipped stands for a filter that was not applied to it.
 type chunk struct {
 	address, size uint64
@@ -129,6 +132,7 @@ func (c *chunkReader) each(use func([]byte)) {
 		rowSize /= shape[axis]
 	}
 	step := max(1, min(c.extent[axis], maxWindow/rowSize))
+	step *= max(1, minWindow/(step*rowSize))
 	var data []byte
 	box{make([]int64, axis), shape[:axis]}.eachPosition(func(first []int64) bool {
 		window := box{make([]int64, len(shape)), slices.Clone(shape)}
