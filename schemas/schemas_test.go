@@ -150,6 +150,7 @@ func TestReceipts(t *testing.T) {
 	digest, schema := strings.Repeat("a", 64), compile("receipt")
 	text := must(receipt.New(&runner.Result{
 		ID: "sum", Verdict: verdict.Match, Commit: digest[:40], ManifestSHA256: digest, Pins: []pin.Result{{OK: true}},
+		Results:  []runner.ResultRow{{ResultValue: runner.ResultValue{Name: "sum", Published: "6", Observed: "6", OK: true}}},
 		Controls: []*runner.Control{{OK: true}}, Replay: &compare.Report{Verdict: compare.Match},
 	}).Marshal())
 	if err := schema.Validate(decode(text)); err != nil {

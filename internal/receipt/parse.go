@@ -59,13 +59,14 @@ func (s *Statement) validate() error {
 	case p.Verdict == verdict.Match && s.Commit() == "":
 		return errors.New("it says MATCH, but names no commit")
 	case p.Verdict == verdict.Match && p.recordsFailure():
-		return errors.New("it says MATCH, but records a pin, control or replay that failed")
+		return errors.New("it says MATCH, but records a pin, control or replay that failed, or a result that differs")
 	}
 	return nil
 }
 
 func (p *Predicate) recordsFailure() bool {
-	return slices.ContainsFunc(p.Pins, func(pin Pin) bool { return !pin.OK }) ||
+	return slices.ContainsFunc(p.Results, func(result Result) bool { return !result.OK }) ||
+		slices.ContainsFunc(p.Pins, func(pin Pin) bool { return !pin.OK }) ||
 		slices.ContainsFunc(p.Controls, func(control Control) bool { return !control.OK }) ||
 		p.Replay != nil && p.Replay.Verdict != compare.Match
 }

@@ -4,7 +4,8 @@
 // Its signature is a detached SSH signature of the file's bytes, in the namespace "recheck".
 //
 // A receipt is made to be published, so it is built from a fixed list of fields: digests,
-// counts, outcomes and the manifest's own words. Reasons, notes, misses and output can quote
+// counts, outcomes, the results' values and the manifest's own words.
+// Reasons, notes, misses and output can quote
 // anything on the machine, and never go in.
 package receipt
 
@@ -14,10 +15,12 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/env"
+	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
@@ -58,6 +61,8 @@ type Predicate struct {
 	Level        string          `json:"level"`
 	Covers       string          `json:"covers"`
 	DoesNotCover string          `json:"does_not_cover"`
+	Caveats      []string        `json:"caveats,omitempty"`
+	Results      []Result        `json:"results,omitempty"`
 
 	// At is the commit that --at chose in place of the manifest's PinnedCommit.
 	At           string            `json:"at,omitempty"`
@@ -80,6 +85,47 @@ type Predicate struct {
 	WallSeconds float64     `json:"wall_seconds"`
 }
 
+// Result is a published value, and what the command produced.
+type Result struct {
+	Name      string `json:"name"`
+	Published string `json:"published"`
+	Observed  string `json:"observed"`
+	OK        bool   `json:"ok"`
+	// Expected adds the tolerance or the bounds to Published, and Scale multiplies Observed first.
+	Expected string `json:"expected,omitempty"`
+	Scale    string `json:"scale,omitempty"`
+	// MovedBy lists the controls that moved it, counting from 1.
+	MovedBy []int `json:"moved_by,omitempty"`
+}
+
+// publishable leaves out a value that is no number, no short word and not the published text, since that could be anything on the machine.
+func publishable(v runner.ResultValue) string {
+	if _, isNumber := published.Number(v.Observed); isNumber || v.OK || isPlainWord(v.Observed) {
+		return redact.Text(v.Observed)
+	}
+	return ""
+}
+
+// isPlainWord admits values such as NaN, -Inf and false.
+func isPlainWord(text string) bool {
+	const longest = 16
+	return len(text) <= longest && !strings.ContainsFunc(strings.TrimLeft(text, "+-"), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+func results(values []runner.ResultValue) (list []Result) {
+	for _, v := range values {
+		list = append(list, result(v, nil))
+	}
+	return list
+}
+
+func result(v runner.ResultValue, movedBy []int) Result {
+	return Result{
+		Name: redact.Text(v.Name), Published: redact.Text(v.Published), Observed: publishable(v), OK: v.OK,
+		Expected: redact.Text(v.Expected), Scale: v.Scale, MovedBy: movedBy,
+	}
+}
+
 // Pin is a pinned path, and the digest that was seen there.
 type Pin struct {
 	Path   string `json:"path"`
@@ -93,6 +139,8 @@ type Control struct {
 	OK          bool   `json:"ok"`
 	ExitCode    *int   `json:"exit_code"`
 	Changed     string `json:"changed,omitempty"`
+	// Results is what its run made of the results.
+	Results []Result `json:"results,omitempty"`
 }
 
 // Replay counts what a comparison found. It names no file and quotes no value.
@@ -158,6 +206,12 @@ func newPredicate(r *runner.Result) Predicate {
 		StartedAt: r.StartedAt.UTC().Truncate(time.Second), FinishedAt: r.FinishedAt.UTC().Truncate(time.Second),
 		WallSeconds: r.WallSeconds,
 	}
+	for _, caveat := range r.Caveats {
+		p.Caveats = append(p.Caveats, redact.Text(caveat))
+	}
+	for _, row := range r.Results {
+		p.Results = append(p.Results, result(row.ResultValue, row.MovedBy))
+	}
 	for _, input := range r.Inputs {
 		p.Inputs = append(p.Inputs, runner.Input{Source: redact.Address(input.Source), SHA256: input.SHA256})
 	}
@@ -166,7 +220,7 @@ func newPredicate(r *runner.Result) Predicate {
 	}
 	for _, c := range r.Controls {
 		p.Controls = append(p.Controls, Control{
-			Description: redact.Text(c.Description), OK: c.OK, ExitCode: c.ExitCode, Changed: redact.Text(c.Changed),
+			Description: redact.Text(c.Description), OK: c.OK, ExitCode: c.ExitCode, Changed: redact.Text(c.Changed), Results: results(c.Results),
 		})
 	}
 	return p

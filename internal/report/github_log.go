@@ -150,6 +150,7 @@ func (c check) annotation() string {
 		if r.At != "" {
 			parts = append(parts, movedText(r.At, r.PinnedCommit))
 		}
+		parts = append(parts, resultLines(r)...)
 		parts = append(parts, "covers: "+r.Covers, "does not cover: "+r.DoesNotCover)
 	}
 	return Clip(strings.Join(Lines(strings.Join(parts, "\n")), "\n"), longestAnnotation)

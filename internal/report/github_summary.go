@@ -62,8 +62,12 @@ func (c check) summaryRow() string {
 	if r.At != "" {
 		about += "; " + movedText(r.At, r.PinnedCommit)
 	}
+	claimed := markdown(r.Claim.Text)
+	for _, line := range resultLines(r) {
+		claimed += "<br>" + markdown(line)
+	}
 	return fmt.Sprintf("| %s&nbsp;%s | <b>%s</b><br>%s<br><sub>%s</sub> | %s | %s |\n",
-		mark, c.Verdict, markdown(r.ID), markdown(r.Claim.Text), markdown(about), markdown(r.Covers), markdown(r.DoesNotCover))
+		mark, c.Verdict, markdown(r.ID), claimed, markdown(about), markdown(r.Covers), markdown(r.DoesNotCover))
 }
 
 // markdown makes untrusted text inert within a line.

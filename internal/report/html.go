@@ -52,7 +52,7 @@ type stepView struct {
 func (p *Publication) HTML(w io.Writer) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"text": pageText, "tail": pageTail, "link": pageLink, "address": redact.Address, "count": plural.Count,
-		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement,
+		"join": strings.Join, "moved": movedText, "unpinned": unpinnedText, "place": findingPlace, "sandbox": Confinement, "results": viewResults,
 		"environment": Environment,
 		"step":        func(name string, step *runner.Step) stepView { return stepView{step, name} },
 		"figures":     newGallery().figures, "image": imageSource,

@@ -21,10 +21,12 @@ import (
 const markup = "\"'><script>x</script></pre>]]>\x00\x1b[31m\xff\uFFFF\u202e|`[a](javascript:x)\n\n::error::x\r##[error]x %0A"
 
 func markupResult(v verdict.Verdict) *runner.Result {
-	step := runner.Step{Command: []string{markup}, Stdout: markup, Stderr: markup, Misses: []string{markup}}
+	value := runner.ResultValue{Name: markup, Published: markup, Expected: markup, Observed: markup}
+	step := runner.Step{Results: []runner.ResultValue{value}, Command: []string{markup}, Stdout: markup, Stderr: markup, Misses: []string{markup}}
 	return &runner.Result{
 		ID: markup, Verdict: v, OK: v == verdict.Match, Main: &step, Reason: markup, Next: markup, Notes: []string{markup},
 		Manifest: markup, Claim: claim.Statement{Text: markup, Where: "javascript:x", ReadOn: markup}, Repository: markup,
+		Caveats: []string{markup}, Results: []runner.ResultRow{{ResultValue: value, Stated: &runner.Stated{File: markup, Text: markup}}},
 		Covers: markup, DoesNotCover: markup, KnownResult: markup, Setup: []*runner.Step{&step},
 		Inputs: []runner.Input{{Source: markup}}, Pins: []pin.Result{{Path: markup, Problem: markup}},
 		Controls: []*runner.Control{{Step: step, Description: markup, Changed: markup}},

@@ -46,6 +46,7 @@ func (r Run) Finished(result *runner.Result) {
 	if !result.OK {
 		b.labelled(style.Strong(string(result.Verdict)+":"), result.Reason)
 	}
+	b.results(result)
 	r.steps(b, result)
 	if result.Replay != nil {
 		// A block is in memory, so writing to it cannot fail.
@@ -144,6 +145,7 @@ func (b *block) context(result *runner.Result) {
 	b.field("claim", result.Claim.Text)
 	b.field("covers", result.Covers)
 	b.field("does not cover", result.DoesNotCover)
+	b.caveats(result.Caveats)
 	b.field("commit", result.Commit)
 	if result.At != "" {
 		b.labelled(b.style.Caution("note:"), movedText(result.At, result.PinnedCommit))
@@ -167,8 +169,12 @@ func List(w io.Writer, style Style, claims []*runner.Claim) {
 		fmt.Fprintf(b, "%s  %s, %s, about %g s, %s %s, anchor %s\n",
 			style.Strong(Line(c.ID)), c.Level, c.Needs.Hardware, c.Needs.Seconds, c.Access, c.Expertise, c.Anchor)
 		b.field("claim", c.Claim.Text)
+		for _, result := range c.Results {
+			b.field("result", result.Name+": "+verdict.ValueOf(result).String())
+		}
 		b.field("covers", c.Covers)
 		b.field("does not cover", c.DoesNotCover)
+		b.caveats(c.Caveats)
 		b.field("known result", c.KnownResult)
 		if !c.CI {
 			b.field("not in CI", c.CISkipReason)

@@ -95,6 +95,7 @@ func (b *block) scope(count *receipt.Count, q receipt.Quorum) {
 		if t.Problem == nil && t.Statement.Manifest() == q.Manifest {
 			b.field("covers", t.Statement.Predicate.Covers)
 			b.field("does not cover", t.Statement.Predicate.DoesNotCover)
+			b.caveats(t.Statement.Predicate.Caveats)
 			return
 		}
 	}

@@ -53,7 +53,7 @@ func Run(ctx context.Context, session *engine.Session, report *engine.Report, pr
 	if err != nil {
 		return err
 	}
-	report.Controls = tally(groups, p.sampled)
+	report.Controls = tally(groups, p.sampled, e.leavesValues())
 	if slices.ContainsFunc(report.Controls.List, func(c engine.Control) bool { return c.Outcome == misbehaved }) {
 		report.Verdict = engine.Unproven
 	}
@@ -94,7 +94,7 @@ func (p *plan) run(ctx context.Context, progress func(engine.Progress)) ([]contr
 	return groups, workers.Wait()
 }
 
-func tally(groups []controlGroup, sampled []string) *engine.Controls {
+func tally(groups []controlGroup, sampled []string, leavesValues bool) *engine.Controls {
 	all := &engine.Controls{Sampled: sampled}
 	meaningTried := false
 	for _, b := range groups {
@@ -113,6 +113,9 @@ func tally(groups []controlGroup, sampled []string) *engine.Controls {
 	if !meaningTried {
 		all.List = append(all.List, engine.Control{Label: "content: any change of meaning", Want: "reject", Outcome: misbehaved,
 			Detail: "none could be made, since the policy leaves no content to compare"})
+	} else if !leavesValues {
+		all.List = append(all.List, engine.Control{Label: "content: any change of a value", Want: "reject", Outcome: misbehaved,
+			Detail: "none could be made, since the policy leaves no number or string to compare"})
 	}
 	return all
 }
