@@ -112,14 +112,14 @@ func isPlainWord(text string) bool {
 	return len(text) <= longest && !strings.ContainsFunc(strings.TrimLeft(text, "+-"), func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-func results(values []runner.ResultValue) (list []Result) {
+func newResults(values []runner.ResultValue) (list []Result) {
 	for _, v := range values {
-		list = append(list, result(v, nil))
+		list = append(list, newResult(v, nil))
 	}
 	return list
 }
 
-func result(v runner.ResultValue, movedBy []int) Result {
+func newResult(v runner.ResultValue, movedBy []int) Result {
 	return Result{
 		Name: redact.Text(v.Name), Published: redact.Text(v.Published), Observed: publishable(v), OK: v.OK,
 		Expected: redact.Text(v.Expected), Scale: v.Scale, MovedBy: movedBy,
@@ -210,7 +210,7 @@ func newPredicate(r *runner.Result) Predicate {
 		p.Caveats = append(p.Caveats, redact.Text(caveat))
 	}
 	for _, row := range r.Results {
-		p.Results = append(p.Results, result(row.ResultValue, row.MovedBy))
+		p.Results = append(p.Results, newResult(row.ResultValue, row.MovedBy))
 	}
 	for _, input := range r.Inputs {
 		p.Inputs = append(p.Inputs, runner.Input{Source: redact.Address(input.Source), SHA256: input.SHA256})
@@ -220,7 +220,7 @@ func newPredicate(r *runner.Result) Predicate {
 	}
 	for _, c := range r.Controls {
 		p.Controls = append(p.Controls, Control{
-			Description: redact.Text(c.Description), OK: c.OK, ExitCode: c.ExitCode, Changed: redact.Text(c.Changed), Results: results(c.Results),
+			Description: redact.Text(c.Description), OK: c.OK, ExitCode: c.ExitCode, Changed: redact.Text(c.Changed), Results: newResults(c.Results),
 		})
 	}
 	return p
