@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -64,7 +66,8 @@ func lintFile(ctx context.Context, finder *runner.Finder, path string) (warnings
 	if err != nil {
 		return nil, err
 	}
-	if len(c.Pins) == 0 && c.Replay == nil {
+	quotes := slices.ContainsFunc(c.Results, func(r claim.Result) bool { return r.Stated != nil })
+	if len(c.Pins) == 0 && c.Replay == nil && !quotes {
 		return c.Warnings, nil
 	}
 	store, err := openCache()
