@@ -98,12 +98,17 @@ func TestNothingToCompareIsUnproven(t *testing.T) {
 	}
 }
 
-func TestKeysAreContentWhereEveryValueVaries(t *testing.T) {
-	inline(t, `rejected: content: a.json changed
+func TestKeysAreContentWhereEveryValueVariesButProveNothing(t *testing.T) {
+	report := inline(t, `
 -- policy --
 "vary": [{"file": "a.json", "at": "$.*", "as": "timestamp", "count": 2}]
 -- a.json --
-{"start": "2026-01-02T03:04:05Z", "end": "2026-01-02T03:04:06Z"}`).expect()
+{"start": "2026-01-02T03:04:05Z", "end": "2026-01-02T03:04:06Z"}`).run()
+	got := outcomes(report)
+	if report.Verdict != engine.Unproven || !slices.Contains(got, "rejected: content: a.json changed") ||
+		!slices.Contains(got, "misbehaved: content: any change of a value") {
+		t.Errorf("got %s with %q", report.Verdict, got)
+	}
 }
 
 func TestARepackedZipKeepsABackslashInAName(t *testing.T) {
@@ -127,7 +132,9 @@ rejected: vary: a.json $[499] set to -1
 -- policy --
 "vary": [{"file": "a.json", "at": "$[*]", "as": "duration"}]
 -- a.json --
-[<<range 499>>1.5, <<end>>2]`)
+[<<range 499>>1.5, <<end>>2]
+-- b.txt --
+mean 2`)
 	report := f.expect()
 	negative := slices.DeleteFunc(outcomes(report), func(line string) bool { return !strings.HasSuffix(line, "set to -1") })
 	if len(negative) != maxValues || !slices.Equal(report.Controls.Sampled, []string{"vary[0]"}) {
