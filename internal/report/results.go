@@ -11,16 +11,16 @@ import (
 // longestValue is how much of a result's value a line shows. The JSON has all of it.
 const longestValue = 200
 
-// A resultView is a result's row, as every report shows it.
-type resultView struct {
+// A publishedView is a result's row, as every report shows it.
+type publishedView struct {
 	runner.ResultRow
 	// Controls says what each control made of the result, as in "control 1: 0.67".
 	Controls []string
 }
 
-func viewResults(r *runner.Result) (views []resultView) {
+func viewResults(r *runner.Result) (views []publishedView) {
 	for i, row := range r.Results {
-		view := resultView{ResultRow: row}
+		view := publishedView{ResultRow: row}
 		for n, control := range r.Controls {
 			if i >= len(control.Results) {
 				continue
@@ -46,7 +46,7 @@ func viewResults(r *runner.Result) (views []resultView) {
 }
 
 // Outcome says whether the result agrees, in a word or two.
-func (v resultView) Outcome() string {
+func (v publishedView) Outcome() string {
 	switch {
 	case v.Problem != "":
 		return "not produced"
@@ -57,7 +57,7 @@ func (v resultView) Outcome() string {
 }
 
 // line gives all of the row but its name.
-func (v resultView) line() string {
+func (v publishedView) line() string {
 	parts := []string{"published " + Clip(v.Expected, longestValue), v.Outcome()}
 	if v.Problem == "" {
 		parts[1] = fmt.Sprintf("observed %s (%s)", Clip(v.Shown(), longestValue), v.Outcome())
