@@ -65,7 +65,8 @@ func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
 	}
 	jobs := c.jobs(p)
 	found, more, err := normal.Explain(ctx, jobs[reference], jobs[candidate])
-	if more == 0 && err == nil {
+	// What one side lacks may be any number of values.
+	if more == 0 && err == nil && !slices.ContainsFunc(found, func(d normal.Difference) bool { return slices.Contains(d.Values[:], "") }) {
 		p.located = slices.Clone(found)
 	}
 	c.omit(more)

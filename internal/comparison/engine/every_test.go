@@ -123,7 +123,7 @@ func TestCounts(t *testing.T) {
 		{"from zero", "", j(`[0.0]`), j(`[0.5]`), "1 of 1 at $[0]: 0.0 0.5, abs 0.5, rel none"},
 		{"keys in another order", "", j(`{"a": 1, "b": [2, 3], "c": 4}`), j(`{"d": 1, "b": [2, 6], "a": 1}`), "3 of 5 at $.b[1]"},
 		{"masked values do not differ", `"vary": [{"file": "a.json", "at": "$[0]", "as": "duration"}]`, j(`[1, 2]`), j(`[9, 3]`), "1 of 2 at $[1]"},
-		{"a few in a large file", "", j(`{"k 1": ["\" 1.5 2", ` + strings.Repeat("1.25, ", 60_000) + `2], "b": true}`), j(`{"k 1": ["\" 1.5 3", ` + strings.Repeat("1.25,", 60_000) + `8]}`), "3 of 60004 at $['k 1'][60001]: 2 8"},
+		{"a few in a large file", "", j(`{"k 1": ["\" 1.5 2", ` + strings.Repeat("1.25, ", 60_000) + `2], "b": true}`), j(`{"k 1": ["\" 1.5 3", ` + strings.Repeat("1.25,", 60_000) + `8], "b": false}`), "3 of 60004 at $['k 1'][60001]: 2 8"},
 		{"text", "", log("title\n1.5 2.5\n"), log("title\n1.5 2.0\n"), "1 of 3 at line 2: 2.5 2.0"},
 		{"a lost line", "", log("1.5\n2.5\n3.5\n4.5\n"), log("1.5\n3.5\n4.5\n"), "1 of 4"},
 		{"a table", `"formats": {"a.csv": "csv"}`, csv("k,v\na,1.5\n"), csv("k,v\na,3\n"), "1 of 2 at line 2, column v"},

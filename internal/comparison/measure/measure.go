@@ -252,14 +252,6 @@ func (t *Tally) note(rule int, p *Pair, admitted bool, where func() Place) {
 	t.Differing++
 	if p.Distance > 0 && t.Largest.compareRank(p.Distance, p.Size) < 0 {
 		keep(&t.Largest)
-		plain, relative := rank(p.Distance, p.Size)
-		if !plain {
-			relative = min(relative, plainRel)
-		}
-		t.modest = 0
-		if p.Size > 0 {
-			t.modest = relative
-		}
 	}
 	if p.Distance > t.MaxAbs {
 		t.MaxAbs = p.Distance
@@ -268,6 +260,11 @@ func (t *Tally) note(rule int, p *Pair, admitted bool, where func() Place) {
 		t.MaxRel = min(relative, math.MaxFloat64)
 	}
 	if rule == NoRule {
+		plain, relative := rank(t.Largest.Distance, t.Largest.Size)
+		t.modest = min(relative, t.MaxRel)
+		if !plain {
+			t.modest = min(t.modest, plainRel)
+		}
 		return
 	}
 	r := &t.Rules[rule]

@@ -24,7 +24,7 @@ func CountFew(ctx context.Context, job Job, found []Difference) (*measure.Tally,
 		if err != nil {
 			return nil, err
 		}
-		if one == nil || one.Differing == 0 { // A value is absent, or was shortened.
+		if one == nil || one.Differing == 0 { // A value was shortened.
 			tally.Differing++
 			continue
 		}
