@@ -73,10 +73,13 @@ func (r *commandRuns) foreignPath(tail string) string {
 // adviseOnFiles says what to try about the results that did not reproduce.
 func adviseOnFiles(r *Review, seen observations) (next []string) {
 	of := func(class Class) bool { return r.Count(func(f *File) bool { return f.Class == class }) > 0 }
-	if seen.failure == "" && len(r.Results()) == 0 {
+	if seen.failure != "" {
+		return nil // That has its own advice, and comes first.
+	}
+	if len(r.Results()) == 0 {
 		next = append(next, "no committed file was written; name the published results with --outputs GLOB, or give another command after --")
 	}
-	if seen.failure == "" && of(Missing) {
+	if of(Missing) {
 		next = append(next, "see in the README whether another command makes the missing results")
 	}
 	if of(Unstable) {

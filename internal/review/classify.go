@@ -61,6 +61,9 @@ func (r *reviewer) classify(ctx context.Context, c *classifier) error {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 			c.classify(ctx, f)
+			if f.Class == Different && r.seen.failure != "" {
+				f.Detail = "the command failed, so it may be half made; " + f.Detail
+			}
 			return ctx.Err()
 		})
 	}
