@@ -18,6 +18,10 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errcheck:
+      exclude-functions: # Flush returns the first error of these
+        - (*bufio.Writer).Write
+        - (*bufio.Writer).WriteByte
     gocognit:
       min-complexity: 30
     nolintlint:

@@ -16,11 +16,11 @@ func init() {
 		check: "pd.testing.assert_frame_equal(pd.read_parquet('b/t.parquet'), pd.read_parquet('a/t.parquet'), rtol=1e-9)",
 	}
 	register("parquet", "20 million doubles a side under one tolerance, beside pandas", func(b *bench) error {
-		if exec.Command(*sciencePython, "-c", workload.imports).Run() != nil {
-			fmt.Println("  not run, since pyarrow writes its files; see -python")
-			return nil
+		if exec.Command(*sciencePython, "-c", workload.imports).Run() == nil {
+			return workload.run(b)
 		}
-		return workload.run(b)
+		fmt.Println("  not run, since pyarrow writes its files; see -python")
+		return nil
 	})
 }
 

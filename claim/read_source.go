@@ -36,11 +36,12 @@ func (r reader) source(root document.Value) {
 		r.Repository = gitURL(repository)
 	}
 	r.Commit = commit.Text()
-	if len(r.Commit) == sha256Digits && !r.flywheel() { // as in a repository made with --object-format=sha256
+	switch {
+	case len(r.Commit) == sha256Digits && !r.flywheel(): // as in a repository made with --object-format=sha256
 		r.Commit = digest(commit, sha256Digits)
-	} else if r.Commit != "HEAD" {
+	case r.Commit != "HEAD":
 		r.Commit = digest(commit, sha1Digits)
-	} else if r.Repository != "." || r.flywheel() {
+	case r.Repository != "." || r.flywheel():
 		commit.Problemf(`must be a full SHA of 40 hex digits; "HEAD" needs "repository": "." in %s`, SchemaV1)
 	}
 	r.Cwd = cmp.Or(root.Optional("cwd").OneOf("checkout", "repo"), "checkout")

@@ -40,7 +40,7 @@ func TestNotebookTextIsOneStringOrLines(t *testing.T) {
 		if test.rule != "" {
 			rules = `, "vary": [{"file": "n.ipynb", ` + test.rule + `}]`
 		}
-		p, err := policy.Parse("policy.json", []byte(`{"schema": "recheck.policy/v1"` + rules + `}`))
+		p, err := policy.Parse("policy.json", []byte(`{"schema": "recheck.policy/v1"`+rules+`}`))
 		if err != nil {
 			t.Fatal(err)
 		}

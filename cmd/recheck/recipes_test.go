@@ -21,7 +21,7 @@ func TestRecipes(t *testing.T) {
 		t.Fatal(err)
 	}
 	var (
-		needs    = regexp.MustCompile("(?m)^Needs ([^.]*)\\.")
+		needs    = regexp.MustCompile(`(?m)^Needs ([^.]*)\.`)
 		program  = regexp.MustCompile("`([^`]+)`")
 		file     = regexp.MustCompile("(?s)\n`([^`\n]+)`:\n\n```\\w+\n(.*?)```")
 		commands = regexp.MustCompile("(?s)```sh\n(.*?)```")

@@ -99,7 +99,7 @@ func (c *controlSearch) consider(ctx context.Context, next candidate) error {
 	declared, err := next.change.Mutation(next.file)
 	if err != nil {
 		c.unchangeable[next.file], c.runsLeft = err, c.runsLeft+1
-		return nil
+		return nil //nolint:nilerr // the search goes on in other files, and reports this if it finds nothing
 	}
 	c.tried[next.file]++
 	c.Status(fmt.Sprintf("looking for a control: %s, %s", next.file, next.change))

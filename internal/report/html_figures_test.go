@@ -65,7 +65,8 @@ func TestThePageShowsWhatDiffers(t *testing.T) {
 			}
 			page := pageOf(t, plotted(t, "reference", name), plotted(t, "moved", name))
 			if strings.Count(page, `src="data:image/`) < 3 || !strings.Contains(page, name+`</code><span class="faint">`+place+"<") {
-				t.Errorf("it lacks the pictures or their place:\n%.3000s", page[strings.Index(page, "<main>"):])
+				_, body, _ := strings.Cut(page, "<main>")
+				t.Errorf("it lacks the pictures or their place:\n%.3000s", body)
 			}
 		})
 	}

@@ -37,7 +37,7 @@ func findCommand(names []string) ([]string, error) {
 	}
 	ways := atTop
 	if len(ways) == 0 {
-		ways = append(below, documents(names)...)
+		ways = slices.Concat(below, documents(names))
 	}
 	const advice = "give the command after --, as the repository's README has it"
 	switch len(ways) {

@@ -77,7 +77,7 @@ func Run(ctx context.Context, claimRunner *runner.Runner, request Request) (*Rev
 	if err != nil {
 		return nil, err
 	}
-	defer scratch.Remove()
+	defer func() { _ = scratch.Remove() }() // the cache clears what is left
 	r := &reviewer{Request: request, runner: claimRunner, copies: copies(scratch.Dir), results: map[string]bool{}}
 	r.paper, err = openPaper(ctx, claimRunner, request.Source, scratch.Dir, request.Status)
 	if err != nil {
@@ -89,7 +89,7 @@ func Run(ctx context.Context, claimRunner *runner.Runner, request Request) (*Rev
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the dossier: %w", err)
 	}
-	defer snapshot.Remove(staged)
+	defer func() { _ = snapshot.Remove(staged) }() // after a success it is empty
 	r.staged = Dossier(staged)
 	if err := cmp.Or(r.review(ctx), ctx.Err()); err != nil {
 		return nil, err

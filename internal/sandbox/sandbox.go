@@ -85,11 +85,12 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 			return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
 		}
 	}
-	if plan.Tools.Root == "" {
+	switch {
+	case plan.Tools.Root == "":
 		s.view = systemView()
-	} else if plan.Mechanism.Kind == Namespaces {
+	case plan.Mechanism.Kind == Namespaces:
 		s.view = imageView()
-	} else {
+	default:
 		return nil, errors.New("only a sandbox of namespaces can have another root")
 	}
 	s.view.addTools(plan.Tools, plan.Hidden)

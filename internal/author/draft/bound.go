@@ -162,7 +162,8 @@ func (d *drafter) noteDeviations(ctx context.Context, p *policy.Policy, left dif
 		b, m := d.bound, left[file]
 		if m.Largest == nil && (m.Differing == 0 || b != bound{}) {
 			continue
-		} else if m.MaxRel > 0 && (m.MaxRel < widestRel || m.MaxRel < m.MaxAbs) {
+		}
+		if m.MaxRel > 0 && (m.MaxRel < widestRel || m.MaxRel < m.MaxAbs) {
 			b.rel = roundUp(m.MaxRel)
 		} else {
 			b.abs = roundUp(m.MaxAbs)

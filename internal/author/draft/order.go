@@ -166,10 +166,11 @@ func (a *aligner) isStable(text string) bool {
 // proposeOrder frees the order of an array or table, or of some kinds of line. It reports whether it could.
 func (a *aligner) proposeOrder(arrays []*node, partners [][]int, at selector.Path, seen bool) bool {
 	rule := policy.Unordered{Place: policy.Place{File: []string{a.member.name}}}
-	if a.member.view == asJSON {
+	switch a.member.view {
+	case asJSON:
 		rule.Place = a.member.place(at)
 		rule.By = writers(arrays[0], partners)
-	} else if a.member.view == asLines {
+	case asLines:
 		var ok bool
 		rule.Match, ok = movedLines(arrays, partners)
 		if !ok {

@@ -127,7 +127,7 @@ func deviationOf(pair *measure.Pair) *Deviation {
 		return nil
 	}
 	d := &Deviation{
-		At: pair.Place.String(), Line: pair.Line, Abs: rounded(pair.Distance),
+		At: pair.String(), Line: pair.Line, Abs: rounded(pair.Distance),
 		Reference: normal.Shorten(pair.Written(reference), 0), Candidate: normal.Shorten(pair.Written(candidate), 0),
 	}
 	if pair.Size > 0 {

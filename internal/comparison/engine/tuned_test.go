@@ -87,7 +87,7 @@ func (d *dice) lines(rows int) (rules string, sides [2]files) {
 				after = "\n"
 			}
 			texts[reference].WriteString(a + after)
-			if d.troubles() && d.troubles() {
+			if d.troublesRarely() {
 				after = oneOf(d, " "+after, "\r\n", "", after+after)
 			}
 			texts[candidate].WriteString(b + after)
@@ -121,7 +121,7 @@ func (d *dice) arrays(t *testing.T, n int) (rules string, sides [2]files) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d.troubles() && d.troubles() {
+		if d.troublesRarely() {
 			file = file[:len(file)-1]
 		}
 		sides[side] = files{name: string(file)}
@@ -152,7 +152,7 @@ func (d *dice) columns() (rules string, sides [2]files) {
 			isNull := nulls && d.IntN(3) == 0
 			for side, number := range [2]float64{a, b} {
 				c := &pair[side]
-				c.Nulls = append(c.Nulls, isNull != (d.troubles() && d.troubles()))
+				c.Nulls = append(c.Nulls, isNull != (d.troublesRarely()))
 				if integers {
 					c.Ints = append(c.Ints, 1<<60+int64(side*oneOf(d, 0, 0, 0, 0, 0, 1)))
 				} else {
@@ -302,4 +302,10 @@ func TestColumnInAViewOfValues(t *testing.T) {
 			}
 		}
 	}
+}
+
+// troublesRarely takes two throws of troubles.
+func (d *dice) troublesRarely() bool {
+	first, second := d.troubles(), d.troubles()
+	return first && second
 }

@@ -32,10 +32,11 @@ func CountFew(ctx context.Context, job Job, found []Difference) (*measure.Tally,
 		tally.Join(one)
 	}
 	opened, err := Open(ctx, job)
-	defer opened.Close()
 	if err != nil {
+		opened.Close()
 		return nil, err
 	}
+	defer opened.Close()
 	values, err := countScalars(opened)
 	tally.Values = max(values, tally.Differing)
 	return tally, err

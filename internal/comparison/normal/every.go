@@ -71,7 +71,8 @@ func (a *applier) maskNumbers(v Value) {
 		a.result.Tallies[a.every].Selected += found
 		a.result.Tallies[a.every].Masked += found
 	}
-	a.masks, a.merged = append(merged, others...), a.masks
+	merged = append(merged, others...)
+	a.masks, a.merged = merged, a.masks
 }
 
 func (a *applier) onlyEvery() bool { return len(a.Rules) == 1 && a.every != none }

@@ -108,10 +108,11 @@ func layoutOf(ctx context.Context, jobs [2]normal.Job) (*layout, error) {
 
 func readHeader(ctx context.Context, job normal.Job, columns []string, headerless bool) (*table.Reader, error) {
 	opened, err := normal.Open(ctx, job)
-	defer opened.Close()
 	if err != nil {
+		opened.Close()
 		return nil, err
 	}
+	defer opened.Close()
 	reader := table.NewReader(opened, columns, job.Line)
 	if headerless {
 		reader = table.NewHeaderless(opened, job.Line)

@@ -35,7 +35,7 @@ func pack(t *testing.T, method uint16, parts ...string) []byte {
 
 func TestDocx(t *testing.T) {
 	const main = "word/document.xml"
-	with := func(old, new string) []byte { return pack(t, zip.Store, main, strings.Replace(body, old, new, 1)) }
+	with := func(from, to string) []byte { return pack(t, zip.Store, main, strings.Replace(body, from, to, 1)) }
 	file := with("", "")
 	start := bytes.Index(file, []byte(body))
 	formattest.Run(t, formattest.Suite{

@@ -11,7 +11,7 @@ import (
 func TestEPS(t *testing.T) {
 	const date = "%%CreationDate: Monday\n"
 	const file = "%!PS-Adobe-3.0 EPSF-3.0\n" + date + "%%BoundingBox: 0 0 9 9\n%%EndComments\n1.5 2 moveto\n(\xe9\n%%Title: a\n) show"
-	with := func(old, new string) string { return strings.Replace(file, old, new, 1) }
+	with := func(from, to string) string { return strings.Replace(file, from, to, 1) }
 	withPreview := func(preview string) string {
 		header := []byte("\xc5\xd0\xd3\xc6")
 		for _, n := range []int{30, len(file), 0, 0, 30 + len(file), len(preview)} {

@@ -208,10 +208,10 @@ func readMedium(ctx context.Context, source format.Source, mediaType string, tex
 	if errors.Is(err, format.ErrTooLarge) {
 		return nil, err
 	}
-	if view == nil || err != nil {
-		return strictjson.AppendQuoted(nil, text), nil
+	if view != nil && err == nil {
+		return view, nil
 	}
-	return view, nil
+	return strictjson.AppendQuoted(nil, text), ctx.Err()
 }
 
 // where reads as in "cell 7, output 1". Cells of every kind count, from 1.

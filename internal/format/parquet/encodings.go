@@ -63,7 +63,7 @@ func (d *decoder) decode(leaf *field, encoding spec.Encoding, data []byte, count
 		for i := range v.varying {
 			v.varying[i] = body.Take(body.Int(4))
 		}
-	case encoding == spec.PlainDictionary || encoding == spec.RLEDictionary:
+	case encoding == spec.PlainDictionary || encoding == spec.RLEDictionary: //nolint:staticcheck // files of format 1.0 have it
 		return v, d.lookUp(&v, body, dictionary)
 	case encoding == spec.RLE && leaf.physical == spec.Boolean:
 		err = readHybrid(v.fixed, body.Take(body.Int(4)), 1, 1)

@@ -151,7 +151,7 @@ func (c *chunk) unpack(codec spec.CompressionCodec, stored []byte, size int) ([]
 }
 
 func (c *chunk) readDictionary(header spec.DictionaryPageHeader, size int) error {
-	if header.Encoding != spec.Plain && header.Encoding != spec.PlainDictionary {
+	if header.Encoding != spec.Plain && header.Encoding != spec.PlainDictionary { //nolint:staticcheck // files of format 1.0 have it
 		return typed.Unsupported("a Parquet dictionary in the encoding %d", header.Encoding)
 	}
 	data, err := c.unpack(c.meta.Codec, c.room.stored, size)

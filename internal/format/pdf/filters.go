@@ -61,7 +61,7 @@ func (f *file) decode(s *stream) (data []byte, rest dictionary) {
 
 func (f *file) unfilter(filter name, parameters dictionary, data []byte) (decoded []byte, err error) {
 	if f.err != nil || len(data) == 0 {
-		return nil, nil
+		return nil, f.err
 	}
 	var r io.Reader
 	switch filter {

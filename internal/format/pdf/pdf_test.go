@@ -21,7 +21,7 @@ func stream(entries, data string) string {
 func deflated(entries, data string) string {
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	w.Write([]byte(data))
+	_, _ = w.Write([]byte(data)) // a buffer takes it all
 	w.Close()
 	return stream(entries+"/Filter/FlateDecode", packed.String())
 }
@@ -97,7 +97,8 @@ func updated(file []byte, o string) []byte {
 func TestPDF(t *testing.T) {
 	file := write("", objects)
 	// An offset or a length may also take in the line end beside it.
-	leftOut := formattest.Spans(string(file), "1.4", "D:2026", "R 4)", "Length 24", string(file[bytes.Index(file, []byte("xref")):]))
+	_, table, _ := strings.Cut(string(file), "xref")
+	leftOut := formattest.Spans(string(file), "1.4", "D:2026", "R 4)", "Length 24", "xref"+table)
 	formattest.Run(t, formattest.Suite{
 		Format: "pdf", File: file, LeftOut: func(offset int) bool { return file[offset] == '\n' || leftOut(offset) },
 		Equal: map[string][]byte{

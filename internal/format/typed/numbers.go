@@ -249,7 +249,7 @@ func Chunks(r io.Reader, count int64, size int, what string, use func(data []byt
 // ReadFull fills p. If the reader ends early, the file is damaged, and what names the part that was cut.
 func ReadFull(r io.Reader, p []byte, what string) error {
 	_, err := io.ReadFull(r, p)
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is another failure
+	if err == io.EOF || err == io.ErrUnexpectedEOF { // a wrapped one is another failure
 		return format.Syntaxf("the file ends inside %s", what)
 	}
 	return err

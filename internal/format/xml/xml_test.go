@@ -13,7 +13,7 @@ import (
 
 func TestXML(t *testing.T) {
 	const file = `<run xmlns:u="urn:units" id="7" u:kind="u:fit"><t>é 1.5</t><t>2</t><note>a<b/>c</note><!--seed 1--></run>`
-	with := func(old, new string) string { return strings.ReplaceAll(file, old, new) }
+	with := func(from, to string) string { return strings.ReplaceAll(file, from, to) }
 	formattest.Run(t, formattest.Suite{
 		Format: "xml", File: []byte(file),
 		Equal: formattest.Texts(map[string]string{

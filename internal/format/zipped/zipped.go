@@ -135,7 +135,7 @@ func (r *partReader) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := r.content.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped one is damage
 		err = damaged(r.name, err)
 	}
 	return n, err

@@ -50,7 +50,7 @@ func TestEveryStateOfTheManual(t *testing.T) {
 			}
 			_ = j.files.write(logFile, []byte("started"))
 			_, err := j.collect(t.Context(), must(j.follow(t.Context(), q, func(string) {})), quickPace)
-			if (err == nil) != (want == waitedFor) || err != nil && !(strings.Contains(err.Error(), want) && strings.Contains(err.Error(), state)) {
+			if (err == nil) != (want == waitedFor) || err != nil && (!strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), state)) {
 				t.Errorf("%s gives %v, want %q", state, err, want)
 			}
 			if j.files.has("cancelled") != (want == givenUp) {

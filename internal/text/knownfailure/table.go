@@ -33,8 +33,8 @@ const (
 type form int
 
 const (
-	// phrase may also be part of a warning.
-	phrase form = iota
+	// A row with no form is a phrase, which may also be part of a warning.
+	_ form = iota
 	// fatal is how a language or a shell itself reports the error that ends a program.
 	fatal
 	// closing is a phrase that programs often survive. It counts only as the last thing that its program said.
