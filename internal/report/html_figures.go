@@ -35,9 +35,9 @@ func newGallery() *gallery { return &gallery{pagePictureBytes, time.Now().Add(pa
 func (g *gallery) figures(r *compare.Report) (shown shortList[figureView]) {
 	ctx, cancel := context.WithDeadline(context.Background(), g.deadline)
 	defer cancel()
-	figures, more := engine.Figures(r)
-	shown.More = more
-	for _, figure := range figures {
+	figures := engine.FiguresOf(r)
+	shown.More = figures.More
+	for _, figure := range figures.First {
 		views, err := sidebyside.Draw(ctx, figure)
 		v := figureView{File: figure.File}
 		for _, view := range views {

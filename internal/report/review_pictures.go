@@ -21,8 +21,8 @@ type pictureRow struct {
 // picturesOf draws the pictures of a result that differ, while the page has room for them. Otherwise it says why not.
 func picturesOf(ctx context.Context, f *review.File, dossier review.Dossier, room *int) (rows []pictureRow, whyNot string) {
 	const largestFile = 64 << 20
-	figure := engine.Figure{Format: all.Named(f.Format)}
-	if f.Class.Reproduced() || figure.Format == nil || !figure.Format.Pictures {
+	figure, readAs := engine.Figure{Format: f.Format}, all.Named(f.Format)
+	if f.Class.Reproduced() || readAs == nil || !readAs.Pictures {
 		return nil, ""
 	}
 	const seeFiles = "Both files are in the dossier, under published and outputs."

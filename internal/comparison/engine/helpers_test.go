@@ -123,7 +123,7 @@ func runVectors(t *testing.T, vectors []vector) {
 			}
 			again, _ := compareFiles(v.rules, v.a, v.b)
 			text, _ := json.Marshal(again)
-			var read Report
+			read := Report{figures: again.figures}
 			if err := json.Unmarshal(text, &read); err != nil || !reflect.DeepEqual(&read, report) {
 				t.Errorf("a second report, read back from JSON, differs: %v\n%+v\n%+v", err, read, *report)
 			}

@@ -35,6 +35,10 @@ func (c *comparison) explainOtherwise(ctx context.Context, p *pair, found []norm
 			continue
 		case report.Verdict == Match:
 			found[0].Message = fmt.Sprintf("the bytes differ, but as `%s` the %s are equal (as `%s`, %s)", f.Name, contentsOf(f), p.plan.Format.Name, found[0].Message)
+		case f.Where != nil && p.plan.Format.Shape == format.Values:
+			// Its own findings have the places that a rule would name, so they stay.
+			p.explainedAs, p.pixels = f, as.pixels
+			found[0].Message = fmt.Sprintf("%s (as `%s`, %s)", found[0].Message, f.Name, report.Findings[0].Message)
 		case f.Where != nil || f.Shape == format.Values && bytes.IndexByte(head, 0) >= 0:
 			p.explainedAs, p.pixels, p.tally = f, as.pixels, as.tally
 			found = found[:0]

@@ -161,16 +161,22 @@ func (n *pixelCount) varied() bool { return n.furthest != nil && n.furthest.Larg
 
 // A Figure is the two sides of a differing member that has pictures, for a report to show.
 type Figure struct {
-	File   string
-	Format *format.Format
+	// Format is the name of the format that finds its pictures.
+	File, Format string
 	// Level is how far a channel may differ.
 	Level                int
 	Reference, Candidate []byte
 }
 
-// Figures returns the first differing members that have pictures, and how many more there are.
+// Figures are the first differing members that have pictures, and how many more there are.
+type Figures struct {
+	First []Figure
+	More  int
+}
+
+// FiguresOf returns a report's figures, which are no part of its JSON.
 // A report keeps them because the sides' files may be gone when it is written.
-func Figures(r *Report) (figures []Figure, more int) { return r.figures, r.moreFigures }
+func FiguresOf(r *Report) *Figures { return &r.figures }
 
 // What a report keeps of figures: their number, and their bytes.
 const maxFigures, maxFigureBytes = 24, 64 << 20
@@ -184,16 +190,16 @@ func (c *comparison) addFigures(r *Report) {
 		}
 		var sides [2][]byte
 		for side, file := range p.files {
-			if len(r.figures) < maxFigures && file.size <= room/2 {
+			if len(r.figures.First) < maxFigures && file.size <= room/2 {
 				sides[side] = c.readUpTo(file, room/2)
 			}
 		}
 		if sides[reference] == nil || sides[candidate] == nil {
-			r.moreFigures++
+			r.figures.More++
 			continue
 		}
 		room -= int64(len(sides[reference]) + len(sides[candidate]))
-		r.figures = append(r.figures, Figure{p.name, f, levelOf(p.plan.Pixels), sides[reference], sides[candidate]})
+		r.figures.First = append(r.figures.First, Figure{p.name, f.Name, levelOf(p.plan.Pixels), sides[reference], sides[candidate]})
 	}
 }
 

@@ -48,8 +48,7 @@ type Report struct {
 	// Controls is nil unless the derived controls were run.
 	Controls *Controls `json:"controls,omitempty"`
 
-	figures     []Figure
-	moreFigures int
+	figures Figures
 }
 
 // A Kind names the check that raised a Finding.

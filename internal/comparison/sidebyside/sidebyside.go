@@ -11,6 +11,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/all"
 )
 
 const (
@@ -58,7 +59,7 @@ func (v View) Size() int {
 func Draw(ctx context.Context, figure engine.Figure) (views []View, err error) {
 	var sides [2][]format.Picture
 	for i, file := range [][]byte{figure.Reference, figure.Candidate} {
-		sides[i], err = figure.Format.PicturesOf(ctx, format.Source{
+		sides[i], err = all.Named(figure.Format).PicturesOf(ctx, format.Source{
 			Reader: bytes.NewReader(file), MaxDepth: engine.DefaultDepth, MaxBytes: engine.DefaultBytes,
 		})
 		if err != nil {

@@ -12,14 +12,13 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/comparison/sidebyside"
-	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/formattest"
 )
 
 func drawImages(t *testing.T, a, b image.Image, level int) []sidebyside.View {
 	t.Helper()
 	views, err := sidebyside.Draw(t.Context(), engine.Figure{
-		Format: all.Named("image"), Level: level, Reference: formattest.PNG(a, png.BestSpeed), Candidate: formattest.PNG(b, png.BestSpeed),
+		Format: "image", Level: level, Reference: formattest.PNG(a, png.BestSpeed), Candidate: formattest.PNG(b, png.BestSpeed),
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -147,6 +148,7 @@ func fill(t *testing.T, v reflect.Value, path string) {
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(time.Unix(1, 2).UTC()))
+	case path == ".Delivery.Result.Replay.figures": // they travel as .Delivery.Figures
 	case !v.CanSet():
 		t.Errorf("%s is not exported", path)
 	case kind == reflect.String && v.Type().PkgPath() == "":
@@ -167,6 +169,8 @@ func fill(t *testing.T, v reflect.Value, path string) {
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(t, v.Index(0), path)
+	case v.Type() == reflect.TypeFor[map[string]string]():
+		v.Set(reflect.ValueOf(map[string]string{"key": "value"}))
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
 			fill(t, v.Field(i), path+"."+v.Type().Field(i).Name)
@@ -183,6 +187,19 @@ func survives[T any](t *testing.T, value T) {
 	}
 	if back, err := load[T](f, "value"); err != nil || !reflect.DeepEqual(back, value) {
 		t.Errorf("%+v came back as %+v, %v", value, back, err)
+	}
+}
+
+func TestFiguresReachTheReport(t *testing.T) {
+	j, key, d := startedJob(t)
+	sent := engine.Figures{First: []engine.Figure{{File: "a.png", Format: "image", Reference: []byte{1}, Candidate: []byte{2}}}, More: 3}
+	d.Result.Replay = &compare.Report{}
+	*engine.FiguresOf(d.Result.Replay) = sent
+	if err := j.files.deliver(key, d); err != nil {
+		t.Fatal(err)
+	}
+	if got := engine.FiguresOf(must(j.files.receive(&j.order, "7")).Replay); !reflect.DeepEqual(*got, sent) {
+		t.Errorf("got %+v", got)
 	}
 }
 

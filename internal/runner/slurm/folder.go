@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/files/atomicfile"
 	"github.com/recheck/recheck/internal/runner"
 )
@@ -46,6 +47,8 @@ type order struct {
 type delivery struct {
 	JobID  string
 	Result *runner.Result
+	// Figures are those of the result's replay, whose JSON leaves them out.
+	Figures engine.Figures
 }
 
 // exact makes JSON give back the very value that it took: a command's output and
@@ -124,6 +127,9 @@ func (f folder) takeKey() (ed25519.PrivateKey, error) {
 }
 
 func (f folder) deliver(key ed25519.PrivateKey, d delivery) error {
+	if d.Result != nil && d.Result.Replay != nil {
+		d.Figures = *engine.FiguresOf(d.Result.Replay)
+	}
 	body, err := json.Marshal(d, exact)
 	if err != nil {
 		return err
@@ -151,6 +157,9 @@ func (f folder) receive(o *order, id string) (*runner.Result, error) {
 		return nil, fmt.Errorf("its result file is that of job %s", d.JobID)
 	case d.Result == nil || d.Result.ManifestSHA256 != o.Claim.SHA256() || d.Result.Commit != o.Claim.Commit:
 		return nil, errors.New("its result file is about another manifest or commit")
+	}
+	if d.Result.Replay != nil {
+		*engine.FiguresOf(d.Result.Replay) = d.Figures
 	}
 	return d.Result, nil
 }

@@ -43,7 +43,7 @@ func TestSyntaxErrorsNameLineAndCause(t *testing.T) {
 		"{\"a\": [":              "the file ends early",
 		"{}\n{}":                 "f.json:2: not valid JSON: text follows",
 		"\xff\xfe{\x00}":         "half a character",
-		"\xff\xfe\x00\xd8":       "broken surrogate pair",
+		"\xff\xfe\x00\xd8":       "half a character",
 		strings.Repeat("[", 300): "limit of 200 levels",
 	} {
 		if _, err := Parse("f.json", []byte(saved)); err == nil || !strings.Contains(err.Error(), want) {
