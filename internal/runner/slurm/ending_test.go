@@ -15,6 +15,7 @@ import (
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/store/cache"
 )
 
@@ -149,6 +150,7 @@ func fill(t *testing.T, v reflect.Value, path string) {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(time.Unix(1, 2).UTC()))
 	case path == ".Delivery.Result.Replay.figures": // they travel as .Delivery.Figures
+	case v.Type() == reflect.TypeFor[*trace.Files](): // no report holds it
 	case !v.CanSet():
 		t.Errorf("%s is not exported", path)
 	case kind == reflect.String && v.Type().PkgPath() == "":
