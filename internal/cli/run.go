@@ -48,6 +48,7 @@ nothing to run exits 0.`,
 			if !cmd.Flags().Changed("jobs") {
 				options.jobs = options.backend.defaultJobs()
 			}
+			putOffCollection()
 			return runRun(cmd.Context(), console, options, args)
 		},
 	}

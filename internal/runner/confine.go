@@ -70,7 +70,7 @@ func (r *Runner) writesOutside(ctx context.Context) bool {
 }
 
 // confine keeps the commands to the run's own folders. The sandbox is nil where there is none; it may come with an error.
-func (r *Runner) confine(ctx context.Context, c *Claim, w *workspace, tools sandbox.Tools, status func(string)) (box *sandbox.Sandbox, err error) {
+func (r *Runner) confine(ctx context.Context, c *Claim, w *workspace, tools sandbox.Tools, reserve *sandbox.Reserve, status func(string)) (box *sandbox.Sandbox, err error) {
 	if mechanism := r.Mechanism(ctx); mechanism.Confines() {
 		status("preparing the sandbox")
 		state := filepath.Join(w.scratch.Dir, "user")
@@ -79,6 +79,7 @@ func (r *Runner) confine(ctx context.Context, c *Claim, w *workspace, tools sand
 			Grants:    r.Sandbox.Grants,
 			Env:       os.Environ(),
 			Tools:     tools,
+			Reserve:   reserve,
 			Read:      gitFolders(c, w),
 			Write:     slices.Concat(w.own, w.alsoRestored),
 			Hidden:    []string{r.Cache.Root()},

@@ -27,6 +27,7 @@ type claimRun struct {
 	result *Result
 
 	provider  env.Provider
+	reserve   *sandbox.Reserve
 	workspace *workspace
 	pins      *pin.Checker
 	reference *reference
@@ -78,6 +79,7 @@ func (r *claimRun) hasFailed() bool {
 
 // begin checks the needs and checks the commit out. Meanwhile it finds which sandbox works here, which takes about as long.
 func (r *claimRun) begin(ctx context.Context) error {
+	r.reserve = sandbox.NewReserve(r.runner.Sandbox.Mode, len(r.claim.Setup)+1+len(r.claim.Controls))
 	tried := make(chan *Confinement, 1)
 	go func() { tried <- r.runner.confinement(ctx) }()
 	confinement := sync.OnceValue(func() *Confinement { return <-tried })
@@ -144,7 +146,7 @@ func (r *claimRun) provideEnvironment(ctx context.Context) error {
 	}
 	w.alsoRestored = append(w.alsoRestored, environment.Writable...)
 	r.executor = &executor{claim: r.claim, workspace: w, environment: environment, limits: r.runner.Limits, keepOutput: r.runner.Keep != ""}
-	r.executor.sandbox, err = r.runner.confine(ctx, r.claim, w, environment.Tools, r.status)
+	r.executor.sandbox, err = r.runner.confine(ctx, r.claim, w, environment.Tools, r.reserve, r.status)
 	r.seen.Machine.Sandbox = mechanism.Kind
 	r.seen.Machine.ReplacesEditable = environment.ReplacesEditable
 	r.seen.Machine.LacksGPU = !r.runner.IgnoreNeeds && lacksGPU(r.claim)
@@ -259,6 +261,7 @@ func (r *claimRun) conclude(ctx context.Context) *Result {
 
 func (r *claimRun) close() {
 	r.status("cleaning up")
+	r.reserve.Close()
 	if r.executor != nil && r.executor.sandbox != nil {
 		r.executor.sandbox.Close()
 	}

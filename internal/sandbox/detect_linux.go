@@ -84,7 +84,7 @@ func landlockWith(f features) Mechanism {
 // try builds the confinement around no command.
 func try(ctx context.Context, m Mechanism) error {
 	c := stepPlan{Kind: m.Kind, Features: m.features, Rules: []rule{{Access: readable, Path: "/etc"}, {Access: readable, Path: "/sys"}}}
-	_, err := c.run(ctx, process.Command{}, nil)
+	_, err := c.run(ctx, process.Command{}, nil, nil)
 	if err != nil {
 		text := err.Error()
 		for _, prefix := range []string{"cannot start the supervisor: ", buildFailure} {

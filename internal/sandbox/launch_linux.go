@@ -56,12 +56,12 @@ func (s *Sandbox) launch(ctx context.Context, c process.Command, rules proxy.Rul
 	}
 	c.Env = slices.Concat(c.Env, proxyVariables(inside.ProxyPort))
 
-	outcome, err := inside.run(ctx, c, &watcher{rules: rules, server: server, proxyPort: inside.ProxyPort})
+	outcome, err := inside.run(ctx, c, &watcher{rules: rules, server: server, proxyPort: inside.ProxyPort}, s.plan.Reserve)
 	return outcome, errors.Join(err, keepLayers())
 }
 
 // run starts a supervisor that builds the stepPlan around c. The watcher may be nil if c is empty.
-func (inside stepPlan) run(ctx context.Context, c process.Command, w *watcher) (process.Outcome, error) {
+func (inside stepPlan) run(ctx context.Context, c process.Command, w *watcher, reserve *Reserve) (process.Outcome, error) {
 	var config bytes.Buffer
 	if err := gob.NewEncoder(&config).Encode(inside); err != nil {
 		return process.Outcome{}, err
@@ -79,9 +79,10 @@ func (inside stepPlan) run(ctx context.Context, c process.Command, w *watcher) (
 		}
 		defer finish()
 	}
-	supervisor := process.Supervisor{Name: supervisorName, Config: config.Bytes(), Files: []*os.File{theirs}}
+	supervisor := supervisorFor(inside.Kind, theirs)
+	supervisor.Config = config.Bytes()
 	if inside.Kind == Namespaces {
-		supervisor.Attr = namespaceAttr()
+		supervisor.Standby = reserve.take()
 	}
 	return supervisor.Run(ctx, c)
 }

@@ -60,6 +60,9 @@ type Plan struct {
 	// Scratch is a folder for what is never restored.
 	Scratch string
 
+	// Reserve, if not nil, has the steps' supervisors ready. Its owner closes it.
+	Reserve *Reserve
+
 	// Go says that the claim runs Go, and may start from the user's caches of modules and builds.
 	Go bool
 }

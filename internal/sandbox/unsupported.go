@@ -20,3 +20,12 @@ func (*Sandbox) launch(context.Context, process.Command, proxy.Rules, *proxy.Ser
 }
 
 func ownedByUser(string) bool { return false }
+
+// A Reserve has nothing to start where there is no sandbox.
+type Reserve struct{}
+
+// NewReserve returns nil.
+func NewReserve(Mode, int) *Reserve { return nil }
+
+// Close does nothing.
+func (*Reserve) Close() {}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -28,6 +27,8 @@ type Supervisor struct {
 	Config []byte
 	// Files are open in the supervisor from FirstFile on. The command does not inherit them.
 	Files []*os.File
+	// Standby, if not nil, came from Start of a Supervisor like this one. Run uses it up.
+	Standby *Standby
 }
 
 const (
@@ -61,12 +62,21 @@ type answer struct {
 
 // Run is like the package's Run, under this supervisor. With no Args it only tries the preparation.
 func (s Supervisor) Run(ctx context.Context, c Command) (Outcome, error) {
+	launched := false
+	defer func() {
+		if s.Standby != nil && !launched {
+			s.Standby.Dismiss()
+		}
+	}()
 	if len(c.Args) > 0 {
 		if err := c.validate(); err != nil {
 			return Outcome{}, err
 		}
 	}
-	return run(ctx, c, s.launch)
+	return run(ctx, c, func(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, error) {
+		launched = true
+		return s.launch(ctx, c, stdout, stderr)
+	})
 }
 
 func launch(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, error) {
@@ -74,31 +84,28 @@ func launch(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, e
 }
 
 func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.File) (Outcome, error) {
-	control, theirs, err := SocketPair(syscall.SOCK_STREAM)
-	if err != nil {
-		return Outcome{}, err
+	standby := s.Standby
+	if standby == nil {
+		var err error
+		standby, err = s.Start()
+		if err != nil {
+			return Outcome{}, err
+		}
 	}
-	defer control.Close()
-	// If the Go runtime gives up, as at a limit on processes, its stack trace must not pass for the command's output.
-	crash, theirCrash, err := os.Pipe()
-	if err != nil {
-		theirs.Close()
-		return Outcome{}, err
-	}
-	defer crash.Close()
-	supervisor, err := s.start(slices.Concat([]*os.File{stdout, theirCrash, theirs}, s.Files, []*os.File{stderr}))
-	theirs.Close()
-	theirCrash.Close()
-	if err != nil {
-		return Outcome{}, fmt.Errorf("cannot start the supervisor: %w", err)
-	}
+	defer standby.close()
+	supervisor, control := standby.process, standby.control
 
 	finished := make(chan struct{})
 	defer close(finished)
 	defer context.AfterFunc(ctx, func() { stop(supervisor, control, finished) })()
 
-	// If this fails the supervisor is gone, which the reading below finds out.
-	_ = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config, Stderr: FirstFile + len(s.Files)})
+	err := standby.sendFiles(slices.Concat([]*os.File{stdout}, s.Files, []*os.File{stderr}))
+	if err == nil {
+		err = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config, Stderr: FirstFile + len(s.Files)})
+	}
+	if err != nil {
+		standby.control.Close() // If the supervisor is not gone yet, this ends it.
+	}
 	var last answer
 	for answers := gob.NewDecoder(control); !last.Final && err == nil; {
 		err = answers.Decode(&last)
@@ -115,7 +122,7 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 	if ctx.Err() != nil {
 		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: true}, nil // run tells a timeout from a cancellation
 	}
-	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%s)", cmp.Or(crashCause(crash), state.String()))
+	return Outcome{}, fmt.Errorf("the command's supervisor ended early (%s)", cmp.Or(crashCause(standby.crash), state.String()))
 }
 
 // crashCause puts in a few words what the Go runtime wrote as a supervisor died, if anything.
@@ -127,30 +134,6 @@ func crashCause(crash *os.File) string {
 		return "it reached the limit on processes; see ulimit -u, or run fewer jobs at once"
 	}
 	return first
-}
-
-// start gives the supervisor its files, from descriptor 1 on.
-func (s Supervisor) start(files []*os.File) (*os.Process, error) {
-	self, err := ownExecutable()
-	if err != nil {
-		return nil, err
-	}
-	stdin, err := os.Open(os.DevNull)
-	if err != nil {
-		return nil, err
-	}
-	defer stdin.Close()
-	// In a session of its own it has no terminal, and survives a signal to the caller's group.
-	s.Attr.Setsid = true
-	supervisor, err := os.StartProcess(self, []string{s.Name}, &os.ProcAttr{
-		Env:   []string{"GOMAXPROCS=2"},
-		Files: append([]*os.File{stdin}, files...),
-		Sys:   &s.Attr,
-	})
-	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return supervisor, err
 }
 
 func stop(supervisor *os.Process, control *os.File, finished <-chan struct{}) {

@@ -12,3 +12,9 @@ func CheckRoom() error {
 	}
 	return nil
 }
+
+// HasRoomToSpare reports whether a Standby would take nothing that a command may need.
+func HasRoomToSpare() bool {
+	const plenty = 1000
+	return room() >= plenty
+}

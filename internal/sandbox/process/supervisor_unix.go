@@ -39,7 +39,7 @@ func Serve(name string, prepare Prepare) {
 	}
 	control := os.NewFile(controlFile, "control")
 	var j job
-	if gob.NewDecoder(control).Decode(&j) != nil {
+	if receiveFiles() != nil || gob.NewDecoder(control).Decode(&j) != nil {
 		syscall.Exit(1)
 	}
 	answers := gob.NewEncoder(control)

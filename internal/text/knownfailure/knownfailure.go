@@ -125,12 +125,12 @@ func startsAsWarning(line string) bool { return warningStart().MatchString(line)
 func match(line string, counts func(r row, line string) bool) *Failure {
 	const longestLine = 2000
 	// A stack trace indents the code that it quotes, which may hold any words.
-	if strings.HasPrefix(line, "    ") {
+	if line == "" || strings.HasPrefix(line, "    ") {
 		return nil
 	}
 	line = strings.ToValidUTF8(line[:min(len(line), longestLine)], "")
 	for i, pattern := range patterns() {
-		groups := pattern.FindStringSubmatch(line)
+		groups := pattern().FindStringSubmatch(line)
 		if r := table[i]; groups != nil && counts(r, line) {
 			return &Failure{Kind: r.kind, Tool: r.tool, Name: strings.Join(groups[1:], ""), Line: strings.TrimSpace(line), Fatal: r.form == fatal}
 		}
@@ -142,7 +142,7 @@ func match(line string, counts func(r row, line string) bool) *Failure {
 func Mentioned(kind Kind, out Output) (texts []string) {
 	for i, r := range table {
 		if r.kind == kind {
-			texts = append(texts, patterns()[i].FindAllString(out.Stdout+"\n"+out.Stderr, -1)...)
+			texts = append(texts, patterns()[i]().FindAllString(out.Stdout+"\n"+out.Stderr, -1)...)
 		}
 	}
 	return texts

@@ -65,7 +65,7 @@ func TestEveryRowHasARealMessage(t *testing.T) {
 	messages := realMessages(t)
 	for i, r := range table {
 		if !slices.ContainsFunc(messages, func(m message) bool {
-			return strings.Fields(m.want)[0] == string(r.kind) && slices.ContainsFunc(LastLines(m.out.Stdout+m.out.Stderr), patterns()[i].MatchString)
+			return strings.Fields(m.want)[0] == string(r.kind) && slices.ContainsFunc(LastLines(m.out.Stdout+m.out.Stderr), patterns()[i]().MatchString)
 		}) {
 			t.Errorf("no message in testdata has the row %s", r.line)
 		}

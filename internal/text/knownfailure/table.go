@@ -3,6 +3,8 @@ package knownfailure
 import (
 	"regexp"
 	"sync"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // A Kind says what a program lacked.
@@ -127,11 +129,11 @@ var table = []row{
 	{kind: Leftovers, line: `(?i)file exists|already exists|already in use|directory not empty`},
 }
 
-// patterns holds the line of each row of the table, compiled.
-var patterns = sync.OnceValue(func() []*regexp.Regexp {
-	compiled := make([]*regexp.Regexp, len(table))
+// patterns holds the line of each row of the table, compiled when it is first needed.
+var patterns = sync.OnceValue(func() []func() *regexp.Regexp {
+	compiled := make([]func() *regexp.Regexp, len(table))
 	for i, r := range table {
-		compiled[i] = regexp.MustCompile(r.line)
+		compiled[i] = lazyregexp.New(r.line)
 	}
 	return compiled
 })
