@@ -49,6 +49,7 @@ Exit 0: the lock is written. 1: none could be made. 2: bad usage.`,
 	flags.StringVar(&options.asOf, "as-of", "", "take the packages of this `date`, as YYYY-MM-DD (default: the commit's)")
 	flags.StringArrayVar(&options.request.Add, "add", nil, "also lock this conda `package`, such as scipy or numpy=1.19; may be repeated")
 	flags.StringVar(&options.request.Channel, "channel", solve.DefaultChannel, "the channel's `name` or URL")
+	flags.DurationVar(&options.request.Timeout, "timeout", solve.DefaultTimeout, "end the search after this `time`, such as 90s or 20m")
 	flags.StringVarP(&options.output, "output", "o", "", "write the lock to this `file` (default "+defaultLock+", unless that exists)")
 	return cmd
 }
@@ -60,6 +61,9 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 		if err != nil {
 			return fmt.Errorf("--as-of %q is not a date such as 2020-09-02", options.asOf)
 		}
+	}
+	if request.Timeout <= 0 {
+		return fmt.Errorf("--timeout must be more than zero, not %v", request.Timeout)
 	}
 	if info, err := os.Stat(output); err == nil && (options.output == "" || info.IsDir()) {
 		return fmt.Errorf("%s exists; name the file to write or replace with -o", output)
@@ -75,7 +79,10 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 
 	task := console.Start("lock")
 	request.Status = task.Status
-	solution, err := solveSource(ctx, console, &request, name)
+	if task == nil { // in a pipe or a log, which would otherwise be silent for minutes
+		request.Status = func(text string) { fmt.Fprintln(console.Err, "lock:", report.Line(text)) }
+	}
+	solution, err := solveSource(ctx, console, task, &request, name)
 	task.Done()
 	if advised, ok := errors.AsType[*obstacle.Error](err); ok && advised.Next != "" {
 		err = fmt.Errorf("%w; %s", err, advised.Next)
@@ -91,7 +98,7 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 }
 
 // solveSource completes the request with the source's folder and, unless it has one, its date.
-func solveSource(ctx context.Context, console *report.Console, request *solve.Request, name string) (*solve.Solution, error) {
+func solveSource(ctx context.Context, console *report.Console, task *report.Task, request *solve.Request, name string) (*solve.Solution, error) {
 	request.Dir = name
 	commitTime := func(ctx context.Context) (time.Time, error) {
 		clone, err := source.FindClone(ctx, name)
@@ -101,7 +108,7 @@ func solveSource(ctx context.Context, console *report.Console, request *solve.Re
 		return clone.CommitTime(ctx, "HEAD")
 	}
 	if runner.IsURL(name) {
-		origin, err := runner.OpenOrigin(ctx, request.Cache, name, false, request.Status)
+		origin, err := runner.OpenOrigin(ctx, request.Cache, name, false, task.Status)
 		if err != nil {
 			return nil, err
 		}

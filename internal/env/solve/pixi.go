@@ -1,10 +1,11 @@
 package solve
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,14 +13,52 @@ import (
 	"time"
 
 	"github.com/BurntSushi/toml"
+	"github.com/go-json-experiment/json"
 
 	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/env/lockfile"
+	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // pixi solves in a workspace of our own writing, with the user's settings for mirrors and proxies.
-type pixi struct{ program, dir, channel string }
+type pixi struct {
+	program, dir, channel string
+	// deadline is when the last run must end.
+	deadline time.Time
+}
+
+// environment has the system's authorities, which include that of a proxy. The user's own setting comes later, and wins.
+func (pixi) environment() []string {
+	return append([]string{"PIXI_TLS_ROOT_CERTS=system"}, os.Environ()...)
+}
+
+// catalogue lists the channel's builds of these packages. It is nil if pixi gives no such list, as
+// an old one does not. A channel that cannot be reached is then reported by the first solve.
+func (p pixi) catalogue(ctx context.Context, wants []*want) catalogue {
+	var names []string
+	for _, w := range wants {
+		for _, name := range w.names {
+			names = append(names, regexp.QuoteMeta(name))
+		}
+	}
+	var listing bytes.Buffer
+	outcome, err := process.Run(ctx, process.Command{
+		Args: []string{p.program, "search", "--json", "--no-progress", "--channel", p.channel, "--platform", lockfile.Platform(), "^(" + strings.Join(names, "|") + ")$"},
+		Dir:  p.dir, Env: p.environment(), Stdout: &listing, Stderr: io.Discard, Timeout: time.Until(p.deadline),
+	})
+	var byPlatform map[string][]release
+	if err != nil || outcome.ExitCode != 0 || json.Unmarshal(listing.Bytes(), &byPlatform) != nil {
+		return nil
+	}
+	found := catalogue{}
+	for _, releases := range byPlatform {
+		for _, r := range releases {
+			found[r.Name] = append(found[r.Name], r)
+		}
+	}
+	return found
+}
 
 type pixiManifest struct {
 	Workspace struct {
@@ -39,12 +78,17 @@ func (p pixi) solve(ctx context.Context, wants []*want, day time.Time) ([]byte, 
 	if err := errors.Join(p.writeManifest(manifestFile, wants, day), os.RemoveAll(lockFile)); err != nil {
 		return nil, err
 	}
-	// The system's authorities include that of a proxy. The user's own setting comes later, and wins.
-	shell := &env.Shell{Dir: p.dir, Env: append([]string{"PIXI_TLS_ROOT_CERTS=system"}, os.Environ()...), Timeout: 20 * time.Minute}
+	shell := &env.Shell{Dir: p.dir, Env: p.environment(), Timeout: time.Until(p.deadline)}
+	if shell.Timeout <= 0 {
+		return nil, errOutOfTime
+	}
 	_, err := shell.Output(ctx, p.program, "lock", "--no-progress", "--color=never", "--manifest-path", manifestFile)
-	if failure, ok := errors.AsType[*env.Failure](err); ok {
+	switch failure, failed := errors.AsType[*env.Failure](err); {
+	case failed && !time.Now().Before(p.deadline):
+		return nil, errOutOfTime
+	case failed:
 		return nil, refusalIn(failure)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	return os.ReadFile(lockFile)
@@ -58,7 +102,7 @@ func refusalIn(failure *env.Failure) error {
 	if !refused {
 		return failure
 	}
-	refusal := &noSolution{explanation: fmt.Sprintf("%.1500s", explanation)}
+	refusal := &noSolution{explanation: explanation}
 	if absent := absentPackage().FindStringSubmatch(explanation); absent != nil {
 		refusal.absent = absent[1]
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/recheck/recheck/internal/text/obstacle"
@@ -14,76 +15,126 @@ import (
 // A noSolution is the solver's refusal. absent names a package of which the channel never had the version asked for, if that is why.
 type noSolution struct{ absent, explanation string }
 
-func (n *noSolution) Error() string { return n.explanation }
+func (n *noSolution) Error() string { return fmt.Sprintf("%.1500s", n.explanation) }
+
+// errOutOfTime ends a search that has used its time.
+var errOutOfTime = obstacle.New("the solver found no solution in the time allowed",
+	"allow more with --timeout, try a later day with --as-of, or choose versions with --add NAME=VERSION, which overrides the repository's")
 
 // A search looks for the solution that is nearest to what the repository asks for, and to its date.
 type search struct {
 	*survey
-	// solve returns a lock, or a *noSolution.
+	catalogue catalogue
+	// solve returns a lock, a *noSolution or errOutOfTime.
 	solve  func(ctx context.Context, wants []*want, day time.Time) ([]byte, error)
 	status func(string)
 	today  time.Time
+	// tries counts the solver's runs, and refused remembers those that failed.
+	tries   int
+	refused map[string]error
+	// hurried says that time ran out while a nearer solution was looked for.
+	hurried bool
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(*noSolution)) }
 
 // run gives up its own preferences first, then the date, and last the versions that are declared.
-func (s *search) run(ctx context.Context, day time.Time) (lock []byte, solved time.Time, err error) {
-	for _, w := range s.wants {
+// Once it has a day with a solution, it takes back the versions that fit that day.
+func (s *search) run(ctx context.Context, asked time.Time) (lock []byte, day time.Time, err error) {
+	s.refused = map[string]error{}
+	for _, w := range slices.Clone(s.wants) {
 		w.declared = w.version
-	}
-	lock, err = s.try(ctx, day)
-	if isRefusal(err) && s.loosen(func(w *want) bool { return w.hinted }, anyVersion) {
-		lock, err = s.try(ctx, day)
-	}
-	if isRefusal(err) {
-		lock, err = s.tryFullMatplotlib(ctx, day, err)
-	}
-	if isRefusal(err) {
-		lock, day, err = s.tryLater(ctx, day, err)
-	}
-	isExact := func(w *want) bool { return w.isLoosenable() && series(w.version) != "" }
-	isLibrary := func(w *want) bool { return w.isLoosenable() && w.names[0] != "python" && w.names[0] != "r-base" }
-	for _, step := range []struct {
-		chosen func(*want) bool
-		change func(string) string
-	}{{isExact, series}, {isLibrary, anyVersion}, {(*want).isLoosenable, anyVersion}} {
-		if !isRefusal(err) || !s.loosen(step.chosen, step.change) {
-			continue
-		}
-		lock, err = s.try(ctx, day)
-		if isRefusal(err) {
-			lock, day, err = s.tryLater(ctx, day, err)
+		if err := s.fit(w); err != nil {
+			return nil, asked, err
 		}
 	}
-	if isRefusal(err) {
-		err = obstacle.New("the packages have no solution on any date: "+err.Error(), "choose other versions with --add NAME=VERSION, which overrides the repository's")
+	lock, err = s.try(ctx, asked)
+	if !isRefusal(err) {
+		return lock, asked, err
 	}
-	return lock, day, err
+	for _, givesWay := range []func(*want) bool{(*want).isHint, (*want).isLibrary, (*want).isLoosenable} {
+		for _, w := range s.wants {
+			if givesWay(w) && w.version != "" {
+				w.givenUp, w.version = w.version, ""
+			}
+		}
+		lock, day, err = s.tryFrom(ctx, asked)
+		if err == nil {
+			lock, err = s.takeBack(ctx, lock, day)
+		}
+		if !isRefusal(err) {
+			return lock, day, err
+		}
+	}
+	return nil, asked, obstacle.New("the packages have no solution on any date: "+err.Error(), "choose other versions with --add NAME=VERSION, which overrides the repository's")
 }
-
-func anyVersion(string) string { return "" }
 
 func (w *want) isLoosenable() bool { return !w.required }
-
-// loosen changes the versions of the chosen packages, and reports whether any is different for it.
-func (s *search) loosen(chosen func(*want) bool, change func(version string) string) (changed bool) {
-	for _, w := range s.wants {
-		if chosen(w) && change(w.version) != w.version {
-			w.version, changed = change(w.version), true
-		}
-	}
-	return changed
+func (w *want) isHint() bool       { return w.hinted }
+func (w *want) isLibrary() bool {
+	return w.isLoosenable() && w.names[0] != "python" && w.names[0] != "r-base"
 }
 
-// try solves for one day. It loosens, renames or drops each package that the channel has never had.
+// wider turns an exact version into its series, and anything else into no constraint.
+func wider(version string) string {
+	if series(version) == version {
+		return ""
+	}
+	return series(version)
+}
+
+// fit gives a package the nearest version and the best name that the catalogue has, or drops it.
+func (s *search) fit(w *want) error {
+	for version := w.version; ; version = wider(version) {
+		if i := slices.IndexFunc(w.names, func(name string) bool { _, ever := s.catalogue.since(name, version); return ever }); i >= 0 {
+			w.names, w.version = w.names[i:], version
+			return nil
+		}
+		if version == "" || w.required {
+			return s.drop(w)
+		}
+	}
+}
+
+// drop leaves out a package that the channel has never had.
+func (s *search) drop(w *want) error {
+	if w.required {
+		return obstacle.New(w.origin+": the channel has no such package", "check its name and version with 'pixi search'")
+	}
+	s.unmapped = append(s.unmapped, w.origin+" (the channel has no such package)")
+	s.wants = slices.DeleteFunc(s.wants, func(other *want) bool { return other == w })
+	return nil
+}
+
+// ask runs the solver, unless the catalogue or an earlier run shows that it would refuse.
+func (s *search) ask(ctx context.Context, day time.Time) ([]byte, error) {
+	pins := 0
+	for _, w := range s.wants {
+		if !s.catalogue.has(w.names[0], w.version, day) {
+			return nil, &noSolution{explanation: fmt.Sprintf("the channel did not yet have %s", w)}
+		}
+		if w.version != "" {
+			pins++
+		}
+	}
+	question := fmt.Sprint(day.Unix(), s.wants)
+	if err := s.refused[question]; err != nil {
+		return nil, err
+	}
+	s.tries++
+	s.status(fmt.Sprintf("try %d: solving %s, %d with a version, as of %s", s.tries, plural.Count(len(s.wants), "package"), pins, day.Format(time.DateOnly)))
+	lock, err := s.solve(ctx, s.wants, day)
+	s.refused[question] = err
+	return lock, err
+}
+
+// try solves for one day. It loosens, renames or drops each package that the solver finds the channel never had.
 func (s *search) try(ctx context.Context, day time.Time) ([]byte, error) {
 	for {
 		if len(s.wants) == 0 {
 			return nil, obstacle.New("found nothing to lock: the repository declares and imports no package that the channel has", "name packages with --add")
 		}
-		s.status(fmt.Sprintf("solving %s as of %s", plural.Count(len(s.wants), "package"), day.Format(time.DateOnly)))
-		lock, err := s.solve(ctx, s.wants, day)
+		lock, err := s.ask(ctx, day)
 		refusal, refused := errors.AsType[*noSolution](err)
 		if !refused {
 			return lock, err
@@ -94,20 +145,27 @@ func (s *search) try(ctx context.Context, day time.Time) ([]byte, error) {
 		}
 		switch w := s.wants[i]; {
 		case w.version != "" && w.isLoosenable():
-			wider := series(w.version)
-			if wider == w.version {
-				wider = ""
-			}
-			w.version = wider
+			w.version = wider(w.version)
 		case len(w.names) > 1:
 			w.names, w.version = w.names[1:], w.declared
-		case w.required:
-			return nil, obstacle.New(w.origin+": the channel has no such package", "check its name and version with 'pixi search'")
 		default:
-			s.unmapped = append(s.unmapped, w.origin+" (the channel has no such package)")
-			s.wants = slices.Delete(s.wants, i, i+1)
+			if err := s.drop(w); err != nil {
+				return nil, err
+			}
 		}
 	}
+}
+
+// tryFrom solves for a day, or else for the first later one that has a solution.
+func (s *search) tryFrom(ctx context.Context, day time.Time) ([]byte, time.Time, error) {
+	lock, err := s.try(ctx, day)
+	if isRefusal(err) {
+		lock, err = s.tryFullMatplotlib(ctx, day, err)
+	}
+	if isRefusal(err) && day.Before(s.today) {
+		return s.tryLater(ctx, day)
+	}
+	return lock, day, err
 }
 
 // tryFullMatplotlib serves the years before matplotlib-base was split off. refusal is the last try's.
@@ -118,7 +176,7 @@ func (s *search) tryFullMatplotlib(ctx context.Context, day time.Time, refusal e
 	}
 	w, before := s.wants[i], *s.wants[i]
 	w.names = w.names[1:]
-	lock, err := s.solve(ctx, s.wants, day)
+	lock, err := s.ask(ctx, day)
 	if isRefusal(err) {
 		*w = before
 		return nil, refusal
@@ -127,29 +185,84 @@ func (s *search) tryFullMatplotlib(ctx context.Context, day time.Time, refusal e
 }
 
 // tryLater finds the first day with a solution, after one that was refused. A channel only grows,
-// so every later day has one too. If there is none it returns the day that it was given.
-func (s *search) tryLater(ctx context.Context, refused time.Time, refusal error) (lock []byte, day time.Time, err error) {
-	if !refused.Before(s.today) {
-		return nil, refused, refusal
-	}
+// so every later day has one too.
+func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, day time.Time, err error) {
 	lock, err = s.try(ctx, s.today)
 	if err != nil {
 		return nil, refused, err
 	}
 	// The solver may only now have come upon a package that the channel lacks, so the refused day counts again.
-	tooEarly, enough := -1, int(s.today.Sub(refused).Hours()/24)
-	for stride := 1; enough-tooEarly > 1; stride *= 8 {
+	first := refused
+	for _, w := range s.wants {
+		if since, _ := s.catalogue.since(w.names[0], w.version); since.After(first) {
+			first = since
+		}
+	}
+	tooEarly, enough := -1, int(s.today.Sub(first).Hours()/24)
+	for stride := 1; enough-tooEarly > 1 && !s.hurried; stride *= 8 {
 		stride = min(stride, (enough-tooEarly)/2)
 		days := tooEarly + stride
-		found, err := s.try(ctx, refused.AddDate(0, 0, days))
+		found, err := s.ask(ctx, first.AddDate(0, 0, days))
 		switch {
 		case err == nil:
 			lock, enough = found, days
 		case isRefusal(err):
 			tooEarly = days
+		case errors.Is(err, errOutOfTime):
+			s.hurried = true
 		default:
 			return nil, refused, err
 		}
 	}
-	return lock, refused.AddDate(0, 0, enough), nil
+	return lock, first.AddDate(0, 0, enough), nil
+}
+
+// takeBack restores the versions that were given up, less those that the solver blames for a conflict.
+// loose is the solution without any of them, and is the answer if no nearer one is found.
+func (s *search) takeBack(ctx context.Context, loose []byte, day time.Time) ([]byte, error) {
+	givenUp := slices.DeleteFunc(slices.Clone(s.wants), func(w *want) bool { return w.givenUp == "" })
+	for _, w := range givenUp {
+		w.version = w.givenUp
+	}
+	for {
+		for _, w := range givenUp {
+			for w.version != "" && !s.catalogue.has(w.names[0], w.version, day) {
+				w.version = wider(w.version)
+			}
+		}
+		givenUp = slices.DeleteFunc(givenUp, func(w *want) bool { return w.version == "" })
+		if len(givenUp) == 0 {
+			return loose, nil
+		}
+		lock, err := s.ask(ctx, day)
+		refusal, refused := errors.AsType[*noSolution](err)
+		switch {
+		case refused:
+			for _, w := range refusal.blames(givenUp) {
+				w.version = wider(w.version)
+			}
+		case errors.Is(err, errOutOfTime):
+			s.hurried = true
+			for _, w := range givenUp {
+				w.version = ""
+			}
+		default:
+			return lock, err
+		}
+	}
+}
+
+// blames picks the packages to loosen: of those that the explanation names, the ones that give way first.
+// If it names none, it picks among them all.
+func (n *noSolution) blames(wants []*want) []*want {
+	named := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !strings.Contains(" "+n.explanation, " "+w.String()) })
+	if len(named) > 0 {
+		wants = named
+	}
+	for _, givesWay := range []func(*want) bool{(*want).isHint, (*want).isLibrary} {
+		if chosen := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !givesWay(w) }); len(chosen) > 0 {
+			return chosen
+		}
+	}
+	return wants
 }

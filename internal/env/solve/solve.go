@@ -20,6 +20,9 @@ import (
 // DefaultChannel is where packages come from unless the request says otherwise.
 const DefaultChannel = "conda-forge"
 
+// DefaultTimeout is how long a search may take unless the request says otherwise.
+const DefaultTimeout = 5 * time.Minute
+
 // A Request asks for a lock for the code in a folder.
 type Request struct {
 	Dir string
@@ -29,6 +32,8 @@ type Request struct {
 	Add []string
 	// Channel is a name or a URL, and may be empty.
 	Channel string
+	// Timeout limits the whole search. Zero means DefaultTimeout.
+	Timeout time.Duration
 	Cache   *cache.Cache
 	Status  func(string)
 }
@@ -40,6 +45,10 @@ type Solution struct {
 	// AsOf is the day that was solved for. Later says that the day asked for had no solution.
 	AsOf  time.Time
 	Later bool
+	// Awaited is a package that the channel first had on that later day, or is empty.
+	Awaited string
+	// Hurried says that time ran out, so an earlier day or nearer versions may have a solution too.
+	Hurried bool
 	// Packages counts all in the lock, and Versions has "NAME VERSION" for those that were asked for.
 	Packages int
 	Versions []string
@@ -63,17 +72,21 @@ func Lock(ctx context.Context, r Request) (*Solution, error) {
 		return nil, err
 	}
 	defer scratch.Remove() //nolint:errcheck // a later run sweeps what stays
-	solver := pixi{program: program, dir: scratch.Dir, channel: cmp.Or(r.Channel, DefaultChannel)}
+	solver := pixi{program: program, dir: scratch.Dir, channel: cmp.Or(r.Channel, DefaultChannel), deadline: time.Now().Add(cmp.Or(r.Timeout, DefaultTimeout))}
 	s := &search{survey: found, solve: solver.solve, status: r.Status, today: dayOf(time.Now())}
 	if s.status == nil {
 		s.status = func(string) {}
+	}
+	if len(s.wants) > 0 {
+		s.status("reading the channel's list of packages")
+		s.catalogue = solver.catalogue(ctx, s.wants)
 	}
 	asked := dayOf(r.AsOf)
 	text, day, err := s.run(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked)})
+	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried})
 }
 
 func dayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
@@ -106,10 +119,16 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 	}
 	solution.Packages, solution.Read, solution.Unmapped = len(lock.Conda), s.read, s.unmapped
 	for _, w := range s.wants {
-		if w.guessed {
+		switch loosened := w.version != w.declared; {
+		case w.guessed && loosened:
+			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (%s, which the channel cannot meet)", w, w.origin))
+		case w.guessed:
 			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (%s)", w, w.origin))
-		} else if w.version != w.declared {
+		case loosened:
 			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (the channel cannot meet %s)", w, w.origin))
+		}
+		if since, _ := s.catalogue.since(w.names[0], w.version); solution.Later && since.Equal(solution.AsOf) {
+			solution.Awaited = w.String()
 		}
 		for _, f := range lock.Conda {
 			if f.Package == w.names[0] {

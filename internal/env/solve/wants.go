@@ -22,6 +22,8 @@ type want struct {
 	version string
 	// declared is the version before the search loosened it.
 	declared string
+	// givenUp is the version that the search set aside to find a day with a solution.
+	givenUp string
 	// origin says who asks for it, as in "requirements.txt: numpy==1.19".
 	origin string
 	// guessed says that nothing declares it, and hinted that its version is only a preference.
