@@ -79,7 +79,6 @@ func (r *claimRun) hasFailed() bool {
 
 // begin checks the needs and checks the commit out. Meanwhile it finds which sandbox works here, which takes about as long.
 func (r *claimRun) begin(ctx context.Context) error {
-	r.reserve = sandbox.NewReserve(r.runner.Sandbox.Mode, len(r.claim.Setup)+1+len(r.claim.Controls))
 	tried := make(chan *Confinement, 1)
 	go func() { tried <- r.runner.confinement(ctx) }()
 	confinement := sync.OnceValue(func() *Confinement { return <-tried })
@@ -104,6 +103,7 @@ func (r *claimRun) checkOut(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	r.reserve = sandbox.NewReserve(r.runner.Sandbox.Mode, len(r.claim.Setup)+1+len(r.claim.Controls))
 	r.pins = r.workspace.pinChecker()
 	r.seen.Machine.Shallow = r.workspace.checkout.Shallow
 	return nil
