@@ -27,7 +27,7 @@ type lockOptions struct {
 }
 
 func newLockCommand(console *report.Console) *cobra.Command {
-	var options lockOptions
+	options := lockOptions{request: solve.Request{Timeout: solve.DefaultTimeout}}
 	cmd := &cobra.Command{
 		Use:   "lock [SOURCE]",
 		Short: "Make a lock file for a repository that has none",
@@ -49,7 +49,7 @@ Exit 0: the lock is written. 1: none could be made. 2: bad usage.`,
 	flags.StringVar(&options.asOf, "as-of", "", "take the packages of this `date`, as YYYY-MM-DD (default: the commit's)")
 	flags.StringArrayVar(&options.request.Add, "add", nil, "also lock this conda `package`, such as scipy or numpy=1.19; may be repeated")
 	flags.StringVar(&options.request.Channel, "channel", solve.DefaultChannel, "the channel's `name` or URL")
-	flags.DurationVar(&options.request.Timeout, "timeout", solve.DefaultTimeout, "end the search after this `time`, such as 90s or 20m")
+	flags.Var(durationFlag{&options.request.Timeout}, "timeout", "end the search after this `time`, such as 90s or 20m")
 	flags.StringVarP(&options.output, "output", "o", "", "write the lock to this `file` (default "+defaultLock+", unless that exists)")
 	return cmd
 }
@@ -61,9 +61,6 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 		if err != nil {
 			return fmt.Errorf("--as-of %q is not a date such as 2020-09-02", options.asOf)
 		}
-	}
-	if request.Timeout <= 0 {
-		return fmt.Errorf("--timeout must be more than zero, not %v", request.Timeout)
 	}
 	if info, err := os.Stat(output); err == nil && (options.output == "" || info.IsDir()) {
 		return fmt.Errorf("%s exists; name the file to write or replace with -o", output)

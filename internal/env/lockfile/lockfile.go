@@ -93,9 +93,12 @@ var (
 
 // Read reads a lock file's bytes. An error that is an *obstacle.Error says what to do.
 func Read(saved []byte, choice Choice) (*Lock, error) {
-	text, err := decode(saved)
+	text, err := Text(saved)
 	if err != nil {
 		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, obstacle.New("it is empty", "write it again, or make one with 'recheck lock'")
 	}
 	for _, k := range kinds {
 		if k.mark().MatchString(text) {
@@ -106,9 +109,10 @@ func Read(saved []byte, choice Choice) (*Lock, error) {
 		"'recheck lock' makes a lock from what a repository declares or imports")
 }
 
-func decode(saved []byte) (string, error) {
+// Text decodes a lock or a list of requirements. As for pip and conda, a line ends in LF, CRLF or CR.
+func Text(saved []byte) (string, error) {
 	text, _, err := charset.Decode(saved)
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
 var (
@@ -188,7 +192,7 @@ func isLock(name string, read func(string) ([]byte, error)) bool {
 	if err != nil {
 		return false
 	}
-	text, _ := decode(saved)
+	text, _ := Text(saved)
 	if !explicitMark().MatchString(text) {
 		return requirementsMark().MatchString(text)
 	}

@@ -99,6 +99,8 @@ source = { git = "HOST/g.git#abc" }
 func TestLocksAreRead(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"\ufeff# platform: linux-64\r\n@EXPLICIT\r\nHOST/linux-64/a-1-0.conda#SUM\r\n\r\nHOST/noarch/b-1-0.conda#sha256:SUM\r\n# pip w @ HOST/w-1.zip#sha256=SUM", "a-1-0.conda b-1-0.conda w-1.zip"},
+		{"@EXPLICIT\rHOST/linux-64/a-1-0.conda#SUM\rHOST/noarch/b-1-0.conda#SUM\r", "a-1-0.conda b-1-0.conda"},
+		{"a==1 --hash=sha256:SUM # first\rb==1 \\\r  --hash=sha256:SUM\r", "a b "},
 		{pixi6, "x264-1!164-0.tar.bz2 a-b-1-0.conda w-1-py3-none-any.whl ./"},
 		{"version: 5\nenvironments:\n  default: {packages: {linux-64: [conda: HOST/a-1-0.conda]}}\npackages:\n- {kind: conda, url: HOST/a-1-0.conda, sha256: SUM}", "a-1-0.conda"},
 		{"version: 7\nplatforms: [{name: gpu, subdir: linux-64}]\nenvironments:\n  default: {packages: {gpu: [conda: HOST/a-1-0.conda]}}\npackages:\n- {conda: HOST/a-1-0.conda, sha256: SUM}", "a-1-0.conda"},
@@ -114,7 +116,7 @@ func TestLocksAreRead(t *testing.T) {
 
 func TestBadLocksAreRefused(t *testing.T) {
 	for _, c := range []struct{ text, name, reason string }{
-		{"", "", "it is not a pixi.lock"},
+		{"", "", "it is empty"},
 		{"name: x\ndependencies:\n- numpy\n", "", "it is not a pixi.lock"},
 		{"@EXPLICIT\n", "", "lists no package"},
 		{"@EXPLICIT\nHOST/a-b-1-0.conda", "", "package a-b has no SHA-256"},

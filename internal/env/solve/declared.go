@@ -26,8 +26,8 @@ func (s *survey) readDeclarations() error {
 		read func(file, text string) error
 	}{
 		{"environment.yml", s.readEnvironment}, {"environment.yaml", s.readEnvironment}, {"renv.lock", s.readRenv},
-		{"runtime.txt", s.readRuntime}, {"requirements.txt", s.readRequirements}, {"pyproject.toml", s.readPyproject},
-		{"DESCRIPTION", s.readDescription}, {"install.R", s.readInstallR},
+		{"runtime.txt", s.readRuntime}, {"Pipfile.lock", s.readPipfileLock}, {"requirements.txt", s.readRequirements},
+		{"Pipfile", s.readPipfile}, {"pyproject.toml", s.readPyproject}, {"DESCRIPTION", s.readDescription}, {"install.R", s.readInstallR},
 	}
 	for _, reader := range readers {
 		for _, folder := range []string{".", "binder", ".binder"} {
@@ -62,8 +62,9 @@ func (s *survey) readEnvironment(file, text string) error {
 	for _, node := range environment.Dependencies {
 		if node.Kind == yaml.ScalarNode {
 			s.addConda(node.Value, file+": "+node.Value, false)
-			isR := strings.HasPrefix(node.Value, "r-") || strings.Contains(node.Value, "::r-")
-			s.declaresR, s.declaresPython = s.declaresR || isR, s.declaresPython || !isR
+			if parts := condaSpec().FindStringSubmatch(node.Value); parts != nil {
+				s.declare(parts[1])
+			}
 			continue
 		}
 		var nested struct{ Pip []string }
@@ -80,7 +81,8 @@ func (s *survey) readEnvironment(file, text string) error {
 var (
 	included     = lazyregexp.New(`^(?:-r|--requirement)[=\s]*(?:file:)?(\S+)`)
 	ownProject   = lazyregexp.New(`^((-e|--editable)[=\s]*)?\./?(\[.*\])?$`)
-	solverOption = lazyregexp.New(`^(-[icf]|--[^e]|--extra)`)
+	solverOption = lazyregexp.New(`^(-[if]|--[^e]|--extra)`)
+	constraints  = lazyregexp.New(`^(-c|--constraint)`)
 )
 
 func (s *survey) readRequirements(file, text string) error {
@@ -93,6 +95,8 @@ func (s *survey) readRequirements(file, text string) error {
 			if !slices.Contains(s.read, name) {
 				s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (the repository has no such file)")
 			}
+		} else if constraints().MatchString(line) {
+			s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (constraints are not read)")
 		} else if !ownProject().MatchString(line) && !solverOption().MatchString(line) {
 			s.addPython(line, file)
 		}
@@ -145,12 +149,14 @@ func poetryVersion(version string) string {
 	return version
 }
 
-var runtimeLine = lazyregexp.New(`^(?i)(python|r)-(\d+\.\d+)`)
+var runtimeLine = lazyregexp.New(`^(?i)(python|r)-(\d(?:\.\d+)?)\b`)
 
 func (s *survey) readRuntime(file, text string) error {
 	if parts := runtimeLine().FindStringSubmatch(strings.TrimSpace(text)); parts != nil {
 		name := map[string]string{"python": "python", "r": "r-base"}[strings.ToLower(parts[1])]
 		s.addConda(name+"="+parts[2], file+": "+parts[0], false)
+	} else {
+		s.unmapped = append(s.unmapped, file+" (it names no version, as python-3.8 or r-4.1 does)")
 	}
 	return nil
 }

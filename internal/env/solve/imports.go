@@ -2,6 +2,7 @@ package solve
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -48,7 +49,11 @@ func (s *survey) readCode() error {
 	for _, file := range files {
 		text, err := s.text(file)
 		if err != nil {
-			continue // a link that leads nowhere, or a file that is too large to be code
+			// A link that leads nowhere, or a file that is too large to be code, counts as absent.
+			if !errors.Is(err, fs.ErrNotExist) {
+				s.unmapped = append(s.unmapped, fmt.Sprintf("%s (its imports are unknown: %v)", file, err))
+			}
+			continue
 		}
 		switch strings.ToLower(path.Ext(file)) {
 		case ".py":

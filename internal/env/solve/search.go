@@ -132,7 +132,7 @@ func (s *search) ask(ctx context.Context, day time.Time) ([]byte, error) {
 func (s *search) try(ctx context.Context, day time.Time) ([]byte, error) {
 	for {
 		if len(s.wants) == 0 {
-			return nil, obstacle.New("found nothing to lock: the repository declares and imports no package that the channel has", "name packages with --add")
+			return nil, s.nothingToLock()
 		}
 		lock, err := s.ask(ctx, day)
 		refusal, refused := errors.AsType[*noSolution](err)
@@ -154,6 +154,14 @@ func (s *search) try(ctx context.Context, day time.Time) ([]byte, error) {
 			}
 		}
 	}
+}
+
+func (s *search) nothingToLock() error {
+	reason := "found nothing to lock: the repository declares and imports no package that the channel has"
+	if len(s.unmapped) > 0 {
+		reason += fmt.Sprintf("; not mapped: %.1000s", strings.Join(s.unmapped, ", "))
+	}
+	return obstacle.New(reason, "name packages with --add")
 }
 
 // tryFrom solves for a day, or else for the first later one that has a solution.

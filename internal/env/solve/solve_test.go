@@ -47,6 +47,13 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		}, "python 3.7.*; numpy 1.18.1.*; scipy >=1.4; pytorch ==1.5.0; tqdm ~=4.1", 1},
 		{map[string]string{"pyproject.toml": "[project]\nrequires-python = '>=3.9'\ndependencies = ['a_b (>=1,<2)']\n[tool.poetry.dependencies]\nc = '^1.2'\nd = {version = '2.0'}"},
 			"python >=3.9; a-b >=1,<2; c >=1.2; d ==2.0", 0},
+		{map[string]string{
+			"Pipfile":      "[packages]\npandas = '*'\nxlrd = {version = '<2'}\nown = {path = '.', editable = true}\nfar = {git = 'https://example.org/a.git'}\n[requires]\npython_version = '3.8'",
+			"Pipfile.lock": `{"default": {"pandas": {"version": "==1.0.4"}, "appnope": {"version": "==0.1.0", "markers": "sys_platform == 'win32'"}}}`,
+		}, "pandas ==1.0.4; python 3.8.*; xlrd <2", 1},
+		{map[string]string{"environment.yml": "dependencies: [python >=3.7 *_cpython, 'r-base >=4,<5', pip]", "a.py": "# old\rimport numpy\r", "a.R": "# old\rlibrary(sf)"},
+			"python >=3.7; r-base >=4,<5; pip; r-sf; numpy", 0},
+		{map[string]string{"requirements.txt": "# old\ra==1\r-c other.txt\rb\r", "runtime.txt": "r-2019-04-10", "half.py": "\xff\xfei"}, "a ==1; b", 3},
 		{map[string]string{"binder/runtime.txt": "r-4.1-2021-10-01", "binder/install.R": "install.packages(c('MASS', \"sf\"), repos='x')\nremotes::install_github('a/b')"},
 			"r-base 4.1.*; r-remotes; r-mass; r-sf", 1},
 		{map[string]string{"renv.lock": `{"R": {"Version": "4.0.2"}, "Packages": {"Matrix": {"Version": "1.2-18"}}}`, "DESCRIPTION": "Depends: R (>= 3.5)\nImports:\n    stats,\n    dplyr (>= 1.0)\nSuggests: no"},

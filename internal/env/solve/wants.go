@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/recheck/recheck/internal/env/lockfile"
 	"github.com/recheck/recheck/internal/env/python"
-	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/redact"
 )
@@ -68,7 +68,21 @@ func (s *survey) add(w want) {
 	s.wants = append(s.wants, &w)
 }
 
-var condaSpec = lazyregexp.New(`^(?:\S+::)?([\w.+-]+)\s*(.*)$`)
+// declare notes that a package is declared. An interpreter or an installer alone says nothing of what the code imports.
+func (s *survey) declare(name string) {
+	switch name = strings.ToLower(name); {
+	case slices.Contains([]string{"python", "pip", "setuptools", "wheel", "r", "r-base"}, name):
+	case strings.HasPrefix(name, "r-"):
+		s.declaresR = true
+	default:
+		s.declaresPython = true
+	}
+}
+
+var (
+	condaSpec  = lazyregexp.New(`^(?:\S+::)?([\w.+-]+)\s*(.*)$`)
+	condaBuild = lazyregexp.New(`([\w*])[ =]+[\w*][\w*.+]*$`)
+)
 
 // addConda adds a package as conda spells it, such as conda-forge::numpy=1.19=py38_0. The build is left out.
 func (s *survey) addConda(spec, origin string, required bool) {
@@ -85,6 +99,7 @@ func (s *survey) addConda(spec, origin string, required bool) {
 			version = strings.TrimRight(bare, ".*") + ".*"
 		}
 	}
+	version = condaBuild().ReplaceAllString(version, "$1")
 	s.add(want{names: []string{name}, version: strings.ReplaceAll(version, " ", ""), origin: origin, required: required})
 }
 
@@ -98,7 +113,7 @@ func (s *survey) addPython(spec, file string) {
 		s.unmapped = append(s.unmapped, origin+" (it is not a package of an index)")
 		return
 	}
-	s.declaresPython = true
+	s.declare(parts[1])
 	if isForAnotherSystem(parts[3]) {
 		return
 	}
@@ -147,8 +162,5 @@ func (s *survey) text(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if decoded, _, err := charset.Decode(saved); err == nil {
-		saved = decoded
-	}
-	return strings.ReplaceAll(string(saved), "\r\n", "\n"), nil
+	return lockfile.Text(saved)
 }
