@@ -171,6 +171,7 @@ func wheelCommand(ts *testscript.TestScript, negated bool, args []string) {
 
 // imageCommand makes the image lab/study:v1 in site/registry, with a layer for each folder, and
 // a first one that has the program of say.go as /opt/bin/say. It sets $REGISTRY, $IMAGE and, for the last layer, $LAYER.
+// In a layer, a folder named UP becomes "..".
 func imageCommand(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated, "image [DIR...]")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", "say", "say.go")
@@ -187,7 +188,11 @@ func imageCommand(ts *testscript.TestScript, negated bool, args []string) {
 	config := describe("config.v1+json", fmt.Appendf(nil, `{"os": "linux", "architecture": %q, "config": {"Env": ["PATH=/opt/bin", "WORD=image"]}}`, runtime.GOARCH))
 	layers := []string{describe("layer.v1.tar", tarOf(ts, map[string]string{"opt/bin/say": ts.ReadFile("say")}))}
 	for _, dir := range args {
-		layers = append(layers, describe("layer.v1.tar", tarOf(ts, filesIn(ts, dir))))
+		files := map[string]string{}
+		for name, text := range filesIn(ts, dir) {
+			files[strings.ReplaceAll(name, "UP/", "../")] = text
+		}
+		layers = append(layers, describe("layer.v1.tar", tarOf(ts, files)))
 	}
 	lastLayer := ts.Getenv("LAYER")
 	manifest := describe("manifest.v1+json", fmt.Appendf(nil, `{"schemaVersion": 2, "config": %s, "layers": [%s]}`, config, strings.Join(layers, ",")))

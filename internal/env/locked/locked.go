@@ -21,6 +21,7 @@ import (
 	"github.com/recheck/recheck/internal/env/python"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/text/bytesize"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -166,6 +167,7 @@ func (p *Provider) provide(ctx context.Context, pl *plan, e *env.Environment) er
 	defer shell.Close()
 	shell.Env = e.Activate(shell.Env)
 	p.checkNeeds(ctx, shell, e)
+	p.noteForeignInterpreter(shell, folder.Dir, e)
 	if len(p.Claim.Setup) > 0 && installed.Interpreter != "" {
 		pl.site.Status("making a Python environment")
 		if _, err := python.AddThrowaway(ctx, shell, pl.throwaway(), e); err != nil {
@@ -177,6 +179,18 @@ func (p *Provider) provide(ctx context.Context, pl *plan, e *env.Environment) er
 
 // throwaway is the folder of the Python environment that setup installs in.
 func (pl *plan) throwaway() string { return filepath.Join(pl.site.Scratch, "python") }
+
+var interpreterName = lazyregexp.New(`^(python[\d.]*|R|Rscript)$`)
+
+// noteForeignInterpreter says if the command is the system's Python or R, which a reader would take to be the lock's.
+func (p *Provider) noteForeignInterpreter(shell *env.Shell, dir string, e *env.Environment) {
+	if len(p.Claim.Command) == 0 || !interpreterName().MatchString(filepath.Base(p.Claim.Command[0])) {
+		return
+	}
+	if program, err := process.LookPath(p.Claim.Command[0], shell.Dir, shell.Env); err == nil && !within(program, dir) {
+		e.Notes = append(e.Notes, fmt.Sprintf("the command is this machine's %s, which the lock does not pin", program))
+	}
+}
 
 func (p *Provider) checkNeeds(ctx context.Context, shell *env.Shell, e *env.Environment) {
 	python.CheckInside(ctx, shell, p.Claim.Needs, p.UsesPython, e)
