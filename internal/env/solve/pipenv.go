@@ -61,7 +61,8 @@ func (s *survey) readPipfile(file, text string) error {
 
 func (s *survey) addPipenv(file string, requires pipenvRequires, packages map[string]pipenvPackage) {
 	if requires.Python != "" {
-		s.addConda("python="+requires.Python, file+": python_version "+requires.Python, false)
+		// pipenv writes down whichever Python was at hand, so this counts as a notebook's does.
+		s.add(want{names: []string{"python"}, version: series(requires.Python), origin: file + ": python_version " + requires.Python, hinted: true})
 	}
 	for _, name := range slices.Sorted(maps.Keys(packages)) {
 		p, spec := packages[name], name

@@ -54,6 +54,7 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		{map[string]string{"environment.yml": "dependencies: [python >=3.7 *_cpython, 'r-base >=4,<5', pip]", "a.py": "# old\rimport numpy\r", "a.R": "# old\rlibrary(sf)"},
 			"python >=3.7; r-base >=4,<5; pip; r-sf; numpy", 0},
 		{map[string]string{"requirements.txt": "# old\ra==1\r-c other.txt\rb\r", "runtime.txt": "r-2019-04-10", "half.py": "\xff\xfei"}, "a ==1; b", 3},
+		{map[string]string{"Pipfile": "[requires]\npython_version = '3.8'", "pyproject.toml": "[project]\nrequires-python = '>=3.9'"}, "python >=3.9", 0},
 		{map[string]string{"binder/runtime.txt": "r-4.1-2021-10-01", "binder/install.R": "install.packages(c('MASS', \"sf\"), repos='x')\nremotes::install_github('a/b')"},
 			"r-base 4.1.*; r-remotes; r-mass; r-sf", 1},
 		{map[string]string{"renv.lock": `{"R": {"Version": "4.0.2"}, "Packages": {"Matrix": {"Version": "1.2-18"}}}`, "DESCRIPTION": "Depends: R (>= 3.5)\nImports:\n    stats,\n    dplyr (>= 1.0)\nSuggests: no"},

@@ -49,7 +49,7 @@ var (
 	constraint  = lazyregexp.New(`^[\w.*,|<>=!~+]*$`)
 )
 
-// add keeps the first want for a package, and lets a later one give it a version.
+// add keeps the first want for a package, and lets a later one give it a version, or a firmer one.
 func (s *survey) add(w want) {
 	if !packageName().MatchString(w.names[0]) || !constraint().MatchString(w.version) {
 		s.unmapped = append(s.unmapped, w.origin+" (it cannot be read as a package and a version)")
@@ -59,7 +59,7 @@ func (s *survey) add(w want) {
 		if !slices.ContainsFunc(w.names, func(name string) bool { return slices.Contains(earlier.names, name) }) {
 			continue
 		}
-		if earlier.version == "" && w.version != "" {
+		if w.version != "" && (earlier.version == "" || earlier.hinted && !w.hinted) {
 			earlier.version, earlier.hinted, earlier.origin = w.version, w.hinted, w.origin
 			earlier.guessed = w.guessed
 		}
