@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/text/lazyregexp"
-
 	"github.com/recheck/recheck/internal/text/knownfailure"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // adviseOnFailure says what to try after the command failed.
@@ -27,6 +26,8 @@ func (r *commandRuns) adviseOnFailure(run *finishedRun) (next []string) {
 		next = append(next, r.adviseOnPackage(run.Failure))
 	case run.Broken != nil && run.ExitCode == nil && run.Seconds >= r.Timeout.Seconds():
 		next = append(next, "give it longer with --timeout")
+	case run.ExitCode == nil && len(r.record.Command) == 1 && strings.ContainsRune(r.record.Command[0], ' '):
+		next = append(next, "no shell reads the command; give its words apart, or put sh -c before it")
 	case run.Broken != nil:
 		next = append(next, run.Broken.Next)
 	case r.record.Runs[0].Failure == "":

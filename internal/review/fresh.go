@@ -29,11 +29,15 @@ func (r *reviewer) takeFresh(ctx context.Context) error {
 		}
 	}
 	r.notef("recheck did not see the run. It compared files that were made elsewhere, and cannot tell how, or whether they depend on the data.")
+	names, named := slices.Sorted(maps.Keys(given)), len(r.results) > 0
+	// In a whole working tree, the data would pass for results that reproduced.
+	if i := slices.IndexFunc(names, func(name string) bool { return r.paper.has(name) && isCode(name) && !ipynb.IsNotebook(name) }); i >= 0 && !named {
+		return fmt.Errorf("--fresh %s also holds the repository's %s, so what a run made there cannot be told from what it was given; "+
+			"name the results with --outputs", r.Fresh, names[i])
+	}
 	var others []string
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		// A whole working tree may be given, whose code is no result.
-		isResult := r.paper.has(name) && len(r.Outputs) == 0 && (!isCode(name) || ipynb.IsNotebook(name)) && !isLitter(name)
-		if isResult || r.results[name] {
+	for _, name := range names {
+		if r.results[name] || !named && r.paper.has(name) && !isLitter(name) {
 			r.results[name] = true
 			err = errors.Join(err, r.copies.keep(firstRun, name, filepath.Join(folder, name)))
 		} else if !r.paper.has(name) {
