@@ -36,6 +36,18 @@ type figure struct {
 	percent bool
 	// exact says that no other number rounds to it: it is a bound, or one digit, with which too much agrees by chance.
 	exact bool
+	// subject is the word that it is given for, or "".
+	subject string
+}
+
+var givenFor = lazyregexp.New(`(?i)(\pL[\pL\d]*)(?: +(?:is|was|are|were|of) |\s*[:=]|\s)\s*$`)
+
+// subjectOf returns the word that the text before a number gives it for: "mean" in "the mean is " and in "Mean: ".
+func subjectOf(before string) string {
+	if found := givenFor().FindStringSubmatch(before); found != nil {
+		return strings.Join(wordsIn(found[1]), "")
+	}
+	return ""
 }
 
 // numbersIn returns the spans of the numbers that stand by themselves, and not inside a name, a version or a date.
@@ -63,7 +75,7 @@ func figuresIn(claim string) (figures []figure) {
 	claim = dateInClaim().ReplaceAllString(claim, "")
 	for _, span := range numbersIn(claim, groupedNumber()) {
 		before, text, after := claim[:span[0]], claim[span[0]:span[1]], claim[span[1]:]
-		f := figure{text: text, percent: percent().MatchString(after), exact: len(text) == 1 || bound().MatchString(before)}
+		f := figure{text: text, percent: percent().MatchString(after), exact: len(text) == 1 || bound().MatchString(before), subject: subjectOf(before)}
 		if !partOfPaper().MatchString(before) && !slices.ContainsFunc(figures, func(other figure) bool { return other.text == text }) {
 			figures = append(figures, f)
 		}

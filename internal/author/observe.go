@@ -86,7 +86,7 @@ func (a *author) runFirst(ctx context.Context, status func(string)) error {
 	}
 	a.notef("the command makes %s unless it is there, so setup removes the committed copy", a.list(products))
 	a.removeFromCheckout(products)
-	a.survey.files = slices.DeleteFunc(a.survey.files, func(name string) bool { return slices.Contains(products, name) })
+	a.survey.files = slices.DeleteFunc(a.survey.files, func(name string) bool { return withinAny(name, products) })
 	a.runs = nil
 	first, err = a.runOnce(ctx, a.runner, status)
 	if err == nil {

@@ -136,14 +136,44 @@ func (a *author) findTargets() error {
 		steady := slices.DeleteFunc(slices.Clone(places), func(p *place) bool { return !p.agreesIn(runs) })
 		if len(steady) > 0 {
 			a.targets = append(a.targets, &target{places: steady})
-		} else {
-			absent = append(absent, f.text)
+			continue
 		}
+		if err := refuseContradicted(f, runs[0]); err != nil {
+			return err
+		}
+		absent = append(absent, f.text)
 	}
 	if len(absent) > 0 {
 		a.caveatf("The claim says %s, which the output does not hold, so that is not checked.", strings.Join(absent, " and "))
 	}
 	return nil
+}
+
+// refuseContradicted stops at a measurement that the output lacks, if that gives one other under the claim's own word for it.
+// A caveat would let "the mean is 0.91" pass beside "mean 0.77".
+func refuseContradicted(f figure, run texts) error {
+	if f.subject == "" || f.exact || !f.percent && !strings.Contains(f.text, ".") {
+		return nil
+	}
+	var others []sighting
+	for _, line := range slices.Concat(run[claimpath.Stdout], run[claimpath.Stderr]) {
+		for _, at := range numbersIn(line, groupedNumber()) {
+			if subjectOf(line[:at[0]]) == f.subject {
+				others = append(others, sighting{before: line[:at[0]], number: line[at[0]:at[1]], after: line[at[1]:]})
+			}
+		}
+	}
+	if len(others) != 1 {
+		return nil
+	}
+	other := others[0]
+	if _, held := f.heldBy(other.number, other.after); held {
+		return nil
+	}
+	return &Refusal{
+		Reason: fmt.Sprintf("the claim says %s %s, and the command prints %s %s", f.subject, f.text, f.subject, other.number),
+		Next:   "claim what it prints; if these are two values, have it print the claimed one too",
+	}
 }
 
 // placesOf looks in the streams, and then in the files of the outputs. There a number counts only

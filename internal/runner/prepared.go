@@ -138,7 +138,7 @@ func (p *PreparedClaim) Passed(step Step) {
 // Edit is a change to one file.
 type Edit struct {
 	File string
-	// Rewrite makes the file's new bytes from its old ones. If it is nil, the file is removed.
+	// Rewrite makes the file's new bytes from its old ones. If it is nil, the file or folder is removed.
 	Rewrite func(changed io.Writer, original io.Reader) error
 }
 
@@ -232,7 +232,7 @@ func (p *PreparedClaim) apply(edit Edit) (err error) {
 	if err := os.Rename(target.file, aside); err != nil {
 		return err
 	}
-	defer os.Remove(aside)
+	defer os.RemoveAll(aside)
 	if edit.Rewrite == nil {
 		return nil
 	}

@@ -19,6 +19,8 @@ const (
 	ChangedReplay
 	UnchangedRun
 	UnchangedReplay
+	AfreshRun
+	AfreshReplay
 )
 
 // A JudgedControl says whether a control showed that the check could have failed.
@@ -58,7 +60,10 @@ func JudgeControl(o *Observations, c *Control) JudgedControl {
 	if unfair := unfairReads(o, c); unfair != "" {
 		return judged.missing("%s", unfair)
 	}
-	return judgeUnchanged(o, c, judged)
+	if judged = judgeUnchanged(o, c, judged); !judged.OK() {
+		return judged
+	}
+	return judgeStored(o, c, judged)
 }
 
 // judgeChanged is done if the unchanged run can add nothing to its judgement.
@@ -115,6 +120,9 @@ func spoils(o *Observations, c *Control, failure *knownfailure.Failure) bool {
 	}
 	shown := c.Declared.Expect
 	shown.StdoutLacks, shown.ExitCode = nil, o.Command.ExitCode
+	if c.Changed.ExitCode == o.Command.ExitCode { // It went on without a program's work, which moves a result too.
+		shown.Results = ""
+	}
 	return !meets(c.Changed, c.Declared.Expect) || meets(o.Command, shown)
 }
 

@@ -70,8 +70,8 @@ func endingOf(o *Observations, kind StepKind, step *Step) *knownfailure.Failure 
 	})
 }
 
-// causeOf returns the known failure that explains why a step missed the claim, or nil. With the right exit code none does,
-// unless a pipe hid the real one: then a program's fatal error is the end of all that the command printed.
+// causeOf returns the known failure that explains why a step missed the claim, or nil. With the right exit code only a
+// program's fatal error does: a pipe or a script hid that program's own code, and went on without its work.
 func causeOf(o *Observations, kind StepKind, step *Step) *knownfailure.Failure {
 	wanted := o.Claim.Expect.ExitCode
 	if kind == SetupStep {
@@ -83,7 +83,7 @@ func causeOf(o *Observations, kind StepKind, step *Step) *knownfailure.Failure {
 		return nil
 	case failure.Kind == knownfailure.Crashed && kind == ControlStep: // A change to the evidence can cause that.
 		return nil
-	case step.ExitCode != wanted || failure.Fatal && (strings.TrimSpace(step.Stdout) == "" || failure.EndsStdout):
+	case step.ExitCode != wanted || failure.Fatal:
 		return failure
 	}
 	return nil

@@ -116,4 +116,10 @@ type Control struct {
 	ChangedReplay   *Replay
 	Unchanged       *Step
 	UnchangedReplay *Replay
+
+	// Afresh is the unchanged command, run without the files that MayBeStored names.
+	// Remade lists those of them that it made anew, with other bytes.
+	Afresh       *Step
+	AfreshReplay *Replay
+	Remade       []string
 }

@@ -113,8 +113,10 @@ func judgeResults(o *Observations, judged JudgedStep) *Decision {
 		slices.ContainsFunc(m.Controls, func(c claim.Control) bool { return c.Expect.ExitCode == step.ExitCode })
 	moved := namesOf(m, step, Reading.Moved)
 	absent := namesOf(m, step, func(r Reading) bool { return r.Problem != "" })
+	// A pipe whose first program could not run still ends well, and prints a mean of nothing.
+	wentOn := judged.Failure != nil && step.ExitCode == m.Expect.ExitCode && judged.Known.Fatal
 	switch {
-	case foreseen && len(moved) > 0:
+	case foreseen && len(moved) > 0 && !wentOn:
 		return withHint(o, drift("the command's result differs from the published one: "+someOf(moved), missedAdvice))
 	case judged.Failure != nil:
 		return unverifiable("the command "+judged.Failure.Reason, judged.Failure.Next)

@@ -153,10 +153,13 @@ func judgeOutputs(o *Observations) *Decision {
 	if need := unmetNeed(o); need != nil {
 		return unverifiable(failed.Reason+", but "+need.Reason, need.Next)
 	}
-	// Outputs that were never made are no evidence, if a pipe or a script hid that their program could not run.
-	if failure := endingOf(o, CommandStep, o.Command); failure != nil && failure.Fatal && o.Replay != nil && o.Replay.NotMade != "" {
+	// Outputs are no evidence, if a pipe or a script hid that one of their programs could not run.
+	if failure := endingOf(o, CommandStep, o.Command); failure != nil && failure.Fatal && o.Replay != nil {
 		cause := explain(o, failure)
-		return unverifiable("the command did not make "+o.Replay.NotMade+", and "+cause.Reason, cause.Next)
+		if o.Replay.NotMade != "" {
+			return unverifiable("the command did not make "+o.Replay.NotMade+", and "+cause.Reason, cause.Next)
+		}
+		return unverifiable(failed.Reason+", but the command "+cause.Reason, cause.Next)
 	}
 	return withHint(o, failed)
 }

@@ -20,8 +20,6 @@ type Failure struct {
 	Line string
 	// Fatal says that the line is how a language or a shell reports the end of a program, and so is no warning.
 	Fatal bool
-	// EndsStdout says that standard output holds the line, and nothing of the command's own after it.
-	EndsStdout bool
 }
 
 // Output is how a command ended.
@@ -70,7 +68,6 @@ func Ending(out Output, harmless func(line string) bool) *Failure {
 	}
 	inStderr, ownEnd := ending(LastLines(out.Stderr), out.ExitCode, harmless)
 	if inStderr != nil {
-		inStderr.EndsStdout = false
 		return inStderr
 	}
 	inStdout, _ := ending(LastLines(out.Stdout), out.ExitCode, harmless)
@@ -108,7 +105,6 @@ func ending(lines []string, exitCode int, harmless func(string) bool) (found *Fa
 		case found == nil || failure.Name != "":
 			// An earlier line may name what a later one only passes on.
 			found = failure
-			found.EndsStdout = !wentOn
 		}
 		if found != nil && (found.Name != "" || found.Kind != Program && found.Kind != Module) {
 			break

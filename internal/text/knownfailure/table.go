@@ -96,6 +96,7 @@ var table = []row{
 	{kind: Killed, tool: "make", form: fatal, line: `^g?make(?:\[\d+\])?: \*\*\* \[.*\] (?:Error (?:13[27]|143)\b|Illegal instruction|Killed|Terminated)`},
 	{kind: Killed, tool: "python", form: fatal,
 		line: `^subprocess\.CalledProcessError: .* (?:returned non-zero exit status (?:13[27]|143)\b|died with <Signals\.SIG(?:ILL|KILL|TERM))`},
+	{kind: Killed, tool: "python", form: fatal, line: `^concurrent\.futures\.process\.BrokenProcessPool: .* terminated abruptly`},
 	{kind: Crashed, tool: "shell", form: fatal, line: `(?:^|: +\d+ |\*\*\* \[.*\] )(?:Segmentation fault|Bus error)(?:$|: \d|  | \(core dumped\))`},
 
 	{kind: Memory, form: fatal, line: `^(?:E +)?[\w.]*MemoryError\b|\bOutOfMemoryError\b`},
