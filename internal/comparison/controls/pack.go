@@ -9,10 +9,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 )
 
 // A source gives the same bytes each time it is opened.
@@ -57,8 +59,45 @@ func limited(s source, size int64) source {
 	return through(s, func(r io.Reader) (io.Reader, error) { return io.LimitReader(r, size), nil })
 }
 
+// followedBy can be read at any offset if s can, so that a decoder that seeks needs no copy of a large file.
 func followedBy(s source, text string) source {
-	return through(s, func(r io.Reader) (io.Reader, error) { return io.MultiReader(r, bytes.NewBufferString(text)), nil })
+	return func() (io.ReadCloser, error) {
+		r, err := s()
+		if err != nil {
+			return nil, err
+		}
+		stored, _ := r.(io.ReaderAt)
+		size, known := format.Source{Stored: stored}.Size()
+		if !known {
+			return readCloser{io.MultiReader(r, strings.NewReader(text)), r.Close}, nil
+		}
+		return section{io.NewSectionReader(extended{stored, size, text}, 0, size+int64(len(text))), r}, nil
+	}
+}
+
+// A section is a file that can be read at any offset, and knows its size.
+type section struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// An extended file has a tail after its own bytes.
+type extended struct {
+	file io.ReaderAt
+	size int64
+	tail string
+}
+
+func (e extended) ReadAt(p []byte, offset int64) (int, error) {
+	own := int(min(int64(len(p)), max(0, e.size-offset)))
+	if n, err := e.file.ReadAt(p[:own], offset); n < own {
+		return n, err
+	}
+	if own == len(p) {
+		return own, nil
+	}
+	n, err := strings.NewReader(e.tail).ReadAt(p[own:], max(0, offset-e.size))
+	return own + n, err
 }
 
 func copyFrom(w io.Writer, s source) (int64, error) {

@@ -210,10 +210,7 @@ func cut(s source, keep func(size int64) int64) (source, error) {
 		if err != nil {
 			return nil, err
 		}
-		return struct {
-			*io.SectionReader
-			io.Closer
-		}{io.NewSectionReader(r.(io.ReaderAt), 0, keep(size)), r}, nil
+		return section{io.NewSectionReader(r.(io.ReaderAt), 0, keep(size)), r}, nil
 	}, nil
 }
 
