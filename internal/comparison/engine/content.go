@@ -26,11 +26,14 @@ func checkContent(ctx context.Context, c *comparison) error {
 	return inParallel(ctx, len(differing), func(ctx context.Context, _ *worker, i int) error {
 		p := differing[i]
 		var found []normal.Difference
+		var early *earlyCount
 		if i < maxExplained && (c.thorough || p.isSmall()) {
+			early = c.startCount(ctx, p)
+			defer early.stop()
 			found = c.explainOtherwise(ctx, p, c.reword(ctx, p, c.explain(ctx, p)))
 		}
 		if c.thorough {
-			c.count(ctx, p)
+			c.count(ctx, p, early)
 		}
 		if len(found) == 0 {
 			c.raise(Finding{Kind: KindContent, File: p.name, Message: "the contents differ", Reference: unlocated, Candidate: unlocated})

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/comparison/normal"
 	"github.com/recheck/recheck/internal/comparison/tuned"
@@ -44,7 +46,7 @@ func (p *pair) hasTolerated() bool {
 }
 
 // count pairs the values of a member that differs, only for the report. That has no counts if it fails.
-func (c *comparison) count(ctx context.Context, p *pair) {
+func (c *comparison) count(ctx context.Context, p *pair, early *earlyCount) {
 	if p.tally != nil || p.tuned != nil || p.pixels.pixels > 0 {
 		return
 	}
@@ -54,11 +56,42 @@ func (c *comparison) count(ctx context.Context, p *pair) {
 			return
 		}
 	}
-	if f := p.plan.Format; p.located != nil && len(p.plan.Rules) == 0 && f.Verbatim && f.Shape == format.Values && !p.isSmall() {
-		p.tally, _ = normal.CountFew(ctx, c.jobs(p)[reference], p.located)
+	if early != nil && p.located != nil {
+		if early.done.Wait() == nil {
+			p.tally, _ = normal.CountFew(ctx, c.jobs(p)[reference], p.located, early.values)
+		}
 		return
 	}
+	early.stop()
 	p.tally, _ = normal.Measure(ctx, c.jobs(p), p.results, false)
+}
+
+// An earlyCount counts the values of large JSON on another core, while its differences are being located.
+type earlyCount struct {
+	values int
+	done   errgroup.Group
+	cancel context.CancelFunc
+}
+
+// startCount returns nil for a member whose values have to be paired.
+func (c *comparison) startCount(ctx context.Context, p *pair) *earlyCount {
+	if f := p.plan.Format; !c.thorough || len(p.plan.Rules) > 0 || !f.Verbatim || f.Shape != format.Values || p.isSmall() {
+		return nil
+	}
+	early, job := &earlyCount{}, c.jobs(p)[reference]
+	ctx, early.cancel = context.WithCancel(ctx)
+	early.done.Go(func() (err error) {
+		early.values, err = normal.CountValues(ctx, job)
+		return err
+	})
+	return early
+}
+
+func (e *earlyCount) stop() {
+	if e != nil {
+		e.cancel()
+		_ = e.done.Wait() // The count is not wanted any more.
+	}
 }
 
 func (c *comparison) jobs(p *pair) [2]normal.Job {

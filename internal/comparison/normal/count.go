@@ -12,8 +12,8 @@ import (
 )
 
 // CountFew is Measure for large JSON without rules, all of whose differences Explain has located. It
-// measures only those, and counts the reference's values in a pass that is many times quicker than pairing them.
-func CountFew(ctx context.Context, job Job, found []Difference) (*measure.Tally, error) {
+// measures only those. values is what CountValues gave for the reference.
+func CountFew(ctx context.Context, job Job, found []Difference, values int) (*measure.Tally, error) {
 	tally := job.NewTally()
 	for i, d := range found {
 		jobs := [2]Job{job, job}
@@ -31,15 +31,18 @@ func CountFew(ctx context.Context, job Job, found []Difference) (*measure.Tally,
 		one.Largest.Place = measure.Place{At: d.At, Order: int64(i)}
 		tally.Join(one)
 	}
-	opened, err := Open(ctx, job)
-	if err != nil {
-		opened.Close()
-		return nil, err
-	}
-	defer opened.Close()
-	values, err := countScalars(opened)
 	tally.Values = max(values, tally.Differing)
-	return tally, err
+	return tally, nil
+}
+
+// CountValues counts those of valid JSON, in a pass that is many times quicker than pairing them.
+func CountValues(ctx context.Context, job Job) (int, error) {
+	opened, err := Open(ctx, job)
+	defer opened.Close()
+	if err != nil {
+		return 0, err
+	}
+	return countScalars(opened)
 }
 
 // A scalarCounter counts the values of a valid JSON text, as Measure does.
