@@ -16,11 +16,11 @@ func init() {
 }
 
 func figures(b *bench) error {
-	if exec.Command("python3", "-c", "import matplotlib, numpy, PIL").Run() != nil {
-		fmt.Println("  not run: it needs a python3 with matplotlib, NumPy and Pillow")
+	if exec.Command(*sciencePython, "-c", "import matplotlib, numpy, PIL").Run() != nil {
+		fmt.Println("  not run: it needs matplotlib, NumPy and Pillow; see -python")
 		return nil //nolint:nilerr // the other rows still count
 	}
-	if _, err := b.once(command{args: []string{"python3", "-c", figuresScript, "make", "a", "b"}}); err != nil {
+	if _, err := b.once(command{args: []string{*sciencePython, "-c", figuresScript, "make", "a", "b"}}); err != nil {
 		return err
 	}
 	const policy = `{"schema": "recheck.policy/v1", "formats": {"*.png": "image"}}`
@@ -31,5 +31,5 @@ func figures(b *bench) error {
 	if err != nil {
 		return err
 	}
-	return b.peer("Pillow and NumPy", command{output: "200 of 200", args: []string{"python3", "-c", figuresScript, "compare", "a", "b"}}, ours)
+	return b.peer("Pillow and NumPy", command{output: "200 of 200", args: []string{*sciencePython, "-c", figuresScript, "compare", "a", "b"}}, ours)
 }

@@ -14,7 +14,7 @@ import (
 	"strconv"
 )
 
-var sciencePython = flag.String("python", cmp.Or(os.Getenv("BENCH_PYTHON"), "python3"), "the Python that has NumPy and pandas, or set BENCH_PYTHON")
+var sciencePython = flag.String("python", cmp.Or(os.Getenv("BENCH_PYTHON"), "python3"), "the Python that has NumPy, pandas, pyarrow, matplotlib and Pillow, or set BENCH_PYTHON")
 
 func init() {
 	register("npy", "20 million doubles a side under one tolerance, beside NumPy", doubles{
