@@ -67,6 +67,10 @@ func FromImage(m image.Image) *Frame {
 		draw.Draw(opaque, bounds, m, bounds.Min, draw.Src)
 		f.Pix = opaque.Pix
 		return f
+	case *image.Paletted:
+		if f.paint(m) {
+			return f
+		}
 	case *image.RGBA:
 		if m.Stride == 4*f.Width && m.Opaque() {
 			f.Pix = m.Pix[:m.Stride*f.Height]
@@ -82,6 +86,27 @@ func FromImage(m image.Image) *Frame {
 	}
 	f.narrow()
 	return f
+}
+
+// paint looks each pixel up in its palette, unless a colour of that needs two bytes for a channel.
+func (f *Frame) paint(m *image.Paletted) bool {
+	colours := make([]uint32, len(m.Palette))
+	for i, entry := range m.Palette {
+		c := straight(entry)
+		for _, channel := range []uint16{c.R, c.G, c.B, c.A} {
+			if channel%levelSize != 0 {
+				return false
+			}
+			colours[i] = colours[i]<<8 | uint32(channel/levelSize)
+		}
+	}
+	f.Pix = make([]byte, 0, 4*f.Width*f.Height)
+	for y := range f.Height {
+		for _, index := range m.Pix[y*m.Stride:][:f.Width] {
+			f.Pix = binary.BigEndian.AppendUint32(f.Pix, colours[index])
+		}
+	}
+	return true
 }
 
 // straight converts without the detour through multiplied colours, which rounds.
