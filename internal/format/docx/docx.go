@@ -23,7 +23,11 @@ import (
 	"github.com/recheck/recheck/internal/rule/selector"
 )
 
-const mainPart = "word/document.xml"
+const (
+	mainPart = "word/document.xml"
+	// A file may have so many tags and attributes for each of its bytes, and so many more.
+	nodesPerByte, freeNodes = 16, 1 << 21
+)
 
 func init() {
 	format.Register(&format.Format{
@@ -50,8 +54,13 @@ func open(ctx context.Context, source format.Source) (format.View, error) {
 		if err != nil {
 			return err
 		}
+		nodes, limit := 0, int(min(markup.MaxNodes, freeNodes+nodesPerByte*file.Size()))
 		for _, name := range z.Names() {
 			content, err := z.Load(name)
+			if err == nil && slices.Contains([]string{".xml", ".rels", ".svg"}, path.Ext(name)) {
+				nodes += markup.CountNodes(content)
+				err = markup.CheckNodes(nodes, limit)
+			}
 			if err == nil && !slices.Contains(properties, name) {
 				v.Parts[name], err = readPart(ctx, source.Within(path.Base(name), bytes.NewReader(content)), name, content)
 			}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 )
 
 const body = `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>` +
@@ -55,5 +56,14 @@ func TestDocx(t *testing.T) {
 			"lacks word/document.xml":   pack(t, zip.Store, "a.xml", "<a/>"),
 			"word/document.xml, line 1": with("</w:body>", ""),
 		},
+		Excessive: map[string][]byte{"tags and attributes": pack(t, zip.Deflate, main, "<a>"+strings.Repeat("<b/>", 3<<20)+"</a>")},
+	})
+}
+
+// FuzzDocument varies the main part, which the zip's checksum would shield from a fuzzer of whole files.
+func FuzzDocument(f *testing.F) {
+	f.Add(body)
+	f.Fuzz(func(t *testing.T, part string) {
+		typedtest.IsJSONOrRefused(t, "docx", pack(t, zip.Store, "word/document.xml", part))
 	})
 }

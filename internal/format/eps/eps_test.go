@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 )
 
 func TestEPS(t *testing.T) {
@@ -34,4 +35,8 @@ func TestEPS(t *testing.T) {
 		}),
 		Invalid: formattest.Texts(map[string]string{"not PostScript": "%PDF-1.4", "shorter than its binary header": withPreview("")[:50]}),
 	})
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "eps", "%!PS\n%%Title: a\n1.5 2 moveto\n00ff00\n", "\xc5\xd0\xd3\xc6\x1e\x00\x00\x00\x02"+strings.Repeat("\x00", 21)+"%!")
 }

@@ -48,6 +48,10 @@ func Read(ctx context.Context, source format.Source, text []byte) (json.RawMessa
 	if bytes.IndexByte(text, 0) >= 0 {
 		return nil, format.Syntaxf("it holds a zero byte, so it is no HTML text")
 	}
+	text, err := prepare(ctx, text)
+	if err != nil {
+		return nil, err
+	}
 	parsed, err := html.Parse(format.Interruptible(ctx, bytes.NewReader(text)))
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w; give the file the format \"bytes\"", err))

@@ -1,11 +1,13 @@
 package html_test
 
 import (
+	"fmt"
 	"image/png"
 	"strings"
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 	"github.com/recheck/recheck/internal/testutil/utf16test"
 )
 
@@ -15,6 +17,10 @@ func TestHTML(t *testing.T) {
 		`<div id="widget-0123abcd"></div><script>draw("widget-0123abcd",[1.5])</script><pre>a  b</pre>` +
 		`<img src="data:image/png;base64,` + picture + `"><p><b>1</b> <b>2</b> é`
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(file) }
+	unclosed := ""
+	for i := range 100 {
+		unclosed += fmt.Sprintf("<b id=b%d>", i)
+	}
 	formattest.Run(t, formattest.Suite{
 		Format: "html", File: []byte(file), LeftOut: formattest.Spans(file, `"T_1_b`, "png", "</div>", "</table>"),
 		Equal: formattest.Texts(map[string]string{
@@ -32,7 +38,23 @@ func TestHTML(t *testing.T) {
 			"paragraph 1":                              with("</b> <b>", "</b><b>"),
 			"encoding":                                 with("é", "\xe9"),
 		}),
-		Invalid:   formattest.Texts(map[string]string{"zero byte": "<p>1\x002"}),
-		Excessive: formattest.Texts(map[string]string{"give the file the format": strings.Repeat("<div>", 5000)}),
+		Invalid: formattest.Texts(map[string]string{"zero byte": "<p>1\x002"}),
+		Excessive: formattest.Texts(map[string]string{
+			"give the file the format": strings.Repeat("<div>", 5000),
+			// A parser opens all of these anew in each paragraph.
+			"tags and attributes": "<p>" + unclosed + strings.Repeat("<p>x", 20_000),
+		}),
 	})
+}
+
+func TestCellsWithoutATableStayApart(t *testing.T) {
+	const file = "<h1>Fit</h1><td>3</td><td>4</td>"
+	formattest.Run(t, formattest.Suite{
+		Format: "html", File: []byte(file), LeftOut: formattest.Spans(file, "</td><td>", "4</td>"),
+		Changed: formattest.Texts(map[string]string{"cell 1: 3 became 34": "<h1>Fit</h1><td>34</td>"}),
+	})
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "html", `<style>#a{color:red}</style><td id=a>1<b>2<p><svg><use href="#a"/></svg><img src="data:image/svg+xml,%3Csvg/%3E">`)
 }

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/selector"
 )
@@ -26,8 +27,21 @@ const (
 	Doctype = "#doctype"
 )
 
-// MaxFile bounds a file, whose tree is held in memory.
-const MaxFile = 256 << 20
+// MaxFile bounds a file, and MaxNodes its tags and attributes, since its tree is held in memory.
+const MaxFile, MaxNodes = 256 << 20, 1 << 23
+
+// CountNodes returns no less than the number of tags and attributes in XML, without parsing it.
+func CountNodes(text []byte) int {
+	return bytes.Count(text, []byte("<")) + bytes.Count(text, []byte("="))
+}
+
+// CheckNodes refuses a tree before any memory is spent on it.
+func CheckNodes(count, limit int) error {
+	if count > limit {
+		return fmt.Errorf("the number of tags and attributes %w of %d; give the file the format \"bytes\"", format.ErrTooLarge, limit)
+	}
+	return nil
+}
 
 // A Node is an element, or a leaf with Data. The document is an element with no name.
 type Node struct {

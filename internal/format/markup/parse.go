@@ -47,6 +47,9 @@ func ParseXML(ctx context.Context, file format.Source) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := CheckNodes(CountNodes(text), MaxNodes); err != nil {
+		return nil, err
+	}
 	document := &Node{}
 	p := &parser{decoder: xml.NewDecoder(bytes.NewReader(text)), text: text}
 	p.open = []openElement{{node: document, prefixes: map[string]string{"xml": "http://www.w3.org/XML/1998/namespace"}}}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 )
 
 func TestNotebook(t *testing.T) {
@@ -38,4 +39,9 @@ func TestNotebook(t *testing.T) {
 		}),
 		Invalid: formattest.Texts(map[string]string{"no list of cells": "{}", "duplicate": with(`"id":`, `"source":"z","id":`)}),
 	})
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "notebook", `{"cells":[{"source":["a"],"attachments":{"a":{"image/png":"AA=="}},"outputs":[`+
+		`{"output_type":"stream","name":"stdout","text":["1"]},{"data":{"text/html":"<b>1","image/svg+xml":"<svg/>"}}]}],"metadata":{}}`)
 }

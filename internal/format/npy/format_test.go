@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/format/formattest"
 	"github.com/recheck/recheck/internal/format/npy"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -56,4 +57,13 @@ func TestAViewIsNoArray(t *testing.T) {
 	if err != nil || report.Verdict != compare.Invalid || !strings.Contains(report.Findings[0].Message, "not an npy file") {
 		t.Errorf("got %+v, %v", report, err)
 	}
+}
+
+func FuzzView(f *testing.F) {
+	file := func(header, data string) string {
+		return "\x93NUMPY\x01\x00" + string(rune(len(header))) + "\x00" + header + data
+	}
+	typedtest.FuzzTexts(f, "npy",
+		file("{'descr': '>f2', 'fortran_order': True, 'shape': (2, 2), }\n", "01234567"),
+		file("{'descr': '<U1', 'fortran_order': False, 'shape': (), }\n", "a\x00\x00\x00"))
 }

@@ -44,6 +44,9 @@ func (d *drawing) operations(data []byte) (whole bool) {
 	var operands array
 	for l := (&lexer{data: data}); d.err == nil; d.fail(d.ctx.Err()) {
 		o, err := l.next()
+		if errors.Is(err, format.ErrTooLarge) {
+			d.fail(err)
+		}
 		if err != nil {
 			return whole && errors.Is(err, io.EOF) && len(operands) == 0
 		}
@@ -53,7 +56,7 @@ func (d *drawing) operations(data []byte) (whole bool) {
 			continue
 		}
 		d.operation(operator, operands)
-		operands = operands[:0]
+		operands, l.held = operands[:0], 0
 		// Where the data of an inline picture ends can only be guessed, so the content's bytes are compared too.
 		if operator == "ID" {
 			end := inlineImageEnd().FindIndex(data[l.at:])
@@ -104,6 +107,10 @@ func (d *drawing) show(pieces array) {
 	var shown []byte
 	d.view = append(d.view, '[')
 	for _, piece := range pieces {
+		d.checkRoom(len(d.characters) + len(shown))
+		if d.err != nil {
+			break
+		}
 		switch piece := piece.(type) {
 		case text:
 			read := d.font.read(piece)

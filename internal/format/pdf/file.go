@@ -24,8 +24,8 @@ type file struct {
 	packs map[int]map[int]object
 	// reading holds the objects that are being read, to notice one that needs itself.
 	reading []int
-	// room is how many more bytes streams may be decoded to.
-	room int64
+	// limit is how many bytes streams may be decoded to, and spent how many they have been.
+	limit, spent int64
 	// err is the first fault. Once it is set every object is null, so callers need check it only at the end.
 	err error
 }
@@ -50,11 +50,19 @@ func (f *file) damaged(reason string, args ...any) {
 	f.fail(format.Syntaxf("the PDF is damaged: "+reason, args...))
 }
 
-func load(ctx context.Context, data []byte, room int64) (*file, error) {
+// spend counts memory that streams were decoded to.
+func (f *file) spend(size int) {
+	f.spent += int64(size)
+	if f.spent > f.limit {
+		f.fail(fmt.Errorf("what the PDF's streams expand to %w of %d bytes", format.ErrTooLarge, f.limit))
+	}
+}
+
+func load(ctx context.Context, data []byte, limit int64) (*file, error) {
 	if !recognize(data) {
 		return nil, format.Syntaxf("it is not a PDF: it does not start with %%PDF-")
 	}
-	f := &file{ctx: ctx, data: data, room: room, places: map[int]place{}, objects: map[int]object{}, packs: map[int]map[int]object{}}
+	f := &file{ctx: ctx, data: data, limit: limit, places: map[int]place{}, objects: map[int]object{}, packs: map[int]map[int]object{}}
 	l := &lexer{data: data, at: max(0, bytes.LastIndex(data, []byte("startxref")))}
 	found := l.take("startxref")
 	offset, ok := l.integer()
@@ -231,7 +239,9 @@ func (f *file) resolve(o object) object {
 	}
 	f.reading = append(f.reading, r.number)
 	o, err := f.read(r.number, p)
-	if err != nil {
+	if errors.Is(err, format.ErrTooLarge) {
+		f.fail(err)
+	} else if err != nil {
 		f.damaged("object %d: %v", r.number, err)
 	}
 	f.objects[r.number] = f.resolve(o)
@@ -286,6 +296,7 @@ func (f *file) unpack(pack int) error {
 		}
 		objects[n] = o
 	}
+	f.spend(body.held * valueSize)
 	f.packs[pack] = objects
 	return nil
 }

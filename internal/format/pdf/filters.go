@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/ascii85"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -49,10 +48,7 @@ func (f *file) decode(s *stream) (data []byte, rest dictionary) {
 		}
 		data = decoded
 	}
-	f.room -= int64(len(data))
-	if f.room < 0 {
-		f.fail(fmt.Errorf("what the PDF's streams expand to %w of %d bytes, or that of --max-bytes", format.ErrTooLarge, int64(maxDecoded)))
-	}
+	f.spend(len(data))
 	if f.err != nil {
 		return nil, rest
 	}
@@ -84,7 +80,7 @@ func (f *file) unfilter(filter name, parameters dictionary, data []byte) (decode
 	if err != nil {
 		return nil, err
 	}
-	decoded, err = format.ReadAll(format.Interruptible(f.ctx, r), maxStream, "a stream of the PDF")
+	decoded, err = format.ReadAll(format.Interruptible(f.ctx, r), min(maxStream, f.limit), "a stream of the PDF")
 	if err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func (f *font) learn(table []byte) {
 				f.learnCode(first+i, operands[2], i)
 			}
 		}
-		operands = nil
+		operands, l.held = nil, 0
 	}
 }
 
@@ -81,7 +81,9 @@ func (f *font) learnCode(code int, target object, steps int) {
 }
 
 func (f *font) read(codes text) string {
-	if f == nil {
+	// A code may stand for many characters, so a string far longer than any line keeps its codes.
+	const longest = 1 << 16
+	if f == nil || len(codes) > longest {
 		return latin1(codes)
 	}
 	var read strings.Builder

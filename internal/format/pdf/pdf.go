@@ -22,6 +22,8 @@ const (
 	maxFile, maxView = 1 << 30, 1 << 30
 	// maxDecoded bounds what all its streams are decoded to.
 	maxDecoded = 4 << 30
+	// A small file has lower bounds: so many times its size, and so many bytes more. Deflate reaches about 1,000 times.
+	decodedGrowth, viewGrowth, freeGrowth = 2000, 500, 32 << 20
 )
 
 func init() {
@@ -44,11 +46,12 @@ func open(ctx context.Context, source format.Source) (format.View, error) {
 
 // Read returns the view of a file, and shows the source its pages and the pictures on them.
 func Read(ctx context.Context, source format.Source, data []byte) (json.RawMessage, error) {
-	f, err := load(ctx, data, min(maxDecoded, source.MaxBytes))
+	f, err := load(ctx, data, min(maxDecoded, source.MaxBytes, freeGrowth+decodedGrowth*int64(len(data))))
 	if err != nil {
 		return nil, err
 	}
 	w := &writer{file: f, source: source, met: map[int]string{}, fonts: map[reference]*font{}}
+	w.viewLimit = int(min(maxView, freeGrowth+viewGrowth*int64(len(data))))
 	catalogue := maps.Clone(f.dictionary(f.trailer["Root"]))
 	if catalogue == nil {
 		f.damaged("it has no catalogue")

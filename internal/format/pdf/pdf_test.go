@@ -3,6 +3,7 @@ package pdf_test
 import (
 	"bytes"
 	"compress/zlib"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -150,6 +151,18 @@ func TestStreamsAreHeldToTheLimit(t *testing.T) {
 	_, err := read(t, with(objects[5], deflated("", strings.Repeat(" ", 1<<20))), 1<<19)
 	if err == nil || !strings.Contains(err.Error(), "passes the limit") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASmallFileCannotExpandWithoutBound(t *testing.T) {
+	for want, file := range map[string][]byte{
+		"streams expand to":   with(objects[5], deflated("", strings.Repeat(" ", 4<<20)), "/Contents 6 0 R", "/Contents["+strings.Repeat("6 0 R ", 100)+"]"),
+		"values in an object": with(objects[5], deflated("", strings.Repeat("1 ", 3<<20))),
+		"what the PDF holds":  with(objects[5], deflated("", strings.Repeat("q ", 6<<20))),
+	} {
+		if _, err := read(t, file, 1<<40); !errors.Is(err, format.ErrTooLarge) || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/recheck/recheck/internal/format"
 )
 
 // An object is nil, a bool, or one of the types below.
@@ -31,12 +33,19 @@ type (
 // maxNesting bounds arrays and dictionaries that are written inside each other.
 const maxNesting = 100
 
+// maxHeld bounds the values of one object, object stream or operation. Each takes about valueSize bytes of memory.
+const maxHeld, valueSize = 1 << 21, 40
+
+var errManyValues = fmt.Errorf("the number of values in an object of the PDF %w of %d", format.ErrTooLarge, maxHeld)
+
 // A lexer reads the objects of a file or of a page's content.
 type lexer struct {
 	data []byte
 	at   int
 	// references says that "1 0 R" is one, which it never is in content.
 	references bool
+	// held counts the values that were read, and not let go.
+	held int
 }
 
 func isSpace(c byte) bool {
@@ -95,7 +104,10 @@ func (l *lexer) next() (object, error) {
 
 func (l *lexer) object(depth int) (object, error) {
 	l.skipSpace()
+	l.held++
 	switch {
+	case l.held > maxHeld:
+		return nil, errManyValues
 	case l.at == len(l.data):
 		return nil, errors.New("it is cut short")
 	case depth > maxNesting:

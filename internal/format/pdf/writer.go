@@ -24,6 +24,8 @@ type writer struct {
 	*file
 	source format.Source
 	view   []byte
+	// viewLimit bounds the view's length.
+	viewLimit int
 	// place is the page or other part that is being written, and path the way from there.
 	place string
 	path  []string
@@ -47,8 +49,13 @@ func (w *writer) quote(s string) { w.view = strictjson.AppendQuoted(w.view, []by
 // end closes a list or an object whose members are each followed by a comma.
 func (w *writer) end(bracket byte) {
 	w.view = append(bytes.TrimSuffix(w.view, []byte(",")), bracket)
-	if len(w.view) > maxView {
-		w.fail(fmt.Errorf("what the PDF holds %w of %d bytes", format.ErrTooLarge, maxView))
+	w.checkRoom(0)
+}
+
+// checkRoom holds the view to its limit, together with so many bytes that are yet to join it.
+func (w *writer) checkRoom(pending int) {
+	if len(w.view)+pending > w.viewLimit {
+		w.fail(fmt.Errorf("what the PDF holds %w of %d bytes", format.ErrTooLarge, w.viewLimit))
 	}
 }
 

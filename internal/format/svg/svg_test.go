@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 )
 
 func TestSVG(t *testing.T) {
@@ -45,4 +46,8 @@ func TestAnIDThatCodeNamesIsKept(t *testing.T) {
 		Format: "svg", File: []byte(file), LeftOut: formattest.Spans(file, `"b"`),
 		Changed: formattest.Texts(map[string]string{"attribute id": `<svg><g id="b"/><g id="a"/><set begin="a.click"/></svg>`}),
 	})
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "svg", `<svg width="2pt"><style>#a{fill:url(#a)}</style><path id="a" d="M0,1e-2"/><image href="data:image/svg+xml,%3Csvg/%3E"/></svg>`)
 }

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -40,4 +41,25 @@ func TestGuess(t *testing.T) {
 			t.Errorf("%q has the header %q and %d rows, want %+v", text, names, len(layout.Body), want)
 		}
 	}
+}
+
+// FuzzReader checks that each row and cell is where the reader says, since masks are laid on those offsets.
+func FuzzReader(f *testing.F) {
+	f.Add([]byte("sep=;\nname;score\r\n\"a\"\"\n\";0,5\n\nb;1;2"))
+	f.Add([]byte("a\tb\n1\t2\t3\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		table.Guess(text, 1000)
+		for _, reader := range []*table.Reader{table.NewReader(bytes.NewReader(text), nil, 1000), table.NewHeaderless(bytes.NewReader(text), 1000)} {
+			for row, err := reader.Next(); err == nil; row, err = reader.Next() {
+				if !bytes.HasPrefix(text[row.Offset:], row.Raw) {
+					t.Fatalf("%q is not at %d", row.Raw, row.Offset)
+				}
+				for _, cell := range row.Cells {
+					if written := row.Raw[cell.Start:cell.End]; !cell.Quoted && !bytes.Equal(written, cell.Text) {
+						t.Fatalf("%q is read as %q", written, cell.Text)
+					}
+				}
+			}
+		}
+	})
 }

@@ -17,6 +17,8 @@ const (
 	// maxElements bounds how many elements are held at once. Rows and shared strings are held one at a time.
 	maxElements = 1 << 20
 	maxNesting  = 200
+	// maxHeldText bounds the XML of those elements.
+	maxHeldText = 64 << 20
 )
 
 // An element is an XML element, held in memory.
@@ -92,13 +94,30 @@ type parser struct {
 	part string
 	// held counts the elements that have been read, and not let go.
 	held int
+	text boundedText
+}
+
+// A boundedText counts the bytes that have been read, and not let go. The decoder holds a text of any length.
+type boundedText struct {
+	source io.Reader
+	part   string
+	held   int
+}
+
+func (b *boundedText) Read(p []byte) (int, error) {
+	if b.held > maxHeldText {
+		return 0, fmt.Errorf("a row or other element of %s %w of %d bytes", b.part, format.ErrTooLarge, maxHeldText)
+	}
+	n, err := b.source.Read(p)
+	b.held += n
+	return n, err
 }
 
 // parse hands the start of a part's root to use, which reads it to its end.
 func (b *workbook) parse(part string, use func(*parser, xml.StartElement) error) error {
 	return b.zip.Read(part, func(r io.Reader) error {
-		text := format.Source{Reader: r}.Text()
-		p := &parser{Decoder: xml.NewDecoder(text), part: part}
+		p := &parser{part: part, text: boundedText{source: format.Source{Reader: r}.Text(), part: part}}
+		p.Decoder = xml.NewDecoder(&p.text)
 		p.CharsetReader = func(name string, decoded io.Reader) (io.Reader, error) {
 			if !strings.EqualFold(name, "utf-16") {
 				return nil, typed.Unsupported("a workbook in the encoding %.20q", name)
@@ -169,13 +188,13 @@ func (p *parser) eachChild(use func(xml.StartElement) error) error {
 
 // eachElement is eachChild for children that are each read whole, and then let go.
 func (p *parser) eachElement(use func(*element) error) error {
-	held := p.held
+	held, heldText := p.held, p.text.held
 	return p.eachChild(func(start xml.StartElement) error {
 		e, err := p.element(start, 0)
 		if err != nil {
 			return err
 		}
-		p.held = held
+		p.held, p.text.held = held, heldText
 		return use(e)
 	})
 }

@@ -66,8 +66,11 @@ func TestWorkbook(t *testing.T) {
 			"not a whole zip": file[:len(file)-1], `cannot hold "0.1.25"`: inSheet("0.125", "0.1.25"),
 			`cell "A2" is out of order`: inSheet(`r="B2"`, `r="A2"`), "closed by": inSheet("</row>", ""),
 		},
-		Excessive: map[string][]byte{"elements": inSheet("</worksheet>", "<a>"+strings.Repeat("<b/>", 1<<20)+"</a></worksheet>")},
-		LeftOut:   typedtest.Outside(t, file, "<v>0.125</v>", "<f>B2*2</f>"),
+		Excessive: map[string][]byte{
+			"elements":               inSheet("</worksheet>", "<a>"+strings.Repeat("<b/>", 1<<20)+"</a></worksheet>"),
+			"a row or other element": inSheet("</sheetData>", strings.Repeat(" ", 65<<20)+"</sheetData>"),
+		},
+		LeftOut: typedtest.Outside(t, file, "<v>0.125</v>", "<f>B2*2</f>"),
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 	"github.com/recheck/recheck/internal/testutil/utf16test"
 )
 
@@ -40,6 +41,7 @@ func TestXML(t *testing.T) {
 			"&b; is not expanded": `<!DOCTYPE a [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><a>&b;</a>`,
 			"&f; is not expanded": `<!DOCTYPE a [<!ENTITY f SYSTEM "other.txt">]><a>&f;</a>`,
 			"entities expand":     `<!DOCTYPE a [<!ENTITY a "` + strings.Repeat("x", 20000) + `">]><a>` + strings.Repeat("&a;", 20000) + "</a>",
+			"tags and attributes": "<a>" + strings.Repeat("<b/>", 1<<23) + "</a>",
 			"only UTF-8":          `<?xml version="1.0" encoding="Shift_JIS"?><a/>`,
 		}),
 	})
@@ -62,4 +64,8 @@ func TestViews(t *testing.T) {
 			t.Errorf("%s is seen as %s, want %s", text, got, want)
 		}
 	}
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "xml", `<!DOCTYPE a [<!ENTITY e "v">]><a xmlns:p="u" p:x="p:1"><?q r?><b>&e;</b><![CDATA[<]]><!--c--><b/></a>`)
 }

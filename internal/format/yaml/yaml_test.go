@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
 	"github.com/recheck/recheck/internal/testutil/utf16test"
 )
 
@@ -53,4 +54,8 @@ func TestViewsKeepTypesApart(t *testing.T) {
 			t.Errorf("%s is seen as %s, want %s", text, got, want)
 		}
 	}
+}
+
+func FuzzView(f *testing.F) {
+	typedtest.FuzzTexts(f, "yaml", "a: &x {b: [1.5e3, 0x1f, ~, .inf], ? [1] : !t y}\nc: {<<: *x}\n---\n- !!binary AA==\n- |\n  t\n")
 }

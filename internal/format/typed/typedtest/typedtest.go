@@ -250,6 +250,14 @@ func Fuzz(f *testing.F, name, pattern string) {
 	f.Fuzz(func(t *testing.T, file []byte) { IsJSONOrRefused(t, name, file) })
 }
 
+// FuzzTexts is Fuzz, starting from examples that are written as strings.
+func FuzzTexts(f *testing.F, name string, examples ...string) {
+	for _, text := range examples {
+		f.Add([]byte(text))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) { IsJSONOrRefused(t, name, file) })
+}
+
 // IsJSONOrRefused checks that a file gives an error, or else a view that is strict JSON.
 func IsJSONOrRefused(t *testing.T, name string, file []byte) {
 	view, err := View(t, name, file)
