@@ -85,14 +85,14 @@ func (r *Refusal) Error() string { return r.Reason }
 // A project is the user's clone, seen from the folder in which the command was typed, and the manifest that is growing in it.
 type project struct {
 	Request
+	workingFolder
 	runner   *runner.Runner
-	clone    *source.Clone
 	scratch  *cache.Scratch
 	manifest manifest
 	result   Result
 
-	// head is the commit, and here the working folder's name in the clone.
-	head, here string
+	// head is the commit.
+	head string
 	// outputs and with are those of the Request, as the manifest names them.
 	outputs outputs
 	with    map[string]string
@@ -132,7 +132,7 @@ func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ 
 	defer func() { _ = a.scratch.Remove() }() // a later run removes what is left
 	defer a.release()
 	for _, stage := range []func(context.Context) error{
-		a.start, a.surveyCommit, a.observe, a.expect, a.draftReplay, a.search, a.prove, a.save,
+		a.start, surveyor{&a.project}.surveyCommit, a.observe, a.expect, replayDrafter{a}.draftReplay, a.search, a.prove, saver{&a.project}.save,
 	} {
 		if err := stage(ctx); err != nil {
 			return nil, err
@@ -143,7 +143,7 @@ func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ 
 
 // start fills in all of the manifest that needs no run.
 func (a *author) start(ctx context.Context) (err error) {
-	if err := a.checkID(); err != nil {
+	if err := (saver{&a.project}).checkID(); err != nil {
 		return err
 	}
 	a.patterns, err = compilePatterns(a.Results)
@@ -162,7 +162,7 @@ func (a *author) start(ctx context.Context) (err error) {
 		return err
 	}
 	a.manifest = a.firstManifest()
-	return a.refuseToOverwrite()
+	return saver{&a.project}.refuseToOverwrite()
 }
 
 func (p *project) notef(format string, args ...any) {
@@ -188,7 +188,7 @@ func (a *author) prove(ctx context.Context) error {
 		// No commit holds the policy yet, so none can be named.
 		a.manifest.Commit = "HEAD"
 	}
-	if err := a.stageManifest(); err != nil {
+	if err := (saver{&a.project}).stageManifest(); err != nil {
 		return err
 	}
 	c, err := a.read(a.manifest)

@@ -3,14 +3,10 @@ package author
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/rule/roots"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -58,53 +54,15 @@ func inFolders(folders, command, tools []string) (wrapped, needed []string) {
 	return command, tools
 }
 
-// inCheckout points absolute paths into the clone at the checkout, where a control can reach them.
-func (p *project) inCheckout(argument string) string {
-	tops := roots.Set{{Name: "resolved", Path: p.clone.Top}}
-	// The shell's name for the working folder may pass through a symlink.
-	if here, err := os.Getwd(); err == nil {
-		if top, ok := strings.CutSuffix(here, filepath.FromSlash(path.Clean("/"+p.here))); ok && top != "" {
-			tops = append(tops, roots.Root{Name: "typed", Path: top})
-		} else if p.here == "." {
-			tops = append(tops, roots.Root{Name: "typed", Path: here})
-		}
-	}
-	for _, found := range slices.Backward(tops.Find([]byte(argument))) {
-		argument = argument[:found.Start] + claimpath.Checkout + argument[found.End:]
-	}
-	return argument
-}
-
-// name returns what a manifest calls a path that was typed, if it is in the clone.
-func (p *project) name(typed string) (string, error) {
-	if rest, ok := strings.CutPrefix(typed, claimpath.Checkout); ok {
-		typed = filepath.Join(p.clone.Top, rest)
-	}
-	return p.clone.Name(typed)
-}
-
-func (p *project) inClone(name string) string {
-	return filepath.Join(p.clone.Top, filepath.FromSlash(name))
-}
-
-// typed returns a name in the clone as the user would type it.
-func (p *project) typed(name string) string {
-	relative, err := filepath.Rel(p.inClone(p.here), p.inClone(name))
-	if err != nil {
-		return p.inClone(name)
-	}
-	return filepath.ToSlash(relative)
-}
-
 // words lists what may be paths in the command: arguments, values of flags, and the words of an inline script.
-func (p *project) words() []string {
+func (s surveyor) words() []string {
 	var words []string
-	for i, argument := range p.Command {
+	for i, argument := range s.Command {
 		if i == 0 && !strings.ContainsAny(argument, `/\`) {
 			continue
 		}
 		words = append(append(words, argument), splitWords(argument)...)
-		if i > 0 && p.Command[i-1] == "-m" {
+		if i > 0 && s.Command[i-1] == "-m" {
 			words = append(words, strings.ReplaceAll(argument, ".", "/")+".py")
 		}
 	}
@@ -142,27 +100,6 @@ func (p *project) nameOutputs() (err error) {
 		}
 	}
 	return nil
-}
-
-// outputName is name for a path that may also be below {work}.
-func (p *project) outputName(typed string) (text string, err error) {
-	text = filepath.ToSlash(typed)
-	if !strings.HasPrefix(text, "{") || strings.HasPrefix(text, claimpath.Checkout) {
-		text, err = p.name(typed)
-		if err != nil {
-			return "", fmt.Errorf("%w; have the command write inside it, or below {work}", err)
-		}
-	}
-	parsed, err := claimpath.Parse(text, claimpath.Checkout, claimpath.Work)
-	switch {
-	case err != nil:
-		return "", err
-	case parsed.InArchive:
-		return "", fmt.Errorf("%s reaches into an archive; name the archive", typed)
-	case parsed.Folder == claimpath.Work:
-		return path.Join(claimpath.Work, parsed.Name), nil
-	}
-	return parsed.Name, nil
 }
 
 // isWith reports whether the replay compares the file itself.

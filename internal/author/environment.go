@@ -13,39 +13,39 @@ import (
 )
 
 // chooseEnvironment names the lock or the image that the command's tools come from, if there is one.
-func (p *project) chooseEnvironment(ctx context.Context, prepared *runner.PreparedClaim) (err error) {
-	chosen := &p.manifest.Environment
+func (s surveyor) chooseEnvironment(ctx context.Context, prepared *runner.PreparedClaim) (err error) {
+	chosen := &s.manifest.Environment
 	switch {
-	case p.Image != "":
-		p.Status("finding the image's digest")
-		chosen.Image, err = image.Resolve(ctx, p.Image)
+	case s.Image != "":
+		s.Status("finding the image's digest")
+		chosen.Image, err = image.Resolve(ctx, s.Image)
 		if err != nil {
-			return fmt.Errorf("--image %s: %w", p.Image, err)
+			return fmt.Errorf("--image %s: %w", s.Image, err)
 		}
-	case p.Lock != "":
-		chosen.Lock, err = p.givenLock()
-	case !p.NoLock:
-		chosen.Lock = p.ownLock(prepared)
+	case s.Lock != "":
+		chosen.Lock, err = s.givenLock()
+	case !s.NoLock:
+		chosen.Lock = s.ownLock(prepared)
 	}
 	return err
 }
 
-func (p *project) givenLock() (string, error) {
-	name, err := p.name(p.Lock)
+func (s surveyor) givenLock() (string, error) {
+	name, err := s.name(s.Lock)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("--lock: %w; a lock must be committed", err)
-	case slices.Contains(p.survey.files, name):
+	case slices.Contains(s.survey.files, name):
 		return name, nil
-	case exists(p.inClone(name)):
-		return "", p.notCommitted([]string{name})
+	case exists(s.inClone(name)):
+		return "", s.notCommitted([]string{name})
 	}
-	return "", fmt.Errorf("--lock %s does not exist; 'recheck lock' makes one", p.Lock)
+	return "", fmt.Errorf("--lock %s does not exist; 'recheck lock' makes one", s.Lock)
 }
 
 // ownLock returns the repository's lock, if it has exactly one.
-func (p *project) ownLock(prepared *runner.PreparedClaim) string {
-	locks := lockfile.Find(p.survey.files, func(name string) ([]byte, error) {
+func (s surveyor) ownLock(prepared *runner.PreparedClaim) string {
+	locks := lockfile.Find(s.survey.files, func(name string) ([]byte, error) {
 		onDisk, err := prepared.Locate(name)
 		if err != nil {
 			return nil, err
@@ -56,7 +56,7 @@ func (p *project) ownLock(prepared *runner.PreparedClaim) string {
 		return locks[0]
 	}
 	if len(locks) > 1 {
-		p.notef("the repository has several locks (%s), so the command ran with this machine's tools; --lock chooses one", strings.Join(locks, ", "))
+		s.notef("the repository has several locks (%s), so the command ran with this machine's tools; --lock chooses one", strings.Join(locks, ", "))
 	}
 	return ""
 }

@@ -99,21 +99,21 @@ type reference struct {
 }
 
 // chooseReference takes the committed outputs wherever there are any, and the first run's elsewhere.
-func (a *author) chooseReference(ctx context.Context, fresh compare.Paths, p *policy.Policy) (reference, error) {
-	made, err := a.outputs.files(fresh.Tree)
+func (d replayDrafter) chooseReference(ctx context.Context, fresh compare.Paths, p *policy.Policy) (reference, error) {
+	made, err := d.outputs.files(fresh.Tree)
 	if err != nil {
 		return reference{}, err
 	}
 	isPublished := func(name string) bool { return !isPlaceholder(name) || slices.Contains(made, name) }
-	published := slices.DeleteFunc(slices.Clone(a.survey.committed), func(name string) bool { return !isPublished(name) })
+	published := slices.DeleteFunc(slices.Clone(d.survey.committed), func(name string) bool { return !isPublished(name) })
 	if len(published) == 0 {
 		return reference{Paths: fresh}, nil
 	}
-	r := reference{Paths: compare.Paths{Tree: a.survey.committedCopy, Roots: maps.Clone(fresh.Roots), With: fresh.With}}
-	r.Roots["checkout"] = a.clone.Top // where they were most likely made
+	r := reference{Paths: compare.Paths{Tree: d.survey.committedCopy, Roots: maps.Clone(fresh.Roots), With: fresh.With}}
+	r.Roots["checkout"] = d.clone.Top // where they were most likely made
 	var placeholders []string
-	for _, name := range a.survey.committed {
-		if inner, err := filepath.Rel(r.Tree, a.outputs.in(r.Tree, name)); err == nil && !isPublished(name) {
+	for _, name := range d.survey.committed {
+		if inner, err := filepath.Rel(r.Tree, d.outputs.in(r.Tree, name)); err == nil && !isPublished(name) {
 			placeholders = append(placeholders, filepath.ToSlash(inner))
 		}
 	}
@@ -121,30 +121,30 @@ func (a *author) chooseReference(ctx context.Context, fresh compare.Paths, p *po
 		p.Skip = append(p.Skip, policy.Skip{File: placeholders, Why: "They keep or explain a folder, and the command does not write them."})
 	}
 	unpublished := slices.DeleteFunc(made, func(name string) bool {
-		_, found := slices.BinarySearch(a.survey.committed, name)
+		_, found := slices.BinarySearch(d.survey.committed, name)
 		return found
 	})
 	for _, name := range unpublished {
-		if err := snapshot.Copy(a.outputs.in(r.Tree, name), a.outputs.in(fresh.Tree, name)); err != nil {
+		if err := snapshot.Copy(d.outputs.in(r.Tree, name), d.outputs.in(fresh.Tree, name)); err != nil {
 			return r, err
 		}
 	}
 	r.inPlace = len(unpublished) == 0
 	if !r.inPlace {
-		a.caveatf("Not every output is committed (%s), so the reference is a copy of those that were at commit %.12s, with a run's own for the rest.",
-			named(unpublished), a.head)
+		d.caveatf("Not every output is committed (%s), so the reference is a copy of those that were at commit %.12s, with a run's own for the rest.",
+			named(unpublished), d.head)
 	}
-	return r, a.holdAgainstCommitted(ctx, r.Paths, fresh, p)
+	return r, d.holdAgainstCommitted(ctx, r.Paths, fresh, p)
 }
 
 // holdAgainstCommitted refuses fresh outputs that differ from the published ones. Only the runs here say what may vary,
 // or a published number could be masked as a time. The committed files may add a format, and the user's tolerance.
-func (a *author) holdAgainstCommitted(ctx context.Context, committed, fresh compare.Paths, p *policy.Policy) error {
-	a.Status("comparing with the committed outputs")
-	report, err := compare.RunPaths(ctx, committed, fresh, p, compare.Options{Limits: a.runner.Limits})
+func (d replayDrafter) holdAgainstCommitted(ctx context.Context, committed, fresh compare.Paths, p *policy.Policy) error {
+	d.Status("comparing with the committed outputs")
+	report, err := compare.RunPaths(ctx, committed, fresh, p, compare.Options{Limits: d.runner.Limits})
 	if err == nil && report.Verdict != compare.Match {
-		if wider, draftErr := draft.Propose(ctx, []compare.Paths{committed, fresh}, a.draftOptions()); draftErr == nil && widen(p, wider.Policy) {
-			report, err = compare.RunPaths(ctx, committed, fresh, p, compare.Options{Limits: a.runner.Limits})
+		if wider, draftErr := draft.Propose(ctx, []compare.Paths{committed, fresh}, d.draftOptions()); draftErr == nil && widen(p, wider.Policy) {
+			report, err = compare.RunPaths(ctx, committed, fresh, p, compare.Options{Limits: d.runner.Limits})
 		}
 	}
 	switch {
@@ -154,7 +154,7 @@ func (a *author) holdAgainstCommitted(ctx context.Context, committed, fresh comp
 		return nil
 	}
 	return &Refusal{
-		Reason: fmt.Sprintf("the command's outputs differ from the committed %s", a.outputs), Comparison: report,
+		Reason: fmt.Sprintf("the command's outputs differ from the committed %s", d.outputs), Comparison: report,
 		Next: "commit what the command now makes; or, if only last digits differ, give --rel or --abs; or name only the files that it writes",
 	}
 }

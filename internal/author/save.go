@@ -11,31 +11,34 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
+// A saver writes a project's claim into the clone, and overwrites nothing.
+type saver struct{ *project }
+
 // portableID is a file's name on every system, and one word in a shell.
 var portableID = lazyregexp.New(`^[\pL\pN_](?:[\pL\pN_.+-]{0,98}[\pL\pN_+-])?$`)
 
-func (a *author) checkID() error {
-	if !portableID().MatchString(a.ID) || filepath.Ext(a.ID) == ".json" {
-		return fmt.Errorf("the id %q cannot name a manifest; use up to 100 letters, digits and dashes, as in table-2", a.ID)
+func (s saver) checkID() error {
+	if !portableID().MatchString(s.ID) || filepath.Ext(s.ID) == ".json" {
+		return fmt.Errorf("the id %q cannot name a manifest; use up to 100 letters, digits and dashes, as in table-2", s.ID)
 	}
 	return nil
 }
 
 // newNames lists what is written in the clone, the manifest first.
-func (a *author) newNames() []string {
-	if len(a.outputs) == 0 {
-		return []string{a.manifestName()}
+func (s saver) newNames() []string {
+	if len(s.outputs) == 0 {
+		return []string{s.manifestName()}
 	}
-	return []string{a.manifestName(), a.folderName()}
+	return []string{s.manifestName(), s.folderName()}
 }
 
-func (a *author) refuseToOverwrite() error {
-	for _, name := range a.newNames() {
-		if exists(a.inClone(name)) {
-			return fmt.Errorf("%s already exists, and is never overwritten; choose another id, remove it, or refresh the claim with 'recheck pin %s'", a.typed(name), a.ID)
+func (s saver) refuseToOverwrite() error {
+	for _, name := range s.newNames() {
+		if exists(s.inClone(name)) {
+			return fmt.Errorf("%s already exists, and is never overwritten; choose another id, remove it, or refresh the claim with 'recheck pin %s'", s.typed(name), s.ID)
 		}
 	}
-	folder := filepath.Dir(a.inClone(a.manifestName()))
+	folder := filepath.Dir(s.inClone(s.manifestName()))
 	if info, err := os.Lstat(folder); err == nil && !info.IsDir() {
 		return fmt.Errorf("%s is not a folder, and claims are kept in one of that name; move it away", folder)
 	}
@@ -43,31 +46,31 @@ func (a *author) refuseToOverwrite() error {
 }
 
 // stageManifest writes the manifest outside the clone. A claim that follows HEAD will run beside it.
-func (a *author) stageManifest() error {
-	text, err := a.manifest.bytes()
+func (s saver) stageManifest() error {
+	text, err := s.manifest.bytes()
 	if err != nil {
 		return err
 	}
-	if len(a.outputs) > 0 {
-		a.pending[a.manifestName()] = a.stagedManifest()
+	if len(s.outputs) > 0 {
+		s.pending[s.manifestName()] = s.stagedManifest()
 	}
-	return os.WriteFile(a.stagedManifest(), text, 0o666)
+	return os.WriteFile(s.stagedManifest(), text, 0o666)
 }
 
-func (a *author) stagedManifest() string { return filepath.Join(a.scratch.Dir, "manifest.json") }
+func (s saver) stagedManifest() string { return filepath.Join(s.scratch.Dir, "manifest.json") }
 
 // save writes all or nothing, and the manifest last.
-func (a *author) save(context.Context) (err error) {
-	text, err := os.ReadFile(a.stagedManifest())
+func (s saver) save(context.Context) (err error) {
+	text, err := os.ReadFile(s.stagedManifest())
 	if err != nil {
 		return err
 	}
-	manifest := a.inClone(a.manifestName())
-	if err := errors.Join(a.refuseToOverwrite(), os.MkdirAll(filepath.Dir(manifest), 0o777)); err != nil {
+	manifest := s.inClone(s.manifestName())
+	if err := errors.Join(s.refuseToOverwrite(), os.MkdirAll(filepath.Dir(manifest), 0o777)); err != nil {
 		return err
 	}
-	if len(a.outputs) > 0 {
-		folder := a.inClone(a.folderName())
+	if len(s.outputs) > 0 {
+		folder := s.inClone(s.folderName())
 		if err := os.Mkdir(folder, 0o777); err != nil {
 			return err
 		}
@@ -76,12 +79,12 @@ func (a *author) save(context.Context) (err error) {
 				err = errors.Join(err, snapshot.Remove(folder))
 			}
 		}()
-		if err := snapshot.Copy(folder, a.pending[a.folderName()]); err != nil {
+		if err := snapshot.Copy(folder, s.pending[s.folderName()]); err != nil {
 			return err
 		}
 	}
-	for _, name := range a.newNames() {
-		a.result.Written = append(a.result.Written, a.typed(name))
+	for _, name := range s.newNames() {
+		s.result.Written = append(s.result.Written, s.typed(name))
 	}
 	return createFile(manifest, text)
 }

@@ -42,6 +42,9 @@ type survey struct {
 	withDigests map[string]string
 }
 
+// A surveyor fills in a project's survey.
+type surveyor struct{ *project }
+
 var codeExtensions = strings.Fields(`.py .pyi .pyx .ipynb .r .rmd .qmd .jl .m .do .sas .sh .bash .zsh .ps1 .bat .cmd .awk .sed .jq
 	.go .rs .c .h .cc .cpp .hpp .cu .f .f90 .java .kt .scala .cs .js .mjs .cjs .ts .rb .pl .php .lua .hs .ml .lean .sql .mk .smk .nf`)
 
@@ -61,70 +64,70 @@ func (p *project) isProgram(word string) bool {
 	return word == command[0] || (len(command) > 1 && word == command[1] && interpreter().MatchString(path.Base(command[0])))
 }
 
-func (p *project) surveyCommit(ctx context.Context) error {
-	c, err := p.unfinished()
+func (s surveyor) surveyCommit(ctx context.Context) error {
+	c, err := s.unfinished()
 	if err != nil {
 		return err
 	}
-	prepared, err := p.runner.Lay(ctx, c, false, p.Status)
+	prepared, err := s.runner.Lay(ctx, c, false, s.Status)
 	if err != nil {
 		return err
 	}
 	defer prepared.Close()
-	s := &p.survey
-	s.changes, err = p.clone.Changes(ctx)
+	found := &s.survey
+	found.changes, err = s.clone.Changes(ctx)
 	if err != nil {
 		return err
 	}
-	s.files, err = prepared.Files(claimpath.Checkout)
+	found.files, err = prepared.Files(claimpath.Checkout)
 	if err != nil {
 		return err
 	}
-	if err := p.chooseEnvironment(ctx, prepared); err != nil {
+	if err := s.chooseEnvironment(ctx, prepared); err != nil {
 		return err
 	}
-	if err := p.setOutputsAside(prepared); err != nil {
+	if err := s.setOutputsAside(prepared); err != nil {
 		return err
 	}
-	p.findQuotation(prepared)
-	s.withDigests = map[string]string{}
-	for _, file := range p.with {
-		if slices.Contains(s.files, file) {
-			s.withDigests[file], err = digestOf(ctx, prepared, file)
+	s.findQuotation(prepared)
+	found.withDigests = map[string]string{}
+	for _, file := range s.with {
+		if slices.Contains(found.files, file) {
+			found.withDigests[file], err = digestOf(ctx, prepared, file)
 			if err != nil {
 				return err
 			}
 		}
 	}
-	if err := p.findGiven(prepared); err != nil {
+	if err := s.findGiven(prepared); err != nil {
 		return err
 	}
-	p.findNamed(prepared)
-	if err := p.refuseUncommittedCode(); err != nil {
+	s.findNamed(prepared)
+	if err := s.refuseUncommittedCode(); err != nil {
 		return err
 	}
-	return p.refuseChanged(slices.Concat(s.given, s.named, s.committed, []string{p.manifest.Environment.Lock}))
+	return s.refuseChanged(slices.Concat(found.given, found.named, found.committed, []string{s.manifest.Environment.Lock}))
 }
 
 // setOutputsAside copies the committed outputs, and has setup remove them.
-func (p *project) setOutputsAside(prepared *runner.PreparedClaim) (err error) {
-	s := &p.survey
-	s.committed = slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(s.files), func(name string) bool { return !p.isOutput(name) })))
-	if len(s.committed) == 0 {
+func (s surveyor) setOutputsAside(prepared *runner.PreparedClaim) (err error) {
+	found := &s.survey
+	found.committed = slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(found.files), func(name string) bool { return !s.isOutput(name) })))
+	if len(found.committed) == 0 {
 		return nil
 	}
-	s.files = slices.DeleteFunc(s.files, p.isOutput)
-	p.removeFromCheckout(slices.DeleteFunc(slices.Clone(p.outputs), func(output string) bool {
-		return !slices.ContainsFunc(s.committed, outputs{output}.holds)
+	found.files = slices.DeleteFunc(found.files, s.isOutput)
+	s.removeFromCheckout(slices.DeleteFunc(slices.Clone(s.outputs), func(output string) bool {
+		return !slices.ContainsFunc(found.committed, outputs{output}.holds)
 	}))
-	s.committedCopy, err = p.outputs.copyInto(filepath.Join(p.scratch.Dir, "committed"), prepared)
+	found.committedCopy, err = s.outputs.copyInto(filepath.Join(s.scratch.Dir, "committed"), prepared)
 	return err
 }
 
 // findQuotation ties the claim to the paper, if --where names a committed file that holds its words.
-func (p *project) findQuotation(prepared *runner.PreparedClaim) {
-	name, err := p.name(p.Where)
-	if p.Where == "" || err != nil || !slices.Contains(p.survey.files, name) {
+func (s surveyor) findQuotation(prepared *runner.PreparedClaim) {
+	name, err := s.name(s.Where)
+	if s.Where == "" || err != nil || !slices.Contains(s.survey.files, name) {
 		return
 	}
 	onDisk, err := prepared.Locate(name)
@@ -133,10 +136,10 @@ func (p *project) findQuotation(prepared *runner.PreparedClaim) {
 	}
 	saved, _ := document.ReadFile(onDisk) // what cannot be read holds no quotation
 	text, _, _ := charset.Decode(saved)
-	if words := strings.TrimSuffix(strings.TrimSpace(p.Claim), "."); published.Stands(words, string(text)) {
-		p.survey.quotation = &quotation{File: name, Text: words}
-	} else if len(p.figures()) > 0 {
-		p.notef("%s does not hold the words of --claim; quote them exactly, and each recheck holds the results against that file too", p.Where)
+	if words := strings.TrimSuffix(strings.TrimSpace(s.Claim), "."); published.Stands(words, string(text)) {
+		s.survey.quotation = &quotation{File: name, Text: words}
+	} else if len(s.figures()) > 0 {
+		s.notef("%s does not hold the words of --claim; quote them exactly, and each recheck holds the results against that file too", s.Where)
 	}
 }
 
@@ -153,78 +156,78 @@ func (p *project) isOutput(name string) bool {
 	return p.outputs.holds(name)
 }
 
-func (p *project) findGiven(prepared *runner.PreparedClaim) error {
-	for _, typed := range p.Evidence {
-		name, err := p.name(typed)
+func (s surveyor) findGiven(prepared *runner.PreparedClaim) error {
+	for _, typed := range s.Evidence {
+		name, err := s.name(typed)
 		if err != nil {
 			return fmt.Errorf("--evidence: %w; only committed files can be pinned", err)
 		}
-		if p.isOutput(name) {
+		if s.isOutput(name) {
 			return fmt.Errorf("--evidence %s is among the outputs; name what the command reads", typed)
 		}
 		files, err := prepared.Files(name)
-		files = slices.DeleteFunc(files, p.isOutput)
+		files = slices.DeleteFunc(files, s.isOutput)
 		switch {
 		case len(files) > 0 && err == nil:
-		case !exists(p.inClone(name)):
+		case !exists(s.inClone(name)):
 			return fmt.Errorf("--evidence %s does not exist", typed)
 		case err == nil || errors.Is(err, os.ErrNotExist):
-			return p.notCommitted([]string{name})
+			return s.notCommitted([]string{name})
 		default:
 			return fmt.Errorf("--evidence: %w", err)
 		}
 		if len(files) > 1 {
 			files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(path.Base(file), ".git") })
 		}
-		p.survey.given = appendNew(p.survey.given, files...)
+		s.survey.given = appendNew(s.survey.given, files...)
 	}
 	return nil
 }
 
-func (p *project) findNamed(prepared *runner.PreparedClaim) {
-	s := &p.survey
-	for _, word := range p.words() {
-		name, err := p.name(word)
+func (s surveyor) findNamed(prepared *runner.PreparedClaim) {
+	found := &s.survey
+	for _, word := range s.words() {
+		name, err := s.name(word)
 		if err != nil {
 			if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
-				p.caveatf("%s is outside the clone, so it is not pinned and others will not have it.", word)
+				s.caveatf("%s is outside the clone, so it is not pinned and others will not have it.", word)
 			}
 			continue
 		}
 		onDisk, err := prepared.Locate(name)
-		if err != nil || p.isOutput(name) {
+		if err != nil || s.isOutput(name) {
 			continue
 		}
 		switch info, err := os.Stat(onDisk); {
-		case err != nil && exists(p.inClone(name)):
-			s.uncommitted = appendNew(s.uncommitted, name)
+		case err != nil && exists(s.inClone(name)):
+			found.uncommitted = appendNew(found.uncommitted, name)
 		case err != nil:
 		case info.IsDir():
-			s.folders = appendNew(s.folders, name)
+			found.folders = appendNew(found.folders, name)
 		default:
-			s.named = appendNew(s.named, name)
+			found.named = appendNew(found.named, name)
 			text, _ := document.ReadFile(onDisk) // a file that is too large is no script
-			if isCode(name) || strings.HasPrefix(string(text), "#!") || p.isProgram(word) {
-				s.scripts += string(text)
-				s.files = slices.DeleteFunc(s.files, func(file string) bool { return file == name && !isCode(name) })
+			if isCode(name) || strings.HasPrefix(string(text), "#!") || s.isProgram(word) {
+				found.scripts += string(text)
+				found.files = slices.DeleteFunc(found.files, func(file string) bool { return file == name && !isCode(name) })
 			}
 		}
 	}
 }
 
 // refuseUncommittedCode stops before a run that could only fail. Any other file may be one that the command writes.
-func (p *project) refuseUncommittedCode() error {
-	program, _ := p.name(p.Command[0])
-	code := slices.DeleteFunc(slices.Clone(p.survey.uncommitted), func(name string) bool {
+func (s surveyor) refuseUncommittedCode() error {
+	program, _ := s.name(s.Command[0])
+	code := slices.DeleteFunc(slices.Clone(s.survey.uncommitted), func(name string) bool {
 		return name != program && !slices.Contains(codeExtensions, strings.ToLower(path.Ext(name)))
 	})
 	switch {
 	case len(code) == 0:
 		return nil
-	case code[0] == program && exists(p.inClone(path.Join(program, "../../pyvenv.cfg"))):
-		return fmt.Errorf("%s is in a virtual environment, which no checkout will have; activate it, and give the program by its name alone", p.Command[0])
+	case code[0] == program && exists(s.inClone(path.Join(program, "../../pyvenv.cfg"))):
+		return fmt.Errorf("%s is in a virtual environment, which no checkout will have; activate it, and give the program by its name alone", s.Command[0])
 	}
-	return p.notCommitted(code)
+	return s.notCommitted(code)
 }
 
 // leftOut lists what the working tree has and the runs did not, other claims and the outputs aside.
@@ -243,10 +246,6 @@ func (p *project) refuseChanged(names []string) error {
 	return fmt.Errorf("%s: changed since the last commit, and a claim runs only what is committed\ncommit or undo the changes, then run this again", p.list(changed))
 }
 
-func (p *project) notCommitted(names []string) error {
-	return fmt.Errorf("%s: not committed, and a claim runs only what is committed\nuse 'git add' and 'git commit', then run this again", p.list(names))
-}
-
 // missedFiles lists what the working tree has, the commit lacks, and a failed run seems to have wanted.
 func (p *project) missedFiles(failed *trial) []string {
 	missed := slices.Clone(p.survey.uncommitted)
@@ -263,15 +262,6 @@ func (p *project) missedFiles(failed *trial) []string {
 		}
 	}
 	return missed
-}
-
-// list names some files of the clone, as the user would type them.
-func (p *project) list(names []string) string {
-	var typed []string
-	for _, name := range names {
-		typed = append(typed, p.typed(name))
-	}
-	return named(typed)
 }
 
 func named(names []string) string {
