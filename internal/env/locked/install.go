@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -77,7 +76,7 @@ func (pl *plan) install(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, snapshot.Remove(site.Private)) }()
+	defer func() { err = errors.Join(err, removeLarge(site.Private)) }()
 	tools := pl.tools(in.micromamba, in.pixi, in.uv)
 	if pl.target != nil && pl.target.Pip != "" {
 		tools.Read = append(tools.Read, filepath.Dir(pl.target.Pip))
@@ -191,8 +190,7 @@ func (in *installer) pipCommand() []string {
 	return append([]string{interpreter, "-m", "pip", "install", "--isolated"}, alone...)
 }
 
-// save describes the installation, and takes away the right to write in it. That stops
-// a claim that has no sandbox from installing there by accident.
+// save describes the installation, and makes it read-only.
 func (in *installer) save() error {
 	text, err := json.Marshal(in.installation)
 	if err != nil {
@@ -206,15 +204,5 @@ func (in *installer) save() error {
 	if err := os.WriteFile(file, text, 0o444); err != nil {
 		return err
 	}
-	return filepath.WalkDir(in.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() && !entry.Type().IsRegular() {
-			return err
-		}
-		matchSourceTime(path)
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
-		return os.Chmod(path, info.Mode().Perm()&^0o222|0o400)
-	})
+	return makeReadOnly(in.dir)
 }
