@@ -36,7 +36,8 @@ func TestArrays(t *testing.T) {
 		Invalid: map[string][]byte{
 			"not a whole zip": file[:len(file)-1], `holds "a.npy" twice`: claiming(t, 0, "a.npy", "a.npy"),
 			"a.npy: the file ends inside the npy header": claiming(t, 0, "a.npy"),
-			"checksum": bytes.Replace(file, []byte("\x07\x00\x08\x00"), []byte("\x07\x00\x09\x00"), 1),
+			"its header has another name":                bytes.Replace(file, []byte("weights.npy"), []byte("weightz.npy"), 1),
+			"checksum":                                   bytes.Replace(file, []byte("\x07\x00\x08\x00"), []byte("\x07\x00\x09\x00"), 1),
 		},
 		Excessive: map[string][]byte{"what the file expands to": claiming(t, 1<<30, "a.npy")},
 		LeftOut:   typedtest.Outside(t, file, "\x93NUMPY\x01\x00", "'shape': (2, 2)", "\x07\x00\x08\x00", "\x00\x00\x00\x00\x00\x00\xf8\x3f"),

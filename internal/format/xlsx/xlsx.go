@@ -74,7 +74,7 @@ func write(w *typed.Writer) error {
 	}
 	w.End('}')
 	w.End('}')
-	return nil
+	return book.zip.VerifyRest()
 }
 
 func (b *workbook) writeSheet(w *typed.Writer, s sheet) error {

@@ -64,6 +64,7 @@ func TestWorkbook(t *testing.T) {
 		},
 		Invalid: map[string][]byte{
 			"not a whole zip": file[:len(file)-1], `cannot hold "0.1.25"`: inSheet("0.125", "0.1.25"),
+			"xl/styles.xml is damaged":  bytes.Replace(edited(t, file, "xl/styles.xml", "<fonts", "<fonts"), []byte("<fonts"), []byte("<fontz"), 1),
 			`cell "A2" is out of order`: inSheet(`r="B2"`, `r="A2"`), "closed by": inSheet("</row>", ""),
 		},
 		Excessive: map[string][]byte{

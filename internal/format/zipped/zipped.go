@@ -5,6 +5,7 @@ package zipped
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -25,6 +26,8 @@ type Zip struct {
 	file  *typed.File
 	all   []*zip.File
 	parts map[string]*zip.File
+	// verified holds the parts that were read to their ends.
+	verified map[string]bool
 }
 
 // Open lists the parts, and holds their sizes to the file's limit.
@@ -34,7 +37,7 @@ func Open(file *typed.File) (*Zip, error) {
 		return nil, format.Syntaxf("not a whole zip file: %s", strings.TrimPrefix(err.Error(), "zip: "))
 	}
 	reader.RegisterDecompressor(zip.Deflate, flate.NewReader)
-	z := &Zip{file: file, all: reader.File, parts: map[string]*zip.File{}}
+	z := &Zip{file: file, all: reader.File, parts: map[string]*zip.File{}, verified: map[string]bool{}}
 	for _, part := range reader.File {
 		switch {
 		case z.parts[part.Name] != nil:
@@ -70,12 +73,48 @@ func (z *Zip) Read(name string, use func(io.Reader) error) error {
 		return damaged(name, err)
 	}
 	defer content.Close()
+	if !z.repeatsName(z.parts[name]) {
+		return damaged(name, errors.New("its header has another name"))
+	}
 	checked := &partReader{z: z, name: name, content: content}
 	if err := use(checked); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, checked)
+	z.verified[name] = err == nil
 	return err
+}
+
+// repeatsName reports whether the header before a part has the name that the directory gives it. Python refuses
+// a zip where they differ, and Go does not look. That header ends with the length of its extras, the name, and the extras.
+func (z *Zip) repeatsName(part *zip.File) bool {
+	const lengthSize, usualExtras, mostExtras = 2, 64, 1<<16 - 1
+	end, err := part.DataOffset()
+	for _, most := range []int{usualExtras, mostExtras} {
+		var header []byte
+		if size := min(end, int64(lengthSize+len(part.Name)+most)); err == nil {
+			header, err = z.file.Part(nil, end-size, size, "a header of the zip")
+		}
+		for extras, at := 0, len(header)-len(part.Name); at >= lengthSize; extras, at = extras+1, at-1 {
+			if int(binary.LittleEndian.Uint16(header[at-lengthSize:])) == extras && string(header[at:][:len(part.Name)]) == part.Name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// VerifyRest checks the parts that were not read. One that a view leaves out can still keep the file from opening.
+func (z *Zip) VerifyRest() error {
+	for _, name := range z.Names() {
+		if z.verified[name] {
+			continue
+		}
+		if err := z.Read(name, func(io.Reader) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Load returns a whole part.
