@@ -142,6 +142,9 @@ func dropPapermillTimes(o object) {
 }
 
 func readCell(ctx context.Context, source format.Source, cell object) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	cell.drop("id")
 	cell.drop("execution_count")
 	cell.drop("metadata", "execution")
