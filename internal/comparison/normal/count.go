@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/comparison/measure"
 	"github.com/recheck/recheck/internal/format/strictjson"
@@ -48,8 +49,8 @@ func CountValues(ctx context.Context, job Job) (int, error) {
 // A scalarCounter counts the values of a valid JSON text, as Measure does.
 type scalarCounter struct {
 	values int
-	// inToken is set in a number or literal. lastString is what the latest string has added, in case it is a key.
-	inToken    bool
+	// previous is tokenByte in a number or literal. lastString is what the latest string has added, in case it is a key.
+	previous   uint8
 	lastString int
 	spans      []numeral.Span
 	text       []byte
@@ -71,37 +72,60 @@ func countScalars(source io.Reader) (int, error) {
 	}
 }
 
+// The classes of the bytes outside strings.
+const (
+	separator = iota
+	tokenByte
+	colon
+	quote
+)
+
+var byteClasses = func() (classes [256]uint8) {
+	for b := range classes {
+		if !strings.ContainsRune(",[]{} \n\r\t", rune(b)) {
+			classes[b] = tokenByte
+		}
+	}
+	classes[':'], classes['"'] = colon, quote
+	return classes
+}()
+
 // count takes data up to a string that does not end in it, and returns how much that is.
-func (c *scalarCounter) count(data []byte) int {
-	for at := 0; at < len(data); at++ {
-		switch b := data[at]; b {
-		case '"':
-			end, hasDigit := at+1, false
-			for ; end < len(data) && data[end] != '"'; end++ {
-				hasDigit = hasDigit || data[end]-'0' <= 9
+func (c *scalarCounter) count(data []byte) (at int) {
+	values, previous, lastString := c.values, c.previous, c.lastString
+scan:
+	for ; uint(at) < uint(len(data)); at++ {
+		switch class := byteClasses[data[at]]; {
+		case class <= tokenByte:
+			values, previous = values+int(class&^previous), class
+		case class == colon:
+			values -= lastString
+		default:
+			end, plain := at+1, true
+			for ; uint(end) < uint(len(data)) && data[end] != '"'; end++ {
 				if data[end] == '\\' {
-					end++
+					end, plain = end+1, false
+				} else if data[end]-'0' <= 9 {
+					plain = false
 				}
 			}
 			if end >= len(data) {
-				return at
+				break scan
 			}
-			c.lastString = 1
-			if hasDigit {
-				c.text = strictjson.AppendText(c.text[:0], data[at:end+1])
-				c.spans = numeral.Append(c.spans[:0], c.text)
-				c.lastString = max(1, len(c.spans))
+			lastString = 1
+			if !plain {
+				lastString = c.valuesIn(data[at : end+1])
 			}
-			c.values, at = c.values+c.lastString, end
-		case ':':
-			c.values -= c.lastString
-		case ',', '[', ']', '{', '}', ' ', '\n', '\r', '\t':
-			c.inToken = false
-		default:
-			if !c.inToken {
-				c.values, c.inToken = c.values+1, true
-			}
+			values, at = values+lastString, end
 		}
 	}
-	return len(data)
+	c.values, c.previous, c.lastString = values, previous, lastString
+	return at
+}
+
+// valuesIn counts the numbers in a string, or else the string itself.
+func (c *scalarCounter) valuesIn(written []byte) int {
+	c.text = strictjson.AppendText(c.text[:0], written)
+	c.spans = numeral.Append(c.spans[:0], c.text)
+	return max(1, len(c.spans))
 }
