@@ -36,8 +36,10 @@ func drawSVG(a, b format.Picture) *View {
 		return Image{svgType, fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%.0f" viewBox="0 0 %[1]d %.0[2]f">%s</svg>`,
 			svgWidth, height, content)}
 	}
+	// Both sides get a layer of their own, over black. A browser smooths edges a little differently in a layer, which would be marked too.
+	subtracted := func(content string) string { return `<g style="mix-blend-mode:difference">` + content + `</g>` }
 	reference, candidate := onWhite(a), onWhite(b)
 	return &View{Reference: drawing(reference), Candidate: drawing(candidate), Difference: drawing(
 		marks + `<rect width="100%" height="100%" fill="#fff"/><g opacity=".3"><g id="reference">` + reference + `</g></g>` +
-			`<g filter="url(#marks)"><use href="#reference"/><g style="mix-blend-mode:difference">` + candidate + `</g></g>`)}
+			`<g filter="url(#marks)"><rect width="100%" height="100%"/>` + subtracted(`<use href="#reference"/>`) + subtracted(candidate) + `</g>`)}
 }
