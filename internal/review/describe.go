@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/format"
@@ -19,6 +20,9 @@ func (f *File) describe(report *compare.Report) {
 	}
 	read := all.Named(f.Format)
 	pictures, others := splitPictures(report.Findings, read)
+	if read.Pictures {
+		others = numbersFirst(others)
+	}
 	f.Findings = others[:min(len(others), mostFindings)]
 	switch {
 	case len(pictures) > 0 && len(others) > 0:
@@ -52,6 +56,23 @@ func splitPictures(findings []compare.Finding, read *format.Format) (pictures, o
 		}
 	}
 	return pictures, others
+}
+
+// numbersFirst leads with the findings in which a digit changed. In a document, most others are about how it was made.
+func numbersFirst(findings []compare.Finding) []compare.Finding {
+	var numbers, rest []compare.Finding
+	for _, finding := range findings {
+		if before, after := digitsOf(finding.Reference), digitsOf(finding.Candidate); before != after && before != "" && after != "" {
+			numbers = append(numbers, finding)
+		} else {
+			rest = append(rest, finding)
+		}
+	}
+	return append(numbers, rest...)
+}
+
+func digitsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), "")
 }
 
 func firstPlace(finding compare.Finding, read *format.Format) string {

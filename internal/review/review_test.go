@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
@@ -31,6 +32,17 @@ func TestDecide(t *testing.T) {
 		if got, reason := decide(files, c.seen); got != c.want || !strings.Contains(reason, c.reason) {
 			t.Errorf("%v with %+v: got %s (%s)", c.classes, c.seen, got, reason)
 		}
+	}
+}
+
+func TestDocumentIsDescribedByItsNumbersFirst(t *testing.T) {
+	f := File{Format: "html"}
+	f.describe(&compare.Report{Findings: []compare.Finding{
+		{At: "$.a", Message: "an id changed", Reference: `"top"`, Candidate: `"header-1"`},
+		{At: "$.b", Message: "0.87 became 0.78", Reference: `"mean 0.87"`, Candidate: `"mean 0.78"`},
+	}})
+	if f.Detail != "0.87 became 0.78" || len(f.Findings) != 2 {
+		t.Errorf("got %q and %v", f.Detail, f.Findings)
 	}
 }
 
