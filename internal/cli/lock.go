@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -68,6 +69,7 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 	if info, err := os.Stat(name); !runner.IsURL(name) && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("%q is neither a folder nor a Git URL", name)
 	}
+	name = urlIfBare(name)
 	request.Cache, err = openCache()
 	if err != nil {
 		return failed(err)
@@ -92,6 +94,20 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 	}
 	report.Locked(console.Out, console.Style, output, request.AsOf, solution)
 	return nil
+}
+
+// urlIfBare turns the folder of a bare repository, which has no files to read, into its URL.
+func urlIfBare(name string) string {
+	for _, part := range []string{"HEAD", "objects", "refs"} {
+		if _, err := os.Stat(filepath.Join(name, part)); err != nil {
+			return name
+		}
+	}
+	folder, err := filepath.Abs(name)
+	if err != nil {
+		return name
+	}
+	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(folder)}).String()
 }
 
 // solveSource completes the request with the source's folder and, unless it has one, its date.

@@ -62,6 +62,9 @@ func (s *search) run(ctx context.Context, asked time.Time) (lock []byte, day tim
 		if err == nil {
 			lock, err = s.takeBack(ctx, lock, day)
 		}
+		if err == nil {
+			lock, err = s.retryHints(ctx, lock, day)
+		}
 		if !isRefusal(err) {
 			return lock, day, err
 		}
@@ -258,6 +261,25 @@ func (s *search) takeBack(ctx context.Context, loose []byte, day time.Time) ([]b
 			return lock, err
 		}
 	}
+}
+
+// retryHints restores the preferred versions if they fit now. What they were in conflict with may have been loosened since.
+func (s *search) retryHints(ctx context.Context, lock []byte, day time.Time) ([]byte, error) {
+	for _, w := range s.wants {
+		if !w.hinted || w.givenUp == "" || w.version != "" {
+			continue
+		}
+		w.version = w.givenUp
+		switch nearer, err := s.ask(ctx, day); {
+		case err == nil:
+			lock = nearer
+		case isRefusal(err) || errors.Is(err, errOutOfTime):
+			w.version, s.hurried = "", s.hurried || !isRefusal(err)
+		default:
+			return nil, err
+		}
+	}
+	return lock, nil
 }
 
 // blames picks the packages to loosen: of those that the explanation names, the ones that give way first.

@@ -69,6 +69,22 @@ func TestTheNearestSolutionSoFarIsTakenWhenTimeRunsOut(t *testing.T) {
 	}
 }
 
+func TestAPreferredPythonReturnsOnceItsConflictIsGone(t *testing.T) {
+	s := &search{
+		survey: surveyFiles(t, map[string]string{"Pipfile": "[packages]\na = '==1.0.1'\n[requires]\npython_version = '3.6'"}),
+		status: func(string) {}, today: firstDay,
+		solve: func(_ context.Context, wants []*want, _ time.Time) ([]byte, error) {
+			if asked := listed(wants); strings.Contains(asked, "; a ") {
+				return nil, &noSolution{explanation: asked}
+			}
+			return []byte(listed(wants)), nil
+		},
+	}
+	if lock, _, err := s.run(t.Context(), firstDay); string(lock) != "python 3.6.*; a" || err != nil {
+		t.Errorf("got %q, %v", lock, err)
+	}
+}
+
 func TestVersionsAreMatchedAsCondaDoes(t *testing.T) {
 	for c, want := range map[[2]string]bool{
 		{"1.0.0", "==1.0"}: true, {"1", "==1.0"}: true, {"2018.04", "==2018.4"}: true, {"1.2_18", "==1.2_18"}: true, {"1.2.3", "1.2.*"}: true,
