@@ -39,10 +39,11 @@ func CountFew(ctx context.Context, job Job, found []Difference, values int) (*me
 // CountValues counts those of valid JSON, in a pass that is many times quicker than pairing them.
 func CountValues(ctx context.Context, job Job) (int, error) {
 	opened, err := Open(ctx, job)
-	defer opened.Close()
 	if err != nil {
+		opened.Close()
 		return 0, err
 	}
+	defer opened.Close()
 	return countScalars(opened)
 }
 

@@ -28,7 +28,10 @@ const (
 )
 
 // MaxFile bounds a file, and MaxNodes its tags and attributes, since its tree is held in memory.
-const MaxFile, MaxNodes = 256 << 20, 1 << 23
+const (
+	MaxFile  = 256 << 20
+	MaxNodes = 1 << 23
+)
 
 // CountNodes returns no less than the number of tags and attributes in XML, without parsing it.
 func CountNodes(text []byte) int {
