@@ -130,7 +130,7 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 	defer trimCache(console, claimRunner)
 	announceSandbox(console, claimRunner)
 	task := console.Start("review")
-	options.Status = reviewProgress(console, task)
+	options.Status, options.Stage = task.Status, lastingStatus(console, task)
 	result, err := review.Run(ctx, claimRunner, options.Request)
 	task.Done()
 	if err != nil {
@@ -154,13 +154,11 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 	return nil
 }
 
-// reviewProgress also gives each run a line that stays, since a review may take hours and is often logged.
-func reviewProgress(console *report.Console, task *report.Task) func(string) {
+// lastingStatus also prints a line that stays, since a review may take hours and is often logged.
+func lastingStatus(console *report.Console, task *report.Task) func(string) {
 	return func(status string) {
 		task.Status(status)
-		if strings.HasPrefix(status, "run ") {
-			fmt.Fprintln(console.Err, report.Line(status))
-		}
+		fmt.Fprintln(console.Err, report.Line(status))
 	}
 }
 

@@ -56,6 +56,7 @@ func (r *reviewer) solve(ctx context.Context, m *manifest) (_ *environment, err 
 		asOf = time.Now()
 		r.notef("The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
 	}
+	r.Stage("choosing packages as of " + asOf.Format(time.DateOnly))
 	solution, err := solve.Lock(ctx, solve.Request{Dir: r.paper.Top(), AsOf: asOf, Add: r.Add, Cache: r.runner.Cache, Status: r.Status})
 	if err != nil {
 		return nil, fmt.Errorf("cannot solve an environment: %w", err)

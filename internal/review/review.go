@@ -49,7 +49,8 @@ type Request struct {
 	Fresh string
 	// Timeout bounds each run of the command.
 	Timeout time.Duration
-	Status  func(string)
+	// Status is told what is under way, and Stage of each long part as it begins.
+	Status, Stage func(string)
 }
 
 // A reviewer is one review in progress.
@@ -185,6 +186,9 @@ func (r *reviewer) regenerate(ctx context.Context) error {
 	r.record.Command = m.Command
 	runnable := r.paper.Claim(m.forRunner(), r.staged.Path(ClaimFolder))
 	runnable.OwnLock = strings.HasPrefix(runnable.Environment.Lock, claimpath.Inputs)
+	if m.Environment != nil {
+		r.Stage("installing the environment, unless it is cached")
+	}
 	prepared, err := r.runner.Prepare(ctx, runnable, r.Status)
 	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return r.recordUnready(ctx, unready.Result)

@@ -46,7 +46,7 @@ func (r *commandRuns) resultNames() []string { return slices.Sorted(maps.Keys(r.
 // run starts from the commit without the results known so far, makes any further edits, and logs the run in the dossier.
 func (r *commandRuns) run(ctx context.Context, purpose string, edits ...runner.Edit) (*finishedRun, error) {
 	number := len(r.record.Runs) + 1
-	r.Status(fmt.Sprintf("run %d: %s", number, purpose))
+	r.Stage(fmt.Sprintf("run %d: %s", number, purpose))
 	run := &finishedRun{startedAt: time.Now(), written: map[string]bool{}, present: map[string]int64{}}
 	// Which results there are to take away depends on the state, so that comes first.
 	err := r.prepared.Restore()
