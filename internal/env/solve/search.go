@@ -285,9 +285,13 @@ func (s *search) retryHints(ctx context.Context, lock []byte, day time.Time) ([]
 // blames picks the packages to loosen: of those that the explanation names, the ones that give way first.
 // If it names none, it picks among them all.
 func (n *noSolution) blames(wants []*want) []*want {
-	named := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !strings.Contains(" "+n.explanation, " "+w.String()) })
-	if len(named) > 0 {
-		wants = named
+	// A version that keeps out what another package needs is named only by that need, as in "pandas >=0.23".
+	for _, spelling := range []func(*want) string{(*want).String, func(w *want) string { return w.names[0] + " " }} {
+		named := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !strings.Contains(" "+n.explanation, " "+spelling(w)) })
+		if len(named) > 0 {
+			wants = named
+			break
+		}
 	}
 	for _, givesWay := range []func(*want) bool{(*want).isHint, (*want).isLibrary} {
 		if chosen := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !givesWay(w) }); len(chosen) > 0 {

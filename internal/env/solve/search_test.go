@@ -85,6 +85,14 @@ func TestAPreferredPythonReturnsOnceItsConflictIsGone(t *testing.T) {
 	}
 }
 
+func TestAPackageIsBlamedByItsNameAlone(t *testing.T) {
+	refusal := &noSolution{explanation: "geopandas 0.7.0 would require └─ pandas >=0.23, for which no candidates were found."}
+	s := surveyFiles(t, map[string]string{"requirements.txt": "six==1.11.0\npandas==0.22.0"})
+	if got := listed(refusal.blames(s.wants)); got != "pandas ==0.22.0" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestVersionsAreMatchedAsCondaDoes(t *testing.T) {
 	for c, want := range map[[2]string]bool{
 		{"1.0.0", "==1.0"}: true, {"1", "==1.0"}: true, {"2018.04", "==2018.4"}: true, {"1.2_18", "==1.2_18"}: true, {"1.2.3", "1.2.*"}: true,
