@@ -45,14 +45,13 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 	}
 	together, alone := r.planChanges(first)
 	hasMoved := func(f *File) bool { return f.Moved != nil && *f.Moved }
-	finished := 0
+	// A result is said not to move only if the command bore a change to all the data, and the review did not stop early.
+	finished, thorough := 0, false
 	for i, change := range slices.Concat(together, alone) {
 		moved := r.record.Count(hasMoved)
 		allAgree := r.record.Count(func(f *File) bool { return f.Class.Reproduced() }) == len(r.record.Results())
 		if moved == len(steady) || moved > 0 && (first.Seconds > slowRun || i >= len(together)) || finished > 0 && !allAgree {
-			if i < len(together) {
-				forgetUnmoved(steady)
-			}
+			thorough = thorough && i >= len(together)
 			break
 		}
 		ok, err := r.tryChange(ctx, change, steady, c)
@@ -60,11 +59,14 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 			return err
 		}
 		if ok {
-			finished++
+			finished, thorough = finished+1, thorough || i < len(together)
 		}
 		if moved == 0 && r.record.Count(hasMoved) > 0 && change.control != nil {
 			r.manifest.setControl(change)
 		}
+	}
+	if !thorough {
+		forgetUnmoved(steady)
 	}
 	switch {
 	case r.record.Count(hasMoved) > 0:
@@ -78,7 +80,6 @@ func (r *commandRuns) changeData(ctx context.Context, first *finishedRun, c *cla
 	return nil
 }
 
-// forgetUnmoved keeps a review that stopped early from saying that a result does not move.
 func forgetUnmoved(files []*File) {
 	for _, f := range files {
 		if f.Moved != nil && !*f.Moved {

@@ -37,6 +37,10 @@ func (f *File) describe(report *compare.Report) {
 	case f.Largest != nil && !read.Pictures:
 		f.Detail = fmt.Sprintf("%d of %s differ; furthest apart are %s and %s",
 			f.Differing, plural.Count(f.Values, "value"), f.Largest.Reference, f.Largest.Candidate)
+	case read.Shape == format.Table && others[0].At != "" && f.Differing > 0:
+		first := others[0]
+		f.Detail = fmt.Sprintf("%d of %s differ; first in line %d, column %s: %.40q became %.40q",
+			f.Differing, plural.Count(f.Values, "value"), first.Line, first.At, first.Reference, first.Candidate)
 	default:
 		f.Detail = firstPlace(others[0], read)
 	}

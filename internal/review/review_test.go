@@ -46,6 +46,17 @@ func TestDocumentIsDescribedByItsNumbersFirst(t *testing.T) {
 	}
 }
 
+func TestTableIsDescribedByItsCells(t *testing.T) {
+	f := File{Format: "csv"}
+	f.describe(&compare.Report{
+		Members:  []compare.Member{{Values: 200, Differing: 10}},
+		Findings: []compare.Finding{{At: "sig", Line: 2, Message: "the cell differs", Reference: "1.0", Candidate: "True"}},
+	})
+	if want := `10 of 200 values differ; first in line 2, column sig: "1.0" became "True"`; f.Detail != want {
+		t.Errorf("got %s", f.Detail)
+	}
+}
+
 func TestFindCommand(t *testing.T) {
 	for names, want := range map[string]string{
 		"Makefile docs/Makefile a.ipynb":     "make",

@@ -132,13 +132,13 @@ func (d *drafter) verify(ctx context.Context) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Proposal{Policy: p, Notes: d.collectNotes(len(last.unexplained) > 0), Unexplained: last.unexplained, Omitted: last.omitted}, nil
+	return &Proposal{Policy: p, Notes: noter{d}.collectNotes(len(last.unexplained) > 0), Unexplained: last.unexplained, Omitted: last.omitted}, nil
 }
 
 // forgetValues takes the last notes on the rules, and frees the memory that the comparisons will need.
 func (d *drafter) forgetValues() {
 	for _, r := range d.rules {
-		d.noteRule(r)
+		noter{d}.noteRule(r)
 	}
 	d.rules, d.fields = nil, nil
 	for _, m := range d.members {

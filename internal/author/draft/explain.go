@@ -51,7 +51,7 @@ func (d *drafter) explain(ctx context.Context) error {
 	coverCopies(d)
 	d.eachMark(d.cover)
 	coverCopies(d)
-	d.eachMark(d.noteLeftover)
+	d.eachMark(noter{d}.noteLeftover)
 	return ctx.Err()
 }
 

@@ -32,8 +32,11 @@ func (n *noteTaker) note(kind NoteKind, where, text string) {
 	n.notes = append(n.notes, Note{kind, []string{where}, text})
 }
 
+// A noter words what a reviewer must know of a finished draft.
+type noter struct{ *drafter }
+
 // collectNotes says each thing once, with all the places that it concerns.
-func (d *drafter) collectNotes(unexplained bool) []Note {
+func (d noter) collectNotes(unexplained bool) []Note {
 	if unexplained && d.rootHint != "" {
 		d.notes = append(d.notes, Note{Kind: Fix, Text: d.rootHint})
 	}
@@ -53,7 +56,7 @@ func (d *drafter) collectNotes(unexplained bool) []Note {
 	return notes
 }
 
-func (d *drafter) noteRule(r *rule) {
+func (d noter) noteRule(r *rule) {
 	ext := path.Ext(r.marks[0].site.field.member.payloadName())
 	if !r.copied && r.digest == "" && r.as != policy.Root && slices.ContainsFunc(r.marks, func(m *mark) bool { return !m.varies }) {
 		d.note(Review, describe(r.Place), "some of these times were equal in every run, and are masked with those that varied")
@@ -131,7 +134,7 @@ func (s *site) where() string {
 const numberHint = "a number that nothing names as a time; if this is noise, give it a bound with abs or rel"
 
 // noteLeftover says why a mark got no rule.
-func (d *drafter) noteLeftover(m *mark) {
+func (d noter) noteLeftover(m *mark) {
 	const mostHints = 50_000 // far more than there can be findings
 	if m.varies && len(d.hints) > mostHints {
 		return

@@ -83,14 +83,17 @@ func (e *evidence) loadInto(buffer *bytes.Buffer, name string) (*doc, error) {
 	d, ruled := e.docs[name]
 	switch {
 	case !ruled:
-		return e.read(buffer, name, maxPlain)
+		return docReader{e}.read(buffer, name, maxPlain)
 	case d == nil:
 		return nil, errTooLarge
 	}
 	return d, nil
 }
 
-func (e *evidence) read(buffer *bytes.Buffer, name string, limit int) (*doc, error) {
+// A docReader makes a doc of a file of the evidence.
+type docReader struct{ *evidence }
+
+func (e docReader) read(buffer *bytes.Buffer, name string, limit int) (*doc, error) {
 	d := &doc{name: name, format: e.format(name)}
 	var err error
 	d.text, err = readAtMost(buffer, e.originalView(name), limit)
@@ -112,7 +115,7 @@ func readAtMost(buffer *bytes.Buffer, s source, limit int) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-func (e *evidence) parse(d *doc) error {
+func (e docReader) parse(d *doc) error {
 	if !d.format.Native {
 		d.prefix = engine.ViewMarker
 	}
@@ -133,7 +136,7 @@ func (e *evidence) parse(d *doc) error {
 // anyJSON admits whatever the comparison did.
 func anyJSON() strictjson.Options { return strictjson.Options{NaN: true} }
 
-func (e *evidence) parseTable(d *doc) error {
+func (e docReader) parseTable(d *doc) error {
 	reader := table.NewReader(bytes.NewReader(d.text), e.columns[d.name], len(d.text)+1)
 	headerless := len(e.columns[d.name]) == 0 && slices.ContainsFunc(e.tolerances[d.name], func(m *mask) bool { return m.Every != "" })
 	if headerless {

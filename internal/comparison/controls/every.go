@@ -9,6 +9,7 @@ import (
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/rule/numeral"
 	"github.com/recheck/recheck/policy"
 )
@@ -69,6 +70,9 @@ func (v *value) numbers() (numbers []*value) {
 		return []*value{v}
 	}
 	if v.kind() != '"' {
+		return nil
+	}
+	if v.doc.semicolon && v.row != nil && table.HasThousands([]byte(v.text)) && table.GroupsThousands(v.doc.text[v.row.whole.start:v.row.whole.end]) {
 		return nil
 	}
 	part := v.parts()

@@ -47,7 +47,7 @@ func (s *surveyor) readExcerpt(name string) (*doc, error) {
 	if d.excerpt && len(d.text) == 0 || len(d.text) > maxRuled-s.held {
 		return nil, errTooLarge
 	}
-	if err := s.parse(d); err != nil || !d.excerpt {
+	if err := (docReader{s.evidence}).parse(d); err != nil || !d.excerpt {
 		return d, err
 	}
 	both := engine.Altered{Files: map[string]source{name: s.storedDoc(d)}}

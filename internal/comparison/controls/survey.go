@@ -118,7 +118,7 @@ func (s *surveyor) readRuled(name string, applications []application) (*doc, err
 		}
 		limit = min(limit, maxPlain)
 	}
-	return s.read(new(bytes.Buffer), name, limit)
+	return docReader{s.evidence}.read(new(bytes.Buffer), name, limit)
 }
 
 // hold keeps a file in memory, with what its rules select, if there is room.

@@ -41,11 +41,11 @@ type comparison struct {
 func (c *comparison) run(ctx context.Context, names []string) (*Report, error) {
 	c.logs = spool.NewStore(logMemory)
 	defer c.close()
-	if err := c.takeInventory(names); err != nil {
+	if err := (inventory{c}).takeInventory(names); err != nil {
 		return nil, err
 	}
 	c.advance(0)
-	if err := c.each(ctx, c.readPair); err != nil {
+	if err := c.each(ctx, pairReader{c}.readPair); err != nil {
 		return nil, err
 	}
 	for _, check := range []func(context.Context, *comparison) error{checkLinks, checkSame, checkPartners, checkTolerances, checkPixels, checkContent} {

@@ -23,6 +23,7 @@ func checkContent(ctx context.Context, c *comparison) error {
 			p.differs, differing = true, append(differing, p)
 		}
 	}
+	e := explainer{c}
 	return inParallel(ctx, len(differing), func(ctx context.Context, _ *worker, i int) error {
 		p := differing[i]
 		var found []normal.Difference
@@ -30,7 +31,7 @@ func checkContent(ctx context.Context, c *comparison) error {
 		if i < maxExplained && (c.thorough || p.isSmall()) {
 			early = c.startCount(ctx, p)
 			defer early.stop()
-			found = c.explainOtherwise(ctx, p, c.reword(ctx, p, c.explain(ctx, p)))
+			found = e.explainOtherwise(ctx, p, e.reword(ctx, p, e.explain(ctx, p)))
 		}
 		if c.thorough {
 			c.count(ctx, p, early)
@@ -44,7 +45,7 @@ func checkContent(ctx context.Context, c *comparison) error {
 			f.Reference, f.Candidate = cmp.Or(d.Values[reference], Absent), cmp.Or(d.Values[candidate], Absent)
 			f.Follows = p.follows(d)
 			if f.Follows != "" {
-				f.Message = c.describeFollower(f.Follows)
+				f.Message = e.describeFollower(f.Follows)
 			}
 			c.raise(f)
 		}
@@ -58,9 +59,12 @@ func (p *pair) isSmall() bool {
 	return max(p.files[reference].size, p.results[reference].Inflated, p.results[candidate].Inflated) < triedSize
 }
 
+// An explainer locates and words the differences of a pair that is known to differ. It cannot change a verdict.
+type explainer struct{ *comparison }
+
 // explain may find nothing, as when there is no room for a temporary file. The
 // digests have shown that the members differ, so that does not touch the verdict.
-func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
+func (c explainer) explain(ctx context.Context, p *pair) []normal.Difference {
 	if p.tuned != nil {
 		found, more := c.explainTuned(ctx, p)
 		c.omit(more)
@@ -76,7 +80,7 @@ func (c *comparison) explain(ctx context.Context, p *pair) []normal.Difference {
 	return found
 }
 
-func (c *comparison) describeFollower(target string) string {
+func (c explainer) describeFollower(target string) string {
 	if p := c.byName[target]; p != nil && p.class() != Different {
 		return "the digest of " + target + " differs, though that file matches; if its bytes may differ, give the link \"rebind\": true"
 	}

@@ -8,8 +8,11 @@ import (
 	"github.com/recheck/recheck/internal/files/tree"
 )
 
+// An inventory finds the pairs of a comparison, and what either side lacks or has too many.
+type inventory struct{ *comparison }
+
 // takeInventory pairs the files of the named members, and of the archives among them.
-func (c *comparison) takeInventory(names []string) error {
+func (c inventory) takeInventory(names []string) error {
 	var whole [2]bool
 	var faulty [2]map[string]bool
 	for i, sd := range c.sides {
@@ -48,7 +51,7 @@ func (c *comparison) takeInventory(names []string) error {
 
 // raiseDefects reports what is wrong with a side, or with an archive in it. It
 // says whether the inventory is whole, and which names are already accounted for.
-func (c *comparison) raiseDefects(side int, archive string, defects []*tree.Defect) (whole bool, faulty map[string]bool) {
+func (c inventory) raiseDefects(side int, archive string, defects []*tree.Defect) (whole bool, faulty map[string]bool) {
 	whole, faulty = true, map[string]bool{}
 	for _, defect := range defects {
 		f := Finding{Kind: KindMember, File: defect.Name, Side: sideNames[side], Message: defect.Message}
@@ -70,7 +73,7 @@ func (c *comparison) raiseDefects(side int, archive string, defects []*tree.Defe
 
 func (s *side) skip(name string) { s.skipped = append(slices.Clip(s.skipped), name) }
 
-func (c *comparison) addPair(p *pair) error {
+func (c inventory) addPair(p *pair) error {
 	c.pairs, c.byName[p.name] = append(c.pairs, p), p
 	if len(c.pairs) > c.options.Limits.Members+len(c.boundary) {
 		return c.failure(reference, p.name, &LimitError{"members", int64(c.options.Limits.Members)})
@@ -109,7 +112,7 @@ func (c *comparison) addPair(p *pair) error {
 	return nil
 }
 
-func (c *comparison) listArchive(side int, p *pair, inside map[string]*[2]*file) (sound bool, err error) {
+func (c inventory) listArchive(side int, p *pair, inside map[string]*[2]*file) (sound bool, err error) {
 	f := p.files[side]
 	a, err := f.openArchive(p.plan.Format.Container, c.options.Limits)
 	if err != nil {
@@ -137,7 +140,7 @@ func (c *comparison) listArchive(side int, p *pair, inside map[string]*[2]*file)
 
 // raiseOneSided reports a file that only one side's archive holds. No boundary
 // lists such files, so neither side is at fault: the archives differ.
-func (c *comparison) raiseOneSided(p *pair) {
+func (c inventory) raiseOneSided(p *pair) {
 	const present = "(a file)"
 	switch {
 	case p.files[reference] == nil:

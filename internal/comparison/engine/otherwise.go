@@ -23,7 +23,7 @@ const maxOtherwise = 64 << 20
 
 // explainOtherwise adds what a format that the policy does not name makes of a differing member.
 // It changes only the words of the findings, and always returns some if it was given some.
-func (c *comparison) explainOtherwise(ctx context.Context, p *pair, found []normal.Difference) []normal.Difference {
+func (c explainer) explainOtherwise(ctx context.Context, p *pair, found []normal.Difference) []normal.Difference {
 	if !c.thorough || c.explaining || len(found) == 0 || len(p.plan.Rules) > 0 || max(p.files[reference].size, p.files[candidate].size) > maxOtherwise {
 		return found
 	}
@@ -59,7 +59,7 @@ func contentsOf(f *format.Format) string {
 	return cmp.Or(f.Contents, map[format.Shape]string{format.Table: "cells", format.Archive: "files"}[f.Shape], "values")
 }
 
-func (c *comparison) head(f *file) []byte {
+func (c explainer) head(f *file) []byte {
 	const size = 1024
 	payload, err := c.payload(f)
 	if err != nil {
@@ -89,7 +89,7 @@ func otherFormats(p *pair, head []byte) []*format.Format {
 }
 
 // compareAs compares one member under a format and no rules. It returns nil if that cannot be done.
-func (c *comparison) compareAs(ctx context.Context, p *pair, f *format.Format) (*Report, *pair) {
+func (c explainer) compareAs(ctx context.Context, p *pair, f *format.Format) (*Report, *pair) {
 	name := strings.ReplaceAll(p.name, "//", "/")
 	s := &Session{
 		policy: &policy.Policy{}, options: Options{Limits: c.options.Limits}, settings: c.settings,

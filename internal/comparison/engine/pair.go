@@ -50,8 +50,11 @@ func (p *pair) equal() bool {
 	return a == b || a.Summed && b.Summed && a.Sum == b.Sum && (p.tuned == nil || len(p.tuned.Unequal) == 0)
 }
 
+// A pairReader gives each pair of a comparison its results, by the exact path or a tuned one.
+type pairReader struct{ *comparison }
+
 // readPair reads both sides of a member, or perhaps only one if their bytes are the same.
-func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
+func (c pairReader) readPair(ctx context.Context, w *worker, p *pair) error {
 	defer c.advance(1)
 	if p.isUnread() || p.isArchive() && !c.thorough {
 		return nil
@@ -79,7 +82,7 @@ func (c *comparison) readPair(ctx context.Context, w *worker, p *pair) error {
 	return nil
 }
 
-func (c *comparison) readExactly(ctx context.Context, p *pair, sources [2]normal.Source) error {
+func (c pairReader) readExactly(ctx context.Context, p *pair, sources [2]normal.Source) error {
 	sameRoots := slices.Equal(c.sides[reference].roots, c.sides[candidate].roots)
 	if !p.identical || !sameRoots && p.plan.UsesRoots() {
 		return c.readSides(ctx, p, sources)
@@ -90,7 +93,7 @@ func (c *comparison) readExactly(ctx context.Context, p *pair, sources [2]normal
 	return err
 }
 
-func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources [2]normal.Source, err error) {
+func (c pairReader) loadPair(ctx context.Context, w *worker, p *pair) (sources [2]normal.Source, err error) {
 	a, b := p.files[reference], p.files[candidate]
 	for side, f := range p.files {
 		switch {
@@ -120,7 +123,7 @@ func (c *comparison) loadPair(ctx context.Context, w *worker, p *pair) (sources 
 }
 
 // readSides reads two large files at once, since there may be no other member to keep a core busy.
-func (c *comparison) readSides(ctx context.Context, p *pair, sources [2]normal.Source) error {
+func (c pairReader) readSides(ctx context.Context, p *pair, sources [2]normal.Source) error {
 	if f := p.files[candidate]; f == nil || f.size <= loadSize/8 {
 		if err := c.readSide(ctx, reference, p, sources[reference], false); err != nil {
 			return err
@@ -141,7 +144,7 @@ func (c *comparison) job(side int, p *pair, source normal.Source) normal.Job {
 	}
 }
 
-func (c *comparison) readSide(ctx context.Context, side int, p *pair, source normal.Source, checkOnly bool) (err error) {
+func (c pairReader) readSide(ctx context.Context, side int, p *pair, source normal.Source, checkOnly bool) (err error) {
 	f := p.files[side]
 	if f == nil {
 		return nil
@@ -166,7 +169,7 @@ func (c *comparison) readSide(ctx context.Context, side int, p *pair, source nor
 	return nil
 }
 
-func (c *comparison) raiseFaults(side int, p *pair) {
+func (c pairReader) raiseFaults(side int, p *pair) {
 	result := p.results[side]
 	for _, fault := range result.Faults {
 		f := findingAt(Kind(fault.Check), p.name, fault.Rule, fault.Position)

@@ -14,7 +14,7 @@ import (
 type tunedPath func(context.Context, [2]normal.Job) (*tuned.Outcome, error)
 
 // tunedPathOf returns the one that may suit a member, or nil.
-func (c *comparison) tunedPathOf(p *pair) tunedPath {
+func (c pairReader) tunedPathOf(p *pair) tunedPath {
 	f := p.plan.Format
 	switch {
 	case c.options.ExactOnly:
@@ -28,7 +28,7 @@ func (c *comparison) tunedPathOf(p *pair) tunedPath {
 }
 
 // readTuned gives a pair its results, and reports whether it could.
-func (c *comparison) readTuned(ctx context.Context, p *pair, sources [2]normal.Source) (bool, error) {
+func (c pairReader) readTuned(ctx context.Context, p *pair, sources [2]normal.Source) (bool, error) {
 	path := c.tunedPathOf(p)
 	if path == nil {
 		return false, nil
@@ -70,7 +70,7 @@ func (c *comparison) readTuned(ctx context.Context, p *pair, sources [2]normal.S
 }
 
 // readAlone checks a side whose partner is missing or damaged, by comparing it with itself.
-func (c *comparison) readAlone(ctx context.Context, p *pair, path tunedPath) (bool, error) {
+func (c pairReader) readAlone(ctx context.Context, p *pair, path tunedPath) (bool, error) {
 	for side, f := range p.files {
 		if f == nil || p.results[side] != nil {
 			continue
@@ -112,7 +112,7 @@ func (f *file) remember(result *normal.Result) {
 }
 
 // explainTuned adds the differences that the tuned path has located to those in the rest of the member.
-func (c *comparison) explainTuned(ctx context.Context, p *pair) (found []normal.Difference, more int) {
+func (c explainer) explainTuned(ctx context.Context, p *pair) (found []normal.Difference, more int) {
 	if p.results[reference].Sum != p.results[candidate].Sum {
 		found, more, _ = normal.Explain(ctx, p.tuned.Rest[reference], p.tuned.Rest[candidate])
 	}

@@ -18,7 +18,7 @@ import (
 const maxPerPlace = 3
 
 // reword says the differences of a member's views in the words of its reader, if its format has such words.
-func (c *comparison) reword(ctx context.Context, p *pair, found []normal.Difference) []normal.Difference {
+func (c explainer) reword(ctx context.Context, p *pair, found []normal.Difference) []normal.Difference {
 	if p.plan.Format.Where == nil || !c.thorough {
 		return found
 	}
@@ -36,6 +36,8 @@ func (c *comparison) reword(ctx context.Context, p *pair, found []normal.Differe
 			d.Values = [2]string{pixels.Colour(reference), pixels.Colour(candidate)}
 		} else if change := became(d.Values); change != "" {
 			d.Message = change
+		} else if side := slices.Index(d.Values[:], ""); side >= 0 && lastKey(d.At) != "" {
+			d.Message = fmt.Sprintf("only the %s has %q", sideNames[1-side], lastKey(d.At))
 		}
 		seen[where]++
 		if seen[where] > maxPerPlace {
@@ -58,6 +60,15 @@ func placeIn(f *format.Format, at string) string {
 		return ""
 	}
 	return f.Where(path)
+}
+
+// lastKey returns the key that a path ends with, or "".
+func lastKey(at string) string {
+	path, err := selector.Parse(at)
+	if err != nil || len(path) == 0 {
+		return ""
+	}
+	return path[len(path)-1].Name
 }
 
 func labelled(place, message string) string {

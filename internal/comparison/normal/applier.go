@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/policy"
@@ -31,7 +32,7 @@ type applier struct {
 	path   selector.Path
 	line   int
 	column string
-	top    tableTop
+	top    table.Top
 
 	// loose counts the enclosing unordered arrays, and sized those of any length.
 	loose, sized int
@@ -78,7 +79,7 @@ func (a *applier) checkTallies() {
 		case rule.varies(policy.Root) && tally.Masked == 0 && (tally.Selected > 0 || wholeFile):
 			add(Vary, "the root %q does not occur here; its path must be the folder that this side ran in", rule.Vary.Root)
 		case tally.Selected == 0 && rule.hasColumn() && a.Format.Shape == format.Table:
-			add(Place, "%s selects nothing%s", rule.describe(), a.top.whyNot(rule.At))
+			add(Place, "%s selects nothing%s", rule.describe(), a.top.WhyNot(rule.At))
 		case tally.Selected == 0 && a.wide:
 			add(Place, "%s selects nothing: the file is UTF-16, and patterns apply to UTF-8", rule.describe())
 		case tally.Selected == 0:

@@ -2,14 +2,11 @@ package normal
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/recheck/recheck/internal/format/table"
 )
 
 // unseenCause names a difference between two texts that a reader could stare at
@@ -43,41 +40,4 @@ func isVisible(r rune) bool { return unicode.IsGraphic(r) && !unicode.IsSpace(r)
 
 func keeping(text string, keep func(rune) bool) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !keep(r) }), "")
-}
-
-// A tableTop is what is kept of a CSV file to say why a column selects nothing.
-type tableTop struct {
-	lines   []string // up to the header
-	header  []string
-	hasBody bool
-}
-
-func (t *tableTop) see(row *table.Row, header []string) {
-	const mostLines, longest = 20, 16 << 10
-	t.header, t.hasBody = header, row.Part == table.Body
-	if !t.hasBody && len(t.lines) < mostLines {
-		t.lines = append(t.lines, string(row.Raw[:min(len(row.Raw), longest)]))
-	}
-}
-
-func (t *tableTop) whyNot(column string) string {
-	switch known := slices.Contains(t.header, column); {
-	case known && t.hasBody:
-		return ""
-	case known:
-		return ": there are no rows below the header"
-	case len(t.lines) == 0:
-		return ": the file is empty"
-	}
-	for _, line := range t.lines {
-		for _, cell := range strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(",;\t", r) }) {
-			if strings.EqualFold(keeping(strings.Trim(norm.NFC.String(cell), ` "`), isVisible), keeping(norm.NFC.String(column), isVisible)) {
-				return fmt.Sprintf(": the header spells it %+q, and names must match exactly", cell)
-			}
-		}
-	}
-	if t.header != nil {
-		return fmt.Sprintf(": the header is %q", Shorten(t.lines[len(t.lines)-1], 0))
-	}
-	return fmt.Sprintf(": no row holds that name between commas, tabs or semicolons; the first is %q", Shorten(t.lines[0], 0))
 }

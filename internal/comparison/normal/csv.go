@@ -28,6 +28,8 @@ type rowReader struct {
 	// names is the header, if it does name the columns.
 	names  []string
 	record record
+	// groupsThousands is set for a row whose points may not be decimal points. Its cells that have them are text.
+	groupsThousands bool
 	// asText is set for a row that is compared as it is written. columnMasks
 	// then holds the masks of its columns, by their offsets in the row.
 	asText      bool
@@ -74,10 +76,10 @@ func (t *rowReader) next() (*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.top.see(row, t.table.Header)
+	t.top.See(row, t.table.Header)
 	rec := &t.record
 	*rec = record{line: row.Line, text: row.Raw, form: rec.form[:0], cellForms: rec.cellForms[:0], units: rec.units[:0]}
-	t.line = row.Line
+	t.line, t.groupsThousands = row.Line, t.findsNumbers && t.table.Delimiter == ';' && table.GroupsThousands(row.Raw)
 	t.startRecord(rec, row.Part == table.Body && t.frees(row.Raw))
 	if err := t.maskLines(row); err != nil {
 		return nil, err
@@ -237,7 +239,9 @@ func (t *rowReader) maskCellNumbers(row *table.Row, at int) {
 			t.fix(0, len(cell.Text))
 		}
 	}
-	t.maskNumbers(Value{Text: cell.Text, Comma: t.table.Delimiter == ';'})
+	if !t.groupsThousands || !table.HasThousands(cell.Text) {
+		t.maskNumbers(Value{Text: cell.Text, Comma: t.table.Delimiter == ';'})
+	}
 	if !t.measuring {
 		return
 	}

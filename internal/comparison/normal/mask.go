@@ -26,7 +26,7 @@ type mask struct {
 func (a *applier) apply(i int, v Value) error {
 	rule := a.Rules[i]
 	if rule.pattern == nil && !rule.varies(policy.Root) {
-		label, err := a.take(i, v, nil)
+		label, err := taker{a}.take(i, v, nil)
 		if label != "" {
 			a.masks = append(a.masks, mask{0, len(v.Text), label, i, true})
 		} else {
@@ -78,7 +78,7 @@ func (a *applier) applyPattern(i int, line []byte, comma bool) error {
 		a.masks = slices.Grow(a.masks, len(spans))
 	}
 	for _, s := range spans {
-		label, err := a.take(i, Value{Text: line[s.Start:s.End], Comma: comma}, &match{line, s})
+		label, err := taker{a}.take(i, Value{Text: line[s.Start:s.End], Comma: comma}, &match{line, s})
 		if err != nil {
 			return err
 		}

@@ -19,9 +19,12 @@ type match struct {
 	span span.Span
 }
 
+// A taker checks one selected value against its rule, and logs what the other side must be held to.
+type taker struct{ *applier }
+
 // take puts one selected value through the rule at index i. If the rule masks
 // it, take returns the label that stands for it in the normal form.
-func (a *applier) take(i int, v Value, in *match) (label string, err error) {
+func (a taker) take(i int, v Value, in *match) (label string, err error) {
 	rule, tally := a.Rules[i], &a.result.Tallies[i]
 	tally.Selected++
 	switch {
@@ -40,7 +43,7 @@ func (a *applier) take(i int, v Value, in *match) (label string, err error) {
 	return "", err
 }
 
-func (a *applier) log(i int, v Value) error {
+func (a taker) log(i int, v Value) error {
 	if a.quiet {
 		return nil
 	}
@@ -51,7 +54,7 @@ func (a *applier) log(i int, v Value) error {
 	return tally.Log.add(v, a.position())
 }
 
-func (a *applier) takeRequired(i int, v Value) {
+func (a taker) takeRequired(i int, v Value) {
 	rule, index := a.Rules[i], 0
 	written := rule.Require.Equals
 	if written == nil {
@@ -75,7 +78,7 @@ type claimKey struct {
 	target, text string
 }
 
-func (a *applier) takeLink(i int, v Value, in *match) {
+func (a taker) takeLink(i int, v Value, in *match) {
 	rule := a.Rules[i]
 	if !v.isString() && (rule.Link.Digest != policy.Size || v.Kind != strictjson.Number) {
 		a.fault(i, Link, "is %s, which is not a digest", v)
@@ -100,7 +103,7 @@ func (a *applier) takeLink(i int, v Value, in *match) {
 }
 
 // field returns a field of the nearest enclosing object that has it, or a cell of the row.
-func (a *applier) field(name string) (string, bool) {
+func (a taker) field(name string) (string, bool) {
 	for i := len(a.scopes) - 1; i >= 0; i-- {
 		if text, has := a.scopes[i][name]; has {
 			if text == nil {
@@ -135,7 +138,7 @@ func (a *applier) rebind(i int, rebind bool, v Value) (label string) {
 	return a.Rules[i].Name
 }
 
-func (a *applier) takeVarying(i int, v Value) (label string, err error) {
+func (a taker) takeVarying(i int, v Value) (label string, err error) {
 	rule := a.Rules[i]
 	if rule.Tolerance != nil && rule.Place.Optional && v.isMissing() {
 		return "", nil

@@ -177,6 +177,9 @@ func (w *lineWorker) compareRow(a, b []byte) bool {
 	if w.width > 1 && (len(a) == 0 || len(b) == 0) {
 		return len(a)+len(b) == 0 // A blank line is no row.
 	}
+	if w.delimiter == ';' && (table.GroupsThousands(a) || table.GroupsThousands(b)) {
+		return false
+	}
 	rules := w.rules
 	if w.line == 1 {
 		rules = nil

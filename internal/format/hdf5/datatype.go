@@ -55,7 +55,7 @@ var ieeeFloats = map[int]string{
 	8: "\x00\x00\x40\x00\x34\x0b\x00\x34\xff\x03\x00\x00",
 }
 
-func (f *file) datatype(r *fields, depth int) *datatype {
+func (f *storage) datatype(r *fields, depth int) *datatype {
 	const integer, float, time, text, bitField, opaque, compound, reference, enum, varying, array, complexNumber = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
 	start, flags, t := r.int(1), r.int(3), &datatype{size: r.int(4)}
 	version, kind := start>>4, start&0x0F
@@ -206,7 +206,7 @@ func (t *datatype) readArray(r *fields, version, depth int) {
 	t.setArray(r.file, r.file.datatype(r, depth+1), shape)
 }
 
-func (t *datatype) setArray(f *file, base *datatype, shape []int64) {
+func (t *datatype) setArray(f *storage, base *datatype, shape []int64) {
 	t.class, t.base, t.name = arrayClass, base, fmt.Sprint(base.name, shape)
 	if count, fits := typed.Product(shape); !fits || t.size%base.size != 0 || count != int64(t.size/base.size) {
 		f.damaged("an array type is not of the size of its elements")

@@ -14,28 +14,33 @@ import (
 // undefined is an address that leads nowhere, or a length without a bound.
 const undefined = math.MaxUint64
 
-// A file reads HDF5's structures. After a failure, which the typed.File keeps, every read gives nothing and every field 0.
-type file struct {
+// A storage reads blocks of fields by their addresses. After a failure, which the typed.File keeps, every read gives nothing and every field 0.
+type storage struct {
 	*typed.File
 	// Addresses count from base, and the file's content ends at end.
 	base, end               int64
 	addressSize, lengthSize int
-	root                    uint64
+}
+
+// A file reads HDF5's structures.
+type file struct {
+	*storage
+	root uint64
 	// collections holds some of the global heap's, each with its objects by their index.
 	collections map[uint64]map[int][]byte
 	collected   int
 }
 
-func (f *file) ok() bool { return f.Err() == nil }
+func (f *storage) ok() bool { return f.Err() == nil }
 
-func (f *file) damaged(reason string, args ...any) {
+func (f *storage) damaged(reason string, args ...any) {
 	f.Fail(format.Syntaxf("the HDF5 file is damaged: %s", fmt.Sprintf(reason, args...)))
 }
 
-func (f *file) unsupported(what string, args ...any) { f.Fail(typed.Unsupported(what, args...)) }
+func (f *storage) unsupported(what string, args ...any) { f.Fail(typed.Unsupported(what, args...)) }
 
 func openFile(stored *typed.File) (*file, error) {
-	f := &file{File: stored}
+	f := &file{storage: &storage{File: stored}}
 	for ; ; f.base = max(512, 2*f.base) {
 		head, err := f.Part(nil, f.base, int64(len(Magic)), "the superblock")
 		if err != nil {
@@ -83,7 +88,7 @@ func openFile(stored *typed.File) (*file, error) {
 }
 
 // read returns some bytes of the file, in room if that is large enough.
-func (f *file) read(room []byte, address, size uint64, what string) []byte {
+func (f *storage) read(room []byte, address, size uint64, what string) []byte {
 	if address > uint64(f.Size()-f.base) || size > uint64(f.Size()-f.base)-address {
 		f.damaged("%s lies outside the file", what)
 	}
@@ -97,17 +102,17 @@ func (f *file) read(room []byte, address, size uint64, what string) []byte {
 }
 
 // upTo reads a structure whose size is not yet known, and may be less.
-func (f *file) upTo(address, size uint64, what string) []byte {
+func (f *storage) upTo(address, size uint64, what string) []byte {
 	left := uint64(f.Size() - f.base)
 	return f.read(nil, address, min(size, left-min(left, address)), what)
 }
 
 // block reads a structure that starts with a signature, and returns the fields after that.
-func (f *file) block(address uint64, size int, signature string) *fields {
+func (f *storage) block(address uint64, size int, signature string) *fields {
 	return f.signed(f.read(nil, address, uint64(size), "a block "+signature), signature)
 }
 
-func (f *file) signed(data []byte, signature string) *fields {
+func (f *storage) signed(data []byte, signature string) *fields {
 	if !bytes.HasPrefix(data, []byte(signature)) {
 		f.damaged("a block %s is not where it should be", signature)
 		return f.fields(nil)
@@ -116,13 +121,13 @@ func (f *file) signed(data []byte, signature string) *fields {
 }
 
 // summed is block for a structure of so many bytes and then a checksum.
-func (f *file) summed(address uint64, size int, signature string) *fields {
+func (f *storage) summed(address uint64, size int, signature string) *fields {
 	data := f.read(nil, address, uint64(size)+4, "a block "+signature)
 	return f.signed(f.verify(data, "a block "+signature), signature)
 }
 
 // verify returns data without the checksum at its end.
-func (f *file) verify(data []byte, what string) []byte {
+func (f *storage) verify(data []byte, what string) []byte {
 	end := len(data) - 4
 	if end < 0 || lookup3(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
 		f.damaged("%s fails its checksum", what)
@@ -160,10 +165,10 @@ func lookup3(data []byte) uint32 {
 // The fields of a structure are read one after another. To read past their end is damage.
 type fields struct {
 	typed.Cursor
-	file *file
+	file *storage
 }
 
-func (f *file) fields(data []byte) *fields { return &fields{typed.Cursor{Rest: data}, f} }
+func (f *storage) fields(data []byte) *fields { return &fields{typed.Cursor{Rest: data}, f} }
 
 func (r *fields) take(n int) []byte {
 	taken := r.Take(n)

@@ -149,7 +149,7 @@ type link struct {
 }
 
 // add sets a key that must be new.
-func add[T any](f *file, list map[string]T, name string, value T) {
+func add[T any](f *storage, list map[string]T, name string, value T) {
 	if _, known := list[name]; known {
 		f.damaged("the name %q is there twice", name)
 	}
@@ -161,7 +161,7 @@ func (f *file) links(h header) map[string]link {
 	links := map[string]link{}
 	addMessage := func(message []byte) {
 		name, l := f.link(f.fields(message))
-		add(f, links, name, l)
+		add(f.storage, links, name, l)
 	}
 	for _, message := range h[linkMessage] {
 		addMessage(message)
@@ -241,7 +241,7 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 			if cached == holdsSoftLink {
 				l = link{kind: softLink, target: []byte(textAt(offset))}
 			}
-			add(f, links, name, l)
+			add(f.storage, links, name, l)
 		}
 	})
 }
@@ -256,7 +256,7 @@ func (f *file) attributes(h header) map[string]attribute {
 	attributes := map[string]attribute{}
 	addMessage := func(message []byte) {
 		name, a := f.attribute(f.fields(message))
-		add(f, attributes, name, a)
+		add(f.storage, attributes, name, a)
 	}
 	for _, message := range h[attributeMessage] {
 		addMessage(message)

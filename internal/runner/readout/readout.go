@@ -139,7 +139,7 @@ func (f *file) payload(use func(format.Source) error) error {
 		return err
 	}
 	defer stored.Close()
-	source := format.Source{Reader: interruptible{f.ctx, stored}, MaxDepth: f.limits.Depth, MaxBytes: f.limits.Bytes}
+	source := format.Source{Reader: format.Interruptible(f.ctx, stored), MaxDepth: f.limits.Depth, MaxBytes: f.limits.Bytes}
 	source.Sidecar = func(suffix string) (io.ReadCloser, error) { return tree.OpenFile(f.path+suffix, limits) }
 	if compression, _ := tree.CompressionOf(f.path); compression == tree.Uncompressed {
 		source.Stored, _ = stored.(io.ReaderAt)
@@ -171,18 +171,6 @@ func (f *file) view(use func(io.Reader) error) error {
 	})
 }
 
-type interruptible struct {
-	ctx    context.Context
-	source io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.source.Read(p)
-}
-
 func (f *file) lines(found *selection) error {
 	return f.view(func(text io.Reader) error {
 		lines := bufio.NewScanner(text)
@@ -206,6 +194,8 @@ type selection struct {
 	first []string
 	// container names a list or an object that was selected.
 	container string
+	// nearMiss may say, after a colon, why no row was the one named.
+	nearMiss string
 }
 
 // addText takes a line, a cell or a string. A pattern selects in each of its lines.
@@ -234,7 +224,7 @@ func (s *selection) only() (string, error) {
 	case s.container != "":
 		return "", fmt.Errorf("its place selects %s, not one value; add an index or a name to the path", s.container)
 	case s.count == 0:
-		return "", errors.New("its place selects nothing")
+		return "", errors.New("its place selects nothing" + s.nearMiss)
 	case s.count > 1:
 		return "", fmt.Errorf("its place selects %d values (%.40q, %.40q), and must select one", s.count, s.first[0], s.first[1])
 	case s.first[0] == "":

@@ -109,8 +109,8 @@ func explain(o *Observations, f *knownfailure.Failure) *obstacle.Error {
 }
 
 var wordings = map[knownfailure.Kind]obstacle.Error{
-	knownfailure.Module:      {Reason: "lacks a package", Next: `install it, or give the claim an "environment" that has it`},
-	knownfailure.Library:     {Reason: "lacks a library", Next: `install it, or give the claim an "environment" that has it`},
+	knownfailure.Module:      {Reason: "lacks a package", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
+	knownfailure.Library:     {Reason: "lacks a library", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
 	knownfailure.Program:     {Reason: "needs a program that could not start", Next: "install it; needs.tools lets recheck look for it first"},
 	knownfailure.Killed:      {Reason: "ran a program that was killed", Next: killedAdvice},
 	knownfailure.Crashed:     {Reason: "ran a program that was killed", Next: killedAdvice},

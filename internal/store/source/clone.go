@@ -93,7 +93,7 @@ func (c *Clone) objects() string { return filepath.Join(c.common, "objects") }
 // Resolve returns the full SHA of the commit that rev names.
 func (c *Clone) Resolve(ctx context.Context, rev string) (string, error) {
 	if rev == "HEAD" {
-		if id, ok := c.head(); ok {
+		if id, ok := (refReader{c}).head(); ok {
 			return id.String(), nil
 		}
 	}

@@ -238,7 +238,7 @@ func (c *Commit) findInClone(ctx context.Context, w wanted) (*part, error) {
 	if !p.store.Has(w.id) {
 		return nil, nil
 	}
-	p.clone, p.tags = w.clone, w.clone.tags(ctx)
+	p.clone, p.tags = w.clone, refReader{w.clone}.tags(ctx)
 	p.shallow = linesText(strings.Fields(readLine(filepath.Join(w.clone.common, "shallow"))))
 	err := p.load()
 	if err == nil && p.store.Partial() {

@@ -15,10 +15,13 @@ import (
 // Refs are read from their files where that is plain, which spares a warm run
 // every git process. Anything else is left to git.
 
-func (c *Clone) hasRefTable() bool { return exists(filepath.Join(c.common, "reftable")) }
+// A refReader reads a clone's refs from its files, and starts git only where it must.
+type refReader struct{ *Clone }
+
+func (c refReader) hasRefTable() bool { return exists(filepath.Join(c.common, "reftable")) }
 
 // head reads a HEAD that is detached or on an ordinary branch.
-func (c *Clone) head() (gitobject.ID, bool) {
+func (c refReader) head() (gitobject.ID, bool) {
 	if c.hasRefTable() {
 		return "", false
 	}
@@ -36,7 +39,7 @@ func (c *Clone) head() (gitobject.ID, bool) {
 	return gitobject.ParseID(c.packedRefs(branch)[branch])
 }
 
-func (c *Clone) packedRefs(prefix string) map[string]string {
+func (c refReader) packedRefs(prefix string) map[string]string {
 	return parseRefs(readLine(filepath.Join(c.common, "packed-refs")), prefix)
 }
 
@@ -53,7 +56,7 @@ func parseRefs(text, prefix string) map[string]string {
 
 // tags returns the clone's tags in the format of packed-refs. Build tools
 // derive versions from them.
-func (c *Clone) tags(ctx context.Context) string {
+func (c refReader) tags(ctx context.Context) string {
 	const prefix = "refs/tags/"
 	tags := c.packedRefs(prefix)
 	if c.hasRefTable() {
