@@ -87,8 +87,8 @@ var (
 		.f .f90 .java .scala .stan .smk .mk .nf .sql .awk .gp .gnuplot .tex`)
 	codeNames = strings.Fields("makefile gnumakefile snakefile justfile dockerfile")
 	// What a program reads in order to run or to typeset, and not to compute from.
-	supportSuffixes = strings.Fields(".md .rst .bib .cls .sty .bst .csl .css .html .ttf .otf .lock .mod .sum .rproj .pyc .mplstyle .toml .cfg .ini")
-	supportNames    = strings.Fields("license licence readme description namespace matplotlibrc requirements.txt environment.yml codecheck.yml package.json")
+	supportSuffixes = strings.Fields(".md .rst .rd .bib .cls .sty .bst .csl .css .html .ttf .otf .lock .mod .sum .rproj .pyc .mplstyle .toml .cfg .ini")
+	supportNames    = strings.Fields("license licence readme citation description namespace matplotlibrc requirements.txt environment.yml codecheck.yml package.json")
 )
 
 func isAmong(name string, suffixes, names []string) bool {
