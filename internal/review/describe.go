@@ -41,6 +41,8 @@ func (f *File) describe(report *compare.Report) {
 		first := others[0]
 		f.Detail = fmt.Sprintf("%d of %s differ; first in line %d, column %s: %.40q became %.40q",
 			f.Differing, plural.Count(f.Values, "value"), first.Line, first.At, first.Reference, first.Candidate)
+	case others[0].Line > 0 && others[0].Reference != "" && others[0].Candidate != "":
+		f.Detail = fmt.Sprintf("%s: %.60q became %.60q", firstPlace(others[0], read), others[0].Reference, others[0].Candidate)
 	default:
 		f.Detail = firstPlace(others[0], read)
 	}
