@@ -35,7 +35,7 @@ func draftRow(b *bench) error {
 			}
 		}
 		c := command{dir: dir, args: []string{b.recheck, "draft", "a", "b", "--rel", "1e-9"}, output: `"every": "number"`}
-		if _, err := b.measure("recheck, "+table.label, c); err != nil {
+		if _, err := b.alone().measure("recheck, "+table.label, c); err != nil {
 			return err
 		}
 	}

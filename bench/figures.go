@@ -27,7 +27,7 @@ func figures(b *bench) error {
 	if err := os.WriteFile(filepath.Join(b.dir, "policy.json"), []byte(policy), 0o666); err != nil {
 		return err
 	}
-	ours, err := b.measure("recheck", command{output: "200 layout", args: []string{b.recheck, "compare", "a", "b", "--policy", "policy.json"}})
+	ours, err := b.alone().measure("recheck", command{output: "200 layout", args: []string{b.recheck, "compare", "a", "b", "--policy", "policy.json"}})
 	if err != nil {
 		return err
 	}

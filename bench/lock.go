@@ -86,7 +86,7 @@ func lockRow(measure func(lockedRepository) error) func(*bench) error {
 			list += fmt.Sprintf("%s/%s/%s#%s\n", server.URL, p.Subdir(), p.Name, p.SHA256)
 		}
 		certificate := filepath.Join(b.dir, "server.pem")
-		r := lockedRepository{bench: b, repo: filepath.Join(b.dir, "repo"), env: []string{
+		r := lockedRepository{bench: b.alone(), repo: filepath.Join(b.dir, "repo"), env: []string{
 			"RECHECK_CACHE=" + filepath.Join(b.dir, "cache"), "SSL_CERT_FILE=" + certificate, "MAMBA_SSL_VERIFY=" + certificate,
 			"HOME=" + b.dir, "GIT_CONFIG_NOSYSTEM=1",
 		}}

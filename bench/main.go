@@ -8,7 +8,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,7 +16,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 )
 
 // A row is one workload, and what it is measured beside.
@@ -132,12 +130,7 @@ func (b *bench) runRow(r row, keep bool) (err error) {
 	if !keep {
 		defer os.RemoveAll(b.dir)
 	}
+	before := readTicks()
+	defer func() { readTicks().printStolenSince(before) }()
 	return r.run(b)
-}
-
-func processor() string {
-	info, _ := os.ReadFile("/proc/cpuinfo")
-	_, rest, _ := strings.Cut(string(info), "model name")
-	line, _, _ := strings.Cut(rest, "\n")
-	return cmp.Or(strings.TrimLeft(line, "\t :"), "unknown processor")
 }

@@ -66,6 +66,13 @@ func (b *bench) besideOf(c command) command {
 	return c
 }
 
+// alone is the bench for a row that older builds cannot run, so the one beside takes no turns.
+func (b *bench) alone() *bench {
+	alone := *b
+	alone.beside = ""
+	return &alone
+}
+
 // summarise prints a line for the runs of one command.
 func summarise(label string, all []measurement) measurement {
 	peak := slices.MaxFunc(all, func(a, b measurement) int { return cmp.Compare(a.peak, b.peak) }).peak

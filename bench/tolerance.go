@@ -45,11 +45,8 @@ func (d doubles) run(b *bench) error {
 	if err := d.fill(b.dir, d.count); err != nil {
 		return err
 	}
-	// The release cannot read this policy, so it takes no turns.
-	alone := *b
-	alone.beside = ""
 	compare := func(label string, exit int, output string, flags ...string) (measurement, error) {
-		return alone.measure(label, command{args: append([]string{b.recheck, "compare", "a", "b"}, flags...), exit: exit, output: output})
+		return b.alone().measure(label, command{args: append([]string{b.recheck, "compare", "a", "b"}, flags...), exit: exit, output: output})
 	}
 	ours, err := compare("recheck", 0, "MATCH", "--policy", "policy.json")
 	if err != nil {
