@@ -39,15 +39,16 @@ func coldLock(r lockedRepository) error {
 		_, err := r.once(command{env: r.env, args: []string{r.recheck, "cache", "clear"}})
 		return err
 	}
-	ours, err := r.measure("recheck, empty cache", cold)
-	if err != nil {
-		return err
-	}
 	root := filepath.Join(r.dir, "mamba")
-	return r.peer("micromamba create", command{
+	ours, peer := contestant{"recheck, empty cache", cold}, contestant{"micromamba create", command{
 		dir: r.repo, env: r.env, before: func() error { return os.RemoveAll(root) },
 		args: []string{"micromamba", "create", "--yes", "--quiet", "--no-rc", "--root-prefix", root, "--name", "peer", "--file", "packages.txt"},
-	}, ours)
+	}}
+	runs, err := r.inTurns(ours, peer)
+	if err == nil {
+		ratio("recheck / micromamba", summarise(ours.label, runs[0]), summarise(peer.label, runs[1]))
+	}
+	return err
 }
 
 func warmLock(r lockedRepository) error {

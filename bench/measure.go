@@ -66,6 +66,27 @@ func (b *bench) besideOf(c command) command {
 	return c
 }
 
+// A contestant is a command with a label.
+type contestant struct {
+	label string
+	command
+}
+
+// inTurns measures commands that take turns, so that a machine whose speed wanders slows all alike.
+func (b *bench) inTurns(contestants ...contestant) ([][]measurement, error) {
+	all := make([][]measurement, len(contestants))
+	for range b.runs {
+		for i, c := range contestants {
+			m, err := b.once(c.command)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.label, err)
+			}
+			all[i] = append(all[i], m)
+		}
+	}
+	return all, nil
+}
+
 // alone is the bench for a row that older builds cannot run, so the one beside takes no turns.
 func (b *bench) alone() *bench {
 	alone := *b
@@ -129,5 +150,5 @@ func (b *bench) peer(label string, c command, ours measurement) error {
 
 // ratio prints how many times as long one measurement took as another.
 func ratio(label string, of, to measurement) {
-	fmt.Printf("  %-34s %8.1f×\n", label, of.wall.Seconds()/to.wall.Seconds())
+	fmt.Printf("  %-34s %8.2f×\n", label, of.wall.Seconds()/to.wall.Seconds())
 }

@@ -32,11 +32,6 @@ func runner(b *bench) error {
 	}
 	cold := claim("pinned")
 	cold.before = func() error { return os.RemoveAll(cache) }
-	type contestant struct {
-		label string
-		command
-		runs []measurement
-	}
 	contestants := []contestant{
 		{label: "git worktree add and remove", command: command{dir: repo, env: env,
 			args: []string{"sh", "-c", "git worktree add --quiet --detach ../worktree HEAD && git worktree remove ../worktree"}}},
@@ -49,19 +44,13 @@ func runner(b *bench) error {
 			contestants = append(contestants, contestant{label: strings.Replace(ours.label, "recheck", "beside", 1), command: b.besideOf(ours.command)})
 		}
 	}
-	// They take turns, so that a machine whose speed wanders slows all alike.
-	for range b.runs {
-		for i := range contestants {
-			m, err := b.once(contestants[i].command)
-			if err != nil {
-				return fmt.Errorf("%s: %w", contestants[i].label, err)
-			}
-			contestants[i].runs = append(contestants[i].runs, m)
-		}
+	runs, err := b.inTurns(contestants...)
+	if err != nil {
+		return err
 	}
-	worktree := summarise(contestants[0].label, contestants[0].runs)
-	for _, ours := range contestants[1:] {
-		ratio("git / recheck", worktree, summarise(ours.label, ours.runs))
+	worktree := summarise(contestants[0].label, runs[0])
+	for i, ours := range contestants[1:] {
+		ratio("git / recheck", worktree, summarise(ours.label, runs[i+1]))
 	}
 	return nil
 }

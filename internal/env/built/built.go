@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/recheck/recheck/internal/files/atomicfile"
 	"github.com/recheck/recheck/internal/files/snapshot"
@@ -31,7 +32,10 @@ type Recipe struct {
 	// Identity is all that decides what Build makes.
 	Identity []string
 	// Build fills an empty folder. If it is nil, nothing is built.
-	Build  func(dir string) error
+	Build func(dir string) error
+	// Tidy, if set, removes what Build left elsewhere, even after a failure. That mostly
+	// waits for the disk, so it is done while the folder is read for its seal.
+	Tidy   func() error
 	Status func(string)
 }
 
@@ -123,10 +127,16 @@ func (f *Folder) build(ctx context.Context, r Recipe) error {
 	if err := os.Mkdir(f.Dir, 0o755); err != nil {
 		return err
 	}
-	if err := r.Build(f.Dir); err != nil {
-		return err
+	err := r.Build(f.Dir)
+	var tidying errgroup.Group
+	if r.Tidy != nil {
+		tidying.Go(r.Tidy)
 	}
-	seal, err := snapshot.NewSeal(ctx, f.Dir)
+	if err != nil {
+		return errors.Join(err, tidying.Wait())
+	}
+	// What is tidied may hold hard links to the folder's files, and removing one changes its file's stamp.
+	seal, err := snapshot.NewSeal(ctx, f.Dir, tidying.Wait)
 	if err != nil {
 		return err
 	}

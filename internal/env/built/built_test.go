@@ -1,14 +1,17 @@
 package built
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
 )
 
@@ -90,5 +93,33 @@ func TestOnlyDamageIsBuiltAgain(t *testing.T) {
 			first.Close()
 			second.Close()
 		}
+	}
+}
+
+func TestWhatABuildLeftIsTidiedBeforeTheStampsAreTaken(t *testing.T) {
+	for _, failure := range []error{nil, errors.New("the installer failed")} {
+		left := filepath.Join(t.TempDir(), "unpacked")
+		folder, err := Get(t.Context(), newFixture(t).store, Recipe{
+			Status: func(string) {},
+			Build: func(dir string) error {
+				return errors.Join(os.WriteFile(left, []byte("good"), 0o644), os.Link(left, filepath.Join(dir, "tool")), failure)
+			},
+			Tidy: func() error {
+				time.Sleep(50 * time.Millisecond) // long enough for the one file to be read
+				return os.Remove(left)
+			},
+		})
+		if _, stays := os.Lstat(left); stays == nil || !errors.Is(err, failure) {
+			t.Fatalf("after a build that gave %v: %v, and looking for what it left gives %v", failure, err, stays)
+		}
+		if failure != nil {
+			continue
+		}
+		stamps, err := snapshot.Fingerprint(folder.Dir)
+		seal, _ := os.ReadFile(folder.sealFile())
+		if err != nil || !strings.Contains(string(seal), stamps) {
+			t.Errorf("the seal %s lacks the stamps %s, so the next run would read every file (%v)", seal, stamps, err)
+		}
+		folder.Close()
 	}
 }

@@ -22,9 +22,17 @@ func (in *installer) installConda(ctx context.Context) error {
 	if in.micromamba == "" {
 		install = in.runPixi
 	}
-	prefix, err := install(ctx)
+	// The installer unpacks the packages, and links their files into place. No link can be made from one
+	// of the sandbox's mounts to another, and copies take much longer, so it unpacks inside the environment.
+	unpacked := filepath.Join(in.dir, "unpacked")
+	prefix, err := install(ctx, unpacked)
 	if err != nil {
 		return err
+	}
+	if os.Rename(unpacked, filepath.Join(in.work, "unpacked")) != nil {
+		if err := removeLarge(unpacked); err != nil {
+			return err
+		}
 	}
 	for _, f := range in.Conda {
 		if version, ok := strings.CutPrefix(f.Name, "python-"); ok && f.Package == "python" {
@@ -35,7 +43,7 @@ func (in *installer) installConda(ctx context.Context) error {
 	return in.activate(ctx, prefix)
 }
 
-func (in *installer) runMicromamba(ctx context.Context) (prefix string, err error) {
+func (in *installer) runMicromamba(ctx context.Context, unpacked string) (prefix string, err error) {
 	// Paths that are relative to the working folder need no quoting.
 	list := "@EXPLICIT\n"
 	for _, f := range in.Conda {
@@ -47,12 +55,12 @@ func (in *installer) runMicromamba(ctx context.Context) (prefix string, err erro
 	}
 	prefix = filepath.Join(in.dir, "env")
 	_, err = in.shell.Output(ctx, in.micromamba, "create", "--yes", "--quiet", "--offline", "--no-rc",
-		"--root-prefix", filepath.Join(in.shell.Dir, "mamba"), "--prefix", prefix, "--file", file)
+		"--root-prefix", unpacked, "--prefix", prefix, "--file", file)
 	return prefix, err
 }
 
 // runPixi gives pixi a workspace whose lock names the verified files.
-func (in *installer) runPixi(ctx context.Context) (prefix string, err error) {
+func (in *installer) runPixi(ctx context.Context, unpacked string) (prefix string, err error) {
 	var references, packages strings.Builder
 	for _, f := range in.Conda {
 		address := (&url.URL{Scheme: "file", Path: placeOf(in.packages, f)}).String()
@@ -65,7 +73,9 @@ func (in *installer) runPixi(ctx context.Context) (prefix string, err error) {
 	if err := errors.Join(os.WriteFile(file, []byte(manifest), 0o644), os.WriteFile(filepath.Join(in.dir, "pixi.lock"), []byte(lock), 0o644)); err != nil {
 		return "", err
 	}
-	_, err = in.shell.Output(ctx, in.pixi, "install", "--frozen", "--run-post-link-scripts", "--no-progress", "--color=never", "--manifest-path", file)
+	shell := *in.shell
+	shell.Env = process.Setenv(slices.Clone(shell.Env), "PIXI_CACHE_DIR", unpacked)
+	_, err = shell.Output(ctx, in.pixi, "install", "--frozen", "--run-post-link-scripts", "--no-progress", "--color=never", "--manifest-path", file)
 	return filepath.Join(in.dir, ".pixi", "envs", "default"), err
 }
 

@@ -37,8 +37,11 @@ func eachFolder(top string, visit func(dir string, entries []fs.DirEntry) error)
 	return errors.Join(err, group.Wait())
 }
 
-// removeLarge removes a folder of many files.
+// removeLarge removes a folder of many files, or the link that an install script put in its place.
 func removeLarge(top string) error {
+	if info, err := os.Lstat(top); err != nil || !info.IsDir() {
+		return snapshot.Remove(top)
+	}
 	// What this leaves, the last call removes or reports.
 	_ = eachFolder(top, func(dir string, entries []fs.DirEntry) error {
 		folder, err := os.OpenRoot(dir)

@@ -28,7 +28,7 @@ func TestFinishingReachesEveryFileAndFollowsNoLink(t *testing.T) {
 		}
 		return err
 	})
-	if err := errors.Join(err, removeLarge(top)); err != nil {
+	if err := errors.Join(err, removeLarge(top), os.Symlink(outside, top), removeLarge(top)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := os.Lstat(top); err == nil {

@@ -52,8 +52,8 @@ type installer struct {
 	*plan
 	installation
 	shell *env.Shell
-	// dir is the folder to fill, and packages holds the verified files.
-	dir, packages string
+	// dir is the folder to fill. work is for what does not stay, such as packages, which holds the verified files.
+	dir, work, packages string
 	// These are the user's programs, or are empty.
 	micromamba, pixi, uv string
 }
@@ -63,20 +63,17 @@ func find(program string) string {
 	return path
 }
 
-// install fills dir, which stays where it is.
-func (pl *plan) install(ctx context.Context, dir string) (err error) {
-	in := &installer{plan: pl, dir: dir, micromamba: find("micromamba"), pixi: find("pixi"), uv: find("uv")}
+// install fills dir, which stays where it is. It makes the folder work for all else, and leaves it to be removed.
+func (pl *plan) install(ctx context.Context, dir, work string) (err error) {
+	in := &installer{plan: pl, dir: dir, work: work, micromamba: find("micromamba"), pixi: find("pixi"), uv: find("uv")}
 	if err := in.checkPrograms(); err != nil {
 		return err
 	}
-	// The installers' caches are in the shell's folder, and have hard links to the installed
-	// files. Removing a link changes a file's stamp, so they go before the environment is sealed.
-	site := pl.site
-	site.Private, err = os.MkdirTemp(site.Private, "install")
-	if err != nil {
+	if err := os.Mkdir(work, 0o700); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, removeLarge(site.Private)) }()
+	site := pl.site
+	site.Private = work
 	tools := pl.tools(in.micromamba, in.pixi, in.uv)
 	if pl.target != nil && pl.target.Pip != "" {
 		tools.Read = append(tools.Read, filepath.Dir(pl.target.Pip))

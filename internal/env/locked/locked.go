@@ -141,9 +141,11 @@ func (p *Provider) Provide(ctx context.Context, site env.Site) (*env.Environment
 
 func (p *Provider) provide(ctx context.Context, pl *plan, e *env.Environment) error {
 	pl.site.Status("checking the environment")
+	work := filepath.Join(pl.site.Private, "install")
 	folder, err := built.Get(ctx, pl.site.Cache, built.Recipe{
 		Identity: pl.identity(), Status: pl.site.Status,
-		Build: func(dir string) error { return pl.install(ctx, dir) },
+		Build: func(dir string) error { return pl.install(ctx, dir, work) },
+		Tidy:  func() error { return removeLarge(work) },
 	})
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -22,12 +23,18 @@ type Seal struct {
 	Boot   string `json:"boot"`
 }
 
-// NewSeal reads all of dir.
-func NewSeal(ctx context.Context, dir string) (Seal, error) {
-	stamps, err := Fingerprint(dir)
-	if err != nil {
+// NewSeal reads all of dir, which nobody may use yet. Its stamps may go on changing
+// until settle returns, which is always called.
+func NewSeal(ctx context.Context, dir string, settle func() error) (Seal, error) {
+	content, err := digestContent(ctx, dir)
+	if err := errors.Join(err, settle()); err != nil {
 		return Seal{}, err
 	}
+	stamps, err := Fingerprint(dir)
+	return Seal{Content: content, Stamps: stamps, Boot: bootID()}, err
+}
+
+func digestContent(ctx context.Context, dir string) (string, error) {
 	root, err := (&scan{keep: func(path string, n, _ *node) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -35,13 +42,13 @@ func NewSeal(ctx context.Context, dir string) (Seal, error) {
 		return hashContent(path, n)
 	}}).run(filepath.Clean(dir), nil)
 	if err != nil || root == nil {
-		return Seal{}, cmp.Or(err, fs.ErrNotExist)
+		return "", cmp.Or(err, fs.ErrNotExist)
 	}
 	sum := sha256.New()
 	walk(placed{node: root}, func(p placed) {
 		fmt.Fprintf(sum, "%q %o %x %q\n", p.path(), p.mode, string(p.id), p.target)
 	})
-	return Seal{Content: fmt.Sprintf("%x", sum.Sum(nil)), Stamps: stamps, Boot: bootID()}, nil
+	return fmt.Sprintf("%x", sum.Sum(nil)), nil
 }
 
 func hashContent(path string, n *node) error {
@@ -59,11 +66,14 @@ func hashContent(path string, n *node) error {
 // Check reports whether dir is as it was sealed. It reads the files only if their stamps do not
 // vouch for them. The seal that it returns has the present stamps, to spare the next check that.
 func (s Seal) Check(ctx context.Context, dir string) (renewed Seal, intact bool) {
-	if s.Boot == bootID() && changeTimesAreReliable(dir) {
-		if stamps, err := Fingerprint(dir); err == nil && stamps == s.Stamps {
-			return s, true
-		}
+	// The stamps come first, so that they cannot vouch for a change made while the files are read.
+	stamps, err := Fingerprint(dir)
+	if err != nil {
+		return Seal{}, false
 	}
-	renewed, err := NewSeal(ctx, dir)
-	return renewed, err == nil && renewed.Content == s.Content
+	if stamps == s.Stamps && s.Boot == bootID() && changeTimesAreReliable(dir) {
+		return s, true
+	}
+	content, err := digestContent(ctx, dir)
+	return Seal{Content: content, Stamps: stamps, Boot: bootID()}, err == nil && content == s.Content
 }
