@@ -2,13 +2,12 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 func init() {
@@ -18,22 +17,15 @@ func init() {
 	scriptCommands["obeyed"] = obeyedCommand
 }
 
-var (
-	schemaCompiler = sync.OnceValue(jsonschema.NewCompiler)
-	compiling      sync.Mutex
-)
-
 // conformsCommand validates files against one of the project's schemas.
 func conformsCommand(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, negated || len(args) < 2, "conforms SCHEMA FILE...")
-	compiling.Lock()
-	defer compiling.Unlock()
-	schema, err := schemaCompiler().Compile(filepath.Join("..", "..", "schemas", args[0]+".schema.json"))
-	ts.Check(err)
+	validate := exec.Command("go", "run", "../../internal/testutil/conforms", filepath.Join("..", "..", "schemas", args[0]+".schema.json"))
 	for _, file := range args[1:] {
-		value, err := jsonschema.UnmarshalJSON(strings.NewReader(ts.ReadFile(file)))
-		ts.Check(err)
-		ts.Check(schema.Validate(value))
+		validate.Args = append(validate.Args, ts.MkAbs(file))
+	}
+	if output, err := validate.CombinedOutput(); err != nil {
+		ts.Fatalf("%v: %s", err, output)
 	}
 }
 
