@@ -3,8 +3,6 @@ package npy
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -67,14 +65,8 @@ func (e *encoder) item(size int) error {
 		word = uint64(len("false") - len(text))
 	case (e.kind == 'S' || e.kind == 'U') && raw[0] == '"':
 		return e.text([]rune(string(strictjson.AppendText(nil, raw))))
-	case e.kind == 'f' || e.kind == 'c':
-		word, err = floatWord(text, size)
-	case e.kind == 'u':
-		word, err = strconv.ParseUint(text, 10, 8*size)
-	case strings.IndexByte("iMm", e.kind) >= 0:
-		var signed int64
-		signed, err = strconv.ParseInt(text, 10, 8*size)
-		word = uint64(signed)
+	case e.isNumber() || e.kind == 'c':
+		word, err = e.number(size).Parse(text)
 	default:
 		err = strconv.ErrSyntax
 	}
@@ -103,19 +95,4 @@ func (e *encoder) appendWord(word uint64, size int) {
 		}
 		e.data = append(e.data, byte(word>>(8*i)))
 	}
-}
-
-func floatWord(text string, size int) (uint64, error) {
-	f, err := strconv.ParseFloat(text, max(32, 8*size))
-	switch {
-	case size == 8:
-		return math.Float64bits(f), err
-	case size == 4:
-		return uint64(math.Float32bits(float32(f))), err
-	case math.IsNaN(f):
-		return 0x7E00, err
-	}
-	const infinity = 0x7C00
-	word := sort.Search(infinity, func(w int) bool { return halfValue(uint16(w))+halfValue(uint16(w+1)) > 2*math.Abs(f) })
-	return math.Float64bits(f)>>63<<15 | uint64(word), err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -12,10 +11,23 @@ import (
 
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/format/typed"
 )
 
 // isNumber reports whether each element is one number. A date or a time span is its count of units.
 func (d dtype) isNumber() bool { return bytes.IndexByte([]byte("fiuMm"), d.kind) >= 0 }
+
+// number is the type of an element, or of its parts of this size.
+func (d dtype) number(size int) typed.Number {
+	n := typed.Number{Kind: 'i', Size: size, BigEndian: d.big}
+	switch d.kind {
+	case 'f', 'c':
+		n.Kind = 'f'
+	case 'u':
+		n.Kind = 'u'
+	}
+	return n
+}
 
 var machineIsBig = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
@@ -50,37 +62,7 @@ func (d dtype) readBlock(data io.Reader, n int, room *format.Room) (block format
 	if err := readFull(data, stored, "data"); err != nil {
 		return block, err
 	}
-	d.convert(block, stored)
-	return block, nil
-}
-
-func (d dtype) convert(block format.Block, stored []byte) {
-	if d.kind == 'f' && d.size == 4 && !d.big {
-		for i := range block.Floats {
-			block.Floats[i] = float64(math.Float32frombits(binary.LittleEndian.Uint32(stored[4*i:])))
-		}
-		return
-	}
-	for i := range block.Floats {
-		block.Floats[i] = d.float(stored[i*d.size:][:d.size])
-	}
-	for i := range block.Uints {
-		block.Uints[i] = d.word(stored[i*d.size:][:d.size])
-	}
-	unused := 64 - 8*d.size
-	for i := range block.Ints {
-		block.Ints[i] = int64(d.word(stored[i*d.size:][:d.size])) << unused >> unused
-	}
-}
-
-func (d dtype) word(item []byte) (word uint64) {
-	for i := range item {
-		if !d.big {
-			i = len(item) - 1 - i
-		}
-		word = word<<8 | uint64(item[i])
-	}
-	return word
+	return d.number(d.size).Decode(&block, stored), nil
 }
 
 // appendItem appends an element that is not one number. It reports false for text that is not Unicode.
@@ -89,12 +71,13 @@ func (d dtype) appendItem(dst, item []byte, exact bool) ([]byte, bool) {
 	case 'b':
 		return strconv.AppendBool(dst, item[0] != 0), true
 	case 'c':
-		dst = format.AppendFloat(append(dst, '['), d.float(item[:len(item)/2]), exact)
-		return append(format.AppendFloat(append(dst, ','), d.float(item[len(item)/2:]), exact), ']'), true
+		part := d.number(len(item) / 2)
+		dst = format.AppendFloat(append(dst, '['), part.Float(item), exact)
+		return append(format.AppendFloat(append(dst, ','), part.Float(item[part.Size:]), exact), ']'), true
 	}
 	var text []byte
 	for ; len(item) > 0; item = item[d.characterSize():] {
-		character := rune(d.word(item[:d.characterSize()]))
+		character := rune(d.number(d.characterSize()).Word(item))
 		if !utf8.ValidRune(character) {
 			return nil, false
 		}
@@ -108,32 +91,4 @@ func (d dtype) characterSize() int {
 		return 4
 	}
 	return 1
-}
-
-func (d dtype) float(item []byte) float64 {
-	word := d.word(item)
-	switch len(item) {
-	case 2:
-		return halfValue(uint16(word))
-	case 4:
-		return float64(math.Float32frombits(uint32(word)))
-	}
-	return math.Float64frombits(word)
-}
-
-func halfValue(word uint16) float64 {
-	exponent, fraction := int(word>>10&31), float64(word&1023)
-	value := math.Ldexp(1024+fraction, exponent-25)
-	switch {
-	case exponent == 0:
-		value = math.Ldexp(fraction, -24)
-	case exponent == 31 && fraction == 0:
-		value = math.Inf(1)
-	case exponent == 31:
-		value = math.NaN()
-	}
-	if word>>15 == 1 {
-		return -value
-	}
-	return value
 }

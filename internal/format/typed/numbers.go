@@ -149,7 +149,7 @@ func (n Number) Spell(data []byte) (string, bool) {
 
 // Set changes the first number in data to a decimal text. It fails if the type cannot hold that, or rounds it to the old value.
 func (n Number) Set(data []byte, text string) error {
-	word, err := n.parse(text)
+	word, err := n.Parse(text)
 	changed := make([]byte, n.Size)
 	for i := range changed {
 		at := i
@@ -168,7 +168,8 @@ func (n Number) Set(data []byte, text string) error {
 	return nil
 }
 
-func (n Number) parse(text string) (uint64, error) {
+// Parse returns the bits of the number that is nearest to a decimal text.
+func (n Number) Parse(text string) (uint64, error) {
 	switch n.Kind {
 	case 'i':
 		signed, err := strconv.ParseInt(text, 10, 8*n.Size)
@@ -183,7 +184,10 @@ func (n Number) parse(text string) (uint64, error) {
 	case 4:
 		return uint64(math.Float32bits(float32(f))), err
 	}
-	const infinity = 0x7C00
+	const infinity, notANumber = 0x7C00, 0x7E00
+	if math.IsNaN(f) {
+		return notANumber, err
+	}
 	word := sort.Search(infinity, func(w int) bool { return half(uint16(w))+half(uint16(w+1)) > 2*math.Abs(f) })
 	return math.Float64bits(f)>>63<<15 | uint64(word), err
 }

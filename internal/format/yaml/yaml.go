@@ -58,7 +58,7 @@ func open(ctx context.Context, file format.Source) (format.View, error) {
 var located = lazyregexp.New(`^yaml: (?:line (\d+): )?`)
 
 func parse(ctx context.Context, text []byte) (documents []*yaml.Node, err error) {
-	decoder := yaml.NewDecoder(interruptible{ctx, bytes.NewReader(text)})
+	decoder := yaml.NewDecoder(format.Interruptible(ctx, bytes.NewReader(text)))
 	for {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
@@ -81,16 +81,4 @@ func parse(ctx context.Context, text []byte) (documents []*yaml.Node, err error)
 			return nil, malformed
 		}
 	}
-}
-
-type interruptible struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.Reader.Read(p)
 }
