@@ -83,6 +83,14 @@ func sortedSet(names []string) []string {
 	return slices.Compact(names)
 }
 
+// list reads the folder while no process is being started. One that was would inherit the
+// open folder and close it later, and that event would be taken for the next step's listing.
+func (f *folder) list() ([]fs.DirEntry, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.ReadDir(f.dir)
+}
+
 func (f *folder) nameOf(entry string) string {
 	if f.name == "." {
 		return entry
@@ -175,7 +183,7 @@ func (s *summary) addWritten(in *folder, entry string, info fs.FileInfo) {
 	if made.inGit {
 		return
 	}
-	entries, err := os.ReadDir(made.dir)
+	entries, err := made.list()
 	if err != nil && s.Incomplete == "" {
 		s.Incomplete = fmt.Sprintf("the folder %s cannot be listed: %v", made.name, withoutPath(err))
 	}
@@ -198,7 +206,7 @@ func (s *summary) addLinkedFiles(folders []*folder) {
 	}
 	s.Written = sortedSet(s.Written)
 	for _, f := range folders {
-		entries, _ := os.ReadDir(f.dir) // A folder that the step removed holds no link.
+		entries, _ := f.list() // A folder that the step removed holds no link.
 		for _, entry := range entries {
 			name := f.nameOf(entry.Name())
 			_, written := slices.BinarySearch(s.Written, name)

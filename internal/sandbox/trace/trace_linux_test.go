@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -8,6 +9,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -124,5 +126,28 @@ func TestAFullQueueIsReported(t *testing.T) {
 	}
 	if got, want := shown(run("cat b")), "Opened[b] Read[b]"; got != want {
 		t.Errorf("the next step: got %s, want %s", got, want)
+	}
+}
+
+func TestTheTracersOwnListingIsNotTheSteps(t *testing.T) {
+	tracer, _, _ := traced(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var others sync.WaitGroup
+	defer others.Wait()
+	defer stop()
+	for range 4 {
+		others.Go(func() {
+			for ctx.Err() == nil {
+				_ = exec.Command("true").Run() // Until it is running, it holds a copy of all that is open here.
+			}
+		})
+	}
+	for range 60 {
+		tracer.current = false
+		end := tracer.Start()
+		time.Sleep(time.Millisecond)
+		if got := shown(end()); got != "" {
+			t.Fatalf("a step that did nothing has %s", got)
+		}
 	}
 }

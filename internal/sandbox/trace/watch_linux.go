@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 
@@ -58,7 +57,7 @@ func (f *folder) explain(err error) error {
 }
 
 func (t *Tracer) watchTree(top *folder) error {
-	entries, err := os.ReadDir(top.dir)
+	entries, err := top.list()
 	if err == nil {
 		err = t.watch(top)
 	}
