@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 	"unsafe"
@@ -32,7 +31,7 @@ func (d dtype) number(size int) typed.Number {
 var machineIsBig = binary.NativeEndian.Uint16([]byte{0, 1}) == 1
 
 func resized[T any](list *[]T, n int) []T {
-	*list = slices.Grow((*list)[:0], n)[:n]
+	*list = typed.Resize(*list, n)
 	return *list
 }
 
