@@ -10,6 +10,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 // describe says how much of a file differs, and where first.
@@ -39,13 +40,28 @@ func (f *File) describe(report *compare.Report) {
 			f.Differing, plural.Count(f.Values, "value"), f.Largest.Reference, f.Largest.Candidate)
 	case read.Shape == format.Table && others[0].At != "" && f.Differing > 0:
 		first := others[0]
-		f.Detail = fmt.Sprintf("%d of %s differ; first in line %d, column %s: %.40q became %.40q",
-			f.Differing, plural.Count(f.Values, "value"), first.Line, first.At, first.Reference, first.Candidate)
+		f.Detail = fmt.Sprintf("%d of %s differ; first in line %d, column %s: %s",
+			f.Differing, plural.Count(f.Values, "value"), first.Line, first.At, became(first, 40))
 	case others[0].Line > 0 && others[0].Reference != "" && others[0].Candidate != "":
-		f.Detail = fmt.Sprintf("%s: %.60q became %.60q", firstPlace(others[0], read), others[0].Reference, others[0].Candidate)
+		f.Detail = firstPlace(others[0], read) + ": " + became(others[0], 60)
 	default:
 		f.Detail = firstPlace(others[0], read)
 	}
+}
+
+// became quotes up to width characters of each side of a finding, from where their first difference shows.
+// It redacts before it cuts, since a password in a part of an address can no longer be told for one.
+func became(finding compare.Finding, width int) string {
+	before, after := []rune(redact.Text(finding.Reference)), []rune(redact.Text(finding.Candidate))
+	shared := 0
+	for shared < min(len(before), len(after)) && before[shared] == after[shared] {
+		shared++
+	}
+	start, cut := 0, ""
+	if max(len(before), len(after)) > width && shared > width/2 {
+		start, cut = shared-width/2, "…"
+	}
+	return fmt.Sprintf("%.*q became %.*q", width, cut+string(before[start:]), width, cut+string(after[start:]))
 }
 
 // splitPictures sets apart the findings on pictures' pixels, which the report draws, and drops those on the same pictures' sizes.

@@ -76,3 +76,14 @@ func TestFindCommand(t *testing.T) {
 		}
 	}
 }
+
+func TestALongTextIsQuotedWhereItDiffersAndWithoutItsPassword(t *testing.T) {
+	for shared, want := range map[string]string{
+		"results/by-treatment/by-outcome/adjusted-for-age/":       `"…me/adjusted-for-age/large" became "…me/adjusted-for-age/small"`,
+		"https://bob:SECRETSECRETSECRETSECRETSECRET@example.org/": `"https://example.org/large" became "https://example.org/small"`,
+	} {
+		if got := became(compare.Finding{Reference: shared + "large", Candidate: shared + "small"}, 40); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
