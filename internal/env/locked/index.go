@@ -173,5 +173,9 @@ func readPage(ctx context.Context, client *http.Client, address string) (links [
 	if !errors.Is(page.Err(), io.EOF) {
 		return nil, fmt.Errorf("cannot read %s: %w", redact.Links(address), page.Err())
 	}
+	// A server may answer our hanging up by ending the page in good order.
+	if err := ctx.Err(); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", redact.Links(address), err)
+	}
 	return links, nil
 }

@@ -154,8 +154,12 @@ func (t *transfer) attempt(ctx context.Context) error {
 	defer watchdog.Stop()
 
 	err := t.exchange(ctx, func() { watchdog.Reset(stallTime) })
-	if err == nil || !errors.Is(context.Cause(ctx), errStalled) {
+	if !errors.Is(context.Cause(ctx), errStalled) {
 		return err
+	}
+	// A server may answer our hanging up by ending the body in good order, so only the hash shows it whole.
+	if err == nil && t.digest() == t.SHA256 {
+		return nil
 	}
 	err = fmt.Errorf("%w, sending under %d bytes in %v", errStalled, stallBytes, stallTime)
 	t.stalls++

@@ -192,16 +192,36 @@ func TestGzipLabelIsIgnored(t *testing.T) {
 	}
 }
 
+// lateClose is a connection that stays open until the test ends, so what a server sends after the
+// client's TLS goodbye is read. On a plain connection that happens when the server is quick.
+type lateClose struct{ net.Conn }
+
+func (lateClose) Close() error { return nil }
+
 func TestTrickleIsAStall(t *testing.T) {
-	s := serve(t, func(w http.ResponseWriter, r *http.Request, n int64) {
-		for ; r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
-			send([]byte("x"))(w, r, n)
-			w.(http.Flusher).Flush()
-		}
-	})
-	stallTime = 100 * time.Millisecond
-	if err := s.place(t); !errors.Is(err, errStalled) {
-		t.Fatal(err)
+	for name, dial := range map[string]dialFunc{
+		"the transfer is cut": nil,
+		"the server answers the hang-up by ending the body": func(ctx context.Context, network, addr string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
+			if err != nil {
+				return nil, err
+			}
+			t.Cleanup(func() { conn.Close() })
+			return lateClose{conn}, nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := serve(t, func(w http.ResponseWriter, r *http.Request, n int64) {
+				for ; r.Context().Err() == nil; time.Sleep(10 * time.Millisecond) {
+					send([]byte("x"))(w, r, n)
+					w.(http.Flusher).Flush()
+				}
+			})
+			s.Dial, stallTime = dial, 100*time.Millisecond
+			if err := s.place(t); !errors.Is(err, errStalled) {
+				t.Fatal(err)
+			}
+		})
 	}
 }
 
