@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/rule/lines"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // expect settles what the honest runs must print: their results, and without outputs all of their lines.
@@ -38,7 +39,7 @@ func (a *author) transcribeRuns() error {
 		const longest = 200
 		return &Refusal{
 			Reason:  fmt.Sprintf("the command is not repeatable: line %d of its output differs between runs, by more than a time, a path or an id", differs.number),
-			Details: []string{"run 1: " + clip(differs.first, longest), "run 2: " + clip(differs.other, longest)},
+			Details: []string{"run 1: " + excerpt.Start(differs.first, longest), "run 2: " + excerpt.Start(differs.other, longest)},
 			Next:    "fix its seeds and its order; or name the values that matter with --result NAME=PATTERN, which leaves such lines open",
 		}
 	}

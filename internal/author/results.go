@@ -10,6 +10,7 @@ import (
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/rule/span"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -37,7 +38,7 @@ func (t *target) isMeasured() bool {
 
 func (t *target) String() string {
 	p := t.place()
-	return strings.TrimSpace(cmp.Or(t.name, p.label) + " " + clip(p.value.Published, 60))
+	return strings.TrimSpace(cmp.Or(t.name, p.label) + " " + excerpt.Start(p.value.Published, 60))
 }
 
 type targets []*target
@@ -226,7 +227,7 @@ func namedPlace(name string, pattern *span.Pattern, figures *[]figure, runs []te
 		for _, run := range runs[1:] {
 			if value, agrees, _ := p.read(run); !agrees {
 				return nil, &Refusal{
-					Reason: fmt.Sprintf("the command is not repeatable: %s is %s in one run, and %s in another", name, clip(p.observed, 60), cmp.Or(clip(value, 60), "absent")),
+					Reason: fmt.Sprintf("the command is not repeatable: %s is %s in one run, and %s in another", name, excerpt.Start(p.observed, 60), cmp.Or(excerpt.Start(value, 60), "absent")),
 					Next:   "fix its seeds; or state the value in --claim, with only the digits that stay the same",
 				}
 			}
@@ -251,7 +252,7 @@ func (a *author) writeResults() {
 			a.caveatf("No pattern tells %s from the other lines like it in %s, so it is no result.", t, p.from)
 			continue
 		}
-		name := cmp.Or(t.name, clip(p.label, 60), "result")
+		name := cmp.Or(t.name, excerpt.Start(p.label, 60), "result")
 		for base, n := name, 2; slices.Contains(names, name); n++ {
 			name = fmt.Sprintf("%s %d", base, n)
 		}

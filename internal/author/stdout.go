@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/recheck/recheck/internal/rule/lines"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -280,7 +281,7 @@ func (t *transcript) caveat() string {
 		if written := line.String(); written == lines.Open {
 			open = true
 		} else if line.hasHole() {
-			holed = appendNew(holed, fmt.Sprintf("%q", clip(written, longest)))
+			holed = appendNew(holed, fmt.Sprintf("%q", excerpt.Start(written, longest)))
 		}
 	}
 	var sentences []string
@@ -294,12 +295,4 @@ func (t *transcript) caveat() string {
 		sentences = append(sentences, "Lines of standard output that are not repeatable are not checked, where the manifest has "+lines.Open+".")
 	}
 	return strings.Join(sentences, " ")
-}
-
-// clip returns at most the first limit bytes of text, in whole characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/comparison/engine"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -218,7 +219,7 @@ func describeAllowances(group []compare.Allowance) string {
 		text += ", largest deviation " + first.Deviation
 	}
 	if first.Why != "" {
-		text += "; " + Clip(first.Why, 100)
+		text += "; " + excerpt.Start(first.Why, 100)
 	}
 	return text + ")"
 }
@@ -228,7 +229,7 @@ func (p *comparisonPage) uncompared() {
 	for _, u := range p.result.Uncompared {
 		reason := map[string]string{"present": "only present", "skip": "skipped"}[u.Reason]
 		if u.Why != "" {
-			reason += "; " + Clip(u.Why, 100)
+			reason += "; " + excerpt.Start(u.Why, 100)
 		}
 		items = append(items, fmt.Sprintf("%s  (%s)", u.File, reason))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -50,7 +51,7 @@ func describeDeviation(d *compare.Deviation) string {
 	if d.Rel != nil {
 		size += fmt.Sprintf(", rel %.3g", *d.Rel)
 	}
-	return fmt.Sprintf("the largest deviation is at %s: %s became %s (%s)", d.At, Clip(d.Reference, longest), Clip(d.Candidate, longest), size)
+	return fmt.Sprintf("the largest deviation is at %s: %s became %s (%s)", d.At, excerpt.Start(d.Reference, longest), excerpt.Start(d.Candidate, longest), size)
 }
 
 // counts comes before the findings, whose number is capped.

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // UnderActions reports whether GitHub Actions reads the output, and obeys workflow commands in it.
@@ -124,7 +126,7 @@ func (p *Publication) Annotations(w io.Writer, workspace string) error {
 		if file, ok := inWorkspace(c.File, workspace); ok {
 			place = "file=" + commandProperty(file) + ",line=1,"
 		}
-		fmt.Fprintf(&text, "::error %stitle=%s::%s\n", place, commandProperty(c.Verdict+" "+Clip(c.Name, 200)), commandData(c.annotation()))
+		fmt.Fprintf(&text, "::error %stitle=%s::%s\n", place, commandProperty(c.Verdict+" "+excerpt.Start(c.Name, 200)), commandData(c.annotation()))
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -132,7 +134,7 @@ func (p *Publication) Annotations(w io.Writer, workspace string) error {
 
 // annotation leaves out the command's output, which the log has.
 func (c check) annotation() string {
-	parts := []string{c.Verdict + ": " + Clip(c.Reason, longestAnnotation/3)}
+	parts := []string{c.Verdict + ": " + excerpt.Start(c.Reason, longestAnnotation/3)}
 	if r := c.Result; r != nil {
 		if r.Main != nil {
 			parts = append(parts, r.Main.Misses...)
@@ -153,7 +155,7 @@ func (c check) annotation() string {
 		parts = append(parts, resultLines(r)...)
 		parts = append(parts, "covers: "+r.Covers, "does not cover: "+r.DoesNotCover)
 	}
-	return Clip(strings.Join(Lines(strings.Join(parts, "\n")), "\n"), longestAnnotation)
+	return excerpt.Start(strings.Join(Lines(strings.Join(parts, "\n")), "\n"), longestAnnotation)
 }
 
 func inWorkspace(file, workspace string) (string, bool) {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // SummaryLimit is the most that GitHub takes as a step's summary. It drops a larger one whole.
@@ -49,7 +51,7 @@ func (p *Publication) summaryParts() []string {
 	for _, c := range checks {
 		if !c.passed() || c.Result == nil {
 			parts = append(parts, fmt.Sprintf("\n### %s: %s\n\n<pre>%s</pre>\n", c.Verdict, markdown(c.Name),
-				entities(Clip(c.transcript(), longestTranscript))))
+				entities(excerpt.Start(c.transcript(), longestTranscript))))
 		}
 	}
 	return parts
@@ -72,7 +74,7 @@ func (c check) summaryRow() string {
 
 // markdown makes untrusted text inert within a line.
 func markdown(text string) string {
-	return entities(strings.Join(Lines(Clip(text, longestCell)), " "))
+	return entities(strings.Join(Lines(excerpt.Start(text, longestCell)), " "))
 }
 
 // entities writes as a character reference all that could start markup, a link or a new block.

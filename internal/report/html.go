@@ -10,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/internal/text/redact"
 	"github.com/recheck/recheck/internal/text/version"
@@ -100,7 +101,7 @@ func pageTail(output string) string {
 		lines = append([]string{fmt.Sprintf("… %s; --json has more", plural.Count(cut, "earlier line"))}, lines[cut:]...)
 	}
 	for i, line := range lines {
-		lines[i] = Clip(line, pageLineLength)
+		lines[i] = excerpt.Start(line, pageLineLength)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // longestValue is how much of a result's value a line shows. The JSON has all of it.
@@ -29,7 +30,7 @@ func viewResults(r *runner.Result) (views []publishedView) {
 			if len(r.Controls) > 1 {
 				name = fmt.Sprintf("control %d", n+1)
 			}
-			switch shown := Clip(value.Shown(), longestValue); {
+			switch shown := excerpt.Start(value.Shown(), longestValue); {
 			case value.Problem != "":
 				view.Controls = append(view.Controls, name+" did not produce it")
 			case value.OK:
@@ -58,9 +59,9 @@ func (v publishedView) Outcome() string {
 
 // line gives all of the row but its name.
 func (v publishedView) line() string {
-	parts := []string{"published " + Clip(v.Expected, longestValue), v.Outcome()}
+	parts := []string{"published " + excerpt.Start(v.Expected, longestValue), v.Outcome()}
 	if v.Problem == "" {
-		parts[1] = fmt.Sprintf("observed %s (%s)", Clip(v.Shown(), longestValue), v.Outcome())
+		parts[1] = fmt.Sprintf("observed %s (%s)", excerpt.Start(v.Shown(), longestValue), v.Outcome())
 	}
 	return strings.Join(append(parts, v.Controls...), ", ")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/review"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -75,7 +76,7 @@ func Review(w io.Writer, style Style, r *review.Review, dossier review.Dossier) 
 		} else if f.Class == review.Different {
 			paint = style.Bad
 		}
-		remarks := []string{Clip(f.Detail, longestDetail)}
+		remarks := []string{excerpt.Start(f.Detail, longestDetail)}
 		if f.Admit != "" {
 			remarks = append(remarks, f.Admit+" would admit it")
 		}
@@ -90,7 +91,7 @@ func Review(w io.Writer, style Style, r *review.Review, dossier review.Dossier) 
 	}
 	if run := failedRun(r); run != nil {
 		for _, line := range Lines(run.Tail) {
-			fmt.Fprintln(out, style.Faint("  | "+Clip(line, 2*longestDetail)))
+			fmt.Fprintln(out, style.Faint("  | "+excerpt.Start(line, 2*longestDetail)))
 		}
 	}
 	list := func(label string, names []string) {

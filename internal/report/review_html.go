@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/review"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/internal/text/redact"
 )
@@ -55,7 +56,7 @@ func ReviewHTML(ctx context.Context, w io.Writer, r *review.Review, dossier revi
 	page, err := template.New("review.html").Funcs(template.FuncMap{
 		"text": pageText, "address": redact.Address, "count": plural.Count, "join": strings.Join, "shell": review.ShellText,
 		"sandbox": Confinement, "environment": Environment, "judged": judgementWords, "place": placeInFile,
-		"clip": Clip, "first": firstResults, "more": func(results []*resultView) int { return max(0, len(results)-mostOnFirstScreen) },
+		"clip": excerpt.Start, "first": firstResults, "more": func(results []*resultView) int { return max(0, len(results)-mostOnFirstScreen) },
 		"sides": func() []string { return []string{"Published", "Regenerated", "What differs, in red"} },
 		"moved": func(moved *bool) bool { return *moved },
 	}).ParseFS(reviewPageFiles, "reviewpage/*")

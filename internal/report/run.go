@@ -8,6 +8,7 @@ import (
 
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 const (
@@ -131,7 +132,7 @@ func (b *block) output(name, text string, whole bool) {
 	fmt.Fprintf(b, "%s%s\n", indent, b.style.Faint(name+":"))
 	for _, line := range lines {
 		if !whole {
-			line = Clip(line, longestOutput)
+			line = excerpt.Start(line, longestOutput)
 		}
 		fmt.Fprintf(b, "%s  %s %s\n", indent, b.style.Faint("|"), line)
 	}

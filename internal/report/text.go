@@ -45,16 +45,3 @@ func Lines(text string) []string {
 	}
 	return lines
 }
-
-// Clip shortens text to at most limit characters, and marks the cut.
-func Clip(text string, limit int) string {
-	text = redact.Credentials(text) // before the cut, which could leave half a URL
-	count := 0
-	for offset := range text {
-		if count == limit-1 && utf8.RuneCountInString(text[offset:]) > 1 {
-			return text[:offset] + "…"
-		}
-		count++
-	}
-	return text
-}

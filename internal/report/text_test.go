@@ -15,11 +15,3 @@ func TestLineShowsWhatATerminalWouldObey(t *testing.T) {
 		}
 	}
 }
-
-func TestClipCountsCharacters(t *testing.T) {
-	for text, want := range map[string]string{"ééé": "ééé", "éééé": "éé…", "": ""} {
-		if got := Clip(text, 3); got != want {
-			t.Errorf("Clip(%q, 3) = %q, want %q", text, got, want)
-		}
-	}
-}

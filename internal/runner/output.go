@@ -72,10 +72,23 @@ func (o *output) linesMisses() map[string]string {
 
 func (o *output) String() string {
 	o.tail = keepLast(o.tail, keptBytes)
-	if left := o.size - int64(len(o.head)+len(o.tail)); left > 0 {
-		return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", o.head, left, o.tail)
+	if o.size > int64(len(o.head)+len(o.tail)) {
+		head, tail := withoutBrokenWords(o.head, o.tail)
+		return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", head, o.size-int64(len(head)+len(tail)), tail)
 	}
 	return string(o.head) + string(o.tail)
+}
+
+// withoutBrokenWords drops the word on each side of a cut. It may be half an address, whose password redaction would miss.
+func withoutBrokenWords(head, tail []byte) ([]byte, []byte) {
+	const spaces, longestWord = " \t\r\n", 8 << 10
+	if kept := bytes.LastIndexAny(head, spaces) + 1; len(head)-kept <= longestWord {
+		head = head[:kept]
+	}
+	if dropped := bytes.IndexAny(tail, spaces) + 1; dropped <= longestWord {
+		tail = tail[dropped:]
+	}
+	return head, tail
 }
 
 func keepLast(buffer []byte, n int) []byte {

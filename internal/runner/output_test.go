@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/recheck/recheck/internal/text/redact"
 )
 
 func TestSearchAgreesWithWholeTextHoweverItIsCut(t *testing.T) {
@@ -48,5 +50,17 @@ func TestOutputKeepsBothEndsInBoundedMemory(t *testing.T) {
 	kept := o.String()
 	if !strings.HasPrefix(kept, "headx") || !strings.HasSuffix(kept, "xtail") || !strings.Contains(kept, "[... 4030472 bytes left out ...]") {
 		t.Errorf("kept %.20q ... %q", kept, kept[len(kept)-20:])
+	}
+}
+
+func TestCutOutputKeepsNoHalfOfAnAddress(t *testing.T) {
+	const line = "fetching https://ZZZ:ZZZZZZ@example.org/a?token=ZZZZZZ\n"
+	for shift := range len(line) {
+		var o output
+		padding := strings.Repeat(" ", shift)
+		_, _ = o.Write([]byte(padding + strings.Repeat(line, 3*keptBytes/len(line)) + padding))
+		if kept := redact.Credentials(o.String()); strings.Contains(kept, "Z") || !strings.Contains(kept, "bytes left out") {
+			t.Fatalf("shifted by %d, the cut reads %q", shift, kept[strings.Index(kept, "[...")-len(line):][:4*len(line)])
+		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/rule/glob"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -185,10 +186,7 @@ func describeSeen(values []string, more int) string {
 		if digest, _ := decodeDigest(value); len(digest) >= 20 {
 			return value[:12] + "…"
 		}
-		if runes := []rune(value); len(runes) > longest {
-			return string(runes[:longest]) + "…"
-		}
-		return value
+		return excerpt.Start(value, longest)
 	}), " | ")
 	if more > 0 {
 		text += fmt.Sprintf(" (1 of %d values)", more+1)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // The reasons why a change cannot be written as a control's find and replace.
@@ -53,10 +54,7 @@ func (c Change) String() string {
 
 func shortened(text string) string {
 	const longest = 70
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+	return strings.ToValidUTF8(excerpt.Start(text, longest), "\uFFFD")
 }
 
 // stored returns the span that the change replaces in the payload, and its new bytes.

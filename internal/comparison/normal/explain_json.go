@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
@@ -91,11 +92,8 @@ func (r *reader) excerpt() (string, error) {
 	}
 	to := r.scanner.Mark()
 	const length = 4 * shownLength
-	text, err := r.scanner.Excerpt(from, to, length)
-	if to.Offset-from.Offset > length {
-		text = append(text, "…"...)
-	}
-	return oneLine(text), err
+	text, err := r.scanner.Excerpt(from, to, 10*length) // with the rest of any address that the cut runs through
+	return oneLine([]byte(excerpt.Around(string(text), 0, length))), err
 }
 
 func (d *differ) leaves(message string) error {

@@ -7,12 +7,12 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/files/spool"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/rule/numeral"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // A Value is something that a place selected.
@@ -107,27 +107,7 @@ func (v Value) String() string {
 const shownLength = 240
 
 // Shorten cuts a long text down to the part around an offset.
-func Shorten(text string, around int) string {
-	if len(text) <= shownLength {
-		return text
-	}
-	start := max(0, min(around-shownLength/3, len(text)-shownLength))
-	end := start + shownLength
-	for n := 0; n < utf8.UTFMax && start > 0 && !utf8.RuneStart(text[start]); n++ {
-		start--
-	}
-	for n := 0; n < utf8.UTFMax && end < len(text) && !utf8.RuneStart(text[end]); n++ {
-		end++
-	}
-	var before, after string
-	if start > 0 {
-		before = "…"
-	}
-	if end < len(text) {
-		after = "…"
-	}
-	return before + text[start:end] + after
-}
+func Shorten(text string, around int) string { return excerpt.Around(text, around, shownLength) }
 
 func commonPrefix[T string | []byte](a, b T) (n int) {
 	for n < len(a) && n < len(b) && a[n] == b[n] {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/internal/text/plural"
 )
@@ -15,7 +16,7 @@ import (
 // A noSolution is the solver's refusal. absent names a package of which the channel never had the version asked for, if that is why.
 type noSolution struct{ absent, explanation string }
 
-func (n *noSolution) Error() string { return fmt.Sprintf("%.1500s", n.explanation) }
+func (n *noSolution) Error() string { return excerpt.Start(n.explanation, 1500) }
 
 // errOutOfTime ends a search that has used its time.
 var errOutOfTime = obstacle.New("the solver found no solution in the time allowed",

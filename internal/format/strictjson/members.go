@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // A member is a key and its value in a Form's buffer.
@@ -181,7 +183,7 @@ func (s *Scanner) closeObject(f *Form, start, first int, encoded bool) error {
 	}
 	if m := f.sortKeys(first); m != nil && !s.options.Duplicates {
 		key := AppendText(nil, f.buf[m.start:m.start+int(m.keySize)])
-		return &SyntaxError{m.offset, fmt.Sprintf("duplicate key %.80q", key)}
+		return &SyntaxError{m.offset, fmt.Sprintf("duplicate key %q", excerpt.Start(string(key), 80))}
 	}
 	if encoded {
 		f.rearrange(start, first)

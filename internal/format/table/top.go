@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // A Top is what is kept of a table to say why a column selects nothing.
@@ -43,9 +45,9 @@ func (t *Top) WhyNot(column string) string {
 		}
 	}
 	if t.header != nil {
-		return fmt.Sprintf(": the header is %.200q", t.lines[len(t.lines)-1])
+		return fmt.Sprintf(": the header is %q", excerpt.Start(t.lines[len(t.lines)-1], 200))
 	}
-	return fmt.Sprintf(": no row holds that name between commas, tabs or semicolons; the first is %.200q", t.lines[0])
+	return fmt.Sprintf(": no row holds that name between commas, tabs or semicolons; the first is %q", excerpt.Start(t.lines[0], 200))
 }
 
 // LooksLike reports whether two texts differ only in letter case, in how letters are composed, or in what cannot be seen.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/format/typed"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 type cellKind int
@@ -92,7 +93,7 @@ func (r *sheetReader) readValue(c *cell, kind string) (err error) {
 		ok = false
 	}
 	if !ok {
-		return r.malformed("cell %s%d of type %.20q cannot hold %.40q", columnLetters(c.column), r.next, kind, written)
+		return r.malformed("cell %s%d of type %.20q cannot hold %q", columnLetters(c.column), r.next, kind, excerpt.Start(string(written), 40))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/format/typed"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 const (
@@ -177,7 +178,7 @@ func (p *parser) eachChild(use func(xml.StartElement) error) error {
 			return nil
 		case xml.CharData:
 			if stray := strings.Trim(string(token), " \t\r\n\ufeff"); stray != "" {
-				err = p.malformed("the text %.20q belongs to no value", stray)
+				err = p.malformed("the text %q belongs to no value", excerpt.Start(string(stray), 20))
 			}
 		}
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // MaxLineBytes is the length of the longest line of output that can match anything but Open.
@@ -136,22 +138,7 @@ func (m *Matcher) describe(text string) string {
 }
 
 // around shortens a long line, for a message, to the part near an offset.
-func around(text string, offset int) string {
-	const before, width = 60, 200
-	if len(text) <= width {
-		return text
-	}
-	start := max(0, offset-before)
-	end := min(len(text), start+width)
-	part := strings.ToValidUTF8(text[start:end], "")
-	if start > 0 {
-		part = "..." + part
-	}
-	if end < len(text) {
-		part += "..."
-	}
-	return part
-}
+func around(text string, offset int) string { return excerpt.Around(text, offset, 200) }
 
 // Miss ends the output. It says where that first departs from the expected lines, or returns "" if it does not.
 func (m *Matcher) Miss() string {

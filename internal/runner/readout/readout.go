@@ -20,6 +20,7 @@ import (
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/rule/selector"
 	"github.com/recheck/recheck/internal/rule/span"
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // maxValueBytes is the length of the longest value. Every report repeats it.
@@ -226,7 +227,7 @@ func (s *selection) only() (string, error) {
 	case s.count == 0:
 		return "", errors.New("its place selects nothing" + s.nearMiss)
 	case s.count > 1:
-		return "", fmt.Errorf("its place selects %d values (%.40q, %.40q), and must select one", s.count, s.first[0], s.first[1])
+		return "", fmt.Errorf("its place selects %d values (%q, %q), and must select one", s.count, excerpt.Start(s.first[0], 40), excerpt.Start(s.first[1], 40))
 	case s.first[0] == "":
 		return "", errors.New("its place is empty")
 	case len(s.first[0]) > maxValueBytes:

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
@@ -89,9 +90,12 @@ func causeOf(o *Observations, kind StepKind, step *Step) *knownfailure.Failure {
 	return nil
 }
 
+// longestLine is how many characters of a line of output a reason quotes.
+const longestLine = 300
+
 // explain words a known failure. Its reason continues "the command".
 func explain(o *Observations, f *knownfailure.Failure) *obstacle.Error {
-	words, next := "failed: "+f.Line, ""
+	words, next := "failed: "+excerpt.Start(f.Line, longestLine), ""
 	switch confined := o.Machine.Sandbox == sandbox.Namespaces; {
 	case f.Kind == knownfailure.Module && f.Tool == "python" && o.Machine.ReplacesEditable:
 		words = "failed to import a module, with the commit's files in place of those that 'pip install -e' installed"
@@ -102,7 +106,7 @@ func explain(o *Observations, f *knownfailure.Failure) *obstacle.Error {
 		words, next = "failed, and the sandbox does not let it write beside its own folders, nor remove or rename them; --sandbox=off allows it", widenAdvice
 	default:
 		if known, ok := wordings[f.Kind]; ok {
-			words, next = fmt.Sprintf("%s: %.300s", known.Reason, f.Line), known.Next
+			words, next = known.Reason+": "+excerpt.Start(f.Line, longestLine), known.Next
 		}
 	}
 	return obstacle.New(words, next)
@@ -125,7 +129,7 @@ var wordings = map[knownfailure.Kind]obstacle.Error{
 // withHint adds to a DRIFT a known failure that the command printed and survived. It does not excuse the miss, but a reader should see it.
 func withHint(o *Observations, d *Decision) *Decision {
 	if failure := endingOf(o, CommandStep, o.Command); failure != nil {
-		d.Next = fmt.Sprintf("the command carried on after this, so see whether it is the cause: %.300s\n%s", failure.Line, d.Next)
+		d.Next = fmt.Sprintf("the command carried on after this, so see whether it is the cause: %s\n%s", excerpt.Start(failure.Line, longestLine), d.Next)
 	}
 	return d
 }

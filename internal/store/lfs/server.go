@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/redact"
 )
@@ -174,7 +175,7 @@ func (s *server) locate(ctx context.Context, o object) (action, error) {
 	}
 	found := answer.Objects[0]
 	if found.Actions.Download.Href == "" {
-		return action{}, fmt.Errorf("the server does not give it (%.200q); its author may not have pushed it", found.Error.Message)
+		return action{}, fmt.Errorf("the server does not give it (%q); its author may not have pushed it", excerpt.Start(found.Error.Message, 200))
 	}
 	return found.Actions.Download, nil
 }

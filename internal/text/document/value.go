@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
 )
 
 // Value is a place in a document, which may be absent.
@@ -76,14 +78,14 @@ func (v Value) is(kind jsontext.Kind, want string) bool {
 
 func (v Value) wrong(want string) {
 	const longest = 60
-	seen := string(v.Raw())
-	switch {
-	case v.Kind() == '{':
+	var seen string
+	switch v.Kind() {
+	case '{':
 		seen = "an object"
-	case v.Kind() == '[':
+	case '[':
 		seen = "a list"
-	case len(seen) > longest:
-		seen = strings.ToValidUTF8(seen[:longest], "") + "..."
+	default:
+		seen = excerpt.Start(string(v.Raw()), longest)
 	}
 	v.Problemf("must be %s, not %s", want, seen)
 }

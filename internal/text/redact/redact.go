@@ -47,6 +47,27 @@ func Credentials(text string) string {
 	})
 }
 
+// Part is text[start:end] with a star for each byte of a credential, even where the cut runs through its address.
+func Part(text string, start, end int) string {
+	const longestAddress = 8 << 10
+	from := max(0, start-longestAddress)
+	near := text[from:min(len(text), end+longestAddress)]
+	if !MayHoldCredentials(near) {
+		return text[start:end]
+	}
+	hidden := []byte(near)
+	hide := func(secret []byte) { copy(secret, strings.Repeat("*", len(secret))) }
+	for _, at := range urlUser().FindAllStringSubmatchIndex(near, -1) {
+		hide(hidden[at[3] : at[1]-len("@")])
+	}
+	for _, word := range withQuery().FindAll(hidden, -1) {
+		for _, at := range urlSecret().FindAllSubmatchIndex(word, -1) {
+			hide(word[at[3]:at[1]])
+		}
+	}
+	return string(hidden[start-from : end-from])
+}
+
 // MayHoldCredentials is a quick test. Credentials changes no text that fails it.
 func MayHoldCredentials(text string) bool {
 	return strings.Contains(text, "://") || strings.Contains(text, "?") && strings.Contains(text, "=")
