@@ -93,7 +93,7 @@ func (r *sheetReader) readValue(c *cell, kind string) (err error) {
 		ok = false
 	}
 	if !ok {
-		return r.malformed("cell %s%d of type %.20q cannot hold %q", columnLetters(c.column), r.next, kind, excerpt.Start(string(written), 40))
+		return r.malformed("cell %s%d of type %.20q cannot hold %q", columnLetters(c.column), r.next, kind, excerpt.Start(written, 40))
 	}
 	return err
 }

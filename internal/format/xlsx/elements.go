@@ -178,7 +178,7 @@ func (p *parser) eachChild(use func(xml.StartElement) error) error {
 			return nil
 		case xml.CharData:
 			if stray := strings.Trim(string(token), " \t\r\n\ufeff"); stray != "" {
-				err = p.malformed("the text %q belongs to no value", excerpt.Start(string(stray), 20))
+				err = p.malformed("the text %q belongs to no value", excerpt.Start(stray, 20))
 			}
 		}
 		if err != nil {
