@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/runner/verdict"
@@ -43,6 +44,9 @@ func (r *commandRuns) adviseOnPackage(missing *knownfailure.Failure) string {
 	name, _, _ := strings.Cut(missing.Name, ".")
 	if missing.Kind == knownfailure.Module && missing.Tool == "r" {
 		name = "r-" + strings.ToLower(missing.Name)
+	}
+	if slices.Contains(r.absentPackages, strings.ToLower(name)) {
+		return "the channel has no " + name + "; if another package has " + missing.Name + ", name it with --add, or else install it in the command or with --patch FILE"
 	}
 	if r.Solve {
 		return "add the package that has " + missing.Name + ", likely with --add " + name

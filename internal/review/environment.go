@@ -73,6 +73,7 @@ func (r *reviewer) solve(ctx context.Context, m *manifest) (_ *environment, err 
 	if len(solution.Unmapped) > 0 {
 		r.notef("No package was found for: %s.", strings.Join(solution.Unmapped, ", "))
 	}
+	r.absentPackages = solution.Absent
 	saved, err := r.addInput(m, "pixi.lock", solution.Lock)
 	return &environment{Lock: saved}, err
 }

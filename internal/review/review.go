@@ -65,6 +65,8 @@ type reviewer struct {
 	// results holds the names of the published results that are known so far.
 	results map[string]bool
 	seen    observations
+	// absentPackages are those that --solve looked for in vain.
+	absentPackages []string
 }
 
 // Run reviews a repository, and fills the dossier with all but review.json and the report, which the caller writes.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 )
 
 func TestDecide(t *testing.T) {
@@ -84,6 +85,20 @@ func TestALongTextIsQuotedWhereItDiffersAndWithoutItsPassword(t *testing.T) {
 	} {
 		if got := became(compare.Finding{Reference: shared + "large", Candidate: shared + "small"}, 40); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAPackageThatTheChannelLacksIsNotAdvised(t *testing.T) {
+	runs := commandRuns{reviewer: &reviewer{Request: Request{Solve: true}, absentPackages: []string{"r-private", "inhouse"}}}
+	for _, c := range []struct{ tool, name, want string }{
+		{"r", "Private", "the channel has no r-private;"},
+		{"python", "InHouse.io", "the channel has no InHouse;"},
+		{"r", "lme4", "likely with --add r-lme4"},
+		{"python", "private", "likely with --add private"},
+	} {
+		if got := runs.adviseOnPackage(&knownfailure.Failure{Kind: knownfailure.Module, Tool: c.tool, Name: c.name}); !strings.Contains(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }

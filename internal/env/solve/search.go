@@ -35,6 +35,8 @@ type search struct {
 	refused map[string]error
 	// hurried says that time ran out while a nearer solution was looked for.
 	hurried bool
+	// absent has the names of the packages that were dropped.
+	absent []string
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(*noSolution)) }
@@ -106,6 +108,7 @@ func (s *search) drop(w *want) error {
 		return obstacle.New(w.origin+": the channel has no such package", "check its name and version with 'pixi search'")
 	}
 	s.unmapped = append(s.unmapped, w.origin+" (the channel has no such package)")
+	s.absent = append(s.absent, w.names...)
 	s.wants = slices.DeleteFunc(s.wants, func(other *want) bool { return other == w })
 	return nil
 }

@@ -48,6 +48,9 @@ func TestAFrozenListTakesFewRunsAndKeepsWhatFits(t *testing.T) {
 	if err != nil || !day.Equal(firstDay.AddDate(0, 0, 500)) || s.tries > 6 || len(s.unmapped) != 1 {
 		t.Fatalf("got %v after %d runs, without %q: %v", day, s.tries, s.unmapped, err)
 	}
+	if got := strings.Join(s.absent, " "); got != "private" {
+		t.Errorf("got the absent packages %q", got)
+	}
 	if !strings.Contains(string(lock), "p2 ==1.0.1; p3; p4 ==1.0.1;") || strings.Count(string(lock), "==") != 9 {
 		t.Errorf("got %s", lock)
 	}

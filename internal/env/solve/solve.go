@@ -55,6 +55,8 @@ type Solution struct {
 	// Read lists the files that declare packages. Guessed says, a line each, what was added or
 	// loosened with no such word, and Unmapped what the lock lacks.
 	Read, Guessed, Unmapped []string
+	// Absent has the names that were looked for, and that the channel has never had.
+	Absent []string
 }
 
 // Lock makes a lock. An error that is an *obstacle.Error says what to do.
@@ -86,7 +88,7 @@ func Lock(ctx context.Context, r Request) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried})
+	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried, Absent: s.absent})
 }
 
 func dayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
