@@ -14,6 +14,8 @@ import (
 	"github.com/recheck/recheck/internal/env/image"
 	"github.com/recheck/recheck/internal/env/lockfile"
 	"github.com/recheck/recheck/internal/env/solve"
+	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 // chooseEnvironment returns the one that the reviewer named, else the repository's own lock, else nil for this machine.
@@ -56,8 +58,15 @@ func (r *reviewer) solve(ctx context.Context, m *manifest) (_ *environment, err 
 		asOf = time.Now()
 		r.notef("The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
 	}
+	dir, err := r.patchedFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
 	r.Stage("choosing packages as of " + asOf.Format(time.DateOnly))
-	solution, err := solve.Lock(ctx, solve.Request{Dir: r.paper.Top(), AsOf: asOf, Add: r.Add, Cache: r.runner.Cache, Status: r.Status})
+	solution, err := solve.Lock(ctx, solve.Request{Dir: dir, AsOf: asOf, Add: r.Add, Cache: r.runner.Cache, Status: r.Status})
+	if advised, ok := errors.AsType[*obstacle.Error](err); ok && advised.Next != "" {
+		err = fmt.Errorf("%w; %s", err, advised.Next)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot solve an environment: %w", err)
 	}
@@ -76,4 +85,20 @@ func (r *reviewer) solve(ctx context.Context, m *manifest) (_ *environment, err 
 	r.absentPackages = solution.Absent
 	saved, err := r.addInput(m, "pixi.lock", solution.Lock)
 	return &environment{Lock: saved}, err
+}
+
+// patchedFiles returns a folder with the files that will run, since a repair may change what they declare or import.
+func (r *reviewer) patchedFiles(ctx context.Context) (string, error) {
+	if r.Patch == "" {
+		return r.paper.Top(), nil
+	}
+	patch, err := filepath.Abs(r.staged.Path(ClaimFolder, besideFolder, patchName))
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(r.scratch, "patched")
+	if err := source.CopyPatched(ctx, dir, r.paper.Top(), patch); err != nil {
+		return "", fmt.Errorf("the patch does not apply: %w; make it with 'git diff' at the top of a clone of this commit", err)
+	}
+	return dir, nil
 }

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/store/source"
 	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/document"
 	"github.com/recheck/recheck/internal/text/plural"
@@ -84,6 +86,7 @@ const (
 	claimID = "review"
 	// besideFolder holds the claim's inputs. They cannot lie next to it, where every JSON file counts as a manifest.
 	besideFolder = "inputs"
+	patchName    = "repairs.patch"
 )
 
 // newManifest settles all that is known before a run: the command, the patch and the environment.
@@ -109,11 +112,11 @@ func (r *reviewer) newManifest(ctx context.Context) (m *manifest, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("--patch: %w", err)
 		}
-		path, err := r.addInput(m, "repairs.patch", patch)
+		path, err := r.addInput(m, patchName, patch)
 		if err != nil {
 			return nil, err
 		}
-		r.record.Patch, m.Setup = string(patch), [][]string{{"git", "apply", "--ignore-whitespace", "--whitespace=nowarn", path}}
+		r.record.Patch, m.Setup = string(patch), [][]string{slices.Concat([]string{"git"}, source.ApplyArgs, []string{path})}
 	}
 	m.Environment, err = r.chooseEnvironment(ctx, m)
 	return m, err

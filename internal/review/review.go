@@ -59,6 +59,8 @@ type reviewer struct {
 	runner *runner.Runner
 	paper  *paper
 	record *Review
+	// scratch is a folder that lasts as long as the review.
+	scratch string
 	// staged is the dossier as it is being written, and copies holds each run's results until they are compared.
 	staged Dossier
 	copies copies
@@ -81,7 +83,7 @@ func Run(ctx context.Context, claimRunner *runner.Runner, request Request) (*Rev
 		return nil, err
 	}
 	defer func() { _ = scratch.Remove() }() // the cache clears what is left
-	r := &reviewer{Request: request, runner: claimRunner, copies: copies(scratch.Dir), results: map[string]bool{}}
+	r := &reviewer{Request: request, runner: claimRunner, scratch: scratch.Dir, copies: copies(scratch.Dir), results: map[string]bool{}}
 	r.paper, err = openPaper(ctx, claimRunner, request.Source, scratch.Dir, request.Status)
 	if err != nil {
 		return nil, err
@@ -106,7 +108,7 @@ func Run(ctx context.Context, claimRunner *runner.Runner, request Request) (*Rev
 	return r.record, request.Dossier.writeCodecheck(r.record, earlier)
 }
 
-// check refuses a request named any work is done, and returns the review that the dossier already holds.
+// check refuses a request before any work is done, and returns the review that the dossier already holds.
 func (r Request) check() (earlier *Review, err error) {
 	if r.Rel != "" || r.Abs != "" {
 		if _, err := decimal.NewTolerance(r.Abs, r.Rel); err != nil {

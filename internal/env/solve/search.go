@@ -72,7 +72,7 @@ func (s *search) run(ctx context.Context, asked time.Time) (lock []byte, day tim
 			return lock, day, err
 		}
 	}
-	return nil, asked, obstacle.New("the packages have no solution on any date: "+err.Error(), "choose other versions with --add NAME=VERSION, which overrides the repository's")
+	return nil, asked, obstacle.New("the packages have no solution on any date: "+err.Error(), "choose other versions with --add NAME=VERSION, which overrides the repository's, or take a package out of the file that declares it")
 }
 
 func (w *want) isLoosenable() bool { return !w.required }
