@@ -117,7 +117,7 @@ func (p pixi) writeManifest(file string, wants []*want, day time.Time) error {
 	w.Name, w.Channels, w.Platforms = "recheck", []string{p.channel}, []string{lockfile.Platform()}
 	w.ExcludeNewer, w.NameMap = day.Format(time.DateOnly)+"T23:59:59Z", map[string]string{p.channel: emptyMap}
 	for _, wanted := range wants {
-		manifest.Dependencies[wanted.names[0]] = cmp.Or(wanted.version, "*")
+		manifest.Dependencies[wanted.names[0]] = cmp.Or(wanted.version, wanted.widest())
 	}
 	text, err := toml.Marshal(manifest)
 	return errors.Join(err, os.WriteFile(file, text, 0o600), os.WriteFile(filepath.Join(p.dir, emptyMap), []byte("{}"), 0o600))

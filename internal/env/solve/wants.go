@@ -34,6 +34,17 @@ type want struct {
 
 func (w *want) String() string { return strings.TrimSpace(w.names[0] + " " + w.version) }
 
+var python3 = lazyregexp.New(`^(?:[=>~]=|>)?3\b`)
+
+// widest is the constraint for a package whose version has given way. Python 2 is another language,
+// in which code for Python 3 fails or, worse, divides otherwise.
+func (w *want) widest() string {
+	if w.names[0] == "python" && python3().MatchString(w.declared) {
+		return ">=3"
+	}
+	return "*"
+}
+
 // A survey is what a repository asks for.
 type survey struct {
 	dir   string
