@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -29,6 +31,10 @@ func init() {
 // TestBackends runs the scenarios in testdata/backends/both on each back end, which $ON names,
 // and then those that only Slurm has.
 func TestBackends(t *testing.T) {
+	// A scenario sends SIGHUP, which recheck ignores if it was started so, as under nohup. A signal that is caught here is not ignored there.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	for _, suite := range []struct{ name, backend, dir string }{
 		{"local", "local", "both"},
 		{"slurm", "slurm", "both"},
