@@ -41,6 +41,8 @@ func (r controlRunner) observe(ctx context.Context, index int) (*verdict.Control
 			c.Afresh, c.Remade, err = r.runWithout(ctx, verdict.MayBeStored(r.seen, c))
 		case verdict.AfreshReplay:
 			c.AfreshReplay, err = r.reference.compare(ctx, r.executor, plainly)
+		case verdict.WithoutOverwrittenRun:
+			r.seen.WithoutOverwritten, r.seen.OverwrittenRemade, err = r.runWithout(ctx, verdict.Overwritten(r.seen))
 		default:
 			if judged.Obstacle != nil {
 				return nil, judged.Obstacle

@@ -21,6 +21,7 @@ const (
 	UnchangedReplay
 	AfreshRun
 	AfreshReplay
+	WithoutOverwrittenRun
 )
 
 // A JudgedControl says whether a control showed that the check could have failed.
@@ -63,7 +64,10 @@ func JudgeControl(o *Observations, c *Control) JudgedControl {
 	if judged = judgeUnchanged(o, c, judged); !judged.OK() {
 		return judged
 	}
-	return judgeStored(o, c, judged)
+	if judged = judgeStored(o, c, judged); !judged.OK() {
+		return judged
+	}
+	return judgeOverwritten(o, c, judged)
 }
 
 // judgeChanged is done if the unchanged run can add nothing to its judgement.

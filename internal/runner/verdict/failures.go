@@ -43,6 +43,11 @@ func factAgainst(o *Observations, kind StepKind, step, passed *Step) *fact {
 			return &fact{"failed, and " + withheld.String(), "but " + withheld.String(), widenAdvice}
 		}
 	}
+	for _, name := range step.AbsentAnnexed {
+		if !slices.Contains(passed.AbsentAnnexed, name) {
+			return during("for want of "+name+", whose content git-annex keeps outside the commit", "name the real file as an input")
+		}
+	}
 	switch {
 	case step.DiskFull:
 		return during("with no space left on the disk", freeSpaceAdvice)
@@ -128,8 +133,15 @@ var wordings = map[knownfailure.Kind]obstacle.Error{
 
 // withHint adds to a DRIFT a known failure that the command printed and survived. It does not excuse the miss, but a reader should see it.
 func withHint(o *Observations, d *Decision) *Decision {
+	// A script that catches a failed import words it in its own way, often as a warning.
+	survived := slices.DeleteFunc(o.Command.LastLines(), func(line string) bool {
+		return len(knownfailure.Mentioned(knownfailure.Module, knownfailure.Output{Stdout: line})) == 0
+	})
 	if failure := endingOf(o, CommandStep, o.Command); failure != nil {
-		d.Next = fmt.Sprintf("the command carried on after this, so see whether it is the cause: %s\n%s", excerpt.Start(failure.Line, longestLine), d.Next)
+		survived = []string{failure.Line}
+	}
+	if len(survived) > 0 {
+		d.Next = fmt.Sprintf("the command carried on after this, so see whether it is the cause: %s\n%s", excerpt.Start(survived[0], longestLine), d.Next)
 	}
 	return d
 }

@@ -34,6 +34,10 @@ type Observations struct {
 	PinsRechecked bool
 	Replay        *Replay
 	Controls      []*Control
+	// WithoutOverwritten is the unchanged command, run without the files that Overwritten names. One run serves every control.
+	// OverwrittenRemade lists those of them that it made anew, with other bytes.
+	WithoutOverwritten *Step
+	OverwrittenRemade  []string
 }
 
 // Machine holds the facts about this machine and this checkout that can explain a failure.
@@ -73,6 +77,8 @@ type Step struct {
 	Refused []proxy.Refusal
 	// Withheld lists the paths that the step's last lines complain of and the sandbox hides, the latest first.
 	Withheld []sandbox.Withheld
+	// AbsentAnnexed lists the files that its last lines complain of, and whose content only git-annex could fetch.
+	AbsentAnnexed []string
 	// DiskFull says that the run's disk had no room when the step ended.
 	DiskFull bool
 	// OutOfMemory and OutOfProcesses say that the kernel killed a process, or refused a new one, while the step ran.

@@ -24,16 +24,36 @@ func MayBeStored(o *Observations, c *Control) (names []string) {
 		return c.Changed.wrote(name) || wroteMore && !c.Changed.Files.HasOpened(name)
 	}
 	for _, name := range o.Command.Files.Read {
-		file, err := claimpath.Parse(name, claimpath.Checkout)
-		if err != nil || !likeCache(name) || slices.ContainsFunc(o.Setup, func(step *Step) bool { return step.wrote(name) }) {
-			continue
-		}
-		isFile := func(text string) bool { return claimpath.Accepted(text) == file }
-		if !isFile(c.Declared.Mutate.File) && !slices.ContainsFunc(o.Claim.Pins, func(p claim.Pin) bool { return isFile(p.Path) }) {
+		if likeCache(name) && !isEvidence(o, name, []claim.Control{c.Declared}) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// Overwritten lists the files that the claim's own run opened for writing and changed, with no other use before.
+// A trace cannot tell an output that is replaced from a database that is updated, and keeps its old rows.
+func Overwritten(o *Observations) (names []string) {
+	if len(o.Claim.Results) == 0 || o.Claim.Replay != nil || !o.Command.Files.Whole() {
+		return nil
+	}
+	for _, name := range o.Command.Files.Opened {
+		_, read := slices.BinarySearch(o.Command.Files.Read, name)
+		if !read && o.Command.wrote(name) && !isEvidence(o, name, o.Claim.Controls) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// isEvidence reports whether a file is no stored result: it is pinned, made by setup, or mutated by one of some controls.
+func isEvidence(o *Observations, name string, controls []claim.Control) bool {
+	file, err := claimpath.Parse(name, claimpath.Checkout)
+	isFile := func(text string) bool { return claimpath.Accepted(text) == file }
+	return err != nil ||
+		slices.ContainsFunc(o.Setup, func(step *Step) bool { return step.wrote(name) }) ||
+		slices.ContainsFunc(o.Claim.Pins, func(p claim.Pin) bool { return isFile(p.Path) }) ||
+		slices.ContainsFunc(controls, func(c claim.Control) bool { return c.Mutate != nil && isFile(c.Mutate.File) })
 }
 
 func (s *Step) wrote(name string) bool {
@@ -69,5 +89,24 @@ func judgeStored(o *Observations, c *Control, j JudgedControl) JudgedControl {
 	if len(misses) == 0 {
 		return j
 	}
-	return j.missing("the claim's own run read the stored %s, which is stale; once the unchanged command makes it anew: %s", someOf(c.Remade), misses[0])
+	return j.missing(staleCopy, someOf(c.Remade), misses[0])
+}
+
+const staleCopy = "the claim's own run read the stored %s, which is stale; once the unchanged command makes it anew: %s"
+
+// judgeOverwritten refuses a control if a result rests on what an overwritten file held before.
+// Those files get a run of their own: one may be a database of raw data, and a run that fails for want of it would hide a stale cache.
+func judgeOverwritten(o *Observations, c *Control, j JudgedControl) JudgedControl {
+	switch {
+	case c.Declared.Mutate == nil || c.AfterCommand || len(Overwritten(o)) == 0:
+		return j
+	case o.WithoutOverwritten == nil:
+		return JudgedControl{Needs: WithoutOverwrittenRun}
+	case len(o.OverwrittenRemade) == 0 || !slices.ContainsFunc(o.WithoutOverwritten.Results, Reading.Moved):
+		return j
+	}
+	if misses := JudgeClaim(o, ControlStep, o.WithoutOverwritten).Misses; len(misses) > 0 {
+		return j.missing(staleCopy, someOf(o.OverwrittenRemade), misses[0])
+	}
+	return j
 }

@@ -86,6 +86,7 @@ var table = []row{
 	{kind: Program, tool: "make", form: fatal, line: `^g?make(?:\[\d+\])?: \*\*\* \[.*\] Error 12[67]$`},
 	{kind: Program, tool: "python", form: fatal, line: `^FileNotFoundError: \[Errno 2\] No such file or directory: '([^']+)'`, near: "in _execute_child"},
 	{kind: Program, tool: "python", form: fatal, line: `^subprocess\.CalledProcessError: .* returned non-zero exit status 12[67]\b`},
+	{kind: Program, tool: "awk", form: fatal, line: `^m?awk: .*line \d+: function (?:asorti?|gensub|patsplit|strtonum|typeof|isarray|and|or|xor|[lr]shift) never defined`}, // only GNU awk has these
 	{kind: Program, tool: "jupyter", form: fatal, line: `NoSuchKernel: No such kernel named (\S+)`},
 	{kind: Program, tool: "r", form: fatal, line: `^Error: (pandoc) version .* is required and was not found`},
 	{kind: Program, tool: "node", form: fatal, line: `Error: spawn(?:Sync)? (\S+) ENOENT`},
