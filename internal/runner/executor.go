@@ -94,7 +94,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 	if step.Signal == "SIGABRT" && !step.TimedOut {
 		step.Signal, step.ExitCode = "", exitAborted
 	}
-	step.AbsentAnnexed = absentAnnexedFiles(e.workspace.checkoutDir, step.LastLines())
+	step.AbsentAnnexed = absentAnnexedFiles(e.workspace, step.LastLines())
 	if e.sandbox != nil {
 		for _, line := range slices.Backward(step.LastLines()) {
 			if withheld, found := e.sandbox.Withheld(line); found {

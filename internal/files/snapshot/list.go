@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"io/fs"
 	"path"
 	"strings"
 )
@@ -21,6 +22,11 @@ func (s *Snapshot) Has(name string) bool {
 // Files lists the recorded regular files, by slash-separated names.
 func (s *Snapshot) Files() []string {
 	return s.names(func(n *node) bool { return n.mode.IsRegular() })
+}
+
+// Symlinks lists the recorded symlinks, by slash-separated names.
+func (s *Snapshot) Symlinks() []string {
+	return s.names(func(n *node) bool { return n.mode&fs.ModeSymlink != 0 })
 }
 
 // Folders lists the recorded folders by slash-separated names, each before those inside it. The first is ".".
