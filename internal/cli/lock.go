@@ -83,14 +83,11 @@ func runLock(ctx context.Context, console *report.Console, options lockOptions, 
 	}
 	solution, err := solveSource(ctx, console, task, &request, name)
 	task.Done()
-	if advised, ok := errors.AsType[*obstacle.Error](err); ok && advised.Next != "" {
-		err = fmt.Errorf("%w; %s", err, advised.Next)
-	}
 	if err == nil {
 		err = errors.Join(os.MkdirAll(filepath.Dir(output), 0o755), atomicfile.Write(output, solution.Lock, 0o644))
 	}
 	if err != nil {
-		return failed(err)
+		return failed(obstacle.WithAdvice(err))
 	}
 	report.Locked(console.Out, console.Style, output, request.AsOf, solution)
 	return nil

@@ -13,6 +13,9 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
+// patchAdvice is for a patch that does not apply.
+const patchAdvice = "make it with 'git diff' at the top of a clone of this commit"
+
 // adviseOnFailure says what to try after the command failed.
 func (r *commandRuns) adviseOnFailure(run *finishedRun) (next []string) {
 	if len(run.Refused) > 0 {

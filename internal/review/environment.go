@@ -64,11 +64,8 @@ func (r *reviewer) solve(ctx context.Context, m *manifest) (_ *environment, err 
 	}
 	r.Stage("choosing packages as of " + asOf.Format(time.DateOnly))
 	solution, err := solve.Lock(ctx, solve.Request{Dir: dir, AsOf: asOf, Add: r.Add, Cache: r.runner.Cache, Status: r.Status})
-	if advised, ok := errors.AsType[*obstacle.Error](err); ok && advised.Next != "" {
-		err = fmt.Errorf("%w; %s", err, advised.Next)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot solve an environment: %w", err)
+		return nil, fmt.Errorf("cannot solve an environment: %w", obstacle.WithAdvice(err))
 	}
 	day := solution.AsOf.Format(time.DateOnly)
 	if solution.Later {
@@ -98,7 +95,7 @@ func (r *reviewer) patchedFiles(ctx context.Context) (string, error) {
 	}
 	dir := filepath.Join(r.scratch, "patched")
 	if err := source.CopyPatched(ctx, dir, r.paper.Top(), patch); err != nil {
-		return "", fmt.Errorf("the patch does not apply: %w; make it with 'git diff' at the top of a clone of this commit", err)
+		return "", fmt.Errorf("the patch does not apply: %w; %s", err, patchAdvice)
 	}
 	return dir, nil
 }

@@ -231,7 +231,7 @@ func (r *reviewer) recordUnready(ctx context.Context, result *runner.Result) err
 	r.record.Next = strings.FieldsFunc(result.Next, func(r rune) bool { return r == '\n' })
 	if r.Patch != "" && len(result.Setup) > 0 {
 		r.seen.failure = "the patch does not apply: " + strings.TrimSpace(result.Setup[0].Stderr)
-		r.record.Next = []string{"make it with 'git diff' at the top of a clone of this commit"}
+		r.record.Next = []string{patchAdvice}
 	}
 	if err := snapshot.Remove(r.staged.Path(ClaimFolder)); err != nil {
 		return err
