@@ -23,17 +23,17 @@ import (
 	"github.com/recheck/recheck/internal/text/document"
 )
 
-var released = filepath.Join("testdata", "released", "3877653")
+var released = filepath.Join("testdata", "released")
 
 func init() {
 	scriptCommands["released"] = releasedCommand
 	scriptCommands["keeps"] = keepsCommand
 }
 
-// releasedCommand copies the release's files into the folder "old", and unpacks its cache.
+// releasedCommand copies a release's files into the folder "old", and unpacks its cache.
 func releasedCommand(ts *testscript.TestScript, negated bool, args []string) {
-	usage(ts, negated || len(args) != 0, "released")
-	ts.Check(os.CopyFS(ts.MkAbs("old"), os.DirFS(released)))
+	usage(ts, negated || len(args) != 1, "released COMMIT")
+	ts.Check(os.CopyFS(ts.MkAbs("old"), os.DirFS(filepath.Join(released, args[0]))))
 	ts.Check(tree.Unpack(context.Background(), ts.MkAbs("old/cache.tar.gz"), "cache", ts.Getenv("RECHECK_CACHE"), tree.Limits{}))
 }
 
@@ -71,15 +71,21 @@ func lostLines(old, current []string) []string {
 	return slices.DeleteFunc(slices.Clone(old), func(line string) bool { return slices.Contains(current, line) })
 }
 
-// holdListing fails for each line of a released listing that the current one lacks.
+// holdListing fails for each line of any release's listing that the current one lacks.
 func holdListing(t *testing.T, name string, current []string) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(released, name))
-	if err != nil {
-		t.Fatal(err)
+	listings, err := filepath.Glob(filepath.Join(released, "*", name))
+	if err != nil || len(listings) == 0 {
+		t.Fatalf("no release has a %s: %v", name, err)
 	}
-	for _, line := range lostLines(strings.Split(strings.TrimSpace(string(text)), "\n"), current) {
-		t.Errorf("released, and now gone or changed: %s", line)
+	for _, listing := range listings {
+		text, err := os.ReadFile(listing)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range lostLines(strings.Split(strings.TrimSpace(string(text)), "\n"), current) {
+			t.Errorf("%s has this, which is now gone or changed: %s", listing, line)
+		}
 	}
 }
 
@@ -124,7 +130,7 @@ func TestReleasedJSONKeysRemain(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range []string{"manifest", "policy", "run-report", "comparison-report", "receipt"} {
+	for _, name := range []string{"manifest", "policy", "run-report", "comparison-report", "receipt", "review"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", "schemas", name+".schema.json"))
 		if err != nil {
 			t.Fatal(err)
