@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/policy"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/mutation"
+	"github.com/recheck/recheck/internal/experiment/mutation"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/policy"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/text/plural"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 

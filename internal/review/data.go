@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/mutation"
+	"github.com/recheck/recheck/internal/experiment/mutation"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/runner"

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/author/draft"
+	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"

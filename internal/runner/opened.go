@@ -21,7 +21,7 @@ import (
 // A fileWatch traces the steps of a run, and holds what each opened against the commit and the manifest.
 type fileWatch struct {
 	workspace *workspace
-	tracer    *trace.Tracer
+	tracer    *trace.Watcher
 	// pending names what the author is about to commit.
 	pending []string
 	// allowed is nil if the manifest has no reads.
@@ -33,7 +33,7 @@ type fileWatch struct {
 // watchFiles needs the checkout as it is committed, since it follows the symlinks in reads.
 // It leaves {repo} out: no commit holds its files, and steps may see them through an overlay.
 func watchFiles(c *Claim, w *workspace) *fileWatch {
-	watch := &fileWatch{workspace: w, pending: slices.Collect(maps.Keys(c.Pending)), tracer: trace.New(
+	watch := &fileWatch{workspace: w, pending: slices.Collect(maps.Keys(c.Pending)), tracer: trace.NewWatcher(
 		trace.Root{Dir: w.checkoutDir, Name: ".", Folders: w.checkout.Snapshot.Folders()},
 		trace.Root{Dir: w.inputs, Name: claimpath.Inputs},
 		trace.Root{Dir: w.work, Name: claimpath.Work},

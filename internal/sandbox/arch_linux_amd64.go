@@ -2,8 +2,6 @@ package sandbox
 
 import "golang.org/x/sys/unix"
 
-const auditArch = unix.AUDIT_ARCH_X86_64
-
 func olderMetadataCalls() map[uint32]metadataCall {
 	return map[uint32]metadataCall{
 		unix.SYS_CHMOD:     {change: changeMode, dir: unused, path: 0, value: 1, flags: unused},

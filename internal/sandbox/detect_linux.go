@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/recheck/recheck/internal/sandbox/process"
+	"github.com/recheck/recheck/internal/sandbox/seccomp"
 )
 
 // The versions of Landlock that brought what we use.
@@ -100,7 +101,7 @@ func try(ctx context.Context, m Mechanism) error {
 
 func hasSeccomp() bool {
 	// With no program, a kernel that has filters complains about the address.
-	return auditArch != 0 && errors.Is(unix.Prctl(unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, 0, 0, 0), unix.EFAULT)
+	return seccomp.Arch != 0 && errors.Is(unix.Prctl(unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, 0, 0, 0), unix.EFAULT)
 }
 
 // canBroker reports whether a process may take its child's files, which containers and Yama can forbid.

@@ -69,11 +69,11 @@ func (c stepPlan) buildInNamespaces() error {
 		return err
 	}
 	// Watching connections only improves the report, and is impossible under another watcher.
-	if calls, err := namespaceFilter(true).installWithListener(); err == nil {
+	if calls, err := namespaceFilter(true).InstallWithListener(); err == nil {
 		go serveCalls(calls, observeConnect)
 		return nil
 	}
-	return namespaceFilter(false).install()
+	return namespaceFilter(false).Install()
 }
 
 // reopenStdin drops the machine's own /dev/null, whose mode root could change through the open file.
@@ -96,9 +96,9 @@ func (c stepPlan) buildWithLandlock() error {
 	}
 	filter := landlockFilter(c.Features, unix.Gettid())
 	if !c.Features.Broker {
-		return filter.install()
+		return filter.Install()
 	}
-	calls, err := filter.installWithListener()
+	calls, err := filter.InstallWithListener()
 	if err != nil {
 		return err
 	}

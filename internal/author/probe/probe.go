@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/recheck/recheck/internal/author/mutation"
+	"github.com/recheck/recheck/internal/experiment/mutation"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/runner"
 )

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/recheck/recheck/internal/sandbox/trace"
 )
 
 // A Supervisor is a way to start the process that watches over a command. The package that names
@@ -48,6 +50,7 @@ type job struct {
 	Config    []byte
 	// Stderr is the descriptor of the command's standard error. The supervisor's own is apart.
 	Stderr int
+	Trace  *trace.Request
 }
 
 // An answer is what a supervisor sends: once when the command has started, and once at the end.
@@ -58,6 +61,8 @@ type answer struct {
 	Missing bool
 	Stopped bool
 	Status  syscall.WaitStatus
+	// Processes is the trace by process, if the job asked for it.
+	Processes *trace.Processes
 }
 
 // Run is like the package's Run, under this supervisor. With no Args it only tries the preparation.
@@ -101,7 +106,7 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 
 	err := standby.sendFiles(slices.Concat([]*os.File{stdout}, s.Files, []*os.File{stderr}))
 	if err == nil {
-		err = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config, Stderr: FirstFile + len(s.Files)})
+		err = gob.NewEncoder(control).Encode(job{Args: c.Args, Env: c.Env, Dir: c.Dir, Config: s.Config, Stderr: FirstFile + len(s.Files), Trace: c.Trace})
 	}
 	if err != nil {
 		standby.control.Close() // If the supervisor is not gone yet, this ends it.
@@ -113,7 +118,9 @@ func (s Supervisor) launch(ctx context.Context, c Command, stdout, stderr *os.Fi
 	if last.Final {
 		// Every descendant is gone by now. Tearing down namespaces takes a while longer.
 		go supervisor.Wait() //nolint:errcheck // it has reported already
-		return last.outcome(ctx)
+		outcome, err := last.outcome(ctx)
+		outcome.Processes = last.Processes
+		return outcome, err
 	}
 	if last.Group > 0 {
 		_ = syscall.Kill(-last.Group, syscall.SIGKILL) // The group may be empty.

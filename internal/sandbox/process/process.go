@@ -14,6 +14,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/recheck/recheck/internal/sandbox/trace"
 )
 
 // Command says what to run.
@@ -28,6 +30,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Timeout ends the command and its descendants; zero means never.
 	Timeout time.Duration
+	// Trace, if not nil, asks for the trace by process.
+	Trace *trace.Request
 }
 
 // Outcome says how a command ended.
@@ -39,6 +43,8 @@ type Outcome struct {
 	Signal   string
 	TimedOut bool
 	Duration time.Duration
+	// Processes is nil unless it was asked for, and the command started.
+	Processes *trace.Processes
 }
 
 // Run runs c to its end. It returns an error if c could not start, if its output could not be

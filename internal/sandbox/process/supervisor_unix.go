@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/recheck/recheck/internal/sandbox/trace"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 
 	// sweepLimit bounds the wait for descendants that cannot be killed, such as one run by sudo.
 	sweepLimit = 5 * time.Second
+
+	untraceable = "processes cannot be traced here: "
 )
 
 // The hook is here so that every binary that can call Run, a test included, can also supervise.
@@ -61,7 +65,7 @@ func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) 
 	}
 	j.Env = family.mark(j.Env)
 
-	pid, err := startOnOwnThread(j, prepare)
+	pid, forbidden, err := startOnOwnThread(j, prepare)
 	if err != nil {
 		return answer{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound)}
 	}
@@ -77,7 +81,15 @@ func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) 
 		stops <- syscall.SIGHUP
 	}()
 
-	result := await(pid, children, stops)
+	var result answer
+	if j.Trace != nil && forbidden == nil {
+		result = awaitTraced(pid, *j.Trace, stops)
+	} else {
+		result = await(pid, children, stops)
+	}
+	if forbidden != nil {
+		result.Processes = &trace.Processes{Incomplete: untraceable + forbidden.Error()}
+	}
 	sweep(family, children)
 	return result
 }
@@ -124,21 +136,25 @@ func reap(pid int) (status syscall.WaitStatus, ended, childrenLeft bool) {
 	}
 }
 
-func startOnOwnThread(j job, prepare Prepare) (pid int, err error) {
+// startOnOwnThread starts the command untraced if tracing it is forbidden, and then says why.
+func startOnOwnThread(j job, prepare Prepare) (pid int, forbidden, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		runtime.LockOSThread() // It stays locked, so the thread ends with this goroutine.
 		err = prepare(j.Config)
-		if err == nil && len(j.Args) > 0 {
-			pid, err = start(j)
+		if err == nil && j.Trace != nil {
+			pid, forbidden, err = startHeld(j)
+		}
+		if err == nil && pid == 0 && len(j.Args) > 0 {
+			pid, err = start(j, syscall.SysProcAttr{})
 		}
 	}()
 	<-done
-	return pid, err
+	return pid, forbidden, err
 }
 
-func start(j job) (int, error) {
+func start(j job, system syscall.SysProcAttr) (int, error) {
 	if err := checkDir(j.Dir); err != nil {
 		return 0, err
 	}
@@ -146,7 +162,8 @@ func start(j job) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	attr := &syscall.ProcAttr{Dir: j.Dir, Env: j.Env, Files: []uintptr{0, 1, uintptr(j.Stderr)}, Sys: &syscall.SysProcAttr{Setsid: true}}
+	system.Setsid = true
+	attr := &syscall.ProcAttr{Dir: j.Dir, Env: j.Env, Files: []uintptr{0, 1, uintptr(j.Stderr)}, Sys: &system}
 	pid, err := syscall.ForkExec(path, j.Args, attr)
 	// A program that was just written stays busy while another fork of the caller holds it open.
 	for tries := 0; errors.Is(err, syscall.ETXTBSY) && tries < 50; tries++ {

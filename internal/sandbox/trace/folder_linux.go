@@ -34,7 +34,7 @@ const (
 	opened                       // in any way
 	read                         // before anything wrote to it
 	mayBeWritten                 // it was open for writing
-	placed                       // something was created or renamed there
+	placed                       // something was created, written or renamed there
 	left                         // something was removed or renamed from there
 )
 
@@ -65,7 +65,7 @@ func (f *folder) note(mask uint32, name []byte) {
 		u |= opened | mayBeWritten
 	case mask&unix.IN_CREATE != 0 && !known:
 		u |= isNew | placed
-	case mask&arrived != 0:
+	case mask&(arrived|unix.IN_MODIFY) != 0:
 		u |= placed
 	case mask&unix.IN_MOVED_FROM != 0 && mask&unix.IN_ISDIR == 0 && !known:
 		u |= opened | read | left // It may be read under its new name, where nothing watches.
@@ -101,21 +101,21 @@ func (f *folder) nameOf(entry string) string {
 // A summary turns the folders' events into Files.
 type summary struct {
 	Files
-	// began is the file system's time at the start of the step.
+	// began is the time at the start of the step.
 	began int64
 	// linked holds the written files that have several names.
 	linked []fs.FileInfo
 }
 
 // summarise says what the step did, and clears the folders for the next.
-func (t *Tracer) summarise(began int64) *Files {
-	s := &summary{Files: Files{Incomplete: t.lost}, began: began}
-	for _, f := range t.inOrder {
+func (w *Watcher) summarise(began int64) *Files {
+	s := &summary{Files: Files{Incomplete: w.lost}, began: began}
+	for _, f := range w.inOrder {
 		s.addFolder(f)
 		f.listed, f.reads, f.others = false, nil, nil
 	}
 	if len(s.linked) > 0 {
-		s.addLinkedFiles(t.inOrder)
+		s.addLinkedFiles(w.inOrder)
 	}
 	s.Read = sortedSet(s.Read)
 	if len(s.Opened) == 0 {
@@ -154,7 +154,8 @@ func (s *summary) addFolder(f *folder) {
 func (s *summary) addEntry(f *folder, entry string, u use) {
 	name := f.nameOf(entry)
 	info, err := os.Lstat(f.dir + "/" + entry)
-	written := err == nil && (u&placed != 0 || u&mayBeWritten != 0 && statOf(info).Ctim.Nano() >= s.began)
+	// A write through a mapping makes no event. No change from before the step has a later time than its start.
+	written := err == nil && (u&placed != 0 || u&mayBeWritten != 0 && statOf(info).Ctim.Nano() > s.began)
 	switch {
 	case written:
 		s.addWritten(f, entry, info)

@@ -13,36 +13,36 @@ import (
 const (
 	arrived  = unix.IN_CREATE | unix.IN_MOVED_TO
 	departed = unix.IN_DELETE | unix.IN_MOVED_FROM
-	// Closing a file makes one event, which says whether it was open for writing. Opening does not
-	// say that, and watching reads and writes would cost the command an event for each.
-	watched = unix.IN_CLOSE | arrived | departed | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
+	// Closing a file makes one event, which says whether it was open for writing. Only IN_MODIFY says that it
+	// was written, and the kernel folds a run of those into one. Watching reads would cost an event for each.
+	watched = unix.IN_CLOSE | unix.IN_MODIFY | arrived | departed | unix.IN_MOVE_SELF | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
 )
 
 // watchRoots watches each folder that there is now. One that a step makes needs no watch
 // during that step, since all that it holds afterwards is the step's own work.
-func (t *Tracer) watchRoots() error {
-	before := t.folders
-	t.folders, t.inOrder = make(map[int32]*folder, len(before)), nil
-	for _, root := range t.roots {
-		if err := t.watchRoot(root); err != nil {
+func (w *Watcher) watchRoots() error {
+	before := w.folders
+	w.folders, w.inOrder = make(map[int32]*folder, len(before)), nil
+	for _, root := range w.roots {
+		if err := w.watchRoot(root); err != nil {
 			return err
 		}
 	}
 	for watch := range before {
-		if t.folders[watch] == nil {
-			_, _ = unix.InotifyRmWatch(t.queue, uint32(watch)) // The watch of a removed folder is gone already.
+		if w.folders[watch] == nil {
+			_, _ = unix.InotifyRmWatch(w.queue, uint32(watch)) // The watch of a removed folder is gone already.
 		}
 	}
 	return nil
 }
 
-func (t *Tracer) watchRoot(root Root) error {
+func (w *Watcher) watchRoot(root Root) error {
 	if root.Folders == nil {
-		return t.watchTree(&folder{dir: root.Dir, name: root.Name})
+		return w.watchTree(&folder{dir: root.Dir, name: root.Name})
 	}
 	for _, name := range root.Folders {
 		f := &folder{dir: path.Join(root.Dir, name), name: path.Join(root.Name, name), inGit: strings.Contains("/"+name+"/", "/"+gitFolder+"/")}
-		if err := t.watch(f); err != nil {
+		if err := w.watch(f); err != nil {
 			return f.explain(err)
 		}
 	}
@@ -56,10 +56,10 @@ func (f *folder) explain(err error) error {
 	return fmt.Errorf("the folder %s cannot be watched: %w", f.name, withoutPath(err))
 }
 
-func (t *Tracer) watchTree(top *folder) error {
+func (w *Watcher) watchTree(top *folder) error {
 	entries, err := top.list()
 	if err == nil {
-		err = t.watch(top)
+		err = w.watch(top)
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, unix.ENOTDIR) {
 		return nil
@@ -70,18 +70,18 @@ func (t *Tracer) watchTree(top *folder) error {
 		if !entry.IsDir() {
 			continue
 		}
-		if err := t.watchTree(top.child(entry.Name())); err != nil {
+		if err := w.watchTree(top.child(entry.Name())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *Tracer) watch(f *folder) error {
-	watch, err := unix.InotifyAddWatch(t.queue, f.dir, watched)
+func (w *Watcher) watch(f *folder) error {
+	watch, err := unix.InotifyAddWatch(w.queue, f.dir, watched)
 	if err == nil {
-		t.folders[int32(watch)] = f
-		t.inOrder = append(t.inOrder, f)
+		w.folders[int32(watch)] = f
+		w.inOrder = append(w.inOrder, f)
 	}
 	return err
 }

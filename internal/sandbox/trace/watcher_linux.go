@@ -16,9 +16,9 @@ import (
 // Supported says whether this system can trace at all.
 const Supported = true
 
-// A Tracer traces the steps of one run, one at a time. Its watches last from step to step, since
+// A Watcher traces the steps of one run, one at a time. Its watches last from step to step, since
 // setting them takes a walk through every folder, and giving them back takes the kernel some milliseconds.
-type Tracer struct {
+type Watcher struct {
 	roots []Root
 	// queue is the inotify descriptor, or -1 if there is none.
 	queue int
@@ -32,64 +32,64 @@ type Tracer struct {
 	buffer []byte
 }
 
-// New returns a tracer that watches the roots.
-func New(roots ...Root) *Tracer {
-	t := &Tracer{roots: slices.Clone(roots), queue: -1}
-	_ = t.prepare() // Each step tries again, and reports the error.
-	for i := range t.roots {
-		t.roots[i].Folders = nil
+// NewWatcher returns a watcher that watches the roots.
+func NewWatcher(roots ...Root) *Watcher {
+	w := &Watcher{roots: slices.Clone(roots), queue: -1}
+	_ = w.prepare() // Each step tries again, and reports the error.
+	for i := range w.roots {
+		w.roots[i].Folders = nil
 	}
-	return t
+	return w
 }
 
 // Close gives back the watches. It waits some milliseconds for the kernel, so it is best run beside other work.
-func (t *Tracer) Close() {
-	if t.queue >= 0 {
-		_ = unix.Close(t.queue)
-		t.queue, t.current = -1, false
+func (w *Watcher) Close() {
+	if w.queue >= 0 {
+		_ = unix.Close(w.queue)
+		w.queue, w.current = -1, false
 	}
 }
 
 // Start begins the trace of a step. Its end returns what was done in the roots meanwhile, by any
 // process. A file counts when it is closed, so the step must have left no process behind by then.
-func (t *Tracer) Start() (end func() *Files) {
-	if err := t.prepare(); err != nil {
+func (w *Watcher) Start() (end func() *Files) {
+	if err := w.prepare(); err != nil {
 		return func() *Files { return &Files{Incomplete: err.Error()} }
 	}
-	began := fileClock()
+	began := time.Now().UnixNano()
 	stop, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
-		t.follow(stop)
+		w.follow(stop)
 	}()
 	return func() *Files {
 		close(stop)
 		<-stopped
-		t.drain(true)
-		return t.summarise(began)
+		w.drain(true)
+		return w.summarise(began)
 	}
 }
 
 // prepare watches every folder, and discards the events of what recheck itself did since the last step.
-func (t *Tracer) prepare() error {
-	if t.queue < 0 {
+func (w *Watcher) prepare() error {
+	if w.queue < 0 {
 		queue, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 		if errors.Is(err, unix.EMFILE) {
 			return errors.New("this user has no inotify instance left (fs.inotify.max_user_instances)")
 		} else if err != nil {
 			return fmt.Errorf("inotify does not work here: %w", err)
 		}
-		t.queue, t.buffer = queue, make([]byte, 64<<10)
+		w.queue, w.buffer = queue, make([]byte, 64<<10)
 	}
-	t.drain(false)
-	if !t.current {
-		if err := t.watchRoots(); err != nil {
+	w.drain(false)
+	if !w.current {
+		if err := w.watchRoots(); err != nil {
 			return err
 		}
-		t.drain(false)
-		t.current = true
+		w.drain(false)
+		w.current = true
 	}
-	t.lost = ""
+	w.lost = ""
 	return nil
 }
 
@@ -101,7 +101,7 @@ const (
 	manyEvents    = 1024
 )
 
-func (t *Tracer) follow(stop <-chan struct{}) {
+func (w *Watcher) follow(stop <-chan struct{}) {
 	pause := longestPause
 	timer := time.NewTimer(pause)
 	defer timer.Stop()
@@ -111,7 +111,7 @@ func (t *Tracer) follow(stop <-chan struct{}) {
 			return
 		case <-timer.C:
 		}
-		if t.drain(true) > manyEvents {
+		if w.drain(true) > manyEvents {
 			pause = max(pause/4, shortestPause)
 		} else {
 			pause = min(pause*2, longestPause)
@@ -121,49 +121,42 @@ func (t *Tracer) follow(stop <-chan struct{}) {
 }
 
 // drain empties the queue, and returns how many events it held.
-func (t *Tracer) drain(record bool) (events int) {
+func (w *Watcher) drain(record bool) (events int) {
 	const longestEvent = unix.SizeofInotifyEvent + unix.NAME_MAX + 1
 	for {
-		n, err := unix.Read(t.queue, t.buffer)
+		n, err := unix.Read(w.queue, w.buffer)
 		switch {
 		case errors.Is(err, unix.EINTR):
 			continue
 		case errors.Is(err, unix.EAGAIN):
 			return events
 		case err != nil:
-			t.lose(os.NewSyscallError("reading inotify's queue", err).Error())
+			w.lose(os.NewSyscallError("reading inotify's queue", err).Error())
 			return events
 		}
-		for rest := t.buffer[:n]; len(rest) > 0; events++ {
+		for rest := w.buffer[:n]; len(rest) > 0; events++ {
 			watch, mask := int32(binary.NativeEndian.Uint32(rest)), binary.NativeEndian.Uint32(rest[4:])
 			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(rest[12:]))
 			name, _, _ := bytes.Cut(rest[unix.SizeofInotifyEvent:end], []byte{0})
-			t.handle(watch, mask, name, record)
+			w.handle(watch, mask, name, record)
 			rest = rest[end:]
 		}
-		if n <= len(t.buffer)-longestEvent {
+		if n <= len(w.buffer)-longestEvent {
 			return events
 		}
 	}
 }
 
-func (t *Tracer) handle(watch int32, mask uint32, name []byte, record bool) {
+func (w *Watcher) handle(watch int32, mask uint32, name []byte, record bool) {
 	switch {
 	case mask&unix.IN_Q_OVERFLOW != 0:
-		t.lose("files were opened faster than recheck could note them (fs.inotify.max_queued_events)")
+		w.lose("files were opened faster than recheck could note them (fs.inotify.max_queued_events)")
 	case mask&(unix.IN_IGNORED|unix.IN_MOVE_SELF) != 0, mask&unix.IN_ISDIR != 0 && mask&(arrived|departed) != 0:
-		t.current = false
+		w.current = false
 	}
-	if in := t.folders[watch]; record && in != nil {
+	if in := w.folders[watch]; record && in != nil {
 		in.note(mask, name)
 	}
 }
 
-func (t *Tracer) lose(why string) { t.lost, t.current = cmp.Or(t.lost, why), false }
-
-// fileClock is the earliest change time that a write from now on can get.
-func fileClock() int64 {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // With zero, every file that was open for writing counts as written.
-	return now.Nano()
-}
+func (w *Watcher) lose(why string) { w.lost, w.current = cmp.Or(w.lost, why), false }

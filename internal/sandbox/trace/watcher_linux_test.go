@@ -15,7 +15,7 @@ import (
 )
 
 // traced lays out a checkout and a work folder, and returns what runs a script in the checkout.
-func traced(t *testing.T) (tracer *Tracer, top string, run func(script string) *Files) {
+func traced(t *testing.T) (tracer *Watcher, top string, run func(script string) *Files) {
 	t.Helper()
 	top = t.TempDir()
 	shell := func(script string) {
@@ -30,10 +30,7 @@ func traced(t *testing.T) (tracer *Tracer, top string, run func(script string) *
 	}
 	shell(`mkdir -p ../work data/deep .git; for f in a b data/c data/deep/d .git/HEAD ../work/w; do echo old > $f; done
 		ln -s data/c link; printf '#!/bin/sh\n' > tool; chmod +x tool`)
-	for made := time.Now().UnixNano(); fileClock() <= made; {
-		time.Sleep(time.Millisecond)
-	}
-	tracer = New(Root{Dir: filepath.Join(top, "checkout"), Name: ".", Folders: []string{".", ".git", "data", "data/deep"}}, Root{Dir: filepath.Join(top, "work"), Name: "{work}"})
+	tracer = NewWatcher(Root{Dir: filepath.Join(top, "checkout"), Name: ".", Folders: []string{".", ".git", "data", "data/deep"}}, Root{Dir: filepath.Join(top, "work"), Name: "{work}"})
 	t.Cleanup(tracer.Close)
 	return tracer, top, func(script string) *Files {
 		end := tracer.Start()

@@ -1,8 +1,12 @@
-// Package trace reports which files a command opened and wrote in the folders of a run.
+// Package trace reports what a command did to files, in two ways. Neither needs a privilege.
 //
-// On Linux it watches each folder with inotify, which needs no privilege, works with every kind of
-// sandbox and with none, and never stops the command. It sees a file that is opened, and not one that is only
-// asked about, as by stat or by an open that fails. On other systems every trace is incomplete.
+// A Watcher gives the step's Files: which files of the run's folders it opened and wrote. It uses inotify,
+// which costs next to nothing and never stops the command.
+//
+// Follow gives its Processes: each one's arguments and ending, and in order what it read, wrote, listed, asked
+// about and failed to find. It uses ptrace, and stops the command briefly at each such call.
+//
+// Both work only on Linux, with every kind of sandbox and with none. Elsewhere every trace is incomplete.
 package trace
 
 import "slices"
@@ -12,7 +16,7 @@ type Root struct {
 	Dir string
 	// Name is how Files calls the folder, such as "{work}". With ".", the paths below it have no prefix.
 	Name string
-	// Folders, if not nil, lists every folder that is there when New is called, by slash-separated
+	// Folders, if not nil, lists every folder that is there when NewWatcher is called, by slash-separated
 	// names from "." on. It saves a walk, which takes several times as long as setting the watches.
 	Folders []string
 }
@@ -41,10 +45,15 @@ type Files struct {
 func (f *Files) Whole() bool { return f != nil && f.Incomplete == "" }
 
 // HasOpened reports whether the step was seen to open a file that was there before it.
-func (f *Files) HasOpened(name string) bool {
-	if f == nil {
-		return false
-	}
-	_, found := slices.BinarySearch(f.Opened, name)
+func (f *Files) HasOpened(name string) bool { return f != nil && holds(f.Opened, name) }
+
+// HasRead reports whether the step was seen to read what a file held before it.
+func (f *Files) HasRead(name string) bool { return f != nil && holds(f.Read, name) }
+
+// HasWritten reports whether the step was seen to make or change a file.
+func (f *Files) HasWritten(name string) bool { return f != nil && holds(f.Written, name) }
+
+func holds(sorted []string, name string) bool {
+	_, found := slices.BinarySearch(sorted, name)
 	return found
 }
