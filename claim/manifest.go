@@ -50,6 +50,8 @@ type Manifest struct {
 	Reads []string
 	// Caveats say what is left unchecked. Every report and receipt repeats them.
 	Caveats []string
+	// Unresolved, if not nil, keeps the claim from passing.
+	Unresolved *Unresolved
 
 	Access       string
 	Expertise    string
@@ -69,6 +71,13 @@ type Statement struct {
 	Text   string `json:"text"`
 	Where  string `json:"where"`
 	ReadOn string `json:"read_on,omitempty"`
+}
+
+// Unresolved is something that the claim's writer found wanting, and that a run of the claim does not look at again.
+type Unresolved struct {
+	// Verdict is the one that the claim gets if all else holds: UNPROVEN, UNVERIFIABLE or DRIFT.
+	Verdict string `json:"verdict"`
+	Reason  string `json:"reason"`
 }
 
 // Input is a download (URL and SaveAs), a file beside the manifest (Beside and SaveAs), or an archive in the checkout (Path).
@@ -166,6 +175,10 @@ type Replay struct {
 	// Regenerate lists committed files that the command must make anew. If there are any,
 	// they are both the reference and the candidate, and the sides have only roots.
 	Regenerate []string
+	// MadeAs gives, for a file of Regenerate that the command makes under another name, a glob for that name.
+	MadeAs map[string]string
+	// Remove lists more committed files and folders that the command must begin without. They are not compared.
+	Remove []string
 }
 
 // Side is a tree of outputs, the folders where it was made, and its @ members.

@@ -25,7 +25,7 @@ var (
 		"control", "needs", "access", "expertise", "anchor", "covers", "does_not_cover", "ci", "ci_skip_reason",
 		"known_result", "$schema", "notes",
 	}
-	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "environment", "lfs", "results", "reads", "caveats"}
+	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "environment", "lfs", "results", "reads", "caveats", "unresolved"}
 )
 
 // Load reads the manifest at path. See [Parse].
@@ -182,6 +182,10 @@ func (r reader) additions(root document.Value) {
 	r.results(root.Optional("results"))
 	r.Reads = reads(root.Optional("reads"))
 	r.Caveats = document.Each(root.Optional("caveats"), document.Value.NonEmpty)
+	if v := root.Optional("unresolved"); v.Exists() {
+		v.Only("verdict", "reason")
+		r.Unresolved = &Unresolved{Verdict: v.Need("verdict").OneOf("UNPROVEN", "UNVERIFIABLE", "DRIFT"), Reason: v.Need("reason").NonEmpty()}
+	}
 	if timeout := root.Optional("timeout_seconds"); timeout.Exists() {
 		limit := seconds(timeout)
 		r.Timeout = max(duration(limit), time.Nanosecond) // zero would mean no timeout

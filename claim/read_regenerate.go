@@ -2,6 +2,7 @@ package claim
 
 import (
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // regeneration reads a replay whose reference is the commit's own results.
 func regeneration(v document.Value) *Replay {
-	v.Only("policy", "regenerate", "reference", "candidate")
+	v.Only("policy", "regenerate", "made_as", "remove", "reference", "candidate")
 	files := v.Need("regenerate")
 	r := &Replay{
 		Policy:    committedPath(v.Need("policy")),
@@ -23,6 +24,22 @@ func regeneration(v document.Value) *Replay {
 			item.Problemf("%q is listed twice", name)
 		}
 		r.Regenerate = append(r.Regenerate, name)
+	}
+	for _, item := range v.Optional("remove").List() {
+		r.Remove = append(r.Remove, fileName(item))
+	}
+	for _, member := range v.Optional("made_as").Members() {
+		pattern := member.NonEmpty()
+		if _, err := filepath.Match(pattern, ""); err != nil || !fs.ValidPath(pattern) {
+			member.Problemf("%q must be a relative path, in which * stands for any part of a name", pattern)
+		}
+		if !slices.Contains(r.Regenerate, member.Key()) {
+			member.Problemf("is no file of regenerate")
+		}
+		if r.MadeAs == nil {
+			r.MadeAs = map[string]string{}
+		}
+		r.MadeAs[member.Key()] = pattern
 	}
 	if files.Kind() == '[' && len(r.Regenerate) == 0 {
 		files.Problemf("must name a file")

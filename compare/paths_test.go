@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/policy"
 )
 
 func archive(t *testing.T, names ...string) string {
@@ -55,6 +57,26 @@ func TestRunPaths(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAWideTableIsComparedToItsLastCell(t *testing.T) {
+	row := strings.Repeat("0,1,", 20_000)
+	for name, c := range map[string]struct {
+		other string
+		want  compare.Verdict
+	}{
+		"other quotes":           {row + "0\r\n" + row + `"0"` + "\r\n", compare.Match},
+		"the last cell":          {row + "0\n" + row + "1\n", compare.Drift},
+		"a row cut in two parts": {row + "0\n" + row[:1<<15-1] + "\n" + row[1<<15:] + "0\n", compare.Drift},
+	} {
+		side := func(text string) compare.Side {
+			return compare.Side{Files: fstest.MapFS{"wide.csv": {Data: []byte(text)}}}
+		}
+		report, err := compare.Run(t.Context(), side(row+"0\n"+row+"0\n"), side(c.other), &policy.Policy{Formats: map[string]policy.Format{"wide.csv": "csv"}}, compare.Options{})
+		if err != nil || report.Verdict != c.want {
+			t.Errorf("%s: got %+v, %v", name, report, err)
 		}
 	}
 }

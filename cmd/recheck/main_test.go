@@ -4,11 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/recheck/recheck/internal/testutil/testneed"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files in the scenarios")
@@ -52,10 +55,18 @@ func scenarioParams(dir string) testscript.Params {
 	}
 }
 
-// scenarioCondition adds [exists:GLOB] and scriptConditions.
+// scenarioCondition adds [exists:GLOB], [runs:PROGRAM,ARGUMENT...] and scriptConditions.
 func scenarioCondition(condition string) (bool, error) {
 	if holds, ok := scriptConditions[condition]; ok {
 		return holds()
+	}
+	if command, ok := strings.CutPrefix(condition, "runs:"); ok {
+		words := strings.Split(command, ",")
+		said, err := exec.Command(words[0], words[1:]...).CombinedOutput()
+		if err != nil && testneed.Required() {
+			return false, fmt.Errorf("%s: %w\n%s", command, err, said)
+		}
+		return err == nil, nil
 	}
 	pattern, ok := strings.CutPrefix(condition, "exists:")
 	if !ok {

@@ -13,6 +13,7 @@ import (
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -88,7 +89,7 @@ type project struct {
 	workingFolder
 	runner   *runner.Runner
 	scratch  *cache.Scratch
-	manifest manifest
+	manifest manifest.Manifest
 	result   Result
 
 	// head is the commit.

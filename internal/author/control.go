@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/experiment/mutation"
-	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/manifest"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -22,25 +23,14 @@ const (
 	mostAfterFind = 25
 )
 
-var (
-	crash     = lazyregexp.New(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked|Node\.js v\d)|SyntaxError|syntax error`)
-	assertion = lazyregexp.New(`(?i)assert|stopifnot|is not TRUE`)
-)
-
-// candidate is a change that could be a control.
-type candidate struct {
-	file   string
-	change mutation.Change
-}
-
-func (c candidate) edit() runner.Edit { return runner.Edit{File: c.file, Rewrite: c.change.Apply} }
+var assertion = lazyregexp.New(`(?i)assert|stopifnot|is not TRUE`)
 
 // A controlSearch tries changes until the claim's results have moved or, if it has none, until one is noticed.
 type controlSearch struct {
 	*searcher
-	found []control
+	found []manifest.Control
 	// crashing is the first change that crashed the command. It serves if nothing else does, and there is no result to move.
-	crashing *control
+	crashing *manifest.Control
 	// tried counts the changes to each file, and noticed says that some change was.
 	tried        map[string]int
 	noticed      bool
@@ -48,14 +38,14 @@ type controlSearch struct {
 }
 
 // findControls returns none only for outputs with no evidence at all, where the replay's derived controls stand alone.
-func (s *searcher) findControls(ctx context.Context, files []string) ([]control, error) {
+func (s *searcher) findControls(ctx context.Context, files []string) ([]manifest.Control, error) {
 	if len(files) == 0 && len(s.outputs) > 0 && len(s.targets) == 0 {
 		s.caveatf("No committed data file was found that the outputs depend on, so the claim has only the replay's derived controls.")
 		return nil, nil
 	}
 	files = files[:min(len(files), mostFiles)]
-	c := &controlSearch{searcher: s, tried: map[string]int{}, unchangeable: map[string]error{}}
-	candidates, err := c.changes(files)
+	c := &controlSearch{searcher: s, tried: map[string]int{}}
+	candidates, err := c.changes(ctx, files)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +68,7 @@ func (s *searcher) findControls(ctx context.Context, files []string) ([]control,
 		return nil, c.cannotFail(files)
 	}
 	s.caveatf("The control ends the command with an exception, which may be an accident and not the check's own.")
-	return []control{*c.crashing}, nil
+	return []manifest.Control{*c.crashing}, nil
 }
 
 func (c *controlSearch) willDo() bool { return len(c.found) > 0 && c.targets.shown() }
@@ -90,46 +80,46 @@ func (c *controlSearch) isComplete() bool {
 }
 
 // consider tries a change, and takes it if it shows something new.
-func (c *controlSearch) consider(ctx context.Context, next candidate) error {
-	if next.change.Rereads() {
+func (c *controlSearch) consider(ctx context.Context, next experiment.Change) error {
+	if next.Rereads() {
 		if err := c.prepared.Restore(); err != nil {
 			return err
 		}
 	}
-	declared, err := next.change.Mutation(next.file)
+	declared, err := next.Mutation(next.File)
 	if err != nil {
-		c.unchangeable[next.file], c.runsLeft = err, c.runsLeft+1
+		c.unchangeable[next.File], c.runsLeft = err, c.runsLeft+1
 		return nil //nolint:nilerr // the search goes on in other files, and reports this if it finds nothing
 	}
-	c.tried[next.file]++
-	c.Status(fmt.Sprintf("looking for a control: %s, %s", next.file, next.change))
-	run, err := c.try(ctx, next.edit())
+	c.tried[next.File]++
+	c.Status(fmt.Sprintf("looking for a control: %s, %s", next.File, next.Change))
+	run, err := c.try(ctx, next.Trial())
 	if err != nil || run.Broken != nil {
 		return err
 	}
 	if err := c.settleDoubts(ctx, next, run); err != nil {
 		return err
 	}
-	found := control{
-		Description: fmt.Sprintf("In %s, %s.", next.file, next.change),
-		Mutate:      &mutate{File: declared.File, At: declared.At, Find: declared.Find, Replace: declared.Replace},
-		Expect:      expectation{ExitCode: *run.ExitCode},
+	found := manifest.Control{
+		Description: fmt.Sprintf("In %s, %s.", next.File, next.Change),
+		Mutate:      manifest.MutateOf(declared),
+		Expect:      manifest.Expect{ExitCode: *run.ExitCode},
 	}
 	if run.Drifts {
 		found.Expect.Replay = "DRIFT"
 	}
 	missed := len(run.Misses) > 0 || c.missesLines(run)
 	// The replay notices a change to a file that it compares, whether or not the command does.
-	noticed := missed || (run.Drifts && (!c.isWith(next.file) || slices.ContainsFunc(run.Findings, inResult)))
+	noticed := missed || (run.Drifts && (!c.isWith(next.File) || slices.ContainsFunc(run.Findings, inResult)))
 	c.noticed = c.noticed || noticed
-	crashed := *run.ExitCode != c.ExitCode && crash().MatchString(run.Stderr) && !assertion().MatchString(run.Stderr)
+	crashed := *run.ExitCode != c.ExitCode && knownfailure.ShowsCrash(run.Stderr) && !assertion().MatchString(run.Stderr)
 	switch {
 	case len(c.targets) > 0 && !crashed:
 		c.takeIfMoves(found, next, run)
 	case len(c.targets) > 0 || !noticed || len(c.found) > 0:
 	case !crashed:
-		if c.isWith(next.file) && !missed {
-			c.caveatf("The control changed the outputs when the claim was written, but %s is compared too, so a recheck cannot tell the two apart.", next.file)
+		if c.isWith(next.File) && !missed {
+			c.caveatf("The control changed the outputs when the claim was written, but %s is compared too, so a recheck cannot tell the two apart.", next.File)
 		}
 		c.found = append(c.found, c.toldApart(found, run))
 	case c.crashing == nil:
@@ -139,8 +129,8 @@ func (c *controlSearch) consider(ctx context.Context, next candidate) error {
 	return nil
 }
 
-func (c *controlSearch) takeIfMoves(found control, next candidate, run *trial) {
-	news, movedResult := c.targets.move(run.texts, next.change.DropsRecord())
+func (c *controlSearch) takeIfMoves(found manifest.Control, next experiment.Change, run *trial) {
+	news, movedResult := c.targets.move(run.texts, next.DropsRecord())
 	switch {
 	case news && movedResult:
 		found.Expect.Results = "DRIFT"
@@ -155,32 +145,15 @@ func inResult(f compare.Finding) bool {
 	return !strings.HasPrefix(f.File, "@") && f.Follows == ""
 }
 
-// changes takes from each file in turn, so that one that plays no part does not use up the search.
-func (c *controlSearch) changes(files []string) (candidates []candidate, err error) {
+// changes lists those to try, and notes the files that offer none.
+func (c *controlSearch) changes(ctx context.Context, files []string) ([]experiment.Change, error) {
 	if err := c.prepared.Restore(); err != nil {
 		return nil, err
 	}
 	clues := strings.Join(c.Command, " ") + c.survey.scripts + c.runs[0].Stdout
-	byFile := make([][]mutation.Change, len(files))
-	for i, name := range files {
-		onDisk, err := c.prepared.Locate(name)
-		if err != nil {
-			return nil, err
-		}
-		if file, err := mutation.Open(onDisk); err != nil {
-			c.unchangeable[name] = err
-		} else {
-			byFile[i] = file.Candidates(clues, 2*mostChanges)
-		}
-	}
-	for rank := range 2 * mostChanges {
-		for i, changes := range byFile {
-			if rank < len(changes) {
-				candidates = append(candidates, candidate{files[i], changes[rank]})
-			}
-		}
-	}
-	return candidates, nil
+	byFile, unchangeable, err := experiment.ChangesTo(ctx, files, c.prepared.Locate, clues, 2*mostChanges)
+	c.unchangeable = unchangeable
+	return experiment.InTurn(byFile), err
 }
 
 // hurry lets the search go on for only a few more runs and, if it has what it needs, not for long.
@@ -193,13 +166,17 @@ func (s *searcher) hurry(runs int, satisfied bool) {
 }
 
 func (c *controlSearch) cannotFail(files []string) error {
+	cannot, until := "the check cannot fail: ", ""
+	if c.cutShort {
+		cannot, until = "the check cannot fail, as far as recheck can show: ", " before the search ended"
+	}
 	r := &Refusal{
-		Reason: "the check cannot fail: the command noticed no change to the evidence",
+		Reason: cannot + "the command noticed no change to the evidence" + until,
 		Next:   "have the command print its result, or exit with an error when the data is wrong; or name other files with --evidence",
 	}
 	fate := "every change went unnoticed"
 	if len(c.targets) > 0 {
-		r.Reason = "the check cannot fail: no change to the evidence moved " + c.targets.principal().unmoved().String()
+		r.Reason = cannot + "no change to the evidence moved " + c.targets.principal().unmoved().String() + until
 		r.Next = "have the command compute what is claimed; or name the result with --result, or other files with --evidence"
 		fate = "no change moved it"
 	}
@@ -222,7 +199,6 @@ func (c *controlSearch) cannotFail(files []string) error {
 		r.Reason = "the check cannot fail, as far as recheck can show: no value in the evidence can be changed"
 		r.Next = "name a data file that the command reads with --evidence, or write the control yourself"
 	case c.cutShort:
-		r.Reason = strings.Replace(r.Reason, "cannot fail", "cannot fail, as far as recheck can show", 1) + " before the search ended"
 		r.Next += "; --budget gives the search more time"
 	}
 	if c.runs[0].Stdout == "" && len(c.outputs) == 0 {

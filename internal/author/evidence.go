@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/runner"
 )
 
@@ -32,11 +34,6 @@ type searcher struct {
 	cutShort bool
 }
 
-func (a *author) newSearcher() *searcher {
-	a.prepared.Passed(a.runs[0].Step)
-	return &searcher{author: a}
-}
-
 // search settles the evidence, the controls, the pins and what else the claim reads.
 func (a *author) search(ctx context.Context) error {
 	compared := slices.Sorted(maps.Keys(a.survey.withDigests))
@@ -45,7 +42,7 @@ func (a *author) search(ctx context.Context) error {
 			return err
 		}
 	}
-	s := a.newSearcher()
+	s := &searcher{author: a}
 	if left := s.leftOut(); len(left) > 0 {
 		s.notef("it ran without what is not committed: %s", s.list(left))
 	}
@@ -115,8 +112,7 @@ func (p *project) readBy(run *trial) []string {
 		return p.survey.named
 	}
 	return slices.DeleteFunc(slices.Clone(p.survey.files), func(name string) bool {
-		_, read := slices.BinarySearch(run.Files.Read, name)
-		return !read
+		return !run.Files.HasRead(name)
 	})
 }
 
@@ -210,11 +206,7 @@ func (s *searcher) needed(ctx context.Context, files []string) ([]string, error)
 		return nil, nil
 	}
 	s.Status("looking for what the command reads: without " + s.list(files))
-	edits := make([]runner.Edit, len(files))
-	for i, file := range files {
-		edits[i].File = file
-	}
-	outcome, err := s.try(ctx, edits...)
+	outcome, err := s.try(ctx, experiment.Trial{Remove: files})
 	if err != nil || (!outcome.Noticed() && outcome.Broken == nil && !s.missesLines(outcome)) {
 		return nil, err
 	}
@@ -238,7 +230,7 @@ func (s *searcher) pin(ctx context.Context, evidence []string) error {
 		if err != nil {
 			return err
 		}
-		s.manifest.Pins = append(s.manifest.Pins, pinned{name, digest})
+		s.manifest.Pins = append(s.manifest.Pins, manifest.Pin{Path: name, SHA256: digest})
 	}
 	s.result.Evidence = evidence
 	return s.refuseChanged(evidence)

@@ -2,12 +2,12 @@ package author
 
 import (
 	"context"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -39,10 +39,21 @@ func runElsewhere(ctx context.Context, a *author, status func(string)) (_ *runne
 	return claimRunner, remove
 }
 
+// refuseCommitStamp stops at outputs that hold the commit, since the claim would fail as soon as it is committed.
+func refuseCommitStamp(a *author) error {
+	file := outputHolding(a, a.runs[0], `\b`+a.head[:7])
+	if file == "" {
+		return nil
+	}
+	return &Refusal{
+		Reason: file + " holds the commit's SHA, so it would differ as soon as you commit the claim",
+		Next:   "have the command leave that out, or write it to a file that is not among --outputs",
+	}
+}
+
 // noteLocalFacts points out what all runs here agree on, and a stranger's will not.
 func noteLocalFacts(a *author) {
 	facts := []struct{ pattern, what string }{
-		{`\b` + a.head[:7], "the commit's SHA, so it will differ as soon as you commit the claim"},
 		{`(?:^|[\s"'=])/[\w./-]*\bbin/python`, "the path of Python, so it will differ on a machine with another"},
 	}
 	if host := hostName(); host != "" {
@@ -67,7 +78,7 @@ func outputHolding(a *author, o observation, pattern string) (name string) {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		start := readStart(file, mostOfFile)
+		start := experiment.StartOf(file, mostOfFile)
 		if inner, err := filepath.Rel(o.outputs, file); err == nil && sought.Match(start) {
 			name = a.outputs.nameOf(filepath.ToSlash(inner))
 		}
@@ -78,17 +89,6 @@ func outputHolding(a *author, o observation, pattern string) (name string) {
 		return nil
 	})
 	return name
-}
-
-// readStart returns what it can of a file's first bytes.
-func readStart(name string, limit int64) []byte {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, limit))
-	return start
 }
 
 // hostName is empty if the name is too short to tell from a word.

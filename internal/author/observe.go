@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 // observation is one run of the unchanged command, in folders of its own.
@@ -59,7 +60,7 @@ func (a *author) observe(ctx context.Context) error {
 		a.runs = append(a.runs, o)
 	}
 	noteLocalFacts(a)
-	return nil
+	return refuseCommitStamp(a)
 }
 
 // runFirst makes the first run, and again if that showed that the command needs a folder, or reads its own products.
@@ -80,19 +81,21 @@ func (a *author) runFirst(ctx context.Context, status func(string)) error {
 			return err
 		}
 	}
-	products, err := a.newSearcher().findProducts(ctx)
-	if err != nil || len(products) == 0 {
+	products, err := a.findProducts(ctx)
+	if err != nil || len(products.Removed()) == 0 {
 		return err
 	}
-	a.notef("the command makes %s unless it is there, so setup removes the committed copy", a.list(products))
-	a.removeFromCheckout(products)
-	a.survey.files = slices.DeleteFunc(a.survey.files, func(name string) bool { return withinAny(name, products) })
+	stale := a.leaveOut(products)
 	a.runs = nil
-	first, err = a.runOnce(ctx, a.runner, status)
+	afresh, err := a.runOnce(ctx, a.runner, status)
 	if err == nil {
-		err = a.refuseFailed(first)
+		afresh, err = a.retryWithFolders(ctx, afresh, status)
 	}
-	a.runs = []observation{first}
+	if err != nil {
+		return err
+	}
+	err = cmp.Or(a.refuseStale(stale, first.trial, afresh.trial), a.refuseFailed(afresh))
+	a.runs = []observation{afresh}
 	return err
 }
 
@@ -107,15 +110,12 @@ func (a *author) release() {
 	a.prepared = nil
 }
 
-// awaitNextSecond keeps a clock that the command reads from being equal by chance.
-func awaitNextSecond(ctx context.Context, ended time.Time) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(time.Until(ended.Truncate(time.Second).Add(time.Second))):
-	}
+// runOnce traces the first run by process, which shows what may be a product of the command.
+func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status func(string)) (observation, error) {
+	return a.runAs(ctx, claimRunner, experiment.Trial{}, len(a.runs) == 0, status)
 }
 
-func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status func(string)) (o observation, err error) {
+func (a *author) runAs(ctx context.Context, claimRunner *runner.Runner, trial experiment.Trial, byProcess bool, status func(string)) (o observation, err error) {
 	c, err := a.unfinished()
 	if err != nil {
 		return o, err
@@ -128,14 +128,17 @@ func (a *author) runOnce(ctx context.Context, claimRunner *runner.Runner, status
 		return o, err
 	}
 	a.prepared = prepared
-	prepared.Freshen(a.survey.given...) // as the file that a control changes will be
+	try := prepared.Try
+	if byProcess {
+		try = prepared.Observe
+	}
 	o.roots = map[string]string{"checkout": prepared.Folder(claimpath.Checkout), "work": prepared.Folder(claimpath.Work)}
 	if len(a.runs) > 0 {
-		awaitNextSecond(ctx, a.runs[0].ended)
+		experiment.AwaitNextSecond(ctx, a.runs[0].ended)
 	}
 	status("running the command")
 	o.began = time.Now()
-	o.trial, err = a.run(ctx, prepared)
+	o.trial, err = a.run(ctx, prepared, try, trial)
 	o.ended, o.unmade = time.Now(), a.outputs.missing(prepared)
 	if err != nil || len(a.outputs) == 0 || len(o.unmade) > 0 || len(o.Misses) > 0 {
 		return o, err
@@ -225,12 +228,12 @@ func (a *author) refuseFailed(o observation) error {
 
 // adviceForBroken speaks of new's flags, where the runner's advice is about a manifest.
 func adviceForBroken(o observation) string {
-	switch reason := o.Broken.Reason; {
-	case strings.HasPrefix(reason, "timed out"):
+	switch kind := o.Broken.Kind; {
+	case kind == obstacle.TimedOut:
 		return "give it longer with --timeout"
-	case strings.HasSuffix(reason, "it is not executable"):
+	case kind == obstacle.NotExecutable:
 		return "put its interpreter first, as in python3 or sh; or make it executable and commit that"
-	case strings.HasPrefix(reason, "could not start"):
+	case kind == obstacle.NotStarted:
 		return "see that the program is installed, or committed under that name"
 	case len(o.Refused) > 0:
 		return "declare the hosts that it needs with --network HOST\n" + o.Broken.Next

@@ -14,6 +14,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/runner"
@@ -85,12 +86,6 @@ func (o outputs) files(copied string) (names []string, err error) {
 	return names, err
 }
 
-// isPlaceholder knows the files by which a repository keeps or explains a folder. They are no outputs.
-func isPlaceholder(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return strings.HasPrefix(base, ".git") || strings.HasPrefix(base, "readme") || base == ".keep" || base == ".placeholder"
-}
-
 // A reference is what the outputs are held against.
 type reference struct {
 	compare.Paths
@@ -104,7 +99,7 @@ func (d replayDrafter) chooseReference(ctx context.Context, fresh compare.Paths,
 	if err != nil {
 		return reference{}, err
 	}
-	isPublished := func(name string) bool { return !isPlaceholder(name) || slices.Contains(made, name) }
+	isPublished := func(name string) bool { return !experiment.IsPlaceholder(name) || slices.Contains(made, name) }
 	published := slices.DeleteFunc(slices.Clone(d.survey.committed), func(name string) bool { return !isPublished(name) })
 	if len(published) == 0 {
 		return reference{Paths: fresh}, nil

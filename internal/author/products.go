@@ -1,142 +1,95 @@
 package author
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
-	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
-// mostProductTrials is how many of the files that the command read are removed, one at a time, to see whether it makes them.
-const mostProductTrials = 20
+// This file keeps a stored result of the command from being taken for its evidence. Package experiment finds them.
 
-// findProducts returns the committed files and folders that the command reads if they are there, and makes if they are not:
-// a target of make, or a script's cache. To take one for evidence would check a stored result against itself.
-func (s *searcher) findProducts(ctx context.Context) (products []string, err error) {
-	suspects := s.suspectsIn(s.runs[0].trial)
-	triedFolders := map[string]bool{}
-	s.begin(mostProductTrials)
-	for i := 0; i < len(suspects); i++ {
-		name := suspects[i]
-		if withinAny(name, products) {
-			continue
-		}
-		if !s.mayRun() {
-			s.caveatf("The command was not tried without %d of the files that it reads, so one of those may be a stored result of its own.", len(suspects)-i)
-			break
-		}
-		product := name
-		run, err := s.remake(ctx, name, append(slices.Clone(products), product))
-		// A script may ask only whether its folder of results is there.
-		if folder := path.Dir(name); err == nil && run == nil && !triedFolders[folder] && s.mayRemove(folder) {
-			product, triedFolders[folder] = folder, true
-			run, err = s.remake(ctx, name, append(slices.Clone(products), product))
-		}
-		if err != nil {
-			return nil, err
-		}
-		if run != nil {
-			products = append(products, product)
-			suspects = slices.Insert(suspects, i+1, without(s.suspectsIn(run), suspects)...)
-			s.runsLeft++
-		}
+// findProducts looks among the files that the first run used. It refuses a run that went on after one of its steps had failed.
+func (a *author) findProducts(ctx context.Context) (*experiment.Products, error) {
+	first := a.runs[0].Run
+	if err := a.prepared.Restore(); err != nil {
+		return nil, err
 	}
-	return products, ctx.Err()
-}
-
-// remake runs the command without some files and folders. It returns the run only if that ended well, and made the named file anew.
-func (s *searcher) remake(ctx context.Context, name string, removed []string) (*trial, error) {
-	stored, err := s.committedDigest(ctx, name)
+	commit := a.prepared.Committed()
+	if failed := experiment.ObstaclesOf(commit, first).StaleAfterFailure(); failed != nil {
+		return nil, &Refusal{Reason: failed.Reason, Next: failed.Next, Step: &a.runs[0].Step}
+	}
+	named := slices.Concat(a.survey.given, slices.Collect(maps.Values(a.with)))
+	search := experiment.ProductSearch{Runner: announcing{a}, Commit: commit, Budget: a.Budget, Kept: func(name string) bool {
+		return slices.Contains(named, name) || a.isOutput(name) || a.isProgram(a.typed(name)) || claimpath.Within(a.here, name)
+	}}
+	products, err := search.Find(ctx, first)
 	if err != nil {
 		return nil, err
 	}
-	edits := make([]runner.Edit, len(removed))
-	for i, file := range removed {
-		edits[i].File = file
+	if len(products.Untried) > 0 {
+		a.caveatf("The command was not tried without %s that it reads, so one of those may be a stored result of its own.", plural.Count(len(products.Untried), "file"))
 	}
-	s.Status("looking for what the command makes itself: without " + s.typed(removed[len(removed)-1]))
-	// To make the file anew may take far longer than it took to read it.
-	s.prepared.Expect(claim.Expect{ExitCode: s.ExitCode}, s.Timeout)
-	run, err := s.run(ctx, s.prepared, edits...)
-	if err != nil {
-		return nil, err
+	for _, name := range slices.Sorted(maps.Keys(products.Unproven)) {
+		a.caveatf("The command makes %s if it is not there, and could not here: %s. The committed one is taken as given.", name, products.Unproven[name].Reason)
 	}
-	fresh, absent := digestOf(ctx, s.prepared, name)
-	if remade := absent == nil && run.Broken == nil && len(run.Misses) == 0; !remade {
-		return nil, ctx.Err()
-	}
-	if fresh != stored {
-		s.caveatf("The command makes %s anew, with other bytes than the committed file has. The committed one is not checked.", name)
-	}
-	return run, s.refuseStale(name, run)
+	return products, nil
 }
 
-// mayRemove reports whether a folder holds neither the working folder, nor a file that the user named.
-func (s *searcher) mayRemove(folder string) bool {
-	kept := slices.Concat([]string{s.here}, s.survey.given, slices.Collect(maps.Values(s.with)))
-	return folder != "." && !slices.ContainsFunc(kept, func(name string) bool { return claimpath.Within(name, folder) })
+// announcing is an experiment.Runner that tells the author what is being tried.
+type announcing struct{ *author }
+
+func (a announcing) Run(ctx context.Context, trial experiment.Trial) (*experiment.Run, error) {
+	a.Status("running " + trial.Purpose)
+	return a.prepared.Run(ctx, trial)
+}
+
+// leaveOut has setup remove the products and leftovers, and says so. It returns those that are not what the command makes.
+func (a *author) leaveOut(products *experiment.Products) (stale []string) {
+	stale, _ = products.StaleIn(a.prepared.Committed(), products.Afresh)
+	if made := slices.Concat(products.Remade, products.Folders); len(made) > 0 {
+		a.notef("the command makes %s unless it is there, so setup removes the committed copy", a.list(made))
+	}
+	if len(products.Leftovers) > 0 {
+		a.notef("the command takes in %s, which is left over from an earlier run, so setup removes it", a.list(products.Leftovers))
+	}
+	if len(stale) > 0 {
+		a.caveatf("The command makes %s anew, with other bytes than the committed file has. The committed one is not checked.", named(stale))
+	}
+	removed := products.Removed()
+	isInFolder := func(name string) bool {
+		return withinAny(name, products.Folders) && !slices.Contains(products.Folders, name)
+	}
+	a.removeFromCheckout(slices.DeleteFunc(slices.Clone(removed), isInFolder))
+	a.survey.files = slices.DeleteFunc(a.survey.files, func(name string) bool { return withinAny(name, removed) })
+	return append(stale, products.Leftovers...)
 }
 
 func withinAny(name string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return claimpath.Within(name, folder) })
 }
 
-// suspectsIn lists the files that a run read and may have made, data first. Code is among them, as a header may be generated,
-// and so are hidden files. Each folder and suffix takes its turn, so that a thousand inputs do not crowd out one cache.
-func (s *searcher) suspectsIn(run *trial) []string {
-	data := s.evidenceIn(run)
-	names := slices.DeleteFunc(slices.Concat(data, without(s.readBy(run), data)), func(name string) bool {
-		return slices.Contains(s.survey.given, name) || s.isWith(name) || s.isProgram(s.typed(name)) || claimpath.Within(name, runner.ClaimsFolder)
-	})
-	seen, turn := map[string]int{}, map[string]int{}
-	for _, name := range names {
-		kind := path.Join(path.Dir(name), "*"+path.Ext(name))
-		turn[name] = seen[kind]
-		seen[kind]++
-	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(turn[a], turn[b]) })
-	return names
-}
-
-// without returns the names that are not among others.
-func without(names, others []string) []string {
-	sorted := slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		_, found := slices.BinarySearch(sorted, name)
-		return found
-	})
-}
-
-func (s *searcher) committedDigest(ctx context.Context, name string) (string, error) {
-	if err := s.prepared.Restore(); err != nil {
-		return "", err
-	}
-	return digestOf(ctx, s.prepared, name)
-}
-
-// refuseStale stops at a figure of the claim that the committed product holds, and a fresh one does not.
-func (s *searcher) refuseStale(product string, fresh *trial) error {
+// refuseStale stops at a figure of the claim that the command gives with its stored files, and not without them.
+func (a *author) refuseStale(stale []string, stored, fresh *trial) error {
 	var lost []string
-	words := wordsIn(s.statedText())
-	for _, f := range s.figures() {
-		if len(placesOf(f, words, s.runs[0].texts, s.runs[0].setting)) > 0 && len(placesOf(f, words, fresh.texts, fresh.setting)) == 0 {
+	words := wordsIn(a.statedText())
+	for _, f := range a.figures() {
+		if len(placesOf(f, words, stored.texts, stored.setting)) > 0 && len(placesOf(f, words, fresh.texts, fresh.setting)) == 0 {
 			lost = append(lost, f.text)
 		}
 	}
-	if len(lost) == 0 {
+	if len(lost) == 0 || len(stale) == 0 {
 		return nil
 	}
 	fresh.Misses = nil
 	return &Refusal{
-		Reason: fmt.Sprintf("the committed %s is stale: once the command makes it anew, the output no longer holds %s", s.typed(product), strings.Join(lost, " and ")),
-		Next:   "make it anew and commit it, and claim what it then says",
+		Reason: fmt.Sprintf("the committed %s is stale: once the command does without it, the output no longer holds %s", a.list(stale), strings.Join(lost, " and ")),
+		Next:   "make it anew or remove it, commit that, and claim what the command then says",
 		Step:   &fresh.Step,
 	}
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -47,8 +49,41 @@ func (d replayDrafter) draftReplay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := d.refuseMaskedFindings(ctx, runs, chosen, proposal.Policy); err != nil {
+		return err
+	}
 	d.noteUnusedTolerance(proposal.Policy)
 	return d.stageReplay(proposal.Policy, chosen)
+}
+
+// refuseMaskedFindings stops at a published number that the policy would mask as a time, and that does not behave as one.
+// Without a published number, the draft's notes ask the author to look at each mask.
+func (d replayDrafter) refuseMaskedFindings(ctx context.Context, runs []compare.Paths, chosen reference, p *policy.Policy) error {
+	if !experiment.HasClocks(p) || chosen.Tree == runs[0].Tree {
+		return nil
+	}
+	sides := []compare.Paths{runs[1], chosen.Paths}
+	vet := experiment.MaskTrial{Policy: p, Honest: []int{0}, Published: 1, Lasted: d.slowest()}
+	for _, trial := range experiment.SlowedTrials(d.runs[0].Run) {
+		slowed, err := d.runAs(ctx, d.runner, trial, true, d.stage("seeing which numbers are times"))
+		if err != nil || !slowed.Run.Processes.Whole() { // Where no run can be held up, the author must look.
+			return err
+		}
+		if slowed.outputs != "" {
+			vet.Slowed, sides = append(vet.Slowed, len(sides)), append(sides, compare.Paths{Tree: slowed.outputs, Roots: slowed.roots, With: slowed.with})
+		}
+	}
+	vet.Compare = func(ctx context.Context, other int, under *policy.Policy) (*compare.Report, error) {
+		return compare.RunPaths(ctx, runs[0], sides[other], under, compare.Options{Limits: d.runner.Limits})
+	}
+	_, doubt, err := vet.VetClocks(ctx)
+	if err != nil || doubt == nil {
+		return err
+	}
+	return &Refusal{
+		Reason: "the outputs agree with the committed ones only if a number is left out: " + doubt.Reason,
+		Next:   "fix the command's seeds; or keep some runs, use 'recheck draft', and write the claim around its policy",
+	}
 }
 
 func (d replayDrafter) draftOptions() draft.Options {
@@ -77,10 +112,10 @@ func (d replayDrafter) stageReplay(p *policy.Policy, chosen reference) error {
 	}
 	d.pending[d.folderName()] = folder
 
-	r := &replay{
+	r := &manifest.Replay{
 		Policy:    path.Join(d.folderName(), "policy.json"),
-		Reference: side{Tree: trees(d.outputs), Roots: map[string]string{}, With: map[string]string{}},
-		Candidate: side{Tree: trees(d.outputs), Roots: map[string]string{}, With: d.with},
+		Reference: manifest.Side{Tree: manifest.Trees(d.outputs), Roots: map[string]string{}, With: map[string]string{}},
+		Candidate: manifest.Side{Tree: manifest.Trees(d.outputs), Roots: map[string]string{}, With: d.with},
 	}
 	if !chosen.inPlace {
 		name := "reference"
@@ -92,7 +127,7 @@ func (d replayDrafter) stageReplay(p *policy.Policy, chosen reference) error {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(stored), 0o777), os.Rename(chosen.Tree, stored)); err != nil {
 			return err
 		}
-		r.Reference.Tree = trees{path.Join(d.folderName(), name)}
+		r.Reference.Tree = manifest.Trees{path.Join(d.folderName(), name)}
 	}
 	for name, copied := range first.with {
 		r.Reference.With[name] = path.Join(d.folderName(), "with", name, filepath.Base(copied))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/internal/text/excerpt"
@@ -135,6 +136,11 @@ func (a *author) findTargets() error {
 	for _, f := range figures {
 		places := placesOf(f, wordsIn(a.statedText()), runs[0], a.runs[0].setting)
 		steady := slices.DeleteFunc(slices.Clone(places), func(p *place) bool { return !p.agreesIn(runs) })
+		if len(steady) > 0 && isGivenForAnother(f, steady, figures) {
+			if err := refuseContradicted(f, runs[0]); err != nil {
+				return err
+			}
+		}
 		if len(steady) > 0 {
 			a.targets = append(a.targets, &target{places: steady})
 			continue
@@ -148,6 +154,15 @@ func (a *author) findTargets() error {
 		a.caveatf("The claim says %s, which the output does not hold, so that is not checked.", strings.Join(absent, " and "))
 	}
 	return nil
+}
+
+// isGivenForAnother reports whether the output holds a figure only under the word that the claim uses for another of its figures,
+// as when two groups' numbers are swapped.
+func isGivenForAnother(f figure, places []*place, figures []figure) bool {
+	return !slices.ContainsFunc(places, func(p *place) bool {
+		words := wordsIn(p.label)
+		return slices.Contains(words, f.subject) || !slices.ContainsFunc(figures, func(other figure) bool { return slices.Contains(words, other.subject) })
+	})
 }
 
 // refuseContradicted stops at a measurement that the output lacks, if that gives one other under the claim's own word for it.
@@ -257,7 +272,7 @@ func (a *author) writeResults() {
 			name = fmt.Sprintf("%s %d", base, n)
 		}
 		names = append(names, name)
-		r := result{Name: name, From: p.from, Match: p.pattern.Regexp.String(), Published: p.value.Published, Scale: valueOf(p.value.Scale)}
+		r := manifest.Result{Name: name, From: p.from, Match: p.pattern.Regexp.String(), Published: p.value.Published, Scale: valueOf(p.value.Scale)}
 		if !isStream(p.from) {
 			r.Format = "bytes" // as lines, whatever its name says
 		}

@@ -47,7 +47,7 @@ func (s saver) refuseToOverwrite() error {
 
 // stageManifest writes the manifest outside the clone. A claim that follows HEAD will run beside it.
 func (s saver) stageManifest() error {
-	text, err := s.manifest.bytes()
+	text, err := s.manifest.Bytes()
 	if err != nil {
 		return err
 	}

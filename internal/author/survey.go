@@ -10,13 +10,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/store/source"
 	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -37,7 +40,7 @@ type survey struct {
 	committed     []string
 	committedCopy string
 	// quotation is the claim's text, if it stands in the committed file that Request.Where names.
-	quotation *quotation
+	quotation *manifest.Quotation
 	// withDigests has the committed files of Request.With, which may be compared only if they are pinned.
 	withDigests map[string]string
 }
@@ -45,15 +48,15 @@ type survey struct {
 // A surveyor fills in a project's survey.
 type surveyor struct{ *project }
 
-var codeExtensions = strings.Fields(`.py .pyi .pyx .ipynb .r .rmd .qmd .jl .m .do .sas .sh .bash .zsh .ps1 .bat .cmd .awk .sed .jq
-	.go .rs .c .h .cc .cpp .hpp .cu .f .f90 .java .kt .scala .cs .js .mjs .cjs .ts .rb .pl .php .lua .hs .ml .lean .sql .mk .smk .nf`)
-
-// isCode keeps programs from being taken for evidence: to change the check is no test of it.
+// isCode keeps programs and their settings from being taken for evidence: to change the check is no test of it.
 func isCode(name string) bool {
-	base := strings.ToLower(path.Base(name))
-	return slices.Contains(codeExtensions, path.Ext(base)) || strings.HasPrefix(base, ".") || strings.HasPrefix(name, ".") ||
-		slices.Contains(strings.Fields(`makefile gnumakefile snakefile justfile dockerfile cmakelists.txt go.mod go.sum go.work
-			cargo.toml cargo.lock package.json package-lock.json pyproject.toml setup.cfg pytest.ini tox.ini requirements.txt`), base)
+	kind := experiment.KindOf(name)
+	return isSource(name) || experiment.IsHidden(name) || kind == experiment.Litter || kind == experiment.Support && path.Ext(name) != ".md"
+}
+
+func isSource(name string) bool {
+	kind := experiment.KindOf(name)
+	return kind == experiment.Script || kind == experiment.Source && path.Ext(name) != ".tex"
 }
 
 var interpreter = lazyregexp.New(`^(?:\{python\}|python[\d.]*|(?:ba|da|z)?sh|Rscript|julia|node|perl|ruby|lua|php)(?:\.exe)?$`)
@@ -137,7 +140,7 @@ func (s surveyor) findQuotation(prepared *runner.PreparedClaim) {
 	saved, _ := document.ReadFile(onDisk) // what cannot be read holds no quotation
 	text, _, _ := charset.Decode(saved)
 	if words := strings.TrimSuffix(strings.TrimSpace(s.Claim), "."); published.Stands(words, string(text)) {
-		s.survey.quotation = &quotation{File: name, Text: words}
+		s.survey.quotation = &manifest.Quotation{File: name, Text: words}
 	} else if len(s.figures()) > 0 {
 		s.notef("%s does not hold the words of --claim; quote them exactly, and each recheck holds the results against that file too", s.Where)
 	}
@@ -219,7 +222,7 @@ func (s surveyor) findNamed(prepared *runner.PreparedClaim) {
 func (s surveyor) refuseUncommittedCode() error {
 	program, _ := s.name(s.Command[0])
 	code := slices.DeleteFunc(slices.Clone(s.survey.uncommitted), func(name string) bool {
-		return name != program && !slices.Contains(codeExtensions, strings.ToLower(path.Ext(name)))
+		return name != program && !isSource(name)
 	})
 	switch {
 	case len(code) == 0:
@@ -264,13 +267,7 @@ func (p *project) missedFiles(failed *trial) []string {
 	return missed
 }
 
-func named(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func named(names []string) string { return excerpt.List(names, 5) }
 
 func appendNew[T comparable](list []T, items ...T) []T {
 	for _, item := range items {

@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/rule/lines"
 	"github.com/recheck/recheck/internal/runner"
 )
@@ -31,20 +33,24 @@ const (
 	mostTextFiles   = 100
 )
 
+// A tryFunc is the Try or the Observe of a prepared claim.
+type tryFunc func(context.Context, experiment.Trial) (*runner.Outcome, error)
+
 // run tries the command, and reads what it printed and the small text files among its outputs.
-func (p *project) run(ctx context.Context, prepared *runner.PreparedClaim, edits ...runner.Edit) (*trial, error) {
-	outcome, err := prepared.Try(ctx, edits...)
+func (p *project) run(ctx context.Context, prepared *runner.PreparedClaim, try tryFunc, how experiment.Trial) (*trial, error) {
+	how.Newest = p.survey.given // as the file that a control changes will be
+	outcome, err := try(ctx, how)
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{Outcome: outcome, stdout: string(readStart(prepared.OutputFile(claimpath.Stdout), mostStreamBytes))}
+	t := &trial{Outcome: outcome, stdout: string(experiment.StartOf(prepared.OutputFile(claimpath.Stdout), mostStreamBytes))}
 	t.setting = setting{host: hostName()}
 	for _, folder := range []string{claimpath.Checkout, claimpath.Work, claimpath.Inputs} {
 		t.setting.folders = append(t.setting.folders, prepared.Folder(folder))
 	}
 	t.texts = texts{
 		claimpath.Stdout: lines.Split(t.stdout),
-		claimpath.Stderr: lines.Split(string(readStart(prepared.OutputFile(claimpath.Stderr), mostStreamBytes))),
+		claimpath.Stderr: lines.Split(string(experiment.StartOf(prepared.OutputFile(claimpath.Stderr), mostStreamBytes))),
 	}
 	var files []string
 	for _, output := range p.outputs {
@@ -53,7 +59,7 @@ func (p *project) run(ctx context.Context, prepared *runner.PreparedClaim, edits
 	}
 	for _, name := range files[:min(len(files), mostTextFiles)] {
 		onDisk, err := prepared.Locate(name)
-		if text := readStart(onDisk, mostTextBytes); err == nil && len(text) < mostTextBytes && utf8.Valid(text) && !slices.Contains(text, 0) {
+		if text := experiment.StartOf(onDisk, mostTextBytes); err == nil && len(text) < mostTextBytes && utf8.Valid(text) && !slices.Contains(text, 0) {
 			t.texts[name] = lines.Split(string(text))
 		}
 	}
@@ -61,10 +67,11 @@ func (p *project) run(ctx context.Context, prepared *runner.PreparedClaim, edits
 }
 
 // try runs the command on changed files. A change may send it into a loop, which is not worth a long wait.
-func (s *searcher) try(ctx context.Context, edits ...runner.Edit) (*trial, error) {
+func (s *searcher) try(ctx context.Context, how experiment.Trial) (*trial, error) {
 	const leastWait, factor = 10 * time.Second, 10
-	s.prepared.Expect(claim.Expect{ExitCode: s.ExitCode, StdoutContains: s.Expect}, max(leastWait, factor*s.slowest()))
-	return s.run(ctx, s.prepared, edits...)
+	how.Timeout, how.Survived = max(leastWait, factor*s.slowest()), s.runs[0].Run
+	how.Expect = &claim.Expect{ExitCode: s.ExitCode, StdoutContains: s.Expect}
+	return s.run(ctx, s.prepared, s.prepared.Try, how)
 }
 
 func (s *searcher) missesLines(run *trial) bool {
@@ -77,7 +84,7 @@ func (s *searcher) missesLines(run *trial) bool {
 
 // settleDoubts fills in each hole whose time moved with the evidence. A clock may have moved it too,
 // so it must move alike when the change is made again, and come back when it is not.
-func (s *searcher) settleDoubts(ctx context.Context, change candidate, changed *trial) error {
+func (s *searcher) settleDoubts(ctx context.Context, change experiment.Change, changed *trial) error {
 	t := s.transcript
 	moved := slices.DeleteFunc(t.doubts(), func(d doubt) bool {
 		value, ok := t.valueIn(d, changed.printout())
@@ -87,11 +94,11 @@ func (s *searcher) settleDoubts(ctx context.Context, change candidate, changed *
 	if len(moved) == 0 {
 		return nil
 	}
-	again, err := s.try(ctx, change.edit())
+	again, err := s.try(ctx, change.Trial())
 	if err != nil {
 		return err
 	}
-	unchanged, err := s.try(ctx)
+	unchanged, err := s.try(ctx, experiment.Trial{})
 	if err != nil {
 		return err
 	}
@@ -110,7 +117,7 @@ func (s *searcher) settleDoubts(ctx context.Context, change candidate, changed *
 }
 
 // toldApart adds to a control what tells its run from an unchanged one, if the exit code and the replay do not.
-func (s *searcher) toldApart(c control, changed *trial) control {
+func (s *searcher) toldApart(c manifest.Control, changed *trial) manifest.Control {
 	const mostLacking, longest = 3, 200
 	c.Expect.StdoutLacks = changed.Lacking[:min(len(changed.Lacking), mostLacking)]
 	if !s.missesLines(changed) {

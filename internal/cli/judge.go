@@ -9,9 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/report"
-	"github.com/recheck/recheck/internal/review"
+	"github.com/recheck/recheck/internal/review/dossier"
 )
 
 type judgeOptions struct {
@@ -25,8 +24,8 @@ func newJudgeCommand(console *report.Console) *cobra.Command {
 		Use:   "judge DOSSIER FILE (--reproduced | --not-reproduced) --why TEXT",
 		Short: "Record your own judgement of a result in a review",
 		Long: `Figures often differ in fonts or jitter and still show the same finding. Only a person can say so.
-The report counts your judgement apart, and it changes no class and no verdict. It lapses if
-the published or the regenerated file changes.`,
+The report counts your judgement apart, and it changes no class and no verdict. It holds
+for as long as the published and the regenerated file are unchanged.`,
 		Example: `  recheck judge review-paper figures/fig2.png --reproduced --why "Only the font differs."`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 2 {
@@ -35,7 +34,7 @@ the published or the regenerated file changes.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return runJudge(cmd.Context(), console, options, review.Dossier(args[0]), args[1])
+			return runJudge(cmd.Context(), console, options, dossier.Dossier(args[0]), args[1])
 		},
 	}
 	flags := cmd.Flags()
@@ -47,7 +46,7 @@ the published or the regenerated file changes.`,
 	return cmd
 }
 
-func runJudge(ctx context.Context, console *report.Console, options judgeOptions, dossier review.Dossier, name string) error {
+func runJudge(ctx context.Context, console *report.Console, options judgeOptions, folder dossier.Dossier, name string) error {
 	switch {
 	case options.reproduced == options.notReproduced:
 		return errors.New("give one of --reproduced and --not-reproduced")
@@ -58,16 +57,24 @@ func runJudge(ctx context.Context, console *report.Console, options judgeOptions
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(dossier.Path(review.RecordFile + receipt.SignatureSuffix)); err == nil && key == nil {
-		return errors.New("the review is signed, and a judgement changes it; sign it anew with --sign KEY")
-	}
-	result, err := review.Judge(dossier, name, options.reproduced, options.why)
+	writer, err := dossier.Open(folder)
 	if err != nil {
 		return err
 	}
-	if err := saveReview(ctx, dossier, result, key); err != nil {
+	defer writer.Close()
+	if _, err := os.Stat(folder.Path(dossier.SignatureFile)); err == nil && key == nil {
+		return errors.New("the review is signed, and a judgement changes it; sign it anew with --sign KEY")
+	}
+	result, err := writer.Judge(ctx, name, options.reproduced, options.why)
+	if err != nil {
+		return err
+	}
+	if err := present(ctx, result, writer.Staged, folder, key); err != nil {
 		return failed(err)
 	}
-	_, err = fmt.Fprintf(console.Out, "your judgement is in %s; the verdict stays %s\n", report.Line(dossier.Path(review.ReportFile)), report.Line(string(result.Verdict)))
+	if err := writer.Amend(ctx); err != nil {
+		return failed(err)
+	}
+	_, err = fmt.Fprintf(console.Out, "your judgement is in %s; the verdict stays %s\n", report.Line(folder.Path(dossier.ReportFile)), report.Line(string(result.Verdict)))
 	return err
 }

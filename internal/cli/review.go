@@ -2,27 +2,21 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/recheck/recheck/internal/files/atomicfile"
 	"github.com/recheck/recheck/internal/receipt"
 	"github.com/recheck/recheck/internal/report"
 	"github.com/recheck/recheck/internal/review"
-	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 type reviewOptions struct {
@@ -62,6 +56,7 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags.SortFlags = false
 	flags.StringVarP(&options.dossier, "output", "o", "", "write the dossier in `dir` (default review-NAME)")
 	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
+	flags.StringArrayVar(&options.Given, "given", nil, "take the committed files of a `glob` as given, and not as results")
 	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close")
 	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
 	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
@@ -96,23 +91,14 @@ func (o *reviewOptions) settle() (err error) {
 			return fmt.Errorf("--as-of %q is no date; write it as 2020-09-02", o.asOf)
 		}
 	}
-	o.Dossier = review.Dossier(cmp.Or(o.dossier, "review-"+sourceName(o.Source)))
+	o.Dossier = dossier.Dossier(o.dossier)
+	if o.json != "" && o.json != standardOutput {
+		if err := o.RefuseInside("--json", o.json, "choose another file"); err != nil {
+			return err
+		}
+	}
 	o.runner.sandbox.stranger = true
 	return checkOutput("--json", o.json, slices.DeleteFunc([]string{o.Source, o.Patch, o.Lock, o.sign}, func(path string) bool { return path == "" }))
-}
-
-var (
-	sourceEnding = lazyregexp.New(`(?i)(?:\.git|\.zip|\.tgz|\.tar(?:\.\w+)?)?/*(?:@[^/:]*|[?#].*)?$`)
-	oddInName    = lazyregexp.New(`[^\pL\pN._-]+`)
-)
-
-// sourceName is the last part of a source's path, without its suffix or revision.
-func sourceName(source string) string {
-	if absolute, err := filepath.Abs(source); err == nil && !runner.IsURL(source) {
-		source = filepath.ToSlash(absolute)
-	}
-	source = sourceEnding().ReplaceAllString(source, "")
-	return oddInName().ReplaceAllString(source[strings.LastIndexAny(source, "/:")+1:], "-")
 }
 
 func runReview(ctx context.Context, console *report.Console, options reviewOptions) error {
@@ -131,7 +117,11 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 	announceSandbox(console, claimRunner)
 	task := console.Start("review")
 	options.Status, options.Stage = task.Status, lastingStatus(console, task)
-	result, err := review.Run(ctx, claimRunner, options.Request)
+	options.Present = func(ctx context.Context, r *record.Review, staged dossier.Dossier) error {
+		return present(ctx, r, staged, staged, key)
+	}
+	defer leavePromptly(ctx, console)()
+	result, written, err := review.Run(ctx, claimRunner, options.Request)
 	task.Done()
 	if err != nil {
 		return err
@@ -141,8 +131,7 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 		out = console.OnErr()
 	}
 	err = errors.Join(
-		saveReview(ctx, options.Dossier, result, key),
-		report.Review(out.Out, out.Style, result, options.Dossier),
+		report.Review(out.Out, out.Style, result, written),
 		writeOutput(console, options.json, func(w io.Writer) error { return report.JSON(w, result) }),
 	)
 	switch {
@@ -173,26 +162,18 @@ func loadSigningKey(path string) (*receipt.Key, error) {
 	return key, nil
 }
 
-// saveReview writes a dossier's record and its report. Without a key, the signature of an earlier record goes.
-func saveReview(ctx context.Context, dossier review.Dossier, result *review.Review, key *receipt.Key) error {
-	var record, page bytes.Buffer
-	if err := errors.Join(report.JSON(&record, result), report.ReviewHTML(ctx, &page, result, dossier)); err != nil {
+// present stages a review's record, its report and any signature. The files that the report shows lie in the other dossier.
+func present(ctx context.Context, r *record.Review, staged, shown dossier.Dossier, key *receipt.Key) error {
+	var text, page bytes.Buffer
+	if err := errors.Join(report.JSON(&text, r), report.ReviewHTML(ctx, &page, r, shown)); err != nil {
 		return err
 	}
-	signature := dossier.Path(review.RecordFile + receipt.SignatureSuffix)
-	if err := os.Remove(signature); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := errors.Join(staged.Write(dossier.RecordFile, text.Bytes()), staged.Write(dossier.ReportFile, page.Bytes())); err != nil || key == nil {
 		return err
 	}
-	err := errors.Join(
-		atomicfile.Write(dossier.Path(review.RecordFile), record.Bytes(), 0o644),
-		atomicfile.Write(dossier.Path(review.ReportFile), page.Bytes(), 0o644),
-	)
-	if err != nil || key == nil {
-		return err
-	}
-	armoured, err := key.Sign(record.Bytes())
+	armoured, err := key.Sign(text.Bytes())
 	if err != nil {
 		return fmt.Errorf("--sign: %w", err)
 	}
-	return atomicfile.Write(signature, armoured, 0o644)
+	return staged.Write(dossier.SignatureFile, armoured)
 }

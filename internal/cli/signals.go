@@ -8,6 +8,9 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
+
+	"github.com/recheck/recheck/internal/report"
 )
 
 // errHungUp is the cause when a command ends because its terminal or reader is gone, which nobody asked for.
@@ -35,6 +38,17 @@ func untilSignalled() (ctx context.Context, stop func()) {
 		signal.Stop(signals)
 		cancel(nil)
 	}
+}
+
+// leavePromptly ends the process soon after a signal, even in the middle of a long copy or clean-up. It is for work that a kill
+// leaves sound: each step's supervisor ends its processes, a later run clears the cache's scratch, and a dossier is replaced whole or not at all.
+func leavePromptly(ctx context.Context, console *report.Console) (stop func() bool) {
+	const patience = 1500 * time.Millisecond
+	return context.AfterFunc(ctx, func() {
+		time.Sleep(patience)
+		console.Warn("interrupted")
+		os.Exit(exitInterrupted)
+	})
 }
 
 // untilUnread returns a context that ends when out is a pipe that has lost its reader, as

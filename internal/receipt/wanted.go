@@ -99,7 +99,7 @@ func (w *Wanted) outdated(ctx context.Context, s *Statement) error {
 	if err != nil {
 		return err
 	}
-	reaches, why := w.claim.ReachedBy(diff.Symlinks), "which the claim may read"
+	reaches, why := w.claim.ReachedBy(ctx, w.head, diff), "which the claim may read"
 	switch {
 	case w.claim.Reads == nil:
 		why = `and the manifest has no "reads" to say that the claim does not read it`

@@ -8,29 +8,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/review"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // classOrder lists the classes as reports show them: what needs attention first.
-var classOrder = []review.Class{
-	review.Different, review.Unstable, review.Missing, review.Unchecked, review.Close, review.Same, review.Identical, review.New,
+var classOrder = []record.Class{
+	record.Different, record.Unstable, record.Missing, record.Unchecked, record.Close, record.Same, record.Identical, record.New,
 }
 
 // byClass returns a review's files in that order.
-func byClass(files []*review.File) []*review.File {
-	return slices.SortedStableFunc(slices.Values(files), func(a, b *review.File) int {
+func byClass(files []*record.File) []*record.File {
+	return slices.SortedStableFunc(slices.Values(files), func(a, b *record.File) int {
 		return cmp.Compare(slices.Index(classOrder, a.Class), slices.Index(classOrder, b.Class))
 	})
 }
 
 // classCounts gives the number of results of each class, as in "2 different, 9 identical".
-func classCounts(r *review.Review) string {
+func classCounts(r *record.Review) string {
 	var counts []string
 	for _, class := range classOrder {
-		if n := r.Count(func(f *review.File) bool { return f.Class == class }); n > 0 && class != review.New {
+		if n := r.Count(func(f *record.File) bool { return f.Class == class }); n > 0 && class != record.New {
 			counts = append(counts, fmt.Sprintf("%d %s", n, class))
 		}
 	}
@@ -38,10 +39,10 @@ func classCounts(r *review.Review) string {
 }
 
 // judgedText counts the reviewer's judgements, or is empty if there are none.
-func judgedText(r *review.Review) string {
+func judgedText(r *record.Review) string {
 	var parts []string
 	for _, reproduced := range []bool{true, false} {
-		if n := r.Count(func(f *review.File) bool { return f.Judgement != nil && f.Judgement.Reproduced == reproduced }); n > 0 {
+		if n := r.Count(func(f *record.File) bool { return f.Judgement != nil && f.Judgement.Reproduced == reproduced }); n > 0 {
 			parts = append(parts, plural.Count(n, "file")+" "+judgementWords(reproduced))
 		}
 	}
@@ -55,28 +56,36 @@ func judgementWords(reproduced bool) string {
 	return "not reproduced"
 }
 
-// failedRun returns the run whose failure ended a review, or nil.
-func failedRun(r *review.Review) *review.CommandRun {
-	for _, run := range slices.Backward(r.Runs) {
-		if run.Failure != "" && strings.HasSuffix(r.Reason, run.Failure) {
-			return &run
-		}
+// provenance names the script and the data behind a file, or is empty if neither is known.
+func provenance(f *record.File) string {
+	const mostNamed = 3
+	var parts []string
+	if f.MadeAs != "" {
+		parts = append(parts, "as "+f.MadeAs)
 	}
-	return nil
+	if f.MadeBy != "" {
+		parts = append(parts, "by "+f.MadeBy)
+	}
+	if count := len(f.From) + f.FromOmitted; count > mostNamed {
+		parts = append(parts, fmt.Sprintf("from %s and %d more", f.From[0], count-1))
+	} else if count > 0 {
+		parts = append(parts, "from "+strings.Join(f.From, ", "))
+	}
+	return strings.Join(parts, " ")
 }
 
 // Review prints one line for each result, the count, and what to try next.
-func Review(w io.Writer, style Style, r *review.Review, dossier review.Dossier) error {
-	const longestDetail, mostListed = 160, 5
+func Review(w io.Writer, style Style, r *record.Review, folder dossier.Dossier) error {
+	const longestDetail, mostListed = 200, 5
 	out := bufio.NewWriter(w)
 	for _, f := range slices.Backward(byClass(r.Results())) {
 		paint := style.Caution
 		if f.Class.Reproduced() {
 			paint = style.Good
-		} else if f.Class == review.Different {
+		} else if f.Class == record.Different {
 			paint = style.Bad
 		}
-		remarks := []string{excerpt.Start(f.Detail, longestDetail)}
+		remarks := []string{excerpt.Start(f.Detail, longestDetail), provenance(f)}
 		if f.Admit != "" {
 			remarks = append(remarks, f.Admit+" would admit it")
 		}
@@ -89,34 +98,38 @@ func Review(w io.Writer, style Style, r *review.Review, dossier review.Dossier) 
 		remark := strings.Join(slices.DeleteFunc(remarks, func(text string) bool { return text == "" }), "; ")
 		fmt.Fprintln(out, strings.TrimRight(paint(fmt.Sprintf("%-9s", f.Class))+"  "+Line(f.File)+"  "+style.Faint(Line(remark)), " "))
 	}
-	if run := failedRun(r); run != nil {
+	if run := r.DecisiveRun(); run != nil {
 		for _, line := range Lines(run.Tail) {
 			fmt.Fprintln(out, style.Faint("  | "+excerpt.Start(line, 2*longestDetail)))
 		}
 	}
 	list := func(label string, names []string) {
-		if more := len(names) - mostListed; more > 0 {
-			names = append(names[:mostListed:mostListed], fmt.Sprintf("and %d more", more))
-		}
 		if len(names) > 0 {
-			fmt.Fprintf(out, "%s: %s\n", label, Line(strings.Join(names, ", ")))
+			fmt.Fprintf(out, "%s: %s\n", label, Line(excerpt.List(names, mostListed)))
 		}
 	}
 	var added []string
 	for _, f := range r.Files {
-		if f.Class == review.New {
+		if f.Class == record.New {
 			added = append(added, f.File)
 		}
 	}
 	list("new, with nothing committed to compare", added)
 	list("taken as given", r.Given)
+	if roles := r.Roles; roles != nil {
+		list("taken as given, by --given", roles.Declared)
+		list("in the manuscript, and not made by the code", roles.NotMade)
+	}
+	for _, failure := range r.Failures {
+		fmt.Fprintln(out, "failed: "+Line(failure.Reason))
+	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(out, "note: "+Line(note))
 	}
 	for _, next := range r.Next {
 		fmt.Fprintln(out, "next: "+Line(next))
 	}
-	fmt.Fprintln(out, "report: "+Line(dossier.Path(review.ReportFile)))
+	fmt.Fprintln(out, "report: "+Line(folder.Path(dossier.ReportFile)))
 	if r.Verdict == verdict.Match {
 		fmt.Fprintf(out, "%s  %s\n", style.Good(string(r.Verdict)), r.Summary())
 	} else {

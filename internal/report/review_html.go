@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/review"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/plan"
+	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/plural"
@@ -27,17 +29,17 @@ const (
 )
 
 type reviewView struct {
-	*review.Review
+	*record.Review
 	Tone                    string
 	Meaning, Counts, Judged string
 	// Open holds the results that did not reproduce, and Agreeing those that did.
 	Open, Agreeing, New []*resultView
-	Failed              *review.CommandRun
+	Failed              *record.CommandRun
 }
 
 // resultView is one file on the page.
 type resultView struct {
-	*review.File
+	*record.File
 	Anchor, Label string
 	Tone          string
 	Pictures      []pictureRow
@@ -46,24 +48,25 @@ type resultView struct {
 }
 
 // classLabels are the classes in words for someone who is no programmer.
-var classLabels = map[review.Class]string{
-	review.Identical: "Identical", review.Same: "Same content", review.Close: "Within tolerance", review.Different: "Differs",
-	review.Unstable: "Varies between runs", review.Missing: "Not made", review.Unchecked: "Not compared", review.New: "New",
+var classLabels = map[record.Class]string{
+	record.Identical: "Identical", record.Same: "Same content", record.Close: "Within tolerance", record.Different: "Differs",
+	record.Unstable: "Varies between runs", record.Missing: "Not made", record.Unchecked: "Not checked", record.New: "New",
 }
 
 // ReviewHTML writes a review's report: one page that needs no other file, runs no script, and prints well.
-func ReviewHTML(ctx context.Context, w io.Writer, r *review.Review, dossier review.Dossier) error {
+func ReviewHTML(ctx context.Context, w io.Writer, r *record.Review, folder dossier.Dossier) error {
 	page, err := template.New("review.html").Funcs(template.FuncMap{
-		"text": pageText, "address": redact.Address, "count": plural.Count, "join": strings.Join, "shell": review.ShellText,
+		"text": pageText, "address": redact.Address, "count": plural.Count, "join": strings.Join, "shell": plan.ShellText,
 		"sandbox": Confinement, "environment": Environment, "judged": judgementWords, "place": placeInFile,
 		"clip": excerpt.Start, "first": firstResults, "more": func(results []*resultView) int { return max(0, len(results)-mostOnFirstScreen) },
-		"sides": func() []string { return []string{"Published", "Regenerated", "What differs, in red"} },
+		"sides":      func() []string { return []string{"Published", "Regenerated", "What differs, in red"} },
+		"provenance": provenance, "list": excerpt.List,
 		"moved": func(moved *bool) bool { return *moved },
 	}).ParseFS(reviewPageFiles, "reviewpage/*")
 	if err != nil {
 		return err
 	}
-	view := reviewView{Review: r, Tone: "caution", Meaning: reviewMeaning(r), Counts: classCounts(r), Judged: judgedText(r), Failed: failedRun(r)}
+	view := reviewView{Review: r, Tone: "caution", Meaning: reviewMeaning(r), Counts: classCounts(r), Judged: judgedText(r), Failed: r.DecisiveRun()}
 	if known, ok := map[verdict.Verdict]string{verdict.Match: "good", verdict.Drift: "bad"}[r.Verdict]; ok {
 		view.Tone = known
 	}
@@ -71,18 +74,18 @@ func ReviewHTML(ctx context.Context, w io.Writer, r *review.Review, dossier revi
 	for i, f := range byClass(r.Files) {
 		result := &resultView{File: f, Anchor: fmt.Sprintf("file-%d", i+1), Label: classLabels[f.Class], Tone: "caution"}
 		switch {
-		case f.Class == review.New:
+		case f.Class == record.New:
 			result.Tone, view.New = "none", append(view.New, result)
 			continue
 		case f.Class.Reproduced():
 			result.Tone, view.Agreeing = "good", append(view.Agreeing, result)
-		case f.Class == review.Different:
+		case f.Class == record.Different:
 			result.Tone = "bad"
 			fallthrough
 		default:
 			view.Open = append(view.Open, result)
 		}
-		result.Pictures, result.NotDrawn = picturesOf(ctx, f, dossier, &room)
+		result.Pictures, result.NotDrawn = picturesOf(ctx, f, folder, &room)
 	}
 	return page.Execute(w, view)
 }
@@ -100,7 +103,7 @@ func placeInFile(f compare.Finding) string {
 }
 
 // reviewMeaning explains the verdict to an editor.
-func reviewMeaning(r *review.Review) string {
+func reviewMeaning(r *record.Review) string {
 	switch {
 	case r.Verdict == verdict.Drift && len(r.Command) == 0:
 		return "The files that the reviewer supplied do not all agree with those that the authors published."

@@ -9,7 +9,8 @@ import (
 	"github.com/recheck/recheck/internal/comparison/sidebyside"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
-	"github.com/recheck/recheck/internal/review"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/record"
 )
 
 // A pictureRow is three pictures side by side: the published one, the regenerated one, and where they differ.
@@ -19,7 +20,7 @@ type pictureRow struct {
 }
 
 // picturesOf draws the pictures of a result that differ, while the page has room for them. Otherwise it says why not.
-func picturesOf(ctx context.Context, f *review.File, dossier review.Dossier, room *int) (rows []pictureRow, whyNot string) {
+func picturesOf(ctx context.Context, f *record.File, folder dossier.Dossier, room *int) (rows []pictureRow, whyNot string) {
 	const largestFile = 64 << 20
 	figure, readAs := engine.Figure{Format: f.Format}, all.Named(f.Format)
 	if f.Class.Reproduced() || readAs == nil || !readAs.Pictures {
@@ -29,7 +30,7 @@ func picturesOf(ctx context.Context, f *review.File, dossier review.Dossier, roo
 	if *room <= 0 {
 		return nil, "The page has no room for its pictures. " + seeFiles
 	}
-	for path, content := range map[string]*[]byte{dossier.Published(f.File): &figure.Reference, dossier.Output(f.File): &figure.Candidate} {
+	for path, content := range map[string]*[]byte{folder.Published(f.File): &figure.Reference, folder.Output(f.File): &figure.Candidate} {
 		file, err := os.Open(path)
 		if err == nil {
 			*content, err = format.ReadAll(file, largestFile, "the file")

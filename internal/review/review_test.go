@@ -1,104 +1,152 @@
+//go:build unix
+
 package review
 
 import (
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
-	"github.com/recheck/recheck/compare"
-	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/text/knownfailure"
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/runner"
+	"github.com/recheck/recheck/internal/store/cache"
 )
 
-func TestDecide(t *testing.T) {
-	for _, c := range []struct {
-		classes []Class
-		seen    observations
-		want    verdict.Verdict
-		reason  string
-	}{
-		{[]Class{Identical, Same, Close, New}, observations{}, verdict.Match, ""},
-		{[]Class{Identical, Different, Missing, Unstable}, observations{}, verdict.Drift, "other content for 1 result"},
-		{[]Class{Different}, observations{failure: "the command failed"}, verdict.Unverifiable, "the command failed"},
-		{[]Class{Identical}, observations{failure: "the command failed"}, verdict.Unverifiable, "the command failed"},
-		{[]Class{Identical, Missing}, observations{}, verdict.Unverifiable, "did not regenerate 1 result"},
-		{[]Class{Identical, Unstable}, observations{}, verdict.Unverifiable, "disagree on 1 result"},
-		{[]Class{Identical, Unchecked}, observations{}, verdict.Unverifiable, "could not be compared"},
-		{[]Class{New}, observations{}, verdict.Unverifiable, "no committed file"},
-		{[]Class{Same}, observations{dataIgnored: "nothing moved"}, verdict.Unproven, "nothing moved"},
+// A desk is a reviewer's home folder, with a clone in it. Its reviews use real Git and the real runner.
+type desk struct {
+	*testing.T
+	home   string
+	runner *runner.Runner
+}
+
+const analysis = `awk '{ sum += $1 } END { print sum }' data/values.txt > out/table_$(date +%F).csv` + "\n"
+
+func newDesk(t *testing.T) *desk {
+	t.Helper()
+	top, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &desk{T: t, home: filepath.Join(top, "jdoe")}
+	d.put(files{"paper/study/run.sh": analysis, "paper/study/data/values.txt": "1.5\n2.5\n", "paper/study/out/table_2021-03-04.csv": "4\n"})
+	t.Setenv("HOME", d.home)
+	t.Chdir(d.home)
+	d.shell("cd paper; git init -q; git add .; git -c user.name=a -c user.email=a@example.org commit -qm paper")
+	store, err := cache.Open(filepath.Join(d.home, "cache"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.runner = &runner.Runner{Cache: store}
+	return d
+}
+
+func (d *desk) put(all files) {
+	for name, text := range all {
+		if err := dossier.Dossier(d.home).Write(name, []byte(text)); err != nil {
+			d.Fatal(err)
+		}
+	}
+}
+
+func (d *desk) shell(script string) {
+	if said, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
+		d.Fatalf("%s: %v\n%s", script, err, said)
+	}
+}
+
+// review returns the verdict and the dossier, or the error's text.
+func (d *desk) review(request Request) (*record.Review, string) {
+	request.Timeout, request.Status, request.Stage = time.Minute, func(string) {}, func(string) {}
+	request.Present = func(_ context.Context, r *record.Review, staged dossier.Dossier) error {
+		text, _ := json.Marshal(r)
+		return staged.Write(dossier.RecordFile, text)
+	}
+	r, written, err := Run(d.Context(), d.runner, request)
+	if err != nil {
+		return nil, err.Error()
+	}
+	return r, string(r.Verdict) + " in " + string(written)
+}
+
+func (d *desk) want(request Request, want string) *record.Review {
+	d.Helper()
+	r, got := d.review(request)
+	if !strings.Contains(got, want) {
+		d.Fatalf("got %s, want %s\n%+v", got, want, r)
+	}
+	return r
+}
+
+var inStudy = []string{"sh", "-c", "cd study; sh run.sh"}
+
+func TestTheClaimGivesTheVerdictAgainAndNamesNoReviewer(t *testing.T) {
+	d := newDesk(t)
+	for want, command := range map[string][]string{
+		"MATCH": inStudy, "UNPROVEN": {"sh", "-c", "cat study/data/values.txt; echo $HOME " + d.home + "/x; echo 4 > study/out/table_2021-03-04.csv"},
 	} {
-		var files []*File
-		for _, class := range c.classes {
-			files = append(files, &File{Class: class})
+		d.want(Request{Source: "paper", Command: command}, want+" in review-paper")
+		claims, err := new(runner.Finder).Claims(t.Context(), []string{"review-paper/recheck"})
+		if err != nil {
+			t.Fatal(err)
 		}
-		if got, reason := decide(files, c.seen); got != c.want || !strings.Contains(reason, c.reason) {
-			t.Errorf("%v with %+v: got %s (%s)", c.classes, c.seen, got, reason)
+		if result := d.runner.Check(t.Context(), claims[0], func(string) {}); string(result.Verdict) != want {
+			t.Errorf("got %s (%s), want %s", result.Verdict, result.Reason, want)
 		}
+	}
+	d.want(Request{Source: "paper", Command: []string{"sh", "-c", "cd study; sh run.sh; echo " + d.home + "/x >&2"}}, "MATCH")
+	d.shell("! grep -r jdoe review-paper/logs")
+	if m, err := claim.Load("review-paper/recheck/review.json"); err != nil || m.Repository != "file:///~/paper" || *m.Env["TZ"] != "UTC" {
+		t.Errorf("got %+v, %v", m, err)
 	}
 }
 
-func TestDocumentIsDescribedByItsNumbersFirst(t *testing.T) {
-	f := File{Format: "html"}
-	f.describe(&compare.Report{Findings: []compare.Finding{
-		{At: "$.a", Message: "an id changed", Reference: `"top"`, Candidate: `"header-1"`},
-		{At: "$.b", Message: "0.87 became 0.78", Reference: `"mean 0.87"`, Candidate: `"mean 0.78"`},
-	}})
-	if f.Detail != "0.87 became 0.78" || len(f.Findings) != 2 {
-		t.Errorf("got %q and %v", f.Detail, f.Findings)
+func TestATrackedFolderIsReviewedAsCommitted(t *testing.T) {
+	d := newDesk(t)
+	d.put(files{"paper/study/out/table_2021-03-04.csv": "9\n"})
+	if r := d.want(Request{Source: "paper/study"}, "MATCH in review-study"); r.Commit == "" || !strings.Contains(r.Notes[0], "uncommitted changes") {
+		t.Errorf("got %+v", r)
 	}
+	d.shell("cp -r paper/study paper/copy")
+	d.want(Request{Source: "paper/copy"}, "DRIFT")
 }
 
-func TestTableIsDescribedByItsCells(t *testing.T) {
-	f := File{Format: "csv"}
-	f.describe(&compare.Report{
-		Members:  []compare.Member{{Values: 200, Differing: 10}},
-		Findings: []compare.Finding{{At: "sig", Line: 2, Message: "the cell differs", Reference: "1.0", Candidate: "True"}},
-	})
-	if want := `10 of 200 values differ; first in line 2, column sig: "1.0" became "True"`; f.Detail != want {
-		t.Errorf("got %s", f.Detail)
-	}
+func TestAnotherSourceNeverTakesADossier(t *testing.T) {
+	d := newDesk(t)
+	d.shell("mkdir a b; tar -C paper/study -cf a/code.tar .; tar -C paper -cf b/code.tar study")
+	d.want(Request{Source: "a/code.tar"}, "MATCH in review-code")
+	d.want(Request{Source: "b/code.tar"}, "MATCH in review-code-2")
+	d.want(Request{Source: "b/code.tar"}, "MATCH in review-code-2")
+	d.want(Request{Source: "b/code.tar", Dossier: "review-code"}, "holds the review of another source, a/code.tar")
+	d.want(Request{Source: "file://" + d.home + "/paper", Dossier: "paper/dossier"}, "only to be read")
 }
 
-func TestFindCommand(t *testing.T) {
-	for names, want := range map[string]string{
-		"Makefile docs/Makefile a.ipynb":     "make",
-		"workflow/Snakefile":                 "snakemake --cores 1",
-		"00_run_all.R code/fit.R":            "Rscript 00_run_all.R",
-		"code/Makefile":                      "make -C code",
-		"code/run.sh":                        "sh -c 'cd ./code && bash run.sh'",
-		"a.ipynb .ipynb_checkpoints/a.ipynb": "--inplace --ExecutePreprocessor.timeout=-1 ./a.ipynb",
-		"paper.Rmd":                          "envir = new.env())' ./paper.Rmd",
-		"Snakefile run_all.sh":               "more than one way",
-		"article/Makefile analysis/a.Rmd":    "more than one way",
-		"fit.py":                             "found no Makefile",
-	} {
-		command, err := findCommand(strings.Fields(names))
-		if got := ShellText(command); err == nil && !strings.HasSuffix(got, want) || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %q, %v", names, got, err)
-		}
-	}
+func TestFilesThatWereMadeElsewhere(t *testing.T) {
+	d := newDesk(t)
+	d.put(files{"data-only/data/values.txt": "1.5\n2.5\n", "flat/table_2026-01-02.csv": "4\n"})
+	d.want(Request{Source: "paper/study", Fresh: "data-only"}, "UNVERIFIABLE")
+	d.want(Request{Source: "paper/study", Fresh: "flat"}, "MATCH")
+	d.want(Request{Source: "paper/study", Fresh: "paper/study"}, "only agree with itself")
 }
 
-func TestALongTextIsQuotedWhereItDiffersAndWithoutItsPassword(t *testing.T) {
-	for shared, want := range map[string]string{
-		"results/by-treatment/by-outcome/adjusted-for-age/":       `"…me/adjusted-for-age/large" became "…me/adjusted-for-age/small"`,
-		"https://bob:SECRETSECRETSECRETSECRETSECRET@example.org/": `"https://example.org/large" became "https://example.org/small"`,
-	} {
-		if got := became(compare.Finding{Reference: shared + "large", Candidate: shared + "small"}, 40); got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
+func TestAReviewThatCannotRunSaysWhy(t *testing.T) {
+	d := newDesk(t)
+	d.put(files{"bad.patch": "no patch\n"})
+	if r := d.want(Request{Source: "paper", Command: inStudy, Patch: "bad.patch"}, "UNVERIFIABLE"); !strings.Contains(r.Reason, "the patch does not apply") {
+		t.Errorf("got %s", r.Reason)
 	}
-}
-
-func TestAPackageThatTheChannelLacksIsNotAdvised(t *testing.T) {
-	runs := commandRuns{reviewer: &reviewer{Request: Request{Solve: true}, absentPackages: []string{"r-private", "inhouse"}}}
-	for _, c := range []struct{ tool, name, want string }{
-		{"r", "Private", "the channel has no r-private;"},
-		{"python", "InHouse.io", "the channel has no InHouse;"},
-		{"r", "lme4", "likely with --add r-lme4"},
-		{"python", "private", "likely with --add private"},
-	} {
-		if got := runs.adviseOnPackage(&knownfailure.Failure{Kind: knownfailure.Module, Tool: c.tool, Name: c.name}); !strings.Contains(got, c.want) {
-			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
-		}
+	if r := d.want(Request{Source: "paper", Command: []string{"sh", "-c", "echo oh no; exit 3"}}, "UNVERIFIABLE"); r.DecisiveRun().Tail != "oh no" {
+		t.Errorf("got %+v", r.Runs)
+	}
+	d.want(Request{Source: "paper", Command: inStudy, Given: []string{"absent/*"}}, `--given "absent/*" names no committed file`)
+	d.want(Request{Source: "paper", Command: inStudy, Lock: "absent.lock"}, "--lock names neither")
+	if _, err := os.Stat("review-paper/review.json"); err != nil {
+		t.Errorf("a refused review took the earlier one away: %v", err)
 	}
 }

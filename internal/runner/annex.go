@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/knownfailure"
 )
 
 // absentAnnexedFiles lists the committed git-annex links that lead nowhere, and that some line complains of.
-// A trace cannot tell, since it sees no open that fails.
+// The trace of files cannot tell, since it sees no open that fails.
 func absentAnnexedFiles(w *workspace, lines []string) (names []string) {
 	complaints := strings.Join(slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
 		_, complains := knownfailure.ComplainsOfPath(line)
@@ -24,6 +25,21 @@ func absentAnnexedFiles(w *workspace, lines []string) (names []string) {
 		// The step may have named it from any folder.
 		if strings.Contains(complaints, path.Base(name)) && isAbsentAnnexed(filepath.Join(w.checkoutDir, name)) {
 			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// missedAnnexedFiles is absentAnnexedFiles for a step that was traced by process, and so need not have complained.
+func missedAnnexedFiles(w *workspace, processes *trace.Processes) (names []string) {
+	if processes == nil {
+		return nil
+	}
+	for _, p := range processes.All {
+		for _, e := range p.Events {
+			if e.Op == trace.Miss && !path.IsAbs(e.Path) && w.checkout.Snapshot.Has(e.Path) && isAbsentAnnexed(w.onDisk(e.Path)) {
+				names = append(names, e.Path)
+			}
 		}
 	}
 	return names

@@ -51,7 +51,7 @@ func (b *Baseline) Unaffected(ctx context.Context, c *Claim) (string, error) {
 	switch {
 	case err != nil && c.At != "": // that commit may be yet to fetch
 		return "", ctx.Err()
-	case err != nil || reads.Parse(c.Reads).HasHistory() || slices.ContainsFunc(diff.Changes, c.ReachedBy(diff.Symlinks)):
+	case err != nil || reads.Parse(c.Reads).HasHistory() || slices.ContainsFunc(diff.Changes, c.ReachedBy(ctx, c.Commit, diff)):
 		return "", err
 	}
 	return "its manifest and all that it reads are unchanged since " + b.Rev, nil
@@ -112,20 +112,42 @@ func (c *Claim) manifestIsAsAt(ctx context.Context, commit string) bool {
 	})
 }
 
-// ReachedBy returns a test of whether a change can alter what the claim does. Symlinks are those of the commit.
+// ReachedBy returns a test of whether one of the changes that lead to a commit can alter what the claim does.
 // Every change reaches a claim that has no reads, or that reads what no list of files can name.
-func (c *Claim) ReachedBy(symlinks []string) func(source.Change) bool {
+func (c *Claim) ReachedBy(ctx context.Context, commit string, diff source.Diff) func(source.Change) bool {
 	opens, named := reads.Parse(c.Reads), reads.Parse(append(inCheckout(c.namedPaths()), ".gitmodules", ".lfsconfig"))
 	// A symlink may lead to any of the changes.
 	leadsElsewhere := func(symlink string) bool { return opens.LeadsThrough(symlink) || named.LeadsThrough(symlink) }
-	if c.Reads == nil || c.usesRepo() || opens.HasHistory() || slices.ContainsFunc(symlinks, leadsElsewhere) {
+	if c.Reads == nil || c.usesRepo() || opens.HasHistory() || slices.ContainsFunc(diff.Symlinks, leadsElsewhere) {
 		return func(source.Change) bool { return true }
 	}
-	arguments := c.arguments()
+	arguments, mayLookFor := c.arguments(), c.mayLookFor(ctx, commit, diff)
 	return func(change source.Change) bool {
 		// A trace has a link's target and not the link. Nor has it a file that a command only asks about, as "test -s" does.
 		return change.Link || opens.Has(change.Path) || named.Has(change.Path) || anyContains(arguments, change.Path) ||
-			change.SeenIn == "." || change.SeenIn != "" && opens.LooksIn(change.SeenIn)
+			change.SeenIn == "." || change.SeenIn != "" && (opens.LooksIn(change.SeenIn) || mayLookFor(change.Path))
+	}
+}
+
+// mayLookFor returns a test of whether the claim may ask for a file that came or went, as for optional settings.
+// No list of what it opened can hold one that was not there, so this goes by whether it names the file or its folder.
+func (c *Claim) mayLookFor(ctx context.Context, commit string, diff source.Diff) func(name string) bool {
+	wordsFor := func(name string) []string {
+		folder := path.Base(path.Dir(name))
+		return []string{path.Base(name), folder + "/", `"` + folder + `"`, "'" + folder + "'"}
+	}
+	var words []string
+	for _, change := range diff.Changes {
+		if change.SeenIn != "" {
+			words = append(words, wordsFor(change.Path)...)
+		}
+	}
+	if len(words) == 0 || len(c.Reads) == 0 {
+		return func(string) bool { return false }
+	}
+	named, err := c.Clone.WordsIn(ctx, commit, words, inCheckout(c.Reads))
+	return func(name string) bool {
+		return err != nil || slices.ContainsFunc(wordsFor(name), func(word string) bool { return named[word] })
 	}
 }
 

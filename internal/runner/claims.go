@@ -36,6 +36,8 @@ type Claim struct {
 	Origin *Origin
 	// OwnLock says that the user supplied the lock of a stranger's claim, so its packages may come from a private mirror.
 	OwnLock bool
+	// Anonymous keeps the user's name, host and folders from its commands.
+	Anonymous bool
 	// Pending maps names in the checkout to files that are about to be committed there.
 	Pending map[string]string
 	// At is the commit that MoveTo put in place of the manifest's, if any.

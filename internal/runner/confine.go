@@ -86,6 +86,7 @@ func (r *Runner) confine(ctx context.Context, c *Claim, w *workspace, tools sand
 			Hosts:     c.Needs.Network,
 			State:     state,
 			Scratch:   filepath.Join(w.scratch.Dir, "sandbox"),
+			Anonymous: c.Anonymous,
 			// The caches may hold the user's private code, which is not for a stranger's claim.
 			Go: c.runsGo() && c.Origin == nil,
 		})

@@ -2,12 +2,9 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
@@ -37,12 +34,6 @@ func (r controlRunner) observe(ctx context.Context, index int) (*verdict.Control
 			c.Unchanged, _, err = r.run(ctx, c, nil)
 		case verdict.UnchangedReplay:
 			c.UnchangedReplay, err = r.reference.compare(ctx, r.executor, plainly)
-		case verdict.AfreshRun:
-			c.Afresh, c.Remade, err = r.runWithout(ctx, verdict.MayBeStored(r.seen, c))
-		case verdict.AfreshReplay:
-			c.AfreshReplay, err = r.reference.compare(ctx, r.executor, plainly)
-		case verdict.WithoutOverwrittenRun:
-			r.seen.WithoutOverwritten, r.seen.OverwrittenRemade, err = r.runWithout(ctx, verdict.Overwritten(r.seen))
 		default:
 			if judged.Obstacle != nil {
 				return nil, judged.Obstacle
@@ -83,43 +74,4 @@ func (r controlRunner) run(ctx context.Context, c *verdict.Control, m *claim.Mut
 		step, err = r.executor.run(ctx, verdict.ControlStep, command)
 	}
 	return step, "", err
-}
-
-// runWithout runs the unchanged command without some files of the checkout. It returns those that it made anew, with other bytes.
-func (r controlRunner) runWithout(ctx context.Context, names []string) (step *verdict.Step, remade []string, err error) {
-	f, start := &r.executor.workspace.folders, r.states.start
-	if err := start.restore(); err != nil {
-		return nil, nil, err
-	}
-	digestOf := func(name string) (file, digest string, err error) {
-		found, err := f.locate(name)
-		if err != nil {
-			return "", "", err
-		}
-		content, err := pin.Of(ctx, found.file)
-		return found.file, content.SHA256, err
-	}
-	stored := make([]string, len(names))
-	for i, name := range names {
-		file, digest, err := digestOf(name)
-		if err == nil {
-			stored[i], err = digest, removeFile(file)
-		}
-		if err != nil {
-			return nil, nil, fmt.Errorf("cannot remove %s, to see whether the command makes it: %w", name, err)
-		}
-	}
-	if err := errors.Join(removeResultFiles(f, r.seen.Claim.Results), start.freshen(f)); err != nil {
-		return nil, nil, err
-	}
-	step, err = r.executor.runForResults(ctx, verdict.ControlStep, r.seen.Claim.Command)
-	if err != nil {
-		return nil, nil, err
-	}
-	for i, name := range names {
-		if _, fresh, err := digestOf(name); err == nil && fresh != stored[i] {
-			remade = append(remade, name)
-		}
-	}
-	return step, remade, ctx.Err()
 }

@@ -18,7 +18,9 @@ import (
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/sandbox/proxy"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 )
 
 const exitAborted = 134
@@ -30,6 +32,10 @@ type executor struct {
 	environment *env.Environment
 	// sandbox is nil if the commands run unconfined.
 	sandbox *sandbox.Sandbox
+	// checkout is the path by which the commands know {checkout}.
+	checkout string
+	// byProcess, if not nil, has the commands traced by process.
+	byProcess *trace.Request
 	// keepOutput saves the streams of setup and the command, for --keep.
 	keepOutput bool
 	// alwaysSaveOutput saves those of every run of the command, for an author's tools to read.
@@ -75,6 +81,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Stdout:  stdout,
 		Stderr:  stderr,
 		Timeout: e.claim.Timeout,
+		Trace:   e.byProcess,
 	})
 	files, opened := endTrace()
 	after := countShortages()
@@ -88,7 +95,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		Saw: holding(sought, stdout.search.saw), SawAnchored: holding(anchored, stdout.search.sawAnchored),
 		Refused: refused, DiskFull: hasNoRoom(e.workspace.private),
 		OutOfMemory: after.memory > before.memory, OutOfProcesses: after.processes > before.processes,
-		LinesMiss: stdout.linesMisses(), Files: files, Opened: opened,
+		LinesMiss: stdout.linesMisses(), Files: files, Opened: opened, Processes: outcome.Processes,
 	}
 	// A program that aborts has ended by itself, as on a failed assertion. It gets the code that a shell would give it.
 	if step.Signal == "SIGABRT" && !step.TimedOut {
@@ -96,6 +103,7 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 	}
 	step.AbsentAnnexed = absentAnnexedFiles(e.workspace, step.LastLines())
 	if e.sandbox != nil {
+		step.WithheldVariables = withheldVariables(e.variables(), step.LastLines())
 		for _, line := range slices.Backward(step.LastLines()) {
 			if withheld, found := e.sandbox.Withheld(line); found {
 				step.Withheld = append(step.Withheld, withheld)
@@ -103,6 +111,17 @@ func (e *executor) run(ctx context.Context, kind verdict.StepKind, command []str
 		}
 	}
 	return step, nil
+}
+
+// withheldVariables lists the user's variables that a step lacked, and that it says are not set.
+func withheldVariables(passed, lines []string) (names []string) {
+	for _, name := range knownfailure.UnsetVariables(strings.Join(lines, "\n")) {
+		_, userHas := os.LookupEnv(name)
+		if _, stepHas := process.Getenv(passed, name); userHas && !stepHas {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // holding records which of the texts pass a test.
@@ -131,7 +150,7 @@ func (e *executor) workingFolder() string {
 	if e.claim.Cwd == "repo" {
 		return e.workspace.repo
 	}
-	return e.workspace.checkoutDir
+	return e.checkout
 }
 
 // variables are what the claim's commands get: the user's or those that the sandbox
@@ -152,9 +171,13 @@ func (e *executor) variables() []string {
 			variables = process.Setenv(variables, name, e.fill(*value))
 		}
 	}
-	if more := e.environment.PythonPath; len(more) > 0 {
+	var first []string
+	if e.byProcess != nil {
+		first = []string{e.workspace.importHook()}
+	}
+	if more := e.environment.PythonPath; len(first)+len(more) > 0 {
 		value, _ := process.Getenv(variables, "PYTHONPATH")
-		entries := append(filepath.SplitList(value), more...)
+		entries := slices.Concat(first, filepath.SplitList(value), more)
 		variables = process.Setenv(variables, "PYTHONPATH", strings.Join(entries, string(os.PathListSeparator)))
 	}
 	return variables
@@ -164,7 +187,7 @@ func (e *executor) variables() []string {
 func (e *executor) fill(text string) string {
 	pairs := []string{
 		claimpath.Python, e.environment.Python,
-		claimpath.Checkout, e.workspace.checkoutDir,
+		claimpath.Checkout, e.checkout,
 		claimpath.Inputs, e.workspace.inputs,
 		claimpath.Repo, e.workspace.repo,
 	}

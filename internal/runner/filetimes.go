@@ -43,8 +43,3 @@ func setTimes(f *folders, files []string, modified time.Time) error {
 	}
 	return nil
 }
-
-// Freshen has every later Try find these files newer than the rest, as if a control mutated them.
-func (p *PreparedClaim) Freshen(files ...string) {
-	p.run.states.start.mutated = append(p.run.states.start.mutated, files...)
-}

@@ -12,16 +12,16 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/runner/reads"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox/trace"
-	"github.com/recheck/recheck/internal/store/source"
 )
 
 // A fileWatch traces the steps of a run, and holds what each opened against the commit and the manifest.
 type fileWatch struct {
 	workspace *workspace
-	tracer    *trace.Watcher
+	watcher   *trace.Watcher
 	// pending names what the author is about to commit.
 	pending []string
 	// allowed is nil if the manifest has no reads.
@@ -33,7 +33,7 @@ type fileWatch struct {
 // watchFiles needs the checkout as it is committed, since it follows the symlinks in reads.
 // It leaves {repo} out: no commit holds its files, and steps may see them through an overlay.
 func watchFiles(c *Claim, w *workspace) *fileWatch {
-	watch := &fileWatch{workspace: w, pending: slices.Collect(maps.Keys(c.Pending)), tracer: trace.NewWatcher(
+	watch := &fileWatch{workspace: w, pending: slices.Collect(maps.Keys(c.Pending)), watcher: trace.NewWatcher(
 		trace.Root{Dir: w.checkoutDir, Name: ".", Folders: w.checkout.Snapshot.Folders()},
 		trace.Root{Dir: w.inputs, Name: claimpath.Inputs},
 		trace.Root{Dir: w.work, Name: claimpath.Work},
@@ -61,7 +61,7 @@ func (w *fileWatch) tracedName(text string) string {
 
 // start begins the trace of a step. Its end returns the trace, and what follows from it.
 func (w *fileWatch) start(c *Claim) (end func() (*trace.Files, verdict.Opened)) {
-	endTrace := w.tracer.Start()
+	endTrace := w.watcher.Start()
 	return func() (*trace.Files, verdict.Opened) {
 		files := endTrace()
 		w.traces = append(w.traces, files)
@@ -95,7 +95,7 @@ func (w *fileWatch) undeclared(files *trace.Files) (names []string) {
 // pointersRead leaves out a pointer that has been replaced, as by a setup that downloads its content.
 func (w *fileWatch) pointersRead(files *trace.Files) (names []string) {
 	for _, name := range w.workspace.checkout.Pointers {
-		if _, read := slices.BinarySearch(files.Read, name); read && w.isStillPointer(name) {
+		if files.HasRead(name) && w.isStillPointer(name) {
 			names = append(names, name)
 		}
 	}
@@ -103,7 +103,7 @@ func (w *fileWatch) pointersRead(files *trace.Files) (names []string) {
 }
 
 func (w *fileWatch) isStillPointer(name string) bool {
-	return source.IsPointer(filepath.Join(w.workspace.checkoutDir, filepath.FromSlash(name)))
+	return lfspointer.IsAt(filepath.Join(w.workspace.checkoutDir, filepath.FromSlash(name)))
 }
 
 // referencePointer returns a Git LFS pointer that recheck itself opened, as part of the replay's reference.
@@ -129,8 +129,7 @@ func (w *fileWatch) mutatedFilesUsed(c *Claim, files *trace.Files) map[string]bo
 			continue
 		}
 		if name := w.tracedName(control.Mutate.File); name != "" {
-			_, written := slices.BinarySearch(files.Written, name)
-			used[control.Mutate.File] = written || files.HasOpened(name)
+			used[control.Mutate.File] = files.HasWritten(name) || files.HasOpened(name)
 		}
 	}
 	return used
@@ -180,7 +179,7 @@ func (r *Runner) RunForReads(ctx context.Context, c *Claim, status func(string))
 	free.Manifest, manifest.Reads = &manifest, nil
 	run := r.newRun(&free, status)
 	defer run.close()
-	run.advance(ctx, slices.Concat(run.preparation(), run.checks(), []stage{run.runControls})...)
+	run.advance(ctx, slices.Concat(run.preparation(), run.checks(), []stage{run.runControls, run.seekStored})...)
 	result := run.conclude(ctx)
 	if result.Verdict == verdict.Unverifiable || result.Main == nil {
 		return result, nil, &ResultError{result}

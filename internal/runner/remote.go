@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,8 +29,8 @@ func IsURL(name string) bool {
 	return err != nil && strings.ContainsAny(before, "@.")
 }
 
-// splitRevision takes URL@REV apart. An @ before the host, or at the start of a name, is part of the URL.
-func splitRevision(name string) (address, rev string) {
+// SplitRevision takes URL@REV apart. An @ before the host, or at the start of a name, is part of the URL.
+func SplitRevision(name string) (address, rev string) {
 	_, path, _ := strings.Cut(name, ":")
 	if rest, ok := strings.CutPrefix(path, "//"); ok {
 		_, path, _ = strings.Cut(rest, "/")
@@ -61,7 +62,7 @@ func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bo
 
 // openOrigin also takes the tags that a SHA is known to have, in its request.
 func openOrigin(ctx context.Context, store *cache.Cache, name string, request source.Request) (_ *Origin, err error) {
-	address, rev := splitRevision(name)
+	address, rev := SplitRevision(name)
 	o := &Origin{address: address}
 	if rev == "" {
 		return nil, fmt.Errorf("%s is followed by @ and no revision; give a branch, a tag or a full SHA", o)
@@ -122,6 +123,24 @@ func (o *Origin) request(r source.Request) source.Request {
 		}
 	}
 	return r
+}
+
+// InHome starts the URL of a repository below the home folder of whoever runs the claim. It names no user.
+const InHome = "file:///~/"
+
+// FileURL escapes any @ in a path, so that it is not taken for a revision.
+func FileURL(path string) string {
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return strings.ReplaceAll(u.String(), "@", "%40")
+}
+
+// repository is the manifest's, as Git takes it.
+func (c *Claim) repository() string {
+	below, inHome := strings.CutPrefix(c.Repository, InHome)
+	if home, err := os.UserHomeDir(); inHome && err == nil {
+		return FileURL(home) + "/" + below
+	}
+	return c.Repository
 }
 
 func (c *Claim) shownRepository() string {

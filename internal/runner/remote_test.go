@@ -14,7 +14,7 @@ func TestURLsAndRevisions(t *testing.T) {
 		"git@example.org:lab/a.git@main":       {"git@example.org:lab/a.git", "main"},
 		"file:///srv/a@main":                   {"file:///srv/a", "main"},
 	} {
-		if address, rev := splitRevision(name); !IsURL(name) || [2]string{address, rev} != want {
+		if address, rev := SplitRevision(name); !IsURL(name) || [2]string{address, rev} != want {
 			t.Errorf("%s: got %q at %q", name, address, rev)
 		}
 	}

@@ -136,7 +136,7 @@ func (r *Result) Abandon(trouble error) {
 func (r *Result) conclude(d verdict.Decision) {
 	r.FinishedAt = time.Now().UTC()
 	r.Verdict, r.OK, r.Reason, r.Next = d.Verdict, d.Verdict == verdict.Match, d.Reason, d.Next
-	r.noteUnmoved()
+	r.noteResults()
 }
 
 func (r *Result) notef(format string, args ...any) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/claim"
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/rule/published"
 	"github.com/recheck/recheck/internal/runner/readout"
 	"github.com/recheck/recheck/internal/runner/verdict"
 )
@@ -102,9 +103,12 @@ func (r *Result) describeResults(seen *verdict.Observations) {
 	}
 }
 
-// noteUnmoved names the results of a passing claim that were not shown to depend on anything.
-func (r *Result) noteUnmoved() {
+// noteResults names the results of a passing claim that were not shown to depend on anything, or to have all their published digits.
+func (r *Result) noteResults() {
 	for _, row := range r.Results {
+		if r.OK && row.Scale == "" && row.Expected == row.Published && published.IsCoarser(row.Observed, row.Published) {
+			r.notef("the command prints the result %s as %s, so the last digit of the published %s was not seen", row.Name, row.Observed, row.Published)
+		}
 		if r.OK && len(row.MovedBy) == 0 {
 			r.notef("no control moved the result %s, so it was not shown to follow from the evidence", row.Name)
 		}
@@ -203,14 +207,6 @@ func locateResult(f *folders, from string) (string, error) {
 		return "", errors.New("it is not a regular file")
 	}
 	return found.String(), nil
-}
-
-// ExpectResults replaces the results that Try removes the files of, and reads.
-func (p *PreparedClaim) ExpectResults(results []claim.Result) { p.run.claim.Results = results }
-
-// ReadResults reads any results from what the last Try left.
-func (p *PreparedClaim) ReadResults(ctx context.Context, results []claim.Result) []ResultValue {
-	return describeValues(results, readResults(ctx, &p.run.workspace.folders, results, p.run.runner.Limits))
 }
 
 // OutputFile returns the file that holds the whole of the last Try's {stdout} or {stderr}.

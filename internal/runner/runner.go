@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/store/cache"
 )
@@ -33,7 +34,9 @@ func (r *Runner) Check(ctx context.Context, c *Claim, status func(string)) *Resu
 	held := run.advance(ctx, run.preparation()...) && run.advance(ctx, run.checks()...)
 	run.keep()
 	if held {
-		run.advance(ctx, run.runControls)
+		run.advance(ctx, run.runControls, run.seekStored)
+	} else if verdict.NeedsSecondLook(&run.seen) {
+		run.advance(ctx, run.takeSecondLook)
 	}
 	return run.conclude(ctx)
 }

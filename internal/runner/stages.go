@@ -13,6 +13,7 @@ import (
 	"github.com/recheck/recheck/internal/runner/pin"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -33,6 +34,8 @@ type claimRun struct {
 	reference *reference
 	executor  *executor
 	states    *states
+	// untraceable is the trace of a trial that could not bear its tracer, once there has been one.
+	untraceable *trace.Processes
 }
 
 // A stage does one part of a recheck. Its error is recheck's own trouble, and never a verdict.
@@ -147,6 +150,10 @@ func (r *claimRun) provideEnvironment(ctx context.Context) error {
 	w.alsoRestored = append(w.alsoRestored, environment.Writable...)
 	r.executor = &executor{claim: r.claim, workspace: w, environment: environment, limits: r.runner.Limits, keepOutput: r.runner.Keep != ""}
 	r.executor.sandbox, err = r.runner.confine(ctx, r.claim, w, environment.Tools, r.reserve, r.status)
+	r.executor.checkout = w.checkoutDir
+	if r.executor.sandbox != nil {
+		r.executor.checkout = r.executor.sandbox.Alias(w.checkoutDir)
+	}
 	r.seen.Machine.Sandbox = mechanism.Kind
 	r.seen.Machine.ReplacesEditable = environment.ReplacesEditable
 	r.seen.Machine.LacksGPU = !r.runner.IgnoreNeeds && lacksGPU(r.claim)
@@ -171,9 +178,6 @@ func (r *claimRun) runSetup(ctx context.Context) error {
 
 func (r *claimRun) saveStart(context.Context) (err error) {
 	r.states = &states{workspace: r.workspace, outside: r.runner.unrestoredPlaces(r.claim, r.workspace, r.executor.sandbox != nil)}
-	if len(r.claim.Controls) == 0 {
-		return nil
-	}
 	r.status("saving the run's state")
 	return r.states.saveStart(r.claim)
 }

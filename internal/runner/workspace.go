@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -71,7 +72,7 @@ func (r *Runner) checkOut(ctx context.Context, c *Claim, status func(string)) (w
 }
 
 func (r *Runner) sourceRequest(c *Claim, sha string, status func(string)) source.Request {
-	return c.Origin.request(source.Request{Repository: c.Repository, Commit: sha, Clone: c.Clone, Offline: r.Offline, Progress: status})
+	return c.Origin.request(source.Request{Repository: c.repository(), Commit: sha, Clone: c.Clone, Offline: r.Offline, Progress: status})
 }
 
 func (w *workspace) makeFolders(store *cache.Cache) (err error) {
@@ -112,6 +113,11 @@ func (w *workspace) placePending(pending map[string]string) error {
 	return nil
 }
 
+// committed returns the commit's files, with some more names.
+func (w *workspace) committed(more ...string) *experiment.Commit {
+	return experiment.NewCommit(w.checkoutDir, append(w.checkout.Snapshot.Files(), more...))
+}
+
 // locateCommitted finds a file of the commit or a hashed input. It holds only before setup.
 func (w *workspace) locateCommitted(text string) (location, error) {
 	found, err := w.locate(text)
@@ -132,7 +138,7 @@ func (w *workspace) remove() (err error) {
 	}
 	if w.files != nil {
 		var closing sync.WaitGroup
-		closing.Go(w.files.tracer.Close)
+		closing.Go(w.files.watcher.Close)
 		defer closing.Wait()
 	}
 	if w.checkout != nil {

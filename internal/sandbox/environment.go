@@ -30,11 +30,11 @@ var allowList = []string{
 // That connection is refused, and would then be taken for the reason of any failure.
 var quietTools = []string{"NPM_CONFIG_UPDATE_NOTIFIER=false", "PIP_DISABLE_PIP_VERSION_CHECK=1"}
 
-// localeCategories are spelled out because LC_ is a common way to carry anything through ssh.
-var localeCategories = []string{"LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"}
+// LocaleCategories are spelled out because LC_ is a common way to carry anything through ssh.
+var LocaleCategories = []string{"LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"}
 
 func allowedVariables(env []string) []string {
-	return passedVariables(env, slices.Concat(allowList, localeCategories, CertificateVariables))
+	return passedVariables(env, slices.Concat(allowList, LocaleCategories, CertificateVariables))
 }
 
 // Passed returns those of the user's variables that a confined step gets.

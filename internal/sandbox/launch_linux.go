@@ -27,6 +27,9 @@ func (s *Sandbox) launch(ctx context.Context, c process.Command, rules proxy.Rul
 		return process.Outcome{}, fmt.Errorf("%s%w", buildFailure, err)
 	}
 	inside := stepPlan{Kind: s.plan.Mechanism.Kind, Features: s.plan.Mechanism.features, Allowed: rules.Allowed}
+	if s.plan.Anonymous {
+		inside.Host = "localhost" // It is the one name that resolves everywhere.
+	}
 	var perKind view
 	if inside.Kind == Namespaces {
 		inside.ProxyPort = innerProxyPort
@@ -89,7 +92,7 @@ func (inside stepPlan) run(ctx context.Context, c process.Command, w *watcher, r
 
 func namespaceAttr() syscall.SysProcAttr {
 	attr := syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC,
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS,
 		UidMappings: []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}},
 		GidMappings: []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}},
 		// The user keeps their own id inside, so the supervisor needs these to survive its exec.

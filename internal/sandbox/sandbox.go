@@ -63,6 +63,9 @@ type Plan struct {
 	// Reserve, if not nil, has the steps' supervisors ready. Its owner closes it.
 	Reserve *Reserve
 
+	// Anonymous gives steps a neutral user, host and home folder, so that what they write does not name the user.
+	Anonymous bool
+
 	// Go says that the claim runs Go, and may start from the user's caches of modules and builds.
 	Go bool
 }
@@ -105,7 +108,7 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 
 	s.env = slices.Concat(allowedVariables(plan.Env), plan.Tools.Env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
 	s.env = append(s.env, quietTools...)
-	if err := errors.Join(s.placeAccountHome(), s.shareGoCaches(ctx)); err != nil {
+	if err := errors.Join(s.placeAccountHome(), s.hideIdentity(), s.shareGoCaches(ctx)); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
 	}
@@ -125,6 +128,9 @@ func (s *Sandbox) Env() []string { return slices.Clone(s.env) }
 
 // Writable adds one of the claim's own folders.
 func (s *Sandbox) Writable(dir string) { s.view.add(writable, dir) }
+
+// Readable adds a folder of recheck's own, which steps may read.
+func (s *Sandbox) Readable(dir string) { s.view.add(readable, dir) }
 
 // CanRead reports whether steps see the machine's file at a resolved path.
 func (s *Sandbox) CanRead(path string) bool {

@@ -25,6 +25,8 @@ type stepPlan struct {
 	Rules     []rule
 	ProxyPort uint16
 	Allowed   []proxy.Endpoint
+	// Host, if set, replaces the machine's name.
+	Host string
 }
 
 func init() {
@@ -55,6 +57,11 @@ func (c stepPlan) build() error {
 func (c stepPlan) buildInNamespaces() error {
 	if err := enterView(c.Rules); err != nil {
 		return err
+	}
+	if c.Host != "" {
+		if err := unix.Sethostname([]byte(c.Host)); err != nil {
+			return fmt.Errorf("sethostname: %w", err)
+		}
 	}
 	if err := reopenStdin(); err != nil {
 		return fmt.Errorf("standard input: %w", err)

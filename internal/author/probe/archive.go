@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/runner"
@@ -33,13 +34,16 @@ func withMembers(prepared *runner.PreparedClaim, file, inner string) []string {
 	return members
 }
 
-// editOf changes a file, or packs its archive again around the change.
-func editOf(file string, change tree.Rewrite) runner.Edit {
+// trialOf changes or removes a file, or packs its archive again around the change.
+func trialOf(file string, change tree.Rewrite) experiment.Trial {
 	archive, member, inside := strings.Cut(file, "//")
-	if !inside {
-		return runner.Edit{File: file, Rewrite: change}
+	switch {
+	case inside:
+		return experiment.Trial{Edits: []experiment.Edit{{File: archive, Rewrite: func(changed io.Writer, original io.Reader) error {
+			return tree.Repack(changed, original, archive, member, change)
+		}}}}
+	case change == nil:
+		return experiment.Trial{Remove: []string{file}}
 	}
-	return runner.Edit{File: archive, Rewrite: func(changed io.Writer, original io.Reader) error {
-		return tree.Repack(changed, original, archive, member, change)
-	}}
+	return experiment.Trial{Edits: []experiment.Edit{{File: file, Rewrite: change}}}
 }

@@ -184,7 +184,7 @@ func (p *prober) probeFile(ctx context.Context, file string) error {
 
 func (p *prober) try(ctx context.Context, description, file string, change tree.Rewrite) error {
 	p.Status(fmt.Sprintf("file %d of %d, %s: %s", p.file, p.result.Files, file, description))
-	outcome, err := p.prepared.Try(ctx, editOf(file, change))
+	outcome, err := p.prepared.Try(ctx, trialOf(file, change))
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,12 @@ type rowReader struct {
 const (
 	rowAsText = iota
 	rowAsCells
+	// rowGoesOn is rowAsCells for a part of a wide row, but for its last.
+	rowGoesOn
 )
+
+// widestPiece is how many cells of a row are held at a time, where no rule needs the row whole.
+const widestPiece = 1 << 14
 
 func (r *reader) rows() (next func() (*record, error), err error) {
 	r.view, err = r.open(formatLayer)
@@ -62,6 +67,9 @@ func (r *reader) rows() (next func() (*record, error), err error) {
 	if t.headerless {
 		t.table = table.NewHeaderless(r.view, r.Line)
 	}
+	if len(r.Rules) == 0 || r.onlyEvery() {
+		t.table.Piece = widestPiece
+	}
 	return t.next, nil
 }
 
@@ -79,7 +87,8 @@ func (t *rowReader) next() (*record, error) {
 	t.top.See(row, t.table.Header)
 	rec := &t.record
 	*rec = record{line: row.Line, text: row.Raw, form: rec.form[:0], cellForms: rec.cellForms[:0], units: rec.units[:0]}
-	t.line, t.groupsThousands = row.Line, t.findsNumbers && t.table.Delimiter == ';' && table.GroupsThousands(row.Raw)
+	t.line = row.Line
+	t.groupsThousands = row.First > 0 && t.groupsThousands || t.findsNumbers && t.table.Delimiter == ';' && table.GroupsThousands(row.Raw)
 	t.startRecord(rec, row.Part == table.Body && t.frees(row.Raw))
 	if err := t.maskLines(row); err != nil {
 		return nil, err
@@ -198,7 +207,11 @@ func (t *rowReader) prepareRow(row *table.Row) {
 func (t *rowReader) writeCells(row *table.Row) error {
 	rec := &t.record
 	defer func() { t.column = "" }()
-	rec.form = binary.AppendUvarint(append(rec.form, rowAsCells), uint64(len(row.Cells)))
+	kind := byte(rowAsCells)
+	if row.More {
+		kind = rowGoesOn
+	}
+	rec.form = binary.AppendUvarint(append(rec.form, kind), uint64(len(row.Cells)))
 	t.ends = append(t.ends[:0], len(rec.form))
 	for at := range max(len(row.Cells), len(t.rulesAt)) {
 		t.clearMasks()
@@ -221,7 +234,7 @@ func (t *rowReader) writeCells(row *table.Row) error {
 		rec.form = appendMasked(rec.form, row.Cells[at].Text, t.masks)
 		t.ends = append(t.ends, len(rec.form))
 	}
-	rec.cells, rec.header = row.Cells, t.names
+	rec.cells, rec.header = row.Cells, t.names[min(row.First, len(t.names)):]
 	for at := 0; t.quiet && !t.measuring && !t.asText && at < len(row.Cells); at++ {
 		rec.cellForms = append(rec.cellForms, rec.form[t.ends[at]:t.ends[at+1]])
 	}
@@ -246,6 +259,7 @@ func (t *rowReader) maskCellNumbers(row *table.Row, at int) {
 		return
 	}
 	u := t.record.addUnit(cell.Text, t.masks)
+	at += row.First
 	u.cell, u.label = at+1, row.Part != table.Body
 	if row.Part == table.Body && at < len(t.names) {
 		u.column = t.names[at]

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
@@ -138,7 +139,7 @@ func (f *File) readHead(payload io.Reader) (err error) {
 	switch {
 	case err != nil || isBinary(f.payload, f.head):
 		return ErrBinary
-	case bytes.HasPrefix(f.head, []byte("version https://git-lfs.")):
+	case lfspointer.Starts(f.head):
 		return ErrPointer
 	}
 	return nil

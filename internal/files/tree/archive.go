@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/recheck/recheck/internal/files/lfspointer"
 )
 
 // Format is a kind of archive.
@@ -163,7 +165,7 @@ func notAnArchive(head []byte, format Format) error {
 	switch {
 	case len(head) == 0:
 		return streamDefect(Empty, 0, "zero bytes are not a %s archive", format)
-	case bytes.HasPrefix(head, []byte("version https://git-lfs.")):
+	case lfspointer.Starts(head):
 		return fmt.Errorf("this is a Git LFS pointer, not a %s archive; fetch it with git lfs pull", format)
 	case len(head) < blockSizeOfTar && sniffFormat(head) == "" && format != Zip:
 		return streamDefect(Truncated, int64(len(head)), "truncated at byte %d, or not a %s archive", len(head), format)

@@ -2,6 +2,8 @@ package table_test
 
 import (
 	"bytes"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,6 +41,32 @@ func TestGuess(t *testing.T) {
 		layout := table.Guess([]byte(text), 1000)
 		if names := strings.Join(layout.Names(), " "); names != want.names || len(layout.Body) != want.rows {
 			t.Errorf("%q has the header %q and %d rows, want %+v", text, names, len(layout.Body), want)
+		}
+	}
+}
+
+func TestAWideRowComesInPiecesWithTheSameCells(t *testing.T) {
+	const text = "a,b,c,d,e\r\n1,\"2,\n\"\"\",3,4,\n\nx,y\n1,2,3,4"
+	read := func(piece int) (rows []string) {
+		reader := table.NewReader(strings.NewReader(text), nil, 1000)
+		reader.Piece = piece
+		var cells []string
+		for row, err := reader.Next(); err == nil; row, err = reader.Next() {
+			if row.First != len(cells) || piece > 0 && len(row.Cells) > piece || !strings.HasPrefix(text[row.Offset:], string(row.Raw)) {
+				t.Errorf("in pieces of %d: %+v follows %q", piece, row, cells)
+			}
+			for _, cell := range row.Cells {
+				cells = append(cells, string(cell.Text))
+			}
+			if !row.More {
+				rows, cells = append(rows, fmt.Sprintf("%d %q", row.Line, cells)), nil
+			}
+		}
+		return rows
+	}
+	for piece := 2; piece <= 5; piece++ {
+		if got, want := read(piece), read(0); !slices.Equal(got, want) || len(want) != 4 {
+			t.Errorf("in pieces of %d: got %q, want %q", piece, got, want)
 		}
 	}
 }

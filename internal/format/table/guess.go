@@ -54,7 +54,7 @@ func readRows(text []byte, delimiter byte, maxCells int) (rows []Row) {
 		if err != nil {
 			size, _ = r.parse(0, len(text)) // A plain line has no syntax to break.
 		} else if r.row.filled() > 0 && !bytes.HasPrefix(r.row.Raw, []byte("sep=")) {
-			rows = append(rows, Row{Offset: r.offset, Size: size, Raw: r.row.Raw, Cells: slices.Clone(r.row.Cells)})
+			rows = append(rows, Row{Offset: r.offset, Size: size, Raw: r.row.Raw, Cells: slices.Clone(r.row.Cells), width: r.row.width, last: r.row.last})
 		}
 		r.unread, r.offset = r.unread[size:], r.offset+int64(size)
 	}
@@ -83,21 +83,21 @@ func withShortHeader(all, wide []Row) []Row {
 	if len(wide) != len(all)-1 || first.count(IsNumber) > 0 || len(first.Cells) < 2 || !isShortHeader(len(first.Cells), wide) {
 		return wide
 	}
-	first.Cells = slices.Insert(first.Cells, 0, Cell{})
+	first.Cells, first.width = slices.Insert(first.Cells, 0, Cell{}), first.width+1
 	return slices.Insert(wide, 0, first)
 }
 
 func ofUsualWidth(rows []Row) []Row {
 	counts, usual := map[int]int{}, 0
 	for _, r := range rows {
-		if width := len(r.Cells); width > 1 {
+		if width := r.width; width > 1 {
 			counts[width]++
 			if counts[width] >= counts[usual] {
 				usual = width
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return len(r.Cells) != usual })
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.width != usual })
 }
 
 func (r Row) filled() int { return r.count(func(text string) bool { return text != "" }) }

@@ -30,14 +30,14 @@ func (r *Reader) ahead(offset int, delimiter byte) (rows []Row, err error) {
 	const enough = 1 << 20
 	for {
 		rows = rows[:0]
-		scout := &Reader{unread: r.unread[offset:], ended: true}
+		scout := &Reader{unread: r.unread[offset:], ended: true, Piece: r.Piece}
 		for len(scout.unread) > 0 && len(rows) < rowsAhead {
 			size, err := scout.parse(delimiter, len(scout.unread))
 			if err != nil || size == len(scout.unread) && !r.ended {
 				break
 			}
 			if len(scout.row.Raw) > 0 {
-				rows = append(rows, Row{Cells: slices.Clone(scout.row.Cells)})
+				rows = append(rows, Row{Cells: slices.Clone(scout.row.Cells), width: scout.row.width, last: scout.row.last})
 			}
 			scout.unread = scout.unread[size:]
 		}
@@ -83,6 +83,7 @@ func (r *Reader) readHeader(delimiter byte) (size int, err error) {
 // setHeader takes the row that was just parsed for the header.
 func (r *Reader) setHeader(delimiter byte, size int) error {
 	var names []string
+	width := r.row.width
 	for _, cell := range r.row.Cells {
 		names = append(names, string(cell.Text))
 	}
@@ -90,7 +91,7 @@ func (r *Reader) setHeader(delimiter byte, size int) error {
 	if err != nil {
 		return err
 	}
-	if isShortHeader(len(names), body) {
+	if isShortHeader(width, body) {
 		names = slices.Insert(names, 0, "")
 	}
 	_, err = r.parse(delimiter, r.limit)
@@ -101,10 +102,10 @@ func (r *Reader) setHeader(delimiter byte, size int) error {
 // isShortHeader reports whether each row starts with a name that has no heading. Rows
 // that all merely end in a delimiter do not, unless the first is numbered as R does it.
 func isShortHeader(width int, body []Row) bool {
-	if len(body) == 0 || slices.ContainsFunc(body, func(r Row) bool { return len(r.Cells) != width+1 }) {
+	if len(body) == 0 || slices.ContainsFunc(body, func(r Row) bool { return r.width != width+1 }) {
 		return false
 	}
 	first := body[0].Cells[0]
 	return first.Quoted && string(first.Text) == "1" ||
-		slices.ContainsFunc(body, func(r Row) bool { return len(bytes.TrimSpace(r.Cells[width].Text)) > 0 })
+		slices.ContainsFunc(body, func(r Row) bool { return len(bytes.TrimSpace(r.last.Text)) > 0 })
 }

@@ -36,6 +36,14 @@ type Row struct {
 	// Raw is the row as written, without its line ending.
 	Raw   []byte
 	Cells []Cell
+
+	// A Reader with a Piece gives a wide row in several parts, each with its own Raw and Cells.
+	// First counts the cells before this part, and More says that another follows.
+	First int
+	More  bool
+	// width counts the cells from First to the row's end, and last is the last of them.
+	width int
+	last  Cell
 }
 
 // A Cell is written at Raw[Start:End], inside its quotes if it has any.
@@ -53,6 +61,8 @@ type Reader struct {
 	// Delimiter and Header are set once the header was read.
 	Delimiter byte
 	Header    []string
+	// Piece, unless zero, is the most cells that one Row holds, and that Header names. It bounds the memory that a wide row takes.
+	Piece int
 
 	source  io.Reader
 	columns []string
@@ -65,6 +75,8 @@ type Reader struct {
 	line       int
 	offset     int64
 	row        Row
+	// rest is what is still to come of a row that is given in parts.
+	rest []byte
 }
 
 // NewReader returns a Reader whose header holds one of the columns. Without
@@ -75,6 +87,9 @@ func NewReader(source io.Reader, columns []string, limit int) *Reader {
 
 // Next returns the next row, and after the last io.EOF.
 func (r *Reader) Next() (*Row, error) {
+	if r.row.More {
+		return r.nextPiece(), nil
+	}
 	for {
 		if len(r.unread) == 0 {
 			if err := r.fill(); err != nil {
@@ -92,9 +107,32 @@ func (r *Reader) Next() (*Row, error) {
 		r.line += 1 + bytes.Count(r.row.Raw, []byte("\n"))
 		r.unread, r.offset = r.unread[size:], r.offset+int64(size)
 		if len(r.row.Raw) > 0 || r.row.Part != Body || len(r.Header) == 1 {
-			return &r.row, nil
+			r.row.First = 0
+			return r.cutPiece(), nil
 		}
 	}
+}
+
+// cutPiece ends the row after the cells that it holds, and keeps any others for the next call.
+func (r *Reader) cutPiece() *Row {
+	row := &r.row
+	if row.More = row.Part != Preamble && row.width > len(row.Cells); row.More {
+		end := row.Cells[len(row.Cells)-1].End
+		if row.Cells[len(row.Cells)-1].Quoted {
+			end++
+		}
+		row.Raw, r.rest = row.Raw[:end], row.Raw[end+1:]
+	}
+	return row
+}
+
+func (r *Reader) nextPiece() *Row {
+	row := &r.row
+	row.First, row.Offset, row.Raw = row.First+len(row.Cells), row.Offset+int64(len(row.Raw))+1, r.rest
+	left := row.width - len(row.Cells)
+	_, _ = r.split(r.rest, r.Delimiter, true) // The whole row was found sound.
+	row.width = left
+	return r.cutPiece()
 }
 
 func (r *Reader) readRow() (size int, err error) {
@@ -162,7 +200,7 @@ func (r *Reader) fill() error {
 // The delimiter 0 takes one line as it is.
 func (r *Reader) parse(delimiter byte, limit int) (int, error) {
 	for {
-		end, err := r.split(delimiter)
+		end, err := r.split(r.unread, delimiter, false)
 		if end > limit {
 			return 0, ErrLong
 		}
@@ -181,10 +219,9 @@ func (r *Reader) parse(delimiter byte, limit int) (int, error) {
 	}
 }
 
-// split returns where the row ends, or where it goes wrong.
-func (r *Reader) split(delimiter byte) (end int, err error) {
-	text := r.unread
-	r.row.Cells = r.row.Cells[:0]
+// split returns where the row that starts a text ends, or where it goes wrong. With onePiece it reads no further than it keeps cells.
+func (r *Reader) split(text []byte, delimiter byte, onePiece bool) (end int, err error) {
+	r.row.Cells, r.row.width = r.row.Cells[:0], 0
 	isBreak := func(c byte) bool { return c == '\n' || c == '\r' || c == delimiter && c != 0 }
 	for ; ; end++ {
 		cell := Cell{Start: end}
@@ -203,8 +240,11 @@ func (r *Reader) split(delimiter byte) (end int, err error) {
 			}
 			cell.End, cell.Text = end, text[cell.Start:end]
 		}
-		r.row.Cells = append(r.row.Cells, cell)
-		if end == len(text) || text[end] != delimiter {
+		if r.row.width++; r.row.width <= r.Piece || r.Piece == 0 {
+			r.row.Cells = append(r.row.Cells, cell)
+		}
+		if end == len(text) || text[end] != delimiter || onePiece && r.row.width == r.Piece {
+			r.row.last = cell
 			return end, nil
 		}
 	}

@@ -80,6 +80,13 @@ func halfUnit(number string) *big.Rat {
 	return exactly("5e" + strconv.Itoa(power-len(fraction)-1))
 }
 
+// IsCoarser reports whether a number is written with fewer digits than another, as 0.8 is than 0.80.
+func IsCoarser(text, than string) bool {
+	number, isNumber := Number(text)
+	other, isOther := Number(than)
+	return isNumber && isOther && halfUnit(number).Cmp(halfUnit(other)) > 0
+}
+
 // String words the value for a report, as in "0.87", "-1.20 ± 0.05" or "3.1 (at least 2)".
 func (v Value) String() string {
 	text := v.Published

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/strictjson"
 	"github.com/recheck/recheck/internal/rule/published"
@@ -35,7 +36,7 @@ func Quotes(ctx context.Context, path, quotation string, limits compare.Limits) 
 		return false, err
 	case len(text) > maxPaperBytes:
 		return false, errLargePaper
-	case bytes.HasPrefix(text, []byte("version https://git-lfs.github.com/spec/")):
+	case lfspointer.Starts(text):
 		return false, errors.New("it is a Git LFS pointer")
 	}
 	isText := !bytes.Contains(text, []byte{0}) && !bytes.HasPrefix(text, []byte("%PDF-"))

@@ -19,9 +19,6 @@ const (
 	ChangedReplay
 	UnchangedRun
 	UnchangedReplay
-	AfreshRun
-	AfreshReplay
-	WithoutOverwrittenRun
 )
 
 // A JudgedControl says whether a control showed that the check could have failed.
@@ -61,13 +58,7 @@ func JudgeControl(o *Observations, c *Control) JudgedControl {
 	if unfair := unfairReads(o, c); unfair != "" {
 		return judged.missing("%s", unfair)
 	}
-	if judged = judgeUnchanged(o, c, judged); !judged.OK() {
-		return judged
-	}
-	if judged = judgeStored(o, c, judged); !judged.OK() {
-		return judged
-	}
-	return judgeOverwritten(o, c, judged)
+	return judgeUnchanged(o, c, judged)
 }
 
 // judgeChanged is done if the unchanged run can add nothing to its judgement.

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,39 +23,61 @@ const (
 
 // A fact is something that recheck itself saw get in a step's way. It makes any miss say nothing about the claim.
 type fact struct {
+	kind    obstacle.Kind
+	subject string
 	// ofStep continues "the command", for a step that failed.
 	ofStep string
 	// afterDrift continues "the replay differs,", for a step that carried on and left other outputs.
 	afterDrift string
-	next       string
+	// during continues "it was made", for one of those outputs.
+	during string
+	next   string
 }
 
 // factAgainst returns what got in a step's way, or nil. What the run that passed met too does not count.
 func factAgainst(o *Observations, kind StepKind, step, passed *Step) *fact {
-	during := func(words, next string) *fact { return &fact{"failed " + words, words, next} }
+	during := func(kind obstacle.Kind, subject, words, next string) *fact {
+		return &fact{kind, subject, "failed " + words, words, words, next}
+	}
 	if refusal := newRefusal(step, passed); refusal != nil {
-		return during("after "+refusal.Error(), widenAdvice)
+		return during(obstacle.Host, refusal.Host, "after "+refusal.Error(), widenAdvice)
 	}
 	if absent := readObstacle(o, kind, step); absent != nil {
-		return &fact{absent.Reason, "but the command " + absent.Reason, absent.Next}
+		return &fact{absent.Kind, absent.Subject, absent.Reason, "but the command " + absent.Reason, "while the command " + absent.Reason, absent.Next}
 	}
 	for _, withheld := range step.Withheld {
 		if !passed.printed(withheld.Path) {
-			return &fact{"failed, and " + withheld.String(), "but " + withheld.String(), widenAdvice}
+			return &fact{obstacle.Withheld, withheld.Path, "failed, and " + withheld.String(), "but " + withheld.String(), "while " + withheld.String(), widenAdvice}
+		}
+	}
+	for _, name := range step.WithheldVariables {
+		if !passed.printed(name) {
+			return during(obstacle.Withheld, name, "without the variable "+name+", which the sandbox withholds", "pass it on with --pass-env "+name+`, or set it in the claim's "env"`)
 		}
 	}
 	for _, name := range step.AbsentAnnexed {
 		if !slices.Contains(passed.AbsentAnnexed, name) {
-			return during("for want of "+name+", whose content git-annex keeps outside the commit", "name the real file as an input")
+			return during(obstacle.Pointer, name, "for want of "+name+", whose content git-annex keeps outside the commit", "name the real file as an input")
 		}
 	}
 	switch {
 	case step.DiskFull:
-		return during("with no space left on the disk", freeSpaceAdvice)
+		return during(obstacle.Resources, "", "with no space left on the disk", freeSpaceAdvice)
 	case step.OutOfMemory:
-		return during("while the kernel killed a process for want of memory", memoryAdvice)
+		return during(obstacle.Resources, "", "while the kernel killed a process for want of memory", memoryAdvice)
 	case step.OutOfProcesses:
-		return during("while the limit on processes was reached", limitAdvice)
+		return during(obstacle.Resources, "", "while the limit on processes was reached", limitAdvice)
+	}
+	return nil
+}
+
+// Hindrance returns a fact that got in the way of a whole step, whether or not it went on, or nil. Its reason can stand alone.
+// A Git LFS pointer is none, since the trace shows which outputs that reaches.
+func Hindrance(o *Observations, step *Step) *obstacle.Error {
+	others := *step
+	others.Opened, others.AbsentAnnexed = Opened{}, nil
+	if found := factAgainst(o, SetupStep, &others, &Step{}); found != nil {
+		return obstacle.Of(found.kind, found.subject, "it was made "+found.during, found.next)
 	}
 	return nil
 }
@@ -114,19 +137,19 @@ func explain(o *Observations, f *knownfailure.Failure) *obstacle.Error {
 			words, next = known.Reason+": "+excerpt.Start(f.Line, longestLine), known.Next
 		}
 	}
-	return obstacle.New(words, next)
+	return obstacle.Of(cmp.Or(wordings[f.Kind].Kind, obstacle.Failed), f.Name, words, next)
 }
 
 var wordings = map[knownfailure.Kind]obstacle.Error{
-	knownfailure.Module:      {Reason: "lacks a package", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
-	knownfailure.Library:     {Reason: "lacks a library", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
-	knownfailure.Program:     {Reason: "needs a program that could not start", Next: "install it; needs.tools lets recheck look for it first"},
-	knownfailure.Killed:      {Reason: "ran a program that was killed", Next: killedAdvice},
-	knownfailure.Crashed:     {Reason: "ran a program that was killed", Next: killedAdvice},
-	knownfailure.Memory:      {Reason: "ran out of memory", Next: memoryAdvice},
-	knownfailure.Disk:        {Reason: "failed with no space left on the disk", Next: freeSpaceAdvice},
-	knownfailure.Limit:       {Reason: "reached a limit on processes or open files", Next: limitAdvice},
-	knownfailure.Offline:     {Reason: "failed offline, for want of a package or model that its cache lacks", Next: "have setup download it, or name it as an input"},
+	knownfailure.Module:      {Kind: obstacle.Package, Reason: "lacks a package", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
+	knownfailure.Library:     {Kind: obstacle.Package, Reason: "lacks a library", Next: `install it, or name a lock or an image that has it in the claim's "environment"`},
+	knownfailure.Program:     {Kind: obstacle.Program, Reason: "needs a program that could not start", Next: "install it; needs.tools lets recheck look for it first"},
+	knownfailure.Killed:      {Kind: obstacle.Killed, Reason: "ran a program that was killed", Next: killedAdvice},
+	knownfailure.Crashed:     {Kind: obstacle.Killed, Reason: "ran a program that was killed", Next: killedAdvice},
+	knownfailure.Memory:      {Kind: obstacle.Resources, Reason: "ran out of memory", Next: memoryAdvice},
+	knownfailure.Disk:        {Kind: obstacle.Resources, Reason: "failed with no space left on the disk", Next: freeSpaceAdvice},
+	knownfailure.Limit:       {Kind: obstacle.Resources, Reason: "reached a limit on processes or open files", Next: limitAdvice},
+	knownfailure.Offline:     {Kind: obstacle.Package, Reason: "failed offline, for want of a package or model that its cache lacks", Next: "have setup download it, or name it as an input"},
 	knownfailure.CrossDevice: {Reason: "could not move a file between two file systems", Next: "put TMPDIR and RECHECK_CACHE on one disk"},
 	knownfailure.ReadOnly:    {Reason: "could not write on a read-only file system", Next: "have it write under {work}"},
 }

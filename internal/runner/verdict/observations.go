@@ -34,10 +34,9 @@ type Observations struct {
 	PinsRechecked bool
 	Replay        *Replay
 	Controls      []*Control
-	// WithoutOverwritten is the unchanged command, run without the files that Overwritten names. One run serves every control.
-	// OverwrittenRemade lists those of them that it made anew, with other bytes.
-	WithoutOverwritten *Step
-	OverwrittenRemade  []string
+	// Stored is sought once all else holds. SecondLook is taken if the command's output misses the claim.
+	Stored     *Stored
+	SecondLook *SecondLook
 }
 
 // Machine holds the facts about this machine and this checkout that can explain a failure.
@@ -77,6 +76,8 @@ type Step struct {
 	Refused []proxy.Refusal
 	// Withheld lists the paths that the step's last lines complain of and the sandbox hides, the latest first.
 	Withheld []sandbox.Withheld
+	// WithheldVariables lists the user's variables that its last lines name, and that the sandbox did not pass on.
+	WithheldVariables []string
 	// AbsentAnnexed lists the files that its last lines complain of, and whose content only git-annex could fetch.
 	AbsentAnnexed []string
 	// DiskFull says that the run's disk had no room when the step ended.
@@ -87,6 +88,8 @@ type Step struct {
 	// Files is what it opened and wrote in {checkout}, {inputs} and {work}, named as a manifest names them.
 	Files  *trace.Files
 	Opened Opened
+	// Processes is nil unless the step was traced by process.
+	Processes *trace.Processes
 }
 
 // Exited reports whether the command ended by itself.
@@ -122,10 +125,4 @@ type Control struct {
 	ChangedReplay   *Replay
 	Unchanged       *Step
 	UnchangedReplay *Replay
-
-	// Afresh is the unchanged command, run without the files that MayBeStored names.
-	// Remade lists those of them that it made anew, with other bytes.
-	Afresh       *Step
-	AfreshReplay *Replay
-	Remade       []string
 }

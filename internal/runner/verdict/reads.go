@@ -3,9 +3,9 @@ package verdict
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/recheck/recheck/internal/sandbox/trace"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -53,13 +53,7 @@ func judgeReads(o *Observations) *Decision {
 }
 
 // someOf names the first few of a list.
-func someOf(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
+func someOf(names []string) string { return excerpt.List(names, 5) }
 
 // Untraced says why not all that the steps opened is known, or returns "".
 func Untraced(o *Observations) string {
@@ -99,11 +93,11 @@ func readObstacle(o *Observations, kind StepKind, step *Step) *obstacle.Error {
 	}
 	switch {
 	case len(pointers) > 0:
-		return obstacle.New("read a Git LFS pointer in place of the content of "+someOf(slices.Compact(slices.Sorted(slices.Values(pointers)))), fetchAdvice)
+		return obstacle.Of(obstacle.Pointer, pointers[0], "read a Git LFS pointer in place of the content of "+someOf(slices.Compact(slices.Sorted(slices.Values(pointers)))), fetchAdvice)
 	case kind == CommandStep && o.Replay != nil && step.Opened.ReferencePointer != "":
-		return obstacle.New("was held against a Git LFS pointer in place of the content of "+step.Opened.ReferencePointer, fetchAdvice)
+		return obstacle.Of(obstacle.Pointer, step.Opened.ReferencePointer, "was held against a Git LFS pointer in place of the content of "+step.Opened.ReferencePointer, fetchAdvice)
 	case cutHistory:
-		return obstacle.New("asked git for history that is not at hand",
+		return obstacle.Of(obstacle.Withheld, ".git", "asked git for history that is not at hand",
 			"run it from a full clone of the claim's repository; 'git fetch --unshallow' completes a shallow one")
 	}
 	return nil

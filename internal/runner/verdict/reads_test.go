@@ -37,7 +37,7 @@ func TestALostTraceCountsAgainstAControl(t *testing.T) {
 func TestALostTraceKeepsOnlyAClaimWithReadsFromPassing(t *testing.T) {
 	o := &Observations{
 		Claim:   &claim.Manifest{},
-		Command: &Step{Files: &trace.Files{Incomplete: "the queue was full"}}, PinsRechecked: true,
+		Command: &Step{Files: &trace.Files{Incomplete: "the queue was full"}}, PinsRechecked: true, Stored: &Stored{},
 	}
 	if d := Decide(o); d.Verdict != Match {
 		t.Errorf("without reads: got %+v", d)

@@ -1,8 +1,11 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/claim"
@@ -126,4 +129,23 @@ func judgeResults(o *Observations, judged JudgedStep) *Decision {
 		return withHint(o, drift(missedExpect, missedAdvice))
 	}
 	return unverifiable(fmt.Sprintf("the command ended with exit code %d, so its results cannot be relied on", step.ExitCode), missedAdvice)
+}
+
+// IsSteady reports whether two runs gave a result the same value, or values so near each other, as sums
+// in another order are, that their distance explains nothing.
+func IsSteady(r claim.Result, first, second Reading) bool {
+	const far = 10_000
+	if first.Observed == second.Observed {
+		return true
+	}
+	number := func(text string) float64 {
+		value, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+		if err != nil {
+			return math.NaN()
+		}
+		return value
+	}
+	scale := number(cmp.Or(r.Scale, "1"))
+	a, b := number(first.Observed)*scale, number(second.Observed)*scale
+	return math.Abs(a-number(r.Published)) > far*math.Abs(a-b)
 }

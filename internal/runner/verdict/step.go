@@ -2,12 +2,15 @@ package verdict
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/internal/sandbox/process"
+	"github.com/recheck/recheck/internal/sandbox/proxy"
 	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
@@ -118,7 +121,7 @@ func textMisses(step *Step, expect claim.Expect) (misses []string) {
 func obstacleTo(o *Observations, kind StepKind, step *Step, succeeded bool) *obstacle.Error {
 	if found := unfinished(step, o.Claim.Timeout); found != nil {
 		if len(step.Refused) > 0 {
-			return obstacle.New(found.Reason+", after "+step.Refused[0].Error(), widenAdvice)
+			return obstacle.Of(found.Kind, found.Subject, found.Reason+", after "+step.Refused[0].Error(), widenAdvice)
 		}
 		return found
 	}
@@ -131,7 +134,7 @@ func obstacleTo(o *Observations, kind StepKind, step *Step, succeeded bool) *obs
 		return nil
 	}
 	if found := factAgainst(o, kind, step, passed); found != nil {
-		return obstacle.New(found.ofStep, found.next)
+		return obstacle.Of(found.kind, found.subject, found.ofStep, found.next)
 	}
 	return nil
 }
@@ -140,21 +143,25 @@ func obstacleTo(o *Observations, kind StepKind, step *Step, succeeded bool) *obs
 func unfinished(step *Step, timeout time.Duration) *obstacle.Error {
 	switch {
 	case step.StartError != nil:
-		return obstacle.New(fmt.Sprintf("could not start: %v", step.StartError), "install the program, or mend its path in the manifest")
+		kind := obstacle.NotStarted
+		if errors.Is(step.StartError, process.ErrNotExecutable) {
+			kind = obstacle.NotExecutable
+		}
+		return obstacle.Of(kind, step.Command[0], fmt.Sprintf("could not start: %v", step.StartError), "install the program, or mend its path in the manifest")
 	case step.TimedOut:
-		return obstacle.New(fmt.Sprintf("timed out after %s", timeout),
+		return obstacle.Of(obstacle.TimedOut, "", fmt.Sprintf("timed out after %s", timeout),
 			"use a faster machine, or raise needs.seconds or timeout_seconds in the manifest")
 	case step.Signal != "":
-		return obstacle.New("was killed by "+step.Signal, killedAdvice)
+		return obstacle.Of(obstacle.Killed, "", "was killed by "+step.Signal, killedAdvice)
 	}
 	return nil
 }
 
 // newRefusal returns a connection that was refused more often than in the run that passed.
-func newRefusal(step, passed *Step) error {
+func newRefusal(step, passed *Step) *proxy.Refusal {
 	for _, refusal := range step.Refused {
 		if refusal.Times > timesRefused(passed, refusal.Host) {
-			return refusal
+			return &refusal
 		}
 	}
 	return nil

@@ -1,112 +1,86 @@
 package verdict
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/recheck/recheck/claim"
-	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
-// This file finds a stale cache that goes by the content of the data, and so is proof against fair file times.
-// The claim's own run reads the stored result, and only the control's run computes one.
+// This file judges what package experiment found out about a claim, beyond its own run and its controls.
 
-// MayBeStored lists the files of the checkout that the claim's own run read, and that a control's run treated as a cache.
-// A pinned file is evidence by the author's word.
-func MayBeStored(o *Observations, c *Control) (names []string) {
-	if c.Declared.Mutate == nil || c.AfterCommand || !o.Command.Files.Whole() || !c.Changed.Files.Whole() {
-		return nil
-	}
-	wroteMore := slices.ContainsFunc(c.Changed.Files.Written, func(name string) bool { return !o.Command.wrote(name) })
-	likeCache := func(name string) bool {
-		if o.Command.wrote(name) { // Loaded and saved in every run. So is a table that grows, and only a result tells them apart.
-			return len(o.Claim.Results) > 0 && o.Claim.Replay == nil
-		}
-		return c.Changed.wrote(name) || wroteMore && !c.Changed.Files.HasOpened(name)
-	}
-	for _, name := range o.Command.Files.Read {
-		if likeCache(name) && !isEvidence(o, name, []claim.Control{c.Declared}) {
-			names = append(names, name)
-		}
-	}
-	return names
+// Stored is the answer to whether a claim that holds rests on a stored result of its own command.
+type Stored struct {
+	// Afresh holds the runs of the unchanged command that began without some stored files, and did without them.
+	Afresh []Afresh
+	// FailedStep is a script that failed unnoticed, and whose old output the command went on with.
+	FailedStep *obstacle.Error
 }
 
-// Overwritten lists the files that the claim's own run opened for writing and changed, with no other use before.
-// A trace cannot tell an output that is replaced from a database that is updated, and keeps its old rows.
-func Overwritten(o *Observations) (names []string) {
-	if len(o.Claim.Results) == 0 || o.Claim.Replay != nil || !o.Command.Files.Whole() {
-		return nil
+// Afresh is one such run.
+type Afresh struct {
+	Step *Step
+	// Drifts says that its replay does not match.
+	Drifts bool
+	// Stale lists the files that it made anew with other bytes, and Leftovers those that the claim's own run took in by accident.
+	Stale, Leftovers []string
+}
+
+// judgeStored refuses a claim that the unchanged command no longer upholds, once it must do without its stored files.
+func judgeStored(o *Observations) *Decision {
+	if failed := o.Stored.FailedStep; failed != nil {
+		return unverifiable("the command met expect, but "+failed.Reason, failed.Next)
 	}
-	for _, name := range o.Command.Files.Opened {
-		_, read := slices.BinarySearch(o.Command.Files.Read, name)
-		if !read && o.Command.wrote(name) && !isEvidence(o, name, o.Claim.Controls) {
-			names = append(names, name)
+	for _, run := range o.Stored.Afresh {
+		misses := claimMisses(o.Claim, run.Step)
+		if run.Drifts {
+			misses = append(misses, "the replay differs")
+		}
+		switch {
+		case len(misses) == 0, len(run.Stale)+len(run.Leftovers) == 0:
+		case len(o.Claim.Results) > 0 && o.Claim.Replay == nil && !slices.ContainsFunc(run.Step.Results, Reading.Moved):
+			// To open a missing database makes an empty one, and gives no result.
+		case len(run.Stale) > 0:
+			return &Decision{
+				Verdict: Unproven, Next: "make it anew and commit it; or, if it holds raw data, pin it",
+				Reason: fmt.Sprintf("the claim's own run read the stored %s, which is stale; once the unchanged command makes it anew: %s", someOf(run.Stale), misses[0]),
+			}
+		default:
+			return &Decision{
+				Verdict: Unproven, Next: "remove it from the repository; or, if it is evidence, pin it",
+				Reason: fmt.Sprintf("the claim's own run took in %s, which is left over from an earlier run; without it: %s", someOf(run.Leftovers), misses[0]),
+			}
 		}
 	}
-	return names
+	return nil
 }
 
-// isEvidence reports whether a file is no stored result: it is pinned, made by setup, or mutated by one of some controls.
-func isEvidence(o *Observations, name string, controls []claim.Control) bool {
-	file, err := claimpath.Parse(name, claimpath.Checkout)
-	isFile := func(text string) bool { return claimpath.Accepted(text) == file }
-	return err != nil ||
-		slices.ContainsFunc(o.Setup, func(step *Step) bool { return step.wrote(name) }) ||
-		slices.ContainsFunc(o.Claim.Pins, func(p claim.Pin) bool { return isFile(p.Path) }) ||
-		slices.ContainsFunc(controls, func(c claim.Control) bool { return c.Mutate != nil && isFile(c.Mutate.File) })
+// A SecondLook is another run of a command that missed the claim, traced by process.
+type SecondLook struct {
+	// Lack is something that the processes behind its outputs needed and did not get. Its reason can stand alone.
+	Lack *obstacle.Error
+	// Holds says that this run upheld the claim.
+	Holds bool
+	// Unsteady lists the results without a tolerance that have another value than in the first run.
+	Unsteady []string
 }
 
-func (s *Step) wrote(name string) bool {
-	if s.Files == nil {
-		return false
+// judgeSecondLook keeps a miss from accusing the author if something was in the way, or if it comes of chance.
+func judgeSecondLook(o *Observations, d *Decision) *Decision {
+	switch look := o.SecondLook; {
+	case look == nil || d == nil || d.Verdict != Drift:
+		return d
+	case look.Lack != nil:
+		return unverifiable(d.Reason+", but "+look.Lack.Reason, look.Lack.Next)
+	case look.Holds:
+		return unverifiable(d.Reason+", but a second run upheld the claim", "fix the command's seeds, and see that it keeps no state outside its folders")
+	case len(look.Unsteady) > 0:
+		return unverifiable(d.Reason+", but two runs here disagree on "+someOf(look.Unsteady), "fix the command's seeds, or give the result a tolerance")
 	}
-	_, found := slices.BinarySearch(s.Files.Written, name)
-	return found
+	return d
 }
 
-// judgeStored refuses a control if the unchanged command, once it must make those files itself, no longer upholds the claim.
-func judgeStored(o *Observations, c *Control, j JudgedControl) JudgedControl {
-	switch {
-	case len(MayBeStored(o, c)) == 0:
-		return j
-	case c.Afresh == nil:
-		return JudgedControl{Needs: AfreshRun}
-	case len(c.Remade) == 0:
-		return j
-	case len(o.Claim.Results) > 0 && o.Claim.Replay == nil && !slices.ContainsFunc(c.Afresh.Results, Reading.Moved):
-		return j // To open a missing database makes an empty one, and gives no result.
-	}
-	misses := JudgeClaim(o, ControlStep, c.Afresh).Misses
-	if len(misses) == 0 && o.Claim.Replay != nil {
-		if c.AfreshReplay == nil {
-			return JudgedControl{Needs: AfreshReplay}
-		}
-		drifts, found := ReplayDrifts(c.Afresh, c.AfreshReplay)
-		if j.Obstacle = found; drifts {
-			misses = []string{"the replay differs"}
-		}
-	}
-	if len(misses) == 0 {
-		return j
-	}
-	return j.missing(staleCopy, someOf(c.Remade), misses[0])
-}
-
-const staleCopy = "the claim's own run read the stored %s, which is stale; once the unchanged command makes it anew: %s"
-
-// judgeOverwritten refuses a control if a result rests on what an overwritten file held before.
-// Those files get a run of their own: one may be a database of raw data, and a run that fails for want of it would hide a stale cache.
-func judgeOverwritten(o *Observations, c *Control, j JudgedControl) JudgedControl {
-	switch {
-	case c.Declared.Mutate == nil || c.AfterCommand || len(Overwritten(o)) == 0:
-		return j
-	case o.WithoutOverwritten == nil:
-		return JudgedControl{Needs: WithoutOverwrittenRun}
-	case len(o.OverwrittenRemade) == 0 || !slices.ContainsFunc(o.WithoutOverwritten.Results, Reading.Moved):
-		return j
-	}
-	if misses := JudgeClaim(o, ControlStep, o.WithoutOverwritten).Misses; len(misses) > 0 {
-		return j.missing(staleCopy, someOf(o.OverwrittenRemade), misses[0])
-	}
-	return j
+// NeedsSecondLook reports whether the verdict is DRIFT for what a command made that ended as it should.
+func NeedsSecondLook(o *Observations) bool {
+	return o.Command != nil && o.Command.ExitCode == o.Claim.Expect.ExitCode && len(o.ChangedPins) == 0 && Decide(o).Verdict == Drift
 }

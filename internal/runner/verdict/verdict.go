@@ -36,12 +36,14 @@ type Decision struct {
 	Pending bool
 }
 
+var notToTheEnd = Decision{Verdict: Unverifiable, Reason: "the claim was not checked to the end", Pending: true}
+
 // Decide turns observations into a verdict. The first stage that failed decides.
 func Decide(o *Observations) Decision {
 	if o.Interrupted {
 		return Decision{Verdict: Unverifiable, Reason: "interrupted"}
 	}
-	if failed := cmp.Or(judgePins(o), judgeQuotations(o), judgeSetup(o), judgeReads(o), judgeCommand(o), judgeOutputs(o)); failed != nil {
+	if failed := cmp.Or(judgePins(o), judgeQuotations(o), judgeSetup(o), judgeReads(o), judgeSecondLook(o, cmp.Or(judgeCommand(o), judgeOutputs(o)))); failed != nil {
 		return adviseOnSandbox(o, *failed)
 	}
 	if o.Trouble != nil {
@@ -49,7 +51,7 @@ func Decide(o *Observations) Decision {
 	}
 	if o.Command == nil || !o.PinsRechecked || !allQuotationsSought(o) || len(o.Pins) < len(o.Claim.Pins) || len(o.Setup) < len(o.Claim.Setup) ||
 		(o.Claim.Replay != nil && o.Replay == nil) || len(o.Controls) < len(o.Claim.Controls) {
-		return Decision{Verdict: Unverifiable, Reason: "the claim was not checked to the end", Pending: true}
+		return notToTheEnd
 	}
 	for _, control := range o.Controls {
 		if !JudgeControl(o, control).OK() {
@@ -62,6 +64,15 @@ func Decide(o *Observations) Decision {
 	}
 	if lost := judgeLostReads(o); lost != nil {
 		return *lost
+	}
+	if unresolved := o.Claim.Unresolved; unresolved != nil {
+		return Decision{Verdict: Verdict(unresolved.Verdict), Reason: "all that the claim checks holds, but " + unresolved.Reason}
+	}
+	if o.Stored == nil {
+		return notToTheEnd
+	}
+	if stale := judgeStored(o); stale != nil {
+		return *stale
 	}
 	return Decision{Verdict: Match}
 }

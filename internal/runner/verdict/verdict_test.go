@@ -26,7 +26,7 @@ func passing() *Observations {
 			Setup: [][]string{{"build"}}, Pins: []claim.Pin{{Path: "data.csv"}}, Controls: []claim.Control{control},
 		},
 		Pins:  []pin.Result{{Path: "data.csv", OK: true}},
-		Setup: []*Step{{Command: []string{"build"}}}, Command: exited(0, "ok", ""), PinsRechecked: true,
+		Setup: []*Step{{Command: []string{"build"}}}, Command: exited(0, "ok", ""), PinsRechecked: true, Stored: &Stored{},
 		Controls: []*Control{{Declared: control, Changed: exited(1, "", "")}},
 	}
 }

@@ -58,9 +58,10 @@ type answer struct {
 	Group   int // the command's process group, where the caller can see it
 	Final   bool
 	Failure string
-	Missing bool
-	Stopped bool
-	Status  syscall.WaitStatus
+	// Missing and NotExecutable say which error the Failure is, if it is one that callers know.
+	Missing, NotExecutable bool
+	Stopped                bool
+	Status                 syscall.WaitStatus
 	// Processes is the trace by process, if the job asked for it.
 	Processes *trace.Processes
 }
@@ -159,7 +160,7 @@ func stop(supervisor *os.Process, control *os.File, finished <-chan struct{}) {
 func (n answer) outcome(ctx context.Context) (Outcome, error) {
 	switch {
 	case n.Failure != "":
-		return Outcome{}, startError{n.Failure, n.Missing}
+		return Outcome{}, startError{n.Failure, n.Missing, n.NotExecutable}
 	case n.Stopped:
 		return Outcome{ExitCode: -1, Signal: "SIGKILL", TimedOut: ctx.Err() != nil}, nil
 	case n.Status.Signaled():
@@ -174,12 +175,14 @@ func (n answer) outcome(ctx context.Context) (Outcome, error) {
 
 // startError is an error that has crossed from the supervisor.
 type startError struct {
-	text    string
-	missing bool
+	text                   string
+	missing, notExecutable bool
 }
 
-func (e startError) Error() string        { return e.text }
-func (e startError) Is(target error) bool { return e.missing && target == ErrNotFound }
+func (e startError) Error() string { return e.text }
+func (e startError) Is(target error) bool {
+	return e.missing && target == ErrNotFound || e.notExecutable && target == ErrNotExecutable
+}
 
 // SocketPair returns two connected Unix sockets of the given kind, which no child inherits by
 // accident. The first is for this process and supports deadlines; the second is for a supervisor.

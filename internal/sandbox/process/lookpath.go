@@ -12,6 +12,9 @@ import (
 // ErrNotFound is wrapped by the error of LookPath when there is no such program.
 var ErrNotFound = errors.New("not found")
 
+// ErrNotExecutable is wrapped by it when the file is there, and may not be run.
+var ErrNotExecutable = errors.New("it is not executable")
+
 // LookPath returns the absolute path of the program that a command with this folder and
 // environment would run. A bare name is sought in the PATH of env, never in the caller's. A
 // relative path, or a relative entry of PATH, starts in dir. Symlinks are left as they are,

@@ -22,7 +22,7 @@ func executable(path string, _ []string) (string, error) {
 	case info.IsDir():
 		return "", errors.New("it is a folder")
 	case unix.Access(path, unix.X_OK) != nil:
-		return "", errors.New("it is not executable")
+		return "", ErrNotExecutable
 	}
 	return path, nil
 }

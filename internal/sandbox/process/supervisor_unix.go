@@ -67,7 +67,7 @@ func supervise(j job, prepare Prepare, control io.Reader, answers *gob.Encoder) 
 
 	pid, forbidden, err := startOnOwnThread(j, prepare)
 	if err != nil {
-		return answer{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound)}
+		return answer{Failure: err.Error(), Missing: errors.Is(err, ErrNotFound), NotExecutable: errors.Is(err, ErrNotExecutable)}
 	}
 	if pid == 0 {
 		return answer{}

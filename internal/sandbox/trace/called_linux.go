@@ -107,7 +107,7 @@ func (f *follower) acted(tid int, t *thread, c call, args *[6]uint64, found plac
 	}
 	if inRoot && f.delays > 0 {
 		f.delays--
-		time.Sleep(2 * time.Millisecond)
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 

@@ -40,7 +40,7 @@ type running struct {
 }
 
 func newFollower(request Request) *follower {
-	const mostDelays = 500
+	const mostDelays = 100
 	f := &follower{threads: map[int]*thread{}, early: map[int]unix.WaitStatus{}}
 	f.roots, f.versions, f.sought = request.Roots, map[string]int{}, map[string]bool{}
 	if request.Slow {
@@ -100,7 +100,7 @@ func ignoreChildSignals() (restore func()) {
 	return func() { set(&before, nil) }
 }
 
-// holdUp stops the command's processes for most of each moment: three quarters at first, and half once it has run for a while.
+// holdUp stops the command's processes for most of each moment: nine tenths at first, and half once it has run for a while.
 func holdUp(group int) (stop func()) {
 	const turn, atFirst = time.Millisecond, 4 * time.Second
 	done := make(chan struct{})
@@ -113,7 +113,7 @@ func holdUp(group int) (stop func()) {
 			}
 			pause := turn
 			if time.Since(began) < atFirst {
-				pause = 3 * turn
+				pause = 9 * turn
 			}
 			_ = unix.Kill(-group, unix.SIGSTOP) // The group may be empty.
 			time.Sleep(pause)

@@ -43,6 +43,16 @@ func tryLock(path string, exclusive bool) (*os.File, error) {
 	}
 }
 
+// Hold takes a lock of a caller's own, at a path outside the cache. It is busy if another process has it.
+// Release removes the file. The lock also ends with the process.
+func Hold(path string) (release func(), busy bool, err error) {
+	lock, err := tryLock(path, true)
+	if lock == nil {
+		return nil, errors.Is(err, errBusy), err
+	}
+	return func() { removeLock(lock) }, false, nil
+}
+
 // isStillAt is false if the last holder removed the lock file along with its entry.
 func isStillAt(file *os.File, path string) bool {
 	opened, err := file.Stat()

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -76,6 +77,30 @@ func parseChanges(raw string) (changes []Change) {
 		changes = append(changes, change)
 	}
 	return changes
+}
+
+// WordsIn returns those of some words that stand in a commit's files of text at these paths or globs.
+func (c *Clone) WordsIn(ctx context.Context, commit string, words, paths []string) (map[string]bool, error) {
+	const foundNone = 1
+	args := []string{"grep", "-I", "-F", "-h", "--no-color", "--no-line-number", "--no-column", "-f", "-", commit, "--"}
+	for _, name := range paths {
+		args = append(args, ":(glob)"+name)
+	}
+	lines, err := ask(ctx, c.Top, []byte(strings.Join(words, "\n")), args...)
+	if failed, ok := errors.AsType[*gitError](err); ok && failed.code == foundNone && failed.stderr == "" {
+		err = nil
+	}
+	found := map[string]bool{}
+	for _, word := range words {
+		found[word] = strings.Contains(lines, word)
+	}
+	return found, err
+}
+
+// HasFolder reports whether a commit holds a folder of this name.
+func (c *Clone) HasFolder(ctx context.Context, commit, name string) bool {
+	kind, err := ask(ctx, c.Top, nil, "cat-file", "-t", commit+":"+name)
+	return err == nil && strings.TrimSpace(kind) == "tree"
 }
 
 // Stored returns the bytes that a commit, given by its SHA, holds for a small file.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/files/gitobject"
+	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/store/cache"
 )
@@ -58,7 +59,7 @@ type blob struct {
 
 func (b *blob) Read(p []byte) (int, error) {
 	n, err := b.Object.Read(p)
-	if b.Size <= longestPointer && startsAsPointer(p[:n]) {
+	if b.Size <= lfspointer.Longest && lfspointer.Starts(p[:n]) {
 		b.content.mu.Lock()
 		b.content.pointers[b.id] = true
 		b.content.mu.Unlock()

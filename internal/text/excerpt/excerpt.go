@@ -3,6 +3,8 @@
 package excerpt
 
 import (
+	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/recheck/recheck/internal/text/redact"
@@ -21,6 +23,14 @@ func Start(text string, limit int) string {
 		count++
 	}
 	return text
+}
+
+// List names the first few of a list, and counts the rest.
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }
 
 // Around shortens text to about width bytes near an offset, in whole characters, and marks each cut.

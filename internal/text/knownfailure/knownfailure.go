@@ -144,5 +144,33 @@ func Mentioned(kind Kind, out Output) (texts []string) {
 	return texts
 }
 
+var (
+	missingModule = lazyregexp.New(`No module named '?(\w+)`)
+	unsetVariable = lazyregexp.New(`(?m)^KeyError: '(\w+)'|\b([A-Z][A-Z0-9_]+)['"’]?:? (?:unbound variable|parameter (?:null or )?not set|(?:is |was )?not (?:set|defined)|must be set)`)
+	crash         = lazyregexp.New(`(?m)^(?:Traceback \(most recent|panic: |Exception in thread|Execution halted|thread '.*' panicked|Node\.js v\d)|SyntaxError|syntax error`)
+)
+
+// MissingModules returns the modules that Python says it lacks, anywhere in an output.
+func MissingModules(output string) (names []string) {
+	for _, found := range missingModule().FindAllStringSubmatch(output, -1) {
+		names = append(names, found[1])
+	}
+	return names
+}
+
+// UnsetVariables returns the names that an output may be complaining of as variables that are not set.
+func UnsetVariables(output string) (names []string) {
+	if !strings.Contains(output, "KeyError") && !strings.Contains(output, " set") && !strings.Contains(output, " defined") && !strings.Contains(output, "unbound") {
+		return nil
+	}
+	for _, found := range unsetVariable().FindAllStringSubmatch(output, -1) {
+		names = append(names, found[1]+found[2])
+	}
+	return names
+}
+
+// ShowsCrash reports whether an output holds a language's report of an error that nothing caught.
+func ShowsCrash(output string) bool { return crash().MatchString(output) }
+
 // words reports whether a text holds the words of a failure of one kind.
 func words(kind Kind, text string) bool { return len(Mentioned(kind, Output{Stdout: text})) > 0 }

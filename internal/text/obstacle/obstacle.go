@@ -8,8 +8,41 @@ import (
 
 // Error says what stood in the way, and what the user can do about it.
 type Error struct {
+	// Kind and Subject are for code to decide by. Subject is the package, program, path or host, if the kind has one.
+	Kind    Kind
+	Subject string
+	// Reason and Next are for people to read.
 	Reason string
 	Next   string
+}
+
+// A Kind says what stood in the way. It is empty where nothing depends on that.
+type Kind string
+
+// The kinds that end a command.
+const (
+	NotStarted    Kind = "not-started"    // its program could not be started
+	NotExecutable Kind = "not-executable" // its program is there, and may not be run
+	TimedOut      Kind = "timed-out"
+	Killed        Kind = "killed"
+	Failed        Kind = "failed" // it, or the script that is the subject, ended with an error of its own
+)
+
+// The kinds that a command may also survive.
+const (
+	Package   Kind = "package"   // a module, package or library is not installed
+	Program   Kind = "program"   // a program is not installed
+	Locale    Kind = "locale"    // a locale is not installed
+	File      Kind = "file"      // a file or folder of data is not there
+	Pointer   Kind = "pointer"   // Git LFS or git-annex keeps a file's content elsewhere
+	Host      Kind = "host"      // the sandbox refused a connection
+	Withheld  Kind = "withheld"  // recheck kept a path, a variable or Git's history from it
+	Resources Kind = "resources" // memory, disk space or processes ran out
+)
+
+// Of returns an obstacle of a kind.
+func Of(kind Kind, subject, reason, next string) *Error {
+	return &Error{Kind: kind, Subject: subject, Reason: reason, Next: next}
 }
 
 // New returns an obstacle with its reason and the advice that follows it.

@@ -2,9 +2,12 @@
 package redact
 
 import (
+	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -86,6 +89,29 @@ func Links(text string) string {
 func Text(text string) string {
 	text = knownHome().ReplaceAllString(Credentials(text), "$1~$2")
 	return home().ReplaceAllString(mountedHome().ReplaceAllString(text, "$1~"), "$1~")
+}
+
+// Own returns what takes this user's home folder out of a text, or of JSON, wherever it stands. Each of more is a folder of
+// theirs too, and becomes its name for it. Unlike Text, it leaves other people's folders as they are.
+func Own(more map[string]string) func(string) string {
+	names := map[string]string{}
+	maps.Copy(names, more)
+	if own, err := os.UserHomeDir(); err == nil {
+		names[own] = "~"
+		if resolved, err := filepath.EvalSymlinks(own); err == nil {
+			names[resolved] = "~"
+		}
+	}
+	// The longer of two folders may lie in the other.
+	folders := slices.SortedFunc(maps.Keys(names), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return func(text string) string {
+		for _, folder := range folders {
+			if clean := filepath.Clean(folder); utf8.ValidString(clean) && filepath.IsAbs(clean) && filepath.Dir(clean) != clean && strings.Contains(text, clean) {
+				text = regexp.MustCompile(`(^|[^\w.-]|\\[nrt])`+regexp.QuoteMeta(clean)+`\b`).ReplaceAllString(text, "${1}"+names[folder])
+			}
+		}
+		return text
+	}
 }
 
 // Address is Text for one URL, Git address or path. It drops a URL's whole query,

@@ -1,0 +1,126 @@
+package experiment
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/recheck/recheck/internal/format/ipynb"
+	"github.com/recheck/recheck/internal/text/charset"
+)
+
+// A Commit is the regular files that a command starts from. It is safe for concurrent use.
+type Commit struct {
+	// Top is the folder that holds them.
+	Top string
+	// Names are sorted, and have slashes.
+	Names []string
+
+	inFolder map[string][]string
+	texts    sync.Map
+}
+
+// NewCommit is for a caller that knows the names.
+func NewCommit(top string, names []string) *Commit {
+	c := &Commit{Top: top, inFolder: map[string][]string{}}
+	c.Names = where(slices.Sorted(slices.Values(names)), func(name string) bool { return !strings.Contains("/"+name+"/", "/.git/") })
+	for _, name := range c.Names {
+		c.inFolder[path.Dir(name)] = append(c.inFolder[path.Dir(name)], name)
+	}
+	return c
+}
+
+// OpenCommit lists the regular files below a folder, outside .git. No symlink is followed.
+func OpenCommit(top string) (*Commit, error) {
+	var names []string
+	err := filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return nil
+		}
+		name, err := filepath.Rel(top, file)
+		names = append(names, filepath.ToSlash(name))
+		return err
+	})
+	return NewCommit(top, names), err
+}
+
+// Has reports whether a name is that of a committed file.
+func (c *Commit) Has(name string) bool {
+	_, found := slices.BinarySearch(c.Names, name)
+	return found
+}
+
+// Path returns where a committed file lies.
+func (c *Commit) Path(name string) string { return filepath.Join(c.Top, name) }
+
+// below returns the files in a folder, at any depth.
+func (c *Commit) below(folder string) []string {
+	if folder == "." {
+		return c.Names
+	}
+	start, _ := slices.BinarySearch(c.Names, folder+"/")
+	end, _ := slices.BinarySearch(c.Names, folder+"0") // the character after the slash
+	return c.Names[start:end]
+}
+
+// IsScript reports whether a committed file is run as it is: by its name, or by its first line.
+func (c *Commit) IsScript(name string) bool {
+	kind := KindOf(name)
+	return c.Has(name) && (kind == Script || kind == Unknown && path.Ext(name) == "" && strings.HasPrefix(c.Text(name), "#!"))
+}
+
+// IsCode reports whether a committed file is run, imported or included.
+func (c *Commit) IsCode(name string) bool {
+	return c.IsScript(name) || c.Has(name) && KindOf(name) == Source
+}
+
+// MayBeData reports whether results may be computed from a committed file, if a command reads it.
+func (c *Commit) MayBeData(name string) bool {
+	return c.Has(name) && KindOf(name).mayBeData() && (!IsHidden(name) || KindOf(name) == Table) && !c.IsScript(name)
+}
+
+// Text returns the start of a file of text, or of a notebook's code. It is empty for any other file.
+func (c *Commit) Text(name string) string {
+	const longest, longestNotebook = 1 << 20, 64 << 20
+	if known, ok := c.texts.Load(name); ok {
+		return known.(string)
+	}
+	saved := StartOf(c.Path(name), longest)
+	if ipynb.IsNotebook(name) {
+		saved = []byte(ipynb.Code(StartOf(c.Path(name), longestNotebook)))
+	}
+	if text, _, err := charset.Decode(saved); err == nil {
+		saved = text
+	}
+	if bytes.IndexByte(saved, 0) >= 0 {
+		saved = nil
+	}
+	known, _ := c.texts.LoadOrStore(name, string(saved))
+	return known.(string)
+}
+
+// TextOf joins the texts of some files.
+func (c *Commit) TextOf(names []string) string {
+	var joined strings.Builder
+	for _, name := range names {
+		joined.WriteString(c.Text(name) + "\n")
+	}
+	return joined.String()
+}
+
+// codeOf returns the code that a run read, with its command. Settings count too, since they name files.
+func (c *Commit) codeOf(run *Run) string {
+	read := where(c.Names, func(name string) bool {
+		return run.mayHaveRead(name) && (c.IsCode(name) || KindOf(name) == Settings)
+	})
+	return strings.Join(run.Command, " ") + "\n" + c.TextOf(read)
+}

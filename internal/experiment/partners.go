@@ -1,0 +1,106 @@
+package experiment
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file pairs a published file with an output of another name.
+
+var (
+	// dateInName is a date as programs write it in a name, with any time of day.
+	dateInName = lazyregexp.New(`(?i)(?:(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d|[0-3]\d[-_.]?(?:[0-3]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_.]?(?:19|20)\d\d)` +
+		`(?:[T_ -]?[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:m]?[0-5]\d(?:\.\d+)?)?)?`)
+	separators = lazyregexp.New(`[-_. ]+`)
+)
+
+// partnerKey is the same for two names that differ only in letter case, Unicode form, separators or a date.
+// With anyPicture, they may also differ in the format of a picture.
+func partnerKey(name string, anyPicture bool) string {
+	name = strings.ToLower(norm.NFC.String(strings.ReplaceAll(name, `\`, "/")))
+	stem, suffix := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)
+	if anyPicture && KindOf(name) == Figure {
+		suffix = ".picture"
+	}
+	return separators().ReplaceAllString(dateInName().ReplaceAllString(stem, ""), "") + suffix
+}
+
+// GlobOf returns a pattern for the name that an output will have on another day.
+func GlobOf(madeAs string) string {
+	parts := dateInName().Split(madeAs, -1)
+	for i, part := range parts {
+		parts[i] = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(part)
+	}
+	return strings.Join(parts, "*")
+}
+
+// findPartners pairs each new file with the published one that it stands for, and each output with the manuscript's copy of it.
+func (a *accountant) findPartners() {
+	unmade := map[string]int{}
+	for i, e := range a.Expected {
+		if e.MadeAs == "" {
+			unmade[e.Name] = i
+		}
+	}
+	isFree := func(name string) bool {
+		_, isUnmade := unmade[name]
+		return isUnmade || a.Roles[name] == "" && a.isPublishable(name)
+	}
+	pair := func(published, made string) {
+		if i, listed := unmade[published]; listed {
+			a.Expected[i].MadeAs = made
+			delete(unmade, published)
+		} else {
+			a.Roles[published], a.Expected = Result, append(a.Expected, Expected{Name: published, MadeAs: made})
+		}
+	}
+	keys := []func(string) string{
+		func(name string) string { return partnerKey(name, false) }, func(name string) string { return partnerKey(name, true) },
+	}
+	if a.usage.Elsewhere {
+		keys = append(keys, func(name string) string { return partnerKey(path.Base(name), false) })
+	}
+	for _, key := range keys {
+		a.pairNewFiles(key, where(a.commit.Names, isFree), pair)
+	}
+	outputs := map[string][]string{}
+	for _, name := range a.usage.Made {
+		outputs[path.Base(name)] = append(outputs[path.Base(name)], name)
+	}
+	for _, name := range a.commit.Names {
+		if made := outputs[path.Base(name)]; len(made) == 1 && made[0] != name && isFree(name) && a.includedBy(name) != "" {
+			pair(name, made[0])
+			a.New = slices.DeleteFunc(a.New, func(other string) bool { return other == made[0] })
+		}
+	}
+}
+
+// pairNewFiles never guesses between two. Of published files that differ only in their dates it takes the latest, and the others are records.
+func (a *accountant) pairNewFiles(key func(string) string, free []string, pair func(published, made string)) {
+	published, made := map[string][]string{}, map[string][]string{}
+	for _, name := range free {
+		published[key(name)] = append(published[key(name)], name)
+	}
+	for _, name := range a.New {
+		made[key(name)] = append(made[key(name)], name)
+	}
+	a.New = slices.DeleteFunc(a.New, func(name string) bool {
+		partners := published[key(name)]
+		dated := func(other string) bool { return GlobOf(other) != other && GlobOf(other) == GlobOf(partners[0]) }
+		if len(partners) == 0 || len(made[key(name)]) > 1 || len(partners) > 1 && len(where(partners, dated)) < len(partners) {
+			return false
+		}
+		for _, earlier := range partners[:len(partners)-1] {
+			if a.Roles[earlier] == "" {
+				a.Roles[earlier] = Record
+			}
+		}
+		pair(partners[len(partners)-1], name)
+		return true
+	})
+}

@@ -1,0 +1,310 @@
+package experiment
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/recheck/recheck/claim"
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/experiment/mutation"
+	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/policy"
+)
+
+// This file changes the data, and sees which results move. That shows that a check could have failed.
+
+// A Change is one change to one file of data.
+type Change struct {
+	File string
+	mutation.Change
+}
+
+// Edit returns what makes the change in a trial.
+func (c Change) Edit() Edit { return Edit{File: c.File, Rewrite: c.Apply} }
+
+// Trial returns the one that makes the change alone.
+func (c Change) Trial() Trial { return Trial{Edits: []Edit{c.Edit()}} }
+
+// ChangesTo lists up to limit changes to each file, the most telling first. Clues is text in which the columns that
+// matter may be named. Unchangeable says why a file offers none.
+func ChangesTo(ctx context.Context, names []string, locate func(string) (string, error), clues string, limit int) (byFile [][]Change, unchangeable map[string]error, err error) {
+	unchangeable = map[string]error{}
+	for _, name := range names {
+		path, err := locate(name)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, nil, err
+		}
+		file, err := mutation.Open(path)
+		if err != nil {
+			unchangeable[name] = err
+			continue
+		}
+		var changes []Change
+		for _, change := range file.Candidates(clues, limit) {
+			changes = append(changes, Change{name, change})
+		}
+		if len(changes) > 0 {
+			byFile = append(byFile, changes)
+		}
+	}
+	return byFile, unchangeable, nil
+}
+
+// InTurn takes a change from each file in turn, so that one which plays no part does not use up a search.
+func InTurn(byFile [][]Change) (changes []Change) {
+	for rank, more := 0, true; more; rank++ {
+		more = false
+		for _, own := range byFile {
+			if rank < len(own) {
+				changes, more = append(changes, own[rank]), true
+			}
+		}
+	}
+	return changes
+}
+
+// A Watched is a steady result, which may move.
+type Watched struct {
+	Expected
+	// Policy is the one under which honest runs agree.
+	Policy *policy.Policy
+	// Vouches says that its moving shows a finding to depend on the data. That of a cleaned copy of the data does not.
+	Vouches bool
+}
+
+// A Sensitivity is the question of which results move with which data.
+type Sensitivity struct {
+	Runner   Runner
+	Comparer *Comparer
+	Store    Store
+	Commit   *Commit
+	// Honest is the run that counts, and Data lists the given files that it read.
+	Honest  *Run
+	Data    []string
+	Watched []Watched
+	// Brief says that one changed run will do, since the verdict does not hang on the answer.
+	Brief bool
+}
+
+// Movement is the answer.
+type Movement struct {
+	// Moved is true for a result that moved. It is false for one that was made again from changed data that reach
+	// it, and stayed. It has no entry for any other.
+	Moved map[string]bool
+	// Shown says that a result which vouches has moved.
+	Shown bool
+	// Changeable says that some value could be changed, and Finished counts the changed runs that ended well.
+	Changeable bool
+	Finished   int
+	// Control is the first change that showed it, if a manifest can declare that. What continues "with".
+	Control *claim.Mutation
+	What    string
+}
+
+// A dataChange is one way to alter the data, for one run.
+type dataChange struct {
+	// what continues "with".
+	what  string
+	edits []Edit
+	// single is set for the change of one value.
+	single *Change
+}
+
+// slowRun is the time past which one result that moved is enough.
+const slowRun = time.Minute
+
+// Measure first changes all the files at once, which takes few runs: one value in each, then another, then half of each.
+// If the command bears none of that, as when it checks its main data, it changes the largest files one at a time.
+func (s Sensitivity) Measure(ctx context.Context) (*Movement, error) {
+	together, alone, err := s.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &Movement{Moved: map[string]bool{}, Changeable: len(together) > 0}
+	// stayed counts, for each result, the runs in which all the data that reach it were changed and it did not move.
+	stayed, tried := map[string]int{}, 0
+	for i, change := range slices.Concat(together, alone) {
+		if s.isSettled(m, i >= len(together)) {
+			break
+		}
+		if err := s.try(ctx, change, m, stayed); err != nil {
+			return nil, err
+		}
+		tried++
+	}
+	for name := range stayed {
+		if !m.Moved[name] && tried >= len(together) {
+			m.Moved[name] = false
+		}
+	}
+	return m, nil
+}
+
+// isSettled reports whether another changed run is worth its time.
+func (s Sensitivity) isSettled(m *Movement, alone bool) bool {
+	mayStillMove := func(w Watched) bool { return !m.Moved[w.Name] && len(s.reaching(w)) > 0 }
+	switch {
+	case s.Brief:
+		return m.Finished > 0 || alone
+	case !m.Shown:
+		return false
+	}
+	return alone || s.Honest.duration() > slowRun || !slices.ContainsFunc(s.Watched, mayStillMove)
+}
+
+// reaching lists the data that went into a result. Without a lineage, all may have.
+func (s Sensitivity) reaching(w Watched) []string {
+	if ancestry, known := s.Honest.Lineage().Of(w.MadeAs); known {
+		return where(ancestry.Stored, func(name string) bool {
+			_, isData := slices.BinarySearch(s.Data, name)
+			return isData
+		})
+	}
+	return s.Data
+}
+
+// try learns nothing from a run that failed, nor from a file whose maker did, since that may have left anything.
+func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, stayed map[string]int) error {
+	const leastWait, factor = time.Minute, 10
+	trial := s.Honest.Trial.For("with " + change.what)
+	trial.Edits, trial.Timeout = slices.Concat(trial.Edits, change.edits), leastWait+factor*s.Honest.duration()
+	run, err := s.Runner.Run(ctx, trial)
+	if err != nil || run.Failure != nil {
+		return err
+	}
+	changed := set{}
+	for _, edit := range change.edits {
+		changed[edit.File] = true
+	}
+	obstacles, shown, whole := ObstaclesOf(s.Commit, run), m.Shown, true
+	for _, w := range s.Watched {
+		if m.Moved[w.Name] {
+			continue
+		}
+		moved, made, err := s.hasMoved(ctx, w, run)
+		switch reaching := s.reaching(w); {
+		case err != nil:
+			return err
+		case !made || obstacles.Failure(w.MadeAs) != nil:
+			whole = false
+		case moved:
+			m.Moved[w.Name], m.Shown = true, m.Shown || w.Vouches
+		case len(reaching) > 0 && len(where(reaching, func(name string) bool { return changed[name] })) == len(reaching):
+			stayed[w.Name]++
+		}
+	}
+	if whole || m.Shown {
+		m.Finished++
+	}
+	if m.Shown && !shown && change.single != nil {
+		if declared, err := change.single.Mutation(change.single.File); err == nil {
+			m.Control, m.What = &declared, change.what
+		}
+	}
+	return nil
+}
+
+func (s Sensitivity) hasMoved(ctx context.Context, w Watched, run *Run) (moved, made bool, err error) {
+	before, _, err := s.Store.VersionIn(ctx, s.Honest, w.Expected)
+	if err != nil {
+		return false, false, err
+	}
+	after, made, err := s.Store.VersionIn(ctx, run, w.Expected)
+	if err != nil || !made || after == before {
+		return false, made, err
+	}
+	report, err := s.Comparer.Runs(ctx, before, after, w.Policy)
+	return err == nil && after.Size > 0 && MovesFinding(report), true, ctx.Err()
+}
+
+var digest = lazyregexp.New(`(?i)[0-9a-f…]{16,}|\b[0-9a-f]*[a-f][0-9a-f]*\d[0-9a-f]*\b`)
+
+// MovesFinding reports whether two runs differ in more than digests, which move with any byte of the data.
+func MovesFinding(report *compare.Report) bool {
+	withoutDigests := func(text string) string {
+		return digest().ReplaceAllStringFunc(text, func(word string) string {
+			// A number has no letter but the e of its exponent.
+			if len(word) < 8 || !bytes.ContainsAny([]byte(word), "abcdfABCDF") {
+				return word
+			}
+			return "#"
+		})
+	}
+	return report.Verdict == compare.Drift && (report.Omitted > 0 || slices.ContainsFunc(report.Findings, func(f compare.Finding) bool {
+		return f.Follows == "" && (f.Reference == f.Candidate || withoutDigests(f.Reference) != withoutDigests(f.Candidate))
+	}))
+}
+
+// plan lists the changes to all files at once, from the smallest to the largest, and those to one file at a time.
+func (s Sensitivity) plan(ctx context.Context) (together, alone []dataChange, err error) {
+	const mostAlone, choices = 4, 2
+	locate := func(name string) (string, error) { return s.Commit.Path(name), nil }
+	byFile, _, err := ChangesTo(ctx, s.Data, locate, s.Commit.codeOf(s.Honest)+s.Honest.Stdout, choices)
+	if err != nil {
+		return nil, nil, err
+	}
+	sizes := map[string]int64{}
+	for _, changes := range byFile {
+		if info, err := os.Stat(s.Commit.Path(changes[0].File)); err == nil {
+			sizes[changes[0].File] = info.Size()
+		}
+	}
+	slices.SortStableFunc(byFile, func(a, b []Change) int { return cmp.Compare(sizes[b[0].File], sizes[a[0].File]) })
+	var small, other, halved []dataChange
+	for _, changes := range byFile {
+		name := changes[0].File
+		small, other = append(small, valueChange(changes[0])), append(other, valueChange(changes[len(changes)-1]))
+		if compression, _ := tree.CompressionOf(name); compression == tree.Uncompressed && canBeHalved(s.Commit.Path(name)) {
+			halved = append(halved, dataChange{what: "the second half of " + name + " dropped", edits: []Edit{{name, dropSecondHalf(sizes[name])}}})
+		}
+	}
+	together = slices.Concat(
+		atOnce(small, "a value changed in each of %s"), atOnce(other, "another value changed in each of %s"), atOnce(halved, "the second half dropped from each of %s"))
+	if len(small) > 1 {
+		alone = small[:min(len(small), mostAlone)]
+	}
+	return together, alone, nil
+}
+
+// atOnce returns one change that makes all of some, or none if there are none.
+func atOnce(changes []dataChange, what string) []dataChange {
+	if len(changes) <= 1 {
+		return changes
+	}
+	all := dataChange{what: fmt.Sprintf(what, plural.Count(len(changes), "file"))}
+	for _, change := range changes {
+		all.edits = append(all.edits, change.edits...)
+	}
+	return []dataChange{all}
+}
+
+func valueChange(change Change) dataChange {
+	return dataChange{what: fmt.Sprintf("%s changed (%s)", change.File, change.Change), edits: []Edit{change.Edit()}, single: &change}
+}
+
+// canBeHalved reports whether a file is text with a record on each line, so that its first half is a shorter file of the same kind.
+func canBeHalved(path string) bool {
+	start := StartOf(path, 4<<10)
+	return bytes.IndexByte(start, 0) < 0 && bytes.Contains(bytes.TrimSpace(start[len(start)/2:]), []byte("\n")) && bytes.IndexAny(bytes.TrimSpace(start), "{[<") != 0
+}
+
+func dropSecondHalf(size int64) tree.Rewrite {
+	return func(changed io.Writer, original io.Reader) error {
+		lines := bufio.NewReader(original)
+		if _, err := io.Copy(changed, io.LimitReader(lines, size/2)); err != nil {
+			return err
+		}
+		rest, _ := lines.ReadBytes('\n') // The last line may have no end.
+		_, err := changed.Write(rest)
+		return err
+	}
+}

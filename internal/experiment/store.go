@@ -1,0 +1,80 @@
+package experiment
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/recheck/recheck/internal/files/snapshot"
+)
+
+// A Version is one content of one file.
+type Version struct {
+	Name   string
+	SHA256 string
+	Size   int64
+	// Tree is a folder that holds it under its name, and nothing else. So it can be compared alone,
+	// and one that cannot be read does not hide the others. It is empty if the content was not kept.
+	Tree string
+}
+
+// Path returns where the content lies.
+func (v Version) Path() string { return filepath.Join(v.Tree, v.Name) }
+
+// A Store is a folder that keeps versions, each only once.
+type Store string
+
+// Keep copies the file at a path as a version of a name.
+func (s Store) Keep(ctx context.Context, name, from string) (Version, error) {
+	v, err := Measure(ctx, name, from)
+	if err != nil {
+		return v, err
+	}
+	v.Tree = filepath.Join(string(s), fmt.Sprintf("%.16x", sha256.Sum256([]byte(v.SHA256+name))))
+	if _, err := os.Lstat(v.Path()); err == nil {
+		return v, nil
+	}
+	return v, CopyFile(v.Path(), from)
+}
+
+// Measure returns the version that the file at a path holds, and keeps no copy.
+func Measure(ctx context.Context, name, path string) (Version, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Version{}, err
+	}
+	defer file.Close()
+	defer context.AfterFunc(ctx, func() { file.Close() })()
+	sum := sha256.New()
+	size, err := io.Copy(sum, file)
+	if ctx.Err() != nil {
+		return Version{}, ctx.Err()
+	}
+	return Version{Name: name, SHA256: hex.EncodeToString(sum.Sum(nil)), Size: size}, err
+}
+
+// CopyFile gives the copy an ordinary mode, whatever the command gave the file.
+func CopyFile(to, from string) error {
+	if err := snapshot.Copy(to, from); err != nil {
+		return err
+	}
+	return os.Chmod(to, 0o644)
+}
+
+// StartOf returns the first bytes of a file. Whoever reads the rest meets any error.
+func StartOf(path string, size int64) []byte {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() { // A command may have left a link or a pipe there.
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, size))
+	return start
+}

@@ -1,0 +1,157 @@
+package experiment
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds the results that a command did not write. One that was not made is still a result.
+
+// findUnmade looks at the files that have no role yet, and at the data that other code would make.
+func (a *accountant) findUnmade() {
+	folders, asked, ran := a.resultFolders(), setOf(a.usage.Asked...), MentionsIn(a.usage.Ran)
+	// A document that is run also names the pictures that it only shows.
+	programs := MentionsIn(a.commit.TextOf(where(a.analyses(), func(name string) bool { return !isManuscript(name) })))
+	madeNames := set{}
+	for _, name := range a.usage.Made {
+		madeNames[baseOf(name)] = true
+	}
+	for _, name := range a.commit.Names {
+		why, role := "", a.Roles[name]
+		// Another folder's file of the same name is an older copy, or the data that the output was made from.
+		written := a.mentions.Writes(name) && !madeNames[baseOf(name)]
+		switch folder := folders[path.Dir(name)]; {
+		case (role == Data || role == Code && a.isPublishable(name)) && written:
+			why = a.whyDataAreMade(name)
+		case role != "" || !a.isPublishable(name):
+		case written:
+			why = a.writerOf(name) + " names it as an output"
+		case a.mentions.OnlyReads(name), KindOf(name) == Support:
+		case KindOf(name) == Figure && programs.Names(name) && !madeNames[baseOf(name)]:
+			why = "the code names it, and nothing reads it"
+		case asked[name] && ran.Names(name) && !a.holdsData(path.Dir(name)):
+			why = "the code asks whether it exists"
+		case folder != nil && a.liesAmong(name, folder):
+			why = "it lies beside the results, and nothing reads it"
+		}
+		if why != "" {
+			a.Roles[name], a.Expected = Result, append(a.Expected, Expected{Name: name, Why: why})
+		}
+	}
+}
+
+// isPublishable reports whether a file is of a kind that papers publish as a result.
+func (a *accountant) isPublishable(name string) bool {
+	switch kind := KindOf(name); {
+	case IsLitter(name) || IsPlaceholder(name) || testFolder().MatchString(name) || len(StartOf(a.commit.Path(name), 1)) == 0:
+		return false
+	case path.Ext(name) == ".tex":
+		text := a.commit.Text(name)
+		return !strings.Contains(text, `\documentclass`) && !strings.Contains(text, `\section`) && (strings.Contains(text, "tabular") || a.mentions.Writes(name))
+	default:
+		return kind == Table || kind == Figure || kind == Document || (kind == Unknown || path.Ext(name) == ".md") && a.mentions.Writes(name)
+	}
+}
+
+// writerOf returns a script that names a file as an output.
+func (a *accountant) writerOf(name string) string {
+	for _, script := range a.analyses() {
+		if text := a.commit.Text(script); strings.Contains(strings.ToLower(text), baseOf(name)) && MentionsIn(text).Writes(name) {
+			return script
+		}
+	}
+	return "the code"
+}
+
+var fetches = lazyregexp.New(`(?i)\b(?:https?|ftp|s3|gs)://|\b(?:download\.file|urlretrieve|requests\.get|wget|curl)\b`)
+
+// whyDataAreMade tells of a file that the command took as it is stored, and that a script makes from other committed data.
+// One that a script fetches, or makes from data that are not in the repository, is rightly taken as given.
+func (a *accountant) whyDataAreMade(name string) string {
+	script := a.writerOf(name)
+	text := withoutComments(a.commit.Text(script))
+	mentions := MentionsIn(text)
+	isInput := func(other string) bool {
+		return other != name && a.commit.MayBeData(other) && mentions.Names(other) && !mentions.Writes(other)
+	}
+	if slices.Contains(a.usage.Made, name) || fetches().MatchString(text) || !slices.ContainsFunc(a.commit.Names, isInput) {
+		return ""
+	}
+	return script + " makes it from other data, and the command only read the committed copy"
+}
+
+var comment = lazyregexp.New(`(?m)^\s*(?:#|%|//).*$`)
+
+func withoutComments(code string) string { return comment().ReplaceAllString(code, "") }
+
+// A resultFolder is one into which the command wrote.
+type resultFolder struct {
+	// suffixes and shapes are those of the results there.
+	suffixes, shapes set
+	// mixed says that it also holds code or data, so that not all else in it is likely to be a result.
+	mixed bool
+}
+
+func (a *accountant) resultFolders() map[string]*resultFolder {
+	folders := map[string]*resultFolder{}
+	for _, name := range a.usage.Made {
+		if IsLitter(name) || KindOf(name) == Log || a.Roles[name] == Record || a.consumed[name] && a.holdsData(path.Dir(name)) {
+			continue
+		}
+		dir := path.Dir(name)
+		if folders[dir] == nil {
+			mixed := dir == "." || a.holdsData(dir) || slices.ContainsFunc(a.commit.inFolder[dir], a.commit.IsScript)
+			folders[dir] = &resultFolder{suffixes: set{}, shapes: set{}, mixed: mixed}
+		}
+		folders[dir].suffixes.add(strings.ToLower(path.Ext(name)))
+		folders[dir].shapes.add(shapeOf(name))
+	}
+	return folders
+}
+
+func (a *accountant) holdsData(folder string) bool {
+	holds, known := a.dataFolders[folder]
+	if !known {
+		holds = slices.ContainsFunc(a.commit.inFolder[folder], func(name string) bool { return a.Roles[name] == Data })
+		a.dataFolders[folder] = holds
+	}
+	return holds
+}
+
+// liesAmong reports whether an untouched file counts as one of the results in its folder.
+func (a *accountant) liesAmong(name string, folder *resultFolder) bool {
+	stem := strings.TrimSuffix(baseOf(name), path.Ext(baseOf(name)))
+	switch {
+	case folder.shapes[shapeOf(name)]:
+		return true
+	case KindOf(name) == Figure && a.includedBy(name) != "" && !holdsWord(strings.ToLower(a.commit.TextOf(a.analyses())), stem):
+		return false // It is a photograph or a drawing.
+	case folder.mixed:
+		return folder.suffixes[strings.ToLower(path.Ext(name))] && !describesData().MatchString(stem)
+	}
+	return KindOf(name) != Document || folder.suffixes[strings.ToLower(path.Ext(name))]
+}
+
+// describesData matches the names of the tables that people write to explain others.
+var describesData = lazyregexp.New(`codebook|dictionary|metadata|^notes?$|^requirements|^manifest$|^todo$|^changelog$|^authors$`)
+
+// UnreadData lists the committed files that look like data, and that have no part in the command.
+func (a *Account) UnreadData(commit *Commit) []string {
+	return where(a.With(Other), func(name string) bool {
+		if KindOf(name) != Table || IsHidden(name) || IsPlaceholder(name) || testFolder().MatchString(name) || describesData().MatchString(baseOf(name)) {
+			return false
+		}
+		// A text holds data if most of it is numbers.
+		start := string(StartOf(commit.Path(name), 4<<10))
+		digits := len(start) - len(strings.Map(func(r rune) rune {
+			if r >= '0' && r <= '9' {
+				return -1
+			}
+			return r
+		}, start))
+		return len(start) > 0 && (!strings.EqualFold(path.Ext(name), ".txt") && !strings.EqualFold(path.Ext(name), ".json") || 5*digits > len(start))
+	})
+}

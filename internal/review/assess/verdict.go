@@ -1,0 +1,70 @@
+package assess
+
+import (
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/obstacle"
+	"github.com/recheck/recheck/internal/text/plural"
+)
+
+// Observations are what a review's verdict rests on, beside the classes of its files.
+type Observations struct {
+	// Unfinished says why the command could not be started, or did not finish. Its reason can stand alone.
+	Unfinished *obstacle.Error
+	// Failed lists the scripts that failed though the command went on.
+	Failed []experiment.FailedScript
+	// Tainted is the failure of another process that a result depends on, or of the attempt to make a product anew.
+	Tainted *obstacle.Error
+	// Data lists the given data that were read. UnreadData lists the committed data, if none was.
+	Data, UnreadData []string
+	// Movement is nil if no data were changed.
+	Movement *experiment.Movement
+}
+
+// Decide gives a review's verdict. A command that failed may have left any result half made, so it never gives DRIFT.
+func Decide(files []*record.File, seen Observations) (_ verdict.Verdict, reason string) {
+	count := map[record.Class]int{}
+	for _, f := range files {
+		count[f.Class]++
+	}
+	counted := func(class record.Class) string { return plural.Count(count[class], "result") }
+	switch {
+	case seen.Unfinished != nil:
+		return verdict.Unverifiable, seen.Unfinished.Reason
+	case count[record.Different] > 0:
+		return verdict.Drift, "the code gives other content for " + counted(record.Different)
+	case len(seen.Failed) > 0:
+		return verdict.Unverifiable, "the command went on after " + seen.Failed[0].Cause.Reason
+	case count[record.Missing] > 0:
+		return verdict.Unverifiable, "the command did not regenerate " + counted(record.Missing)
+	case count[record.Unstable] > 0:
+		return verdict.Unverifiable, "two runs of the command disagree on " + counted(record.Unstable)
+	case count[record.Unchecked] > 0:
+		return verdict.Unverifiable, counted(record.Unchecked) + " could not be checked"
+	case count[record.Identical]+count[record.Same]+count[record.Close] == 0:
+		return verdict.Unverifiable, "no committed file was found to be a result"
+	case seen.Tainted != nil:
+		return verdict.Unverifiable, "every result agrees, but " + seen.Tainted.Reason
+	}
+	if why := unproven(seen); why != "" {
+		return verdict.Unproven, "every result agrees, but " + why
+	}
+	return verdict.Match, ""
+}
+
+// unproven says why no finding was seen to depend on the data, or returns "" if one was or there are none.
+func unproven(seen Observations) string {
+	switch m := seen.Movement; {
+	case len(seen.Data) == 0 && len(seen.UnreadData) > 0:
+		return "the command read none of the committed data, such as " + excerpt.List(seen.UnreadData, 1)
+	case len(seen.Data) == 0, m != nil && m.Shown:
+		return ""
+	case m == nil || !m.Changeable:
+		return "no value could be changed in the data that the command read"
+	case m.Finished == 0:
+		return "the command failed whenever its data were changed, so no result was seen to depend on them"
+	}
+	return "no change to the data that the command read moved a finding in any of them"
+}

@@ -1,0 +1,231 @@
+package review
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/files/lfspointer"
+	"github.com/recheck/recheck/internal/format/ipynb"
+	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/internal/text/timewords"
+	"github.com/recheck/recheck/policy"
+)
+
+// This file holds each regenerated file against the published one, and adds what it finds to the evidence.
+
+// each does something for each result, on all processors.
+func each(ctx context.Context, results []*result, do func(context.Context, *result) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range results {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := do(ctx, r); err != nil {
+				return fmt.Errorf("%s: %w", r.Name, err)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+// compareAll compares each result as it is, with no mask.
+func (x *examiner) compareAll(ctx context.Context, found *examination) error {
+	for _, e := range found.account.Expected {
+		found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: e}})
+	}
+	for _, name := range found.account.With(experiment.Record) {
+		if made := found.counts.Outputs[name]; experiment.KindOf(name) == experiment.Log && made.Tree != "" && logsDiffer(x.commit.Path(name), made.Path()) {
+			found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: experiment.Expected{Name: name, MadeAs: name}, LogDiffers: true}})
+		}
+	}
+	x.status("comparing " + plural.Count(len(found.results), "result"))
+	err := each(ctx, found.results, func(ctx context.Context, r *result) error { return x.compare(ctx, found, r) })
+	// A product in a format that is not read is judged by what follows from it.
+	found.results = slices.DeleteFunc(found.results, func(r *result) bool {
+		return found.account.Roles[r.Name] == experiment.Product && r.Format == policy.Bytes && r.Made.SHA256 != r.Published.SHA256
+	})
+	return err
+}
+
+func (x *examiner) compare(ctx context.Context, found *examination, r *result) (err error) {
+	if x.commit.Has(r.Name) {
+		r.Published, err = x.store.Keep(ctx, r.Name, x.commit.Path(r.Name))
+	}
+	if err == nil && r.MadeAs != "" {
+		r.Made, _, err = x.store.VersionIn(ctx, found.counts, r.Expected)
+	}
+	if err != nil || r.Made.SHA256 == "" || r.Published.SHA256 == "" || r.LogDiffers {
+		return err
+	}
+	r.IsPointer, r.NoOutputs = lfspointer.IsAt(r.Published.Path()), hasNoOutputs(r.Published)
+	r.OtherFormat = pictureFormat(r.Name) != pictureFormat(r.MadeAs)
+	switch {
+	case r.IsPointer || r.NoOutputs || r.OtherFormat:
+		return nil
+	case r.Made.SHA256 == r.Published.SHA256: // It is compared with itself, to find its format. That takes two trees.
+		twin, err := experiment.Store(filepath.Join(string(x.store), "twins")).Keep(ctx, r.Name, r.Made.Path())
+		if err != nil {
+			return err
+		}
+		if r.plain, r.Exact, _ = x.comparer.InFirstFormat(ctx, r.Published, twin); r.plain == nil {
+			r.plain = experiment.Plain(r.Name, policy.Bytes)
+		}
+	default:
+		r.plain, r.Exact, r.Unreadable = x.comparer.InFirstFormat(ctx, r.Published, r.Made)
+	}
+	if r.masked = r.plain; r.plain == nil {
+		return nil
+	}
+	r.Format = r.plain.Formats[r.Name]
+	if r.IsOpen() && found.survey != nil {
+		r.MoreRows = found.survey.First.Appended(r.MadeAs) && lineCount(r.Published) > lineCount(r.Made)
+	}
+	return x.weigh(ctx, r)
+}
+
+// explain compares a result again, under the masks that the runs so far call for.
+func (x *examiner) explain(ctx context.Context, repeats *experiment.Repeats, r *result) error {
+	steadiness, err := repeats.Explain(ctx, r.Expected, r.Published, r.plain)
+	r.Varies, r.masked, r.Unreadable = steadiness.Varies, r.plain, err
+	if err != nil || r.Varies != nil || steadiness.Policy == r.plain {
+		return nil //nolint:nilerr // it is the file's, and makes it unchecked
+	}
+	// Masks that select nothing in the published file do not suit it.
+	report, err := x.comparer.Published(ctx, r.Published, r.Made, steadiness.Policy)
+	r.masked, r.MasksUnfit = steadiness.Policy, err != nil || report.Verdict == compare.Invalid
+	if r.MasksUnfit {
+		return nil
+	}
+	r.Exact = report
+	return x.weigh(ctx, r)
+}
+
+// weigh looks at a file that differs: whether it is within the tolerance, or would be within one.
+func (x *examiner) weigh(ctx context.Context, r *result) error {
+	if !r.IsOpen() {
+		return nil
+	}
+	var maxRel, maxAbs float64
+	numbersDiffer := false
+	for _, member := range r.Exact.Members {
+		maxRel, maxAbs, numbersDiffer = max(maxRel, member.MaxRel), max(maxAbs, member.MaxAbs), numbersDiffer || member.Largest != nil
+	}
+	admits := func(rel, abs string) bool {
+		report, err := x.comparer.Published(ctx, r.Published, r.Made, withTolerance(r.masked, r.Name, rel, abs))
+		return err == nil && report.Verdict == compare.Match
+	}
+	switch r.Admit = ""; {
+	case x.rel+x.abs != "" && admits(x.rel, x.abs):
+		r.Close, r.masked = true, withTolerance(r.masked, r.Name, x.rel, x.abs)
+		return nil
+	case !numbersDiffer || maxRel >= 1 && maxAbs >= 1: // No reviewer would admit that much.
+	case maxRel < 1 && admits(roundUp(maxRel), ""):
+		r.Admit = "--rel " + roundUp(maxRel)
+	case admits("", roundUp(maxAbs)):
+		r.Admit = "--abs " + roundUp(maxAbs)
+	}
+	return x.weighNotebook(ctx, r)
+}
+
+// weighNotebook compares a notebook once more, without what it shows in the cells that were published with no output.
+func (x *examiner) weighNotebook(ctx context.Context, r *result) error {
+	const largest = 256 << 20
+	if !ipynb.IsNotebook(r.Name) {
+		return nil
+	}
+	trimmed, changed := ipynb.WithoutUnpublished(experiment.StartOf(r.Made.Path(), largest), experiment.StartOf(r.Published.Path(), largest))
+	if !changed {
+		return nil
+	}
+	made := experiment.Version{Name: r.Name, Tree: r.Published.Tree + "-trimmed"}
+	if err := os.MkdirAll(filepath.Dir(made.Path()), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(made.Path(), trimmed, 0o644); err != nil {
+		return err
+	}
+	report, err := x.comparer.Published(ctx, r.Published, made, r.masked)
+	r.OnlyUnpublishedCells = err == nil && report.Verdict == compare.Match
+	return nil
+}
+
+// roundUp returns the least power of ten above a deviation.
+func roundUp(value float64) string {
+	if value <= 0 || math.IsInf(value, 0) {
+		return "0"
+	}
+	return strconv.FormatFloat(math.Pow10(int(math.Floor(math.Log10(value)))+1), 'g', -1, 64)
+}
+
+func withTolerance(p *policy.Policy, name, rel, abs string) *policy.Policy {
+	tolerant := *p
+	tolerant.Vary = append(slices.Clip(p.Vary), policy.Vary{
+		Place: policy.Place{File: []string{name}, Every: policy.EveryNumber}, As: policy.Number,
+		Rel: json.Number(rel), Abs: json.Number(abs), Why: "The reviewer's tolerance.",
+	})
+	return &tolerant
+}
+
+func hasNoOutputs(v experiment.Version) bool {
+	if !ipynb.IsNotebook(v.Name) {
+		return false
+	}
+	_, hadOutputs, err := ipynb.WithoutOutputs(experiment.StartOf(v.Path(), v.Size)) // The comparison reports what is wrong with it.
+	return err == nil && !hadOutputs
+}
+
+// pictureFormat is the same for two names that only spell a suffix otherwise.
+func pictureFormat(name string) string {
+	return strings.NewReplacer(".jpeg", ".jpg", ".tiff", ".tif").Replace(strings.ToLower(path.Ext(name)))
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+func lineCount(v experiment.Version) int {
+	return bytes.Count(experiment.StartOf(v.Path(), 64<<20), []byte("\n"))
+}
+
+var (
+	// aboutTheRun is a line of a log that gives a time, a rate, a size or a version.
+	aboutTheRun = lazyregexp.New(`(?im)^.*(?:` + timewords.Pattern(timewords.Labels, timewords.Seconds, timewords.Units) + `|version|\d ?(?:ms|s|min|[kmg]i?b|it/s|pt)\b|\d\.\d+\.\d).*$`)
+	clockTime   = lazyregexp.New(`\d+:\d\d(?::\d\d)?(?:[.,]\d+)?`)
+	decimalText = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
+)
+
+// logsDiffer reports whether two logs hold other decimals, times apart. Each run may have added to the published one, so its end counts.
+func logsDiffer(published, made string) bool {
+	decimals := func(path string) []string {
+		text := string(experiment.StartOf(path, 16<<20))
+		if strings.HasPrefix(text, "This is ") && strings.Contains(text[:min(len(text), 40)], "TeX") {
+			return nil // A typesetter's numbers are lengths.
+		}
+		return decimalText().FindAllString(aboutTheRun().ReplaceAllString(clockTime().ReplaceAllString(text, ""), ""), -1)
+	}
+	theirs, ours := decimals(published), decimals(made)
+	return len(theirs) > 0 && (len(ours) == 0 || !slices.Equal(theirs[max(0, len(theirs)-len(ours)):], ours))
+}

@@ -1,0 +1,236 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/obstacle"
+	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/policy"
+)
+
+// This file is the order of a review's experiments. It needs only an experiment.Runner, and writes no dossier.
+
+// An examiner gathers the evidence on one paper.
+type examiner struct {
+	runner   experiment.Runner
+	commit   *experiment.Commit
+	store    experiment.Store
+	comparer *experiment.Comparer
+	// rel and abs are the reviewer's tolerance, if there is one.
+	rel, abs     string
+	named, given []string
+	status       func(string)
+}
+
+// An examination is all that was found.
+type examination struct {
+	account *experiment.Account
+	// survey is nil if nothing was run. Counts is the run that counts, or else holds the files that were made elsewhere.
+	survey  *experiment.Surveyed
+	counts  *experiment.Run
+	results []*result
+	seen    assess.Observations
+	// failed is the run that did not finish, if one did not.
+	failed *experiment.Run
+	// authorsFolder is where the published files seem to have been made, if they say.
+	authorsFolder string
+}
+
+// A result is the evidence on one published file, and the policies that it was compared under.
+type result struct {
+	assess.Evidence
+	// plain compares it exactly. Masked adds what may differ between honest runs, and any tolerance that it needed.
+	plain, masked *policy.Policy
+}
+
+// examine runs the command, compares what it made, and sees whether that is steady and depends on the data.
+func (x *examiner) examine(ctx context.Context, command []string) (*examination, error) {
+	survey, err := experiment.Survey{Runner: x.runner, Commit: x.commit, Command: command, Named: x.named, Given: x.given}.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := &examination{account: survey.Account, survey: survey, counts: survey.Counts}
+	found.seen = assess.Observations{Failed: survey.Failed, Data: survey.With(experiment.Data), UnreadData: survey.UnreadData(x.commit)}
+	if failure := survey.Counts.Failure; failure != nil {
+		found.stop(survey.Counts, "the command "+failure.Reason)
+	}
+	for _, step := range []func(context.Context, *examination) error{x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.changeData} {
+		if err := cmp.Or(ctx.Err(), step(ctx, found)); err != nil {
+			return nil, err
+		}
+	}
+	found.authorsFolder = x.comparer.AuthorsFolder()
+	return found, nil
+}
+
+// examineFiles is examine for files that no run here has made.
+func (x *examiner) examineFiles(ctx context.Context, usage experiment.Usage, made *experiment.Run) (*examination, error) {
+	usage.Named, usage.Given = x.named, x.given
+	found := &examination{account: experiment.Assign(x.commit, usage), counts: made}
+	return found, x.compareAll(ctx, found)
+}
+
+func (e *examination) stop(run *experiment.Run, reason string) {
+	e.failed, e.seen.Unfinished = run, obstacle.Of(run.Failure.Kind, run.Failure.Subject, reason, "")
+}
+
+// open returns the results that were compared, and do not agree so far.
+func (e *examination) open() []*result {
+	return slices.DeleteFunc(slices.Clone(e.results), func(r *result) bool { return !r.IsOpen() || r.CopyOf != "" || r.Varies != nil })
+}
+
+// findCopies finds the results that are only copies of another committed file, which nothing regenerated.
+func (x *examiner) findCopies(ctx context.Context, found *examination) error {
+	sizes, sources := map[int64]bool{}, map[string]string{}
+	for _, r := range found.results {
+		sizes[r.Made.Size] = r.Made.Size > 0
+	}
+	for _, name := range x.commit.Names {
+		if role := found.account.Roles[name]; found.counts.Made(name) || role == experiment.Leftover ||
+			found.counts.Files.Whole() && !found.counts.Files.HasRead(name) || !sizes[sizeOf(x.commit.Path(name))] {
+			continue
+		}
+		stored, err := experiment.Measure(ctx, name, x.commit.Path(name))
+		if err != nil {
+			return err
+		}
+		sources[stored.SHA256] = name
+	}
+	for _, r := range found.results {
+		// An intermediate file may well be its data over again, when they needed no cleaning.
+		if found.account.Roles[r.Name] != experiment.Product || found.account.Roles[sources[r.Made.SHA256]] != experiment.Data {
+			r.CopyOf = sources[r.Made.SHA256]
+		}
+	}
+	return nil
+}
+
+// findObstacles says what was in the way of each result that differs, and whether a failure is behind one that agrees.
+func (x *examiner) findObstacles(_ context.Context, found *examination) error {
+	obstacles := experiment.ObstaclesOf(x.commit, found.counts)
+	for _, r := range found.results {
+		if r.MadeAs == "" {
+			continue
+		}
+		unproven := found.unprovenProduct(r.MadeAs)
+		found.seen.Tainted = cmp.Or(found.seen.Tainted, obstacles.Failure(r.MadeAs), unproven)
+		if !r.IsOpen() {
+			continue
+		}
+		r.Obstacle = cmp.Or(obstacles.Hindrance(r.MadeAs), found.survey.Doubt(x.commit, r.MadeAs), unproven, x.leftToFailedScript(found, r.MadeAs))
+		if unfinished := found.seen.Unfinished; r.Obstacle == nil && unfinished != nil {
+			r.Obstacle = obstacle.Of(unfinished.Kind, unfinished.Subject, "the command failed, so it may be half made", "")
+		}
+	}
+	return nil
+}
+
+// unprovenProduct tells of a stored file behind an output, which the command would make anew and here cannot.
+func (e *examination) unprovenProduct(madeAs string) *obstacle.Error {
+	ancestry, traced := e.counts.Lineage().Of(madeAs)
+	for _, name := range slices.Sorted(maps.Keys(e.survey.Products.Unproven)) {
+		if cause := e.survey.Products.Unproven[name]; !traced || slices.Contains(ancestry.Stored, name) {
+			return obstacle.Of(cause.Kind, cause.Subject, "the stored "+name+" could not be made anew: "+cause.Reason, cause.Next)
+		}
+	}
+	return nil
+}
+
+// leftToFailedScript tells of a script that failed, and that might have changed an output or a file behind it.
+func (x *examiner) leftToFailedScript(found *examination, madeAs string) *obstacle.Error {
+	ancestry, _ := found.counts.Lineage().Of(madeAs)
+	for _, failed := range found.seen.Failed {
+		mentions := experiment.MentionsIn(x.commit.Text(failed.Script))
+		if slices.ContainsFunc(slices.Concat([]string{madeAs}, ancestry.Made, ancestry.Stored), mentions.Writes) {
+			return failed.Cause
+		}
+	}
+	return nil
+}
+
+// repeat runs the command again if a result does not agree as it is, since only a steady one says anything of the authors' file.
+func (x *examiner) repeat(ctx context.Context, found *examination) error {
+	if len(found.open()) == 0 || found.seen.Unfinished != nil {
+		return nil
+	}
+	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.rel, Abs: x.abs, Runs: []*experiment.Run{found.counts}}
+	unsettled := found.open()
+	for _, more := range []func(context.Context) error{repeats.Again, repeats.Often} {
+		before := len(repeats.Runs)
+		if err := more(ctx); err != nil {
+			return err
+		}
+		if len(repeats.Runs) > before {
+			if err := each(ctx, found.open(), func(ctx context.Context, r *result) error { return x.explain(ctx, repeats, r) }); err != nil {
+				return err
+			}
+		}
+		if !slices.ContainsFunc(found.open(), func(r *result) bool { return r.Obstacle == nil }) {
+			break
+		}
+	}
+	if failed := repeats.Failed; failed != nil {
+		found.stop(failed, "the command finished once, but when it was repeated it "+failed.Failure.Reason)
+		for _, r := range found.open() {
+			r.Obstacle = cmp.Or(r.Obstacle, found.seen.Unfinished)
+		}
+	}
+	return x.vet(ctx, repeats, unsettled)
+}
+
+// vet doubts the masks under which a result came to agree, and looks for chance behind one that still differs.
+func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results []*result) error {
+	agreesByClock := func(r *result) bool { return !r.IsOpen() && r.Varies == nil && experiment.HasClocks(r.masked) }
+	if slices.ContainsFunc(results, agreesByClock) {
+		if err := repeats.Slow(ctx); err != nil {
+			return err
+		}
+	}
+	for _, r := range results {
+		var err error
+		switch {
+		case r.Varies != nil || r.Unreadable != nil:
+		case r.IsOpen():
+			r.UnstableSource, err = repeats.UnstableSource(ctx, r.MadeAs)
+		default:
+			r.Timings, r.MaskDoubt, err = repeats.VetMasks(ctx, r.Expected, r.Published, r.masked)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeData changes values in the data that the command read, and sees which results move.
+func (x *examiner) changeData(ctx context.Context, found *examination) (err error) {
+	question := experiment.Sensitivity{Runner: x.runner, Comparer: x.comparer, Store: x.store, Commit: x.commit, Honest: found.counts, Data: found.seen.Data}
+	isFinal := func(w experiment.Watched) bool { return w.Vouches }
+	for _, r := range found.results {
+		class := assess.Classify(&r.Evidence).Class
+		question.Brief = question.Brief || !class.Reproduced() && class != record.New
+		if r.masked != nil && (class.Reproduced() || class == record.Different) {
+			vouches := found.account.Roles[r.Name] == experiment.Result && experiment.KindOf(r.Name) != experiment.Log
+			question.Watched = append(question.Watched, experiment.Watched{Expected: r.Expected, Policy: r.masked, Vouches: vouches})
+		}
+	}
+	if found.seen.Unfinished != nil || len(question.Watched) == 0 || len(question.Data) == 0 {
+		return nil
+	}
+	// Where every result is also read, as by a typesetter, none is a mere step on the way.
+	if !slices.ContainsFunc(question.Watched, isFinal) {
+		for i := range question.Watched {
+			question.Watched[i].Vouches = path.Ext(question.Watched[i].Name) != ".log"
+		}
+	}
+	x.status("changing " + plural.Count(len(question.Data), "file") + " of data")
+	found.seen.Movement, err = question.Measure(ctx)
+	return err
+}
