@@ -76,6 +76,36 @@ linters:
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
+        experiment:
+          files: ["**/internal/experiment/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+        manifest:
+          files: ["**/internal/manifest/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+        draft:
+          files: ["**/internal/draft/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
         env:
           files: ["**/internal/env/**", "!$test"]
           deny:
@@ -85,6 +115,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
         store:
           files: ["**/internal/store/**", "!$test"]
           deny:
@@ -94,6 +127,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
         compare:
           files: ["${base-path}/compare/*.go", "!$test"]
@@ -104,6 +140,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
         comparison:
@@ -115,6 +154,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -127,6 +169,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -140,6 +185,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -154,6 +202,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -169,6 +220,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -185,6 +239,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -202,6 +259,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -220,6 +280,9 @@ linters:
             - pkg: github.com/recheck/recheck/internal/author
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
             - pkg: github.com/recheck/recheck/internal/env
             - pkg: github.com/recheck/recheck/internal/store
             - pkg: github.com/recheck/recheck/compare$
@@ -240,6 +303,7 @@ linters:
           deny:
             - pkg: github.com/recheck/recheck/internal/testutil
             - pkg: github.com/recheck/recheck/internal/format/formattest
+            - pkg: github.com/recheck/recheck/internal/experiment/experimenttest
   exclusions:
     presets:
       - std-error-handling

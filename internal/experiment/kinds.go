@@ -65,6 +65,8 @@ var (
 	logName      = lazyregexp.New(`(?:^|/)logs?/[^/]+\.(?:txt|out)$|[-_.]log\.txt$|(?:^|/)slurm-\d+\.out$`)
 	// cacheFolder is one in which a tool keeps what it computed, in a form that only the tool reads.
 	cacheFolder = lazyregexp.New(`(?:^|/)(?:_freeze|_targets|joblib|[^/]+_cache|cache/(?:html|latex|docx|gfm|markdown\w*))/`)
+	// cacheEntry is such a file anywhere else: it is named by a digest of what was asked for, or is knitr's list of packages.
+	cacheEntry = lazyregexp.New(`(?:^|[/_-])[0-9a-f]{32,}(?:[/.]|$)|/__packages$`)
 )
 
 // KindOf goes by a file's name alone.
@@ -91,7 +93,9 @@ func IsHidden(name string) bool {
 func IsLitter(name string) bool { return IsHidden(name) || KindOf(name) == Litter }
 
 // isToolsOwn reports whether a file lies where a tool keeps its cache.
-func isToolsOwn(name string) bool { return IsHidden(name) || cacheFolder().MatchString(name) }
+func isToolsOwn(name string) bool {
+	return IsHidden(name) || cacheFolder().MatchString(name) || cacheEntry().MatchString(name)
+}
 
 var varyingPart = lazyregexp.New(`\b[0-9a-f]{8,}\b|[0-9a-f]{16,}|\d+(?:\.\d+)*`)
 

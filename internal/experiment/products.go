@@ -300,6 +300,9 @@ func seriesOf(name string) string {
 	if top, _, nested := strings.Cut(name, "/"); nested && IsHidden(top) {
 		return top
 	}
+	if cacheEntry().MatchString(name) {
+		return shapeOf(path.Dir(name)) + "/"
+	}
 	return shapeOf(name)
 }
 
@@ -353,7 +356,7 @@ func Suspects(commit *Commit, run *Run) []string {
 			return false
 		case isToolsOwn(name) && run.Files.HasRead(name):
 			return strings.Contains(name, "/") || kind != Script && strings.Contains(code, name)
-		case commit.IsScript(name), kind == Support && !mentions.Writes(name):
+		case commit.IsScript(name), kind == Support && !mentions.Writes(name) && !run.Files.HasWritten(name):
 			return false
 		case run.Files.HasWritten(name):
 			return run.MayUpdate(name)

@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"path"
@@ -133,6 +134,9 @@ func (s Survey) usage(found *Surveyed, written []string) Usage {
 		case run.Made(name) && run.Processes.Whole() && !slices.Contains(ancestry.Stored, name):
 			// The command needs it before the step that makes it, so it had to stay. It is compared all the same.
 			u.Written, u.Consumed = append(u.Written, name), append(u.Consumed, name)
+		case run.Made(name) && isManuscript(name) && !s.Commit.IsScript(name):
+			// The command fills in a part of it, as of a README, so it had to stay too.
+			u.Written = append(u.Written, name)
 		case run.mayHaveRead(name), run.Made(name):
 			u.Read = append(u.Read, name)
 		case lineage.asked[name]:
@@ -164,6 +168,9 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 	after, _ := s.Counts.Lineage().Of(madeAs)
 	reaches := func(name string) bool {
 		return !traced || name == madeAs || slices.Contains(before.Stored, name) || slices.Contains(after.Made, name)
+	}
+	if slices.Contains(after.Stored, madeAs) && bytes.HasPrefix(StartOf(s.Counts.Outputs[madeAs].Path(), 1<<20), StartOf(commit.Path(madeAs), 1<<20)) {
+		return obstacle.Of(obstacle.Withheld, madeAs, "the code adds to the published file, and cannot start without it", "")
 	}
 	for _, name := range where(s.Products.Leftovers, reaches) {
 		return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code takes in by accident, and which recheck took away", "ask the authors where that file comes from")

@@ -48,6 +48,21 @@ func cached(cache string) func(*process) {
 	}
 }
 
+// spelled writes an account as the cases of TestRoles do.
+func spelled(found *experiment.Account) []string {
+	var got []string
+	for name, role := range found.Roles {
+		got = append(got, name+"="+string(role))
+	}
+	for _, e := range found.Expected {
+		got = append(got, e.Name+"<"+e.MadeAs)
+		if e.MadeAs == "" {
+			got = append(got, e.Name+"!")
+		}
+	}
+	return got
+}
+
 func TestRoles(t *testing.T) {
 	const asks = "if not os.path.exists(path): save(path)"
 	for name, c := range map[string]struct {
@@ -118,6 +133,10 @@ func TestRoles(t *testing.T) {
 			p.Write("all.stamp", "")
 			p.Write("Rplots.pdf", "%PDF")
 		}, "run.log=record all.stamp=record Rplots.pdf=record old.log=record", 2},
+		"a page that is filled in where it stands": {files{"README.md": "The sum is\n4\n"}, func(p *process) {
+			honest(p)
+			p.Write("README.md", p.Read("README.md"))
+		}, "README.md=result README.md<README.md", 0},
 		"results that were not made": {files{
 			"b.R": `ggsave(file.path("figs", "map.pdf"), plot)`, "figs/map.pdf": "%PDF", "results/max.csv": "9\n", "old/table.csv": "5\n",
 			"results/photo.png": "PNG", "paper.tex": `\includegraphics{results/photo}`,
@@ -139,16 +158,7 @@ func TestRoles(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			runner := experimenttest.New(t, paper(c.files), "python3 a.py", c.play)
 			found := survey(t, runner)
-			var got []string
-			for name, role := range found.Roles {
-				got = append(got, name+"="+string(role))
-			}
-			for _, e := range found.Expected {
-				got = append(got, e.Name+"<"+e.MadeAs)
-				if e.MadeAs == "" {
-					got = append(got, e.Name+"!")
-				}
-			}
+			got := spelled(found.Account)
 			for want := range strings.FieldsSeq(c.want) {
 				if !slices.Contains(got, want) {
 					t.Errorf("want %s among %q", want, slices.Sorted(slices.Values(got)))

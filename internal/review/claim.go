@@ -106,7 +106,7 @@ func forRunner(m *manifest.Manifest) *claim.Manifest {
 // writeClaim saves the claim and its policy, so that 'recheck run' repeats the check.
 func (r *reviewer) writeClaim(m *manifest.Manifest, found *examination) error {
 	covered, left := found.coverage()
-	if !r.paper.isGit || len(covered) == 0 || found.seen.Unfinished != nil {
+	if !r.paper.isGit || len(covered) == 0 || !found.finished() {
 		return nil
 	}
 	text, err := joinedPolicy(covered).MarshalJSON()

@@ -155,9 +155,12 @@ func (x *examiner) leftToFailedScript(found *examination, madeAs string) *obstac
 	return nil
 }
 
+// finished reports whether the run that counts came to its end.
+func (e *examination) finished() bool { return e.seen.Unfinished == nil }
+
 // repeat runs the command again if a result does not agree as it is, since only a steady one says anything of the authors' file.
 func (x *examiner) repeat(ctx context.Context, found *examination) error {
-	if len(found.open()) == 0 || found.seen.Unfinished != nil {
+	if len(found.open()) == 0 || !found.finished() {
 		return nil
 	}
 	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.rel, Abs: x.abs, Runs: []*experiment.Run{found.counts}}
@@ -221,7 +224,7 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 			question.Watched = append(question.Watched, experiment.Watched{Expected: r.Expected, Policy: r.masked, Vouches: vouches})
 		}
 	}
-	if found.seen.Unfinished != nil || len(question.Watched) == 0 || len(question.Data) == 0 {
+	if !found.finished() || len(question.Watched) == 0 || len(question.Data) == 0 {
 		return nil
 	}
 	// Where every result is also read, as by a typesetter, none is a mere step on the way.

@@ -44,8 +44,8 @@ const (
 	rowGoesOn
 )
 
-// widestPiece is how many cells of a row are held at a time, where no rule needs the row whole.
-const widestPiece = 1 << 14
+// WidestPiece is how many cells of a row are held at a time, where no rule needs the row whole.
+const WidestPiece = 1 << 14
 
 func (r *reader) rows() (next func() (*record, error), err error) {
 	r.view, err = r.open(formatLayer)
@@ -68,7 +68,7 @@ func (r *reader) rows() (next func() (*record, error), err error) {
 		t.table = table.NewHeaderless(r.view, r.Line)
 	}
 	if len(r.Rules) == 0 || r.onlyEvery() {
-		t.table.Piece = widestPiece
+		t.table.Piece = WidestPiece
 	}
 	return t.next, nil
 }

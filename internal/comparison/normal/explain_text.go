@@ -19,6 +19,8 @@ const (
 	// After a difference, the sides must fall back into step within so many lines and bytes.
 	lookAhead      = 500
 	lookAheadBytes = 2 << 20
+	// cellCost is what each cell counts for besides its text, so that very wide rows end the look ahead sooner.
+	cellCost = 4
 	// shownLines is how many lines of each side a hunk shows.
 	shownLines = 6
 )
@@ -64,7 +66,7 @@ func (q *lineQueue) fill(n int) error {
 		rec, err := q.next()
 		q.ended = errors.Is(err, io.EOF)
 		if err == nil {
-			q.lines, size = append(q.lines, keep(rec)), size+len(rec.text)
+			q.lines, size = append(q.lines, keep(rec)), size+len(rec.text)+cellCost*(len(rec.cells)+len(rec.units))
 		} else if !q.ended {
 			return err
 		}

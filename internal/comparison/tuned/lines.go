@@ -117,8 +117,9 @@ func readHeader(ctx context.Context, job normal.Job, columns []string, headerles
 	if headerless {
 		reader = table.NewHeaderless(opened, job.Line)
 	}
+	reader.Piece = normal.WidestPiece // A wider table is left to the exact path, which does not hold a row whole.
 	row, err := reader.Next()
-	if err != nil || row.Part != table.Header || len(row.Raw) == 0 {
+	if err != nil || row.Part != table.Header || len(row.Raw) == 0 || row.More {
 		return nil, errUnsure
 	}
 	return reader, nil

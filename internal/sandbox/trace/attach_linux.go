@@ -26,7 +26,7 @@ func Hold(pid int) error {
 		return fmt.Errorf("the filter of calls: %w", err)
 	}
 	// Another thread traces it, since this one is confined as the command is, and so is within its reach.
-	return ptrace(unix.PTRACE_DETACH, pid, 0, uintptr(unix.SIGSTOP))
+	return ptrace(unix.PTRACE_DETACH, pid, uintptr(unix.SIGSTOP))
 }
 
 func awaitTrap(pid int) error {
@@ -81,7 +81,7 @@ func installFilter(pid int) error {
 }
 
 const traceOptions = unix.PTRACE_O_TRACESECCOMP | unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_EXITKILL |
-	unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC
+	unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACEEXIT
 
 // Follow traces a command that Hold left stopped. It returns once the command runs, and its result comes when that
 // has ended. Until then nothing else in this process may wait for a child. After an error the command must be killed.
@@ -92,7 +92,7 @@ func Follow(pid int, request Request) (<-chan Followed, error) {
 		var status unix.WaitStatus
 		_, err := wait(pid, &status, unix.WUNTRACED)
 		if err == nil {
-			err = ptrace(unix.PTRACE_SEIZE, pid, 0, traceOptions)
+			err = ptrace(unix.PTRACE_SEIZE, pid, traceOptions)
 		}
 		if err == nil {
 			err = unix.Kill(pid, unix.SIGCONT)
@@ -111,8 +111,8 @@ type Followed struct {
 	Processes *Processes
 }
 
-func ptrace(request, tid int, address, data uintptr) error {
-	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid), address, data, 0, 0); errno != 0 {
+func ptrace(request, tid int, data uintptr) error {
+	if _, _, errno := unix.RawSyscall6(unix.SYS_PTRACE, uintptr(request), uintptr(tid), 0, data, 0, 0); errno != 0 {
 		return errno
 	}
 	return nil

@@ -63,7 +63,7 @@ func (f *follower) called(tid int, t *thread) (resumed bool) {
 		}
 		// A call that changes nothing need not wait for the look, since any that does stops until that is over.
 		looks := c.act == asks || c.act == opens && next&(unix.O_ACCMODE|unix.O_CREAT) == unix.O_RDONLY && len(t.writing) == 0
-		resumed = looks && f.delays == 0 && ptrace(unix.PTRACE_CONT, tid, 0, 0) == nil
+		resumed = looks && f.delays == 0 && ptrace(unix.PTRACE_CONT, tid, 0) == nil
 		f.acted(tid, t, c, &info.args, f.find(t, c, path), next)
 	}
 	return resumed

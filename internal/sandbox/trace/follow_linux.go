@@ -16,6 +16,7 @@ import (
 type follower struct {
 	journal
 	finder
+	command int
 	threads map[int]*thread
 	// early holds the new threads that stopped before their parent told of them.
 	early map[int]unix.WaitStatus
@@ -54,7 +55,7 @@ func (f *follower) follow(command int) Followed {
 	defer ignoreChildSignals()()
 	f.stdout, f.stderr = descriptorLink(command, 1), descriptorLink(command, 2)
 	first := &thread{pid: command, running: &running{program: f.begin(Process{Parent: NoParent, Forked: true})}}
-	f.threads[command] = first
+	f.command, f.threads[command] = command, first
 	f.executed(first)
 	if f.delays > 0 {
 		defer holdUp(command)()
@@ -128,6 +129,9 @@ func (f *follower) stopped(tid int, status unix.WaitStatus) {
 	const atCallExit = unix.SIGTRAP | 0x80
 	t, event, signal := f.threads[tid], int(status>>16), status.StopSignal()
 	resume, deliver := unix.PTRACE_CONT, unix.Signal(0)
+	if event == unix.PTRACE_EVENT_EXEC {
+		t = f.survivor(tid)
+	}
 	switch {
 	case t == nil:
 		f.early[tid] = status
@@ -142,10 +146,13 @@ func (f *follower) stopped(tid int, status unix.WaitStatus) {
 	case event == unix.PTRACE_EVENT_FORK, event == unix.PTRACE_EVENT_VFORK, event == unix.PTRACE_EVENT_CLONE:
 		f.cloned(tid, t, event)
 	case event == unix.PTRACE_EVENT_EXEC:
-		if former, err := unix.PtraceGetEventMsg(tid); err == nil && int(former) != tid {
-			delete(f.threads, int(former)) // The thread that calls exec takes the first one's id.
-		}
 		f.executed(t)
+	case event == unix.PTRACE_EVENT_EXIT:
+		// A process that is traced to its end can be waited for only some time after its pidfd says so, which programs do not expect.
+		if ending, err := unix.PtraceGetEventMsg(tid); err == nil && tid == t.pid && tid != f.command {
+			f.exited(tid, unix.WaitStatus(ending))
+			resume = unix.PTRACE_DETACH
+		}
 	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
 		resume = unix.PTRACE_LISTEN // It stays stopped, as it would without a tracer.
 	case event == unix.PTRACE_EVENT_STOP:
@@ -154,7 +161,16 @@ func (f *follower) stopped(tid int, status unix.WaitStatus) {
 	default:
 		deliver = signal
 	}
-	_ = ptrace(resume, tid, 0, uintptr(deliver)) // It may have been killed meanwhile.
+	_ = ptrace(resume, tid, uintptr(deliver)) // It may have been killed meanwhile.
+}
+
+// survivor returns the thread that called exec, which takes the id of its process's first thread.
+func (f *follower) survivor(tid int) *thread {
+	if former, err := unix.PtraceGetEventMsg(tid); err == nil && int(former) != tid && f.threads[int(former)] != nil {
+		f.threads[tid] = f.threads[int(former)]
+		delete(f.threads, int(former))
+	}
+	return f.threads[tid]
 }
 
 func (f *follower) cloned(tid int, t *thread, event int) {
@@ -164,7 +180,7 @@ func (f *follower) cloned(tid int, t *thread, event int) {
 	}
 	id := int(message)
 	// To signal a thread of the process succeeds, or is refused. Only another process is not found there.
-	if event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(t.pid, id, 0) != unix.ESRCH { //nolint:errorlint // a bare errno
+	if event == unix.PTRACE_EVENT_CLONE && unix.Tgkill(t.pid, id, 0) != unix.ESRCH {
 		f.threads[id] = &thread{pid: t.pid, running: t.running}
 	} else {
 		f.noteClosed(t)
@@ -248,7 +264,8 @@ func (f *follower) exited(tid int, status unix.WaitStatus) {
 	delete(f.threads, tid)
 	delete(f.early, tid)
 	switch {
-	case t == nil || tid != t.pid:
+	case t == nil, tid != t.pid && (status == 0 || f.threads[t.pid] != nil):
+		// Another thread's ending is the process's only if the first thread left before it.
 	case status.Signaled():
 		f.end(t.program, Ending{Signal: unix.SignalName(status.Signal())})
 	default:

@@ -107,7 +107,10 @@ func Own(more map[string]string) func(string) string {
 	return func(text string) string {
 		for _, folder := range folders {
 			if clean := filepath.Clean(folder); utf8.ValidString(clean) && filepath.IsAbs(clean) && filepath.Dir(clean) != clean && strings.Contains(text, clean) {
-				text = regexp.MustCompile(`(^|[^\w.-]|\\[nrt])`+regexp.QuoteMeta(clean)+`\b`).ReplaceAllString(text, "${1}"+names[folder])
+				whole := regexp.MustCompile(`(^|[^\w.-]|\\[nrt])` + regexp.QuoteMeta(clean) + `($|[^\w-])`)
+				for range 2 { // Two in a row share the character between them.
+					text = whole.ReplaceAllString(text, "${1}"+names[folder]+"${2}")
+				}
 			}
 		}
 		return text

@@ -1,6 +1,9 @@
 package redact
 
-import "testing"
+import (
+	"path/filepath"
+	"testing"
+)
 
 func TestAddress(t *testing.T) {
 	for address, want := range map[string]string{
@@ -50,5 +53,16 @@ func TestCredentialsLeavesResultsAlone(t *testing.T) {
 	const text = "#sigma=0.5, a&key=2; see https://example.org/?page=2"
 	if got := Credentials(text); got != text {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOwnTakesOutWholeFolders(t *testing.T) {
+	if filepath.Separator != '/' {
+		t.Skip("the paths here are those of Unix")
+	}
+	t.Setenv("HOME", "/users/ann")
+	got := Own(map[string]string{"/users/ann/cache": "CACHE"})("/users/ann:/users/ann/cache/a /users/ann/cache-old /users/anna /users/ann:/users/ann")
+	if want := "~:CACHE/a ~/cache-old /users/anna ~:~"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
