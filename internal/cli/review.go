@@ -57,6 +57,7 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags.StringVarP(&options.dossier, "output", "o", "", "write the dossier in `dir` (default review-NAME)")
 	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
 	flags.StringArrayVar(&options.Given, "given", nil, "take the committed files of a `glob` as given, and not as results")
+	flags.StringArrayVar(&options.Papers, "paper", nil, "trace the numbers of the manuscript in `file` to the code")
 	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close")
 	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
 	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
@@ -98,7 +99,7 @@ func (o *reviewOptions) settle() (err error) {
 		}
 	}
 	o.runner.sandbox.stranger = true
-	return checkOutput("--json", o.json, slices.DeleteFunc([]string{o.Source, o.Patch, o.Lock, o.sign}, func(path string) bool { return path == "" }))
+	return checkOutput("--json", o.json, slices.DeleteFunc(append([]string{o.Source, o.Patch, o.Lock, o.sign}, o.Papers...), func(path string) bool { return path == "" }))
 }
 
 func runReview(ctx context.Context, console *report.Console, options reviewOptions) error {

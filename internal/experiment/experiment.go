@@ -37,9 +37,9 @@ type Runner interface {
 type Trial struct {
 	// Purpose says why it is run. It continues the word "run".
 	Purpose string
-	// Command, if set, replaces the command. Env adds to its variables.
-	Command []string
-	Env     map[string]string
+	// Steps, if there are any, replace the command. Env adds to the variables.
+	Steps []Step
+	Env   map[string]string
 
 	// Remove lists files and folders to take away. One that is not there is passed over.
 	Remove []string
@@ -100,12 +100,15 @@ func clearNotebook(cleared io.Writer, original io.Reader) error {
 // A Run is what came of a trial. It stays true after later trials.
 type Run struct {
 	Trial Trial
-	// Command is the one that ran.
+	// Command is the one that ran, or the words of all its steps. Steps has the run of each, if there are several.
 	Command []string
+	Steps   []*Run
 	Began   time.Time
 	Seconds float64
 	// Stdout and Stderr keep the two ends of very long output.
 	Stdout, Stderr string
+	// Printed holds the whole of a step's standard output, and then of its standard error.
+	Printed []Version
 
 	// Failure is nil if the command ended with the exit code that it should. Its reason continues "the command".
 	Failure *obstacle.Error

@@ -63,7 +63,7 @@ func lastTwo(name string) string { return path.Join(path.Base(path.Dir(name)), p
 // A FailedScript is a committed script that was run, and ended badly.
 type FailedScript struct {
 	Script string
-	// Process is its index in the trace.
+	// Process is its index in the trace, or negative for a step that is no script.
 	Process int
 	Cause   *obstacle.Error
 }
@@ -90,6 +90,14 @@ func (o *Obstacles) FailedScripts() (failed []FailedScript) {
 		}
 	}
 	slices.Reverse(failed)
+	for _, step := range o.run.Steps {
+		// A step may fail with no script to blame, as when its program is not there.
+		if step.Failure != nil && len(ObstaclesOf(o.commit, step).FailedScripts()) == 0 {
+			cause, name := *step.Failure, strings.Join(step.Command, " ")
+			cause.Reason = name + " " + cause.Reason
+			failed = append(failed, FailedScript{name, trace.NoParent, &cause})
+		}
+	}
 	told := set{}
 	return slices.DeleteFunc(failed, func(f FailedScript) bool {
 		defer told.add(f.Cause.Reason)
@@ -188,7 +196,7 @@ func (o *Obstacles) isStartedByCode(index int) bool {
 
 // Hindrance returns what got in the way of a file, or nil. If that file differs from the published one, this may be why.
 func (o *Obstacles) Hindrance(name string) *obstacle.Error {
-	return cmp.Or(o.Lack(name), o.Failure(name), o.run.Hindrance)
+	return cmp.Or(o.Lack(name), o.Failure(name), o.run.hindranceOf(name))
 }
 
 func isPointer(name string) *obstacle.Error {

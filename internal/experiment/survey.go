@@ -14,9 +14,9 @@ import (
 
 // A Survey finds out what a command does with a commit about which nothing is declared.
 type Survey struct {
-	Runner  Runner
-	Commit  *Commit
-	Command []string
+	Runner Runner
+	Commit *Commit
+	Steps  []Step
 	// Named lists the files that are results by someone's word, and Given those that are none.
 	Named, Given []string
 }
@@ -38,7 +38,7 @@ type Surveyed struct {
 // Run makes two runs, and one more for each group of files that may be products.
 func (s Survey) Run(ctx context.Context) (*Surveyed, error) {
 	found := &Surveyed{}
-	base := Trial{WithoutHistory: true}.Without(s.Named...)
+	base := Trial{Steps: s.Steps, WithoutHistory: true}.Without(s.Named...)
 	if err := s.findWritten(ctx, found, base); err != nil {
 		return nil, err
 	}
@@ -68,8 +68,11 @@ func (s Survey) findWritten(ctx context.Context, found *Surveyed, base Trial) (e
 	base.Purpose, base.Newest = "to find the results", where(s.Commit.Names, s.Commit.IsScript)
 	forced := base
 	forced.Env = map[string]string{"MAKEFLAGS": "kB"}
-	if path.Base(s.Command[0]) == "snakemake" {
-		forced.Command = slices.Concat(s.Command[:1], []string{"--forceall", "--keep-going"}, s.Command[1:])
+	forced.Steps = slices.Clone(s.Steps)
+	for i, step := range s.Steps {
+		if path.Base(step.Command[0]) == "snakemake" {
+			forced.Steps[i].Command = slices.Insert(slices.Clone(step.Command), 1, "--forceall", "--keep-going")
+		}
 	}
 	found.First, err = s.Runner.Run(ctx, forced)
 	if err != nil || len(found.First.Refused) == 0 || !s.wasForced(found.First) ||
@@ -180,7 +183,7 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 		const advice = "if that file holds raw data, keep it with --given"
 		switch {
 		case s.Counts.Outputs[name].SHA256 == s.Counts.Replaced[name]:
-		case s.First.Lineage().first[name] == trace.Update, !traced && s.First.Made(name):
+		case commit.MayBeData(name) && (s.First.Lineage().first[name] == trace.Update || !traced && s.First.Made(name)):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code changes in place. That may hold raw data or stale rows, and recheck took it away", advice)
 		case traced && s.First.Files.HasRead(name) && !slices.ContainsFunc(remade.Stored, commit.MayBeData) && !isToolsOwn(name):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code makes up from no data if it is not there. That may be a stand-in, and recheck took the real one away", advice)

@@ -31,7 +31,7 @@ func paper(more files) files {
 
 func survey(t *testing.T, runner *experimenttest.Runner, given ...string) *experiment.Surveyed {
 	t.Helper()
-	found, err := experiment.Survey{Runner: runner, Commit: runner.Commit, Command: runner.Command, Given: given}.Run(t.Context())
+	found, err := experiment.Survey{Runner: runner, Commit: runner.Commit, Steps: runner.Steps(), Given: given}.Run(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -75,6 +75,9 @@ func (r *reviewer) conclude(ctx context.Context, found *examination, runs *logge
 			Script: failed.Script, Reason: failed.Cause.Reason, Obstacle: record.Obstacle{Kind: failed.Cause.Kind, Subject: failed.Cause.Subject},
 		})
 	}
+	if err := r.recordPaper(found); err != nil {
+		return err
+	}
 	r.record.Verdict, r.record.Reason = assess.Decide(r.record.Files, found.seen)
 	if runs != nil {
 		r.noteRuns(found, runs)

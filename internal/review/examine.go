@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
-	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/obstacle"
-	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -26,6 +23,7 @@ type examiner struct {
 	// rel and abs are the reviewer's tolerance, if there is one.
 	rel, abs     string
 	named, given []string
+	papers       *papers
 	status       func(string)
 }
 
@@ -36,7 +34,8 @@ type examination struct {
 	survey  *experiment.Surveyed
 	counts  *experiment.Run
 	results []*result
-	seen    assess.Observations
+	paperEvidence
+	seen assess.Observations
 	// failed is the run that did not finish, if one did not.
 	failed *experiment.Run
 	// authorsFolder is where the published files seem to have been made, if they say.
@@ -51,8 +50,8 @@ type result struct {
 }
 
 // examine runs the command, compares what it made, and sees whether that is steady and depends on the data.
-func (x *examiner) examine(ctx context.Context, command []string) (*examination, error) {
-	survey, err := experiment.Survey{Runner: x.runner, Commit: x.commit, Command: command, Named: x.named, Given: x.given}.Run(ctx)
+func (x *examiner) examine(ctx context.Context, steps []experiment.Step) (*examination, error) {
+	survey, err := experiment.Survey{Runner: x.runner, Commit: x.commit, Steps: steps, Named: x.named, Given: x.given}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +60,9 @@ func (x *examiner) examine(ctx context.Context, command []string) (*examination,
 	if failure := survey.Counts.Failure; failure != nil {
 		found.stop(survey.Counts, "the command "+failure.Reason)
 	}
-	for _, step := range []func(context.Context, *examination) error{x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.changeData} {
+	for _, step := range []func(context.Context, *examination) error{
+		x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.lookAtFigures, x.changeData, x.readPaper,
+	} {
 		if err := cmp.Or(ctx.Err(), step(ctx, found)); err != nil {
 			return nil, err
 		}
@@ -74,7 +75,12 @@ func (x *examiner) examine(ctx context.Context, command []string) (*examination,
 func (x *examiner) examineFiles(ctx context.Context, usage experiment.Usage, made *experiment.Run) (*examination, error) {
 	usage.Named, usage.Given = x.named, x.given
 	found := &examination{account: experiment.Assign(x.commit, usage), counts: made}
-	return found, x.compareAll(ctx, found)
+	for _, step := range []func(context.Context, *examination) error{x.compareAll, x.lookAtFigures, x.readPaper} {
+		if err := step(ctx, found); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
 }
 
 func (e *examination) stop(run *experiment.Run, reason string) {
@@ -157,83 +163,3 @@ func (x *examiner) leftToFailedScript(found *examination, madeAs string) *obstac
 
 // finished reports whether the run that counts came to its end.
 func (e *examination) finished() bool { return e.seen.Unfinished == nil }
-
-// repeat runs the command again if a result does not agree as it is, since only a steady one says anything of the authors' file.
-func (x *examiner) repeat(ctx context.Context, found *examination) error {
-	if len(found.open()) == 0 || !found.finished() {
-		return nil
-	}
-	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.rel, Abs: x.abs, Runs: []*experiment.Run{found.counts}}
-	unsettled := found.open()
-	for _, more := range []func(context.Context) error{repeats.Again, repeats.Often} {
-		before := len(repeats.Runs)
-		if err := more(ctx); err != nil {
-			return err
-		}
-		if len(repeats.Runs) > before {
-			if err := each(ctx, found.open(), func(ctx context.Context, r *result) error { return x.explain(ctx, repeats, r) }); err != nil {
-				return err
-			}
-		}
-		if !slices.ContainsFunc(found.open(), func(r *result) bool { return r.Obstacle == nil }) {
-			break
-		}
-	}
-	if failed := repeats.Failed; failed != nil {
-		found.stop(failed, "the command finished once, but when it was repeated it "+failed.Failure.Reason)
-		for _, r := range found.open() {
-			r.Obstacle = cmp.Or(r.Obstacle, found.seen.Unfinished)
-		}
-	}
-	return x.vet(ctx, repeats, unsettled)
-}
-
-// vet doubts the masks under which a result came to agree, and looks for chance behind one that still differs.
-func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results []*result) error {
-	agreesByClock := func(r *result) bool { return !r.IsOpen() && r.Varies == nil && experiment.HasClocks(r.masked) }
-	if slices.ContainsFunc(results, agreesByClock) {
-		if err := repeats.Slow(ctx); err != nil {
-			return err
-		}
-	}
-	for _, r := range results {
-		var err error
-		switch {
-		case r.Varies != nil || r.Unreadable != nil:
-		case r.IsOpen():
-			r.UnstableSource, err = repeats.UnstableSource(ctx, r.MadeAs)
-		default:
-			r.Timings, r.MaskDoubt, err = repeats.VetMasks(ctx, r.Expected, r.Published, r.masked)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// changeData changes values in the data that the command read, and sees which results move.
-func (x *examiner) changeData(ctx context.Context, found *examination) (err error) {
-	question := experiment.Sensitivity{Runner: x.runner, Comparer: x.comparer, Store: x.store, Commit: x.commit, Honest: found.counts, Data: found.seen.Data}
-	isFinal := func(w experiment.Watched) bool { return w.Vouches }
-	for _, r := range found.results {
-		class := assess.Classify(&r.Evidence).Class
-		question.Brief = question.Brief || !class.Reproduced() && class != record.New
-		if r.masked != nil && (class.Reproduced() || class == record.Different) {
-			vouches := found.account.Roles[r.Name] == experiment.Result && experiment.KindOf(r.Name) != experiment.Log
-			question.Watched = append(question.Watched, experiment.Watched{Expected: r.Expected, Policy: r.masked, Vouches: vouches})
-		}
-	}
-	if !found.finished() || len(question.Watched) == 0 || len(question.Data) == 0 {
-		return nil
-	}
-	// Where every result is also read, as by a typesetter, none is a mere step on the way.
-	if !slices.ContainsFunc(question.Watched, isFinal) {
-		for i := range question.Watched {
-			question.Watched[i].Vouches = path.Ext(question.Watched[i].Name) != ".log"
-		}
-	}
-	x.status("changing " + plural.Count(len(question.Data), "file") + " of data")
-	found.seen.Movement, err = question.Measure(ctx)
-	return err
-}

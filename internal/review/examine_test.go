@@ -101,7 +101,7 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 			runner := experimenttest.New(t, all, "python3 a.py", c.play)
 			runner.Seconds = 5
 			x := &examiner{runner: runner, commit: runner.Commit, store: experiment.Store(t.TempDir()), comparer: &experiment.Comparer{}, rel: c.rel, status: func(string) {}}
-			found, err := x.examine(t.Context(), runner.Command)
+			found, err := x.examine(t.Context(), runner.Steps())
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -40,6 +40,8 @@ type Request struct {
 	Command []string
 	// Outputs are globs that name published results, beside those found by running. Given are globs of files that are none.
 	Outputs, Given []string
+	// Papers are the files of the manuscript. Without any, the repository's own are read.
+	Papers []string
 	// Rel and Abs are the tolerance, as decimal text, or empty.
 	Rel, Abs string
 	// At most one of Lock, Image and Solve chooses the environment. Add and AsOf are for Solve.
@@ -71,6 +73,7 @@ type reviewer struct {
 	record *record.Review
 	// named and given are the files of Outputs and the authors' own list, and those of Given.
 	named, given []string
+	papers       *papers
 	adviser      assess.Adviser
 	// anonymous takes the reviewer's own folders out of a text.
 	anonymous func(string) string
@@ -126,7 +129,7 @@ func (r Request) check() error {
 	return r.RefuseInside("the dossier", string(cmp.Or(r.Dossier, r.defaultDossier(1))), "choose another folder with -o")
 }
 
-func (r *reviewer) review(ctx context.Context) error {
+func (r *reviewer) review(ctx context.Context) (err error) {
 	r.record = &record.Review{
 		Schema: record.Schema, Source: redact.Links(r.Source), Commit: r.paper.commit, SourceID: r.paper.id, Rel: r.Rel, Abs: r.Abs, Notes: r.paper.notes,
 		Command: []string{}, Files: []*record.File{}, Given: []string{}, Runs: []record.CommandRun{},
@@ -135,11 +138,14 @@ func (r *reviewer) review(ctx context.Context) error {
 	if err := r.findNamedFiles(); err != nil {
 		return err
 	}
+	if r.papers, err = r.openPapers(ctx); err != nil {
+		return err
+	}
 	regenerate := r.regenerate
 	if r.Fresh != "" {
 		regenerate = r.takeFresh
 	}
-	err := regenerate(ctx)
+	err = regenerate(ctx)
 	r.record.FinishedAt = time.Now().UTC().Truncate(time.Second)
 	return err
 }
@@ -204,7 +210,7 @@ func (r *reviewer) regenerate(ctx context.Context) error {
 	described := prepared.Described()
 	r.record.Environment, r.record.Confinement, r.record.Notes = described.Environment, described.Confinement, append(r.record.Notes, described.Notes...)
 	runs := &loggedRuns{runner: prepared, reviewer: r}
-	found, err := r.newExaminer(runs, prepared.SeenCheckout()).examine(ctx, m.Command)
+	found, err := r.newExaminer(runs, prepared.SeenCheckout()).examine(ctx, []experiment.Step{{Command: m.Command}})
 	if err != nil {
 		return err
 	}
@@ -218,7 +224,7 @@ func (r *reviewer) newExaminer(runs experiment.Runner, folder string) *examiner 
 	return &examiner{
 		runner: runs, commit: r.paper.Commit, store: experiment.Store(filepath.Join(r.scratch, "versions")),
 		comparer: &experiment.Comparer{Limits: r.runner.Limits, Folder: folder},
-		rel:      r.Rel, abs: r.Abs, named: r.named, given: r.given, status: r.Status,
+		rel:      r.Rel, abs: r.Abs, named: r.named, given: r.given, papers: r.papers, status: r.Status,
 	}
 }
 

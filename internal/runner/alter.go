@@ -117,6 +117,23 @@ func (w *workspace) edit(edit experiment.Edit) (err error) {
 	return errors.Join(edit.Rewrite(changed, original), changed.Chmod(info.Mode()), changed.Close())
 }
 
+// versions is the store of what the trials made.
+func (w *workspace) versions() experiment.Store {
+	return experiment.Store(filepath.Join(w.private, "versions"))
+}
+
+// keepPrinted keeps the whole of both streams of the last command.
+func (w *workspace) keepPrinted(ctx context.Context) (printed []experiment.Version, err error) {
+	for _, stream := range []string{claimpath.Stdout, claimpath.Stderr} {
+		version, err := w.versions().Keep(ctx, strings.Trim(stream, "{}")+".txt", w.outputFile(stream))
+		if err != nil {
+			return nil, fmt.Errorf("cannot keep what the command printed: %w", err)
+		}
+		printed = append(printed, version)
+	}
+	return printed, nil
+}
+
 // collect gives a run the files that it wrote. It keeps a copy of each that may be compared.
 func (w *workspace) collect(ctx context.Context, run *experiment.Run) error {
 	const mostNewBytes = 2 << 30
@@ -126,7 +143,7 @@ func (w *workspace) collect(ctx context.Context, run *experiment.Run) error {
 	}
 	run.Outputs, run.Replaced = map[string]experiment.Version{}, map[string]string{}
 	run.Pointers = append(run.Pointers, missedAnnexedFiles(w, run.Processes)...)
-	store, newBytes := experiment.Store(filepath.Join(w.private, "versions")), int64(0)
+	store, newBytes := w.versions(), int64(0)
 	for _, name := range written {
 		if file, err := w.within(name); err != nil || file != w.onDisk(name) { // The command has put a symlink on the way.
 			continue

@@ -34,6 +34,8 @@ type executor struct {
 	sandbox *sandbox.Sandbox
 	// checkout is the path by which the commands know {checkout}.
 	checkout string
+	// folder is where they start, below it.
+	folder string
 	// byProcess, if not nil, has the commands traced by process.
 	byProcess *trace.Request
 	// keepOutput saves the streams of setup and the command, for --keep.
@@ -150,7 +152,7 @@ func (e *executor) workingFolder() string {
 	if e.claim.Cwd == "repo" {
 		return e.workspace.repo
 	}
-	return e.checkout
+	return filepath.Join(e.checkout, e.folder)
 }
 
 // variables are what the claim's commands get: the user's or those that the sandbox

@@ -74,7 +74,31 @@ func (r *claimRun) try(ctx context.Context, trial experiment.Trial, byProcess bo
 	if err := r.startTrial(ctx, trial); err != nil {
 		return nil, err
 	}
-	e, seen := r.forTrial(trial)
+	if len(trial.Steps) == 0 {
+		return r.tryCommand(ctx, trial, experiment.Step{Command: r.claim.Command}, byProcess)
+	}
+	var runs []*experiment.Run
+	for i, step := range trial.Steps {
+		if len(trial.Steps) > 1 {
+			r.status(fmt.Sprintf("step %d of %d", i+1, len(trial.Steps)))
+		}
+		outcome, err := r.tryCommand(ctx, trial, step, byProcess)
+		if err == nil {
+			outcome.Run.Printed, err = r.workspace.keepPrinted(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, outcome.Run)
+	}
+	joined := experiment.Join(runs)
+	joined.Trial = trial
+	return &Outcome{Run: joined}, nil
+}
+
+// tryCommand runs one command of a trial, on the files as they are.
+func (r *claimRun) tryCommand(ctx context.Context, trial experiment.Trial, command experiment.Step, byProcess bool) (*Outcome, error) {
+	e, seen := r.forTrial(trial, command)
 	if byProcess {
 		if err := e.traceByProcess(trial.Slow); err != nil {
 			return nil, err
@@ -125,17 +149,17 @@ func (r *claimRun) startTrial(ctx context.Context, trial experiment.Trial) error
 }
 
 // forTrial returns copies of the executor and of what has been seen, for the claim as a trial has it.
-func (r *claimRun) forTrial(trial experiment.Trial) (*executor, *verdict.Observations) {
+func (r *claimRun) forTrial(trial experiment.Trial, step experiment.Step) (*executor, *verdict.Observations) {
 	e, c, m, seen := *r.executor, *r.claim, *r.claim.Manifest, r.seen
 	e.claim, c.Manifest, seen.Claim = &c, &m, &m
 	m.Timeout, m.Expect = cmp.Or(trial.Timeout, m.Timeout), *cmp.Or(trial.Expect, &m.Expect)
-	if trial.Command != nil {
-		m.Command = trial.Command
-	}
+	m.Command, e.folder = step.Command, step.Folder
 	m.Env = map[string]*string{}
 	maps.Copy(m.Env, r.claim.Env)
-	for name, value := range trial.Env {
-		m.Env[name] = &value
+	for _, added := range []map[string]string{step.Env, trial.Env} {
+		for name, value := range added {
+			m.Env[name] = &value
+		}
 	}
 	if good := trial.Survived; good != nil {
 		seen.Command = &verdict.Step{Command: good.Command, Stdout: good.Stdout, Stderr: good.Stderr}

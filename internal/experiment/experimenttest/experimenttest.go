@@ -51,6 +51,9 @@ func New(t *testing.T, files map[string]string, command string, play func(*Proce
 	}
 }
 
+// Steps returns the command as a plan of one step.
+func (r *Runner) Steps() []experiment.Step { return []experiment.Step{{Command: r.Command}} }
+
 func write(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -33,13 +33,17 @@ func TestOnlyTheReleasedFormatsApplyByDefault(t *testing.T) {
 }
 
 func TestEveryFormatIsInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/policy.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	for _, page := range []string{"policy", "formats", "figures", "findings"} {
+		text, err := os.ReadFile("../../../docs/" + page + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	for _, f := range List() {
 		if !strings.Contains(string(manual), "`"+f.Name+"`") {
-			t.Errorf("docs/policy.md does not name %s", f.Name)
+			t.Errorf("the manual does not name %s", f.Name)
 		}
 	}
 }

@@ -37,6 +37,8 @@ type Evidence struct {
 	Close bool
 	Admit string
 
+	FigureEvidence
+
 	// Varies says how two runs here differ. UnstableSource is another file that does, and that this one follows from or was made beside.
 	Varies         *compare.Report
 	UnstableSource string
@@ -79,6 +81,7 @@ func Classify(e *Evidence) *record.File {
 	default:
 		weigh(f, e)
 	}
+	weighFigure(f, e)
 	return f
 }
 

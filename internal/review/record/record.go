@@ -3,7 +3,6 @@ package record
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/obstacle"
-	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // Schema names the JSON form of a Review.
@@ -44,7 +42,12 @@ type Review struct {
 	Rel string `json:"rel,omitempty"`
 	Abs string `json:"abs,omitempty"`
 
+	// Steps is the plan that was run, and Repairs what recheck changed so that it could be.
+	Steps   []Step   `json:"steps,omitempty"`
+	Repairs []Repair `json:"repairs,omitempty"`
+
 	Files []*File `json:"files"`
+	Reading
 	// Given lists the committed data that the command read, and that nothing regenerated.
 	Given []string `json:"given"`
 	// Roles has the committed files that Files and Given leave out.
@@ -86,6 +89,7 @@ type File struct {
 	Class Class  `json:"class"`
 	// Detail explains the class in a line.
 	Detail string `json:"detail,omitempty"`
+	Dress
 	// The digests are those of the committed and of the regenerated file, or empty if there is none.
 	PublishedSHA256 string `json:"published_sha256"`
 	SHA256          string `json:"sha256"`
@@ -183,15 +187,6 @@ func (r *Review) Count(test func(*File) bool) (n int) {
 		}
 	}
 	return n
-}
-
-// Summary counts the results, as in "9 of 11 results reproduced".
-func (r *Review) Summary() string {
-	if len(r.Results()) == 0 {
-		return "No result could be checked"
-	}
-	reproduced := r.Count(func(f *File) bool { return f.Class.Reproduced() })
-	return fmt.Sprintf("%d of %s reproduced", reproduced, plural.Count(len(r.Results()), "result"))
 }
 
 // DecisiveRun returns the run whose failure the verdict rests on, or nil.

@@ -1,0 +1,67 @@
+package experiment
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/recheck/recheck/internal/sandbox/trace"
+	"github.com/recheck/recheck/internal/text/obstacle"
+)
+
+// A Step is one of several commands that run in turn, on the same files. One that fails does not stop the others.
+type Step struct {
+	Command []string
+	// Folder is where it starts, from the checkout's top. Env adds to its variables.
+	Folder string
+	Env    map[string]string
+}
+
+// EachStep returns the run of each step. A command that has no steps is its own only one.
+func (r *Run) EachStep() []*Run {
+	if len(r.Steps) == 0 {
+		return []*Run{r}
+	}
+	return r.Steps
+}
+
+// Join returns the run that some steps make up. It has failed only if every step has. Its outputs are still to be collected.
+func Join(steps []*Run) *Run {
+	first := steps[0]
+	if len(steps) == 1 {
+		return first
+	}
+	joined := &Run{Steps: steps, Began: first.Began, Refused: map[string]int{}}
+	var files []*trace.Files
+	var processes []*trace.Processes
+	for _, step := range steps {
+		joined.Command, joined.Seconds = append(joined.Command, step.Command...), joined.Seconds+step.Seconds
+		joined.Stdout, joined.Stderr = joined.Stdout+step.Stdout, joined.Stderr+step.Stderr
+		joined.Pointers = append(joined.Pointers, step.Pointers...)
+		for host := range maps.Keys(step.Refused) {
+			joined.Refused[host] += step.Refused[host]
+		}
+		files, processes = append(files, step.Files), append(processes, step.Processes)
+	}
+	joined.Files, joined.Processes = trace.JoinFiles(files), trace.JoinProcesses(processes)
+	if !slices.ContainsFunc(steps, func(step *Run) bool { return step.Failure == nil }) {
+		joined.Failure, joined.Known = first.Failure, first.Known
+	}
+	return joined
+}
+
+// stepsBehind returns the steps that wrote a file, or one that went into it. Without a lineage, all may have.
+func (r *Run) stepsBehind(name string) []*Run {
+	ancestry, known := r.Lineage().Of(name)
+	return slices.DeleteFunc(slices.Clone(r.EachStep()), func(step *Run) bool {
+		return known && len(r.Steps) > 0 && name != trace.Stdout && !step.Files.HasWritten(name) && !slices.ContainsFunc(ancestry.Made, step.Files.HasWritten)
+	})
+}
+
+// hindranceOf returns a fact that got in the way of a step behind a file, or nil.
+func (r *Run) hindranceOf(name string) (found *obstacle.Error) {
+	for _, step := range r.stepsBehind(name) {
+		found = cmp.Or(found, step.Hindrance)
+	}
+	return found
+}

@@ -1,0 +1,38 @@
+package review
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/plural"
+)
+
+// changeData changes values in the data that the command read, and sees which results move.
+func (x *examiner) changeData(ctx context.Context, found *examination) (err error) {
+	question := experiment.Sensitivity{Runner: x.runner, Comparer: x.comparer, Store: x.store, Commit: x.commit, Honest: found.counts, Data: found.seen.Data}
+	isFinal := func(w experiment.Watched) bool { return w.Vouches }
+	for _, r := range found.results {
+		class := assess.Classify(&r.Evidence).Class
+		question.Brief = question.Brief || !class.Reproduced() && class != record.New
+		if r.masked != nil && (class.Reproduced() || class == record.Different) {
+			vouches := found.account.Roles[r.Name] == experiment.Result && experiment.KindOf(r.Name) != experiment.Log
+			question.Watched = append(question.Watched, experiment.Watched{Expected: r.Expected, Policy: r.masked, Vouches: vouches})
+		}
+	}
+	if !found.finished() || len(question.Watched) == 0 || len(question.Data) == 0 {
+		return nil
+	}
+	// Where every result is also read, as by a typesetter, none is a mere step on the way.
+	if !slices.ContainsFunc(question.Watched, isFinal) {
+		for i := range question.Watched {
+			question.Watched[i].Vouches = path.Ext(question.Watched[i].Name) != ".log"
+		}
+	}
+	x.status("changing " + plural.Count(len(question.Data), "file") + " of data")
+	found.seen.Movement, err = question.Measure(ctx)
+	return err
+}

@@ -1,0 +1,65 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/recheck/recheck/internal/experiment"
+)
+
+// This file finds whether the results that do not agree are steady.
+
+// repeat runs the command again if a result does not agree as it is, since only a steady one says anything of the authors' file.
+func (x *examiner) repeat(ctx context.Context, found *examination) error {
+	if len(found.open()) == 0 || !found.finished() {
+		return nil
+	}
+	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.rel, Abs: x.abs, Runs: []*experiment.Run{found.counts}}
+	unsettled := found.open()
+	for _, more := range []func(context.Context) error{repeats.Again, repeats.Often} {
+		before := len(repeats.Runs)
+		if err := more(ctx); err != nil {
+			return err
+		}
+		if len(repeats.Runs) > before {
+			if err := each(ctx, found.open(), func(ctx context.Context, r *result) error { return x.explain(ctx, repeats, r) }); err != nil {
+				return err
+			}
+		}
+		if !slices.ContainsFunc(found.open(), func(r *result) bool { return r.Obstacle == nil }) {
+			break
+		}
+	}
+	if failed := repeats.Failed; failed != nil {
+		found.stop(failed, "the command finished once, but when it was repeated it "+failed.Failure.Reason)
+		for _, r := range found.open() {
+			r.Obstacle = cmp.Or(r.Obstacle, found.seen.Unfinished)
+		}
+	}
+	return x.vet(ctx, repeats, unsettled)
+}
+
+// vet doubts the masks under which a result came to agree, and looks for chance behind one that still differs.
+func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results []*result) error {
+	agreesByClock := func(r *result) bool { return !r.IsOpen() && r.Varies == nil && experiment.HasClocks(r.masked) }
+	if slices.ContainsFunc(results, agreesByClock) {
+		if err := repeats.Slow(ctx); err != nil {
+			return err
+		}
+	}
+	for _, r := range results {
+		var err error
+		switch {
+		case r.Varies != nil || r.Unreadable != nil:
+		case r.IsOpen():
+			r.UnstableSource, err = repeats.UnstableSource(ctx, r.MadeAs)
+		default:
+			r.Timings, r.MaskDoubt, err = repeats.VetMasks(ctx, r.Expected, r.Published, r.masked)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
