@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -161,20 +160,4 @@ func loadSigningKey(path string) (*receipt.Key, error) {
 		return nil, fmt.Errorf("--sign: %w", err)
 	}
 	return key, nil
-}
-
-// present stages a review's record, its report and any signature. The files that the report shows lie in the other dossier.
-func present(ctx context.Context, r *record.Review, staged, shown dossier.Dossier, key *receipt.Key) error {
-	var text, page bytes.Buffer
-	if err := errors.Join(report.JSON(&text, r), report.ReviewHTML(ctx, &page, r, shown)); err != nil {
-		return err
-	}
-	if err := errors.Join(staged.Write(dossier.RecordFile, text.Bytes()), staged.Write(dossier.ReportFile, page.Bytes())); err != nil || key == nil {
-		return err
-	}
-	armoured, err := key.Sign(text.Bytes())
-	if err != nil {
-		return fmt.Errorf("--sign: %w", err)
-	}
-	return staged.Write(dossier.SignatureFile, armoured)
 }
