@@ -30,6 +30,11 @@ type Request struct {
 	AsOf time.Time
 	// Add lists more packages, as conda spells them.
 	Add []string
+	// Scripts lists the files of code that will run, as slash paths from Dir. If there are any, packages are
+	// guessed only from them and from the repository's files that they import or source.
+	Scripts []string
+	// Recorded prefers the versions that the repository's files record, such as a figure's or a notebook's.
+	Recorded bool
 	// Channel is a name or a URL, and may be empty.
 	Channel string
 	// Timeout limits the whole search. Zero means DefaultTimeout.
