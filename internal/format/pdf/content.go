@@ -13,8 +13,8 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// A drawing is the content of a page or form on its way into the view.
-type drawing struct {
+// An operationWriter is the content of a page or form on its way into the view.
+type operationWriter struct {
 	*writer
 	fontsByName dictionary
 	font        *font
@@ -25,7 +25,7 @@ type drawing struct {
 
 // content writes the members "drawing", in which an operation is {"operator": [operands]}, and "characters".
 func (w *writer) content(prefix string, data []byte, resources object) {
-	d := &drawing{writer: w, fontsByName: w.dictionary(w.dictionary(resources)["Font"])}
+	d := &operationWriter{writer: w, fontsByName: w.dictionary(w.dictionary(resources)["Font"])}
 	w.view = append(w.view, `"`+prefix+`drawing":[`...)
 	if !d.operations(data) {
 		w.quote(format.Digest(data))
@@ -39,7 +39,7 @@ func (w *writer) content(prefix string, data []byte, resources object) {
 var inlineImageEnd = lazyregexp.New(`\sEI\s`)
 
 // operations reports whether it wrote all that the content holds.
-func (d *drawing) operations(data []byte) (whole bool) {
+func (d *operationWriter) operations(data []byte) (whole bool) {
 	whole = true
 	var operands array
 	for l := (&lexer{data: data}); d.err == nil; d.fail(d.ctx.Err()) {
@@ -69,7 +69,7 @@ func (d *drawing) operations(data []byte) (whole bool) {
 	return false
 }
 
-func (d *drawing) operation(operator keyword, operands array) {
+func (d *operationWriter) operation(operator keyword, operands array) {
 	switch {
 	case operator == "q":
 		d.saved = append(d.saved, d.font)
@@ -102,7 +102,7 @@ func (d *drawing) operation(operator keyword, operands array) {
 
 // show adds a text to the characters. The operation keeps what those do not tell: the gaps between
 // its pieces, and of each piece its length or, if its font has codes of its own, those codes.
-func (d *drawing) show(pieces array) {
+func (d *operationWriter) show(pieces array) {
 	const wordGap = -200 // in thousandths of the font's size
 	var shown []byte
 	d.view = append(d.view, '[')

@@ -38,7 +38,8 @@ type place struct {
 // The kinds of place, as a cross-reference stream numbers them.
 const free, atOffset, packed = 0, 1, 2
 
-var errEncrypted = errors.New("the PDF is encrypted, so it cannot be read; write it without a password, or give it the format \"bytes\"")
+// ErrEncrypted is the error for a file that has a password, even an empty one.
+var ErrEncrypted = errors.New("the PDF is encrypted, so it cannot be read; write it without a password, or give it the format \"bytes\"")
 
 func (f *file) fail(err error) {
 	if f.err == nil {
@@ -89,7 +90,7 @@ func load(ctx context.Context, data []byte, limit int64) (*file, error) {
 		}
 	}
 	if f.trailer["Encrypt"] != nil {
-		return nil, errEncrypted
+		return nil, ErrEncrypted
 	}
 	clear(f.objects) // Any that were read then may have been unknown yet.
 	return f, f.err

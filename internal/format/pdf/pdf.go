@@ -50,8 +50,8 @@ func Read(ctx context.Context, source format.Source, data []byte) (json.RawMessa
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{file: f, source: source, met: map[int]string{}, fonts: map[reference]*font{}}
-	w.viewLimit = int(min(maxView, freeGrowth+viewGrowth*int64(len(data))))
+	w := f.newWriter()
+	w.source = source
 	catalogue := maps.Clone(f.dictionary(f.trailer["Root"]))
 	if catalogue == nil {
 		f.damaged("it has no catalogue")
