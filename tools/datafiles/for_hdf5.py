@@ -3,6 +3,7 @@ import gzip
 from pathlib import Path
 
 import h5py
+import hdf5plugin
 import numpy as np
 
 from values import record
@@ -108,7 +109,24 @@ def add_many(file: h5py.File) -> None:
     group.attrs.update({f"n{i}": i for i in range(40)} | {"large": np.zeros(5000, "i1")})
 
 
+def rare(folder: Path) -> None:
+    filters = {"lz4": hdf5plugin.LZ4(), "lz4-blocks": hdf5plugin.LZ4(nbytes=100)}
+    filters |= {f"bits-{way}-{length}": hdf5plugin.Bitshuffle(length, way) for way in ("none", "lz4", "zstd") for length in (0, 64)}
+    with h5py.File(folder / "plugins.h5", "w") as file:
+        for name, options in filters.items():
+            file.create_dataset(name, data=np.arange(211, dtype="i4") ** 3 % 1000, chunks=(157,), **options)
+        file.create_dataset("long", data=np.arange(1100) % 7 / 4, chunks=(1100,), **filters["bits-none-0"])
+        file.create_dataset("never", (2,), "i4", fillvalue=5, fill_time="never")
+    record_objects(folder / "plugins.h5")
+    with h5py.File(folder / "keys.h5", "w") as file:
+        file.create_dataset("d", data=np.int32([[1, 2], [3, 4]]), chunks=(1, 2)).attrs["units"] = 1
+    with h5py.File(folder / "sparse.h5", "w") as file:
+        file.create_dataset("mask", (8000, 8000), "u1", chunks=(500, 500), compression="gzip")[100:200, 100:200] = 1
+    pack(*(folder / name for name in ("plugins.h5", "plugins.h5.json", "keys.h5", "sparse.h5")))
+
+
 def make(folder: Path) -> None:
+    rare(folder)
     small(folder / "reference.h5")
     small(folder / "equal-chunked.h5", chunks=(1, 2), compression="gzip", shuffle=True, track_times=True)
     small(folder / "equal-latest.h5", libver="latest", chunks=(2, 2), fletcher32=True, maxshape=(None, 3), dtype=">f8")

@@ -42,7 +42,24 @@ def found_in(group: netCDF4.Dataset) -> dict[str, object]:
     return {"attributes": attributes(group), "members": members}
 
 
+def defined(folder: Path) -> None:
+    for name, dimensions, variables, last, fill in (
+        ("", "xy", "uvx", 255, None), ("-order", "yx", "xvu", 255, None), ("-unfilled", "xy", "uvx", 255, False),
+        ("-small", "xy", "uvx", 9, None), ("-small-unfilled", "xy", "uvx", 9, False),
+    ):
+        path = folder / f"defined{name}.nc"
+        with netCDF4.Dataset(path, "w") as file:
+            for dimension in dimensions:
+                file.createDimension(dimension, 2)
+            for variable in variables:
+                file.createVariable(variable, "u1", ("x", "y"), fill_value=fill)[:] = [[1, 2], [3, last]]
+        with netCDF4.Dataset(path) as file:
+            assert np.ma.is_masked(file["u"][:]) == (last == 255 and fill is None)
+        pack(path)
+
+
 def make(folder: Path) -> None:
+    defined(folder)
     classic = "NETCDF3_CLASSIC"
     write(folder / "reference.nc", classic)
     write(folder / "equal-offsets.nc", "NETCDF3_64BIT_OFFSET")

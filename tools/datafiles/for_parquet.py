@@ -53,7 +53,15 @@ def typed() -> pa.Table:
     })
 
 
+def factors(folder: Path) -> None:
+    for name, levels, packed in ("control", ["control", "drug"], True), ("drug", ["drug", "control"], True), ("plain", ["drug", "control"], False):
+        path = folder / f"factor-{name}.parquet"
+        pd.DataFrame({"arm": pd.Categorical(["control", "drug"], levels)}).to_parquet(path, use_dictionary=packed)
+        record(path, {"fields": {"arm": {"categories": list(pd.read_parquet(path).arm.cat.categories)}}})
+
+
 def make(folder: Path) -> None:
+    factors(folder)
     nan, plain = float("nan"), {"compression": "none", "use_dictionary": False, "write_statistics": False}
     table = small([1.5, None, nan])
     write(folder / "reference.parquet", table, **plain)

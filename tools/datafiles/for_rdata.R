@@ -34,7 +34,8 @@ write(frame(), "equal-version-2.rds", version = 2)
 write(frame(score = c(1.50015, NA, NaN)), "changed-value.rds")
 write(frame(score = c(1.5, NaN, NaN)), "changed-na.rds")
 write(frame(levels = c("low", "High")), "changed-label.rds")
-saveRDS(frame(), "ascii.rds", ascii = TRUE)
+saveRDS(frame(), "equal-ascii.rds", ascii = TRUE, compress = FALSE)
+writeBin(serialize(frame(), NULL, xdr = FALSE), "equal-native.rds")
 saveRDS(1:2e9, "excessive.rds")
 
 setClass("Point", representation(x = "numeric"))
@@ -53,11 +54,14 @@ types <- function(f) list(
 write(types(double), "types.rds")
 saveRDS(types(compiler::cmpfun(double)), "types-compiled.rds")
 saveRDS(types(double), "types-version-2.rds", version = 2)
+saveRDS(types(compiler::cmpfun(double)), "types-ascii.rds", ascii = NA)
+write(c(" a b", "", "q\"\\\n\t1", "\u00e9"), "escapes.rds", ascii = TRUE)
 
 plants <- frame()
 seed <- 7L
 save(plants, seed, file = "reference.rdata", compress = FALSE)
 save(seed, plants, file = "equal-order.rdata", version = 2)
+save(seed, plants, file = "equal-ascii.rdata", ascii = TRUE)
 loaded <- mget(load("reference.rdata"))
 writeLines(keyed(names(loaded), lapply(loaded, viewed)), "reference.rdata.json")
 seed <- 8L

@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import PIL.Image
+from openpyxl.cell.rich_text import CellRichText, InlineFont, TextBlock
 from openpyxl.chart import LineChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.drawing.image import Image
@@ -47,7 +48,20 @@ def record_cells(file: Path) -> None:
     record(file, {"order": read.sheetnames, "sheets": sheets})
 
 
+def readings(folder: Path) -> None:
+    made, path = openpyxl.Workbook(), folder / "readings.xlsx"
+    codes = ["General", "yyyy-mm-dd", "mm-dd-yy", "0.00", "h:mm", '0 "days"', "[Red]0.0", "[h]:mm:ss", "[mm]:ss", "0\\m", "[$-409]mmm;@", "0.0E+00"]
+    for row, code in enumerate(codes, 1):
+        made.active.cell(row, 1, 45000).number_format = code
+    for row, font in enumerate([InlineFont(vertAlign="superscript"), InlineFont(b=True), InlineFont(rFont="Symbol")], 1):
+        made.active.cell(row, 2, CellRichText("10", TextBlock(font, "5")))
+    made.save(path)
+    kinds = [type(cell.value).__name__ for cell in openpyxl.load_workbook(path).active["A"]]
+    assert [[row for row, kind in enumerate(kinds, 1) if kind == wanted] for wanted in ("datetime", "timedelta")] == [[2, 3, 5, 11], [8, 9]], kinds
+
+
 def make(folder: Path) -> None:
+    readings(folder)
     book().save(folder / "reference.xlsx")
     styled = book()
     styled.properties.created, styled.properties.creator = datetime.datetime(2001, 2, 3), "another program"

@@ -97,12 +97,28 @@ func (d *dataset) eachContiguous(address uint64, size int64, use func([]byte)) {
 }
 
 // fillValue returns what a reader finds where nothing was written, or nil for zeros.
-func (d *dataset) fillValue() (value []byte) {
-	const isDefined = 0x20
+func (d *dataset) fillValue() []byte {
+	if value, isUsed := d.declaredFill(); isUsed {
+		return value
+	}
+	return nil
+}
+
+// declaredFill returns the fill value, or nil, and whether the library ever writes it.
+func (d *dataset) declaredFill() (value []byte, isUsed bool) {
+	const never, definedFlag = 1, 0x20
+	isUsed = true
 	if message := d.header.one(fillMessage); message != nil {
 		r := d.fields(message)
-		version := r.version(1, 3, "fill value")
-		if version == 3 && r.int(1)&isDefined != 0 || version < 3 && r.int(3)>>16 != 0 {
+		var isDefined bool
+		if r.version(1, 3, "fill value") == 3 {
+			flags := r.int(1)
+			isUsed, isDefined = flags>>2&3 != never, flags&definedFlag != 0
+		} else {
+			r.skip(1) // when space is allocated
+			isUsed, isDefined = r.int(1) != never, r.int(1) != 0
+		}
+		if isDefined {
 			value = r.take(max(0, int(int32(r.uint(4)))))
 		}
 	} else if message := d.header.one(oldFillMessage); message != nil {
@@ -112,7 +128,7 @@ func (d *dataset) fillValue() (value []byte) {
 	if len(value) != 0 && len(value) != d.datatype.size {
 		d.damaged("a fill value is not of its dataset's type")
 	}
-	return value
+	return value, isUsed
 }
 
 func fill(data, value []byte) {

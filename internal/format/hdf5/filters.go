@@ -15,15 +15,23 @@ import (
 )
 
 // The filters that can be undone.
-const deflateFilter, shuffleFilter, fletcherFilter, lzfFilter, zstdFilter = 1, 2, 3, 32000, 32015
+const (
+	deflateFilter    = 1
+	shuffleFilter    = 2
+	fletcherFilter   = 3
+	lzfFilter        = 32000
+	lz4Filter        = 32004
+	bitshuffleFilter = 32008
+	zstdFilter       = 32015
+)
 
 var otherFilters = map[int]string{4: "szip", 5: "N-bit", 6: "scale-offset"}
 
 type filter struct {
 	id   int
 	name string
-	// first is its first parameter.
-	first int
+	// parameters holds its first few, and zeros for those that it lacks.
+	parameters [5]int
 }
 
 func (f *file) filters(message []byte) (filters []filter) {
@@ -47,7 +55,9 @@ func (f *file) filters(message []byte) (filters []filter) {
 			parameters = roundUp(parameters, 2)
 		}
 		values := typed.Cursor{Rest: r.take(4 * parameters)}
-		next.first = values.Int(4)
+		for i := range next.parameters {
+			next.parameters[i] = values.Int(4)
+		}
 		filters = append(filters, next)
 	}
 	return filters
@@ -99,14 +109,18 @@ func (p *pipeline) undo(f *file, step filter) (int, error) {
 	case deflateFilter:
 		return p.inflate()
 	case shuffleFilter:
-		unshuffle(p.spare, p.data, max(1, step.first))
+		unshuffle(p.spare, p.data, max(1, step.parameters[0]))
 		return len(p.data), nil
 	case fletcherFilter:
 		return copy(p.spare, p.data[:max(0, len(p.data)-4)]), checkFletcher(p.data)
 	case lzfFilter:
 		return unpackLZF(p.spare, p.data)
 	case zstdFilter:
-		return p.unpackZstd()
+		return p.unpackZstd(p.spare, p.data)
+	case lz4Filter:
+		return unpackLZ4(p.spare, p.data)
+	case bitshuffleFilter:
+		return p.undoBitshuffle(f, step)
 	}
 	if name := otherFilters[step.id]; name != "" {
 		step.name = name
@@ -135,15 +149,15 @@ func (p *pipeline) inflate() (n int, err error) {
 	return 0, err
 }
 
-func (p *pipeline) unpackZstd() (_ int, err error) {
+func (p *pipeline) unpackZstd(plain, packed []byte) (_ int, err error) {
 	if p.zstd == nil {
 		p.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
 		if err != nil {
 			return 0, err
 		}
 	}
-	unpacked, err := p.zstd.DecodeAll(p.data, p.spare[:0:len(p.spare)])
-	return copy(p.spare, unpacked), err
+	unpacked, err := p.zstd.DecodeAll(packed, plain[:0:len(plain)])
+	return copy(plain, unpacked), err
 }
 
 // unshuffle undoes a transposition that put all the elements' first bytes first, and so on.

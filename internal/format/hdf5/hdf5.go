@@ -28,23 +28,37 @@ func init() {
 	format.Register(&format.Format{
 		Name: "hdf5", Shape: format.Values, NaN: true, Suffixes: []string{".h5", ".hdf5", ".he5", ".h5ad", ".loom", ".nwb"},
 		Magic:   func(head []byte) bool { return bytes.HasPrefix(head, []byte(Magic)) },
-		Open:    typed.Open(Write),
+		Open:    typed.Open(Plain.Write),
 		Damages: []format.Damage{{Label: "a truncated HDF5 file", Keep: func(size int64) int64 { return min(size/2, 40) }}},
 	})
 }
 
+// A Dialect is a format that is stored as HDF5, and whose own library reads more or less than HDF5's does.
+type Dialect int
+
+// The dialects.
+const (
+	Plain  Dialect = iota
+	NetCDF         // see netcdf.go
+	MATLAB         // its user block holds only the time of writing
+)
+
+// sparseGrowth is how much more than other files an HDF5 file may expand to, since a chunk that was never written takes no room.
+const sparseGrowth = 768 << 20
+
 // Write writes the view of an HDF5 file.
-func Write(w *typed.Writer) error {
+func (dialect Dialect) Write(w *typed.Writer) error {
 	f, err := openFile(w.File)
 	if err != nil {
 		return err
 	}
-	v := &viewer{file: f, w: w, paths: map[uint64]string{}, written: map[uint64]bool{}}
+	w.Allow(sparseGrowth)
+	v := &viewer{file: f, w: w, dialect: dialect, paths: map[uint64]string{}, written: map[uint64]bool{}, dimensions: map[int64][]string{}}
 	v.name(f.root, "/", 0)
 	w.Begin('{')
 	v.writeObject(f.root)
 	// Readers pass over these bytes, but a program may keep something there, as MATLAB does.
-	if f.base > 0 {
+	if f.base > 0 && dialect != MATLAB {
 		f.Fail(w.Key("user_block").Digest(io.NewSectionReader(f, 0, f.base)))
 	}
 	if f.end < f.Size() {
@@ -60,6 +74,9 @@ type viewer struct {
 	// paths names each object by the first path to it, which stands for its address in references and further links.
 	paths   map[uint64]string
 	written map[uint64]bool
+	dialect Dialect
+	// dimensions holds the paths of NetCDF's dimensions by their numbers.
+	dimensions map[int64][]string
 }
 
 // name finds the paths. It takes the links in the order in which the view does.
@@ -71,10 +88,14 @@ func (v *viewer) name(address uint64, path string, depth int) {
 		return
 	}
 	v.paths[address] = path
+	h := v.header(address)
+	if v.dialect == NetCDF {
+		v.noteDimension(h, path)
+	}
 	if depth > 0 {
 		path += "/"
 	}
-	links := v.links(v.header(address))
+	links := v.links(h)
 	for _, name := range slices.Sorted(maps.Keys(links)) {
 		if links[name].kind == hardLink {
 			v.name(links[name].address, path+name, depth+1)
@@ -98,6 +119,8 @@ func (v *viewer) writeObject(address uint64) {
 	case !v.ok():
 	case h.one(symbolTableMessage) != nil || h.one(linkInfoMessage) != nil:
 		v.writeMembers(v.links(h))
+	case h.one(layoutMessage) != nil && v.dialect == NetCDF:
+		v.writeVariable(v.dataset(h))
 	case h.one(layoutMessage) != nil:
 		d := v.dataset(h)
 		v.writeArray(d.datatype, d.space, d.each)
@@ -135,14 +158,20 @@ func (v *viewer) writeAttributes(h header, isRoot bool) {
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		a := attributes[name]
 		v.w.Key(name).Begin('{')
-		v.writeArray(a.datatype, a.space, func(use func([]byte)) { use(a.data) })
+		if v.dialect != NetCDF || !v.writeUnordered(name, a) {
+			v.writeArray(a.datatype, a.space, func(use func([]byte)) { use(a.data) })
+		}
 		v.w.End('}')
 	}
 }
 
 // writeArray writes a dataset's or an attribute's type, shape and data. Each hands its use all the elements, in runs.
 func (v *viewer) writeArray(t *datatype, s dataspace, each func(use func([]byte))) {
-	if !v.ok() || v.Claim(s.count, int64(max(8, t.size))) != nil {
+	cost := max(8, t.size)
+	if t.class == numberClass { // Numbers are handed on in blocks, which is quick.
+		cost = t.size
+	}
+	if !v.ok() || v.Claim(s.count, int64(cost)) != nil {
 		return
 	}
 	v.w.Key("type").String(t.name)

@@ -2,10 +2,14 @@ package hdf5_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/format/formattest"
 	"github.com/recheck/recheck/internal/format/typed/typedtest"
+	"github.com/recheck/recheck/policy"
 )
 
 const oneAndAHalf = "\x00\x00\x00\x00\x00\x00\xf8\x3f"
@@ -34,6 +38,38 @@ func TestFile(t *testing.T) {
 	})
 }
 
+// With each of these bits flipped, h5py reads zeros for a chunk, finds no dataset, or gives an attribute another name.
+func TestKeysAndLengthsAreChecked(t *testing.T) {
+	const firstKey, chunkEntry = 24, 40
+	for _, c := range []struct {
+		near   string
+		offset int
+		bit    byte
+		want   string
+	}{
+		{"TREE\x01", firstKey + 24, 4, "a chunk is not where its keys lead"},
+		{"TREE\x01", firstKey + 2*chunkEntry + 8, 1, "keys"},
+		{"TREE\x00", firstKey + 16, 8, `the name "d" is not where its keys lead`},
+		{"units", -6, 2, "is damaged"},
+		{"units", -6, 1, "is not of the length that is given for it"},
+	} {
+		file := typedtest.File(t, "keys.h5")
+		file[bytes.Index(file, []byte(c.near))+c.offset] ^= c.bit
+		if _, err := typedtest.View(t, "hdf5", file); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
+func TestASparseArrayIsCompared(t *testing.T) {
+	file := typedtest.File(t, "sparse.h5")
+	side := compare.Side{Files: fstest.MapFS{"file": {Data: file}}}
+	report, err := compare.Run(t.Context(), side, side, &policy.Policy{Formats: map[string]policy.Format{"file": "hdf5"}}, compare.Options{})
+	if err != nil || report.Verdict != compare.Match {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestAgreesWithH5py(t *testing.T) { typedtest.AgreesWithReader(t, "hdf5", "*") }
 
 func TestOldAndNewStructuresGiveOneView(t *testing.T) {
@@ -42,4 +78,4 @@ func TestOldAndNewStructuresGiveOneView(t *testing.T) {
 
 func TestIsRecognized(t *testing.T) { typedtest.Recognized(t, "hdf5", typedtest.Files(t, "equal-*")) }
 
-func FuzzView(f *testing.F) { typedtest.Fuzz(f, "hdf5", "[ret]*.h5") }
+func FuzzView(f *testing.F) { typedtest.Fuzz(f, "hdf5", "[retkp]*.h5") }

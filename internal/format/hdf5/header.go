@@ -1,6 +1,9 @@
 package hdf5
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // The types of message in an object's header.
 const (
@@ -230,20 +233,29 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 		f.Fail(f.Spend(int64(len(text))))
 		return text
 	}
-	f.eachLeaf(tree, f.lengthSize, func(_ *fields, node uint64) {
+	readNode := func(_ string, node uint64, reached span[string]) {
 		start := f.block(node, 8, "SNOD")
-		start.skip(2)
+		start.version(1, 1, "symbol table")
+		start.skip(1)
 		r := f.block(node+8, start.int(2)*(f.lengthSize+f.addressSize+24), "")
-		for len(r.Rest) > 0 && f.ok() {
+		for before := reached.from; len(r.Rest) > 0 && f.ok(); {
 			name, l := textAt(r.length()), link{address: r.address()}
 			cached, _, offset := r.int(4), r.int(4), r.uint(4)
 			r.skip(12)
 			if cached == holdsSoftLink {
 				l = link{kind: softLink, target: []byte(textAt(offset))}
 			}
+			if name <= before || name > reached.to {
+				f.damaged("the name %q is not where its keys lead", name)
+			}
 			add(f.storage, links, name, l)
+			before = name
 		}
-	})
+	}
+	oldTree[string]{
+		file: f, kind: groupTree, keySize: f.lengthSize, compare: strings.Compare, use: readNode,
+		readKey: func(r *fields) string { return textAt(r.length()) },
+	}.eachLeaf(tree)
 }
 
 type attribute struct {
@@ -283,8 +295,16 @@ func (f *file) attribute(r *fields) (string, attribute) {
 	case 3:
 		r.skip(1) // the name's encoding
 	}
-	name := f.fields(r.take(roundUp(nameSize, multiple))).text(1)
-	datatype, space := r.take(roundUp(typeSize, multiple)), r.take(roundUp(spaceSize, multiple))
+	padded := func(size int) []byte {
+		part := r.take(size)
+		r.skip(roundUp(size, multiple) - size)
+		return part
+	}
+	name := f.fields(padded(nameSize)).text(1)
+	if len(name)+1 != nameSize {
+		f.damaged("the name %q is not of the length that is given for it", name)
+	}
+	datatype, space := padded(typeSize), padded(spaceSize)
 	if flags&typeIsShared != 0 {
 		datatype = f.shared(datatypeMessage, datatype)
 	}

@@ -5,19 +5,36 @@ import (
 	"slices"
 )
 
+// A chunkKey is a key of the older index. Its position has one more axis than the grid, that of an element's bytes.
+type chunkKey struct {
+	chunk
+	position []uint64
+}
+
 func (c *chunkReader) readOldTree(root uint64) {
-	position := make([]uint64, len(c.extent))
-	c.eachLeaf(root, 8+8*(len(position)+1), func(key *fields, address uint64) {
-		stored := chunk{address: address, size: key.uint(4), skipped: uint32(key.uint(4))}
-		for axis, extent := range c.extent {
-			offset := key.uint(8)
-			if offset%uint64(extent) != 0 {
-				c.damaged("a chunk lies off its grid")
+	extents := append(slices.Clone(c.extent), int64(c.datatype.size))
+	oldTree[chunkKey]{
+		file: c.file, kind: chunkTree, keySize: 8 + 8*len(extents),
+		readKey: func(r *fields) chunkKey {
+			key := chunkKey{chunk{size: r.uint(4), skipped: uint32(r.uint(4))}, make([]uint64, len(extents))}
+			for axis, extent := range extents {
+				offset := r.uint(8)
+				if offset%uint64(extent) != 0 {
+					c.damaged("a chunk lies off its grid")
+				}
+				key.position[axis] = offset / uint64(extent)
 			}
-			position[axis] = offset / uint64(extent)
-		}
-		c.add(position, stored)
-	})
+			return key
+		},
+		compare: func(a, b chunkKey) int { return slices.Compare(a.position, b.position) },
+		use: func(key chunkKey, address uint64, reached span[chunkKey]) {
+			if key.position[len(c.extent)] != 0 || slices.Compare(key.position, reached.from.position) < 0 || slices.Compare(key.position, reached.to.position) >= 0 {
+				c.damaged("a chunk is not where its keys lead")
+			}
+			key.address = address
+			c.add(key.position, key.chunk)
+		},
+	}.eachLeaf(root)
 }
 
 // readIndex reads one of the five indices that the newer layout may have.

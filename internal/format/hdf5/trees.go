@@ -1,28 +1,58 @@
 package hdf5
 
-// eachLeaf walks a B-tree of version 1, and hands use the key before each child of its lowest nodes.
-func (f *file) eachLeaf(root uint64, keySize int, use func(key *fields, child uint64)) {
-	seen := map[uint64]bool{}
-	var walk func(address uint64, above int)
-	walk = func(address uint64, above int) {
-		start := f.block(address, 8, "TREE")
-		start.skip(1)
-		level, count := start.int(1), start.int(2)
-		if level >= above || seen[address] {
-			f.damaged("a B-tree has a node out of place")
-		}
-		seen[address] = true
-		r := f.block(address+uint64(8+2*f.addressSize), count*(keySize+f.addressSize), "")
-		for len(r.Rest) > 0 && f.ok() {
-			key, child := f.fields(r.take(keySize)), r.address()
-			if level == 0 {
-				use(key, child)
-			} else {
-				walk(child, level)
-			}
-		}
+import "slices"
+
+// The kinds of B-tree of version 1.
+const groupTree, chunkTree = 0, 1
+
+// An oldTree is a B-tree of version 1, which has no checksums. The library searches it by its keys, and does not find
+// what lies on the wrong side of one. So the keys are checked, though a walk through the whole tree needs none.
+type oldTree[Key any] struct {
+	*file
+	kind, keySize int
+	readKey       func(*fields) Key
+	compare       func(a, b Key) int
+	// use is given each child of the lowest nodes, with the key before it and the bounds within which a search reaches it.
+	use  func(key Key, child uint64, reached span[Key])
+	seen map[uint64]bool
+}
+
+// A span is the keys from one to another.
+type span[Key any] struct{ from, to Key }
+
+func (t oldTree[Key]) eachLeaf(root uint64) {
+	t.seen = map[uint64]bool{}
+	t.walk(root, maxNesting, nil)
+}
+
+func (t oldTree[Key]) walk(address uint64, above int, outer *span[Key]) {
+	start := t.block(address, 8, "TREE")
+	kind, level, count := start.int(1), start.int(1), start.int(2)
+	if kind != t.kind || level >= above || t.seen[address] {
+		t.damaged("a B-tree has a node out of place")
 	}
-	walk(root, maxNesting)
+	t.seen[address] = true
+	if count == 0 {
+		return
+	}
+	r := t.block(address+uint64(8+2*t.addressSize), count*(t.keySize+t.addressSize)+t.keySize, "")
+	left := t.readKey(t.fields(r.take(t.keySize)))
+	for len(r.Rest) > 0 && t.ok() {
+		child, right := r.address(), t.readKey(t.fields(r.take(t.keySize)))
+		if t.compare(left, right) > 0 {
+			t.damaged("a B-tree's keys are out of order")
+		}
+		reached := span[Key]{left, right}
+		if outer != nil {
+			reached = span[Key]{slices.MaxFunc([]Key{left, outer.from}, t.compare), slices.MinFunc([]Key{right, outer.to}, t.compare)}
+		}
+		if level == 0 {
+			t.use(left, child, reached)
+		} else {
+			t.walk(child, level, &reached)
+		}
+		left = right
+	}
 }
 
 // A tree is a B-tree of version 2.

@@ -86,7 +86,6 @@ func TestPNG(t *testing.T) {
 		Excessive: map[string][]byte{
 			"claims 65536 × 65536 pixels": slices.Concat(file[:8], chunk("IHDR", "\x00\x01\x00\x00\x00\x01\x00\x00\x08\x02\x00\x00\x00"), file[afterHeader:]),
 			"claims 65535 × 65535 pixels": []byte("GIF89a\xff\xff\xff\xff\x00\x00\x00;"),
-			"BigTIFF":                     []byte("II+\x00\x08\x00\x00\x00"),
 		},
 	})
 }

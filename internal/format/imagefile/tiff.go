@@ -1,195 +1,226 @@
 package imagefile
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
-	"golang.org/x/image/tiff"
-
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/raster"
+	"github.com/recheck/recheck/internal/format/typed"
 )
 
 // The tags that matter by themselves.
-const tagBits, tagFillOrder, tagCompression, tagOrientation, tagSamples, tagPlanes, tagSubPictures, tagProfile = 258, 266, 259, 274, 277, 284, 330, 34675
+const (
+	tagWidth, tagHeight, tagBits, tagCompression, tagColours, tagFillOrder = 256, 257, 258, 259, 262, 266
+	tagStrips, tagOrientation, tagSamples, tagStripRows, tagStripSizes     = 273, 274, 277, 278, 279
+	tagPlanes, tagGroupThree, tagGroupFour, tagPredictor, tagPalette       = 284, 292, 293, 317, 320
+	tagTileWidth, tagTileHeight, tagTiles, tagTileSizes, tagSubPictures    = 322, 323, 324, 325, 330
+	tagExtraSamples, tagSampleFormat, tagProfile                           = 338, 339, 34675
+)
+
+// maxPages bounds a file's directories.
+const maxPages = 1 << 20
 
 var (
 	// encodingTags say how the pixels are stored.
-	encodingTags = []uint16{254, 256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 282, 283, 284, 292, 293, 296, 297, 317, 320, 322, 323, 324, 325, 338, 339}
+	encodingTags = []uint16{254, 256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 282, 283, 284, 292, 293, 296, 297, 317, 320, 322, 323, 324, 325, 330, 338, 339}
 	// textTags hold names, descriptions, dates, XMP and Exif.
 	textTags = []uint16{269, 270, 271, 272, 285, 305, 306, 315, 316, 700, 33432, 34665}
 )
 
-// A directory is one page's tags, each with its value's bytes.
-type directory struct {
+// A tiffFile is a TIFF file, or Exif data, which has the same structure.
+type tiffFile struct {
+	data  []byte
 	order binary.ByteOrder
-	tags  map[uint16][]byte
-	next  uint32
+	// offsetSize is 4, or 8 in a BigTIFF.
+	offsetSize int
 }
 
-func readDirectory(file []byte, offset uint32) (*directory, error) {
-	const entrySize = 12
-	d := &directory{order: le, tags: map[uint16][]byte{}}
-	if file[0] == 'M' {
-		d.order = be
+// A directory is one page's tags.
+type directory struct {
+	*tiffFile
+	tags map[uint16]tagValue
+	next uint64
+}
+
+// A tagValue is items of one size.
+type tagValue struct {
+	data []byte
+	size int
+}
+
+// openTIFF also returns where the first directory is.
+func openTIFF(data []byte) (f *tiffFile, first uint64, err error) {
+	if len(data) < 8 {
+		return nil, 0, cutShort("TIFF")
 	}
-	if uint64(offset)+2 > uint64(len(file)) {
+	f = &tiffFile{data: data, order: le, offsetSize: 4}
+	if data[0] == 'M' {
+		f.order = be
+	}
+	if f.order.Uint16(data[2:]) == '+' {
+		f.offsetSize = 8
+	}
+	if len(data) < 2*f.offsetSize {
+		return nil, 0, cutShort("TIFF")
+	}
+	return f, f.uint(data[f.offsetSize:], f.offsetSize), nil
+}
+
+func (f *tiffFile) uint(data []byte, size int) uint64 {
+	return typed.Number{Size: size, BigEndian: f.order == be}.Word(data)
+}
+
+// part returns so many items of a size, and whether the file holds them.
+func (f *tiffFile) part(offset, count uint64, size int) ([]byte, bool) {
+	if offset > uint64(len(f.data)) || count > (uint64(len(f.data))-offset)/uint64(size) {
+		return nil, false
+	}
+	return f.data[offset:][:count*uint64(size)], true
+}
+
+func (f *tiffFile) directory(offset uint64) (*directory, error) {
+	countSize, entrySize := 2, 4+2*f.offsetSize
+	if f.offsetSize == 8 {
+		countSize = 8
+	}
+	count, ok := f.part(offset, 1, countSize)
+	if !ok {
 		return nil, cutShort("TIFF")
 	}
-	count, rest := int(d.order.Uint16(file[offset:])), file[offset+2:]
-	if len(rest) < count*entrySize+4 {
+	entries, hasEntries := f.part(offset+uint64(countSize), f.uint(count, countSize), entrySize)
+	next, hasNext := f.part(offset+uint64(countSize+len(entries)), 1, f.offsetSize)
+	if !hasEntries || !hasNext {
 		return nil, cutShort("TIFF")
 	}
-	sizes := []uint64{1, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4}
-	for entry := range slices.Chunk(rest[:count*entrySize], entrySize) {
-		size := sizes[min(int(d.order.Uint16(entry[2:])), len(sizes)-1)] * uint64(d.order.Uint32(entry[4:]))
-		value := entry[8:]
-		if size > 4 {
-			value = file[min(uint64(d.order.Uint32(value)), uint64(len(file))):]
-		}
-		if size > uint64(len(value)) {
+	d := &directory{tiffFile: f, tags: map[uint16]tagValue{}, next: f.uint(next, f.offsetSize)}
+	sizes := []int{1, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 1, 1, 8, 8, 8}
+	for entry := range slices.Chunk(entries, entrySize) {
+		tag, value := f.order.Uint16(entry), tagValue{size: sizes[min(int(f.order.Uint16(entry[2:])), len(sizes)-1)]}
+		items, field := f.uint(entry[4:], f.offsetSize), entry[4+f.offsetSize:]
+		if items <= uint64(f.offsetSize/value.size) {
+			value.data = field[:int(items)*value.size]
+		} else if value.data, ok = f.part(f.uint(field, f.offsetSize), items, value.size); !ok {
 			return nil, cutShort("TIFF")
 		}
-		d.tags[d.order.Uint16(entry)] = value[:size]
+		// Readers disagree on which of two values holds.
+		if before, isRepeated := d.tags[tag]; isRepeated && !slices.Contains(textTags, tag) && !slices.Equal(before.data, value.data) {
+			return nil, format.Syntaxf("the TIFF file is damaged: a page has the tag %d twice", tag)
+		}
+		d.tags[tag] = value
 	}
-	d.next = d.order.Uint32(rest[count*entrySize:])
 	return d, nil
 }
 
-// number returns the value of a tag that holds one, and 1, which is the default of those asked for, if it is absent.
-func (d *directory) number(tag uint16) uint32 {
-	switch value := d.tags[tag]; len(value) {
-	case 1:
-		return uint32(value[0])
-	case 2:
-		return uint32(d.order.Uint16(value))
-	case 4:
-		return d.order.Uint32(value)
-	}
-	return 1
+func (d *directory) count(tag uint16) int { return len(d.tags[tag].data) / max(1, d.tags[tag].size) }
+
+// item returns one of a tag's values, which must be there.
+func (d *directory) item(tag uint16, i int) uint64 {
+	value := d.tags[tag]
+	return d.uint(value.data[i*value.size:], value.size)
 }
 
-func firstDirectory(file []byte) (uint32, error) {
-	switch {
-	case len(file) < 8:
-		return 0, cutShort("TIFF")
-	case file[0] == 'M':
-		return be.Uint32(file[4:]), nil
+// number returns a tag's first value, or else its default.
+func (d *directory) number(tag uint16, otherwise int) int {
+	if d.count(tag) == 0 {
+		return otherwise
 	}
-	return le.Uint32(file[4:]), nil
+	return int(min(d.item(tag, 0), 1<<31-1))
+}
+
+// isUniform reports whether a tag has one value for all the channels.
+func (d *directory) isUniform(tag uint16) bool {
+	for i := range d.count(tag) {
+		if d.item(tag, i) != d.item(tag, 0) {
+			return false
+		}
+	}
+	return true
 }
 
 // noteOrientation takes from Exif data the one tag that changes what is seen.
 func noteOrientation(exif []byte, other parts) {
-	offset, err := firstDirectory(exif)
+	f, offset, err := openTIFF(exif)
 	var d *directory
 	if err == nil {
-		d, err = readDirectory(exif, offset)
+		d, err = f.directory(offset)
 	}
 	if err != nil {
 		other.add("Exif", format.Digest(exif))
-	} else if turn := d.number(tagOrientation); turn != 1 {
+	} else if turn := d.number(tagOrientation, 1); turn != 1 {
 		other.add("orientation", fmt.Sprint(turn))
 	}
 }
 
-func readTIFF(_ context.Context, file []byte, other parts) (raster.Frames, error) {
-	if file[2] == '+' || file[3] == '+' {
-		return nil, unsupported("TIFF", "it is a BigTIFF")
-	}
-	offset, err := firstDirectory(file)
+// readTIFF gives each page as a frame, and after it those within it, such as a thumbnail or the levels of a pyramid.
+func readTIFF(ctx context.Context, file []byte, other parts) (raster.Frames, error) {
+	f, first, err := openTIFF(file)
 	if err != nil {
 		return nil, err
 	}
-	var pages []page
-	for seen := map[uint32]bool{}; offset != 0 || len(pages) == 0; {
-		if seen[offset] {
+	var pages []*page
+	seen := map[uint64]bool{}
+	for pending := []uint64{first}; len(pending) > 0; {
+		offset := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case len(pages)+len(pending) > maxPages:
+			return nil, fmt.Errorf("the TIFF file %w of %d pages", format.ErrTooLarge, maxPages)
+		case seen[offset]:
 			return nil, format.Syntaxf("the TIFF file is damaged: its pages form a loop")
 		}
 		seen[offset] = true
-		d, err := readDirectory(file, offset)
-		if err == nil {
-			err = d.note(len(pages)+1, other)
-		}
+		p, err := f.page(offset, len(pages)+1)
 		if err != nil {
 			return nil, err
 		}
-		p := page{Reader: bytes.NewReader(file)}
-		d.order.PutUint32(p.pointer[:], offset)
-		pages, offset = append(pages, p), d.next
+		p.note(other)
+		pages, pending = append(pages, p), p.appendFollowers(pending)
 	}
 	return func(yield func(*raster.Frame, error) bool) {
 		for _, p := range pages {
-			if !yield(p.decode()) {
+			if !yield(p.decode(ctx, other)) {
 				return
 			}
 		}
 	}, nil
 }
 
-// note refuses what the library would misread in silence, and keeps the tags that it does not know.
-func (d *directory) note(number int, other parts) error {
-	const groupThree, groupFour = 3, 4
-	isFax := d.number(tagCompression) == groupThree || d.number(tagCompression) == groupFour
-	switch {
-	case d.number(tagSamples) > 1 && (d.number(tagPlanes) != 1 || len(d.tags[tagBits]) != 2*int(d.number(tagSamples))):
-		return unsupported("TIFF", "its channels are stored apart")
-	case d.number(tagFillOrder) != 1 && !isFax:
-		return unsupported("TIFF", "its bits are in reverse order")
-	case d.tags[tagSubPictures] != nil:
-		return unsupported("TIFF", "it has pictures within pictures")
+// appendFollowers adds the directories that this one leads to, the first one last.
+func (d *directory) appendFollowers(offsets []uint64) []uint64 {
+	if d.next != 0 {
+		offsets = append(offsets, d.next)
 	}
-	for tag, value := range d.tags {
-		switch {
-		case tag == tagOrientation && d.number(tag) != 1 && number == 1:
-			other.add("orientation", fmt.Sprint(d.number(tag)))
-		case tag == tagProfile && number == 1:
-			other.add("colour profile", format.Digest(value))
-		case tag == tagOrientation && d.number(tag) == 1, slices.Contains(encodingTags, tag), slices.Contains(textTags, tag):
+	for i := d.count(tagSubPictures) - 1; i >= 0; i-- {
+		offset := d.item(tagSubPictures, i)
+		// A writer may both list these pages and chain them.
+		if i > 0 {
+			if before, err := d.directory(d.item(tagSubPictures, i-1)); err == nil && before.next == offset {
+				continue
+			}
+		}
+		offsets = append(offsets, offset)
+	}
+	return offsets
+}
+
+// note keeps the tags that say neither how the pixels are stored nor anything about them in words.
+func (p *page) note(other parts) {
+	for tag, value := range p.tags {
+		switch turn := p.number(tagOrientation, 1); {
+		case tag == tagOrientation && turn != 1 && p.ordinal == 1:
+			other.add("orientation", fmt.Sprint(turn))
+		case tag == tagProfile && p.ordinal == 1:
+			other.add("colour profile", format.Digest(value.data))
+		case tag == tagSubPictures:
+			other.add(fmt.Sprintf("pictures within page %d", p.ordinal), fmt.Sprint(p.count(tag)))
+		case tag == tagOrientation && turn == 1, slices.Contains(encodingTags, tag), slices.Contains(textTags, tag):
 		default:
-			other.add(fmt.Sprintf("tag %d of page %d", tag, number), format.Digest(value))
+			other.add(fmt.Sprintf("tag %d of page %d", tag, p.ordinal), format.Digest(value.data))
 		}
 	}
-	return nil
-}
-
-// A page is a file whose header points at one of its directories, since the library reads only the first.
-type page struct {
-	*bytes.Reader
-	pointer [4]byte
-}
-
-func (p page) ReadAt(dst []byte, offset int64) (int, error) {
-	n, err := p.Reader.ReadAt(dst, offset)
-	if offset == 0 && n > 4 {
-		copy(dst[4:n], p.pointer[:])
-	}
-	return n, err
-}
-
-func (p page) decode() (*raster.Frame, error) {
-	config, err := tiff.DecodeConfig(p)
-	if err != nil {
-		return nil, tiffError(err)
-	}
-	if err := CheckSize(config.Width, config.Height); err != nil {
-		return nil, err
-	}
-	m, err := tiff.Decode(p)
-	if err != nil {
-		return nil, tiffError(err)
-	}
-	return raster.FromImage(m), nil
-}
-
-func tiffError(err error) error {
-	// The library calls it a fault when a pixel has channels that it does not know.
-	if _, ok := errors.AsType[tiff.UnsupportedError](err); ok || errors.Is(err, tiff.FormatError("wrong number of samples for RGB")) {
-		return unsupported("TIFF", err)
-	}
-	return damaged("TIFF", err)
 }

@@ -32,7 +32,7 @@ func write(w *typed.Writer) error {
 	case err != nil:
 		return err
 	case string(head) == hdf5.Magic:
-		return hdf5.Write(w)
+		return hdf5.NetCDF.Write(w)
 	case !isClassic(head):
 		return format.Syntaxf("not a NetCDF file: it starts with %q", head)
 	}

@@ -38,6 +38,19 @@ func TestVersion4(t *testing.T) {
 	}
 }
 
+func TestOrderOfDefinitionIsLeftOut(t *testing.T) {
+	typedtest.SameViews(t, "netcdf", "defined.nc", "defined-order.nc")
+}
+
+func TestFillingMattersOnlyWhereItHidesAValue(t *testing.T) {
+	typedtest.SameViews(t, "netcdf", "defined-small.nc", "defined-small-unfilled.nc")
+	for name, want := range map[string]bool{"defined.nc": true, "defined-unfilled.nc": false} {
+		if view, err := typedtest.View(t, "netcdf", typedtest.File(t, name)); err != nil || strings.Contains(view, `"missing":255`) != want {
+			t.Errorf("%s: got %s, %v", name, view, err)
+		}
+	}
+}
+
 func TestAgreesWithNetCDF4(t *testing.T) { typedtest.AgreesWithReader(t, "netcdf", "*") }
 
 func TestIsRecognized(t *testing.T) {

@@ -2,29 +2,29 @@ package parquet
 
 import (
 	"encoding/base64"
-	"encoding/json"
-	"errors"
-	"io"
 	"slices"
-	"strings"
 
 	spec "github.com/parquet-go/parquet-go/format"
 
 	"github.com/recheck/recheck/internal/format"
-	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/format/arrow"
 	"github.com/recheck/recheck/internal/format/typed"
 )
 
-const arrowKey, pandasKey = "ARROW:schema", "pandas"
+const arrowKey = "ARROW:schema"
 
-// writerKeys hold only the name or the version of the program that wrote the file.
-var writerKeys = []string{"org.apache.spark.version", "writer.model.name", "parquet.avro.version"}
+func pairsOf(stored []spec.KeyValue) (pairs []arrow.Pair) {
+	for _, pair := range stored {
+		pairs = append(pairs, arrow.Pair{Key: pair.Key, Value: pair.Value})
+	}
+	return pairs
+}
 
 // writeMetadata writes the file's keys and values, and under "fields" what is known of a field beyond its Parquet type.
 func (t *table) writeMetadata(w *typed.Writer) error {
-	pairs := slices.Clone(t.footer.KeyValueMetadata)
+	pairs := pairsOf(t.footer.KeyValueMetadata)
 	var notes []fieldNote
-	if i := slices.IndexFunc(pairs, func(p spec.KeyValue) bool { return p.Key == arrowKey }); i >= 0 {
+	if i := slices.IndexFunc(pairs, func(p arrow.Pair) bool { return p.Key == arrowKey }); i >= 0 {
 		// A schema that cannot be read stays among the pairs, and is compared as text.
 		message, err := base64.StdEncoding.DecodeString(pairs[i].Value)
 		if schema, ok := readArrowSchema(message); ok && err == nil {
@@ -32,11 +32,11 @@ func (t *table) writeMetadata(w *typed.Writer) error {
 		}
 	}
 	w.Key("metadata")
-	writePairs(w, pairs)
+	arrow.WritePairs(w, pairs)
 	for i, leaf := range t.root.leaves {
 		note := fieldNote{name: leaf.name}
 		for _, group := range t.footer.RowGroups {
-			note.metadata = append(note.metadata, group.Columns[i].MetaData.KeyValueMetadata...)
+			note.metadata = append(note.metadata, pairsOf(group.Columns[i].MetaData.KeyValueMetadata)...)
 		}
 		if len(note.metadata) > 0 {
 			notes = append(notes, note)
@@ -54,41 +54,6 @@ func (t *table) writeMetadata(w *typed.Writer) error {
 	return nil
 }
 
-func writePairs(w *typed.Writer, pairs []spec.KeyValue) {
-	// Of two values for one key, the first stays first.
-	slices.SortStableFunc(pairs, func(a, b spec.KeyValue) int { return strings.Compare(a.Key, b.Key) })
-	names := typed.Names{}
-	w.Begin('{')
-	for _, pair := range slices.Compact(pairs) {
-		if slices.Contains(writerKeys, pair.Key) {
-			continue
-		}
-		w.Key(names.Distinct(pair.Key))
-		if layout, ok := pandasLayout(pair); ok {
-			w.JSON(layout)
-		} else {
-			w.String(pair.Value)
-		}
-	}
-	w.End('}')
-}
-
-// pandasLayout returns pandas' description of its frame without the versions in it. The rest matters, such as a RangeIndex.
-func pandasLayout(pair spec.KeyValue) (string, bool) {
-	if pair.Key != pandasKey {
-		return "", false
-	}
-	var members map[string]json.RawMessage
-	_, err := strictjson.Canonical([]byte(pair.Value), strictjson.Options{MaxDepth: maxNesting})
-	if err != nil || json.Unmarshal([]byte(pair.Value), &members) != nil {
-		return "", false
-	}
-	delete(members, "creator")
-	delete(members, "pandas_version")
-	layout, err := json.Marshal(members)
-	return string(layout), err == nil
-}
-
 func (t *table) writeNote(w *typed.Writer, note fieldNote) error {
 	w.Begin('{')
 	defer w.End('}')
@@ -96,33 +61,48 @@ func (t *table) writeNote(w *typed.Writer, note fieldNote) error {
 		w.Key("type").String(note.arrowType)
 	}
 	if len(note.metadata) > 0 {
-		writePairs(w.Key("metadata"), note.metadata)
+		arrow.WritePairs(w.Key("metadata"), note.metadata)
 	}
-	if !note.ordered {
+	if note.factor == nil {
 		return nil
 	}
 	if note.leaf >= len(t.root.leaves) {
 		return format.Syntaxf("the Parquet file's Arrow schema has more fields than the file")
 	}
-	return t.writeCategories(w.Key("ordered_categories"), t.root.leaves[note.leaf])
+	key := "categories"
+	if note.factor.Ordered {
+		key = "ordered_categories"
+	}
+	return t.writeCategories(w.Key(key), t.root.leaves[note.leaf])
 }
 
-// writeCategories writes the order of an ordered factor's levels, which only its dictionaries hold.
+// writeCategories writes a factor's levels in the order that Arrow gives them, which makes the first a model's baseline.
+// That is the order of the dictionaries, and of the values where there are none.
 func (t *table) writeCategories(w *typed.Writer, leaf *field) error {
-	room, seen := &pageRoom{}, map[string]bool{}
+	room, seen, size := &pageRoom{}, map[string]bool{}, int64(0)
 	defer room.close()
 	w.Begin('[')
 	defer w.End(']')
-	for group := range t.footer.RowGroups {
-		c := t.chunk(group, leaf, room)
-		if _, err := c.next(); err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		for i := 0; c.dictionary != nil && i < c.dictionary.count; i++ {
-			if value := c.dictionary.at(i); !seen[string(value)] {
-				seen[string(value)] = true
+	add := func(list *values) {
+		for i := range list.count {
+			if value := list.at(i); !seen[string(value)] {
+				seen[string(value)], size = true, size+int64(32+len(value))
 				leaf.write(w, value)
 			}
+		}
+	}
+	for group := range t.footer.RowGroups {
+		c, isFirst := t.chunk(group, leaf, room), true
+		err := c.eachPage(func(p *page) error {
+			if isFirst && c.dictionary != nil {
+				add(c.dictionary)
+			}
+			isFirst = false
+			add(&p.values)
+			return typed.CheckPart(size, 1, "the list of a factor's levels")
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return nil

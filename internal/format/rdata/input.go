@@ -4,9 +4,8 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
-	"strings"
 
-	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding"
 
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/typed"
@@ -22,8 +21,10 @@ type input struct {
 	at       int64
 	err      error
 	room     []byte
-	// nativeIsLatin1 says that the writer's own encoding was Latin-1, or Windows' form of it.
-	nativeIsLatin1 bool
+	// native is the writer's own encoding, unless that needs no conversion.
+	native encoding.Encoding
+	// translation, if set, gives the fields. They have no offsets then.
+	translation *translation
 }
 
 func newInput(file *typed.File, payload *io.SectionReader) *input {
@@ -52,8 +53,11 @@ func (in *input) seek(at int64) {
 
 // holds reports whether so many items of a size are left, and fails if not.
 func (in *input) holds(count, size int64) bool {
+	if in.translation != nil { // A field in ASCII may be shorter.
+		size = 1
+	}
 	if count < 0 || count > (in.payload.Size()-in.at)/size {
-		in.fail(format.Syntaxf("the file ends inside %s", inside))
+		in.fail(errEndsEarly)
 	}
 	return in.err == nil
 }
@@ -66,13 +70,43 @@ func (in *input) bytes(n int64) []byte {
 	if in.err != nil {
 		return nil
 	}
+	if in.translation != nil {
+		text, err := in.translation.text(int(n))
+		in.fail(err)
+		return text
+	}
 	in.room, in.at = typed.Resize(in.room, int(n)), in.at+n
 	in.fail(typed.ReadFull(in.buffered, in.room, inside))
 	return in.room
 }
 
+// element returns the next integer, double or raw byte, which has this size.
+func (in *input) element(size int64) []byte {
+	if in.translation == nil || in.err != nil {
+		return in.bytes(size)
+	}
+	data, err := in.translation.element(int(size))
+	in.fail(err)
+	return data
+}
+
+// skipVector passes over the elements of an atomic vector.
+func (in *input) skipVector(k kind, length int64) {
+	size := k.elementSize()
+	switch {
+	case !in.holds(length, size):
+	case in.translation == nil:
+		in.seek(in.at + length*size)
+	default:
+		part := min(size, 8) // A complex number is two doubles.
+		for i := int64(0); i < length*size && in.ok(); i += part {
+			in.element(part)
+		}
+	}
+}
+
 func (in *input) int() int64 {
-	if word := in.bytes(4); in.err == nil {
+	if word := in.element(4); in.err == nil {
 		return int64(int32(binary.BigEndian.Uint32(word)))
 	}
 	return 0
@@ -104,23 +138,13 @@ func (in *input) string(f flags) rString {
 		return rString{isNA: true}
 	}
 	s := rString{text: in.bytes(n), isBytes: f.levels()&bytesBit != 0}
-	if f.levels()&latin1Bit != 0 || in.nativeIsLatin1 && f.levels()&(bytesBit|utf8Bit) == 0 {
+	switch {
+	case f.levels()&latin1Bit != 0:
 		s.text = fromLatin1(s.text)
+	case in.native != nil && f.levels()&(bytesBit|utf8Bit) == 0:
+		s = fromNative(in.native, s.text)
 	}
 	return s
-}
-
-// fromLatin1 reads Latin-1 as R does, with Windows' characters in the places of the control codes.
-func fromLatin1(text []byte) []byte {
-	var decoded strings.Builder
-	for _, b := range text {
-		character := charmap.Windows1252.DecodeByte(b)
-		if character == '\uFFFD' {
-			character = rune(b)
-		}
-		decoded.WriteRune(character)
-	}
-	return []byte(decoded.String())
 }
 
 func (in *input) nextString() rString { return in.string(flags(in.int())) }

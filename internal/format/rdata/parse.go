@@ -111,32 +111,45 @@ type parser struct {
 	objects, depth int
 }
 
-func (p *parser) readFile(isWorkspace bool) (*object, error) {
+// readForm reads the start of a payload, and returns the letter for its form: X for XDR, A for ASCII, or B for the machine's own.
+func (in *input) readForm(isWorkspace bool) (byte, error) {
+	line := func(size int64) string { // Windows may end a line of an ASCII file with CRLF.
+		text := string(in.bytes(min(size, in.payload.Size()-in.at)))
+		if before, isCR := strings.CutSuffix(text, "\r"); isCR {
+			return before + string(in.bytes(1))
+		}
+		return text
+	}
 	if isWorkspace {
-		magic := string(p.bytes(min(5, p.payload.Size())))
-		if len(magic) < 5 || !strings.HasPrefix(magic, "RD") || magic[3:] != "2\n" && magic[3:] != "3\n" {
-			return nil, format.Syntaxf("not a file of R's save: no RDX2 or RDX3 at its start")
+		if magic := line(5); len(magic) < 5 || !strings.HasPrefix(magic, "RD") || magic[3:] != "2\n" && magic[3:] != "3\n" {
+			return 0, format.Syntaxf("not a file of R's save: no RDX2 or RDX3 at its start")
 		}
 	}
-	switch start := string(p.bytes(min(2, p.payload.Size()-p.at))); start {
-	case "X\n":
-	case "A\n", "A\r", "B\n":
-		return nil, typed.Unsupported("a file that R wrote with ascii = TRUE or xdr = FALSE")
+	switch start := line(2); start {
+	case "X\n", "A\n", "B\n":
+		return start[0], nil
 	case "RD":
-		return nil, format.Syntaxf("not a file of R's saveRDS, but of its save; give it the format \"rdata\"")
+		return 0, format.Syntaxf("not a file of R's saveRDS, but of its save; give it the format \"rdata\"")
 	default:
-		return nil, format.Syntaxf("not a file of R: its data starts with %q", start)
+		return 0, format.Syntaxf("not a file of R: its data starts with %q", start)
 	}
+}
+
+// readTop reads all that follows the form.
+func (p *parser) readTop() (*object, error) {
 	version := p.int()
-	p.bytes(8) // the versions of R that wrote it, and that can read it
+	p.int() // the version of R that wrote it
+	p.int() // the oldest that can read it
 	if version == 3 {
-		native := strings.ToUpper(string(p.bytes(p.int())))
-		p.nativeIsLatin1 = native == "ISO-8859-1" || native == "LATIN1" || native == "CP1252"
+		p.native = nativeEncoding(string(p.bytes(p.int())))
 	} else if version != 2 && p.ok() {
 		return nil, typed.Unsupported("version %d of R's serialization", version)
 	}
 	top := p.read()
-	if p.ok() && p.at < p.payload.Size() {
+	if p.translation != nil && p.translation.isASCII {
+		p.translation.skipSpaces()
+	}
+	if rest, _ := p.buffered.Peek(1); p.ok() && len(rest) > 0 { // The file keeps a failure to read.
 		return nil, format.Syntaxf("bytes follow R's data")
 	}
 	return top, p.err
@@ -186,7 +199,9 @@ func (p *parser) readAfter(f flags) *object {
 		o.tag, o.first, o.rest, o.attributes = p.read(), p.read(), p.read(), p.read()
 	case compactKind:
 		o.tag, o.first, o.attributes = p.read(), p.read(), p.read()
-		p.expand(o)
+		if p.translation == nil {
+			p.expand(o)
+		}
 	default:
 		p.readContent(o)
 		if f.hasAttributes() {
@@ -272,9 +287,7 @@ func (p *parser) readContent(o *object) {
 	case rawKind, logicalKind, integerKind, doubleKind, complexKind:
 		o.length = p.length()
 		o.at = p.at
-		if p.holds(o.length, k.elementSize()) {
-			p.seek(o.at + o.length*k.elementSize())
-		}
+		p.skipVector(k, o.length)
 	default:
 		p.fail(format.Syntaxf("R's data has the unknown type %d before byte %d", k, p.at))
 	}

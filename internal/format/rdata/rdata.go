@@ -10,6 +10,7 @@ import (
 	"compress/bzip2"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -20,6 +21,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/typed"
 	"github.com/recheck/recheck/internal/rule/selector"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 const (
@@ -36,25 +38,63 @@ func init() {
 	}
 	format.Register(&format.Format{
 		Name: "rds", Shape: format.Values, NaN: true, Suffixes: []string{".rds"}, Damages: damages,
-		Magic:  func(head []byte) bool { return startsWith(head, "X\n\x00\x00\x00") },
+		Magic:  func(head []byte) bool { return startsWith(head, rdsStart()) },
 		Open:   typed.Open(func(w *typed.Writer) error { return write(w, false) }),
 		Column: column,
 	}, &format.Format{
 		Name: "rdata", Shape: format.Values, NaN: true, Suffixes: []string{".rdata", ".rda"}, Damages: damages,
-		Magic:  func(head []byte) bool { return startsWith(head, "RDX2\n") || startsWith(head, "RDX3\n") },
+		Magic:  func(head []byte) bool { return startsWith(head, rdataStart()) },
 		Open:   typed.Open(func(w *typed.Writer) error { return write(w, true) }),
 		Column: func(name string) selector.Path { return append(selector.Path{each}, column(name)...) },
 	})
 }
 
-// startsWith looks inside gzip, which is R's usual compression. The others give nothing from so few bytes.
-func startsWith(head []byte, magic string) bool {
-	if bytes.HasPrefix(head, []byte(gzipMagic)) {
-		if payload, err := gzip.NewReader(bytes.NewReader(head)); err == nil {
-			head, _ = io.ReadAll(io.LimitReader(payload, int64(len(magic)))) // A head may end anywhere.
-		}
+var (
+	rdsStart   = lazyregexp.New(`^(X\n\x00\x00\x00|B\n[\x02\x03]\x00\x00\x00|A\r?\n[23]\r?\n\d{6}\r?\n)`)
+	rdataStart = lazyregexp.New(`^RD[XAB][23]\r?\n`)
+)
+
+// startsWith looks inside any compression. Under bzip2 and zstd that needs a whole block, so only a small file is known.
+func startsWith(head []byte, start *regexp.Regexp) bool {
+	const longestStart = 16
+	var payload io.ReadCloser
+	var err error
+	if bytes.HasPrefix(head, []byte(gzipMagic)) { // This reader gives what it can of a stream that is cut.
+		payload, err = gzip.NewReader(bytes.NewReader(head))
+	} else {
+		payload, err = unpacked(head, bytes.NewReader(head))
 	}
-	return bytes.HasPrefix(head, []byte(magic))
+	if err == nil && payload != nil {
+		defer payload.Close()
+		head, _ = io.ReadAll(io.LimitReader(payload, longestStart)) // A head may end anywhere.
+	}
+	return start.Match(head[:min(len(head), longestStart)])
+}
+
+// unpacked returns the payload of a file that starts with head, or nil if it is not compressed.
+func unpacked(head []byte, stored io.Reader) (io.ReadCloser, error) {
+	switch text := string(head[:min(len(head), len(xzMagic))]); {
+	case strings.HasPrefix(text, gzipMagic):
+		return tree.Payload(stored, tree.Gzip, tree.Limits{Bytes: 1 << 62}), nil
+	case strings.HasPrefix(text, zstdMagic):
+		return tree.Payload(stored, tree.Zstd, tree.Limits{Bytes: 1 << 62}), nil
+	case strings.HasPrefix(text, bzip2Magic):
+		return io.NopCloser(bzip2.NewReader(stored)), nil
+	case text == xzMagic:
+		if err := typed.CheckPart(xzDictionary(head), 1, "the dictionary of the xz stream"); err != nil {
+			return nil, err
+		}
+		payload, err := xz.NewReader(stored)
+		if err != nil {
+			return nil, damagedStream(err)
+		}
+		return io.NopCloser(payload), nil
+	}
+	return nil, nil
+}
+
+func damagedStream(err error) error {
+	return format.Syntaxf("the compressed file of R is damaged: %v", err)
 }
 
 func write(w *typed.Writer, isWorkspace bool) error {
@@ -65,7 +105,22 @@ func write(w *typed.Writer, isWorkspace bool) error {
 		return err
 	}
 	p := &parser{input: newInput(w.File, payload)}
-	top, err := p.readFile(isWorkspace)
+	form, err := p.readForm(isWorkspace)
+	if err != nil {
+		return err
+	}
+	if form != 'X' {
+		translated := store.NewBuffer()
+		p.translation = &translation{from: p.buffered, to: bufio.NewWriter(translated), isASCII: form == 'A'}
+		if _, err := p.readTop(); err != nil {
+			return err
+		}
+		if err := p.translation.to.Flush(); err != nil {
+			return err
+		}
+		p = &parser{input: newInput(w.File, translated.Reader())}
+	}
+	top, err := p.readTop()
 	if err != nil {
 		return err
 	}
@@ -82,27 +137,11 @@ func write(w *typed.Writer, isWorkspace bool) error {
 func decompress(file *typed.File, store *spool.Store) (*io.SectionReader, error) {
 	stored := bufio.NewReader(io.NewSectionReader(file, 0, file.Size()))
 	head, _ := stored.Peek(64) // A short file is found by its reader.
-	var payload io.Reader
-	var err error
-	switch text := string(head); {
-	case strings.HasPrefix(text, gzipMagic), strings.HasPrefix(text, zstdMagic):
-		compression := tree.Gzip
-		if strings.HasPrefix(text, zstdMagic) {
-			compression = tree.Zstd
-		}
-		opened := tree.Payload(stored, compression, tree.Limits{Bytes: 1 << 62})
-		defer opened.Close()
-		payload = opened
-	case strings.HasPrefix(text, bzip2Magic):
-		payload = bzip2.NewReader(stored)
-	case strings.HasPrefix(text, xzMagic):
-		if err := typed.CheckPart(xzDictionary(head), 1, "the dictionary of the xz stream"); err != nil {
-			return nil, err
-		}
-		payload, err = xz.NewReader(stored)
-	default:
-		return file.SectionReader, nil
+	payload, err := unpacked(head, stored)
+	if payload == nil {
+		return file.SectionReader, err
 	}
+	defer payload.Close()
 	buffer, room := store.NewBuffer(), make([]byte, 64<<10)
 	for err == nil {
 		var n int
@@ -116,7 +155,7 @@ func decompress(file *typed.File, store *spool.Store) (*io.SectionReader, error)
 		return nil, err
 	}
 	if err != io.EOF { //nolint:errorlint // a wrapped one is a stream that ends early
-		return nil, format.Syntaxf("the compressed file of R is damaged: %v", err)
+		return nil, damagedStream(err)
 	}
 	return buffer.Reader(), nil
 }

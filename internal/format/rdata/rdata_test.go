@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"strings"
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
@@ -16,8 +17,10 @@ func TestObject(t *testing.T) {
 	file := typedtest.File(t, "reference.rds")
 	cut := func(name string) []byte { whole := typedtest.File(t, name); return whole[:len(whole)-1] }
 	const header, listOfOne = "X\n\x00\x00\x00\x02\x00\x04\x00\x00\x00\x02\x03\x00", "\x00\x00\x00\x13\x00\x00\x00\x01"
+	equal := typedtest.Files(t, "equal-*.rds")
+	equal["CRLF"] = bytes.ReplaceAll(equal["equal-ascii.rds"], []byte("\n"), []byte("\r\n"))
 	formattest.Run(t, formattest.Suite{
-		Format: "rds", File: file, Equal: typedtest.Files(t, "equal-*.rds"),
+		Format: "rds", File: file, Equal: equal,
 		Changed: map[string][]byte{
 			"$.values.score.values[0]":                  typedtest.File(t, "changed-value.rds"),
 			"$.values.score.values[1]":                  typedtest.File(t, "changed-na.rds"),
@@ -26,11 +29,12 @@ func TestObject(t *testing.T) {
 		Invalid: map[string][]byte{
 			"ends inside": cut("reference.rds"), "bytes follow": append(bytes.Clone(file), 0), "give it the format \"rdata\"": typedtest.File(t, "reference.rdata"),
 			"is damaged": cut("equal-gzip.rds"), "R is damaged": cut("equal-bzip2.rds"), "of R is damaged": cut("equal-xz.rds"),
+			"file ends": cut("equal-ascii.rds"), "in the place of a number": bytes.Replace(equal["equal-ascii.rds"], []byte("1.5"), []byte("1,5"), 1),
 			"ends inside an object": []byte(header + "\x00\x00\x00\x0e\x7f\xff\xff\xff"),
 		},
 		Excessive: map[string][]byte{
-			"what the file expands to": typedtest.File(t, "excessive.rds"), "ascii = TRUE": typedtest.File(t, "ascii.rds"),
-			"nesting depth": append([]byte(header), bytes.Repeat([]byte(listOfOne), 20_000)...),
+			"what the file expands to": typedtest.File(t, "excessive.rds"),
+			"nesting depth":            append([]byte(header), bytes.Repeat([]byte(listOfOne), 20_000)...),
 		},
 		LeftOut: typedtest.Outside(t, file, oneAndAHalf, "high", "score", "data.frame"),
 	})
@@ -52,11 +56,25 @@ func TestAgreesWithR(t *testing.T) {
 }
 
 func TestCompactAndCompiledFormsAreLeftOut(t *testing.T) {
-	typedtest.SameViews(t, "rds", "types.rds", "types-compiled.rds", "types-version-2.rds")
+	typedtest.SameViews(t, "rds", "types.rds", "types-compiled.rds", "types-version-2.rds", "types-ascii.rds")
+}
+
+func TestUnmarkedStringsAreInTheWritersEncoding(t *testing.T) {
+	counted := func(text string) string { return "\x00\x00\x00" + string([]byte{byte(len(text))}) + text }
+	for _, c := range []struct{ native, stored, want string }{
+		{"CP1250", "\xa3\xf3d\x9f", `["Łódź"]`}, {"ISO-8859-2", "\xa3\xf3d\xbc", `["Łódź"]`}, {"CP1251", "\xe4\xe0", `["да"]`}, {"KOI8-R", "\xc4\xc1", `["да"]`},
+		{"CP932", "\x93\xfa", `["日"]`}, {"CP936", "\xc8\xd5", `["日"]`}, {"CP1252", "\x80", `["€"]`}, {"UTF-8", "é", `["é"]`},
+		{"CP1250", "é", `["Ă©"]`}, {"CP932", "\x93", `[{"bytes":"0x93"}]`},
+	} {
+		file := "X\n\x00\x00\x00\x03\x00\x04\x00\x02\x00\x03\x05\x00" + counted(c.native) + "\x00\x00\x00\x10\x00\x00\x00\x01\x00\x00\x00\x09" + counted(c.stored)
+		if view, err := typedtest.View(t, "rds", []byte(file)); err != nil || !strings.Contains(view, c.want) {
+			t.Errorf("%q in %s: got %s, %v", c.stored, c.native, view, err)
+		}
+	}
 }
 
 func TestIsRecognized(t *testing.T) {
-	typedtest.Recognized(t, "rds", typedtest.Files(t, "[rtc]*.rds"))
+	typedtest.Recognized(t, "rds", typedtest.Files(t, "*.rds"))
 	typedtest.Recognized(t, "rdata", typedtest.Files(t, "*.rdata"))
 }
 

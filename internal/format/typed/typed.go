@@ -84,7 +84,10 @@ func (f *File) Err() error {
 }
 
 // Grow raises the limit for so many stored bytes, of the file or of one that belongs to it.
-func (f *File) Grow(stored int64) { f.limit = min(f.maxBytes, f.limit+maxGrowth*stored) }
+func (f *File) Grow(stored int64) { f.Allow(maxGrowth * stored) }
+
+// Allow raises the limit by so many bytes, but never above that of the comparison.
+func (f *File) Allow(more int64) { f.limit = min(f.maxBytes, f.limit+more) }
 
 // Claim counts what a file says it holds, so that too much is refused before any of it is read.
 func (f *File) Claim(count, size int64) error { return f.count(&f.claimed, count, size) }

@@ -28,6 +28,10 @@ type cell struct {
 	kind   cellKind
 	// text is the value. That of a number or a Boolean is JSON.
 	text string
+	// marked is that of a richText.
+	marked string
+	// meaning is what a number stands for.
+	meaning meaning
 	// extras holds the formula, and whatever else the cell has besides its value and its style.
 	extras []*element
 	// value is the element that the value stands in.
@@ -61,6 +65,9 @@ func (r *sheetReader) readCell(e *element, column int) (cell, error) {
 	if c.value == nil {
 		return c, nil
 	}
+	if style, _ := strconv.Atoi(e.attribute("s")); style >= 0 && style < len(r.styles) { // A cell that names none has the first.
+		c.meaning = r.styles[style]
+	}
 	return c, r.readValue(&c, cmp.Or(e.attribute("t"), "n"))
 }
 
@@ -68,8 +75,9 @@ func (r *sheetReader) readValue(c *cell, kind string) (err error) {
 	written, ok := strings.TrimSpace(c.value.text), true
 	switch {
 	case c.value.Name.Local == "is":
-		c.kind = text
-		c.text, err = richText(c.value)
+		var rich richText
+		rich, err = readRichText(c.value)
+		c.kind, c.text, c.marked = text, rich.plain, rich.marked
 	case kind == "str" || kind == "inlineStr":
 		c.kind, c.text = text, unescape(c.value.text)
 	case written == "":
@@ -80,7 +88,7 @@ func (r *sheetReader) readValue(c *cell, kind string) (err error) {
 		i, notInteger := strconv.Atoi(written)
 		ok = notInteger == nil && i >= 0 && i < len(r.strings)
 		if ok {
-			c.kind, c.text = text, r.strings[i]
+			c.kind, c.text, c.marked = text, r.strings[i].plain, r.strings[i].marked
 		}
 	case kind == "b":
 		truth, notBoolean := strconv.ParseBool(written)

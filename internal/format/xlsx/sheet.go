@@ -30,12 +30,14 @@ type sheetContent struct {
 	header   []cell
 	settings []*element
 	links    []string
+	readings
 }
 
 type sheetReader struct {
 	*parser
 	sheetContent
-	strings []string
+	strings []richText
+	styles  []meaning
 	use     func(row) error
 	// next is the lowest index that the next row may have.
 	next int
@@ -50,7 +52,7 @@ func (b *workbook) readSheet(s sheet, use func(row) error) (sheetContent, error)
 	if err != nil {
 		return sheetContent{}, err
 	}
-	r := &sheetReader{strings: b.strings, use: use, keys: map[int]string{}, headings: map[string]bool{}}
+	r := &sheetReader{strings: b.strings, styles: b.styles, use: use, keys: map[int]string{}, headings: map[string]bool{}}
 	for _, l := range links {
 		r.links = append(r.links, l.kind+" "+l.target)
 	}
@@ -93,6 +95,9 @@ func (r *sheetReader) readRow(e *element) error {
 			return err
 		}
 		column = c.column
+		if err := r.note(c, r.next); err != nil {
+			return err
+		}
 		if c.kind != blank || len(c.extras) > 0 {
 			current.cells = append(current.cells, c)
 		}

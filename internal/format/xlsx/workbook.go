@@ -25,10 +25,13 @@ var (
 type workbook struct {
 	zip     *zipped.Zip
 	sheets  []sheet
-	strings []string
+	strings []richText
+	// styles holds, for each style of a cell, what a number in it stands for.
+	styles []meaning
 	// epoch is the year that dates count from.
-	epoch    string
-	settings []*element
+	epoch      string
+	settings   []*element
+	stylesPart string
 	// accounted holds the parts that are read in their own way, or left out.
 	accounted map[string]bool
 }
@@ -81,6 +84,9 @@ func (b *workbook) links(part string) (links []link, err error) {
 			l.target = path.Clean(l.target[1:])
 		default:
 			l.target = path.Join(folder, l.target)
+		}
+		if l.kind == "styles" && b.stylesPart == "" {
+			b.stylesPart = l.target
 		}
 		if slices.Contains(leftOutParts, l.kind) {
 			b.accounted[l.target] = true
@@ -138,6 +144,9 @@ func (b *workbook) readWorkbook(part string) error {
 			return err
 		}
 	}
+	if err := b.readStyles(); err != nil {
+		return err
+	}
 	if i := slices.IndexFunc(links, func(l link) bool { return l.kind == "sharedStrings" }); i >= 0 {
 		return b.readStrings(links[i].target)
 	}
@@ -173,8 +182,8 @@ func (b *workbook) readStrings(part string) error {
 			if e.Name.Local != "si" {
 				return typed.Unsupported("the element %s among a workbook's shared strings", e.Name.Local)
 			}
-			text, err := richText(e)
-			b.strings, size = append(b.strings, text), size+int64(16+len(text))
+			text, err := readRichText(e)
+			b.strings, size = append(b.strings, text), size+int64(32+len(text.plain)+len(text.marked))
 			return cmp.Or(err, typed.CheckPart(size, 1, "the size of the workbook's shared strings"))
 		})
 	})
@@ -194,25 +203,4 @@ func unescape(text string) string {
 		}
 		return string(rune(code))
 	})
-}
-
-// richText returns a string's text, without its fonts and its guides to pronunciation.
-func richText(e *element) (string, error) {
-	var text strings.Builder
-	for _, child := range e.children {
-		switch child.Name.Local {
-		case "t":
-			text.WriteString(unescape(child.text))
-		case "r":
-			run, err := richText(child)
-			if err != nil {
-				return "", err
-			}
-			text.WriteString(run)
-		case "rPr", "rPh", "phoneticPr":
-		default:
-			return "", typed.Unsupported("the element %s in a workbook's string", child.Name.Local)
-		}
-	}
-	return text.String(), nil
 }

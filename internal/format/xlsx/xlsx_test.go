@@ -64,8 +64,8 @@ func TestWorkbook(t *testing.T) {
 		},
 		Invalid: map[string][]byte{
 			"not a whole zip": file[:len(file)-1], `cannot hold "0.1.25"`: inSheet("0.125", "0.1.25"),
-			"xl/styles.xml is damaged":  bytes.Replace(edited(t, file, "xl/styles.xml", "<fonts", "<fonts"), []byte("<fonts"), []byte("<fontz"), 1),
-			`cell "A2" is out of order`: inSheet(`r="B2"`, `r="A2"`), "closed by": inSheet("</row>", ""),
+			"docProps/app.xml is damaged": bytes.Replace(edited(t, file, "docProps/app.xml", "<Application", "<Application"), []byte("<Application"), []byte("<Applicatiom"), 1),
+			`cell "A2" is out of order`:   inSheet(`r="B2"`, `r="A2"`), "closed by": inSheet("</row>", ""),
 		},
 		Excessive: map[string][]byte{
 			"elements":               inSheet("</worksheet>", "<a>"+strings.Repeat("<b/>", 1<<20)+"</a></worksheet>"),
@@ -83,6 +83,13 @@ func TestChartsPicturesAndCommentsAreCompared(t *testing.T) {
 			t.Errorf("%s: %v, or it has the view of %q", name, err, views[view])
 		}
 		views[view] = name
+	}
+}
+
+func TestCellsThatReadOtherwiseThanTheirValuesAreListed(t *testing.T) {
+	const want = `"dates":["A2:A3","A5:A5","A11:A11"],"durations":["A8:A9"],"marked":{"B1":"10<superscript>5</>","B3":"10<Symbol>5</>"}`
+	if view, err := typedtest.View(t, "xlsx", typedtest.File(t, "readings.xlsx")); err != nil || !strings.Contains(view, want) {
+		t.Errorf("got %s, %v", view, err)
 	}
 }
 
