@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/excerpt"
-	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // classOrder lists the classes as reports show them: what needs attention first.
@@ -36,17 +36,6 @@ func classCounts(r *record.Review) string {
 		}
 	}
 	return strings.Join(counts, ", ")
-}
-
-// judgedText counts the reviewer's judgements, or is empty if there are none.
-func judgedText(r *record.Review) string {
-	var parts []string
-	for _, reproduced := range []bool{true, false} {
-		if n := r.Count(func(f *record.File) bool { return f.Judgement != nil && f.Judgement.Reproduced == reproduced }); n > 0 {
-			parts = append(parts, plural.Count(n, "file")+" "+judgementWords(reproduced))
-		}
-	}
-	return strings.Join(parts, ", and ")
 }
 
 func judgementWords(reproduced bool) string {
@@ -74,38 +63,77 @@ func provenance(f *record.File) string {
 	return strings.Join(parts, " ")
 }
 
+// What the terminal shows of a long text, and of a long list.
+const longestOnTerminal, mostOnTerminal = 200, 5
+
 // Review prints one line for each result, the count, and what to try next.
 func Review(w io.Writer, style Style, r *record.Review, folder dossier.Dossier) error {
-	const longestDetail, mostListed = 200, 5
 	out := bufio.NewWriter(w)
 	for _, f := range slices.Backward(byClass(r.Results())) {
-		paint := style.Caution
-		if f.Class.Reproduced() {
-			paint = style.Good
-		} else if f.Class == record.Different {
-			paint = style.Bad
-		}
-		remarks := []string{excerpt.Start(f.Detail, longestDetail), provenance(f)}
-		if f.Admit != "" {
-			remarks = append(remarks, f.Admit+" would admit it")
-		}
-		if f.Moved != nil && !*f.Moved {
-			remarks = append(remarks, "did not move with the data")
-		}
-		if f.Judgement != nil {
-			remarks = append(remarks, "judged "+judgementWords(f.Judgement.Reproduced))
-		}
-		remark := strings.Join(slices.DeleteFunc(remarks, func(text string) bool { return text == "" }), "; ")
-		fmt.Fprintln(out, strings.TrimRight(paint(fmt.Sprintf("%-9s", f.Class))+"  "+Line(f.File)+"  "+style.Faint(Line(remark)), " "))
+		fmt.Fprintln(out, fileLine(style, f))
 	}
 	if run := r.DecisiveRun(); run != nil {
 		for _, line := range Lines(run.Tail) {
-			fmt.Fprintln(out, style.Faint("  | "+excerpt.Start(line, 2*longestDetail)))
+			fmt.Fprintln(out, style.Faint("  | "+excerpt.Start(line, 2*longestOnTerminal)))
 		}
 	}
+	for _, line := range remarksOnReview(r) {
+		fmt.Fprintln(out, Line(line))
+	}
+	if n := r.Count(func(f *record.File) bool { return standingOf(f) == needsLook }); n > 0 {
+		fmt.Fprintf(out, "look: %s a person's look: %s\n", counting(n, "file needs", "files need"), Line(plan.ShellText([]string{"recheck", "judge", string(folder)})))
+	}
+	if r.Count(func(f *record.File) bool { return f.Judgement != nil }) > 0 {
+		fmt.Fprintln(out, "with your judgements: "+Headline(r))
+	}
+	fmt.Fprintln(out, "report: "+Line(folder.Path(dossier.ReportFile)))
+	switch r.Verdict {
+	case verdict.Match:
+		fmt.Fprintf(out, "%s  %s\n", style.Good(string(r.Verdict)), r.Summary())
+	case verdict.Drift:
+		fmt.Fprintf(out, "%s  %s: %s\n", style.Bad(string(r.Verdict)), r.Summary(), Line(r.Reason))
+	default:
+		fmt.Fprintf(out, "%s  %s: %s\n", style.Caution(string(r.Verdict)), r.Summary(), Line(r.Reason))
+	}
+	return out.Flush()
+}
+
+func fileLine(style Style, f *record.File) string {
+	paint := style.Caution
+	if f.Class.Reproduced() {
+		paint = style.Good
+	} else if f.Class == record.Different {
+		paint = style.Bad
+	}
+	remarks := []string{excerpt.Start(f.Detail, longestOnTerminal), provenance(f)}
+	if f.Look != "" {
+		remarks = append(remarks, "look: "+string(f.Look))
+	}
+	var kinds []string
+	for _, aside := range f.SetAside {
+		kinds = append(kinds, aside.Kind)
+	}
+	if len(kinds) > 0 {
+		remarks = append(remarks, "set aside: "+excerpt.List(kinds, mostOnTerminal))
+	}
+	if f.Admit != "" {
+		remarks = append(remarks, f.Admit+" would admit it")
+	}
+	if f.Moved != nil && !*f.Moved {
+		remarks = append(remarks, "did not move with the data")
+	}
+	if f.Judgement != nil {
+		remarks = append(remarks, "judged "+judgementWords(f.Judgement.Reproduced))
+	}
+	remark := strings.Join(slices.DeleteFunc(remarks, func(text string) bool { return text == "" }), "; ")
+	return strings.TrimRight(paint(fmt.Sprintf("%-9s", f.Class))+"  "+Line(f.File)+"  "+style.Faint(Line(remark)), " ")
+}
+
+// remarksOnReview returns the lines that follow the results, each with a label before its colon.
+func remarksOnReview(r *record.Review) (lines []string) {
 	list := func(label string, names []string) {
 		if len(names) > 0 {
-			fmt.Fprintf(out, "%s: %s\n", label, Line(excerpt.List(names, mostListed)))
+			lines = append(lines, label+": "+excerpt.List(names, mostOnTerminal))
 		}
 	}
 	var added []string
@@ -120,20 +148,22 @@ func Review(w io.Writer, style Style, r *record.Review, folder dossier.Dossier) 
 		list("taken as given, by --given", roles.Declared)
 		list("in the manuscript, and not made by the code", roles.NotMade)
 	}
+	for _, repair := range r.Repairs {
+		lines = append(lines, fmt.Sprintf("repaired: %s, since %s", repair.Did, excerpt.Start(repair.Seen, longestOnTerminal)))
+	}
+	for _, step := range failedSteps(r) {
+		lines = append(lines, fmt.Sprintf("failed: %s: %s (%s)", excerpt.Start(plan.ShellText(step.Command), longestOnTerminal), step.Failure, faultWords(step.Fault)))
+	}
 	for _, failure := range r.Failures {
-		fmt.Fprintln(out, "failed: "+Line(failure.Reason))
+		if !slices.ContainsFunc(failedSteps(r), func(step record.Step) bool { return step.Failure == failure.Reason }) {
+			lines = append(lines, "failed: "+failure.Reason)
+		}
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintln(out, "note: "+Line(note))
+		lines = append(lines, "note: "+note)
 	}
 	for _, next := range r.Next {
-		fmt.Fprintln(out, "next: "+Line(next))
+		lines = append(lines, "next: "+next)
 	}
-	fmt.Fprintln(out, "report: "+Line(folder.Path(dossier.ReportFile)))
-	if r.Verdict == verdict.Match {
-		fmt.Fprintf(out, "%s  %s\n", style.Good(string(r.Verdict)), r.Summary())
-	} else {
-		fmt.Fprintf(out, "%s  %s: %s\n", style.Bad(string(r.Verdict)), r.Summary(), Line(r.Reason))
-	}
-	return out.Flush()
+	return lines
 }

@@ -14,13 +14,14 @@ import (
 
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/document"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // codecheckVersion names the specification of codecheck.yml that is written here.
 const codecheckVersion = "https://codecheck.org.uk/spec/config/2.0/"
 
 type codecheckItem struct {
-	File    string `yaml:"file,omitempty"`
+	File    string `yaml:"file"`
 	Comment string `yaml:"comment,omitempty"`
 }
 
@@ -45,6 +46,8 @@ type codecheckConfig struct {
 	CheckTime   string            `yaml:"check_time"`
 }
 
+var yamlDirective = lazyregexp.New(`(?m)^%YAML[ \t]+1\.\d+`)
+
 // ListedByAuthors returns the files in the manifest of a repository's own codecheck.yml, which lies at a path.
 func ListedByAuthors(file string) (names []string, err error) {
 	saved, err := document.ReadFile(file)
@@ -54,6 +57,8 @@ func ListedByAuthors(file string) (names []string, err error) {
 	var config struct {
 		Manifest []codecheckItem `yaml:"manifest"`
 	}
+	// CODECHECK allows any YAML from 1.1, and the library refuses a directive for another. A manifest reads the same in all.
+	saved = yamlDirective().ReplaceAll(saved, []byte("%YAML 1.1"))
 	if err := yaml.Unmarshal(saved, &config); err != nil {
 		return nil, fmt.Errorf("the repository's %s cannot be read, so the results that it lists are not known: %w", CodecheckFile, err)
 	}
@@ -92,7 +97,7 @@ func (w *Writer) stageCodecheck(r *record.Review) (untouched []string, err error
 
 func codecheck(r *record.Review) ([]byte, error) {
 	config := codecheckConfig{
-		Version: codecheckVersion, Codechecker: []codecheckPerson{{}},
+		Version: codecheckVersion, Manifest: []codecheckItem{}, Codechecker: []codecheckPerson{{}},
 		Summary: fmt.Sprintf("%s (%s).", r.Summary(), r.Verdict), CheckTime: r.FinishedAt.Format(time.DateTime),
 	}
 	config.Paper.Authors = []codecheckPerson{{}}
@@ -104,9 +109,6 @@ func codecheck(r *record.Review) ([]byte, error) {
 		if f.SHA256 != "" {
 			config.Manifest = append(config.Manifest, codecheckItem{path.Join(outputsFolder, f.File), string(f.Class)})
 		}
-	}
-	if config.Manifest == nil {
-		config.Manifest = []codecheckItem{{Comment: "No published file was regenerated."}}
 	}
 	text := bytes.NewBufferString(codecheckHeader)
 	encoder := yaml.NewEncoder(text)

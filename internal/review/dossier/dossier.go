@@ -21,6 +21,8 @@ type Dossier string
 const (
 	RecordFile      = "review.json"
 	ReportFile      = "report.html"
+	TextReportFile  = "report.md"
+	PlanFile        = "plan.json"
 	CodecheckFile   = "codecheck.yml"
 	outputsFolder   = "outputs"
 	publishedFolder = "published"

@@ -128,12 +128,12 @@ func TestAJudgementAppliesWheneverItsTwoFilesDo(t *testing.T) {
 	write(t, d, map[string]string{"a": "1"})
 	w, err := Open(d)
 	check(t, err)
-	if _, err := w.Judge(t.Context(), "b", true, "x"); err == nil || !strings.Contains(err.Error(), `no file "b"`) {
+	if _, err := w.Judge(t.Context(), []string{"b"}, true, "x"); err == nil || !strings.Contains(err.Error(), `no file "b"`) {
 		t.Errorf("got %v", err)
 	}
-	r, err := w.Judge(t.Context(), "a", true, "Only the font.")
+	_, err = w.Judge(t.Context(), []string{"a"}, true, "Only the font.")
 	check(t, err)
-	save(t, w, r)
+	save(t, w, w.Earlier)
 	check(t, w.Amend(t.Context()))
 	w.Close()
 	for _, outputs := range []map[string]string{{}, {"a": "2"}} {

@@ -148,12 +148,28 @@ func (w *Writer) earlierFiles(ctx context.Context) (names []string) {
 	for _, input := range inputs {
 		names = append(names, path.Join(ClaimFolder, InputsFolder, input))
 	}
+	// A review that ran nothing wrote no plan, so a plan.json beside it is a person's.
+	if len(r.Steps) > 0 || len(r.Command) > 0 {
+		names = append(names, PlanFile)
+	}
 	return append(names, path.Join(ClaimFolder, ClaimID+".json"))
+}
+
+// TextReportMark ends each report.md that recheck writes. A file of that name without it is a person's own.
+const TextReportMark = "<!-- Written by recheck, which replaces this file. To keep your changes, remove this line. -->"
+
+func (w *Writer) wroteTextReport() bool {
+	text, err := os.ReadFile(w.Path(TextReportFile))
+	return err == nil && strings.Contains(string(text), TextReportMark)
 }
 
 func (w *Writer) commit(ctx context.Context, removed []string) error {
 	// The record and the report go first, so that no verdict ever stands beside another review's files.
-	removed = append([]string{RecordFile, SignatureFile, ReportFile}, removed...)
+	first := []string{RecordFile, SignatureFile, ReportFile}
+	if w.wroteTextReport() {
+		first = append(first, TextReportFile)
+	}
+	removed = slices.Concat(first, removed)
 	if err := cmp.Or(ctx.Err(), w.Staged.Write(removalList, []byte(strings.Join(removed, "\x00")))); err != nil {
 		return err
 	}
@@ -185,7 +201,7 @@ func (d Dossier) finish() error {
 	} else if err != nil {
 		return err
 	}
-	last := []string{ReportFile, SignatureFile, RecordFile}
+	last := []string{TextReportFile, ReportFile, SignatureFile, RecordFile}
 	names := slices.SortedStableFunc(slices.Values(staged.Names), func(a, b string) int { return cmp.Compare(slices.Index(last, a), slices.Index(last, b)) })
 	for _, name := range names {
 		if err := moveIn(d.Path(name), final.Path(name)); err != nil {

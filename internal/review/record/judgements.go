@@ -2,11 +2,23 @@ package record
 
 import (
 	"fmt"
+	"path"
 	"slices"
 )
 
 func (j *Judgement) appliesTo(f *File) bool {
 	return j.PublishedSHA256 == f.PublishedSHA256 && j.SHA256 == f.SHA256 && f.SHA256 != ""
+}
+
+// NeedsLook reports whether recheck has left a file for a person to judge, with nothing else in the way.
+func (f *File) NeedsLook() bool {
+	inOtherFormat := f.MadeAs != "" && path.Ext(f.MadeAs) != path.Ext(f.File)
+	return f.Class == Unchecked && (f.Look != "" || inOtherFormat && f.Obstacle == nil)
+}
+
+// IsOpen reports whether a file has two versions that were not measured to agree, so that a judgement can settle it.
+func (f *File) IsOpen() bool {
+	return f.SHA256 != "" && f.PublishedSHA256 != "" && (f.Class == Different || f.Class == Unstable || f.Class == Unchecked)
 }
 
 // AllJudgements returns every judgement in the review, also those that only its files hold.

@@ -1,0 +1,317 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/review/plan"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/runner/verdict"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/internal/text/redact"
+)
+
+// A reviewView is all that the editor's report says, in words. The page and report.md only lay it out, so they say the same.
+type reviewView struct {
+	*record.Review
+	Headline, Sentence, Tone string
+	// Caveats are what the editor must know beside the headline.
+	Caveats []string
+	Tables  []rowTable
+	// Open has the results that are not reproduced by measure alone, and Agreeing the others.
+	Open, Agreeing, New []*ResultView
+	Requests            []string
+	StepViews           []plannedStep
+	Method, OtherFiles  []fact
+	NotChecked          []string
+	anchors             map[string]string
+}
+
+type rowTable struct {
+	Title string
+	Rows  []*row
+}
+
+type fact struct{ Name, Value string }
+
+type plannedStep struct{ Command, Folder, Because, Outcome, Tone string }
+
+// A ResultView is one file in a reader's words.
+type ResultView struct {
+	*record.File
+	Anchor   string
+	Standing standing
+	// Exhibits names the paper's figures and tables that it holds.
+	Exhibits string
+	// Says is what recheck measured, and Asides are the lesser facts, each as a sentence.
+	Says   string
+	Asides []string
+	// Differences are the first that were found, and Sides names their two values.
+	Differences []Difference
+	Sides       [2]string
+	Drawing
+}
+
+// A Difference is one place at which two files differ.
+type Difference struct{ Where, Published, Regenerated string }
+
+func newReviewView(r *record.Review) *reviewView {
+	all := rowsOf(r)
+	v := &reviewView{
+		Review: r, Headline: all.headline(r), Sentence: cmp.Or(all.tally(), reviewMeaning(r, all)), Tone: toneOf(r, all), Caveats: caveatsOf(r, all),
+		Requests: requestsTo(r, all), StepViews: stepViews(r), Method: methodOf(r), OtherFiles: otherFiles(r.Roles), NotChecked: notCheckedIn(r), anchors: map[string]string{},
+	}
+	if len(all.Paper) > 0 {
+		v.Tables = append(v.Tables, rowTable{"The paper's figures and tables", all.Paper})
+	}
+	if len(all.Others) > 0 {
+		v.Tables = append(v.Tables, rowTable{[]string{"", "Other results"}[len(v.Tables)], all.Others})
+	}
+	for i, f := range byStanding(r.Files) {
+		result := ViewOf(r, f)
+		result.Anchor = fmt.Sprintf("file-%d", i+1)
+		v.anchors[f.File] = result.Anchor
+		switch {
+		case f.Class == record.New:
+			v.New = append(v.New, result)
+		case result.Standing == measured:
+			v.Agreeing = append(v.Agreeing, result)
+		default:
+			v.Open = append(v.Open, result)
+		}
+	}
+	return v
+}
+
+// AnchorOf returns the place on the page of a file's own part.
+func (v *reviewView) AnchorOf(f *record.File) string { return v.anchors[f.File] }
+
+func toneOf(r *record.Review, all rows) string {
+	total := len(all.counted())
+	switch {
+	case all.count(differs) > 0, r.Verdict == verdict.Drift && r.Count(isDifferent) == 0:
+		return "bad"
+	case r.Verdict == verdict.Match, all.count(judged) > 0 && all.count(measured)+all.count(judged) == total && ranWell(r):
+		return "good"
+	}
+	return "caution"
+}
+
+func isDifferent(f *record.File) bool { return f.Class == record.Different }
+
+func ranWell(r *record.Review) bool {
+	return r.DecisiveRun() == nil && len(r.Failures) == 0 && len(failedSteps(r)) == 0
+}
+
+func ranNothing(r *record.Review) bool { return len(r.Command) == 0 && len(r.Steps) == 0 }
+
+// reviewMeaning is the report's one sentence where no row is open.
+func reviewMeaning(r *record.Review, all rows) string {
+	switch {
+	case all.count(judged) > 0:
+		return fmt.Sprintf("Every result was made again: recheck measured that %s, and the reviewer looked at %d and judged the finding to be the published one.",
+			counting(all.count(measured), "agrees", "agree"), all.count(judged))
+	case r.Verdict == verdict.Drift:
+		return sentence(r.Reason)
+	case r.Verdict == verdict.Unproven:
+		return "The code makes the published results, but they were not seen to depend on the data."
+	case r.Verdict == verdict.Unverifiable:
+		return "The review could not be completed, which says nothing for or against the paper."
+	case ranNothing(r):
+		return "The files that the reviewer supplied agree with those that the authors published."
+	}
+	return "The authors' code was run without the published results, and made each of them again."
+}
+
+func caveatsOf(r *record.Review, all rows) (caveats []string) {
+	// Where a file is open, the rows give the verdict's reason.
+	isOpen := func(f *record.File) bool { return !f.Class.Reproduced() && f.Class != record.New }
+	if r.Reason != "" && r.Verdict != verdict.Drift && (r.Count(isOpen) == 0 || !ranWell(r) || !ranNothing(r) && len(r.Runs) == 0) {
+		caveats = append(caveats, sentence(excerpt.Start(r.Reason, 400)))
+	}
+	if ranNothing(r) && len(r.Files) > 0 {
+		caveats = append(caveats, "The reviewer supplied the regenerated files, so recheck did not see them being made.")
+	}
+	if n := len(all.Paper) + len(all.Others) - len(all.counted()); n > 0 {
+		caveats = append(caveats, fmt.Sprintf("The count leaves out %d of the paper's figures and tables, which no result of the code was found to hold.", n))
+	}
+	if len(r.Repairs) > 0 || r.Patch != "" {
+		caveats = append(caveats, "The code was run with repairs, which are listed below.")
+	}
+	return caveats
+}
+
+// ViewOf words one file of a review.
+func ViewOf(r *record.Review, f *record.File) *ResultView {
+	const longestValue = 240
+	v := &ResultView{File: f, Standing: standingOf(f), Says: sentence(cmp.Or(plainly(f, f.Detail), lookWords(f.Look))), Asides: asidesOn(f), Sides: [2]string{"Published", "Regenerated"}}
+	if v.Says == "" && f.Class.Reproduced() {
+		v.Says = remarkOn(r, &record.File{Class: f.Class})
+	}
+	if f.Class == record.Unstable {
+		v.Sides = [2]string{"First run", "Second run"}
+	}
+	var names []string
+	for _, exhibit := range r.Exhibits {
+		if slices.Contains(exhibit.Files, f.File) {
+			names = append(names, exhibit.Name)
+		}
+	}
+	v.Exhibits = strings.Join(names, ", ")
+	for _, finding := range f.Findings {
+		v.Differences = append(v.Differences, Difference{
+			placeInFile(f, finding), excerpt.Start(finding.Reference, longestValue), excerpt.Start(finding.Candidate, longestValue),
+		})
+	}
+	return v
+}
+
+func asidesOn(f *record.File) (asides []string) {
+	const longestExample = 80
+	add := func(lead string, parts []string) {
+		if len(parts) > 0 {
+			asides = append(asides, lead+strings.Join(parts, "; ")+".")
+		}
+	}
+	if made := provenance(f); made != "" {
+		asides = append(asides, "Made "+made+".")
+	}
+	if f.Moved != nil && *f.Moved {
+		asides = append(asides, "It moves with the data.")
+	} else if f.Moved != nil {
+		asides = append(asides, "It did not move when data were changed.")
+	}
+	add("", cellWords(f))
+	var aside, times, masked []string
+	for _, s := range f.SetAside {
+		if s.Example == "" {
+			aside = append(aside, s.Kind)
+		} else {
+			aside = append(aside, fmt.Sprintf("%s, such as “%s”", s.Kind, excerpt.Start(plainly(f, s.Example), longestExample)))
+		}
+	}
+	for _, t := range f.Timings {
+		times = append(times, strings.TrimLeft(fmt.Sprintf("%s, %s and %s", plainly(f, t.At), t.Published, t.Ours), ", "))
+	}
+	for _, m := range f.Masked {
+		masked = append(masked, fmt.Sprintf("%s (%s)", plural.Count(m.Values, "value"), m.As))
+	}
+	add("Set aside, as no finding: ", aside)
+	add("Times, published and here: ", times)
+	add("Allowed to differ: ", masked)
+	if f.Admit != "" {
+		asides = append(asides, "A reviewer who accepts that much can admit it with "+f.Admit+".")
+	}
+	return asides
+}
+
+// cellWords counts the cells of a notebook that agree, and says what became of the first that do not.
+func cellWords(f *record.File) []string {
+	const mostCells, longestDetail = 8, 120
+	if len(f.Cells) == 0 {
+		return nil
+	}
+	open := slices.DeleteFunc(slices.Clone(f.Cells), func(c record.Cell) bool { return c.Class.Reproduced() })
+	parts := []string{fmt.Sprintf("Cells whose output agrees: %d of %d", len(f.Cells)-len(open), len(f.Cells))}
+	for _, c := range open[:min(len(open), mostCells)] {
+		part := fmt.Sprintf("cell %d is %s", c.Cell, c.Class)
+		if why := cmp.Or(plainly(f, c.Detail), lookWords(c.Look)); why != "" {
+			part += " (" + excerpt.Start(why, longestDetail) + ")"
+		}
+		parts = append(parts, part)
+	}
+	if len(open) > mostCells {
+		parts = append(parts, fmt.Sprintf("and %d more", len(open)-mostCells))
+	}
+	return parts
+}
+
+func stepViews(r *record.Review) (views []plannedStep) {
+	for _, step := range r.Steps {
+		v := plannedStep{Command: plan.ShellText(step.Command), Because: sentence(step.Because), Outcome: fmt.Sprintf("Finished in %.1f s.", step.Seconds), Tone: "good"}
+		if path.Clean(step.Folder) != "." {
+			v.Folder = step.Folder
+		}
+		if step.Failure != "" {
+			v.Outcome, v.Tone = sentence("failed: "+step.Failure)+" "+sentence(faultWords(step.Fault)), "caution"
+		}
+		if step.Dropped != "" {
+			v.Outcome, v.Tone = v.Outcome+" "+sentence("it has no part in the verdict: "+step.Dropped), "none"
+		}
+		views = append(views, v)
+	}
+	return views
+}
+
+func methodOf(r *record.Review) []fact {
+	measured := fmt.Sprintf("%s: %s", r.Verdict, r.Summary())
+	if counts := classCounts(r); counts != "" {
+		measured += " (" + counts + ")"
+	}
+	facts := []fact{
+		{"Measured, by file", measured + ". A judgement never changes this verdict."}, {"Tolerance", toleranceWords(r)},
+		{"Source", redact.Address(r.Source)}, {"Commit", r.Commit},
+	}
+	if len(r.Steps) == 0 {
+		facts = append(facts, fact{"Command", plan.ShellText(r.Command)})
+	}
+	if r.Environment != nil {
+		facts = append(facts, fact{"Environment", Environment(r.Environment)})
+	}
+	var settings []string
+	for name, value := range r.Settings {
+		settings = append(settings, name+"="+value)
+	}
+	slices.Sort(settings)
+	facts = append(facts, fact{"Settings", strings.Join(settings, " ")})
+	if r.Confinement != nil {
+		facts = append(facts, fact{"Sandbox", Confinement(r.Confinement)})
+	}
+	for i, run := range r.Runs {
+		facts = append(facts, fact{fmt.Sprint("Run ", i+1), sentence(fmt.Sprintf("%s: it %s (%.1f s)", run.Purpose, cmp.Or(run.Failure, "finished"), run.Seconds))})
+	}
+	return known(append(facts, fact{"Checked with", "recheck " + r.Version + " on " + r.Platform}))
+}
+
+func known(facts []fact) []fact {
+	return slices.DeleteFunc(facts, func(f fact) bool { return f.Value == "" })
+}
+
+const mostFilesListed = 50
+
+func otherFiles(roles *record.Roles) []fact {
+	if roles == nil {
+		return nil
+	}
+	return known([]fact{
+		{"Given, by the reviewer's word", strings.Join(roles.Declared, ", ")},
+		{"Figures not made by the code", strings.Join(roles.NotMade, ", ")},
+		{"Left over, and taken away", excerpt.List(roles.Leftover, mostFilesListed)},
+		{"Intermediate, and made anew", excerpt.List(roles.Product, mostFilesListed)},
+		{"Code that ran", excerpt.List(roles.Code, mostFilesListed)},
+		{"Logs and tools' records", excerpt.List(roles.Record, mostFilesListed)},
+		{"Untouched", plural.Count(len(roles.Other), "file") + ", which review.json lists"},
+	})
+}
+
+func notCheckedIn(r *record.Review) []string {
+	items := []string{"Whether the method is sound, and whether the paper's conclusions follow from these results."}
+	if len(r.Exhibits) == 0 {
+		items = append(items, "Any figure or table of the paper that is not in the repository.")
+	}
+	if len(r.Given) > 0 {
+		items = append(items, "These committed files were read, and taken as given: "+excerpt.List(r.Given, mostFilesListed)+".")
+	}
+	return append(items, r.Notes...)
+}
+
+// Procedure says how a review that runs the code goes about it.
+func (*reviewView) Procedure() string {
+	return "The published results are the committed files that the code writes or would write, and any that the reviewer or the authors listed. " +
+		"They were taken away with all that the code keeps from earlier runs, the code was run, and what it made was compared with them. " +
+		"The runs below say what else was tried."
+}
