@@ -24,7 +24,7 @@ type reviewView struct {
 	Tables  []rowTable
 	// Open has the results that are not reproduced by measure alone, and Agreeing the others.
 	Open, Agreeing, New []*ResultView
-	Requests            []string
+	Requests            []request
 	StepViews           []plannedStep
 	Method, OtherFiles  []fact
 	NotChecked          []string

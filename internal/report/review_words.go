@@ -127,7 +127,7 @@ func faultBehind(r *record.Review, f *record.File) record.Fault {
 
 var (
 	// jsonPath finds a selector such as $.fit['a b'][0], with what leads up to it and any colon after it.
-	jsonPath = lazyregexp.New(`(^|\s|\()(?:(?:in|at) )?\$(?:\.[\pL\pN_@#*-]+|\[(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d*]+)\])+(?:: )?`)
+	jsonPath = lazyregexp.New(`(^|\s|\()(?:(?:in|at) )?\$(?:\.[\pL_@#*][\pL\pN_@#*-]*|\[(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d*]+)\])+(?:: )?`)
 	pathStep = lazyregexp.New(`\.([\pL\pN_@#*-]+)|\[(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([\d*]+))\]`)
 )
 

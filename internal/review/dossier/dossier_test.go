@@ -145,3 +145,38 @@ func TestAJudgementAppliesWheneverItsTwoFilesDo(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestAGlobJudgesOnlyTheFilesThatAreOpen(t *testing.T) {
+	d := Dossier(t.TempDir())
+	write(t, d, map[string]string{"fig/a.png": "1", "fig/b.png": "2", "fig/c.png": "3", "fig/deep/d.png": "4"})
+	w, err := Open(d)
+	check(t, err)
+	defer w.Close()
+	w.Earlier.Files[1].Class = record.Same
+	if judged, err := w.Judge(t.Context(), []string{"fig/*.png", "fig/a.png"}, true, "x"); err != nil || !slices.Equal(judged, []string{"fig/a.png", "fig/c.png"}) {
+		t.Errorf("got %q, %v", judged, err)
+	}
+	if _, err := w.Judge(t.Context(), []string{"fig/deep/d.png", "*.png"}, true, "x"); err == nil || !strings.Contains(err.Error(), "matches no file") || len(w.Earlier.Judgements) != 2 {
+		t.Errorf("got %v, and %+v", err, w.Earlier.Judgements)
+	}
+}
+
+func TestALaterReviewReplacesItsOwnTextReportAndPlan(t *testing.T) {
+	d := Dossier(t.TempDir())
+	for _, text := range []string{"first", "second", "third"} {
+		w, r := stage(t, d, nil)
+		r.Command = []string{"make"}
+		save(t, w, r)
+		check(t, w.Staged.Write(TextReportFile, []byte(text+TextReportMark)), w.Staged.Write(PlanFile, []byte(text)), w.Replace(t.Context(), r))
+		w.Close()
+		if text == "second" {
+			check(t, d.Write(TextReportFile, []byte("mine")))
+		}
+	}
+	all, err := experiment.OpenCommit(string(d))
+	check(t, err)
+	if want := "codecheck.yml logs/run-1.txt plan.json report.md report.yours-1.md review.json"; strings.Join(all.Names, " ") != want ||
+		all.Text("report.yours-1.md") != "mine" || all.Text(PlanFile) != "third" {
+		t.Errorf("got %q", all.Names)
+	}
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/runner/verdict"
+)
+
+func resultFile(name string, class record.Class, published string) *record.File {
+	return &record.File{File: name, Class: class, PublishedSHA256: published}
+}
+
+func alikeFile(name string, judgement *record.Judgement) *record.File {
+	return &record.File{File: name, Class: record.Unchecked, Dress: record.Dress{Look: record.Alike}, Judgement: judgement}
+}
+
+// reportsOf returns the editor's page, report.md and the terminal's output.
+func reportsOf(t *testing.T, r *record.Review) (page, letter, terminal string) {
+	t.Helper()
+	var texts [3]strings.Builder
+	for _, err := range []error{
+		ReviewHTML(t.Context(), &texts[0], r, NewAlbum(dossier.Dossier(t.TempDir()))), ReviewMarkdown(&texts[1], r),
+		Review(&texts[2], NewConsole(&texts[2], &texts[2]).Style, r, "d"),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	_, body, _ := strings.Cut(texts[0].String(), "<body>")
+	return body, texts[1].String(), texts[2].String()
+}
+
+func wantParts(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if absent, isAbsent := strings.CutPrefix(part, "!"); strings.Contains(text, absent) == isAbsent {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+func TestARowIsOneFigureOrTableAndStandsAsItsWorstFile(t *testing.T) {
+	r := &record.Review{Files: []*record.File{
+		resultFile("fig/pdf/a.pdf", record.Same, "1"), resultFile("fig/png/a.png", record.Different, "2"), resultFile("paper/first.png", record.Identical, "2"),
+		resultFile("fig/a.csv", record.Identical, "3"), resultFile("paper/a.csv", record.Identical, "3"), resultFile("fig/b.csv", record.Missing, "3"),
+		resultFile("other/a.png", record.Close, "4"), resultFile("extra.png", record.New, ""),
+	}}
+	r.Exhibits = []record.Exhibit{{Name: "Figure 1", Files: []string{"paper/first.png", "fig/pdf/a.pdf"}}, {Name: "Figure 2", Files: []string{"drawing.png"}}}
+	all := rowsOf(r)
+	var got []string
+	for _, row := range all.counted() {
+		got = append(got, fmt.Sprintf("%s, %d: %s", row.title(), len(row.Files), row.Standing.Label()))
+	}
+	want := "Figure 1 (fig/png/a.png), 3: Differs; fig/b.csv, 1: Not checked; fig/a.csv, 2: Reproduced; other/a.png, 1: Reproduced"
+	if strings.Join(got, "; ") != want || Headline(r) != "2 of 4 reproduced" {
+		t.Errorf("got %q, and %q", got, Headline(r))
+	}
+	_, letter, _ := reportsOf(t, r)
+	wantParts(t, letter, "The count leaves out 1 of the paper's", "**Figure 2**", "- extra.png")
+}
+
+func TestTheHeadlineCountsJudgementsAndOnlyADifferenceIsRed(t *testing.T) {
+	yes, no := &record.Judgement{Reproduced: true, Why: "Fonts."}, &record.Judgement{Why: "The label."}
+	for headline, c := range map[string]struct {
+		judgement *record.Judgement
+		tone      string
+	}{"1 of 2 reproduced; 1 needs a look": {nil, "caution"}, "2 of 2 reproduced: 1 measured, 1 judged": {yes, "good"}, "1 of 2 reproduced": {no, "bad"}} {
+		r := &record.Review{Verdict: verdict.Unverifiable, Files: []*record.File{resultFile("t.csv", record.Same, "1"), alikeFile("f.png", c.judgement)}}
+		page, letter, _ := reportsOf(t, r)
+		wantParts(t, page, "<h1>"+headline+"</h1>", `<header class="`+c.tone, "UNVERIFIABLE: 1 of 2 results reproduced", "nine significant digits")
+		wantParts(t, letter, "# "+headline+"\n")
+		if isRed, asks := strings.Contains(page, `"bad"`), !strings.Contains(letter, "There are none."); isRed != (c.judgement == no) || asks != isRed {
+			t.Errorf("%s: red is %t, and it asks the authors: %t", headline, isRed, asks)
+		}
+	}
+}
+
+func TestAFailureIsLaidOnlyWhereItsStepLaysIt(t *testing.T) {
+	r := &record.Review{
+		Verdict: verdict.Unverifiable, Runs: []record.CommandRun{{}},
+		Steps: []record.Step{
+			{Command: []string{"python", "a.py"}, Folder: "code", Failure: "it needs raw.csv", Fault: record.Repository},
+			{Command: []string{"Rscript", "b.R"}, Folder: ".", Failure: "memory ran out", Fault: record.Machine},
+			{Command: []string{"sh", "old.sh"}, Failure: "it broke", Fault: record.Repository, Dropped: "it leads to no result"},
+		},
+		Repairs: []record.Repair{{Seen: "out was not there", Did: "made the folder out"}},
+		Files: []*record.File{
+			{File: "a.csv", Class: record.Missing, Detail: "it was not made", MadeBy: "code/a.py"}, {File: "b.csv", Class: record.Missing, Detail: "it was not made", MadeBy: "b.R"},
+			{File: "c.csv", Class: record.Missing, Detail: "it was not made"}, alikeFile("f.png", nil),
+			{File: "d.html", Class: record.Same, Dress: record.Dress{SetAside: []record.SetAside{{Kind: "version", Example: "1.4"}}}},
+		},
+	}
+	page, letter, terminal := reportsOf(t, r)
+	wantParts(t, letter, "| a.csv | Not checked | The repository's fault", "| b.csv | Not checked | The fault of the reviewer's computer", "| c.csv | Not checked | It was not made; whose fault is not known",
+		"1. The step “python a.py” did not finish: it needs raw.csv. Please correct it", "!“Rscript b.R”", "!“sh old.sh”", "!Nothing that we ran", "What we did: made the folder out.", "version, such as “1.4”")
+	wantParts(t, page, "Failed: memory ran out.", "Made the folder out.", `!"bad"`)
+	wantParts(t, terminal, "failed: python a.py: it needs raw.csv (the repository's fault)\n", "!old.sh", "repaired: made the folder out, since out was not there\n",
+		"look: alike", "set aside: version", "look: 1 file needs a person's look: recheck judge d\n")
+}
+
+func TestAReportHasNoJSONPath(t *testing.T) {
+	for _, c := range []struct{ format, text, want string }{
+		{"json", "$.fit['a b'][0]: 1 became 2", "fit › a b › item 1: 1 became 2"},
+		{"svg", "$.svg.g[3]: a path was added", "a path was added"},
+		{"svg", "it differs in 1 picture, and in $.svg.g[0]: a path was added", "it differs in 1 picture, and a path was added"},
+		{"text", `"df$.x costs $.50" became "x"`, `"df$.x costs $.50" became "x"`},
+	} {
+		if got := plainly(&record.File{Format: c.format}, c.text); got != c.want {
+			t.Errorf("%q became %q, and not %q", c.text, got, c.want)
+		}
+	}
+}
+
+func TestAPapersTextStaysTextInAReport(t *testing.T) {
+	const text = "<img src=x> [a](b) `c` | *d* _e_ f_g\n# h\x1b[2J"
+	r := &record.Review{
+		Source: text, Patch: "```\n" + text, Notes: []string{text}, Repairs: []record.Repair{{Seen: text, Did: text}},
+		Steps: []record.Step{{Command: []string{text}, Folder: text, Because: text, Failure: text, Fault: record.Repository}},
+		Files: []*record.File{{
+			File: text, Class: record.Different, Detail: text, MadeBy: text, Judgement: &record.Judgement{Why: text},
+			Findings: []compare.Finding{{Message: text, Reference: text, Candidate: text}},
+		}},
+		Reading: record.Reading{Exhibits: []record.Exhibit{{Name: text, Caption: text, Files: []string{text}}}},
+	}
+	page, letter, terminal := reportsOf(t, r)
+	wantParts(t, page, "!<img", "!\x1b")
+	wantParts(t, terminal, "!\n# h", "!\x1b")
+	wantParts(t, strings.Replace(letter, indentedBlock(r.Patch), "", 1), "!<img src=x>", "![a](b)", "!\n# h", "!\x1b", "!```", "\\<img src=x\\> \\[a\\](b) \\`c\\` \\| \\*d\\* \\_e\\_ f_g # h")
+}
