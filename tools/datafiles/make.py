@@ -2,7 +2,7 @@
 """Writes the test files of the data formats with their real writers: make.py [FORMAT...].
 
 Beside a file NAME, NAME.json holds what the format's own reader finds in it, laid out as recheck's view.
-It needs numpy, pandas, pyarrow, openpyxl, pillow, h5py, hdf5plugin, netCDF4, scipy, tifffile and Rscript. The tests need none of them.
+It needs numpy, pandas, pyarrow, openpyxl, pillow, h5py, hdf5plugin, netCDF4, pyshp, scipy, tifffile and Rscript. The tests need none of them.
 """
 import importlib
 import shutil

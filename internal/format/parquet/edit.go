@@ -74,7 +74,7 @@ func (e *editor) Len() int { return len(e.present) }
 
 func (e *editor) Number(i int) (format.Number, bool) {
 	text, finite := e.column.number.Spell(e.data[i*e.column.width:])
-	at := columnPath(e.column.key)[:2]
+	at := typed.ColumnPath(e.column.key)[:2]
 	at = append(at, selector.Item(e.firstRow+i))
 	return format.Number{At: at.String(), Field: e.column.name, Text: text}, finite && e.present[i]
 }

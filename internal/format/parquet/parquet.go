@@ -13,7 +13,6 @@ import (
 
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/typed"
-	"github.com/recheck/recheck/internal/rule/selector"
 )
 
 const (
@@ -28,16 +27,12 @@ func init() {
 	format.Register(&format.Format{
 		Name: "parquet", Shape: format.Values, NaN: true, Suffixes: []string{".parquet", ".pq"},
 		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
-		Open:  typed.Open(write), Edit: typed.Edit(edit), Column: columnPath,
+		Open:  typed.Open(write), Edit: typed.Edit(edit), Column: typed.ColumnPath,
 		Damages: []format.Damage{
 			{Label: "a truncated Parquet file", Keep: format.AllButLastByte},
 			{Label: "bytes after a Parquet footer", Append: "x"},
 		},
 	})
-}
-
-func columnPath(name string) selector.Path {
-	return selector.Path{selector.Key("columns"), selector.Key(name), {Kind: selector.Wildcard}}
 }
 
 // A table is a file whose footer has been read and checked.

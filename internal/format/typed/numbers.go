@@ -230,6 +230,22 @@ func (w *Writer) Numbers(n Number, data []byte) error {
 	return w.Err()
 }
 
+// NullableNumbers is Numbers for data in which isNull picks out some by their indices.
+func (w *Writer) NullableNumbers(n Number, data []byte, isNull func(i int) bool) {
+	var nulls []bool
+	for first := 0; first*n.Size < len(data) && w.Err() == nil; first += BlockLength {
+		b := n.Decode(&w.block, data[first*n.Size:min(len(data), (first+BlockLength)*n.Size)])
+		nulls = Resize(nulls, b.Len())
+		for i := range nulls {
+			nulls[i] = isNull(first + i)
+		}
+		if slices.Contains(nulls, true) {
+			b.Nulls = nulls
+		}
+		_ = w.Block(b) // Err keeps the failure.
+	}
+}
+
 // Chunks reads count items of one size, and hands them to use some thousands at a time.
 // If the reader ends early, the file is damaged, and what names the part that was cut.
 func Chunks(r io.Reader, count int64, size int, what string, use func(data []byte) error) error {

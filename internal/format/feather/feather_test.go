@@ -1,0 +1,35 @@
+package feather_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/recheck/recheck/internal/format/formattest"
+	"github.com/recheck/recheck/internal/format/typed/typedtest"
+)
+
+func TestTable(t *testing.T) {
+	file := typedtest.File(t, "reference.feather")
+	const offsets = "\x00\x00\x00\x00\x02\x00\x00\x00\x02\x00\x00\x00\x04\x00\x00\x00"
+	formattest.Run(t, formattest.Suite{
+		Format: "feather", File: file, Equal: typedtest.Files(t, "equal-*"),
+		Changed: map[string][]byte{
+			"$.columns.score[0]": typedtest.File(t, "changed-value.feather"), "$.columns.score[1]": typedtest.File(t, "changed-null.feather"),
+			"$.schema[2].type": typedtest.File(t, "changed-zone.feather"), "$.fields.arm.categories[0]": typedtest.File(t, "changed-baseline.feather"),
+		},
+		Invalid: map[string][]byte{
+			"does not end with its footer": file[:len(file)-1], "not a Feather file": []byte("score\n1.5\n"),
+			"an offset lies outside": bytes.Replace(file, []byte(offsets), []byte(offsets[:12]+"\x7f\x00\x00\x00"), 1),
+		},
+		Excessive: map[string][]byte{"what the file expands to": typedtest.File(t, "excessive.feather"), "version 1 of Feather": []byte("FEA1\x00\x00\x00\x00")},
+		LeftOut:   typedtest.Outside(t, file, "ARROW1", "\x00\x00\x00\x00\x00\x00\xf8\x3f", "abcd", "controldrug", offsets),
+	})
+}
+
+func TestAgreesWithArrow(t *testing.T) { typedtest.AgreesWithReader(t, "feather", "*") }
+
+func TestIsRecognized(t *testing.T) {
+	typedtest.Recognized(t, "feather", typedtest.Files(t, "*.feather"))
+}
+
+func FuzzView(f *testing.F) { typedtest.Fuzz(f, "feather", "*.feather") }

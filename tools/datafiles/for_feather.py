@@ -1,0 +1,39 @@
+"""Feather files, by pyarrow."""
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.feather as feather
+
+from for_parquet import small, typed, viewed
+from values import record
+
+
+def write(file: Path, table: pa.Table, **options: object) -> None:
+    feather.write_feather(table, file, **options)
+    if not file.name.startswith("changed"):
+        read = feather.read_table(file)
+        record(file, {"rows": read.num_rows, "columns": viewed(read.to_pydict())})
+
+
+def with_arm(table: pa.Table, levels: list[str]) -> pa.Table:
+    return table.append_column("arm", pa.DictionaryArray.from_arrays(pa.array([levels.index("drug"), None, levels.index("control")], pa.int8()), levels))
+
+
+def make(folder: Path) -> None:
+    nan, levels = float("nan"), ["control", "drug"]
+    table = with_arm(small([1.5, None, nan]), levels)
+    write(folder / "reference.feather", table, compression="uncompressed")
+    write(folder / "equal-lz4.feather", table, compression="lz4", chunksize=2)
+    write(folder / "equal-zstd.feather", table, compression="zstd")
+    for name, kind in ("large", pa.large_string()), ("view", pa.string_view()):
+        write(folder / f"equal-{name}.feather", table.set_column(1, "name", table["name"].cast(kind)))
+    write(folder / "changed-value.feather", with_arm(small([1.50015, None, nan]), levels))
+    write(folder / "changed-null.feather", with_arm(small([1.5, nan, nan]), levels))
+    write(folder / "changed-zone.feather", with_arm(small([1.5, None, nan], zone="Asia/Tokyo"), levels))
+    write(folder / "changed-baseline.feather", with_arm(small([1.5, None, nan]), levels[::-1]))
+    more = typed().append_column("long", pa.array(["a text of more than twelve bytes", None, ""], pa.string_view()))
+    more = more.append_column("pairs", pa.array([[1, 2], None, [3, None]], pa.list_(pa.int16(), 2)))
+    write(folder / "types.feather", more, compression="uncompressed")
+    write(folder / "types-batches.feather", more, chunksize=2)
+    write(folder / "no-rows.feather", table.slice(0, 0))
+    feather.write_feather(pa.table({"zero": pa.nulls(40_000_000)}), folder / "excessive.feather", chunksize=2**26)
