@@ -1,0 +1,36 @@
+package manuscript
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+var (
+	readmeName = lazyregexp.New(`(?i)^readme(?:\.(?:md|markdown|txt|rst))?$`)
+	paperName  = lazyregexp.New(`(?i)(?:^|/)(?:paper|manuscript|article|ms|preprint|supplement\w*)(?:[-_ ][^/]*)?\.(?:md|docx|pdf)$`)
+	// paperClass is the start of a LaTeX document that is neither a lone figure nor a talk.
+	paperClass = lazyregexp.New(`(?m)^\s*\\documentclass\s*(?:\[[^\]]*\])?\s*\{(\w+)`)
+)
+
+// Find lists a repository's README and manuscripts. It leaves out what the run makes, and a copy that was typeset from another file.
+func Find(commit *experiment.Commit, isMade func(name string) bool) (names []string) {
+	const most = 12
+	for _, name := range commit.Names {
+		stem, suffix := strings.TrimSuffix(name, path.Ext(name)), path.Ext(name)
+		isTypeset := slices.ContainsFunc([]string{".tex", ".Rmd", ".qmd", ".Rnw", ".md"}, func(source string) bool { return source != suffix && commit.Has(stem+source) })
+		switch {
+		case len(names) == most || isMade(name) || experiment.IsLitter(name):
+		case suffix == ".tex":
+			if class := paperClass().FindStringSubmatch(commit.Text(name)); class != nil && class[1] != "standalone" && class[1] != "beamer" {
+				names = append(names, name)
+			}
+		case readmeName().MatchString(name), paperName().MatchString(name) && !isTypeset:
+			names = append(names, name)
+		}
+	}
+	return names
+}

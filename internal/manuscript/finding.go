@@ -1,0 +1,217 @@
+package manuscript
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds the numbers in a paper's sentences and tables, and the words that label each.
+
+// A Passage is a sentence or a table.
+type Passage struct {
+	// File holds it, and Where says where, as in "line 12" or "page 3".
+	File, Where string
+	// Name and Caption are a table's.
+	Name, Caption string
+	// Rows has a table's cells. A sentence is one cell.
+	Rows    [][]string
+	IsTable bool
+	// Numbers are those that may be findings, in the order of the text.
+	Numbers []*Number
+}
+
+// A Number is one that a paper prints.
+type Number struct {
+	// ID stays the same while the number and the words around it do.
+	ID string
+	// Text is as printed, without stars or brackets.
+	Text    string
+	Paper   *Paper
+	Passage *Passage
+	// Row and Column give its cell in the passage, and Start and End its bytes there.
+	Row, Column, Start, End int
+	Outcome
+
+	written
+	// optional says that it is listed only if it is traced.
+	optional bool
+	// near holds the words that label it, and far the others of its sentence or caption.
+	near, far []string
+	// name is the word before its equals sign or bound, if it has one.
+	name string
+	// In a table, rowWords and columnWords are the two parts of near. Line counts the rows, but a row of
+	// standard errors belongs to the line above. Slot tells the numbers of a line apart, in the same way on each.
+	rowWords, columnWords []string
+	line, slot            int
+}
+
+// Context returns the number's sentence or row.
+func (n *Number) Context() string { return strings.Join(n.Passage.Rows[n.Row], " | ") }
+
+var (
+	sentenceEnd  = lazyregexp.New(`[.!?]["”’)]?\s+["“(]?\p{Lu}`)
+	abbreviation = lazyregexp.New(`(?i)(?:\b(?:figs?|tabs?|eqs?|secs?|al|vs|cf|e\.g|i\.e|no|dr|std|approx)|\s\pL)$`)
+	clauseEnd    = lazyregexp.New(`[,;:()]| (?:and|but|while|whereas|versus|vs|compared|than|against)\b`)
+	nameBefore   = lazyregexp.New(`(\pL+)(?:[- ]value)?(?: ?\([\d., ]+\))? ?[=<>≤≥] ?$`)
+	ofPercent    = lazyregexp.New(`(?i)%|per ?cent`)
+)
+
+func sentencesOf(paragraph string) (sentences []string) {
+	const reach = 8
+	paragraph = strings.Join(strings.FieldsFunc(paragraph, func(r rune) bool { return r <= ' ' || r == '\u00a0' }), " ")
+	start := 0
+	for _, end := range sentenceEnd().FindAllStringIndex(paragraph, -1) {
+		if !abbreviation().MatchString(paragraph[max(0, end[0]-reach):end[0]]) {
+			space := end[0] + strings.IndexByte(paragraph[end[0]:], ' ')
+			sentences, start = append(sentences, paragraph[start:space]), space+1
+		}
+	}
+	return append(sentences, paragraph[start:])
+}
+
+func (p *Paper) newNumber(passage *Passage, row, column int, w written) *Number {
+	n := &Number{
+		Text: passage.Rows[row][column][w.start:w.end], Paper: p, Passage: passage, Row: row, Column: column, Start: w.start, End: w.end,
+		written: w, optional: w.minor && !passage.IsTable || w.measure && !p.Named,
+	}
+	passage.Numbers = append(passage.Numbers, n)
+	return n
+}
+
+// findInSentence labels each number with the words since the one before, and with the rest of its own clause.
+func (p *Paper) findInSentence(passage *Passage, decimalComma bool) {
+	const mostWords = 60
+	text := passage.Rows[0][0]
+	numbers, far, from := numbersIn(text, decimalComma), lettered(wordsOf(text)), 0
+	for i, w := range numbers {
+		n, after := p.newNumber(passage, 0, 0, w), text[w.end:]
+		if i+1 < len(numbers) {
+			after = text[w.end:max(w.end, numbers[i+1].start)]
+		}
+		before := text[min(from, w.start):w.start]
+		from = w.end
+		if end := clauseEnd().FindStringIndex(after); end != nil {
+			after, from = after[:end[0]], w.end+end[0]
+		}
+		n.near, n.far = lettered(wordsOf(before+" "+after)), far[:min(len(far), mostWords)]
+		if name := nameBefore().FindStringSubmatch(before); name != nil {
+			n.name = stem(strings.ToLower(name[1]))
+		}
+		// A bound in prose is mostly a rule of the method, unless it is on a p-value.
+		n.optional = n.optional || w.bound != 0 && n.name != pWord
+	}
+}
+
+var (
+	valueCell   = lazyregexp.New(`^[^\pL\d]*\d[^\pL]*(?:[eE][-+−]?\d+[^\pL]*)?(?:\pL{1,3}[^\pL]*)?$|\d[.,]\d+ ?%|[:=] *-?\d*\.\d`)
+	headingCell = lazyregexp.New(`^\(\d\d?\)$`)
+)
+
+// isValue tells a cell that gives numbers from one that labels them, as "Model 2" does.
+func isValue(cell string) bool { return valueCell().MatchString(cell) }
+
+// isHead reports whether a row at the top of a table names its columns. The first does, unless it holds a fraction.
+func isHead(cells []string, first bool) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool {
+		return isValue(cell) && !headingCell().MatchString(cell) && (!first || strings.Contains(cell, "."))
+	}) && (!first || len(cells) > 2 || !isValue(cells[len(cells)-1]))
+}
+
+// continuesRow reports whether a row holds only the bracketed numbers that belong to the one above.
+func continuesRow(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && (cell[0] != '(' && cell[0] != '[' || !isValue(cell)) }) &&
+		slices.ContainsFunc(cells, hasDigit)
+}
+
+// findInTable labels each number with its row's cells of text and with the heads of its column.
+func (p *Paper) findInTable(passage *Passage, decimalComma bool) {
+	heads, inBody, line := map[int]string{}, false, 0
+	var label string
+	for r, cells := range passage.Rows {
+		if len(cells) == 0 {
+			continue
+		}
+		if !inBody && isHead(cells, r == 0) {
+			for c, cell := range cells {
+				if c > 0 || r == 0 {
+					heads[c] += " " + cell
+				}
+			}
+			continue
+		}
+		inBody = true
+		if !continuesRow(cells) {
+			label, line = labelOf(cells), line+1
+		}
+		for c, cell := range cells {
+			if isValue(cell) {
+				p.findInCell(passage, cellPlace{r, c, line, label, heads[c]}, decimalComma)
+			}
+		}
+	}
+}
+
+// labelOf joins a row's cells of text. A whole number in the first cell is a label too.
+func labelOf(cells []string) (label string) {
+	for c, cell := range cells {
+		if !isValue(cell) || c == 0 && !strings.Contains(cell, ".") {
+			label += " " + cell
+		}
+	}
+	return strings.TrimSpace(label)
+}
+
+// A cellPlace is where a cell stands in its table, and under which labels.
+type cellPlace struct {
+	row, column, line int
+	label, head       string
+}
+
+func (p *Paper) findInCell(passage *Passage, at cellPlace, decimalComma bool) {
+	const slotsInCell = 16
+	cell, rows := passage.Rows[at.row][at.column], passage.Rows
+	for k, w := range numbersIn(cell, decimalComma) {
+		n := p.newNumber(passage, at.row, at.column, w)
+		n.line, n.slot = at.line, at.column*2*slotsInCell+min(k, slotsInCell-1)
+		n.rowWords, n.columnWords = wordsOf(at.label), append(wordsOf(at.head), lettered(wordsOf(cell[:w.start]))...)
+		switch {
+		case continuesRow(rows[at.row]):
+			n.slot, n.columnWords = n.slot+slotsInCell, append(n.columnWords, errorWord)
+		case k > 0 && strings.Contains(cell[:w.start], "±"):
+			n.columnWords = append(n.columnWords, "sd")
+		case at.row+1 < len(rows) && continuesRow(rows[at.row+1]):
+			n.columnWords = append(n.columnWords, estimateWord)
+		}
+		n.near, n.far = slices.Concat(n.rowWords, n.columnWords), lettered(wordsOf(passage.Caption))
+		n.percent = n.percent || ofPercent().MatchString(at.head+at.label+passage.Caption)
+		// The first column mostly holds what was set, and not what was found.
+		n.optional = n.optional || at.column == 0
+	}
+}
+
+// findNumbers finds the numbers of every passage, and names each.
+func (p *Paper) findNumbers() {
+	var text strings.Builder
+	for _, passage := range p.Passages {
+		for _, cells := range passage.Rows {
+			text.WriteString(strings.Join(cells, "  ") + "  ")
+		}
+	}
+	decimalComma, seen := writesDecimalComma(text.String()), map[string]int{}
+	for _, passage := range p.Passages {
+		if passage.IsTable {
+			p.findInTable(passage, decimalComma)
+		} else {
+			p.findInSentence(passage, decimalComma)
+		}
+		for _, n := range passage.Numbers {
+			key := fmt.Sprint(p.Name, "\x00", n.Text, "\x00", n.near)
+			seen[key]++
+			n.ID = fmt.Sprintf("n%.4x", sha256.Sum256(fmt.Append(nil, key, seen[key])))
+		}
+	}
+}

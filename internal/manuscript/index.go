@@ -1,0 +1,218 @@
+package manuscript
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+// This file holds the values that a run gave. It keeps only a sample of a long series, so that memory does not grow with the output.
+
+const (
+	// mostInSeries is how many values are kept of those with the same labels. The rest are counted.
+	mostInSeries = 1000
+	// Past manyValues a series keeps only fewInSeries, and at mostValues the reading ends.
+	manyValues, fewInSeries, mostValues = 200_000, 10, 500_000
+	// mostInLine is the length of the longest row or column in which neighbours count.
+	mostInLine = 200
+)
+
+var errFull = errors.New("the output holds too many differently labelled values")
+
+// A label is the text beside a value, as words.
+type label struct {
+	// words are those that the paper has too. Count includes the others.
+	words []string
+	count int
+}
+
+// A series is the values of one source that have the same labels.
+type series struct {
+	seriesKey
+	// own holds the words of its row and column, and around those of its heading, file and command.
+	own, around []string
+	// values are sorted. Seen also counts those that were not kept, and cut says that there are such.
+	values []*entry
+	seen   int
+	cut    bool
+}
+
+type seriesKey struct {
+	source               *Source
+	row, column, heading *label
+}
+
+// weight is how many values each kept one stands for.
+func (s *series) weight() float64 { return float64(s.seen) / float64(len(s.values)) }
+
+// An entry is one value of the output.
+type entry struct {
+	cell
+	series *series
+	// lines are its row and its column.
+	lines [2]*line
+	place place
+}
+
+// A line is a row or a column of the output.
+type line struct{ values []*entry }
+
+type columnKey struct {
+	source         *Source
+	block, ordinal int
+	label          *label
+}
+
+// An index holds the values of all sources.
+type index struct {
+	vocabulary map[string]bool
+	// labels are by their text, and alike by their words.
+	labels, alike map[string]*label
+	series        map[seriesKey]*series
+	columns       map[columnKey]*line
+	byWord        map[string][]*series
+	// values are sorted, and below[i] is the weight of the first i.
+	values []*entry
+	below  []float64
+	// precise holds the paper's numbers of many digits by their leading bits. A value that agrees with one is always kept.
+	precise map[uint64][]*wanted
+	// seen counts all values.
+	seen int
+}
+
+// A wanted is a number of many digits, and how many more values may be kept for it.
+type wanted struct {
+	quantity
+	room int
+}
+
+func leadingBits(x float64) uint64 { return math.Float64bits(x) >> 40 }
+
+func newIndex(numbers []*Number) *index {
+	const manySteps, room = 1e5, 4
+	x := &index{
+		vocabulary: map[string]bool{pWord: true}, labels: map[string]*label{}, alike: map[string]*label{}, series: map[seriesKey]*series{},
+		columns: map[columnKey]*line{}, byWord: map[string][]*series{}, precise: map[uint64][]*wanted{},
+	}
+	for _, n := range numbers {
+		for _, word := range slices.Concat(n.near, n.far) {
+			x.vocabulary[word] = true
+		}
+		if math.Abs(n.value)/n.unit >= manySteps {
+			x.precise[leadingBits(n.value)] = append(x.precise[leadingBits(n.value)], &wanted{n.quantity, room})
+		}
+	}
+	return x
+}
+
+func (x *index) labelOf(text string) *label {
+	const mostRemembered = 1 << 14
+	if l := x.labels[text]; l != nil {
+		return l
+	}
+	words := slices.Compact(slices.Sorted(slices.Values(wordsOf(text))))
+	count := len(words)
+	words = slices.DeleteFunc(words, func(word string) bool { return !x.vocabulary[word] })
+	key := strings.Join(words, " ") + "/" + strconv.Itoa(count)
+	l := x.alike[key]
+	if l == nil {
+		l = &label{words, count}
+		x.alike[key] = l
+	}
+	if len(x.labels) < mostRemembered {
+		x.labels[strings.Clone(text)] = l
+	}
+	return l
+}
+
+// adder returns what takes in the rows of a source. A row is kept whole or not at all.
+func (x *index) adder(source *Source) func(*row) error {
+	var all []*series
+	places, about := placer{}, x.labelOf(source.about()).words
+	return func(r *row) error {
+		key, keep := seriesKey{source: source, row: x.labelOf(r.label), heading: x.labelOf(r.heading)}, false
+		all = all[:0]
+		for _, c := range r.cells {
+			key.column = x.labelOf(c.column)
+			s := x.series[key]
+			if s == nil {
+				s = &series{seriesKey: key, own: slices.Concat(key.row.words, key.column.words), around: slices.Concat(key.heading.words, about)}
+				x.series[key] = s
+			}
+			s.seen++
+			all, keep = append(all, s), keep || x.hasRoom(s) || x.isWanted(c.value)
+		}
+		x.seen += len(r.cells)
+		if keep {
+			x.keep(r, all, places)
+		}
+		for _, s := range all {
+			s.cut = s.cut || !keep
+		}
+		if len(x.values) >= mostValues {
+			return errFull
+		}
+		return nil
+	}
+}
+
+func (x *index) hasRoom(s *series) bool {
+	return len(s.values) < fewInSeries || len(s.values) < mostInSeries && len(x.values) < manyValues
+}
+
+func (x *index) isWanted(v float64) bool {
+	for _, w := range x.precise[leadingBits(v)] {
+		if w.room > 0 && math.Abs(v-w.value) <= w.unit/2 {
+			w.room--
+			return true
+		}
+	}
+	return false
+}
+
+func (x *index) keep(r *row, all []*series, places placer) {
+	across := &line{}
+	for i, c := range r.cells {
+		s := all[i]
+		key := columnKey{s.source, r.block, c.ordinal, s.column}
+		if x.columns[key] == nil {
+			x.columns[key] = &line{}
+		}
+		v := &entry{cell: c, series: s, lines: [2]*line{across, x.columns[key]}, place: places.next(r, c)}
+		// A piece of a line must not keep the whole line in memory.
+		v.text, v.column = strings.Clone(c.text), v.place.column
+		if s.cut {
+			v.place.occurrence = -1
+		}
+		for _, l := range v.lines {
+			l.values = append(l.values, v)
+		}
+		s.values, x.values = append(s.values, v), append(x.values, v)
+	}
+}
+
+// finish sorts what was added.
+func (x *index) finish() {
+	byValue := func(a, b *entry) int { return cmp.Compare(a.value, b.value) }
+	slices.SortStableFunc(x.values, byValue)
+	x.below = make([]float64, len(x.values)+1)
+	for i, v := range x.values {
+		x.below[i+1] = x.below[i] + v.series.weight()
+	}
+	for _, s := range x.series {
+		slices.SortStableFunc(s.values, byValue)
+		for _, word := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.own, s.around)))) {
+			x.byWord[word] = append(x.byWord[word], s)
+		}
+	}
+}
+
+// between returns the bounds of the sorted values that lie in a closed interval.
+func between(values []*entry, low, high float64) (from, to int) {
+	from = sort.Search(len(values), func(i int) bool { return values[i].value >= low })
+	return from, from + sort.Search(len(values)-from, func(i int) bool { return values[from+i].value > high })
+}

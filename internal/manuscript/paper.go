@@ -1,0 +1,252 @@
+// Package manuscript reads a paper, and traces its numbers to what a run wrote and printed.
+//
+//	Which sentences, tables and figures has the paper?    paper.go, with latex.go and pdf.go
+//	Which of its numbers are findings?                    number.go, finding.go
+//	Which values did the run give?                        source.go, printed.go, values.go, index.go
+//	Which value is a number's source?                     chance.go, trace.go, table.go
+//	How often would other digits have been traced?        tracing.go
+//	Is that source steady, and does it move?              runs.go
+//	How can a claim check it again?                       results.go
+//
+// A number that is traced by chance is a wrong MATCH, and a false mismatch accuses an author. So in doubt a number is untraced.
+package manuscript
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/prose"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// A Paper is one document, with the files that it includes.
+type Paper struct {
+	Name string
+	// Named says that the user gave it as the paper, so that each of its findings should be traced.
+	Named    bool
+	Passages []*Passage
+	Exhibits []*Exhibit
+	// Files lists all that were read for it.
+	Files []string
+	// Unread says which parts could not be read, each in a clause that can stand alone.
+	Unread []string
+}
+
+// An Exhibit is a figure or a table.
+type Exhibit struct {
+	// Name is such as "Table 1". It is empty if the exhibit has no caption.
+	Name, Caption string
+	// Refs are the files that the paper includes for it, perhaps without their suffixes. Digests are the SHA-256 of the pictures that it holds.
+	Refs, Digests []string
+	Tables        []*Passage
+
+	label string
+}
+
+// A Reader reads papers from a folder, which no included file may leave.
+type Reader struct {
+	Folder fs.FS
+	Named  bool
+	// IsCompared, if set, knows the files that are compared as results. The numbers of such a table are not traced as well.
+	IsCompared func(name string) bool
+}
+
+// A block is a part of a paper, with its place.
+type block struct {
+	prose.Block
+	file, where string
+	// compared says that its file is compared as a result. Included says that the paper names that file.
+	compared, included bool
+}
+
+// mostNumbers bounds the work on one paper.
+const mostNumbers = 20_000
+
+// Read reads a PDF, LaTeX, Word, Markdown, HTML or text file.
+func (r Reader) Read(ctx context.Context, name string) (*Paper, error) {
+	p := &Paper{Name: name, Named: r.Named, Files: []string{name}}
+	blocks, err := r.blocksOf(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	p.assemble(withCaptions(blocks))
+	p.findNumbers()
+	if count := len(p.Numbers()); count > mostNumbers {
+		return nil, fmt.Errorf("it has %d numbers, and recheck traces at most %d", count, mostNumbers)
+	}
+	return p, nil
+}
+
+// Numbers lists all that may be findings.
+func (p *Paper) Numbers() (numbers []*Number) {
+	for _, passage := range p.Passages {
+		numbers = append(numbers, passage.Numbers...)
+	}
+	return numbers
+}
+
+func (r Reader) blocksOf(ctx context.Context, p *Paper) (blocks []block, err error) {
+	suffix := strings.ToLower(path.Ext(p.Name))
+	if suffix == ".tex" || suffix == ".ltx" {
+		return r.latex(p)
+	}
+	file, err := r.Folder.Open(p.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	source := sourceOf(ctx, file)
+	switch suffix {
+	case ".pdf":
+		return pdfBlocks(ctx, p, source)
+	case ".doc", ".odt", ".rtf", ".pages", ".zip":
+		return nil, fmt.Errorf("recheck does not read %s files; save it as PDF or .docx", suffix)
+	}
+	read, err := prose.Read(ctx, p.Name, source)
+	isPlain := !slices.ContainsFunc(read, func(b prose.Block) bool { return b.Kind != prose.Verbatim }) && suffix != ".md"
+	for _, b := range read {
+		if isPlain && strings.ContainsRune(b.Text, 0) {
+			return nil, format.Syntaxf("it is not PDF, LaTeX, Word, Markdown, HTML or text")
+		} else if isPlain {
+			b = fromPlain(b)
+		}
+		blocks = append(blocks, block{Block: b, file: p.Name, where: lineText(b.Line)})
+	}
+	return blocks, err
+}
+
+func lineText(line int) string {
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprint("line ", line)
+}
+
+var wideGap = lazyregexp.New(`\s*\|\s*|\t|  +`)
+
+// fromPlain takes lines of text for a table if most have as many cells as the last, and else for a paragraph.
+func fromPlain(b prose.Block) prose.Block {
+	var rows [][]string
+	for line := range strings.Lines(b.Text) {
+		if !isRule(line) {
+			rows = append(rows, wideGap().Split(strings.Trim(line, " \t\n|"), -1))
+		}
+	}
+	alike := 0
+	for _, cells := range rows {
+		if last := rows[len(rows)-1]; len(cells) == len(last) && len(last) > 1 && slices.ContainsFunc(last, isValue) {
+			alike++
+		}
+	}
+	if b.Kind = prose.Paragraph; alike > 1 && 2*alike > len(rows) {
+		b.Kind, b.Rows = prose.Table, rows
+	}
+	return b
+}
+
+var (
+	captionStart = lazyregexp.New(`^(?i:((?:supplementary |appendix )?)(tab|fig)(?:le|ure|\.))\s*([A-Z]{0,2}\.?\d+(?:\.\d+)?|[IVX]+)(?:[.:]\s+|\s*[|—–]\s*|\.?$)`)
+	references   = lazyregexp.New(`(?i)^[\d. ]*(?:references|bibliography|works cited|literature cited)$`)
+)
+
+// withCaptions gives a table or a picture the paragraph beside it that starts as its caption does.
+func withCaptions(blocks []block) []block {
+	taken := map[int]bool{}
+	for i := range blocks {
+		b, kind := &blocks[i], map[prose.Kind]string{prose.Table: "tab", prose.Picture: "fig"}[blocks[i].Kind]
+		for _, j := range []int{i - 1, i + 1} {
+			if j < 0 || j == len(blocks) || b.Caption != "" || taken[j] || blocks[j].Kind != prose.Paragraph {
+				continue
+			}
+			if found := captionStart().FindStringSubmatch(blocks[j].Text); found != nil && strings.EqualFold(found[2], kind) {
+				b.Caption, taken[j] = blocks[j].Text, true
+			}
+		}
+	}
+	var kept []block
+	for i, b := range blocks {
+		if !taken[i] {
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}
+
+func (p *Paper) assemble(blocks []block) {
+	counts, inReferences := map[string]int{}, false
+	for _, b := range blocks {
+		switch {
+		case references().MatchString(b.Text):
+			inReferences = true
+		case b.Kind == prose.Heading:
+			inReferences = false
+		case b.Kind == prose.Table || b.Kind == prose.Picture:
+			inReferences = false
+			p.addExhibit(b, counts)
+		case b.Kind == prose.Paragraph && captionStart().MatchString(b.Text):
+			b.Caption = b.Text
+			p.exhibitOf(b, counts)
+		case b.Kind == prose.Paragraph && !inReferences:
+			p.addSentences(b, b.Text)
+		}
+	}
+}
+
+func (p *Paper) addSentences(b block, text string) {
+	if b.compared || !hasDigit(text) {
+		return
+	}
+	for _, sentence := range sentencesOf(text) {
+		if hasDigit(sentence) {
+			p.Passages = append(p.Passages, &Passage{File: b.file, Where: b.where, Rows: [][]string{{sentence}}})
+		}
+	}
+}
+
+// exhibitOf returns the exhibit that a block is a part of. The parts of one share their caption.
+func (p *Paper) exhibitOf(b block, counts map[string]int) *Exhibit {
+	e, kind := &Exhibit{Caption: b.Caption, label: b.Label}, "Figure"
+	found := captionStart().FindStringSubmatch(b.Caption)
+	if found == nil && b.Kind == prose.Table || found != nil && strings.EqualFold(found[2], "tab") {
+		kind = "Table"
+	}
+	if found != nil {
+		e.Name, e.Caption = found[1]+kind+" "+found[3], b.Caption[len(found[0]):]
+	}
+	if len(p.Exhibits) > 0 && b.Caption != "" {
+		last := p.Exhibits[len(p.Exhibits)-1]
+		if e.label != "" && e.label == last.label || e.label == last.label && e.Caption == last.Caption && cmp.Or(e.Name, last.Name) == last.Name {
+			return last
+		}
+	}
+	if found == nil && b.Caption != "" {
+		counts[kind]++
+		e.Name = fmt.Sprint(kind, " ", counts[kind])
+	}
+	p.Exhibits = append(p.Exhibits, e)
+	p.addSentences(b, e.Caption)
+	return e
+}
+
+func (p *Paper) addExhibit(b block, counts map[string]int) {
+	e := p.exhibitOf(b, counts)
+	switch {
+	case len(b.Data) > 0:
+		e.Digests = append(e.Digests, fmt.Sprintf("%x", sha256.Sum256(b.Data)))
+	case b.Ref != "":
+		e.Refs = append(e.Refs, path.Join(path.Dir(p.Name), b.Ref))
+	case b.included:
+		e.Refs = append(e.Refs, b.file)
+	}
+	if b.Kind == prose.Table && !b.compared {
+		table := &Passage{File: b.file, Where: b.where, Name: e.Name, Caption: e.Caption, Rows: b.Rows, IsTable: true}
+		p.Passages, e.Tables = append(p.Passages, table), append(e.Tables, table)
+	}
+}

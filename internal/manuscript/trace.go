@@ -1,0 +1,258 @@
+package manuscript
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file ties the numbers of one passage to values: by their labels or digits, and then by their neighbours.
+
+// What ties a number to its source.
+const (
+	byLabels     = "labels"
+	byDigits     = "digits"
+	byNeighbours = "neighbours"
+)
+
+// A tracer traces passages under one level of doubt.
+type tracer struct {
+	*index
+	// level is the greatest chance at which a labelled value counts. One without a label must do ten times better.
+	level float64
+}
+
+func (t tracer) trace(queries []*query) {
+	if len(queries) == 0 {
+		return
+	}
+	for _, q := range queries {
+		q.findMatches(t.index)
+		t.traceAlone(q)
+	}
+	if queries[0].Passage.IsTable {
+		t.traceTable(queries)
+		return
+	}
+	t.traceTogether(queries)
+	for i := range queries {
+		traceByName(queries, i)
+	}
+	for _, q := range queries {
+		q.doubtLabels()
+	}
+}
+
+func (t tracer) traceAlone(q *query) {
+	const leastSteps, leastStepsUnlabelled = 90, 900
+	for i := range q.matches {
+		m := &q.matches[i]
+		switch steps := q.windowOf(m).steps; {
+		case m.score > 1 && steps >= leastSteps && m.chance <= t.level:
+			q.traced, q.why = m, byLabels
+			return
+		case steps >= leastStepsUnlabelled && m.chance <= t.level/10 && !q.optional:
+			q.traced, q.why = m, byDigits
+			return
+		case q.likely == nil && m.score >= nearWeight && m.chance < 1:
+			q.likely = m
+		}
+	}
+}
+
+// A lineUp is the numbers of a group that agree with values in one line of the output.
+type lineUp struct {
+	members map[*query]*match
+	chance  float64
+}
+
+// traceTogether traces the numbers of a sentence, row or column that agree with several values of one row or column of the output.
+func (t tracer) traceTogether(group []*query) {
+	const mostLines = 200
+	if len(group) < 2 || len(group) > mostInLine {
+		return
+	}
+	tried := map[*line]bool{}
+	var found []lineUp
+	for _, anchor := range group {
+		for i := range anchor.matches {
+			m := &anchor.matches[i]
+			for _, l := range m.lines {
+				if tried[l] || len(l.values) < 2 || len(l.values) > mostInLine || len(tried) >= mostLines {
+					continue
+				}
+				tried[l] = true
+				if up := lineUpWith(group, l); len(up.members) > 1 && up.chance <= t.level/10 {
+					found = append(found, up)
+				}
+			}
+		}
+	}
+	// The longest comes last, so that a value which is printed twice is taken from where its neighbours are.
+	slices.SortStableFunc(found, func(a, b lineUp) int { return len(a.members) - len(b.members) })
+	for _, up := range found {
+		for q, m := range up.members {
+			if q.traced == nil {
+				q.traced, q.why = m, byNeighbours
+			} else if m.score >= q.traced.score {
+				q.traced = m
+			}
+		}
+	}
+}
+
+// lineUpWith gives each number the value of a line that agrees and fits best. The chance is that one of them finds
+// the line among all the output, and that so many of the others then agree within it.
+func lineUpWith(group []*query, l *line) lineUp {
+	const mostChanceInLine = 0.03
+	up, taken, toFind := lineUp{members: map[*query]*match{}, chance: 1}, map[*entry]bool{}, math.Inf(1)
+	for _, q := range group {
+		best := q.bestIn(l, taken)
+		if best == nil {
+			continue
+		}
+		within, alone := q.chanceIn(l, best)
+		if within > mostChanceInLine && !alone {
+			continue
+		}
+		if i := slices.IndexFunc(q.matches, func(m match) bool { return m.entry == best.entry }); i >= 0 {
+			toFind = min(toFind, max(1, q.matches[i].chance/within))
+		}
+		ways := float64(len(group)-len(up.members)) / float64(len(up.members)+1)
+		up.members[q], taken[best.entry], up.chance = best, true, up.chance*within*ways
+	}
+	up.chance *= toFind
+	return up
+}
+
+func (q *query) bestIn(l *line, taken map[*entry]bool) (best *match) {
+	if q.bound != 0 {
+		return nil
+	}
+	for _, v := range l.values {
+		if m := q.hold(v); m != nil && !taken[v] && (best == nil || m.score > best.score) {
+			best = m
+		}
+	}
+	return best
+}
+
+// otherMethod matches the words by which a paper says that a statistic is not the one that a program prints by default.
+var otherMethod = lazyregexp.New(`(?i)adjust|correct|robust|cluster|bootstrap|permut|one-(?:sided|tailed)|standardi[sz]ed|bonferroni|holm|fdr`)
+
+// traceByName is for a number such as "p < .001". It looks under that name in the row that the number before it was traced to.
+func traceByName(group []*query, i int) {
+	q := group[i]
+	if q.traced != nil || q.name == "" || i == 0 || group[i-1].traced == nil {
+		return
+	}
+	across, neighbours := group[i-1].traced.lines[0], 0
+	for _, other := range slices.Backward(group[:i]) {
+		// The same name again begins the report of another test.
+		if other.name == q.name {
+			return
+		}
+		if other.traced == nil || other.traced.lines[0] != across {
+			break
+		}
+		neighbours++
+	}
+	v := named(across, q.name)
+	if v == nil {
+		return
+	}
+	m := q.hold(v)
+	if m != nil {
+		q.traced, q.why = m, byNeighbours
+		return
+	}
+	m = &match{entry: v, scale: 1}
+	isHalved := q.bound == 0 && (math.Abs(v.value/2-q.value) <= q.unit/2 || math.Abs(v.value*2-q.value) <= q.unit/2)
+	if q.likely = m; neighbours > 1 && !q.percent && q.contradicts(m, false) && !isHalved && !otherMethod().MatchString(q.Context()) {
+		q.against = m
+	}
+}
+
+// named returns the only value of a row whose column has a word, or nil.
+func named(across *line, word string) (found *entry) {
+	for _, v := range across.values {
+		// R heads its p-values "Pr(>|t|)", which is no t.
+		if words := v.series.column.words; slices.Contains(words, word) && (word == pWord || !slices.Contains(words, pWord)) {
+			if found != nil {
+				return nil
+			}
+			found = v
+		}
+	}
+	return found
+}
+
+// contradicts reports whether no way of rounding leads from a value to the number. Cutting digits off
+// is one, unless the paper is known to round. A sign alone may be a matter of which way a difference is taken.
+func (q *query) contradicts(m *match, rounds bool) bool {
+	const roundedTwice = 0.55
+	v, half := m.value*m.scale, m.unit*m.scale/2
+	switch {
+	case m.isBound:
+		return q.bound != '<' && q.value-q.unit > v
+	case q.bound == '<':
+		return v-half > q.value
+	case q.bound == '>':
+		return v+half < q.value
+	}
+	if m.unit >= 1 && q.unit >= 1 {
+		half = 0
+	}
+	beyond := math.Abs(v) - math.Abs(q.value)
+	isCut := !rounds && beyond > 0 && beyond*slack < q.unit
+	return !isCut && math.Abs(beyond) > max(roundedTwice*q.unit, q.unit/2+half)*slack
+}
+
+// doubtLabels takes a trace back if the number's own words name another value of the same row or column,
+// as when a sentence gives the baseline's accuracy for ours.
+func (q *query) doubtLabels() {
+	if q.traced == nil {
+		return
+	}
+	own := q.nearWordsOf(q.traced.series)
+	for axis, l := range q.traced.lines {
+		if len(l.values) > mostInLine {
+			continue
+		}
+		for _, v := range l.values {
+			other := q.nearWordsOf(v.series)
+			if q.hold(v) == nil && len(other) > len(own) && isSubset(own, other) && q.isAlternative(v, axis) {
+				q.traced, q.likely = nil, &match{entry: v, scale: q.traced.scale}
+				return
+			}
+		}
+	}
+}
+
+// isAlternative reports whether a value could stand in the source's stead. One in the same row must be of a like size.
+func (q *query) isAlternative(v *entry, axis int) bool {
+	const likeSize = 10
+	ratio := v.value / q.traced.value
+	return axis == 1 && (v.series.column.count > 0 || q.Passage.IsTable) || ratio > 1.0/likeSize && ratio < likeSize
+}
+
+// nearWordsOf returns the words of a series' row and column that label the number.
+func (q *query) nearWordsOf(s *series) []string {
+	words := map[string]bool{}
+	for _, word := range s.own {
+		if q.weights[word] == nearWeight {
+			words[word] = true
+		}
+	}
+	return slices.Collect(maps.Keys(words))
+}
+
+func isSubset(part, whole []string) bool {
+	return !slices.ContainsFunc(part, func(word string) bool { return !slices.Contains(whole, word) })
+}
+
+func shares(a, b []string) bool {
+	return slices.ContainsFunc(a, func(word string) bool { return slices.Contains(b, word) })
+}
