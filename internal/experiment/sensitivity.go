@@ -81,6 +81,13 @@ type Watched struct {
 	Vouches bool
 }
 
+// Values are single results, such as the numbers of a paper, which their owner looks for in each changed run.
+type Values interface {
+	// See reports whether one of them moved. Failed knows the outputs that are no evidence in that run.
+	See(ctx context.Context, run *Run, failed func(name string) bool) (moved bool, err error)
+	MayStillMove() bool
+}
+
 // A Sensitivity is the question of which results move with which data.
 type Sensitivity struct {
 	Runner   Runner
@@ -91,6 +98,9 @@ type Sensitivity struct {
 	Honest  *Run
 	Data    []string
 	Watched []Watched
+	// Values may be nil. ValuesVouch says of them what Vouches does of a file.
+	Values      Values
+	ValuesVouch bool
 	// Brief says that one changed run will do, since the verdict does not hang on the answer.
 	Brief bool
 }
@@ -105,6 +115,8 @@ type Movement struct {
 	// Changeable says that some value could be changed, and Finished counts the changed runs that ended well.
 	Changeable bool
 	Finished   int
+	// Thorough says that every change to all the data at once was tried.
+	Thorough bool
 	// Control is the first change that showed it, if a manifest can declare that. What continues "with".
 	Control *claim.Mutation
 	What    string
@@ -141,8 +153,9 @@ func (s Sensitivity) Measure(ctx context.Context) (*Movement, error) {
 		}
 		tried++
 	}
+	m.Thorough = tried >= len(together)
 	for name := range stayed {
-		if !m.Moved[name] && tried >= len(together) {
+		if !m.Moved[name] && m.Thorough {
 			m.Moved[name] = false
 		}
 	}
@@ -158,7 +171,7 @@ func (s Sensitivity) isSettled(m *Movement, alone bool) bool {
 	case !m.Shown:
 		return false
 	}
-	return alone || s.Honest.duration() > slowRun || !slices.ContainsFunc(s.Watched, mayStillMove)
+	return alone || s.Honest.duration() > slowRun || !slices.ContainsFunc(s.Watched, mayStillMove) && (s.Values == nil || !s.Values.MayStillMove())
 }
 
 // reaching lists the data that went into a result. Without a lineage, all may have.
@@ -185,7 +198,7 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 	for _, edit := range change.edits {
 		changed[edit.File] = true
 	}
-	obstacles, shown, whole := ObstaclesOf(s.Commit, run), m.Shown, true
+	obstacles, shown, whole := ObstaclesOf(s.Commit, run), false, true
 	for _, w := range s.Watched {
 		if m.Moved[w.Name] {
 			continue
@@ -197,20 +210,36 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 		case !made || obstacles.Failure(w.MadeAs) != nil:
 			whole = false
 		case moved:
-			m.Moved[w.Name], m.Shown = true, m.Shown || w.Vouches
+			m.Moved[w.Name], shown = true, shown || w.Vouches
 		case len(reaching) > 0 && len(where(reaching, func(name string) bool { return changed[name] })) == len(reaching):
 			stayed[w.Name]++
 		}
 	}
+	if shown {
+		m.showBy(change)
+	}
+	if s.Values != nil {
+		moved, err := s.Values.See(ctx, run, func(name string) bool { return obstacles.Failure(name) != nil })
+		if err != nil {
+			return err
+		}
+		m.Shown = m.Shown || moved && s.ValuesVouch
+	}
 	if whole || m.Shown {
 		m.Finished++
 	}
-	if m.Shown && !shown && change.single != nil {
-		if declared, err := change.single.Mutation(change.single.File); err == nil {
-			m.Control, m.What = &declared, change.what
-		}
-	}
 	return nil
+}
+
+// showBy notes a change that moved a file which vouches.
+func (m *Movement) showBy(change dataChange) {
+	m.Shown = true
+	if m.Control != nil || change.single == nil {
+		return
+	}
+	if declared, err := change.single.Mutation(change.single.File); err == nil {
+		m.Control, m.What = &declared, change.what
+	}
 }
 
 func (s Sensitivity) hasMoved(ctx context.Context, w Watched, run *Run) (moved, made bool, err error) {

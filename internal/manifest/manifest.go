@@ -56,7 +56,8 @@ type Result struct {
 	Name      string     `json:"name"`
 	From      string     `json:"from"`
 	Format    string     `json:"format,omitempty"`
-	Match     string     `json:"match"`
+	At        string     `json:"at,omitempty"`
+	Match     string     `json:"match,omitempty"`
 	Published string     `json:"published"`
 	Scale     float64    `json:"scale,omitzero"`
 	Stated    *Quotation `json:"stated,omitzero"`

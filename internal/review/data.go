@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/plural"
@@ -13,6 +14,10 @@ import (
 
 // changeData changes values in the data that the command read, and sees which results move.
 func (x *examiner) changeData(ctx context.Context, found *examination) (err error) {
+	// The paper's numbers are results too, so their places must be known by now.
+	if err := x.traceNumbers(ctx, found); err != nil {
+		return err
+	}
 	question := experiment.Sensitivity{Runner: x.runner, Comparer: x.comparer, Store: x.store, Commit: x.commit, Honest: found.counts, Data: found.seen.Data}
 	isFinal := func(w experiment.Watched) bool { return w.Vouches }
 	for _, r := range found.results {
@@ -23,7 +28,11 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 			question.Watched = append(question.Watched, experiment.Watched{Expected: r.Expected, Policy: r.masked, Vouches: vouches})
 		}
 	}
-	if !found.finished() || len(question.Watched) == 0 || len(question.Data) == 0 {
+	if found.tracing.MayStillMove() {
+		question.Values, question.ValuesVouch = found.tracing, found.numbersDecide()
+		question.Brief = question.Brief || len(found.tracing.Of(manuscript.Mismatch)) > 0
+	}
+	if !found.finished() || len(question.Watched) == 0 && question.Values == nil || len(question.Data) == 0 {
 		return nil
 	}
 	// Where every result is also read, as by a typesetter, none is a mere step on the way.
@@ -34,5 +43,8 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 	}
 	x.status("changing " + plural.Count(len(question.Data), "file") + " of data")
 	found.seen.Movement, err = question.Measure(ctx)
+	if err == nil && !found.seen.Movement.Thorough {
+		found.tracing.ForgetUnmoved()
+	}
 	return err
 }

@@ -21,6 +21,35 @@ type Observations struct {
 	Data, UnreadData []string
 	// Movement is nil if no data were changed.
 	Movement *experiment.Movement
+	Paper    Paper
+}
+
+// Paper counts the paper's numbers by what they mean for the verdict.
+type Paper struct {
+	Traced int
+	// Contradicted counts the mismatches whose source is steady, with nothing in the way. Doubtful counts the others.
+	Contradicted, Doubtful int
+	// Untraced counts the findings that nothing gives, and UntracedNamed those of them in a paper that the reviewer named.
+	Untraced, UntracedNamed int
+	// Unread says why a part of a named paper could not be read, in a clause that can stand alone.
+	Unread string
+}
+
+// doubt says why the paper keeps a review from MATCH, or returns "". A README's stray numbers do not, if there are result files.
+func (p Paper) doubt(hasFiles bool) string {
+	untraced := p.Untraced
+	if hasFiles {
+		untraced = p.UntracedNamed
+	}
+	switch {
+	case p.Doubtful > 0:
+		return "the output has another value for " + plural.Count(p.Doubtful, "number") + " of the paper, but that may not be the authors' doing"
+	case p.Unread != "":
+		return p.Unread
+	case untraced > 0:
+		return plural.Count(untraced, "number") + " of the paper could not be traced to the output"
+	}
+	return ""
 }
 
 // Decide gives a review's verdict. A command that failed may have left any result half made, so it never gives DRIFT.
@@ -30,11 +59,14 @@ func Decide(files []*record.File, seen Observations) (_ verdict.Verdict, reason 
 		count[f.Class]++
 	}
 	counted := func(class record.Class) string { return plural.Count(count[class], "result") }
+	reproduced := count[record.Identical] + count[record.Same] + count[record.Close]
 	switch {
 	case seen.Unfinished != nil:
 		return verdict.Unverifiable, seen.Unfinished.Reason
 	case count[record.Different] > 0:
 		return verdict.Drift, "the code gives other content for " + counted(record.Different)
+	case seen.Paper.Contradicted > 0:
+		return verdict.Drift, "the code gives another value for " + plural.Count(seen.Paper.Contradicted, "number") + " of the paper"
 	case len(seen.Failed) > 0:
 		return verdict.Unverifiable, "the command went on after " + seen.Failed[0].Cause.Reason
 	case count[record.Missing] > 0:
@@ -43,8 +75,10 @@ func Decide(files []*record.File, seen Observations) (_ verdict.Verdict, reason 
 		return verdict.Unverifiable, "two runs of the command disagree on " + counted(record.Unstable)
 	case count[record.Unchecked] > 0:
 		return verdict.Unverifiable, counted(record.Unchecked) + " could not be checked"
-	case count[record.Identical]+count[record.Same]+count[record.Close] == 0:
+	case reproduced+seen.Paper.Traced+seen.Paper.Doubtful == 0 && seen.Paper.Unread == "":
 		return verdict.Unverifiable, "no committed file was found to be a result"
+	case seen.Paper.doubt(reproduced > 0) != "":
+		return verdict.Unverifiable, seen.Paper.doubt(reproduced > 0)
 	case seen.Tainted != nil:
 		return verdict.Unverifiable, "every result agrees, but " + seen.Tainted.Reason
 	}
