@@ -14,6 +14,7 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
 	"github.com/recheck/recheck/internal/manifest"
+	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/rule/span"
 	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/store/cache"
@@ -29,6 +30,8 @@ type Request struct {
 	Evidence []string
 	// Results are values that the user names, beside the numbers of Claim.
 	Results []NamedPattern
+	// Papers are committed files whose numbers are traced to the output, and become results.
+	Papers []string
 	// Outputs is where the command writes what a replay should compare. Rel and Abs say how far its numbers may differ.
 	Outputs  []string
 	Rel, Abs string
@@ -116,6 +119,7 @@ type author struct {
 	// patterns are those of Request.Results.
 	patterns []*span.Pattern
 	targets  targets
+	papers   []*manuscript.Paper
 }
 
 // Write writes recheck/ID.json in the clone around the working folder. A *Refusal or a
@@ -133,7 +137,7 @@ func Write(ctx context.Context, claimRunner *runner.Runner, request Request) (_ 
 	defer func() { _ = a.scratch.Remove() }() // a later run removes what is left
 	defer a.release()
 	for _, stage := range []func(context.Context) error{
-		a.start, surveyor{&a.project}.surveyCommit, a.observe, a.expect, replayDrafter{a}.draftReplay, a.search, a.prove, saver{&a.project}.save,
+		a.start, surveyor{&a.project}.surveyCommit, a.readPapers, a.observe, a.expect, replayDrafter{a}.draftReplay, a.search, a.prove, saver{&a.project}.save,
 	} {
 		if err := stage(ctx); err != nil {
 			return nil, err

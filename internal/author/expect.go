@@ -11,13 +11,16 @@ import (
 )
 
 // expect settles what the honest runs must print: their results, and without outputs all of their lines.
-func (a *author) expect(context.Context) error {
+func (a *author) expect(ctx context.Context) error {
 	if len(a.outputs) == 0 {
 		if err := a.transcribeRuns(); err != nil {
 			return err
 		}
 	}
-	return a.findTargets()
+	if err := a.findTargets(); err != nil {
+		return err
+	}
+	return a.tracePapers(ctx)
 }
 
 func (a *author) transcribeRuns() error {
@@ -25,7 +28,7 @@ func (a *author) transcribeRuns() error {
 	for _, o := range a.runs {
 		printouts = append(printouts, o.printout())
 		switch tooLong := len(o.texts[claimpath.Stdout]) > mostLines || len(o.stdout) > mostLineBytes; {
-		case tooLong && len(a.Results) > 0:
+		case tooLong && len(a.Results)+len(a.Papers) > 0:
 			return nil
 		case tooLong:
 			return &Refusal{
@@ -35,7 +38,7 @@ func (a *author) transcribeRuns() error {
 		}
 	}
 	t, differs := transcribe(printouts, clock{began: a.runs[0].began, ended: a.runs[len(a.runs)-1].ended, slowest: a.slowest()})
-	if differs != nil && len(a.Results) == 0 {
+	if differs != nil && len(a.Results)+len(a.Papers) == 0 {
 		const longest = 200
 		return &Refusal{
 			Reason:  fmt.Sprintf("the command is not repeatable: line %d of its output differs between runs, by more than a time, a path or an id", differs.number),

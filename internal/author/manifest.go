@@ -20,7 +20,7 @@ func (a *author) firstManifest() manifest.Manifest {
 	m := manifest.Manifest{
 		Schema: claim.SchemaV1, ID: a.ID, Level: a.Level, Repository: ".", Commit: a.head,
 		Env:    manifest.FixedSettings(),
-		Claim:  claim.Statement{Text: a.Claim, Where: cmp.Or(a.Where, "This manifest; no publication was named.")},
+		Claim:  claim.Statement{Text: a.Claim, Where: cmp.Or(a.Where, strings.Join(a.Papers, ", "), "This manifest; no publication was named.")},
 		Expect: manifest.Expect{ExitCode: a.ExitCode, StdoutContains: a.Expect},
 		Needs:  manifest.Needs{Hardware: "cpu", Network: a.Network},
 		Covers: "Not yet known.",

@@ -27,6 +27,8 @@ type target struct {
 	moved  bool
 	// counted says that it only moved by one when a record was dropped, as a count of rows does.
 	counted bool
+	// stated is where a paper states it, if that is known.
+	stated *manifest.Quotation
 }
 
 func (t *target) place() *place { return t.places[len(t.places)-1] }
@@ -276,7 +278,7 @@ func (a *author) writeResults() {
 		if !isStream(p.from) {
 			r.Format = "bytes" // as lines, whatever its name says
 		}
-		if a.survey.quotation != nil && published.Stands(r.Published, a.survey.quotation.Text) {
+		if r.Stated = t.stated; r.Stated == nil && a.survey.quotation != nil && published.Stands(r.Published, a.survey.quotation.Text) {
 			r.Stated = a.survey.quotation
 		}
 		a.manifest.Results = append(a.manifest.Results, r)

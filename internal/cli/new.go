@@ -39,6 +39,7 @@ Exit 0: written. 1: the command fails or is not repeatable, its outputs differ f
 committed ones, or its check cannot fail. 2: bad usage, or files that are not committed.`,
 		Example: `  recheck new mean-score --claim "The mean score is 0.87." -- python3 mean.py scores.csv
   recheck new fit --claim "The fit is good." --result 'r2=^R2 = (\S+)$' -- Rscript fit.R
+  recheck new numbers --paper paper/main.tex -- Rscript analysis.R
   recheck new tables --claim "The tables follow from the data." \
       --outputs tables --outputs figures --rel 1e-9 -- python3 tables.py`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -60,7 +61,8 @@ committed ones, or its check cannot fail. 2: bad usage, or files that are not co
 	})
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required)")
+	flags.StringVar(&request.Claim, "claim", "", "the `text` of what is claimed (required, unless --paper is given)")
+	flags.StringArrayVar(&request.Papers, "paper", nil, "a committed `file` of the paper; each of its numbers that the command gives becomes a result; repeatable")
 	flags.StringArrayVar(&options.results, "result", nil, "a value in the output, as `NAME=PATTERN` with the value in parentheses; repeatable")
 	flags.StringArrayVar(&request.Evidence, "evidence", nil, "a committed `file` or folder that the command checks; repeatable (default: the data that it reads)")
 	flags.StringArrayVar(&request.Outputs, "outputs", nil, "compare what the command writes to this folder or file `path`, and draft a policy; repeatable")
@@ -87,6 +89,9 @@ committed ones, or its check cannot fail. 2: bad usage, or files that are not co
 
 func runNew(ctx context.Context, console *report.Console, options newOptions) error {
 	request := options.request
+	if strings.TrimSpace(request.Claim) == "" && len(request.Papers) > 0 {
+		request.Claim = "The command gives the numbers that the paper prints."
+	}
 	if strings.TrimSpace(request.Claim) == "" {
 		return errors.New(`--claim is missing; say what the command shows, as in --claim "The mean score is 0.87."`)
 	}

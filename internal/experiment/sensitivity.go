@@ -83,7 +83,7 @@ type Watched struct {
 
 // Values are single results, such as the numbers of a paper, which their owner looks for in each changed run.
 type Values interface {
-	// See reports whether one of them moved. Failed knows the outputs that are no evidence in that run.
+	// See reports whether one that vouches has moved. Failed knows the outputs that are no evidence in that run.
 	See(ctx context.Context, run *Run, failed func(name string) bool) (moved bool, err error)
 	MayStillMove() bool
 }
@@ -98,9 +98,8 @@ type Sensitivity struct {
 	Honest  *Run
 	Data    []string
 	Watched []Watched
-	// Values may be nil. ValuesVouch says of them what Vouches does of a file.
-	Values      Values
-	ValuesVouch bool
+	// Values may be nil.
+	Values Values
 	// Brief says that one changed run will do, since the verdict does not hang on the answer.
 	Brief bool
 }
@@ -223,7 +222,7 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 		if err != nil {
 			return err
 		}
-		m.Shown = m.Shown || moved && s.ValuesVouch
+		m.Shown = m.Shown || moved
 	}
 	if whole || m.Shown {
 		m.Finished++

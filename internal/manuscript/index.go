@@ -182,7 +182,7 @@ func (x *index) keep(r *row, all []*series, places placer) {
 		if x.columns[key] == nil {
 			x.columns[key] = &line{}
 		}
-		v := &entry{cell: c, series: s, lines: [2]*line{across, x.columns[key]}, place: places.next(r, c)}
+		v := &entry{cell: c, series: s, lines: [2]*line{across, x.columns[key]}, place: places.next(r, i)}
 		// A piece of a line must not keep the whole line in memory.
 		v.text, v.column = strings.Clone(c.text), v.place.column
 		if s.cut {

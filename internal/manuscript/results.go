@@ -35,7 +35,7 @@ func (t *Tracing) Results(sources []*Source, committed fs.FS) (claimed []Claimed
 	texts, names := map[string][]string{}, map[string]int{}
 	for _, n := range t.Of(Traced) {
 		f := n.Found
-		r := manifest.Result{From: f.Source.Name, At: f.path(), Published: n.plain}
+		r := manifest.Result{From: f.Source.Name, At: f.path()}
 		if r.At == "" && f.place.line > 0 {
 			if texts[r.From] == nil {
 				texts[r.From] = linesOfSources(sources, r.From)
@@ -52,7 +52,7 @@ func (t *Tracing) Results(sources []*Source, committed fs.FS) (claimed []Claimed
 			left = append(left, n)
 			continue
 		}
-		r.Name = excerpt.Start(cmp.Or(strings.TrimSpace(f.place.row+" "+f.place.column), "number"), longestName)
+		r.Name = excerpt.Start(cmp.Or(f.Label(), "number"), longestName)
 		if names[r.Name]++; names[r.Name] > 1 {
 			r.Name = fmt.Sprintf("%s (%d)", r.Name, names[r.Name])
 		}
@@ -63,15 +63,11 @@ func (t *Tracing) Results(sources []*Source, committed fs.FS) (claimed []Claimed
 
 // state gives a result its published value and its quotation. It reports whether a claim's exact arithmetic finds that the source agrees.
 func (n *Number) state(r *manifest.Result, committed fs.FS) bool {
-	if n.bound != 0 {
+	if n.IsBound() {
 		return false
 	}
-	text := strings.TrimSuffix(n.Text, "%")
-	if plain, ok := published.Number(text); ok && plain == n.plain {
-		r.Published = text
-	}
-	if committed != nil {
-		r.Stated = n.quotation(committed, r.Published)
+	if r.Published = n.Published(); committed != nil {
+		r.Stated = n.Quotation(committed)
 	}
 	agrees, err := published.Value{Published: r.Published, Scale: fmt.Sprint(n.Found.Scale)}.Agrees(n.Found.Text)
 	return agrees && err == nil
@@ -100,15 +96,18 @@ func linesOfSources(sources []*Source, name string) []string {
 // patternFor returns a pattern that selects the value and no other, or "". It is the value's line, with the other
 // numbers left open. If other lines match that, the numbers are written out, one more each time.
 func patternFor(f *Found, lines []string) string {
-	const anyNumber, longest = `[-+]?[\d.]+(?:[eE][-+]?\d+)?`, 2000
+	const anyNumber, longest = `[-+]?[\d.]*\d(?:[eE][-+]?\d+)?`, 2000
 	own := lineAt(f)
-	spans := numeral.Append(nil, []byte(own))
-	if len(own) > longest {
+	start, end, found := f.In(own)
+	if !found || len(own) > longest {
 		return ""
 	}
-	target, isGrouped := targetIn(own, spans, f), strings.Contains(f.Text, ",")
-	if target < 0 || isGrouped {
-		return ""
+	spans := slices.DeleteFunc(numeral.Append(nil, []byte(own)), func(s numeral.Span) bool { return s.End > start && s.Start < end })
+	target, _ := slices.BinarySearchFunc(spans, start, func(s numeral.Span, start int) int { return s.Start - start })
+	spans = slices.Insert(spans, target, numeral.Span{Start: start, End: end})
+	value := anyNumber
+	if strings.Contains(f.Text, ",") {
+		value = `[-+]?[\d,.]*\d`
 	}
 	literal := func(text string) string {
 		return wideSpace().ReplaceAllString(regexp.QuoteMeta(text), `\s+`)
@@ -119,7 +118,7 @@ func patternFor(f *Found, lines []string) string {
 			pattern, from = pattern+literal(own[from:span.Start]), span.End
 			switch {
 			case i == target:
-				pattern += "(" + anyNumber + ")"
+				pattern += "(" + value + ")"
 			case i < written:
 				pattern += literal(own[span.Start:span.End])
 			default:
@@ -140,18 +139,22 @@ func patternFor(f *Found, lines []string) string {
 
 var wideSpace = lazyregexp.New(`[ \t]+`)
 
-// targetIn returns which of a line's numbers is the value, or -1. It cannot tell if two have the same text.
-func targetIn(line string, spans []numeral.Span, f *Found) int {
-	var alike []int
-	for i, span := range spans {
-		if line[span.Start:span.End] == f.Text {
-			alike = append(alike, i)
+// Line returns the number of the value's line, from 1, or 0 if its source is not read as lines.
+func (f *Found) Line() int { return f.place.line }
+
+// In finds the value in its line.
+func (f *Found) In(line string) (start, end int, found bool) {
+	skip := f.place.alike
+	for _, span := range numeral.Append(nil, []byte(line)) {
+		whole := span.End == span.Start+len(f.Text) || strings.Contains(f.Text, ",")
+		if !whole || !strings.HasPrefix(line[span.Start:], f.Text) {
+			continue
+		}
+		if skip--; skip < 0 {
+			return span.Start, span.Start + len(f.Text), true
 		}
 	}
-	if len(alike) == 1 {
-		return alike[0]
-	}
-	return -1
+	return 0, 0, false
 }
 
 // lineAt returns the line that holds a value, or "".
@@ -172,10 +175,22 @@ func lineAt(f *Found) (own string) {
 	return own
 }
 
-// quotation returns the line of a committed file of text that states the number, or nil.
+// IsBound reports whether the paper gives only a bound, as in p < .001.
+func (n *Number) IsBound() bool { return n.bound != 0 }
+
+// Published returns the number as a claim gives it: as it is printed, if a claim reads that in the same way.
+func (n *Number) Published() string {
+	text := strings.TrimSuffix(n.Text, "%")
+	if plain, ok := published.Number(text); ok && plain == n.plain {
+		return text
+	}
+	return n.plain
+}
+
+// Quotation returns the line of a committed file of text that states the number, or nil.
 // Of several lines that hold its digits, that is the one with the most of the words around it.
-func (n *Number) quotation(committed fs.FS, digits string) (best *manifest.Quotation) {
-	most, around := -1, wordsOf(n.Context())
+func (n *Number) Quotation(committed fs.FS) (best *manifest.Quotation) {
+	digits, most, around := n.Published(), -1, wordsOf(n.Context())
 	for _, name := range n.Paper.Files {
 		saved, err := fs.ReadFile(committed, name)
 		if err != nil || len(saved) > mostClaimedBytes {

@@ -104,13 +104,13 @@ func (t *Tracing) watched() []*Number {
 // MayStillMove reports whether another run with changed data could show anything.
 func (t *Tracing) MayStillMove() bool { return len(t.watched()) > 0 }
 
-// See notes which sources hold another value in a run whose data were changed, and reports whether any does.
+// See notes which sources hold another value in a run whose data were changed, and reports whether one that vouches does.
 func (t *Tracing) See(ctx context.Context, run *experiment.Run, failed func(name string) bool) (moved bool, err error) {
 	sources := slices.DeleteFunc(SourcesOf(run), func(s *Source) bool { return failed(s.Name) || s.Step > 0 && run.EachStep()[s.Step-1].Failure != nil })
 	values, err := t.valuesIn(ctx, sources, t.watched())
 	for n, c := range values {
 		n.Moved = new(c.value != n.Found.value)
-		moved = moved || *n.Moved
+		moved = moved || *n.Moved && (t.ReadmeVouches || n.Paper.Named || !readmeName().MatchString(n.Paper.Name))
 	}
 	return moved, err
 }

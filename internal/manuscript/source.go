@@ -30,6 +30,8 @@ type Source struct {
 	Step    int
 	Command []string
 	Version experiment.Version
+	// AsText has a file read as lines, whatever its format.
+	AsText bool
 }
 
 // about is the text that tells this source from the others.
@@ -85,6 +87,8 @@ type place struct {
 	occurrence int
 	line       int
 	at         string
+	// alike counts the earlier values of its row that have the same text.
+	alike int
 }
 
 type placeKey struct {
@@ -95,10 +99,16 @@ type placeKey struct {
 // A placer counts the values of one source by their keys.
 type placer map[placeKey]int
 
-func (p placer) next(r *row, c cell) place {
+func (p placer) next(r *row, i int) place {
+	c, alike := r.cells[i], 0
+	for _, earlier := range r.cells[max(0, i-mostInLine):i] {
+		if earlier.text == c.text {
+			alike++
+		}
+	}
 	key := placeKey{strings.Clone(r.label), strings.Clone(c.column), c.ordinal}
 	p[key]++
-	return place{key, p[key] - 1, r.line, r.at}
+	return place{key, p[key] - 1, r.line, r.at, alike}
 }
 
 // before orders values that are equally good, so that a tracing does not hang on the order of a map.
@@ -170,7 +180,7 @@ func (s *Source) read(ctx context.Context, copies *Copies, emit func(*row) error
 	names, isText := experiment.Formats(s.Version)
 	text := &printed{emit: emit, copies: copies, suffix: strings.ToLower(path.Ext(name))}
 	switch f := all.Named(names[0]); {
-	case s.Step > 0:
+	case s.Step > 0 || s.AsText:
 		return text.read(source.Text())
 	case ipynb.IsNotebook(name):
 		return text.readNotebook(source)

@@ -14,6 +14,9 @@ type table struct {
 	cells         []*query
 	lines, slots  map[int][]*query
 	byLineAndSlot map[[2]int]*query
+	// labelled and exact hold each cell's placeByLabels.
+	labelled map[*query]*entry
+	exact    map[*query]bool
 }
 
 func (t tracer) traceTable(cells []*query) {
@@ -151,22 +154,17 @@ func (q *query) placeByLabels() (place *entry, exact bool) {
 
 // judge looks for mismatches, and then takes back each trace that lies elsewhere than in the cell's place.
 func (t *table) judge() {
-	const manyVotes = 4
 	// A table that is seen to round a value up does not cut digits off.
 	rounds := slices.ContainsFunc(t.cells, func(q *query) bool {
 		return q.traced != nil && q.bound == 0 && math.Abs(q.traced.value*q.traced.scale)*slack < math.Abs(q.value)
 	})
-	labelled, exact := map[*query]*entry{}, map[*query]bool{}
+	t.labelled, t.exact = map[*query]*entry{}, map[*query]bool{}
 	for _, q := range t.cells {
-		labelled[q], exact[q] = q.placeByLabels()
+		t.labelled[q], t.exact[q] = q.placeByLabels()
 	}
 	elsewhere := map[*query]bool{}
 	for _, q := range t.cells {
-		place, votes := t.placeByNeighbours(q)
-		certain := place != nil && (place == labelled[q] || votes >= manyVotes || votes > 1 && shares(q.near, place.series.own))
-		if place == nil && labelled[q] != nil {
-			place, certain = labelled[q], exact[q] && (t.othersAgree(q, labelled) || t.isSwapped(q, labelled))
-		}
+		place, certain := t.placeOf(q)
 		if place == nil || q.hold(place) != nil {
 			continue
 		}
@@ -175,9 +173,9 @@ func (t *table) judge() {
 			continue
 		}
 		// A number that agrees with another value, whose labels fit as well, may be meant for that one.
-		hasRival := len(q.matches) > 0 && q.matches[0].score >= m.score && q.matches[0].chance < 1.0/manyVotes && q.traced != nil
+		hasRival := q.traced != nil && q.traced.score == m.score
 		q.likely, elsewhere[q] = m, true
-		if certain && !hasRival && !q.optional && q.contradicts(m, rounds) {
+		if certain && !hasRival && q.contradicts(m, rounds) {
 			q.against = m
 		}
 	}
@@ -187,6 +185,21 @@ func (t *table) judge() {
 		}
 		q.doubtLabels()
 	}
+}
+
+// placeOf returns the value that a cell should agree with, or nil. It is certain if both labels and neighbours say so, or many neighbours do.
+func (t *table) placeOf(q *query) (place *entry, certain bool) {
+	const manyVotes = 4
+	place, votes := t.placeByNeighbours(q)
+	switch labelled := t.labelled[q]; {
+	case t.exact[q] && t.isSwapped(q):
+		return labelled, true
+	case place == nil:
+		return labelled, t.exact[q] && t.othersAgree(q)
+	case labelled != nil:
+		return place, place == labelled
+	}
+	return place, votes >= manyVotes || votes > 1 && shares(q.near, place.series.own)
 }
 
 // scaleOf returns the scale at which a value comes closest to a cell.
@@ -200,14 +213,14 @@ func (q *query) scaleOf(v *entry) float64 {
 
 // othersAgree reports whether two other cells, and most of those that can, are traced to the places that their labels give,
 // in the same row or column of the output as this one's.
-func (t *table) othersAgree(q *query, labelled map[*query]*entry) bool {
+func (t *table) othersAgree(q *query) bool {
 	agree, all := 0, 0
 	for _, other := range slices.Concat(t.lines[q.line], t.slots[q.slot]) {
-		v := labelled[other]
-		if other == q || v == nil || v.lines[0] != labelled[q].lines[0] && v.lines[1] != labelled[q].lines[1] {
+		v := t.labelled[other]
+		if other == q || v == nil || v.lines[0] != t.labelled[q].lines[0] && v.lines[1] != t.labelled[q].lines[1] {
 			continue
 		}
-		if v == labelled[q] {
+		if v == t.labelled[q] {
 			return false
 		}
 		if all++; other.traced != nil && other.hold(v) != nil {
@@ -218,8 +231,8 @@ func (t *table) othersAgree(q *query, labelled map[*query]*entry) bool {
 }
 
 // isSwapped reports whether a cell and another in its row or column are each traced to the other's place.
-func (t *table) isSwapped(q *query, labelled map[*query]*entry) bool {
+func (t *table) isSwapped(q *query) bool {
 	return q.traced != nil && slices.ContainsFunc(slices.Concat(t.lines[q.line], t.slots[q.slot]), func(other *query) bool {
-		return other != q && other.traced != nil && labelled[other] != nil && q.hold(labelled[other]) != nil && other.hold(labelled[q]) != nil
+		return other != q && other.traced != nil && t.labelled[other] != nil && q.hold(t.labelled[other]) != nil && other.hold(t.labelled[q]) != nil
 	})
 }

@@ -56,6 +56,9 @@ func (f *Found) Place() string {
 	return strings.TrimSuffix(cmp.Or(f.place.at, lineText(f.place.line))+": "+strings.Join(labels, ", "), ": ")
 }
 
+// Label returns the words of the value's row and column.
+func (f *Found) Label() string { return strings.TrimSpace(f.place.row + " " + f.place.column) }
+
 // path returns the value's place in a view that is JSON, or "".
 func (f *Found) path() string {
 	if !strings.HasPrefix(f.place.at, "$") {
@@ -85,6 +88,8 @@ type Tracing struct {
 	Values int
 	// Unread says which sources could not be read in full, each in a clause that can stand alone.
 	Unread []string
+	// ReadmeVouches says that a README's number shows a finding to depend on the data, if it moves. A manuscript's always does.
+	ReadmeVouches bool
 
 	copies *Copies
 }

@@ -168,7 +168,7 @@ func NumbersMarkdown(r *record.Review) string {
 
 func passageMarkdown(p record.Passage, byID map[string]*record.Number) string {
 	var out strings.Builder
-	width := len(slices.MaxFunc(p.Rows, func(a, b []record.Cell) int { return cmp.Compare(len(a), len(b)) }))
+	width := len(slices.MaxFunc(p.Rows, func(a, b []record.Pieces) int { return cmp.Compare(len(a), len(b)) }))
 	for row, cells := range p.Rows {
 		texts := make([]string, width)
 		for i, cell := range cells {

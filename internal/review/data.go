@@ -29,7 +29,7 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 		}
 	}
 	if found.tracing.MayStillMove() {
-		question.Values, question.ValuesVouch = found.tracing, found.numbersDecide()
+		question.Values, found.tracing.ReadmeVouches = found.tracing, !found.hasResultFiles()
 		question.Brief = question.Brief || len(found.tracing.Of(manuscript.Mismatch)) > 0
 	}
 	if !found.finished() || len(question.Watched) == 0 && question.Values == nil || len(question.Data) == 0 {

@@ -52,7 +52,7 @@ func (r *reviewer) openPapers(ctx context.Context) (*papers, error) {
 func (r *reviewer) locatePaper(typed string) (folder, name string, err error) {
 	file, err := filepath.EvalSymlinks(typed)
 	if committed := filepath.ToSlash(filepath.Clean(typed)); errors.Is(err, fs.ErrNotExist) && r.paper.Has(committed) {
-		return r.paper.Top, committed, nil
+		return r.paper.Commit.Top, committed, nil
 	}
 	if info, _ := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return "", "", fmt.Errorf("--paper %s is no file, here or in the repository", typed)
@@ -236,9 +236,8 @@ func (x *examiner) steadyNumbers(ctx context.Context, found *examination) error 
 	return t.Steady(ctx, others...)
 }
 
-// numbersDecide reports whether the verdict rests on the paper's numbers: it was named, or there is no result file.
-func (e *examination) numbersDecide() bool {
-	return e.papers.named || !slices.ContainsFunc(e.results, func(r *result) bool { return assess.Classify(&r.Evidence).Class != record.New })
+func (e *examination) hasResultFiles() bool {
+	return slices.ContainsFunc(e.results, func(r *result) bool { return assess.Classify(&r.Evidence).Class != record.New })
 }
 
 // readPaper counts the paper's numbers for the verdict.
@@ -273,7 +272,7 @@ func (x *examiner) readPaper(ctx context.Context, found *examination) error {
 func (r *reviewer) claimedNumbers(found *examination) (results []manifest.Result, left string) {
 	var committed fs.FS
 	if !found.papers.named {
-		committed = os.DirFS(r.paper.Top)
+		committed = os.DirFS(r.paper.Commit.Top)
 	}
 	claimed, unplaced := found.tracing.Results(found.sources, committed)
 	for _, c := range claimed {

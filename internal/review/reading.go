@@ -57,7 +57,7 @@ func recordPassage(reading *record.Reading, p *manuscript.Passage) {
 	}
 	passage := record.Passage{Where: whereOf(p), Table: p.IsTable, Caption: p.Caption}
 	for row, texts := range p.Rows {
-		cells := make([]record.Cell, len(texts))
+		cells := make([]record.Pieces, len(texts))
 		for column, text := range texts {
 			from := 0
 			for ; len(numbers) > 0 && numbers[0].Row == row && numbers[0].Column == column; numbers = numbers[1:] {

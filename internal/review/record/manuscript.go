@@ -80,11 +80,11 @@ type Passage struct {
 	Table   bool   `json:"table,omitempty"`
 	Caption string `json:"caption,omitempty"`
 	// Rows holds a table's cells. A sentence is one cell.
-	Rows [][]Cell `json:"rows"`
+	Rows [][]Pieces `json:"rows"`
 }
 
-// A Cell is a text, cut at the numbers in it.
-type Cell []Piece
+// Pieces are a text, cut at the numbers in it.
+type Pieces []Piece
 
 // A Piece is a part of a text. Number is the id of the number that it is, if it is one.
 type Piece struct {
