@@ -157,6 +157,7 @@ func (j *judge) serve(ctx context.Context) error {
 		return err
 	}
 	// Each judgement writes the report anew. With its pictures drawn beforehand, that takes no time.
+	j.album.LinesUp = true
 	task := j.console.Start("judge")
 	task.Status("drawing the pictures")
 	err = report.ReviewHTML(ctx, io.Discard, r, j.album)

@@ -2,23 +2,33 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"image"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/comparison/sidebyside"
+	"github.com/recheck/recheck/internal/figure"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
+	"github.com/recheck/recheck/internal/format/raster"
 	"github.com/recheck/recheck/internal/review/dossier"
 	"github.com/recheck/recheck/internal/review/record"
 )
 
-const seeFiles = "The files are in the dossier, under published and outputs."
+const (
+	seeFiles = "The files are in the dossier, under published and outputs."
+	// mostPictures is how many are drawn of one file.
+	mostPictures = 8
+)
 
 // A Drawing is what can be shown of a result's pictures.
 type Drawing struct {
@@ -49,6 +59,9 @@ func (d Drawing) size() (n int) {
 
 // An Album draws the pictures of a dossier's files, each once. It draws one file at a time, which bounds its memory.
 type Album struct {
+	// LinesUp asks for each picture's LinedUp, which only the judging page shows. It is set before any is drawn.
+	LinesUp bool
+
 	folder dossier.Dossier
 	mu     sync.Mutex
 	drawn  map[string]Drawing
@@ -119,70 +132,135 @@ func readVersion(file, name, compared string) (fileVersion, error) {
 	return v, nil
 }
 
-// pictures returns a document's pages if it has any, and otherwise the pictures that it is or holds.
 func (v fileVersion) pictures(ctx context.Context) ([]format.Picture, error) {
-	found, err := v.read.PicturesOf(ctx, format.Source{Reader: bytes.NewReader(v.content), MaxDepth: engine.DefaultDepth, MaxBytes: engine.DefaultBytes})
-	if pages := slices.DeleteFunc(slices.Clone(found), func(p format.Picture) bool { return !p.Drawn || p.SVG != nil }); len(pages) > 0 {
-		return pages, err
-	}
-	return found, err
+	defer runtime.GC() // Finding a picture decodes it, and one may take half a gigabyte.
+	return v.read.PicturesOf(ctx, format.Source{Reader: bytes.NewReader(v.content), MaxDepth: engine.DefaultDepth, MaxBytes: engine.DefaultBytes})
 }
 
-func (a *Album) draw(ctx context.Context, f *record.File) ([]Picture, error) {
-	madeAs := f.File
-	if f.MadeAs != "" {
-		madeAs = f.MadeAs
+// wholes returns a document's pages if it has any, and otherwise the pictures that it is or holds.
+func wholes(found []format.Picture) []format.Picture {
+	if pages := slices.DeleteFunc(slices.Clone(found), func(p format.Picture) bool { return !p.Drawn || p.SVG != nil }); len(pages) > 0 {
+		return pages
 	}
-	made, err := readVersion(a.folder.Output(f.File), madeAs, f.Format)
+	return found
+}
+
+func (a *Album) draw(ctx context.Context, f *record.File) (pictures []Picture, err error) {
+	made, err := readVersion(a.folder.Output(f.File), cmp.Or(f.MadeAs, f.File), f.Format)
 	if err != nil {
+		return nil, err
+	}
+	var sides [2][]format.Picture
+	if sides[1], err = made.pictures(ctx); err != nil {
 		return nil, err
 	}
 	if f.Class == record.New {
-		return drawNew(ctx, made)
+		return drawNew(wholes(sides[1]))
 	}
 	published, err := readVersion(a.folder.Published(f.File), f.File, f.Format)
+	if err == nil {
+		sides[0], err = published.pictures(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if published.read != made.read {
-		return drawApart(ctx, published, made)
+	pairs := sidebyside.Pairs(sides)
+	if published.read != made.read && len(sides[0]) > 0 && len(sides[1]) > 0 {
+		pairs = [][2]format.Picture{{wholes(sides[0])[0], wholes(sides[1])[0]}}
 	}
-	views, err := sidebyside.Draw(ctx, engine.Figure{Format: made.read.Name, Reference: published.content, Candidate: made.content})
-	var pictures []Picture
-	for _, v := range views {
-		if v.Reference.Data == nil {
-			err = errors.Join(err, errors.New(v.Note))
-			continue
+	for i, pair := range pairs {
+		if len(pictures) == mostPictures {
+			return pictures, fmt.Errorf("it has %d more that may differ", len(pairs)-i)
 		}
-		pictures = append(pictures, Picture{Place: v.Place, Published: v.Reference, Regenerated: v.Candidate, Difference: v.Difference, Marked: "Every pixel that differs"})
+		picture, err := a.drawPair(f, pair)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return pictures, err
+		}
+		if picture.Published.Data != nil {
+			pictures = append(pictures, picture)
+		}
 	}
-	return pictures, err
+	return pictures, nil
 }
 
-func drawNew(ctx context.Context, made fileVersion) (pictures []Picture, err error) {
-	const mostPictures = 6
-	found, err := made.pictures(ctx)
+// reduced decodes a picture's first frame, and keeps only a small copy. It is nil for a drawing.
+func reduced(p format.Picture) (small *image.RGBA, err error) {
+	if p.Frames == nil {
+		return nil, nil
+	}
+	defer runtime.GC() // The whole picture is gone before the next is decoded.
+	p.Frames(func(frame *raster.Frame, failure error) bool {
+		if err = failure; err != nil {
+			return false
+		}
+		if whole := image.Rect(0, 0, frame.Width, frame.Height); frame.Deep {
+			small = figure.Reduce(&image.NRGBA64{Pix: frame.Pix, Stride: 8 * frame.Width, Rect: whole})
+		} else {
+			small = figure.Reduce(&image.NRGBA{Pix: frame.Pix, Stride: 4 * frame.Width, Rect: whole})
+		}
+		return false
+	})
+	if err == nil && (small == nil || small.Rect.Empty()) {
+		return nil, errors.New("a picture is empty")
+	}
+	return small, err
+}
+
+func imageOf(p format.Picture, small *image.RGBA) (sidebyside.Image, error) {
+	if small == nil {
+		return sidebyside.OfSVG(p)
+	}
+	return sidebyside.OfPixels(small), nil
+}
+
+func drawNew(found []format.Picture) (pictures []Picture, err error) {
 	for _, p := range found[:min(len(found), mostPictures)] {
-		image, err := sidebyside.Alone(p)
+		small, err := reduced(p)
 		if err != nil {
 			return pictures, err
 		}
-		pictures = append(pictures, Picture{Place: p.Place, Regenerated: image})
+		drawn, err := imageOf(p, small)
+		if err != nil {
+			return pictures, err
+		}
+		pictures = append(pictures, Picture{Place: p.Place, Regenerated: drawn})
 	}
-	return pictures, err
+	return pictures, nil
 }
 
-// drawApart shows the first picture of each of two files whose formats differ.
-func drawApart(ctx context.Context, published, made fileVersion) ([]Picture, error) {
-	var images [2]sidebyside.Image
-	for i, v := range []fileVersion{published, made} {
-		found, err := v.pictures(ctx)
-		if err == nil && len(found) > 0 {
-			images[i], err = sidebyside.Alone(found[0])
-		}
-		if err != nil || images[i].Data == nil {
-			return nil, err
-		}
+// drawPair returns no picture for two pages that look the same.
+func (a *Album) drawPair(f *record.File, pair [2]format.Picture) (Picture, error) {
+	published, err := reduced(pair[0])
+	if err != nil {
+		return Picture{}, err
 	}
-	return []Picture{{Published: images[0], Regenerated: images[1]}}, nil
+	made, err := reduced(pair[1])
+	inPixels := published != nil && made != nil
+	if err != nil || inPixels && pair[0].Drawn && published.Rect == made.Rect && bytes.Equal(published.Pix, made.Pix) {
+		return Picture{}, err
+	}
+	p := Picture{Place: pair[0].Place}
+	if p.Published, err = imageOf(pair[0], published); err != nil {
+		return Picture{}, err
+	}
+	if p.Regenerated, err = imageOf(pair[1], made); err != nil {
+		return Picture{}, err
+	}
+	// Where only a person can say, red on every letter would tell the editor of a difference that was not found.
+	marksAll := !f.NeedsLook()
+	switch {
+	case inPixels && (a.LinesUp || f.Look != record.Alike):
+		seen := figure.Compare(published, made)
+		if a.LinesUp {
+			p.LinedUp = sidebyside.OfPixels(seen.LinedUp())
+		}
+		if len(seen.Marks) > 0 && f.Look != record.Alike {
+			p.Difference, p.Marked = sidebyside.OfPixels(seen.Difference()), "The marks that differ, once the two are lined up"
+		} else if marksAll && published.Rect == made.Rect && (pair[0].Drawn || seen.Verdict != figure.Alike) {
+			p.Difference, p.Marked = sidebyside.PixelDifference(published, made), "Every pixel that differs"
+		}
+	case marksAll && published == nil && made == nil:
+		p.Difference, p.Marked = sidebyside.SVGDifference(pair[0], pair[1]), "All that is drawn otherwise"
+	}
+	return p, nil
 }
