@@ -3,11 +3,15 @@ package hdf5
 import (
 	"io"
 	"math"
+	"slices"
 
 	"github.com/recheck/recheck/internal/format/typed"
 )
 
 const maxRank = 32
+
+// The classes of layout.
+const compact, contiguous, chunked, virtual = 0, 1, 2, 3
 
 type dataspace struct {
 	// shape is empty for a single value. Bounds is how far each axis may grow, or undefined.
@@ -57,8 +61,7 @@ func (f *file) dataset(h header) *dataset {
 
 // each hands use all the elements in row-major order, in runs.
 func (d *dataset) each(use func(data []byte)) {
-	const compact, contiguous, chunked, virtual = 0, 1, 2, 3
-	r := d.fields(d.header.one(layoutMessage))
+	r := d.fields(d.modernLayout(d.header.one(layoutMessage)))
 	version, kind := r.version(3, 5, "data layout"), r.int(1)
 	size := d.space.count * int64(d.datatype.size)
 	switch {
@@ -74,6 +77,25 @@ func (d *dataset) each(use func(data []byte)) {
 	default:
 		d.unsupported("HDF5's layout class %d", kind)
 	}
+}
+
+// modernLayout rewrites a layout of version 1 or 2, as older releases of MATLAB wrote it, as one of version 3.
+func (d *dataset) modernLayout(message []byte) []byte {
+	r := d.fields(message)
+	if version := r.int(1); version != 1 && version != 2 {
+		return message
+	}
+	axes, kind := r.int(1), r.int(1)
+	r.skip(5)
+	switch kind {
+	case compact:
+		r.skip(4 * axes)
+		size := r.take(4)
+		return slices.Concat([]byte{3, compact}, size[:min(2, len(size))], r.Rest)
+	case chunked:
+		return slices.Concat([]byte{3, chunked, byte(axes)}, r.Rest)
+	}
+	return slices.Concat([]byte{3, byte(kind)}, r.Rest)
 }
 
 func (d *dataset) eachContiguous(address uint64, size int64, use func([]byte)) {
@@ -116,7 +138,11 @@ func (d *dataset) declaredFill() (value []byte, isUsed bool) {
 			isUsed, isDefined = flags>>2&3 != never, flags&definedFlag != 0
 		} else {
 			r.skip(1) // when space is allocated
-			isUsed, isDefined = r.int(1) != never, r.int(1) != 0
+			when, defined := r.int(1), r.int(1)
+			if when > 2 || defined > 1 {
+				d.damaged("a fill value has impossible settings")
+			}
+			isUsed, isDefined = when != never, defined == 1
 		}
 		if isDefined {
 			value = r.take(max(0, int(int32(r.uint(4)))))

@@ -38,7 +38,7 @@ func TestFile(t *testing.T) {
 	})
 }
 
-// With each of these bits flipped, h5py reads zeros for a chunk, finds no dataset, or gives an attribute another name.
+// With each of these bits flipped, h5py reads zeros for a chunk, finds no dataset, or gives an attribute or a fill value another meaning.
 func TestKeysAndLengthsAreChecked(t *testing.T) {
 	const firstKey, chunkEntry = 24, 40
 	for _, c := range []struct {
@@ -50,6 +50,8 @@ func TestKeysAndLengthsAreChecked(t *testing.T) {
 		{"TREE\x01", firstKey + 24, 4, "a chunk is not where its keys lead"},
 		{"TREE\x01", firstKey + 2*chunkEntry + 8, 1, "keys"},
 		{"TREE\x00", firstKey + 16, 8, `the name "d" is not where its keys lead`},
+		{"\x05\x00\x08\x00\x01\x00\x00\x00\x02", 11, 2, "a fill value has impossible settings"},
+		{"HEAP", 17, 1, "is damaged"},
 		{"units", -6, 2, "is damaged"},
 		{"units", -6, 1, "is not of the length that is given for it"},
 	} {
@@ -58,6 +60,17 @@ func TestKeysAndLengthsAreChecked(t *testing.T) {
 		if _, err := typedtest.View(t, "hdf5", file); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}
+	}
+}
+
+func TestALayoutOfVersion2GivesTheSameView(t *testing.T) {
+	file := typedtest.File(t, "reference.h5")
+	want, _ := typedtest.View(t, "hdf5", file)
+	const start = "\x08\x00\x18\x00\x00\x00\x00\x00"
+	layout := file[bytes.Index(file, []byte(start+"\x03\x01"))+len(start):]
+	copy(layout, "\x02\x02\x01\x00\x00\x00\x00\x00"+string(layout[2:10])+"\x02\x00\x00\x00\x03\x00\x00\x00")
+	if got, err := typedtest.View(t, "hdf5", file); err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

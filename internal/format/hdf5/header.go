@@ -111,6 +111,8 @@ func (h *headerReader) readMessages(r *fields) {
 		r.skip(padding)
 		body := r.take(size)
 		switch {
+		case !h.isVersion2 && size%8 != 0:
+			h.damaged("a message of an object's header is not aligned")
 		case kind == continuationMessage:
 			next := h.fields(body)
 			h.pending = append(h.pending, [2]uint64{next.address(), next.length()})
@@ -225,9 +227,11 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 	const holdsSoftLink = 2
 	tree := table.address()
 	heap := f.block(table.address(), 8+2*f.lengthSize+f.addressSize, "HEAP")
-	heap.skip(4)
-	size, _ := heap.length(), heap.length()
+	heap.version(0, 0, "local heap")
+	heap.skip(3)
+	size, free := heap.length(), heap.length()
 	names := f.read(nil, heap.address(), size, "a group's names")
+	f.checkFreeList(names, free)
 	textAt := func(offset uint64) string {
 		text := f.fields(names[min(offset, uint64(len(names))):]).text(1)
 		f.Fail(f.Spend(int64(len(text))))
@@ -245,6 +249,9 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 			if cached == holdsSoftLink {
 				l = link{kind: softLink, target: []byte(textAt(offset))}
 			}
+			if cached > holdsSoftLink {
+				f.damaged("the entry %q is of an unknown kind", name)
+			}
 			if name <= before || name > reached.to {
 				f.damaged("the name %q is not where its keys lead", name)
 			}
@@ -256,6 +263,19 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 		file: f, kind: groupTree, keySize: f.lengthSize, compare: strings.Compare, use: readNode,
 		readKey: func(r *fields) string { return textAt(r.length()) },
 	}.eachLeaf(tree)
+}
+
+// checkFreeList walks the free blocks among a group's names. The library reads no group whose list is broken.
+func (f *file) checkFreeList(names []byte, offset uint64) {
+	const end = 1
+	for left := len(names); offset != end && offset != undefined && f.ok(); left-- {
+		room := names[min(offset, uint64(len(names))):]
+		r := f.fields(room)
+		offset = r.length()
+		if size := r.length(); size > uint64(len(room)) || left == 0 {
+			f.damaged("the free space among a group's names lies outside them")
+		}
+	}
 }
 
 type attribute struct {

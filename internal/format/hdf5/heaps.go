@@ -28,7 +28,8 @@ func (f *file) globalObject(address uint64, index int) []byte {
 func (f *file) readCollection(address uint64) map[int][]byte {
 	prefix := roundUp(8+f.lengthSize, 8)
 	start := f.block(address, prefix, "GCOL")
-	start.skip(4)
+	start.version(1, 1, "global heap")
+	start.skip(3)
 	r := f.block(address, int(start.length()), "")
 	f.collected += len(r.Rest)
 	r.skip(prefix)

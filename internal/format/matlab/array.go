@@ -248,6 +248,9 @@ func (v *viewer) writeCharacters(a *array) {
 			codes = append(codes, rune(code))
 		}
 	}
+	if len(e.data) == 0 && a.count == 1 { // MATLAB may store one blank as nothing.
+		codes = []rune{' '}
+	}
 	if int64(len(codes)) < a.count { // MATLAB counts the units of UTF-16, and SciPy whole characters.
 		units := utf16.Encode(codes)
 		codes = codes[:0]
