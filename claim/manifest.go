@@ -50,6 +50,8 @@ type Manifest struct {
 	Reads []string
 	// Caveats say what is left unchecked. Every report and receipt repeats them.
 	Caveats []string
+	// Links gives, for each path that the code names and that is not there, the place in the checkout that it leads to.
+	Links map[string]string
 	// Unresolved, if not nil, keeps the claim from passing.
 	Unresolved *Unresolved
 

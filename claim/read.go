@@ -25,7 +25,7 @@ var (
 		"control", "needs", "access", "expertise", "anchor", "covers", "does_not_cover", "ci", "ci_skip_reason",
 		"known_result", "$schema", "notes",
 	}
-	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "environment", "lfs", "results", "reads", "caveats", "unresolved"}
+	addedKeys = []string{"env", "timeout_seconds", "controls", "pins", "replay", "environment", "lfs", "results", "reads", "caveats", "unresolved", "links"}
 )
 
 // Load reads the manifest at path. See [Parse].
@@ -180,6 +180,7 @@ func (r reader) additions(root document.Value) {
 	r.Pins = document.Each(root.Optional("pins"), pin)
 	r.Replay = replay(root.Optional("replay"))
 	r.results(root.Optional("results"))
+	r.Links = links(root.Optional("links"))
 	r.Reads = reads(root.Optional("reads"))
 	r.Caveats = document.Each(root.Optional("caveats"), document.Value.NonEmpty)
 	if v := root.Optional("unresolved"); v.Exists() {

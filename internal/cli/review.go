@@ -15,12 +15,14 @@ import (
 	"github.com/recheck/recheck/internal/review"
 	"github.com/recheck/recheck/internal/review/dossier"
 	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/runner"
 	"github.com/recheck/recheck/internal/runner/verdict"
 )
 
 type reviewOptions struct {
 	review.Request
 	dossier, asOf, json, sign string
+	dryRun                    bool
 	runner                    runnerOptions
 }
 
@@ -33,11 +35,11 @@ func newReviewCommand(console *report.Console) *cobra.Command {
 authors committed, and see whether that moves with the data. The repository needs no manifest.
 
 SOURCE is a Git URL with an optional @REV, a clone, a folder or an archive. It is only read.
-Without a COMMAND, recheck looks for a Makefile, a Snakefile, a run script, notebooks or
-R Markdown files. The dossier has a report for the editor, and all that it rests on.
+Without a COMMAND, recheck makes a plan from the README, a build file or the scripts, and repairs
+what keeps it from running. The dossier has a report for the editor, and all that it rests on.
 
 Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was reviewed.`,
-		Example: `  recheck review https://example.org/paper.git --solve -- make
+		Example: `  recheck review https://example.org/paper.git --solve
   recheck review paper.zip --rel 1e-9 --patch paths.patch -- Rscript analysis.R
   recheck review paper --fresh results-from-the-cluster`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -54,6 +56,9 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&options.dossier, "output", "o", "", "write the dossier in `dir` (default review-NAME)")
+	flags.StringVar(&options.Plan, "plan", "", "run the steps in `file`, such as a dossier's plan.json")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "only print the plan")
+	flags.BoolVar(&options.NoRepair, "no-repair", false, "change nothing to make a step run")
 	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
 	flags.StringArrayVar(&options.Given, "given", nil, "take the committed files of a `glob` as given, and not as results")
 	flags.StringArrayVar(&options.Papers, "paper", nil, "trace the numbers of the manuscript in `file` to the code")
@@ -61,7 +66,7 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
 	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
 	flags.StringVar(&options.Image, "image", "", "run in the OCI image of this `name`")
-	flags.BoolVar(&options.Solve, "solve", false, "run in an environment solved as of the commit's date")
+	flags.BoolVar(&options.Solve, "solve", false, "run in an environment solved as of the results' day")
 	flags.StringArrayVar(&options.Add, "add", nil, "with --solve, also install this `package`")
 	flags.StringVar(&options.asOf, "as-of", "", "with --solve, take the packages of this `date`")
 	flags.StringVar(&options.Patch, "patch", "", "apply the repairs in `file` first; the report shows them")
@@ -72,7 +77,9 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	options.runner.register(cmd)
 	flags.Lookup("sandbox").Usage = "confine commands: `mode` is auto, require or off (default $" + sandboxVariable + ", else require)"
 	cmd.MarkFlagsMutuallyExclusive("lock", "image", "solve", "fresh")
-	cmd.MarkFlagsMutuallyExclusive("patch", "fresh")
+	for _, ofRuns := range []string{"patch", "plan", "dry-run"} {
+		cmd.MarkFlagsMutuallyExclusive(ofRuns, "fresh")
+	}
 	return cmd
 }
 
@@ -83,6 +90,8 @@ func (o *reviewOptions) settle() (err error) {
 		return errors.New("--add and --as-of are for an environment that is solved; add --solve")
 	case o.Fresh != "" && len(o.Command) > 0:
 		return errors.New("--fresh runs nothing, so it takes no command")
+	case o.Plan != "" && len(o.Command) > 0:
+		return errors.New("--plan has the steps, so it takes no command")
 	case o.Timeout <= 0:
 		return errors.New("--timeout must be more than 0, as in 90m")
 	case o.asOf != "":
@@ -98,7 +107,7 @@ func (o *reviewOptions) settle() (err error) {
 		}
 	}
 	o.runner.sandbox.stranger = true
-	return checkOutput("--json", o.json, slices.DeleteFunc(append([]string{o.Source, o.Patch, o.Lock, o.sign}, o.Papers...), func(path string) bool { return path == "" }))
+	return checkOutput("--json", o.json, slices.DeleteFunc(append([]string{o.Source, o.Patch, o.Lock, o.Plan, o.sign}, o.Papers...), func(path string) bool { return path == "" }))
 }
 
 func runReview(ctx context.Context, console *report.Console, options reviewOptions) error {
@@ -114,6 +123,9 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 		return err
 	}
 	defer trimCache(console, claimRunner)
+	if options.dryRun {
+		return printPlan(ctx, console, claimRunner, options.Request)
+	}
 	announceSandbox(console, claimRunner)
 	task := console.Start("review")
 	options.Status, options.Stage = task.Status, lastingStatus(console, task)
@@ -141,6 +153,22 @@ func runReview(ctx context.Context, console *report.Console, options reviewOptio
 		return errFailed
 	}
 	return nil
+}
+
+// printPlan prints what --plan takes back.
+func printPlan(ctx context.Context, console *report.Console, claimRunner *runner.Runner, request review.Request) error {
+	task := console.Start("review")
+	request.Status = task.Status
+	found, err := review.FindPlan(ctx, claimRunner, request)
+	task.Done()
+	if err != nil {
+		return err
+	}
+	text, err := found.Bytes()
+	if err == nil {
+		_, err = console.Out.Write(text)
+	}
+	return err
 }
 
 // lastingStatus also prints a line that stays, since a review may take hours and is often logged.

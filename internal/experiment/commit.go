@@ -21,7 +21,10 @@ type Commit struct {
 	Names []string
 
 	inFolder map[string][]string
-	texts    sync.Map
+	// texts and mentions remember what was read of each file.
+	texts, mentions sync.Map
+	// byBase has the files and folders by the last part of their paths, in lower case.
+	byBase func() map[string][]string
 }
 
 // NewCommit is for a caller that knows the names.
@@ -31,6 +34,16 @@ func NewCommit(top string, names []string) *Commit {
 	for _, name := range c.Names {
 		c.inFolder[path.Dir(name)] = append(c.inFolder[path.Dir(name)], name)
 	}
+	c.byBase = sync.OnceValue(func() map[string][]string {
+		all, seen := map[string][]string{}, set{".": true}
+		for _, name := range c.Names {
+			for ; !seen[name]; name = path.Dir(name) {
+				base := strings.ToLower(path.Base(name))
+				all[base], seen[name] = append(all[base], name), true
+			}
+		}
+		return all
+	})
 	return c
 }
 
@@ -62,8 +75,8 @@ func (c *Commit) Has(name string) bool {
 // Path returns where a committed file lies.
 func (c *Commit) Path(name string) string { return filepath.Join(c.Top, name) }
 
-// below returns the files in a folder, at any depth.
-func (c *Commit) below(folder string) []string {
+// Below returns the files in a folder, at any depth.
+func (c *Commit) Below(folder string) []string {
 	if folder == "." {
 		return c.Names
 	}
@@ -71,6 +84,23 @@ func (c *Commit) below(folder string) []string {
 	end, _ := slices.BinarySearch(c.Names, folder+"0") // the character after the slash
 	return c.Names[start:end]
 }
+
+// HasFolder reports whether a folder holds a committed file, at any depth.
+func (c *Commit) HasFolder(folder string) bool { return folder == "." || len(c.Below(folder)) > 0 }
+
+// EndingIn lists the files and folders whose paths end in some whole parts, in any letter case.
+func (c *Commit) EndingIn(end string) []string {
+	found, end := set{}, "/"+strings.ToLower(end)
+	for _, name := range c.byBase()[path.Base(end)] {
+		if strings.HasSuffix("/"+strings.ToLower(name), end) {
+			found[name] = true
+		}
+	}
+	return found.sorted()
+}
+
+// Scripts lists the files that are run as they are.
+func (c *Commit) Scripts() []string { return where(c.Names, c.IsScript) }
 
 // IsScript reports whether a committed file is run as it is: by its name, or by its first line.
 func (c *Commit) IsScript(name string) bool {
@@ -108,6 +138,15 @@ func (c *Commit) Text(name string) string {
 	return known.(string)
 }
 
+// mentionsIn returns what one file of code says of other files.
+func (c *Commit) mentionsIn(name string) Mentions {
+	known, ok := c.mentions.Load(name)
+	if !ok {
+		known, _ = c.mentions.LoadOrStore(name, MentionsIn(c.Text(name)))
+	}
+	return known.(Mentions)
+}
+
 // TextOf joins the texts of some files.
 func (c *Commit) TextOf(names []string) string {
 	var joined strings.Builder
@@ -117,8 +156,8 @@ func (c *Commit) TextOf(names []string) string {
 	return joined.String()
 }
 
-// codeOf returns the code that a run read, with its command. Settings count too, since they name files.
-func (c *Commit) codeOf(run *Run) string {
+// CodeOf returns the code that a run read, with its command. Settings count too, since they name files.
+func (c *Commit) CodeOf(run *Run) string {
 	read := where(c.Names, func(name string) bool {
 		return run.mayHaveRead(name) && (c.IsCode(name) || KindOf(name) == Settings)
 	})

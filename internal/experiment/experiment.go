@@ -177,6 +177,8 @@ func (s set) add(names ...string) {
 	}
 }
 
+func (s set) has(name string) bool { return s[name] }
+
 func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
 // where returns the names that pass a test.

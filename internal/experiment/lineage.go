@@ -69,6 +69,15 @@ func (l *Lineage) Of(name string) (a Ancestry, known bool) {
 	return a, true
 }
 
+// FirstUse says how the run first opened a file, if it did.
+func (l *Lineage) FirstUse(name string) (op trace.Op, opened bool) {
+	op, opened = l.first[name]
+	return op, opened
+}
+
+// Asked reports whether the run asked about a file before it opened it, or instead.
+func (l *Lineage) Asked(name string) bool { return l.asked[name] }
+
 // writersOf returns the processes that wrote a file.
 func (l *Lineage) writersOf(name string) []int {
 	if o := l.origins[name]; o != nil {

@@ -2,6 +2,8 @@ package experiment
 
 import (
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -13,39 +15,77 @@ import (
 type Mentions struct {
 	// These hold the last parts of paths, in lower case.
 	named, written, read set
+	// composed holds a pattern for each output whose name is put together as the code runs.
+	composed []*regexp.Regexp
 }
 
-var (
-	// fileName is a path that has a suffix. Only a quoted one may hold a space.
-	fileName = lazyregexp.New(`["']([^"'\n]*\.[A-Za-z]\w{0,7})["']|([\pL\pN_./+-]+\.[A-Za-z]\w{0,7})\b`)
-	// writingCall is the name of a function that writes the file which it is given, in Python, R, MATLAB, Julia or Stata.
-	writingCall = lazyregexp.New(`(?i)(?:^|[._])(?:write\w*|fwrite|save\w*|ggsave|to_\w+|dump|export\w*|imwrite|sink|pdf|png|jpeg|tiff|svg|svglite|postscript|cairo_\w+|` +
-		`stargazer|texreg|htmlreg|gtsave|dlmwrite|csvwrite|capture\.output|output)(?:\.\w+)?$`)
-	// writingContext is what stands directly before an output's name: a redirection, a flag, or an argument's name.
-	writingContext = lazyregexp.New(`(?i)(?:(?:^|[^-=<>%|])>>?|\btee(?: -a)?|\s(?:-o|--out\w*)[ =]|\b(?:out|output|outfile|out_file|output_file)\s*(?:=|<-|:))\s*$`)
-	writingMode    = lazyregexp.New(`^\s*\)?\s*(?:,\s*(?:mode\s*=\s*|open\s*=\s*)?["'][wax]b?\+?t?["']|\.write_(?:text|bytes)\b)`)
-	readingCall    = lazyregexp.New(`(?i)(?:^|[._])(?:read\w*|fread|load\w*|open|scan|import\w*|imread|genfromtxt|csvread|dlmread|source)(?:\.\w+)?$`)
-	fileArgument   = lazyregexp.New(`\bfile\s*=\s*$`)
-	callName       = lazyregexp.New(`[\w.]+$`)
-)
+// fileName is a path that has a suffix. Only a quoted one may hold a space.
+var fileName = lazyregexp.New(`["']([^"'\n]*\.[A-Za-z]\w{0,7})["']|((?:[\pL\pN_./+%$-]|\$\{\w+\})+\.[A-Za-z]\w{0,7})\b`)
 
 // MentionsIn reads code.
 func MentionsIn(code string) Mentions {
-	m := Mentions{named: set{}, written: set{}, read: set{}}
-	for _, at := range fileName().FindAllStringSubmatchIndex(code, -1) {
+	m, s := Mentions{named: set{}, written: set{}, read: set{}}, newSource(code)
+	for _, at := range fileName().FindAllStringIndex(code, -1) {
 		text := strings.Trim(code[at[0]:at[1]], `"'`)
 		names := []string{baseOf(text)}
 		for word := range strings.FieldsSeq(text) { // A quoted text may also be a command line.
 			names = append(names, baseOf(word))
 		}
 		m.named.add(names...)
-		if isOutput(code, at[0], at[1]) {
+		quoted := len(text) < at[1]-at[0]
+		if !quoted && KindOf(text) == Unknown && !strings.Contains(text, "/") && !s.standsAsOutput(at[0], at[1]) {
+			continue // It is a method or a field.
+		}
+		switch place := s.placeOf(at[0]); {
+		case s.isOutput(place, at[0], at[1]):
 			m.written.add(names[0])
-		} else if readingCall().MatchString(callAround(code[max(0, at[0]-statement):at[0]])) {
+			if pattern := patternOf(code[place.start:at[0]], text, quoted); pattern != nil {
+				m.composed = append(m.composed, pattern)
+			}
+		case readingCall().MatchString(place.call):
 			m.read.add(names[0])
 		}
 	}
 	return m
+}
+
+var (
+	quotedText = lazyregexp.New(`"([^"\n]*)"|'([^'\n]*)'`)
+	// hole is where a value goes into a name: in Python's and R's formats, in a shell's word, or in a rule of make.
+	hole      = lazyregexp.New(`\$?\{[^{}]*\}|%[\d.]*[sdif]|%|\$\w+`)
+	rewriting = lazyregexp.New(`\b(?:replace|g?sub|str_replace)\(`)
+	letters   = lazyregexp.New(`\pL`)
+)
+
+// patternOf returns what matches the names that an expression can give. It is nil for a plain name, and for one that says too little to tell.
+func patternOf(before, last string, quoted bool) *regexp.Regexp {
+	const enough = 3
+	var parts []string
+	isRewritten := rewriting().MatchString(before)
+	if quoted && !isRewritten {
+		for _, found := range quotedText().FindAllStringSubmatch(before, -1) {
+			parts = append(parts, hole().Split(found[1]+found[2], -1)...)
+		}
+	}
+	base := last[strings.LastIndexAny(last, `/\`)+1:]
+	isFragment := quoted && strings.Trim(before, " \tfr") != "" && base == last && strings.ContainsRune("._-", rune(last[0]))
+	if !hole().MatchString(base) && !isFragment {
+		return nil
+	}
+	parts = append(parts, hole().Split(last, -1)...)
+	if len(letters().FindAllString(strings.TrimSuffix(strings.Join(parts, ""), path.Ext(last)), enough)) < enough {
+		return nil
+	}
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, "./") == "" })
+	for i, part := range parts {
+		parts[i] = regexp.QuoteMeta(strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(part, "./"), "../", "")))
+	}
+	start := `(?:^|/)`
+	if !letters().MatchString(parts[0][:1]) {
+		start = ""
+	}
+	pattern, _ := regexp.Compile(start + strings.Join(parts, "/?[^/]*") + "$") // Text that is not UTF-8 gives none.
+	return pattern
 }
 
 func baseOf(name string) string {
@@ -55,48 +95,21 @@ func baseOf(name string) string {
 // Names reports whether the code holds a file's name.
 func (m Mentions) Names(name string) bool { return m.named[baseOf(name)] }
 
-// Writes reports whether the code names a file as an output.
-func (m Mentions) Writes(name string) bool { return m.written[baseOf(name)] }
+// Writes reports whether the code names a file as an output, or can put its name together for one.
+func (m Mentions) Writes(name string) bool {
+	lower := strings.ToLower(name)
+	return m.written[baseOf(name)] || !m.read[baseOf(name)] && slices.ContainsFunc(m.composed, func(pattern *regexp.Regexp) bool { return pattern.MatchString(lower) })
+}
 
 // OnlyReads reports whether the code names a file as an input, and never as an output.
 func (m Mentions) OnlyReads(name string) bool { return m.read[baseOf(name)] && !m.Writes(name) }
 
-// statement is how far back the call around a name may start.
-const statement = 2000
-
-// isOutput looks at what stands around a name, and at the call that it is an argument of.
-func isOutput(code string, start, end int) bool {
-	const near = 24
-	before := code[max(0, start-statement):start]
-	adjacent := before[max(len(before)-near, strings.LastIndexByte(before, '\n')+1):]
-	call := callAround(before)
-	return writingContext().MatchString(adjacent) || writingMode().MatchString(code[end:min(len(code), end+near)]) ||
-		writingCall().MatchString(call) || (call == "cat" || call == "print") && fileArgument().MatchString(adjacent)
-}
-
-// callAround returns the function whose arguments are open at the end of some code, past any that only build a path.
-func callAround(code string) string {
-	const longestName = 48
-	for depth, i := 0, len(code)-1; i >= 0; i-- {
-		switch {
-		case code[i] == ')':
-			depth++
-		case code[i] == '(' && depth > 0:
-			depth--
-		case code[i] == '(':
-			if call := callName().FindString(code[max(0, i-longestName):i]); !joinsPaths(call) {
-				return call
-			}
+// Feeds reports whether the code writes a file that other code names, and does not write.
+func (m Mentions) Feeds(other Mentions) bool {
+	for name := range m.written {
+		if other.named[name] && !other.written[name] && name[0] != '.' {
+			return true
 		}
-	}
-	return ""
-}
-
-// joinsPaths knows the functions that only build a path.
-func joinsPaths(call string) bool {
-	switch call[strings.LastIndexAny(call, ".:")+1:] {
-	case "join", "path", "Path", "here", "paste", "paste0", "fullfile", "joinpath":
-		return true
 	}
 	return false
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,7 +40,7 @@ type Obstacles struct {
 func ObstaclesOf(commit *Commit, run *Run) *Obstacles {
 	o := &Obstacles{
 		Scripts: ScriptsOf(commit, run), run: run, present: set{}, reported: set{}, used: set{}, known: map[int]*obstacle.Error{},
-		code: sync.OnceValue(func() string { return commit.codeOf(run) }),
+		code: sync.OnceValue(func() string { return commit.CodeOf(run) }),
 	}
 	for _, p := range o.lineage.processes {
 		for _, e := range p.Events {
@@ -78,7 +79,11 @@ func (o *Obstacles) FailedScripts() (failed []FailedScript) {
 		script := o.own(i, math.MaxInt)
 		key := script + "\x00" + strings.Join(p.Args, "\x00")
 		switch {
-		case p.Forked || script == "":
+		case p.Forked:
+		case script == "":
+			if cause := o.failedWriter(i); cause != nil && !passedOn[i] {
+				failed = append(failed, FailedScript{cmp.Or(o.nearest(i, math.MaxInt), cause.Subject), i, cause})
+			}
 		case !endedBadly(p):
 			mended[key] = true
 		case !passedOn[i] && !mended[key]:
@@ -105,6 +110,26 @@ func (o *Obstacles) FailedScripts() (failed []FailedScript) {
 	})
 }
 
+// failedWriter tells of a program that a line of shell started to fill a file in the checkout, if it failed and nothing wrote that file later.
+func (o *Obstacles) failedWriter(index int) *obstacle.Error {
+	p := &o.lineage.processes[index]
+	if !endedBadly(p) || len(p.Args) == 0 || isShell(p) || !o.isStartedByCode(index) {
+		return nil
+	}
+	for _, e := range p.Events {
+		if !e.Op.Writes() || !filepath.IsLocal(e.Path) || e.Path[0] == '{' || trace.IsPipe(e.Path) || IsLitter(e.Path) || KindOf(e.Path) == Log {
+			continue
+		}
+		isRewritten := slices.ContainsFunc(o.lineage.processes[index+1:], func(later trace.Process) bool {
+			return later.Began > p.Ended && !endedBadly(&later) && slices.ContainsFunc(later.Events, func(other trace.Event) bool { return other.Op.Writes() && other.Path == e.Path })
+		})
+		if !isRewritten {
+			return o.badEnding(index, true)
+		}
+	}
+	return nil
+}
+
 // StaleAfterFailure finds a script that failed unnoticed, while another process read a stored file which that script names and did not read.
 // That file is likely its old output. It is the rule for a stored claim, whose command may run a script in order to see it fail.
 func (o *Obstacles) StaleAfterFailure() *obstacle.Error {
@@ -126,7 +151,7 @@ func (o *Obstacles) StaleAfterFailure() *obstacle.Error {
 // MayHaveSkipped reports whether a run read a stored file that its own code names as an output, and did not write it.
 // Only a trace by process can then tell whether a step failed.
 func MayHaveSkipped(commit *Commit, run *Run) bool {
-	mentions := MentionsIn(commit.codeOf(run))
+	mentions := MentionsIn(commit.CodeOf(run))
 	return run.Files.Whole() && slices.ContainsFunc(run.Files.Read, func(name string) bool {
 		return commit.MayBeData(name) && !run.Files.HasWritten(name) && (mentions.Writes(name) || mentions.Names(name) && knownfailure.ShowsCrash(run.Stderr))
 	})
@@ -196,7 +221,7 @@ func (o *Obstacles) isStartedByCode(index int) bool {
 
 // Hindrance returns what got in the way of a file, or nil. If that file differs from the published one, this may be why.
 func (o *Obstacles) Hindrance(name string) *obstacle.Error {
-	return cmp.Or(o.Lack(name), o.Failure(name), o.run.hindranceOf(name))
+	return cmp.Or(o.Lack(name), o.Failure(name), o.run.hindranceOf(name), o.askedOfMachine(name))
 }
 
 func isPointer(name string) *obstacle.Error {
@@ -304,7 +329,7 @@ func (o *Obstacles) namesFolder(base string) bool {
 // foundEmpty tells of a folder that the code lists for its data, and that holds none.
 func (o *Obstacles) foundEmpty(folder string) *obstacle.Error {
 	holdsMore := func(name string) bool { return o.commit.MayBeData(name) || o.commit.IsCode(name) }
-	if path.IsAbs(folder) || folder == "." || o.used[folder] || slices.ContainsFunc(o.commit.below(folder), holdsMore) || !o.namesFolder(path.Base(folder)) {
+	if path.IsAbs(folder) || folder == "." || o.used[folder] || slices.ContainsFunc(o.commit.Below(folder), holdsMore) || !o.namesFolder(path.Base(folder)) {
 		return nil
 	}
 	return obstacle.Of(obstacle.File, folder, "it looked for files in "+folder+", and the repository has none there", "see in the README where they come from")

@@ -16,7 +16,8 @@ var (
 	// dateInName is a date as programs write it in a name, with any time of day.
 	dateInName = lazyregexp.New(`(?i)(?:(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d|[0-3]\d[-_.]?(?:[0-3]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_.]?(?:19|20)\d\d)` +
 		`(?:[T_ -]?[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:m]?[0-5]\d(?:\.\d+)?)?)?`)
-	separators = lazyregexp.New(`[-_. ]+`)
+	inDataFolder = lazyregexp.New(`(?i)(?:^|/)(?:data|raw|raw[-_]?data|data[-_]?raw|inputs?)/`)
+	separators   = lazyregexp.New(`[-_. ]+`)
 )
 
 // partnerKey is the same for two names that differ only in letter case, Unicode form, separators or a date.
@@ -29,6 +30,9 @@ func partnerKey(name string, anyPicture bool) string {
 	}
 	return separators().ReplaceAllString(dateInName().ReplaceAllString(stem, ""), "") + suffix
 }
+
+// InDataFolder reports whether a file lies in a folder that is named for data.
+func InDataFolder(name string) bool { return inDataFolder().MatchString(name) }
 
 // GlobOf returns a pattern for the name that an output will have on another day.
 func GlobOf(madeAs string) string {
@@ -62,12 +66,15 @@ func (a *accountant) findPartners() {
 	keys := []func(string) string{
 		func(name string) string { return partnerKey(name, false) }, func(name string) string { return partnerKey(name, true) },
 	}
-	if a.usage.Elsewhere {
-		keys = append(keys, func(name string) string { return partnerKey(path.Base(name), false) })
-	}
 	for _, key := range keys {
 		a.pairNewFiles(key, where(a.commit.Names, isFree), pair)
 	}
+	// The code may write to another folder than the one that was published. Another of a series, or an old copy, is not that.
+	mayHaveMoved := func(name string) bool {
+		isOfSeries := slices.ContainsFunc(a.New, func(made string) bool { return shapeOf(made) == shapeOf(name) })
+		return isFree(name) && (a.usage.Elsewhere || !IsAside(name) && !isOfSeries && !inDataFolder().MatchString(name) && !a.mentions.OnlyReads(name))
+	}
+	a.pairNewFiles(func(name string) string { return partnerKey(path.Base(name), false) }, where(a.commit.Names, mayHaveMoved), pair)
 	outputs := map[string][]string{}
 	for _, name := range a.usage.Made {
 		outputs[path.Base(name)] = append(outputs[path.Base(name)], name)

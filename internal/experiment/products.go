@@ -35,7 +35,7 @@ type ProductSearch struct {
 type Products struct {
 	// Remade lists the files, and Folders the folders, that the command makes anew if they are not there.
 	Remade, Folders []string
-	// Leftovers lists the files that it takes in by accident.
+	// Leftovers lists the files that it takes in by accident, or in place of a computation.
 	Leftovers []string
 	// Unproven holds the files that it tries to make anew and here cannot, each with the cause.
 	Unproven map[string]*obstacle.Error
@@ -150,6 +150,11 @@ func (s *search) examine(ctx context.Context, group []string, first *Run) error 
 	case len(back) > 0 && len(back) < len(group) && (s.wentWell(run) || isSeries(group)):
 		s.tried.add(without(group, back)...)
 		return s.examine(ctx, back, first)
+	case len(back) == 0 && s.wentWell(run) && s.stoodInForWork(group, run):
+		s.tried.add(group...)
+		s.Leftovers = append(s.Leftovers, group...)
+		s.accept(run)
+		return nil
 	case len(group) > 1 && !s.wentWell(run) && !isSeries(group):
 		// One that the command needs may have kept it from making the others.
 		for _, part := range splitBySeries(group) {
@@ -164,10 +169,34 @@ func (s *search) examine(ctx context.Context, group []string, first *Run) error 
 	return s.examineFolder(ctx, group, first)
 }
 
+var (
+	// savedByProgram is a file in which a program keeps objects of its own, and settingsName one that people fill in.
+	savedByProgram = lazyregexp.New(`(?i)\.(?:pkl|pickle|joblib|rds|rda|rdata|npz|npy|mat|json|zip|tar|tgz|pt|h5)(?:\.\w+)?$`)
+	settingsName   = lazyregexp.New(`(?i)conf|param|setting|option|exclu|label|mapping`)
+)
+
+// stoodInForWork reports whether some saved files took the place of a computation: without them the command read other data,
+// and still made all that it made with them, but otherwise. Which of the two the authors meant cannot be seen.
+func (s *search) stoodInForWork(group []string, without *Run) bool {
+	with := s.Afresh
+	isSaved := func(name string) bool {
+		return with.Files.HasRead(name) && !settingsName().MatchString(baseOf(name)) &&
+			(cacheWord().MatchString(name) || savedByProgram().MatchString(name) && !InDataFolder(name))
+	}
+	if len(where(group, isSaved)) < len(group) || !without.Files.Whole() || !slices.ContainsFunc(without.Files.Read, s.Commit.MayBeData) {
+		return false
+	}
+	published := where(slices.Sorted(maps.Keys(with.Outputs)), s.Commit.Has)
+	// A second stored copy may give the same again.
+	readMore := slices.ContainsFunc(without.Files.Read, func(name string) bool { return s.Commit.MayBeData(name) && !with.Files.HasRead(name) })
+	return len(published) > 0 && len(where(published, without.Made)) == len(published) &&
+		(readMore || slices.ContainsFunc(published, func(name string) bool { return without.Outputs[name].SHA256 != with.Outputs[name].SHA256 }))
+}
+
 // examineFolder serves a script that asks only whether its folder of results is there.
 func (s *search) examineFolder(ctx context.Context, group []string, first *Run) error {
 	folder := path.Dir(group[0])
-	inside := s.Commit.below(folder)
+	inside := s.Commit.Below(folder)
 	mustStay := func(name string) bool {
 		return s.Commit.IsScript(name) || first.Files.HasWritten(name) || s.Kept != nil && s.Kept(name)
 	}
@@ -279,7 +308,7 @@ func (s *search) groups(run *Run) (groups [][]string) {
 		}
 	}
 	s.unread.add(unread...)
-	mentions := MentionsIn(s.Commit.codeOf(run))
+	mentions := MentionsIn(s.Commit.CodeOf(run))
 	likely := func(group []string) int {
 		if slices.ContainsFunc(group, func(name string) bool { return mentions.Writes(name) || isToolsOwn(name) }) {
 			return 0
@@ -339,7 +368,7 @@ var asksFirst = lazyregexp.New(`(?i)exists?\b|is_?file|is_?dir|\b(?:test|\[\[?) 
 // Suspects lists the stored files that a run used, and that the command may make itself if they are not there.
 // A script that plainly opens a file, and has no way to go on without it, does not make it.
 func Suspects(commit *Commit, run *Run) []string {
-	code := commit.codeOf(run)
+	code := commit.CodeOf(run)
 	lineage, mentions := run.Lineage(), MentionsIn(code)
 	usesBuildTool := slices.ContainsFunc(run.Command, func(word string) bool { return slices.Contains(buildTools, path.Base(word)) }) ||
 		slices.ContainsFunc(lineage.processes, func(p trace.Process) bool { return runsOneOf(&p, buildTools) }) ||
@@ -356,7 +385,9 @@ func Suspects(commit *Commit, run *Run) []string {
 			return false
 		case isToolsOwn(name) && run.Files.HasRead(name):
 			return strings.Contains(name, "/") || kind != Script && strings.Contains(code, name)
-		case commit.IsScript(name), kind == Support && !mentions.Writes(name) && !run.Files.HasWritten(name):
+		case commit.IsScript(name):
+			return mentions.Writes(name) && run.Files.HasRead(name)
+		case kind == Support && !mentions.Writes(name) && !run.Files.HasWritten(name):
 			return false
 		case run.Files.HasWritten(name):
 			return run.MayUpdate(name)
@@ -391,7 +422,7 @@ func Leftovers(commit *Commit, run *Run) []string {
 	for _, name := range run.Files.Written {
 		written[shapeOf(name)] = true
 	}
-	code := commit.codeOf(run)
+	code := commit.CodeOf(run)
 	mentions := MentionsIn(code)
 	return where(run.Files.Read, func(name string) bool {
 		if path.Base(name) == ".RData" {

@@ -51,6 +51,13 @@ func (a *Account) With(role Role) []string {
 	return where(slices.Sorted(maps.Keys(a.Roles)), func(name string) bool { return a.Roles[name] == role })
 }
 
+// Pair makes a committed file a result, for which a new file stands.
+func (a *Account) Pair(published, made string) {
+	a.Expected = slices.DeleteFunc(a.Expected, func(e Expected) bool { return e.Name == published })
+	a.Roles[published], a.Expected = Result, append(a.Expected, Expected{Name: published, MadeAs: made})
+	a.New = slices.DeleteFunc(a.New, func(name string) bool { return name == made })
+}
+
 // Usage is what is known of how a command uses the committed files.
 type Usage struct {
 	// Named lists the results that the user or the authors named. Given lists the files that the user said are none.
@@ -63,6 +70,9 @@ type Usage struct {
 	Read, Asked []string
 	// Ran is the text of the code that it read.
 	Ran string
+	// Run is that run, if it was observed, and Printed the start of what it printed.
+	Run     *Run
+	Printed string
 	// Elsewhere says that the run was not observed, and may have put its files in other folders.
 	Elsewhere bool
 }
@@ -73,18 +83,22 @@ type accountant struct {
 	commit         *Commit
 	usage          Usage
 	made, consumed set
-	// mentions are those of all the committed code, and manuscripts lists the papers and pages.
+	// scripts lists the code that may make results, mentions are those of all of it, and manuscripts lists the papers and pages.
+	scripts     []string
 	mentions    Mentions
 	manuscripts []string
 	// dataFolders remembers which folders hold data.
 	dataFolders map[string]bool
+	// printed holds the lines that the run printed, and printedShapes the same without their numbers.
+	printed, printedShapes set
 }
 
 // Assign gives each committed file a role.
 func Assign(commit *Commit, usage Usage) *Account {
 	a := &accountant{Account: Account{Roles: map[string]Role{}}, commit: commit, usage: usage, made: setOf(usage.Made...), consumed: setOf(usage.Consumed...)}
 	a.dataFolders = map[string]bool{}
-	a.mentions = MentionsIn(commit.TextOf(a.analyses()))
+	a.scripts = where(commit.Scripts(), func(name string) bool { return !IsLitter(name) && !testFolder().MatchString(name) })
+	a.mentions = MentionsIn(commit.TextOf(a.scripts))
 	a.manuscripts = where(commit.Names, isManuscript)
 	a.assignObserved()
 	a.New = where(usage.Made, func(name string) bool { return !commit.Has(name) && a.Roles[name] == "" && !IsLitter(name) })
@@ -101,12 +115,10 @@ func Assign(commit *Commit, usage Usage) *Account {
 
 var testFolder = lazyregexp.New(`(?i)(?:^|/)(?:tests?|testthat|testdata|vendor|third_party)/`)
 
-// analyses lists the scripts that may make results.
-func (a *accountant) analyses() []string {
-	return where(a.commit.Names, func(name string) bool {
-		return a.commit.IsScript(name) && !IsLitter(name) && !testFolder().MatchString(name)
-	})
-}
+var testName = lazyregexp.New(`(?i)(?:^|/)test[-_][^/]*\.(?:py|r)$|_test\.(?:py|go)$`)
+
+// IsTest knows the code's own tests, and other people's code.
+func IsTest(name string) bool { return testFolder().MatchString(name) || testName().MatchString(name) }
 
 func isManuscript(name string) bool {
 	return !IsLitter(name) && slices.Contains([]string{".tex", ".md", ".rmd", ".qmd", ".rnw", ".rst", ".typ", ".lyx"}, strings.ToLower(path.Ext(name)))

@@ -276,7 +276,7 @@ func MovesFinding(report *compare.Report) bool {
 func (s Sensitivity) plan(ctx context.Context) (together, alone []dataChange, err error) {
 	const mostAlone, choices = 4, 2
 	locate := func(name string) (string, error) { return s.Commit.Path(name), nil }
-	byFile, _, err := ChangesTo(ctx, s.Data, locate, s.Commit.codeOf(s.Honest)+s.Honest.Stdout, choices)
+	byFile, _, err := ChangesTo(ctx, s.Data, locate, s.Commit.CodeOf(s.Honest)+s.Honest.Stdout, choices)
 	if err != nil {
 		return nil, nil, err
 	}

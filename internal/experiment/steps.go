@@ -3,9 +3,12 @@ package experiment
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/sandbox/trace"
+	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -64,4 +67,31 @@ func (r *Run) hindranceOf(name string) (found *obstacle.Error) {
 		found = cmp.Or(found, step.Hindrance)
 	}
 	return found
+}
+
+// MissedPaths lists the paths that a step sought in vain, did not make afterwards, and named at the end of what it printed. The last comes first.
+func MissedPaths(step *Run) (missed []string) {
+	if step.Processes == nil {
+		return nil
+	}
+	said := strings.Join(slices.Concat(knownfailure.LastLines(step.Stdout), knownfailure.LastLines(step.Stderr)), "\n")
+	said = strings.ReplaceAll(said, `\\`, `\`) // A message may quote a path as code does.
+	var events []trace.Event
+	for _, p := range step.Processes.All {
+		events = append(events, p.Events...)
+	}
+	slices.SortFunc(events, func(a, b trace.Event) int { return cmp.Compare(b.At, a.At) })
+	seen := set{}
+	for _, e := range events {
+		base := path.Base(e.Path)
+		// Python looks everywhere for the source that a traceback quotes.
+		isQuoted := KindOf(base) == Script && strings.Contains(said, base+`", line`)
+		if e.Op == trace.Miss && !seen[e.Path] && !strings.HasPrefix(e.Path, MissedImport) && holdsWord(said, base) && !isQuoted && KindOf(base) != Litter {
+			missed = append(missed, e.Path)
+		}
+		for name := e.Path; !seen[name] && (name == e.Path || e.Op != trace.Miss); name = path.Dir(name) {
+			seen[name] = true
+		}
+	}
+	return missed
 }

@@ -33,16 +33,22 @@ type Surveyed struct {
 	Unforced bool
 	// Failed lists the scripts that failed in either run, whatever the command's exit code.
 	Failed []FailedScript
+
+	// predicted lists the results that First began without, beside the named ones.
+	predicted []string
 }
 
-// Run makes two runs, and one more for each group of files that may be products.
-func (s Survey) Run(ctx context.Context) (*Surveyed, error) {
-	found := &Surveyed{}
-	base := Trial{Steps: s.Steps, WithoutHistory: true}.Without(s.Named...)
-	if err := s.findWritten(ctx, found, base); err != nil {
-		return nil, err
-	}
-	written, err := s.runWithoutResults(ctx, found, base)
+// Begin makes the run that finds the results. It starts without the predicted ones, and then counts only if it Stands.
+func (s Survey) Begin(ctx context.Context, predicted []string) (*Surveyed, error) {
+	found := &Surveyed{predicted: predicted}
+	return found, s.findWritten(ctx, found, s.base().Without(predicted...))
+}
+
+func (s Survey) base() Trial { return Trial{Steps: s.Steps, WithoutHistory: true}.Without(s.Named...) }
+
+// Finish makes the run without the results, unless the first was one, and one more for each group of files that may be products.
+func (s Survey) Finish(ctx context.Context, found *Surveyed) (*Surveyed, error) {
+	written, err := s.runWithoutResults(ctx, found, s.base())
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +71,7 @@ func (s Survey) Run(ctx context.Context) (*Surveyed, error) {
 // findWritten keeps a build tool from taking a committed result as up to date: the code is newer than every other file,
 // and make and Snakemake are told to make everything. If that fails, as when a rule downloads what is committed, it leaves the last out.
 func (s Survey) findWritten(ctx context.Context, found *Surveyed, base Trial) (err error) {
-	base.Purpose, base.Newest = "to find the results", where(s.Commit.Names, s.Commit.IsScript)
+	base.Purpose, base.Newest = "to find the results", s.Commit.Scripts()
 	forced := base
 	forced.Env = map[string]string{"MAKEFLAGS": "kB"}
 	forced.Steps = slices.Clone(s.Steps)
@@ -94,7 +100,7 @@ func (s Survey) runWithoutResults(ctx context.Context, found *Surveyed, base Tri
 	const mostRuns = 4
 	written := setOf(s.replacedBy(found.First)...)
 	found.Counts = found.First
-	for n, again := 0, len(written) > 0 || s.wasForced(found.First); again; n++ {
+	for n, again := 0, len(written) > len(found.predicted) || s.wasForced(found.First); again; n++ {
 		run, err := s.Runner.Run(ctx, base.Without(written.sorted()...).For("without the published results"))
 		if err != nil {
 			return nil, err
@@ -125,7 +131,12 @@ func (s Survey) usage(found *Surveyed, written []string) Usage {
 	lineage := run.Lineage()
 	u := Usage{
 		Named: s.Named, Given: s.Given, Written: written, Products: found.Products.Remade, Leftovers: found.Products.Leftovers,
-		Made: slices.Sorted(maps.Keys(run.Outputs)), Consumed: lineage.consumed.sorted(), Ran: s.Commit.codeOf(run),
+		Made: slices.Sorted(maps.Keys(run.Outputs)), Consumed: lineage.consumed.sorted(), Ran: s.Commit.CodeOf(run), Run: run,
+	}
+	for _, step := range run.EachStep() {
+		for _, stream := range step.Printed {
+			u.Printed += string(StartOf(stream.Path(), 1<<20))
+		}
 	}
 	for _, name := range s.Commit.Names {
 		switch ancestry, _ := lineage.Of(name); {
@@ -176,7 +187,7 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 		return obstacle.Of(obstacle.Withheld, madeAs, "the code adds to the published file, and cannot start without it", "")
 	}
 	for _, name := range where(s.Products.Leftovers, reaches) {
-		return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code takes in by accident, and which recheck took away", "ask the authors where that file comes from")
+		return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code takes in by accident or in place of its own work, and which recheck took away", "ask the authors where that file comes from")
 	}
 	for _, name := range where(s.Products.Remade, reaches) {
 		remade, _ := s.Counts.Lineage().Of(name)

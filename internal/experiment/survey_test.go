@@ -29,15 +29,6 @@ func paper(more files) files {
 	return all
 }
 
-func survey(t *testing.T, runner *experimenttest.Runner, given ...string) *experiment.Surveyed {
-	t.Helper()
-	found, err := experiment.Survey{Runner: runner, Commit: runner.Commit, Steps: runner.Steps(), Given: given}.Run(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return found
-}
-
 // cached makes the table from a file that it computes only if that is not there.
 func cached(cache string) func(*process) {
 	return func(p *process) {
@@ -137,6 +128,23 @@ func TestRoles(t *testing.T) {
 			honest(p)
 			p.Write("README.md", p.Read("README.md"))
 		}, "README.md=result README.md<README.md", 0},
+		"a saved fit that takes the place of a fresh one": {files{"a.py": asks + ` "fit.pkl"`, "fit.pkl": "9\n"}, func(p *process) {
+			fit := sum(p.Read("data/values.txt"))
+			if p.Exists("fit.pkl") {
+				fit = p.Read("fit.pkl")
+			}
+			p.Write("results/table.csv", fit)
+		}, "fit.pkl=leftover", 0},
+		"generated code": {
+			files{"fit.R": `dump(read.csv("data/values.txt"), "fitted.R")`, "fitted.R": "9"}, func(p *process) { p.Read("fitted.R"); honest(p) }, "fitted.R!", 0,
+		},
+		"results in another folder, or of a series": {
+			files{"tables/max.csv": "9\n", "old/max.csv": "8\n", "runs/1/fit.json": "1", "runs/2/fit.json": "2"}, func(p *process) {
+				honest(p)
+				p.Write("results/max.csv", "1\n")
+				p.Write("runs/1/fit.json", "1")
+			}, "tables/max.csv<results/max.csv old/max.csv=other runs/2/fit.json!", 0,
+		},
 		"results that were not made": {files{
 			"b.R": `ggsave(file.path("figs", "map.pdf"), plot)`, "figs/map.pdf": "%PDF", "results/max.csv": "9\n", "old/table.csv": "5\n",
 			"results/photo.png": "PNG", "paper.tex": `\includegraphics{results/photo}`,
@@ -157,7 +165,7 @@ func TestRoles(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			runner := experimenttest.New(t, paper(c.files), "python3 a.py", c.play)
-			found := survey(t, runner)
+			found := runner.Survey(t)
 			got := spelled(found.Account)
 			for want := range strings.FieldsSeq(c.want) {
 				if !slices.Contains(got, want) {
@@ -167,10 +175,8 @@ func TestRoles(t *testing.T) {
 			if len(found.New) > 0 || found.Counts.Failure != nil || c.runs > 0 && len(runner.Trials) != c.runs {
 				t.Errorf("new files %q, failure %v, after %d runs", found.New, found.Counts.Failure, len(runner.Trials))
 			}
-			for _, name := range slices.Concat(found.With(experiment.Product), found.With(experiment.Leftover)) {
-				if found.Counts.Files.HasRead(name) {
-					t.Errorf("the run that counts read the stored %s", name)
-				}
+			if stored := slices.Concat(found.With(experiment.Product), found.With(experiment.Leftover)); slices.ContainsFunc(stored, found.Counts.Files.HasRead) {
+				t.Errorf("the run that counts read one of the stored %q", stored)
 			}
 		})
 	}
@@ -178,7 +184,7 @@ func TestRoles(t *testing.T) {
 
 func TestAGivenFileIsNeitherTriedNorCompared(t *testing.T) {
 	runner := experimenttest.New(t, paper(files{".cache/fit": "9\n", "results/max.csv": "9\n"}), "python3 a.py", cached(".cache/fit"))
-	found := survey(t, runner, ".cache/fit", "results/max.csv")
+	found := runner.Survey(t, ".cache/fit", "results/max.csv")
 	if len(found.Expected) != 1 || len(found.With(experiment.Given)) != 2 || !slices.Equal(found.UnreadData(runner.Commit), []string{"data/values.txt"}) {
 		t.Errorf("got %+v", found.Account)
 	}
@@ -194,7 +200,7 @@ func TestAFailureUnderAForcedBuildIsNotForgotten(t *testing.T) {
 		}
 		p.Start("python3 a.py", honest)
 	})
-	failed := survey(t, runner).Failed
+	failed := runner.Survey(t).Failed
 	if len(failed) != 1 || failed[0].Cause.Reason != "b.py failed with exit code 1, and the package absent is not installed" {
 		t.Errorf("got %+v", failed)
 	}
@@ -208,7 +214,7 @@ func TestAProductThatCannotBeMadeHereIsUnproven(t *testing.T) {
 		}
 		p.Write("results/table.csv", p.Read(".cache/fit"))
 	})
-	if cause := survey(t, runner).Products.Unproven[".cache/fit"]; cause == nil || cause.Subject != "stan" {
+	if cause := runner.Survey(t).Products.Unproven[".cache/fit"]; cause == nil || cause.Subject != "stan" {
 		t.Errorf("got %+v", cause)
 	}
 }
@@ -227,7 +233,7 @@ func TestWhatMayHaveBeenRawDataLeavesADoubt(t *testing.T) {
 		"": cached("study.db"),
 	} {
 		runner := experimenttest.New(t, paper(files{"a.py": "if exists(path)", "study.db": "rows"}), "python3 a.py", play)
-		doubt := survey(t, runner).Doubt(runner.Commit, "results/table.csv")
+		doubt := runner.Survey(t).Doubt(runner.Commit, "results/table.csv")
 		if (doubt == nil) != (want == "") || doubt != nil && !strings.Contains(doubt.Reason, want) {
 			t.Errorf("got %v, want %q", doubt, want)
 		}

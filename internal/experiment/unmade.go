@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -14,18 +15,25 @@ import (
 func (a *accountant) findUnmade() {
 	folders, asked, ran := a.resultFolders(), setOf(a.usage.Asked...), MentionsIn(a.usage.Ran)
 	// A document that is run also names the pictures that it only shows.
-	programs := MentionsIn(a.commit.TextOf(where(a.analyses(), func(name string) bool { return !isManuscript(name) })))
-	madeNames := set{}
+	programs := MentionsIn(a.commit.TextOf(where(a.scripts, func(name string) bool { return !isManuscript(name) })))
+	madeNames, madeShapes, newStems := set{}, set{}, set{}
 	for _, name := range a.usage.Made {
-		madeNames[baseOf(name)] = true
+		madeNames[baseOf(name)], madeShapes[shapeOf(name)] = true, true
+	}
+	for _, name := range a.New {
+		newStems[stemOf(name)] = true
 	}
 	for _, name := range a.commit.Names {
 		why, role := "", a.Roles[name]
 		// Another folder's file of the same name is an older copy, or the data that the output was made from.
-		written := a.mentions.Writes(name) && !madeNames[baseOf(name)]
+		written := (a.mentions.Writes(name) || role == Data && a.writerOf(name) != anyCode) && !madeNames[baseOf(name)]
 		switch folder := folders[path.Dir(name)]; {
-		case (role == Data || role == Code && a.isPublishable(name)) && written:
+		case (role == Data || role == Code && (a.isPublishable(name) || a.commit.IsScript(name) && !ipynb.IsNotebook(name))) && written:
 			why = a.whyDataAreMade(name)
+		case role == Data && madeNames[baseOf(name)]:
+			why = a.whyStoredCopy(name)
+		case role == "" && KindOf(name) == Log:
+			why = a.whyStray(name, nil, nil)
 		case role != "" || !a.isPublishable(name):
 		case written:
 			why = a.writerOf(name) + " names it as an output"
@@ -36,6 +44,8 @@ func (a *accountant) findUnmade() {
 			why = "the code asks whether it exists"
 		case folder != nil && a.liesAmong(name, folder):
 			why = "it lies beside the results, and nothing reads it"
+		default:
+			why = a.whyStray(name, madeShapes, newStems)
 		}
 		if why != "" {
 			a.Roles[name], a.Expected = Result, append(a.Expected, Expected{Name: name, Why: why})
@@ -56,24 +66,33 @@ func (a *accountant) isPublishable(name string) bool {
 	}
 }
 
-// writerOf returns a script that names a file as an output.
+// anyCode stands for a script that cannot be named.
+const anyCode = "the code"
+
+// writerOf returns a script that names a file as an output. Each is read alone, since another may read by name what this one puts together.
 func (a *accountant) writerOf(name string) string {
-	for _, script := range a.analyses() {
-		if text := a.commit.Text(script); strings.Contains(strings.ToLower(text), baseOf(name)) && MentionsIn(text).Writes(name) {
+	for _, script := range a.scripts {
+		if script != name && a.commit.mentionsIn(script).Writes(name) {
 			return script
 		}
 	}
-	return "the code"
+	return anyCode
 }
 
 var fetches = lazyregexp.New(`(?i)\b(?:https?|ftp|s3|gs)://|\b(?:download\.file|urlretrieve|requests\.get|wget|curl)\b`)
+
+// Fetches reports whether code downloads anything.
+func Fetches(code string) bool { return fetches().MatchString(code) }
 
 // whyDataAreMade tells of a file that the command took as it is stored, and that a script makes from other committed data.
 // One that a script fetches, or makes from data that are not in the repository, is rightly taken as given.
 func (a *accountant) whyDataAreMade(name string) string {
 	script := a.writerOf(name)
-	text := withoutComments(a.commit.Text(script))
+	text := WithoutComments(a.commit.Text(script))
 	mentions := MentionsIn(text)
+	if !mentions.Writes(name) { // The lines that make it were commented out.
+		text, mentions = a.commit.Text(script), a.commit.mentionsIn(script)
+	}
 	isInput := func(other string) bool {
 		return other != name && a.commit.MayBeData(other) && mentions.Names(other) && !mentions.Writes(other)
 	}
@@ -85,7 +104,8 @@ func (a *accountant) whyDataAreMade(name string) string {
 
 var comment = lazyregexp.New(`(?m)^\s*(?:#|%|//).*$`)
 
-func withoutComments(code string) string { return comment().ReplaceAllString(code, "") }
+// WithoutComments drops the lines of code that are comments.
+func WithoutComments(code string) string { return comment().ReplaceAllString(code, "") }
 
 // A resultFolder is one into which the command wrote.
 type resultFolder struct {
@@ -127,10 +147,12 @@ func (a *accountant) liesAmong(name string, folder *resultFolder) bool {
 	switch {
 	case folder.shapes[shapeOf(name)]:
 		return true
-	case KindOf(name) == Figure && a.includedBy(name) != "" && !holdsWord(strings.ToLower(a.commit.TextOf(a.analyses())), stem):
+	case KindOf(name) == Figure && a.includedBy(name) != "" && !holdsWord(strings.ToLower(a.commit.TextOf(a.scripts)), stem):
 		return false // It is a photograph or a drawing.
+	case describesData().MatchString(stem) && (folder.mixed || !fractional().MatchString(a.commit.Text(name))):
+		return false
 	case folder.mixed:
-		return folder.suffixes[strings.ToLower(path.Ext(name))] && !describesData().MatchString(stem)
+		return folder.suffixes[strings.ToLower(path.Ext(name))]
 	}
 	return KindOf(name) != Document || folder.suffixes[strings.ToLower(path.Ext(name))]
 }

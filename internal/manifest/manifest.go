@@ -23,6 +23,7 @@ type Manifest struct {
 	Pins         []Pin              `json:"pins,omitempty"`
 	Reads        []string           `json:"reads,omitzero"`
 	Env          map[string]*string `json:"env,omitempty"`
+	Links        map[string]string  `json:"links,omitempty"`
 	Setup        [][]string         `json:"setup,omitempty"`
 	Command      []string           `json:"command"`
 	Timeout      float64            `json:"timeout_seconds,omitzero"`

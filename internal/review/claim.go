@@ -18,7 +18,6 @@ import (
 	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/dossier"
-	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/sandbox"
@@ -34,10 +33,11 @@ import (
 // patchAdvice is for a patch that does not apply.
 const patchAdvice = "make it with 'git diff' at the top of a clone of this commit"
 
-// newManifest settles all that is known before a run: the command, the patch and the environment.
+// newManifest settles all that is known before a run: the command, the patch, the repairs and the environment.
 func (r *reviewer) newManifest(ctx context.Context) (m *manifest.Manifest, err error) {
 	m = &manifest.Manifest{
-		Schema: claim.SchemaV1, ID: dossier.ClaimID, Level: "re-execution", Commit: r.paper.Origin.Commit(), Command: r.Command, Timeout: r.Timeout.Seconds(),
+		Schema: claim.SchemaV1, ID: dossier.ClaimID, Level: "re-execution", Commit: r.paper.Origin.Commit(), Timeout: r.Timeout.Seconds(),
+		Command: r.plan.Command(func(int) bool { return false }), Links: r.repairs.Links,
 		Env: manifest.FixedSettings(),
 	}
 	// LC_ALL would overrule a locale that the code sets for itself.
@@ -46,12 +46,6 @@ func (r *reviewer) newManifest(ctx context.Context) (m *manifest.Manifest, err e
 		m.Env[name] = nil
 	}
 	m.Env["MAKEFLAGS"] = new("k") // After a failure, make goes on with the other results.
-	if len(m.Command) == 0 {
-		m.Command, err = plan.Find(r.paper.Names)
-		if err != nil {
-			return nil, err
-		}
-	}
 	if r.Patch != "" {
 		patch, err := document.ReadFile(r.Patch)
 		if err != nil {
@@ -67,6 +61,15 @@ func (r *reviewer) newManifest(ctx context.Context) (m *manifest.Manifest, err e
 			return nil, err
 		}
 		r.record.Patch, m.Setup = string(patch), [][]string{slices.Concat([]string{"git"}, source.ApplyArgs, []string{saved})}
+	}
+	m.Setup = append(m.Setup, r.repairs.Setup...)
+	for name, value := range r.repairs.Env {
+		m.Env[name] = &value
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.repairs.Inputs)) {
+		if _, err := r.addInput(m, name, []byte(r.repairs.Inputs[name])); err != nil {
+			return nil, err
+		}
 	}
 	m.Environment, err = r.chooseEnvironment(ctx, m)
 	return m, err
@@ -94,7 +97,7 @@ func settingsOf(m *manifest.Manifest) map[string]string {
 func forRunner(m *manifest.Manifest) *claim.Manifest {
 	runnable := &claim.Manifest{
 		Schema: m.Schema, ID: m.ID, Repository: ".", Commit: m.Commit, Cwd: "checkout",
-		Setup: m.Setup, Command: m.Command, Env: m.Env, Timeout: time.Duration(m.Timeout * float64(time.Second)),
+		Links: m.Links, Setup: m.Setup, Command: m.Command, Env: m.Env, Timeout: time.Duration(m.Timeout * float64(time.Second)),
 		Environment: claim.Environment{Lock: m.Environment.Lock, Image: m.Environment.Image},
 	}
 	for _, input := range m.Inputs {
@@ -113,6 +116,8 @@ func (r *reviewer) writeClaim(m *manifest.Manifest, found *examination) error {
 	if err != nil {
 		return err
 	}
+	steps := found.counts.EachStep()
+	m.Command, m.Timeout = r.plan.Command(func(i int) bool { return steps[i].Failure != nil }), m.Timeout*float64(len(steps))
 	m.Replay = found.replayOf(r.paper.Commit, covered)
 	m.Replay.Policy, err = r.addInput(m, dossier.PolicyInput, text)
 	if err != nil {
@@ -148,7 +153,7 @@ func (e *examination) coverage() (covered []*result, left string) {
 		case class == record.New:
 		case !class.Reproduced() && class != record.Different:
 			left += fmt.Sprintf("%s, which is %s. ", r.Name, class)
-		case r.MadeAs == r.Name && e.counts.Files.HasRead(r.Name) && !ipynb.IsNotebook(r.Name):
+		case e.counts.Files.HasRead(r.Name) && !ipynb.IsNotebook(r.Name):
 			left += r.Name + ", which the command needs before it makes it. "
 		default:
 			covered = append(covered, r)

@@ -39,13 +39,19 @@ func (l *loggedRuns) Run(ctx context.Context, trial experiment.Trial) (*experime
 	if err != nil {
 		return nil, err
 	}
-	lines := knownfailure.LastLines(cmp.Or(strings.TrimSpace(run.Stderr), run.Stdout))
+	// Of several steps, the first that failed says most.
+	steps := run.EachStep()
+	telling := steps[max(0, slices.IndexFunc(steps, func(step *experiment.Run) bool { return step.Failure != nil }))]
+	lines := knownfailure.LastLines(cmp.Or(strings.TrimSpace(telling.Stderr), telling.Stdout))
 	logged := record.CommandRun{Purpose: trial.Purpose, Seconds: run.Seconds, Log: dossier.LogName(number), Tail: strings.Join(lines[max(0, len(lines)-tailLines):], "\n")}
 	if run.Failure != nil {
 		logged.Failure = run.Failure.Reason
 	}
 	l.runs, r.record.Runs = append(l.runs, run), append(r.record.Runs, logged)
-	log := fmt.Sprintf("$ %s\n\n== standard output\n%s\n== standard error\n%s", plan.ShellText(run.Command), run.Stdout, run.Stderr)
+	log := ""
+	for _, step := range steps {
+		log += fmt.Sprintf("$ %s\n\n== standard output\n%s\n== standard error\n%s\n", plan.ShellText(step.Command), step.Stdout, step.Stderr)
+	}
 	return run, r.staged.Write(logged.Log, []byte(r.anonymous(redact.Credentials(log))))
 }
 
@@ -78,12 +84,15 @@ func (r *reviewer) conclude(ctx context.Context, found *examination, runs *logge
 	if err := r.recordPaper(found); err != nil {
 		return err
 	}
+	if tainted := found.seen.Tainted; tainted != nil {
+		obstacles = append(obstacles, tainted)
+	}
 	r.record.Verdict, r.record.Reason = assess.Decide(r.record.Files, found.seen)
 	if runs != nil {
 		r.noteRuns(found, runs)
 	}
 	if found.seen.Unfinished == nil {
-		r.record.Next = assess.OnFiles(r.record, obstacles)
+		r.record.Next = append(r.record.Next, assess.OnFiles(r.record, obstacles)...)
 	}
 	return nil
 }
@@ -163,6 +172,9 @@ func (r *reviewer) noteRuns(found *examination, runs *loggedRuns) {
 	for i, run := range runs.runs {
 		if r.record.Runs[i].Decisive = run == decisive; run != decisive && run.Failure == nil {
 			r.record.Runs[i].Tail = ""
+		}
+		if run == counts && found.failed == nil {
+			r.record.Next = r.adviceOnSteps(run, r.record.Runs[i].Log)
 		}
 		if run == found.failed {
 			failed := assess.FailedRun{Run: run, FinishedBefore: survey.First.Failure == nil && run == counts, Log: r.record.Runs[i].Log}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,37 +50,48 @@ func (r *reviewer) chooseEnvironment(ctx context.Context, m *manifest.Manifest) 
 	return manifest.Environment{}, fmt.Errorf("the repository has more than one lock (%s); choose one with --lock", strings.Join(locks, ", "))
 }
 
-// solve makes a lock as 'recheck lock' does, as of the commit's date.
+// A solvedLock is a lock, what was asked for, and what the reviewer should know of it.
+type solvedLock struct {
+	asked string
+	lock  []byte
+	notes []string
+}
+
+// solve makes a lock as 'recheck lock' does, for the plan and its repairs, as of the results' day.
 func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.Environment, error) {
-	asOf := cmp.Or(r.AsOf, r.paper.committed)
-	if asOf.IsZero() {
-		asOf = time.Now()
-		r.notef("The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
+	request := solve.Request{
+		AsOf: cmp.Or(r.AsOf, r.paper.resultsDay, time.Now().Truncate(time.Hour)).AddDate(-r.repairs.YearsBack, 0, 0), Recorded: r.AsOf.IsZero() || r.paper.commit == "",
+		Add: slices.Concat(r.Add, r.repairs.Add), Scripts: r.plan.Scripts(r.paper.Commit), Cache: r.runner.Cache, Status: r.Status,
 	}
-	dir, err := r.patchedFiles(ctx)
-	if err != nil {
-		return manifest.Environment{}, err
+	if asked := fmt.Sprint(request.AsOf.Unix(), request.Add, request.Scripts); asked != r.solved.asked {
+		var err error
+		if request.Dir, err = r.patchedFiles(ctx); err != nil {
+			return manifest.Environment{}, err
+		}
+		r.Stage("choosing packages as of " + request.AsOf.Format(time.DateOnly))
+		solution, err := solve.Lock(ctx, request)
+		if err != nil {
+			return manifest.Environment{}, fmt.Errorf("cannot solve an environment: %w", obstacle.WithAdvice(err))
+		}
+		r.solved, r.adviser.Absent = solvedLock{asked, solution.Lock, r.notesOn(request, solution)}, solution.Absent
 	}
-	r.Stage("choosing packages as of " + asOf.Format(time.DateOnly))
-	solution, err := solve.Lock(ctx, solve.Request{Dir: dir, AsOf: asOf, Add: r.Add, Cache: r.runner.Cache, Status: r.Status})
-	if err != nil {
-		return manifest.Environment{}, fmt.Errorf("cannot solve an environment: %w", obstacle.WithAdvice(err))
+	saved, err := r.addInput(m, "pixi.lock", r.solved.lock)
+	return manifest.Environment{Lock: saved}, err
+}
+
+func (r *reviewer) notesOn(request solve.Request, solution *solve.Solution) (notes []string) {
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
 	}
 	day := solution.AsOf.Format(time.DateOnly)
-	if solution.Later {
-		r.notef("No set of packages fits as of %s, so they are those of %s. They may not be the authors'.", asOf.Format(time.DateOnly), day)
-	} else {
-		r.notef("The packages were chosen as of %s. They may not be the authors'.", day)
-	}
-	if len(solution.Guessed) > 0 {
-		r.notef("These packages were guessed from the code: %s.", strings.Join(solution.Guessed, ", "))
-	}
-	if len(solution.Unmapped) > 0 {
-		r.notef("No package was found for: %s.", strings.Join(solution.Unmapped, ", "))
-	}
-	r.adviser.Absent = solution.Absent
-	saved, err := r.addInput(m, "pixi.lock", solution.Lock)
-	return manifest.Environment{Lock: saved}, err
+	note(r.AsOf.IsZero() && r.paper.resultsDay.IsZero(), "The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
+	note(solution.Later, "No set of packages fits as of %s, so they are those of %s. They may not be the authors'.", request.AsOf.Format(time.DateOnly), day)
+	note(!solution.Later, "The packages were chosen as of %s. They may not be the authors'.", day)
+	note(len(solution.Guessed) > 0, "These packages were guessed from the code: %s.", strings.Join(solution.Guessed, ", "))
+	note(len(solution.Unmapped) > 0, "No package was found for: %s.", strings.Join(solution.Unmapped, ", "))
+	return notes
 }
 
 // patchedFiles returns a folder with the files that will run, since a repair may change what they declare or import.
@@ -92,6 +104,9 @@ func (r *reviewer) patchedFiles(ctx context.Context) (string, error) {
 		return "", err
 	}
 	dir := filepath.Join(r.scratch, "patched")
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
 	if err := source.CopyPatched(ctx, dir, r.paper.Commit.Top, patch); err != nil {
 		return "", fmt.Errorf("the patch does not apply: %w; %s", err, patchAdvice)
 	}

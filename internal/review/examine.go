@@ -8,6 +8,8 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/plan"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/policy"
 )
@@ -23,8 +25,10 @@ type examiner struct {
 	// rel and abs are the reviewer's tolerance, if there is one.
 	rel, abs     string
 	named, given []string
-	papers       *papers
-	status       func(string)
+	// plan is nil if nothing was run, or if the steps are not recheck's guess.
+	plan   *plan.Plan
+	papers *papers
+	status func(string)
 }
 
 // An examination is all that was found.
@@ -49,19 +53,15 @@ type result struct {
 	plain, masked *policy.Policy
 }
 
-// examine runs the command, compares what it made, and sees whether that is steady and depends on the data.
-func (x *examiner) examine(ctx context.Context, steps []experiment.Step) (*examination, error) {
-	survey, err := experiment.Survey{Runner: x.runner, Commit: x.commit, Steps: steps, Named: x.named, Given: x.given}.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
+// examine compares what the run that counts made, and sees whether that is steady and depends on the data.
+func (x *examiner) examine(ctx context.Context, survey *experiment.Surveyed) (*examination, error) {
 	found := &examination{account: survey.Account, survey: survey, counts: survey.Counts}
 	found.seen = assess.Observations{Failed: survey.Failed, Data: survey.With(experiment.Data), UnreadData: survey.UnreadData(x.commit)}
 	if failure := survey.Counts.Failure; failure != nil {
 		found.stop(survey.Counts, "the command "+failure.Reason)
 	}
 	for _, step := range []func(context.Context, *examination) error{
-		x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.lookAtFigures, x.changeData, x.readPaper,
+		x.pairShown, x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.lookAtFigures, x.changeData, x.findTyped, x.readPaper,
 	} {
 		if err := cmp.Or(ctx.Err(), step(ctx, found)); err != nil {
 			return nil, err
@@ -131,8 +131,28 @@ func (x *examiner) findObstacles(_ context.Context, found *examination) error {
 			continue
 		}
 		r.Obstacle = cmp.Or(obstacles.Hindrance(r.MadeAs), found.survey.Doubt(x.commit, r.MadeAs), unproven, x.leftToFailedScript(found, r.MadeAs))
+		if isShown(r.MadeAs) {
+			r.Obstacle = cmp.Or(r.Obstacle, obstacle.Of(obstacle.Guessed, "", "the code only shows it, and recheck paired the two by their looks", ""))
+		}
+		if x.plan != nil {
+			r.Obstacle = cmp.Or(r.Obstacle, x.plan.Doubt(x.commit, found.counts, r.MadeAs))
+		}
 		if unfinished := found.seen.Unfinished; r.Obstacle == nil && unfinished != nil {
 			r.Obstacle = obstacle.Of(unfinished.Kind, unfinished.Subject, "the command failed, so it may be half made", "")
+		}
+	}
+	return nil
+}
+
+// findTyped looks for a result whose numbers stand in the code, though others follow from the data.
+func (x *examiner) findTyped(_ context.Context, found *examination) error {
+	if moved := found.seen.Movement; moved == nil || !moved.Shown {
+		return nil
+	}
+	for _, r := range found.results {
+		if typed := experiment.TypedIn(x.commit, found.counts, r.MadeAs); typed != nil && found.account.Roles[r.Name] == experiment.Result {
+			reason := "the numbers " + excerpt.List(typed, 3) + " of " + r.Name + " are typed into the code that writes it"
+			found.seen.Tainted = cmp.Or(found.seen.Tainted, obstacle.New(reason, "if they are settings and no findings, set that file aside with --given"))
 		}
 	}
 	return nil

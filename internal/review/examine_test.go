@@ -56,6 +56,17 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 	}{
 		"an honest paper": {nil, honest, "", "MATCH identical", 3},
 		"a wrong table":   {wrong, honest, "", "DRIFT different", 4},
+		"a second table that is typed in": {
+			files{"a.py": "b, se = 1.734, 0.212", "out/fit.csv": "1.734,0.212\n"}, also("out/fit.csv", always("1.734,0.212\n")), "", "UNVERIFIABLE identical identical", 0,
+		},
+		"settings beside a result":                    {files{"a.py": "level = 0.05, 0.975", "out/fit.csv": "0.05,0.975\n"}, also("out/fit.csv", always("0.05,0.975\n")), "", "MATCH identical identical", 0},
+		"a variable that the authors may have set":    {files{"a.py": `os.environ.get("COHORT")`, "out/table.csv": "sum\n9\n"}, honest, "", "UNVERIFIABLE unchecked", 0},
+		"a result that is now made in another format": {files{"fit.json": "9"}, also("fit.csv", always("1\n")), "", "UNVERIFIABLE missing identical", 0},
+		"a stored copy that is read in place of an output": {files{"before/fit.csv": "9\n"}, func(p *process) {
+			p.Write("out/fit.csv", "1\n")
+			honest(p)
+			p.Read("before/fit.csv")
+		}, "", "UNVERIFIABLE missing identical", 0},
 		"the last digits": {files{"out/table.csv": "sum\n4.2500000001\n"}, honest, "1e-9", "MATCH close", 3},
 		"typed in":        {nil, func(p *process) { p.Write("out/table.csv", p.Read("data/values.txt")[:0]+"sum\n4.25\n") }, "", "UNPROVEN identical", 0},
 		"data never read": {nil, func(p *process) { p.Write("out/table.csv", "sum\n4.25\n") }, "", "UNPROVEN identical", 2},
@@ -101,7 +112,7 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 			runner := experimenttest.New(t, all, "python3 a.py", c.play)
 			runner.Seconds = 5
 			x := &examiner{runner: runner, commit: runner.Commit, store: experiment.Store(t.TempDir()), comparer: &experiment.Comparer{}, rel: c.rel, status: func(string) {}}
-			found, err := x.examine(t.Context(), runner.Steps())
+			found, err := x.examine(t.Context(), runner.Survey(t))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format/ipynb"
-	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // takeFresh holds files that were made elsewhere against the repository's. There is no trace, so roles come from the code's text and the folders.
@@ -47,8 +46,6 @@ func (r *reviewer) takeFresh(ctx context.Context) error {
 	return r.conclude(ctx, found, nil)
 }
 
-var dataFolder = lazyregexp.New(`(?i)(?:^|/)(?:data|raw|raw[-_]?data|data[-_]?raw|inputs?)/`)
-
 // sortFresh tells what a run made from what it was given. A committed file that the code only reads, and that is unchanged, is data.
 // In a whole working tree, only the named results count as made.
 func (x *examiner) sortFresh(ctx context.Context, fresh *experiment.Commit, wholeTree bool) (experiment.Usage, *experiment.Run, error) {
@@ -63,7 +60,7 @@ func (x *examiner) sortFresh(ctx context.Context, fresh *experiment.Commit, whol
 		if err != nil {
 			return usage, nil, err
 		}
-		if isInput := mentions.OnlyReads(name) || dataFolder().MatchString(name) && !mentions.Writes(name); isCommitted && !isNamed && isInput {
+		if isInput := mentions.OnlyReads(name) || experiment.InDataFolder(name) && !mentions.Writes(name); isCommitted && !isNamed && isInput {
 			if stored, err := experiment.Measure(ctx, name, x.commit.Path(name)); err == nil && stored.SHA256 == v.SHA256 {
 				usage.Read = append(usage.Read, name)
 				continue

@@ -28,9 +28,9 @@ type paper struct {
 	*experiment.Commit
 	// isGit says that the source is a whole repository, so that a claim can name its commit.
 	isGit bool
-	// commit and committed are the commit that the files come from, and its time. A folder or an archive has neither.
-	commit    string
-	committed time.Time
+	// commit is the one that the files come from, and resultsDay when its results were last committed. A folder or an archive has neither.
+	commit     string
+	resultsDay time.Time
 	// id tells the source from others of its name.
 	id    string
 	notes []string
@@ -75,11 +75,24 @@ func (o opener) open(ctx context.Context, url string, isOwn bool) (*runner.Origi
 		return origin, err
 	}
 	o.paper.commit = origin.Commit()
-	o.paper.committed, err = origin.CommitTime(ctx)
+	o.paper.resultsDay, err = resultsDay(ctx, origin)
 	if err != nil {
 		origin.Close()
 	}
 	return origin, err
+}
+
+// resultsDay goes by the files that may be results, and else by the commit, which is often only a later edit of the README.
+func resultsDay(ctx context.Context, origin *runner.Origin) (time.Time, error) {
+	pathspecs := []string{":(exclude)codecheck", ":(exclude).github"}
+	for suffix := range strings.FieldsSeq("csv tsv xlsx parquet rds npy npz png pdf svg eps html ipynb py r rmd qmd jl m") {
+		pathspecs = append(pathspecs, ":(icase)*."+suffix)
+	}
+	// A history whose old trees are not at hand cannot tell.
+	if day, err := origin.LastChange(ctx, pathspecs); err == nil && !day.IsZero() {
+		return day, nil
+	}
+	return origin.CommitTime(ctx)
 }
 
 // idOfPlace is the same for two spellings of one path or address, and tells nothing of the reviewer's home folder.

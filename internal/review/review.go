@@ -17,11 +17,12 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/dossier"
+	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/review/repair"
 	"github.com/recheck/recheck/internal/rule/decimal"
 	"github.com/recheck/recheck/internal/rule/glob"
 	"github.com/recheck/recheck/internal/runner"
@@ -36,8 +37,11 @@ type Request struct {
 	Source string
 	// Dossier is empty for the default, which is named after the source.
 	Dossier dossier.Dossier
-	// Command is found in the repository if it is empty.
+	// Command, or else the file Plan, says how to run it. With neither, a plan is found in the repository.
 	Command []string
+	Plan    string
+	// NoRepair leaves a step that fails as it is.
+	NoRepair bool
 	// Outputs are globs that name published results, beside those found by running. Given are globs of files that are none.
 	Outputs, Given []string
 	// Papers are the files of the manuscript. Without any, the repository's own are read.
@@ -75,6 +79,11 @@ type reviewer struct {
 	named, given []string
 	papers       *papers
 	adviser      assess.Adviser
+	plan         *plan.Plan
+	repairs      *repair.Repairs
+	// solved is the last lock that was made, and installed the last choice of packages that could be had.
+	solved    solvedLock
+	installed repair.Packages
 	// anonymous takes the reviewer's own folders out of a text.
 	anonymous func(string) string
 }
@@ -187,37 +196,39 @@ func matching(commit *experiment.Commit, flag string, globs []string) (names []s
 	return names, nil
 }
 
-// regenerate prepares the command, and has it examined.
-func (r *reviewer) regenerate(ctx context.Context) error {
-	m, err := r.newManifest(ctx)
-	if err != nil {
+// regenerate gets the plan to run, and has it examined.
+func (r *reviewer) regenerate(ctx context.Context) (err error) {
+	if r.plan, err = r.choosePlan(r.paper.Commit); err != nil {
 		return err
 	}
-	r.record.Command, r.record.Settings = m.Command, settingsOf(m)
-	r.adviser.Solved, r.adviser.OnMachine = r.Solve, m.Environment.Lock+m.Environment.Image == ""
-	runnable := r.paper.Claim(forRunner(m), r.staged.Path(dossier.ClaimFolder))
-	runnable.OwnLock, runnable.Anonymous = strings.HasPrefix(runnable.Environment.Lock, claimpath.Inputs), true
-	if !r.adviser.OnMachine {
-		r.Stage("installing the environment, unless it is cached")
-	}
-	prepared, err := r.runner.Prepare(ctx, runnable, r.Status)
+	r.repairs = repair.New(r.paper.Commit, r.plan, r.Solve)
+	runs := &loggedRuns{reviewer: r}
+	a, err := r.getRunning(ctx, runs)
 	if unready, ok := errors.AsType[*runner.ResultError](err); ok {
 		return r.recordUnready(ctx, unready.Result)
 	} else if err != nil {
 		return err
 	}
-	defer prepared.Close()
-	described := prepared.Described()
+	defer a.prepared.Close()
+	described := a.prepared.Described()
 	r.record.Environment, r.record.Confinement, r.record.Notes = described.Environment, described.Confinement, append(r.record.Notes, described.Notes...)
-	runs := &loggedRuns{runner: prepared, reviewer: r}
-	found, err := r.newExaminer(runs, prepared.SeenCheckout()).examine(ctx, []experiment.Step{{Command: m.Command}})
+	survey, err := a.survey.Finish(ctx, a.first)
 	if err != nil {
+		return err
+	}
+	x := r.newExaminer(runs, a.prepared.SeenCheckout())
+	x.plan = r.plan
+	found, err := x.examine(ctx, survey)
+	if err != nil {
+		return err
+	}
+	if err := r.recordPlan(found.counts); err != nil {
 		return err
 	}
 	if err := r.conclude(ctx, found, runs); err != nil {
 		return err
 	}
-	return r.writeClaim(m, found)
+	return r.writeClaim(a.manifest, found)
 }
 
 func (r *reviewer) newExaminer(runs experiment.Runner, folder string) *examiner {
@@ -232,10 +243,10 @@ func (r *reviewer) newExaminer(runs experiment.Runner, folder string) *examiner 
 func (r *reviewer) recordUnready(ctx context.Context, result *runner.Result) error {
 	r.record.Environment, r.record.Confinement = result.Environment, result.Confinement
 	unready := obstacle.New(result.Reason, result.Next)
-	if r.Patch != "" && len(result.Setup) > 0 {
+	if r.Patch != "" && len(result.Setup) == 1 {
 		unready = obstacle.New("the patch does not apply: "+strings.TrimSpace(result.Setup[0].Stderr), patchAdvice)
 	}
-	if err := snapshot.Remove(r.staged.Path(dossier.ClaimFolder)); err != nil {
+	if err := cmp.Or(snapshot.Remove(r.staged.Path(dossier.ClaimFolder)), r.recordPlan(nil)); err != nil {
 		return err
 	}
 	found, err := r.newExaminer(nil, "").examineFiles(ctx, experiment.Usage{}, &experiment.Run{})

@@ -57,6 +57,11 @@ func (o *Origin) CommitTime(ctx context.Context) (time.Time, error) {
 	return o.clone.CommitTime(ctx, o.sha)
 }
 
+// LastChange returns when a file that one of Git's pathspecs names was last committed. It is zero if none was.
+func (o *Origin) LastChange(ctx context.Context, pathspecs []string) (time.Time, error) {
+	return o.clone.LastChange(ctx, o.sha, pathspecs)
+}
+
 // Claim makes a stranger's claim about the origin's commit. Inputs that lie beside the manifest are in folder.
 func (o *Origin) Claim(manifest *claim.Manifest, folder string) *Claim {
 	return &Claim{Manifest: manifest, Path: manifest.ID + ".json", Folder: folder, Clone: o.clone, Origin: o}

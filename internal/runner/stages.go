@@ -54,7 +54,7 @@ func (r *Runner) newRun(c *Claim, status func(string)) *claimRun {
 func (r *claimRun) preparation() []stage {
 	return []stage{
 		r.begin, r.checkPins(inSource), r.placeInputs, r.checkPins(inInputs), r.seekQuotations, r.sealReference,
-		r.provideEnvironment, r.runSetup, r.removeResults, r.saveStart,
+		r.provideEnvironment, r.makeLinks, r.runSetup, r.removeResults, r.saveStart,
 	}
 }
 

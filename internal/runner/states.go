@@ -80,7 +80,7 @@ func (s *states) saveStart(c *Claim) (err error) {
 	}
 	s.outsideBefore, err = s.fingerprintOutside()
 	s.outsideChanged = err != nil // What cannot be read whole counts as changed.
-	untouched := len(c.Setup)+len(c.Pending) == 0 && !c.LFS && (c.Replay == nil || len(c.Replay.Regenerate) == 0)
+	untouched := len(c.Setup)+len(c.Links)+len(c.Pending) == 0 && !c.LFS && (c.Replay == nil || len(c.Replay.Regenerate) == 0)
 	saved, err := s.save("start", state{w.checkoutDir: w.checkout.Snapshot, w.inputs: w.origins.snapshot}, untouched)
 	s.start = s.startingAt(saved, s.mutatedFiles(c, false))
 	return err

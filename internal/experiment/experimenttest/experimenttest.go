@@ -51,8 +51,19 @@ func New(t *testing.T, files map[string]string, command string, play func(*Proce
 	}
 }
 
-// Steps returns the command as a plan of one step.
-func (r *Runner) Steps() []experiment.Step { return []experiment.Step{{Command: r.Command}} }
+// Survey finds what the command does with the commit. The given files are no results.
+func (r *Runner) Survey(t *testing.T, given ...string) *experiment.Surveyed {
+	t.Helper()
+	survey := experiment.Survey{Runner: r, Commit: r.Commit, Steps: []experiment.Step{{Command: r.Command}}, Given: given}
+	found, err := survey.Begin(t.Context(), nil)
+	if err == nil {
+		found, err = survey.Finish(t.Context(), found)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
 
 func write(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

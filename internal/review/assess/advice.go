@@ -1,6 +1,7 @@
 package assess
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (a Adviser) OnFailure(run FailedRun) (next []string) {
 	case run.FinishedBefore:
 		next = append(next, "it finished while the published results were in place, so it needs one of them before making it; keep that one with --given")
 	case a.OnMachine && len(next) == 0:
-		next = append(next, "if this machine's packages are too new or too few, --solve takes those of the commit's date")
+		next = append(next, "if this machine's packages are too new or too few, --solve takes those of the results' day")
 	}
 	return append(next, "read "+run.Log+" in the dossier; repair the code with --patch FILE, or give another command after --")
 }
@@ -67,7 +68,12 @@ func (a Adviser) onPackage(missing *knownfailure.Failure) string {
 	if a.Solved {
 		return "add the package that has " + missing.Name + ", likely with --add " + name
 	}
-	return "--solve makes an environment of the commit's date; if that lacks " + missing.Name + " too, try --add " + name
+	return "--solve makes an environment of the results' day; if that lacks " + missing.Name + " too, try --add " + name
+}
+
+// usesPackages reports whether a result that differs was made in a language whose packages change.
+func usesPackages(f *record.File) bool {
+	return f.Class == record.Different && !slices.Contains([]string{".sh", ".awk", ".go"}, path.Ext(f.MadeBy))
 }
 
 // OnFiles says what to try about the results that did not reproduce, and about what was in their way.
@@ -87,8 +93,8 @@ func OnFiles(r *record.Review, obstacles []*obstacle.Error) (next []string) {
 	add(of(record.Missing), "see in the README whether another command makes the missing results; --given GLOB says that a file is no result")
 	add(of(record.Unstable), "for the unstable results, ask the authors for a seed or set one with --patch FILE; --rel X admits noise")
 	add(r.Count(func(f *record.File) bool { return f.Admit != "" }) > 0, "if a deviation is too small to matter, admit it with the flag that its line gives")
-	add(of(record.Different) && r.Environment != nil && r.Environment.Kind == env.KindMachine,
-		"other versions of the packages draw and round otherwise; --solve takes those of the commit's date")
+	add(of(record.Different) && r.Environment != nil && r.Environment.Kind == env.KindMachine && slices.ContainsFunc(r.Files, usesPackages),
+		"other versions of the packages draw and round otherwise; --solve takes those of the results' day")
 	add(of(record.Different) || of(record.Unstable) || of(record.Unchecked), "look at them in the report; if one shows the same finding, say so with 'recheck judge'")
 	add(r.Verdict == verdict.Unproven, "read the code, to see whether its results are computed or typed in; --given GLOB sets aside data that it has no use for")
 	return next

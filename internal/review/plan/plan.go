@@ -1,105 +1,185 @@
-// Package plan finds how a repository is to be run. It is pure: names of files go in, and a command comes out.
+// Package plan finds how a repository is to be run. It runs nothing: committed files go in, and steps come out.
+//
+// The evidence is taken from the strongest to the weakest: the authors' own commands (commands.go), a build tool's
+// recipe (build.go, makefile.go), and then the scripts themselves (scripts.go). What an attempt shows corrects the plan (amend.go).
 package plan
 
 import (
 	"errors"
-	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
-	"github.com/recheck/recheck/internal/text/plural"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
-// A way is a command that may regenerate a repository's results, and the file that suggests it.
-type way struct {
-	file    string
-	command []string
+// A Plan is the steps that make a repository's results, in order.
+type Plan struct {
+	Steps []Step
+	// Dropped lists the steps that were tried, and have no part in the verdict.
+	Dropped []Step
+	// MadeUp says that recheck found it, and so may correct it.
+	MadeUp bool
+
+	// unrun lists the README's commands that cannot be run as they stand.
+	unrun []string
+	// fallbacks are other whole ways to run the repository, and spare the scripts that no step runs.
+	fallbacks [][]Step
+	spare     []Step
+	// recipe is the way of a build file, where the README has commands too.
+	recipe []Step
+	// amended holds a key for each correction that was made, so that none is made twice.
+	amended map[string]bool
 }
 
-// entryPoint matches the names that authors give to the script that runs everything.
-var entryPoint = lazyregexp.New(`(?i)^(?:\d+[-_])?(?:run|run[-_]?all|reproduce|replicate|master|main|make[-_]?all|make)\.(sh|py|r|jl)$`)
+// A Step is one command of a plan.
+type Step struct {
+	experiment.Step
+	// Because is the evidence for it.
+	Because string
+	// Why says why it was dropped, if it was.
+	Why string
+	// script is set if the step was guessed from that file alone, so that its folder and its place may be wrong.
+	script string
+}
 
-var interpreters = map[string][]string{"sh": {"bash"}, "py": {"python3"}, "r": {"Rscript"}, "jl": {"julia"}}
+// Given returns the plan of one step that the user typed.
+func Given(command []string) *Plan {
+	return &Plan{Steps: []Step{{Step: experiment.Step{Command: command, Folder: "."}, Because: "the reviewer gave it"}}}
+}
 
-// Find returns the one clear way to run a repository. Otherwise its error lists what it found.
-func Find(names []string) ([]string, error) {
-	var atTop, below []way
-	for _, name := range names {
-		switch command := commandFor(name); {
-		case command == nil || experiment.IsLitter(name):
-		case !strings.Contains(name, "/") || name == "workflow/Snakefile":
-			atTop = append(atTop, way{name, command})
-		default:
-			below = append(below, way{name, inFolder(path.Dir(name), command)})
+// ErrNothingToRun is the error of a repository in which no way to run it was found.
+var ErrNothingToRun = errors.New("found no command in the README, and no Makefile, script, notebook or document to run; give the command after --, or the steps with --plan")
+
+// Find returns the likeliest way to make a repository's results.
+func Find(commit *experiment.Commit) (*Plan, error) {
+	p := &Plan{MadeUp: true, amended: map[string]bool{}}
+	var told []Step
+	told, p.unrun = authorsCommands(commit)
+	guessed, all := scriptSteps(commit)
+	recipes := buildSteps(commit)
+	if len(told) > 0 {
+		p.recipe = recipes[0]
+	}
+	ways := slices.Concat([][]Step{told}, recipes, [][]Step{guessed})
+	ways = slices.DeleteFunc(ways, func(steps []Step) bool { return len(steps) == 0 })
+	ways = slices.CompactFunc(ways, func(a, b []Step) bool { return slices.EqualFunc(a, b, Step.runsLike) })
+	if len(ways) == 0 {
+		return nil, ErrNothingToRun
+	}
+	p.Steps, p.fallbacks, p.spare = ways[0], ways[1:], all
+	return p, nil
+}
+
+func (s Step) runsLike(other Step) bool {
+	return s.Folder == other.Folder && slices.Equal(s.Command, other.Command)
+}
+
+// ToRun returns the steps as a trial has them.
+func (p *Plan) ToRun() (steps []experiment.Step) {
+	for _, step := range p.Steps {
+		steps = append(steps, step.Step)
+	}
+	return steps
+}
+
+// Scripts lists the committed files of code that a step's command names.
+func (s Step) Scripts(commit *experiment.Commit) (names []string) {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(`"'(),;&|<>=`, r) }
+	for _, word := range s.Command {
+		for _, part := range slices.Concat([]string{word}, strings.FieldsFunc(word, isSeparator), strings.Fields(word)) {
+			if name := path.Join(s.Folder, part); commit.IsScript(name) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
-	ways := atTop
-	if len(ways) == 0 {
-		ways = slices.Concat(below, documents(names))
-	}
-	const advice = "give the command after --, as the repository's README has it"
-	switch len(ways) {
-	case 0:
-		return nil, errors.New("found no Makefile, Snakefile, run script, notebook or R Markdown file; " + advice)
-	case 1:
-		return ways[0].command, nil
-	}
-	text := "there is more than one way to run this repository; " + advice
-	for _, w := range ways {
-		text += fmt.Sprintf("\n  -- %s   (%s)", ShellText(w.command), w.file)
-	}
-	return nil, errors.New(text)
+	return names
 }
 
-// commandFor returns what runs a file in its own folder, or nil.
-func commandFor(name string) []string {
-	base := path.Base(name)
-	switch found := entryPoint().FindStringSubmatch(base); {
-	case found != nil:
-		return append(slices.Clone(interpreters[strings.ToLower(found[1])]), base)
-	case base == "Makefile", base == "makefile", base == "GNUmakefile":
-		return []string{"make"}
-	case base == "Snakefile":
-		return []string{"snakemake", "--cores", "1"}
+// Name returns the shortest words that tell a step from others: its script, or else its command.
+func (s Step) Name(commit *experiment.Commit) []string {
+	if s.script != "" && len(s.Scripts(commit)) == 1 {
+		return []string{s.script}
+	}
+	return s.Command
+}
+
+// Scripts lists the code that the plan starts. It is nil if a step names none, as one of make does, so that any may run.
+func (p *Plan) Scripts(commit *experiment.Commit) (names []string) {
+	for _, step := range p.Steps {
+		own := step.Scripts(commit)
+		if len(own) == 0 || slices.ContainsFunc(own, isShellScript) {
+			return nil
+		}
+		names = append(names, own...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Command returns one command that runs every step in turn. It stops at a step that fails, unless mayFail allows that.
+func (p *Plan) Command(mayFail func(step int) bool) []string {
+	if only := p.Steps[0]; len(p.Steps) == 1 && only.Folder == "." {
+		return only.withEnv()
+	}
+	var parts []string
+	for i, step := range p.Steps {
+		text := ShellText(step.withEnv())
+		if step.Folder != "." {
+			text = "(cd " + ShellText([]string{"./" + step.Folder}) + " && " + text + ")"
+		}
+		if mayFail(i) {
+			text = "{ " + text + " || true; }"
+		}
+		parts = append(parts, text)
+	}
+	return []string{"sh", "-c", strings.Join(parts, " && ")}
+}
+
+func (s Step) withEnv() []string {
+	if len(s.Env) == 0 {
+		return s.Command
+	}
+	command := []string{"env"}
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		command = append(command, name+"="+s.Env[name])
+	}
+	return append(command, s.Command...)
+}
+
+var takesArguments = lazyregexp.New(`\bsys\.argv\b|\bargparse\b|\b(?:import|from) (?:click|fire|typer|docopt)\b|\bcommandArgs\(|\boptparse\b|\bARGS\b|\bos\.Args\b`)
+
+// Doubt says why a result that differs may do so only because the plan is wrong, or returns nil.
+func (p *Plan) Doubt(commit *experiment.Commit, run *experiment.Run, madeAs string) *obstacle.Error {
+	const advice = "give the authors' command after --, or correct plan.json and give it with --plan"
+	if !p.MadeUp {
+		return nil
+	}
+	if len(p.unrun) > 0 {
+		return obstacle.Of(obstacle.Guessed, "", "recheck made the plan up, and could not run the README's '"+p.unrun[0]+"'", advice)
+	}
+	ancestry, _ := run.Lineage().Of(madeAs)
+	for _, name := range append(ancestry.Made, madeAs) {
+		if rivals := p.rivals(run, name); rivals != nil {
+			return obstacle.Of(obstacle.Guessed, "", "two steps write "+name+", and recheck cannot tell which the authors ran last", advice)
+		}
+		for _, i := range writersOf(run, name) {
+			script := p.Steps[i].script
+			if text := commit.Text(script); script != "" && (takesArguments().MatchString(text) || isShellScript(script) && shellArgument().MatchString(text)) {
+				return obstacle.Of(obstacle.Guessed, "", script+" takes arguments, and nothing says which the authors gave", advice)
+			}
+		}
 	}
 	return nil
 }
 
-func inFolder(folder string, command []string) []string {
-	if command[0] == "make" {
-		return []string{"make", "-C", folder}
-	}
-	return []string{"sh", "-c", "cd " + ShellText([]string{"./" + folder}) + " && " + ShellText(command)}
-}
-
-// documents offers to run all notebooks, or all R Markdown files, in the order of their names.
-func documents(names []string) (ways []way) {
-	var notebooks, rmarkdown []string
-	for _, name := range names {
-		switch {
-		case experiment.IsLitter(name):
-		case ipynb.IsNotebook(name):
-			notebooks = append(notebooks, "./"+name)
-		case strings.EqualFold(path.Ext(name), ".rmd"):
-			rmarkdown = append(rmarkdown, "./"+name)
-		}
-	}
-	if len(notebooks) > 0 {
-		command := []string{"jupyter", "nbconvert", "--to", "notebook", "--execute", "--inplace", "--ExecutePreprocessor.timeout=-1"}
-		ways = append(ways, way{plural.Count(len(notebooks), "notebook"), append(command, notebooks...)})
-	}
-	if len(rmarkdown) > 0 {
-		command := []string{"Rscript", "-e", "for (file in commandArgs(TRUE)) rmarkdown::render(file, envir = new.env())"}
-		ways = append(ways, way{plural.Count(len(rmarkdown), "R Markdown file"), append(command, rmarkdown...)})
-	}
-	return ways
-}
-
-var plainWord = lazyregexp.New(`^[\w@%+=:,./-]+$`)
+var (
+	// shellArgument is a script's own argument. One of awk stands between braces, or in single quotes.
+	shellArgument = lazyregexp.New(`(?m)\$\{1:?-|^[^'{\n]*"?\$[1@]`)
+	plainWord     = lazyregexp.New(`^[\w@%+=:,./-]+$`)
+)
 
 // ShellText writes a command as it would be typed.
 func ShellText(command []string) string {

@@ -37,6 +37,8 @@ const (
 	Pointer   Kind = "pointer"   // Git LFS or git-annex keeps a file's content elsewhere
 	Host      Kind = "host"      // the sandbox refused a connection
 	Withheld  Kind = "withheld"  // recheck kept a path, a variable or Git's history from it
+	Guessed   Kind = "guessed"   // recheck made the plan up, and the authors may have run something else
+	Machine   Kind = "machine"   // the code asks the machine for something that may have been otherwise on the authors'
 	Resources Kind = "resources" // memory, disk space or processes ran out
 )
 

@@ -1,0 +1,56 @@
+package experiment
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/obstacle"
+)
+
+// This file finds the questions that code asks of its machine without a call that a trace could see.
+// The authors' machine may have given another answer, so a result that differs after one accuses nobody.
+
+var (
+	countsCores  = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b`)
+	drawsRandom  = lazyregexp.New(`(?i)seed|random|\br(?:norm|unif|binom)\(|\bsample\(`)
+	awkRandom    = lazyregexp.New(`\bs?rand\(`)
+	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
+	// everyonesSetting is a variable that says where things are, and not what to compute.
+	everyonesSetting = lazyregexp.New(`^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|TMP(?:DIR)?|TEMP|TZ|LANG|LC_\w+|DISPLAY|CI|SOURCE_DATE_EPOCH|\w*THREADS|RSTUDIO\w*)$`)
+)
+
+// askedOfMachine returns such a question that the code behind a file asks, or nil.
+func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
+	ancestry, _ := o.lineage.Of(name)
+	code := WithoutComments(o.commit.TextOf(where(ancestry.Stored, o.commit.IsScript)))
+	ran := func(programs ...string) bool {
+		return slices.ContainsFunc(ancestry.Processes, func(i int) bool {
+			args := o.lineage.processes[i].Args
+			return len(args) > 0 && slices.Contains(programs, path.Base(args[0]))
+		})
+	}
+	asks := func(what, advice string) *obstacle.Error {
+		return obstacle.Of(obstacle.Machine, "", "the code "+what, advice)
+	}
+	for _, found := range readsSetting().FindAllStringSubmatch(code, -1) {
+		variable := found[1] + found[2]
+		isSet := regexp.MustCompile(`\b` + variable + `(?:["']\])? *=[^=]`).MatchString(o.code())
+		if !isSet && !everyonesSetting().MatchString(variable) {
+			return obstacle.Of(obstacle.Machine, variable, "the code reads the variable "+variable+", which the authors may have set", "if the README gives its value, set it in the command")
+		}
+	}
+	switch {
+	case strings.Contains(code, "installed.packages(") && !strings.Contains(code, "install.packages("):
+		return asks("goes by which packages are installed", "install those that it asks about")
+	case countsCores().MatchString(code) && drawsRandom().MatchString(code):
+		return asks("draws random numbers, and goes by the number of processors", "ask the authors how many they had")
+	case ran("awk", "mawk", "gawk") && awkRandom().MatchString(code):
+		return asks("draws random numbers in awk, and each awk has its own", "ask the authors which awk they used")
+	case ran("sh", "dash") && strings.Contains(code, "echo -e"):
+		return asks("has 'echo -e', which each sh reads in its own way", "run it with bash")
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package repair
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/files/claimpath"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/knownfailure"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/obstacle"
+)
+
+// This file has the repairs for a package or a program that is missing, or that is too new.
+
+// lacked returns the module or the program that a step failed for want of, by the name that its language gives it.
+func (f failure) lacked() (name string, kind knownfailure.Kind) {
+	if failed := f.step.Failure; failed != nil && failed.Kind == obstacle.NotStarted && f.known.Name == "" {
+		return path.Base(f.step.Command[0]), knownfailure.Program
+	}
+	if name = knownfailure.MissingSubcommand(f.said); name != "" {
+		return name, knownfailure.Program
+	}
+	if f.known.Kind == knownfailure.Module && f.known.Tool == "python" {
+		name, _, _ = strings.Cut(f.known.Name, ".")
+		return name, f.known.Kind
+	}
+	return f.known.Name, f.known.Kind
+}
+
+// useOwnPackage serves code that imports the repository's own package, which the authors had installed.
+func (r *Repairs) useOwnPackage(f failure) bool {
+	name, kind := f.lacked()
+	if kind != knownfailure.Module || name == "" {
+		return false
+	}
+	seen := "the code needs " + name + ", which is the repository's own"
+	if f.known.Tool == "r" {
+		return r.installOwnRPackage(seen, name)
+	}
+	found := r.Commit.EndingIn(name + "/__init__.py")
+	folder := func() string { return path.Dir(path.Dir(found[0])) }
+	if len(found) == 0 {
+		found, folder = r.Commit.EndingIn(name+".py"), func() string { return path.Dir(found[0]) }
+	}
+	if len(found) != 1 || !r.note(seen, "Python also looks for modules in %s", shown(folder())) {
+		return false
+	}
+	isCompiled := func(name string) bool { return slices.Contains([]string{".pyx", ".c", ".cpp", ".f90"}, path.Ext(name)) }
+	if project := r.projectAbove(folder()); project != "" && slices.ContainsFunc(r.Commit.Below(project), isCompiled) {
+		r.note(seen+", and has code to compile", "it was built where it lies")
+		r.Setup = append(r.Setup, []string{"sh", "-c", `cd "$0" && python3 setup.py build_ext --inplace`, "./" + project})
+	}
+	r.searchAlso("PYTHONPATH", path.Join(claimpath.Checkout, folder()))
+	return true
+}
+
+// projectAbove returns the folder of the setup.py that a folder of modules belongs to, or "".
+func (r *Repairs) projectAbove(folder string) string {
+	for _, project := range []string{folder, path.Dir(folder)} {
+		if r.Commit.Has(path.Join(project, "setup.py")) {
+			return project
+		}
+	}
+	return ""
+}
+
+var packageField = lazyregexp.New(`(?m)^Package:\s*(\S+)`)
+
+func (r *Repairs) installOwnRPackage(seen, name string) bool {
+	const library = claimpath.Work + "/library"
+	for _, description := range r.Commit.EndingIn("DESCRIPTION") {
+		if found := packageField().FindStringSubmatch(r.Commit.Text(description)); found != nil && found[1] == name &&
+			r.note(seen, "the package in %s was installed in a throwaway library", shown(path.Dir(description))) {
+			r.Setup = append(r.Setup, []string{"mkdir", "-p", library}, []string{"R", "CMD", "INSTALL", "--no-docs", "-l", library, "./" + path.Dir(description)})
+			r.searchAlso("R_LIBS", library)
+			return true
+		}
+	}
+	return false
+}
+
+// renamePython serves a step that starts Python by the name which this environment does not have.
+func (r *Repairs) renamePython(f failure) bool {
+	step := &r.Plan.Steps[f.index]
+	other := map[string]string{"python": "python3", "python3": "python"}[step.Command[0]]
+	if name, kind := f.lacked(); kind != knownfailure.Program || name != step.Command[0] || other == "" {
+		return false
+	}
+	if !r.note("there is no program "+step.Command[0], "Python was started by its other name") && !r.answered {
+		return false
+	}
+	step.Command = append([]string{other}, step.Command[1:]...)
+	return true
+}
+
+var (
+	packageName = lazyregexp.New(`^[A-Za-z][\w.-]*$`)
+	// packageOfProgram has the programs whose package has another name. An empty one is none that can be installed.
+	packageOfProgram = map[string]string{
+		"Rscript": "r-base", "R": "r-base", "jupyter": "nbconvert", "python3": "python", "gcc": "c-compiler", "cc": "c-compiler", "g++": "cxx-compiler",
+		"gfortran": "fortran-compiler", "gs": "ghostscript", "dot": "graphviz", "convert": "imagemagick", "snakemake": "snakemake-minimal",
+		"csvcut": "csvkit", "stata": "", "matlab": "", "sas": "", "pdflatex": "", "xelatex": "", "latexmk": "", "conda": "", "docker": "",
+	}
+)
+
+// addPackage has the environment solved again, with what a step lacked.
+func (r *Repairs) addPackage(f failure) bool {
+	name, kind := f.lacked()
+	wanted := name
+	switch other, known := packageOfProgram[name]; {
+	case f.known.Tool == "jupyter":
+		wanted = map[bool]string{true: "r-irkernel", false: "ipykernel"}[strings.HasPrefix(name, "ir")]
+	case kind == knownfailure.Module && f.known.Tool == "r":
+		wanted = "r-" + strings.ToLower(name)
+	case kind == knownfailure.Program && known:
+		wanted = other
+	case kind != knownfailure.Module && kind != knownfailure.Program:
+		return false
+	}
+	if !r.CanSolve || !packageName().MatchString(wanted) || !r.notePackages(name+" is not installed", "the packages were chosen again, with %s", wanted) {
+		return false
+	}
+	r.Add = append(r.Add, wanted)
+	return true
+}
+
+// mostYearsBack bounds the search for packages that still have what the code uses.
+const mostYearsBack = 2
+
+// stepBack takes the packages of an earlier day, when one no longer has a function or an argument.
+func (r *Repairs) stepBack(f failure) bool {
+	line := knownfailure.DroppedFeature(f.said)
+	if line == "" || !r.CanSolve || r.YearsBack == mostYearsBack || r.steppedBackIn == r.attempt ||
+		!r.notePackages("a package lacks what the code uses ("+line+")", "the packages were chosen again, as of %d months earlier", 12*(r.YearsBack+1)) {
+		return false
+	}
+	r.YearsBack, r.steppedBackIn = r.YearsBack+1, r.attempt
+	return true
+}
+
+// Packages is the part of the repairs that chooses the packages.
+type Packages struct {
+	// Add lists more packages. YearsBack moves their day.
+	Add       []string
+	YearsBack int
+	// made lists those repairs.
+	made []record.Repair
+}
+
+// notePackages is note for a repair that changes them.
+func (r *Repairs) notePackages(seen, format string, args ...any) bool {
+	isNew := r.note(seen, format, args...)
+	if isNew {
+		r.made = append(r.made, r.Made[len(r.Made)-1])
+	}
+	return isNew
+}
+
+// Undo goes back to an earlier choice of packages, when the present one could not be solved or installed.
+func (r *Repairs) Undo(earlier Packages, why string) {
+	for _, undone := range r.made[len(earlier.made):] {
+		r.Made = slices.DeleteFunc(r.Made, func(made record.Repair) bool { return made == undone })
+		r.refuse("Since %s, %s. That failed: %s.", undone.Seen, undone.Did, why)
+	}
+	r.Packages = earlier
+}

@@ -1,0 +1,217 @@
+package repair
+
+import (
+	"archive/zip"
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/plan"
+	"github.com/recheck/recheck/internal/text/excerpt"
+)
+
+// This file has the repairs for a path that is not there. It leads to a committed one only if there is just one that it can mean.
+
+// A missedPath is one that the code names, in two parts.
+type missedPath struct {
+	// base is where it starts: a committed folder, "~", "/", or some folder above the checkout such as "..".
+	base string
+	// rest is what is not there. A part may hold backslashes.
+	rest []string
+}
+
+func (m missedPath) upTo(parts int) string {
+	return path.Join(append([]string{m.base}, m.rest[:parts]...)...)
+}
+
+func (m missedPath) String() string { return m.upTo(len(m.rest)) }
+
+// split finds where a missed path leaves what is there.
+func (r *Repairs) split(f failure, missed string) (m missedPath) {
+	switch {
+	case !path.IsAbs(missed):
+		m.base = "."
+	case f.Home != "" && strings.HasPrefix(missed, f.Home+"/"):
+		m.base, missed = "~", missed[len(f.Home)+1:]
+	case strings.HasPrefix(missed, path.Dir(f.Top)+"/"):
+		m.base, missed = "..", missed[len(path.Dir(f.Top))+1:]
+	default:
+		m.base, missed = "/", missed[1:]
+	}
+	m.rest = strings.Split(missed, "/")
+	for len(m.rest) > 1 && r.Commit.HasFolder(m.upTo(1)) {
+		m.base, m.rest = m.upTo(1), m.rest[1:]
+	}
+	return m
+}
+
+// mendPath looks at each path that a step missed, and then complained of.
+func (r *Repairs) mendPath(f failure) bool {
+	for _, missed := range experiment.MissedPaths(f.step) {
+		m := r.split(f, missed)
+		first, _, _ := strings.Cut(m.rest[0], `\`)
+		// A file that a trial took away, or that an earlier step failed to make, is not the code's mistake.
+		if r.Commit.Has(missed) || !strings.Contains(f.code, first) || m.base == "/" && (len(m.rest) < 2 || !strings.Contains(f.code, m.rest[1])) {
+			continue
+		}
+		if m.base == "~" || f.CanLink || r.Commit.HasFolder(m.base) {
+			if r.leadSomewhere(f, m) {
+				return true
+			}
+		} else {
+			r.refuse("The code names %s. Only a sandbox of namespaces can make such a path lead into the repository.", m)
+		}
+	}
+	return false
+}
+
+func (r *Repairs) leadSomewhere(f failure, m missedPath) bool {
+	seen, mentions := m.String()+" is not there", experiment.MentionsIn(r.Commit.TextOf(r.Commit.Scripts()))
+	typed := strings.Split(strings.ReplaceAll(strings.Join(m.rest, "/"), `\`, "/"), "/")
+	inside, isFolder := r.Commit.HasFolder(m.base), path.Ext(m.String()) == ""
+	if same := r.spelledOtherwise(m.base, typed); inside && same != "" {
+		return r.linkByParts(seen, m, same)
+	}
+	end, found := r.longestEnd(typed)
+	switch {
+	case len(found) > 1:
+		return r.refuse("The code names %s, which could be any of %s. None was taken.", m, excerpt.List(found, 3))
+	case len(found) == 1 && len(end) < len(typed) && len(typed) == len(m.rest) && strings.HasSuffix("/"+found[0], "/"+path.Join(end...)):
+		// All that the code reads and writes in that folder then takes the same way.
+		return r.link(seen, m.upTo(len(typed)-len(end)), path.Clean(strings.TrimSuffix(found[0], path.Join(end...))))
+	case len(found) == 1 && mentions.Writes(found[0]) && len(end) == 1:
+		return r.refuse("The code names %s. The committed %s was not taken for it, since the code makes that.", m, found[0])
+	case len(found) == 1:
+		return r.link(seen, m.String(), found[0])
+	case r.unpack(f, m, seen):
+		return true
+	case isFolder && (!inside || strings.HasSuffix(typed[0], ":")):
+		return r.link(seen, m.String(), r.Plan.Steps[f.index].Folder)
+	case !isFolder && mentions.OnlyReads(m.String()), !isFolder && len(m.rest) == 1:
+		return false
+	case !inside:
+		return r.link(seen, path.Dir(m.String()), r.Plan.Steps[f.index].Folder)
+	}
+	folder := m.String()
+	if !isFolder {
+		folder = path.Dir(folder)
+	}
+	if !r.note(seen, "the folder %s was made, since Git keeps no empty one", folder) {
+		return false
+	}
+	r.Setup = append(r.Setup, []string{"mkdir", "-p", "./" + folder})
+	return true
+}
+
+// spelledOtherwise returns the one path that differs only in letter case and backslashes, or "". Its last part may be a file that is still to be written.
+func (r *Repairs) spelledOtherwise(base string, typed []string) string {
+	whole := path.Join(append([]string{base}, typed...)...)
+	for _, wanted := range []string{whole, path.Dir(whole)} {
+		same := slices.DeleteFunc(r.Commit.EndingIn(wanted), func(name string) bool { return len(name) != len(wanted) })
+		if len(same) == 1 && wanted != base {
+			return same[0] + whole[len(wanted):]
+		}
+	}
+	return ""
+}
+
+// linkByParts links each folder that is spelled otherwise, so that its other files are found too.
+func (r *Repairs) linkByParts(seen string, m missedPath, same string) (linked bool) {
+	if strings.Contains(m.String(), `\`) {
+		return r.link(seen, m.String(), same)
+	}
+	typed, stored := strings.Split(m.String(), "/"), strings.Split(same, "/")
+	for i := range min(len(typed), len(stored)) {
+		if folder := path.Join(stored[:i]...); typed[i] != stored[i] {
+			linked = r.link(seen, path.Join(folder, typed[i]), path.Join(folder, stored[i])) || linked
+		}
+	}
+	return linked
+}
+
+// longestEnd returns the longest end of a path that committed files or folders have too, and those. Of several, one that is that end exactly wins.
+// For a file that is not committed it goes by the folder.
+func (r *Repairs) longestEnd(typed []string) (end, found []string) {
+	for _, last := range []int{len(typed), len(typed) - 1} {
+		for start := range last {
+			wanted := path.Join(typed[start:last]...)
+			found = slices.DeleteFunc(r.Commit.EndingIn(wanted), experiment.IsLitter)
+			if slices.Contains(found, wanted) && (last-start > 1 || r.Commit.HasFolder(wanted)) {
+				found = []string{wanted}
+			}
+			for i := range found {
+				found[i] = path.Join(append([]string{found[i]}, typed[last:]...)...)
+			}
+			if len(found) > 0 {
+				return typed[start:], found
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (r *Repairs) link(seen, from, to string) bool {
+	// A link below another would be made in the folder that that one leads to.
+	for other := range r.Links {
+		if strings.HasPrefix(from+"/", other+"/") || strings.HasPrefix(other, from+"/") {
+			return false
+		}
+	}
+	if from == to || !r.note(seen, "%s was made to lead to %s", from, shown(to)) {
+		return false
+	}
+	r.Links[from] = to
+	return true
+}
+
+// shown words a committed path.
+func shown(name string) string {
+	if name == "." {
+		return "the repository's top"
+	}
+	return name
+}
+
+// unpack adds a step that unpacks the one committed archive which holds a file.
+func (r *Repairs) unpack(f failure, m missedPath, seen string) bool {
+	var commands [][]string
+	for _, name := range r.Commit.Names {
+		if command := r.unpacker(name, m); command != nil && r.Commit.HasFolder(m.base) {
+			commands = append(commands, command)
+		}
+	}
+	if len(commands) != 1 || !r.note(seen, "it was unpacked, with %s", plan.ShellText(commands[0])) {
+		return false
+	}
+	step := plan.Step{Step: experiment.Step{Command: commands[0], Folder: "."}, Because: m.String() + " is committed in an archive"}
+	r.Plan.Steps = slices.Insert(r.Plan.Steps, f.index, step)
+	return true
+}
+
+// unpacker returns the command that makes a missed file of a committed one, or nil.
+func (r *Repairs) unpacker(name string, m missedPath) []string {
+	missed := m.String()
+	if program, packed := map[string]string{".gz": "gunzip", ".bz2": "bunzip2", ".xz": "unxz"}[strings.TrimPrefix(name, missed)]; packed {
+		return []string{program, "-k", "./" + name}
+	}
+	if stem, _, isTar := strings.Cut(name, ".tar"); (isTar || path.Ext(name) == ".tgz") && strings.TrimSuffix(stem, ".tgz") == m.upTo(1) {
+		return []string{"tar", "-xf", "./" + name, "-C", "./" + path.Dir(name)}
+	}
+	if !strings.EqualFold(path.Ext(name), ".zip") {
+		return nil
+	}
+	archive, err := zip.OpenReader(r.Commit.Path(name))
+	if err != nil {
+		return nil
+	}
+	defer archive.Close()
+	for _, member := range archive.File {
+		if folder, holds := strings.CutSuffix("/"+missed, "/"+member.Name); holds && filepath.IsLocal(member.Name) {
+			return []string{"unzip", "-nq", "./" + name, "-d", "." + cmp.Or(folder, "/")}
+		}
+	}
+	return nil
+}
