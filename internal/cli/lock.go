@@ -28,7 +28,7 @@ type lockOptions struct {
 }
 
 func newLockCommand(console *report.Console) *cobra.Command {
-	options := lockOptions{request: solve.Request{Timeout: solve.DefaultTimeout}}
+	options := lockOptions{request: solve.Request{Timeout: solve.DefaultTimeout, Recorded: true}}
 	cmd := &cobra.Command{
 		Use:   "lock [SOURCE]",
 		Short: "Make a lock file for a repository that has none",

@@ -20,6 +20,10 @@ func Locked(w io.Writer, style Style, path string, asked time.Time, s *solve.Sol
 	for _, guess := range s.Guessed {
 		b.field("guessed", guess)
 	}
+	for _, elsewhere := range s.Elsewhere {
+		b.field("took", elsewhere)
+	}
+	b.field("newer", strings.Join(s.Newer, ", "))
 	for _, unmapped := range s.Unmapped {
 		b.labelled(style.Caution("not mapped:"), unmapped)
 	}

@@ -29,11 +29,15 @@ func (s *survey) readDeclarations() error {
 		{"runtime.txt", s.readRuntime}, {"Pipfile.lock", s.readPipfileLock}, {"requirements.txt", s.readRequirements},
 		{"Pipfile", s.readPipfile}, {"pyproject.toml", s.readPyproject}, {"DESCRIPTION", s.readDescription}, {"install.R", s.readInstallR},
 	}
-	for _, reader := range readers {
-		for _, folder := range []string{".", "binder", ".binder"} {
+	// As for repo2docker, a binder folder that declares anything takes the place of the top.
+	for _, folder := range []string{"binder", ".binder", "."} {
+		for _, reader := range readers {
 			if err := s.readFile(path.Join(folder, reader.name), reader.read); err != nil {
 				return err
 			}
+		}
+		if len(s.read) > 0 {
+			break
 		}
 	}
 	return nil
@@ -62,9 +66,6 @@ func (s *survey) readEnvironment(file, text string) error {
 	for _, node := range environment.Dependencies {
 		if node.Kind == yaml.ScalarNode {
 			s.addConda(node.Value, file+": "+node.Value, false)
-			if parts := condaSpec().FindStringSubmatch(node.Value); parts != nil {
-				s.declare(parts[1])
-			}
 			continue
 		}
 		var nested struct{ Pip []string }
@@ -82,7 +83,9 @@ var (
 	included     = lazyregexp.New(`^(?:-r|--requirement)[=\s]*(?:file:)?(\S+)`)
 	ownProject   = lazyregexp.New(`^((-e|--editable)[=\s]*)?\./?(\[.*\])?$`)
 	solverOption = lazyregexp.New(`^(-[if]|--[^e]|--extra)`)
-	constraints  = lazyregexp.New(`^(-c|--constraint)`)
+	// condaExport is a line that 'conda list --export' writes.
+	condaExport = lazyregexp.New(`^[\w.-]+=\d[^=\s]*(=\S+)?$`)
+	constraints = lazyregexp.New(`^(-c|--constraint)`)
 )
 
 func (s *survey) readRequirements(file, text string) error {
@@ -97,6 +100,8 @@ func (s *survey) readRequirements(file, text string) error {
 			}
 		} else if constraints().MatchString(line) {
 			s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (constraints are not read)")
+		} else if condaExport().MatchString(line) {
+			s.addConda(line, file+": "+line, false)
 		} else if !ownProject().MatchString(line) && !solverOption().MatchString(line) {
 			s.addPython(line, file)
 		}
@@ -127,22 +132,32 @@ func (s *survey) readPyproject(file, text string) error {
 	}
 	poetry := project.Tool.Poetry.Dependencies
 	for _, name := range slices.Sorted(maps.Keys(poetry)) {
-		var table struct{ Version string }
+		var table struct{ Version, Markers string }
 		if meta.PrimitiveDecode(poetry[name], &table.Version) != nil {
 			_ = meta.PrimitiveDecode(poetry[name], &table) // any other form gives no version
 		}
-		s.addPython(name+poetryVersion(table.Version), file)
+		s.addPython(name+poetryVersion(table.Version)+strings.TrimSuffix("; "+table.Markers, "; "), file)
 	}
 	return nil
 }
 
-// poetryVersion keeps the lower bound of ^ and ~, since the date supplies the upper one.
+// poetryVersion spells one of Poetry's constraints as pip does.
 func poetryVersion(version string) string {
-	switch {
+	switch version = strings.TrimSpace(version); {
 	case version == "" || version == "*" || strings.Contains(version, "|"):
 		return ""
 	case version[0] == '^' || version[0] == '~' && !strings.HasPrefix(version, "~="):
-		return ">=" + version[1:]
+		least := strings.TrimSpace(version[1:])
+		parts := strings.Split(least, ".")
+		// A tilde fixes the minor version, and a caret the first number that is not zero.
+		fixed := min(1, len(parts)-1)
+		if version[0] == '^' {
+			fixed = slices.IndexFunc(parts[:len(parts)-1], func(part string) bool { return part != "0" })
+		}
+		if fixed < 0 {
+			fixed = len(parts) - 1
+		}
+		return ">=" + least + ",<" + successor(parts[:fixed+1])
 	case unicode.IsDigit(rune(version[0])):
 		return "==" + version
 	}
@@ -169,7 +184,6 @@ func (s *survey) readRenv(file, text string) error {
 	if err := json.Unmarshal([]byte(text), &lock); err != nil {
 		return err
 	}
-	s.declaresR = true
 	s.add(want{names: []string{"r-base"}, version: series(lock.R.Version), origin: file + ": R " + lock.R.Version})
 	for _, name := range slices.Sorted(maps.Keys(lock.Packages)) {
 		version := lock.Packages[name].Version
@@ -190,7 +204,6 @@ func (s *survey) readDescription(file, text string) error {
 			if parts[1] == "R" {
 				s.add(want{names: []string{"r-base"}, version: parts[2] + parts[3], origin: origin})
 			} else {
-				s.declaresR = true
 				s.addR(parts[1], parts[2]+parts[3], origin, false)
 			}
 		}
@@ -200,7 +213,6 @@ func (s *survey) readDescription(file, text string) error {
 
 func (s *survey) readInstallR(file, text string) error {
 	for _, name := range rPackages(text) {
-		s.declaresR = true
 		s.addR(name, "", file+": "+name, false)
 	}
 	for _, call := range installsElsewhere().FindAllString(rComment().ReplaceAllString(text, ""), -1) {

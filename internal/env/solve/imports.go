@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,96 +15,104 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// codeFiles lists the repository's Python, R and notebook files, less those of installed packages.
-func (s *survey) codeFiles() (files []string, err error) {
-	top := os.DirFS(s.dir)
-	err = fs.WalkDir(top, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-			return err
-		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains([]string{"node_modules", "site-packages", "conda-meta", "renv", "packrat"}, entry.Name())):
-			return fs.SkipDir
-		case !entry.IsDir() && slices.Contains([]string{".py", ".ipynb", ".r", ".rmd", ".qmd", ".rnw"}, strings.ToLower(path.Ext(name))):
-			files = append(files, name)
+// readCode guesses what the scripts import and need to run. With no scripts it reads all the code.
+func (s *survey) readCode(scripts []string) {
+	s.modules, s.reached, s.onlyScripts = s.filesEndingIn(".py", ".pyx"), map[string]bool{}, len(scripts) > 0
+	if !s.onlyScripts {
+		scripts = s.allCode()
+	}
+	for s.reach(scripts...); len(s.queue) > 0; s.queue = s.queue[1:] {
+		file := s.queue[0]
+		text, err := s.text(file)
+		// A link that leads nowhere, or a file that is too large to be code, counts as absent.
+		if err == nil {
+			s.readScript(file, text)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			s.unmapped = append(s.unmapped, fmt.Sprintf("%s (its imports are unknown: %v)", file, err))
 		}
-		return nil
-	})
-	return files, err
+	}
 }
 
-// readCode guesses what the code needs to run, and in a language for which nothing is declared, what it imports.
-func (s *survey) readCode() error {
-	files, err := s.codeFiles()
-	if err != nil {
-		return err
-	}
-	notPackages := strings.Fields(stdlib)
-	for _, file := range files {
-		if module, ok := strings.CutSuffix(file, ".py"); ok {
-			notPackages = append(notPackages, strings.Split(module, "/")...)
+// isNotMATLAB matches Objective-C and Mathematica, whose files have the same suffix.
+var isNotMATLAB = matches(`(?m)^(?:#import |@(?:interface|implementation) |\(\* )`)
+
+func (s *survey) readScript(file, text string) {
+	switch suffixOf(file) {
+	case ".py":
+		s.readPython(file, text)
+	case ".ipynb":
+		s.readNotebook(file, text)
+	case ".r":
+		s.readR(file, text)
+	case ".rnw":
+		s.guess(file+" is knitted", "r-knitr")
+		s.readR(file, text)
+	case ".rmd", ".qmd":
+		s.readMarkdown(file, text)
+	case ".m":
+		if !isNotMATLAB(text) {
+			s.guess(file+" is MATLAB or Octave", "octave")
 		}
+	case ".jl":
+		s.guess(file+" is Julia", "julia")
+	default:
+		s.commands += text
+		s.reachNamed(text)
 	}
-	slices.Sort(notPackages)
-	for _, file := range files {
-		text, err := s.text(file)
-		if err != nil {
-			// A link that leads nowhere, or a file that is too large to be code, counts as absent.
-			if !errors.Is(err, fs.ErrNotExist) {
-				s.unmapped = append(s.unmapped, fmt.Sprintf("%s (its imports are unknown: %v)", file, err))
-			}
-			continue
-		}
-		switch strings.ToLower(path.Ext(file)) {
-		case ".py":
-			s.readPython(file, text, notPackages)
-		case ".ipynb":
-			s.readNotebook(file, text, notPackages)
-		case ".r":
-			s.readR(file, text)
-		case ".rnw":
-			s.guess(file+" is knitted", "r-knitr")
-			s.readR(file, text)
-		default:
-			s.readMarkdown(file, text, notPackages)
-		}
-	}
-	return nil
 }
 
 func (s *survey) guess(origin string, names ...string) {
 	for _, name := range names {
-		s.add(want{names: []string{name}, origin: origin, guessed: true})
+		s.add(want{names: []string{name}, origin: origin, guessed: true, used: true})
 	}
 }
 
 var (
-	longString   = lazyregexp.New(`(?s)""".*?"""|'''.*?'''`)
-	pythonImport = lazyregexp.New(`(?m)(?:^|;)[ \t]*(?:import[ \t]+([\w., \t]+)|from[ \t]+(\w+)[\w.]*[ \t]+import\b|%(?:load_ext[ \t]+)?(matplotlib|pylab|watermark|rpy2)\b)`)
-	moduleName   = lazyregexp.New(`(?:^|,)\s*(\w+)`)
+	pythonImport   = lazyregexp.New(`(?m)(?:^|;)([ \t]*)(?:import[ \t]+([\w., \t]+)|from[ \t]+(\w+)[\w.]*[ \t]+import\b|%(matplotlib|pylab)\b|%load_ext[ \t]+(watermark|rpy2)\b)`)
+	relativeImport = lazyregexp.New(`(?m)^[ \t]*from[ \t]+\.`)
+	moduleName     = lazyregexp.New(`(?:^|,)\s*(\w+)`)
+	shellEscape    = lazyregexp.New(`(?m)^[ \t]*!.*\n`)
 )
 
-// readPython takes the sorted names of the modules that need no package.
-func (s *survey) readPython(file, code string, notPackages []string) {
+func (s *survey) readPython(file, text string) {
 	s.guess(file+" is Python", "python")
-	if s.declaresPython {
-		return
+	s.reachNamed(text)
+	s.commands += strings.Join(shellEscape().FindAllString(text, -1), "")
+	code := withoutProse(shellEscape().ReplaceAllString(text, ""))
+	s.dialect.note(code)
+	if relativeImport().MatchString(code) {
+		s.reachModules(slices.DeleteFunc(slices.Clone(s.modules), func(other string) bool { return path.Dir(other) != path.Dir(file) }))
 	}
-	code = longString().ReplaceAllString(code, "")
 	usesPandas := false
 	for _, statement := range pythonImport().FindAllStringSubmatch(code, -1) {
-		for _, parts := range moduleName().FindAllStringSubmatch(statement[1]+statement[2]+statement[3], -1) {
+		for _, parts := range moduleName().FindAllStringSubmatch(strings.Join(statement[2:], ""), -1) {
 			module := parts[1]
 			usesPandas = usesPandas || module == "pandas"
-			if _, found := slices.BinarySearch(notPackages, module); !found {
-				s.add(want{names: namesOfPython(cmp.Or(packageOfModule[module], module)), origin: file + " imports " + module, guessed: true})
+			if local := s.localModule(file, module, strings.Contains(code, "sys.path")); len(local) > 0 {
+				s.reachModules(local)
+			} else if !IsStandardModule(module) {
+				s.addImport(file, module, statement[1] == "")
 			}
 		}
 	}
 	for _, hidden := range hiddenNeeds {
 		if usesPandas && strings.Contains(code, hidden.call) {
-			s.add(want{names: namesOfPython(hidden.needs), origin: file + " calls " + strings.Trim(hidden.call, ".("), guessed: true})
+			s.add(want{names: namesOfPython(hidden.needs), origin: file + " calls " + strings.Trim(hidden.call, ".("), guessed: true, used: true})
 		}
 	}
+}
+
+// addImport adds a module's package. One that is imported only inside a block may be optional, and is not looked for beyond the channel.
+func (s *survey) addImport(file, module string, always bool) {
+	name := cmp.Or(packageOfModule[module], module)
+	if i := slices.IndexFunc(s.declaredNames, func(declared string) bool { return mayProvide(declared, module) }); i >= 0 && name == module {
+		name = s.declaredNames[i]
+	}
+	w := want{names: namesOfPython(name), origin: file + " imports " + module, guessed: true, used: true}
+	if always {
+		w.index = indexName(name)
+	}
+	s.add(w)
 }
 
 type notebookCell struct {
@@ -126,7 +133,7 @@ func (c notebookCell) code() string {
 	return text + strings.Join(lines, "") + "\n"
 }
 
-func (s *survey) readNotebook(file, text string, notPackages []string) {
+func (s *survey) readNotebook(file, text string) {
 	var notebook struct {
 		Cells      []notebookCell `json:"cells"`
 		Worksheets []struct {
@@ -159,7 +166,7 @@ func (s *survey) readNotebook(file, text string, notPackages []string) {
 		s.guess(file+" is a notebook", "nbconvert", "r-irkernel")
 	case "python", "":
 		ranWith.names = []string{"python"}
-		s.readPython(file, code.String(), notPackages)
+		s.readPython(file, code.String())
 		s.guess(file+" is a notebook", "nbconvert", "ipykernel")
 	default:
 		s.unmapped = append(s.unmapped, fmt.Sprintf("%s (its language is %s)", file, language.Name))
@@ -170,13 +177,25 @@ func (s *survey) readNotebook(file, text string, notPackages []string) {
 
 var chunk = lazyregexp.New("(?ms)^[ \t]*```+[ \t]*\\{(r|R|python)\\b[^\n]*\n(.*?)^[ \t]*```")
 
-// readMarkdown reads the chunks of R Markdown or Quarto.
-func (s *survey) readMarkdown(file, text string, notPackages []string) {
+var (
+	// rOutsideChunks matches the header, whose output format may be a package's function, and inline code.
+	rOutsideChunks = lazyregexp.New("(?s)\\A\\s*---\n.*?\n(?:---|\\.\\.\\.)|`r [^`\n]+`")
+	childDocument  = lazyregexp.New(`(?:child\s*[=:]|\{\{< include ).*`)
+)
+
+// readMarkdown reads the code of R Markdown or Quarto.
+func (s *survey) readMarkdown(file, text string) {
 	isQuarto := strings.EqualFold(path.Ext(file), ".qmd")
 	if isQuarto {
 		s.guess(file+" is Quarto", "quarto")
 	} else {
 		s.guess(file+" is R Markdown", "r-base", "r-rmarkdown", "pandoc")
+	}
+	s.reachNamed(strings.Join(childDocument().FindAllString(text, -1), "\n"))
+	for _, code := range rOutsideChunks().FindAllString(text, -1) {
+		if strings.Contains(code, "::") {
+			s.readR(file, code)
+		}
 	}
 	for _, parts := range chunk().FindAllStringSubmatch(text, -1) {
 		switch {
@@ -184,10 +203,10 @@ func (s *survey) readMarkdown(file, text string, notPackages []string) {
 			s.readR(file, parts[2])
 			s.guess(file+" has chunks of R", "r-rmarkdown")
 		case isQuarto:
-			s.readPython(file, parts[2], notPackages)
+			s.readPython(file, parts[2])
 			s.guess(file+" has chunks of Python", "nbclient", "ipykernel", "pyyaml")
 		default:
-			s.readPython(file, parts[2], notPackages)
+			s.readPython(file, parts[2])
 			s.guess(file+" has chunks of Python", "r-reticulate")
 		}
 	}
@@ -195,19 +214,21 @@ func (s *survey) readMarkdown(file, text string, notPackages []string) {
 
 func (s *survey) readR(file, code string) {
 	s.guess(file+" is R", "r-base")
-	if s.declaresR {
-		return
-	}
+	s.reachNamed(code)
 	for _, name := range rPackages(code) {
 		s.addR(name, "", file+" uses "+name, true)
 	}
 }
 
 var (
-	rComment          = lazyregexp.New(`(?m)(^|\s)#.*$`)
-	rLoads            = lazyregexp.New(`\b(?:library|require|requireNamespace|loadNamespace)\s*\(\s*(?:package\s*=\s*)?(["']?)([A-Za-z][\w.]*)([^()]*)\)|\b([A-Za-z][\w.]*):::?[A-Za-z.]`)
-	rLists            = lazyregexp.New(`(?:\binstall\.packages\s*\(\s*(?:pkgs\s*=\s*)?|\binstall_version\s*\(\s*|(?i:\b[\w.]*(?:packages|pkgs|libraries|libs)[\w.]*)\s*(?:<-|=)\s*)(c\s*\([^()]*\)|["'][\w.]+["'])`)
-	rPacman           = lazyregexp.New(`\bp_load\s*\(([^()=]*)\)`)
+	rComment = lazyregexp.New(`(?m)(^|\s)#.*$`)
+	rLoads   = lazyregexp.New(`\b(?:library|require|requireNamespace|loadNamespace)\s*\(\s*(?:package\s*=\s*)?(["']?)([A-Za-z][\w.]*)([^()]*)\)|\b([A-Za-z][\w.]*):::?[A-Za-z.]`)
+	rLists   = lazyregexp.New(`(?:\binstall\.packages\s*\(\s*(?:pkgs\s*=\s*)?|\binstall_version\s*\(\s*|(?i:\b[\w.]*(?:packages|pkgs|libraries|libs)[\w.]*)\s*(?:<-|=)\s*)(c\s*\([^()]*\)|["'][\w.]+["'])`)
+	rPacman  = lazyregexp.New(`\b(?:p_load|shelf)\s*\(((?:[^()]|\([^()]*\))*)\)`)
+	rOption  = lazyregexp.New(`[\w.]+\s*=\s*(?:c\s*\([^()]*\)|[^,]*)`)
+	// rLoop is a vector of names that lapply or the like hands to library.
+	rLoop             = lazyregexp.New(`(?:apply|walk|map)\s*\(\s*(?:(c\s*\([^()]*\))|([\w.]+))\s*,\s*(?:FUN\s*=\s*)?(?:library|require)\b`)
+	rVector           = lazyregexp.New(`([\w.]+)\s*(?:<-|=)\s*(c\s*\([^()]*\))`)
 	rName             = lazyregexp.New(`[A-Za-z][\w.]*`)
 	rQuotedName       = lazyregexp.New(`["']([A-Za-z][\w.]*)["']`)
 	installsElsewhere = lazyregexp.New(`\b(?:install_(?:github|gitlab|bitbucket|url)|BiocManager::install|biocLite)\s*\([^()]*\)`)
@@ -223,12 +244,28 @@ func rPackages(code string) (names []string) {
 		}
 	}
 	for _, list := range rLists().FindAllStringSubmatch(code, -1) {
-		for _, quoted := range rQuotedName().FindAllStringSubmatch(list[1], -1) {
-			names = append(names, quoted[1])
+		names = append(names, quotedNames(list[1])...)
+	}
+	for _, loop := range rLoop().FindAllStringSubmatch(code, -1) {
+		names = append(names, quotedNames(loop[1])...)
+		for _, vector := range rVector().FindAllStringSubmatch(code, -1) {
+			if vector[1] == loop[2] {
+				names = append(names, quotedNames(vector[2])...)
+			}
 		}
 	}
 	for _, call := range rPacman().FindAllStringSubmatch(code, -1) {
-		names = append(names, rName().FindAllString(call[1], -1)...)
+		names = append(names, quotedNames(call[1])...)
+		if !strings.Contains(call[1], "character.only") && !strings.HasPrefix(call[1], "c(") {
+			names = append(names, rName().FindAllString(rOption().ReplaceAllString(call[1], ""), -1)...)
+		}
+	}
+	return names
+}
+
+func quotedNames(code string) (names []string) {
+	for _, quoted := range rQuotedName().FindAllStringSubmatch(code, -1) {
+		names = append(names, quoted[1])
 	}
 	return names
 }

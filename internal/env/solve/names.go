@@ -2,10 +2,12 @@ package solve
 
 import (
 	_ "embed" // for the list
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/env/lockfile"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // stdlib has the top-level modules that some version of Python comes with.
@@ -59,4 +61,28 @@ func namesOfPython(name string) []string {
 		}
 	}
 	return names
+}
+
+// indexName is what Python's index calls a package, given its name there or in the channel.
+func indexName(name string) string {
+	normal := lockfile.NormalName(name)
+	if normal == "sklearn" || normal == "scikit-learn" {
+		return "scikit-learn" // The index has both, and the first is only a pointer.
+	}
+	if _, known := condaNames[normal]; known {
+		return normal
+	}
+	for _, other := range slices.Sorted(maps.Keys(condaNames)) {
+		if slices.Contains(condaNames[other], normal) {
+			return other
+		}
+	}
+	return normal
+}
+
+var affixes = lazyregexp.New(`^(?:python|py)-?|-?(?:python|py)$|[-_.]`)
+
+// mayProvide reports whether a package's name is a module's but for the usual trimmings, as in python-igraph or pyyaml.
+func mayProvide(name, module string) bool {
+	return affixes().ReplaceAllString(name, "") == strings.ReplaceAll(strings.ToLower(module), "_", "")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +15,11 @@ import (
 )
 
 // A noSolution is the solver's refusal. absent names a package of which the channel never had the version asked for, if that is why.
-type noSolution struct{ absent, explanation string }
+type noSolution struct {
+	absent, explanation string
+	// unbuilt lists the packages for which the index has no wheel.
+	unbuilt []string
+}
 
 func (n *noSolution) Error() string { return excerpt.Start(n.explanation, 1500) }
 
@@ -29,22 +34,71 @@ type search struct {
 	// solve returns a lock, a *noSolution or errOutOfTime.
 	solve  func(ctx context.Context, wants []*want, day time.Time) ([]byte, error)
 	status func(string)
-	today  time.Time
+	// list adds packages to the catalogue. It may be nil.
+	list func(ctx context.Context, names []string) catalogue
+	// hasIndex says that Python's index may be asked.
+	hasIndex     bool
+	asked, today time.Time
 	// tries counts the solver's runs, and refused remembers those that failed.
 	tries   int
 	refused map[string]error
 	// hurried says that time ran out while a nearer solution was looked for.
 	hurried bool
-	// absent has the names of the packages that were dropped.
-	absent []string
+	// lacking has the packages that the channel never had, and absent the names of those that nothing else has either.
+	lacking []*want
+	absent  []string
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(*noSolution)) }
 
-// run gives up its own preferences first, then the date, and last the versions that are declared.
+func (s *search) learn(ctx context.Context, names []string) {
+	if s.list != nil && s.catalogue != nil {
+		maps.Copy(s.catalogue, s.list(ctx, names))
+	}
+}
+
+// run finds a solution in the channel, and then brings it nearer to what was asked for.
+func (s *search) run(ctx context.Context, asked time.Time) ([]byte, time.Time, error) {
+	s.asked, s.refused = asked, map[string]error{}
+	s.prune()
+	var best solved
+	var err error
+	if best.lock, best.day, err = s.searchChannel(ctx, asked); err == nil {
+		err = s.bringNearer(ctx, &best)
+	}
+	if err != nil {
+		return nil, asked, err
+	}
+	for _, w := range s.lacking {
+		if w.fromIndex {
+			continue
+		}
+		if w.required {
+			return nil, asked, s.noSuchPackage(w)
+		}
+		s.unmapped, s.absent = append(s.unmapped, s.lacks(w)), append(s.absent, w.names...)
+	}
+	return best.lock, best.day, nil
+}
+
+func (s *search) lacks(w *want) string {
+	if s.mayUseIndex(w) {
+		return w.origin + " (the channel has no such package, and the index no wheel that fits)"
+	}
+	return w.origin + " (the channel has no such package)"
+}
+
+func (s *search) noSuchPackage(w *want) error {
+	reason := w.origin + ": the channel has no such package"
+	if s.mayUseIndex(w) {
+		reason += ", and the index no wheel that fits"
+	}
+	return obstacle.New(reason, "check its name and version with 'pixi search'")
+}
+
+// searchChannel gives up its own preferences first, then the date, and last the versions that are declared.
 // Once it has a day with a solution, it takes back the versions that fit that day.
-func (s *search) run(ctx context.Context, asked time.Time) (lock []byte, day time.Time, err error) {
-	s.refused = map[string]error{}
+func (s *search) searchChannel(ctx context.Context, asked time.Time) (lock []byte, day time.Time, err error) {
 	for _, w := range slices.Clone(s.wants) {
 		w.declared = w.version
 		if err := s.fit(w); err != nil {
@@ -78,7 +132,7 @@ func (s *search) run(ctx context.Context, asked time.Time) (lock []byte, day tim
 func (w *want) isLoosenable() bool { return !w.required }
 func (w *want) isHint() bool       { return w.hinted }
 func (w *want) isLibrary() bool {
-	return w.isLoosenable() && w.names[0] != "python" && w.names[0] != "r-base"
+	return w.isLoosenable() && !w.isInterpreter()
 }
 
 // wider turns an exact version into its series, and anything else into no constraint.
@@ -94,6 +148,9 @@ func (s *search) fit(w *want) error {
 	for version := w.version; ; version = wider(version) {
 		if i := slices.IndexFunc(w.names, func(name string) bool { _, ever := s.catalogue.since(name, version); return ever }); i >= 0 {
 			w.names, w.version = w.names[i:], version
+			if _, ever := s.catalogue.since(w.names[0], w.bound); !ever && w.isTool {
+				w.bound = ""
+			}
 			return nil
 		}
 		if version == "" || w.required {
@@ -104,27 +161,26 @@ func (s *search) fit(w *want) error {
 
 // drop leaves out a package that the channel has never had.
 func (s *search) drop(w *want) error {
-	if w.required {
-		return obstacle.New(w.origin+": the channel has no such package", "check its name and version with 'pixi search'")
+	if w.required && !s.mayUseIndex(w) {
+		return s.noSuchPackage(w)
 	}
-	s.unmapped = append(s.unmapped, w.origin+" (the channel has no such package)")
-	s.absent = append(s.absent, w.names...)
+	s.lacking = append(s.lacking, w)
 	s.wants = slices.DeleteFunc(s.wants, func(other *want) bool { return other == w })
 	return nil
 }
 
 // ask runs the solver, unless the catalogue or an earlier run shows that it would refuse.
 func (s *search) ask(ctx context.Context, day time.Time) ([]byte, error) {
-	pins := 0
+	pins, question := 0, day.String()
 	for _, w := range s.wants {
-		if !s.catalogue.has(w.names[0], w.version, day) {
+		question += fmt.Sprintln(w.names[0], w.spec(), w.fromIndex)
+		if !w.fromIndex && !s.catalogue.has(w.names[0], w.spec(), day) {
 			return nil, &noSolution{explanation: fmt.Sprintf("the channel did not yet have %s", w)}
 		}
 		if w.version != "" {
 			pins++
 		}
 	}
-	question := fmt.Sprint(day.Unix(), s.wants)
 	if err := s.refused[question]; err != nil {
 		return nil, err
 	}
@@ -165,6 +221,9 @@ func (s *search) try(ctx context.Context, day time.Time) ([]byte, error) {
 
 func (s *search) nothingToLock() error {
 	reason := "found nothing to lock: the repository declares and imports no package that the channel has"
+	for _, w := range s.lacking {
+		s.unmapped = append(s.unmapped, w.origin+" (the channel has no such package)")
+	}
 	if len(s.unmapped) > 0 {
 		reason += fmt.Sprintf("; not mapped: %.1000s", strings.Join(s.unmapped, ", "))
 	}
@@ -207,12 +266,7 @@ func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, 
 		return nil, refused, err
 	}
 	// The solver may only now have come upon a package that the channel lacks, so the refused day counts again.
-	first := refused
-	for _, w := range s.wants {
-		if since, _ := s.catalogue.since(w.names[0], w.version); since.After(first) {
-			first = since
-		}
-	}
+	first := s.firstDayWithAll(refused)
 	tooEarly, enough := -1, int(s.today.Sub(first).Hours()/24)
 	for stride := 1; enough-tooEarly > 1 && !s.hurried; stride *= 8 {
 		stride = min(stride, (enough-tooEarly)/2)
@@ -297,7 +351,7 @@ func (n *noSolution) blames(wants []*want) []*want {
 			break
 		}
 	}
-	for _, givesWay := range []func(*want) bool{(*want).isHint, (*want).isLibrary} {
+	for _, givesWay := range []func(*want) bool{func(w *want) bool { return w.hinted && w.isLibrary() }, (*want).isHint, (*want).isLibrary} {
 		if chosen := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !givesWay(w) }); len(chosen) > 0 {
 			return chosen
 		}

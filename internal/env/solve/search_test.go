@@ -99,7 +99,7 @@ func TestAPackageIsBlamedByItsNameAlone(t *testing.T) {
 func TestVersionsAreMatchedAsCondaDoes(t *testing.T) {
 	for c, want := range map[[2]string]bool{
 		{"1.0.0", "==1.0"}: true, {"1", "==1.0"}: true, {"2018.04", "==2018.4"}: true, {"1.2_18", "==1.2_18"}: true, {"1.2.3", "1.2.*"}: true,
-		{"1.2.3", "==1.2.*"}: true, {"0.1", ">=1"}: true, {"3", ""}: true, {"1.2.1", "==1.2"}: false, {"1.20", "1.2.*"}: false, {"1.2rc1", "==1.2"}: false,
+		{"1.2.3", "==1.2.*"}: true, {"0.1", ">=1"}: false, {"1.10", ">=1.9,<2"}: true, {"2.0rc1", ">=2"}: false, {"3", "1.*|3.*"}: true, {"3", ""}: true, {"1.2.1", "==1.2"}: false, {"1.20", "1.2.*"}: false, {"1.2rc1", "==1.2"}: false,
 	} {
 		if mayMeet(c[0], c[1]) != want {
 			t.Errorf("%q: want %v", c, want)

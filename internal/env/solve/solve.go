@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/recheck/recheck/internal/env/lockfile"
+	"github.com/recheck/recheck/internal/env/python"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/obstacle"
@@ -62,6 +63,13 @@ type Solution struct {
 	Read, Guessed, Unmapped []string
 	// Absent has the names that were looked for, and that the channel has never had.
 	Absent []string
+	// Newer has "NAME VERSION" for the packages that were asked for and are of a later series than the day that was asked for had.
+	// If Later is set, the others were held at that day's.
+	Newer []string
+	// Elsewhere says, a line each, what does not come from the channel.
+	Elsewhere []string
+	// Alternatives are other versions of Python or R that the repository records, as Request.Add spells them.
+	Alternatives []string
 }
 
 // Lock makes a lock. An error that is an *obstacle.Error says what to do.
@@ -70,37 +78,63 @@ func Lock(ctx context.Context, r Request) (*Solution, error) {
 	if err != nil {
 		return nil, obstacle.New("making a lock needs pixi, which is not on PATH", "install pixi")
 	}
-	found, err := surveyOf(r.Dir, r.Add)
+	found, err := surveyOf(r)
 	if err != nil {
 		return nil, err
 	}
+	solver := &pixi{program: program, channel: cmp.Or(r.Channel, DefaultChannel), index: python.ConfiguredIndex(), indexDay: dayOf(r.AsOf)}
+	entry, err := r.Cache.Use(ctx, cache.Downloads, cache.Key(method, lockfile.Platform(), solver.channel, solver.index, solver.indexDay.String(), found.question()))
+	if err != nil {
+		return nil, err
+	}
+	defer entry.Close()
+	if saved := loadSolution(entry.Dir); saved != nil {
+		return saved, nil
+	}
+	solution, err := searchWith(ctx, r, solver, found)
+	if err == nil && !solution.Hurried && solver.trouble == "" {
+		saveSolution(entry.Dir, solution)
+	}
+	return solution, err
+}
+
+func searchWith(ctx context.Context, r Request, solver *pixi, found *survey) (*Solution, error) {
 	scratch, err := r.Cache.NewScratch()
 	if err != nil {
 		return nil, err
 	}
 	defer scratch.Remove() //nolint:errcheck // a later run sweeps what stays
-	solver := pixi{program: program, dir: scratch.Dir, channel: cmp.Or(r.Channel, DefaultChannel), deadline: time.Now().Add(cmp.Or(r.Timeout, DefaultTimeout))}
-	s := &search{survey: found, solve: solver.solve, status: r.Status, today: dayOf(time.Now())}
+	solver.dir, solver.deadline = scratch.Dir, time.Now().Add(cmp.Or(r.Timeout, DefaultTimeout))
+	s := &search{survey: found, solve: solver.solve, list: solver.catalogue, status: r.Status, today: dayOf(time.Now())}
+	// Whoever names another channel may be cut off from the public servers, or have private names to keep from them.
+	s.hasIndex = solver.channel == DefaultChannel || solver.index != ""
 	if s.status == nil {
 		s.status = func(string) {}
 	}
 	if len(s.wants) > 0 {
 		s.status("reading the channel's list of packages")
-		s.catalogue = solver.catalogue(ctx, s.wants)
+		names := slices.Clone(corePackages)
+		for _, w := range s.wants {
+			names = append(names, w.names...)
+		}
+		s.catalogue = solver.catalogue(ctx, names)
 	}
 	asked := dayOf(r.AsOf)
 	text, day, err := s.run(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried, Absent: s.absent})
+	if solver.trouble != "" {
+		s.unmapped = append(s.unmapped, "what the channel lacks (the index could not be asked: "+solver.trouble+")")
+	}
+	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried, Absent: s.absent, Alternatives: s.alternatives})
 }
 
 func dayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
 
-func surveyOf(dir string, add []string) (*survey, error) {
-	s := &survey{dir: dir}
-	for _, spec := range add {
+func surveyOf(r Request) (*survey, error) {
+	s := &survey{dir: r.Dir}
+	for _, spec := range r.Add {
 		before := len(s.wants)
 		s.addConda(spec, "--add "+spec, true)
 		if len(s.unmapped) > 0 {
@@ -109,6 +143,9 @@ func surveyOf(dir string, add []string) (*survey, error) {
 		// The user may have given the name that an error message had.
 		if typed := strings.TrimSpace(spec); len(s.wants) > before && s.wants[before].version == "" {
 			w := s.wants[before]
+			if name, known := packageOfModule[typed]; known {
+				w.index = indexName(name)
+			}
 			others := slices.Concat(namesOfPython(cmp.Or(packageOfModule[typed], w.names[0])), []string{"r-" + w.names[0]})
 			w.names = append(w.names, slices.DeleteFunc(others, func(name string) bool { return name == w.names[0] })...)
 		}
@@ -116,7 +153,17 @@ func surveyOf(dir string, add []string) (*survey, error) {
 	if err := s.readDeclarations(); err != nil {
 		return nil, err
 	}
-	return s, s.readCode()
+	if err := s.listFiles(); err != nil {
+		return nil, err
+	}
+	s.readCode(r.Scripts)
+	s.boundPython()
+	if r.Recorded {
+		s.preferRecorded()
+	}
+	s.settleMarkers(r.AsOf)
+	s.fitJupyter()
+	return s, nil
 }
 
 func (s *search) describe(solution *Solution) (*Solution, error) {
@@ -124,25 +171,42 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pixi's lock cannot be used: %w", err)
 	}
-	solution.Packages, solution.Read, solution.Unmapped = len(lock.Conda), s.read, s.unmapped
+	solution.Packages, solution.Read, solution.Unmapped = len(lock.Conda)+len(lock.Python), s.read, s.unmapped
+	versions := versionsIn(solution.Lock)
 	for _, w := range s.wants {
-		switch loosened := w.version != w.declared; {
-		case w.guessed && loosened:
-			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (%s, which the channel cannot meet)", w, w.origin))
-		case w.guessed:
-			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (%s)", w, w.origin))
-		case loosened:
-			solution.Guessed = append(solution.Guessed, fmt.Sprintf("%s (the channel cannot meet %s)", w, w.origin))
+		if w.implied {
+			continue
 		}
-		if since, _ := s.catalogue.since(w.names[0], w.version); solution.Later && since.Equal(solution.AsOf) {
+		if line := w.guess(); line != "" {
+			solution.Guessed = append(solution.Guessed, line)
+		}
+		if w.fromIndex {
+			taken := w.index + " " + versions[w.index]
+			solution.Versions, solution.Elsewhere = append(solution.Versions, taken), append(solution.Elsewhere, taken+", from Python's index")
+			continue
+		}
+		if since, _ := s.catalogue.since(w.names[0], w.spec()); solution.Later && since.Equal(solution.AsOf) {
 			solution.Awaited = w.String()
 		}
-		for _, f := range lock.Conda {
-			if f.Package == w.names[0] {
-				version, _, _ := strings.Cut(strings.TrimPrefix(f.Name, f.Package+"-"), "-")
-				solution.Versions = append(solution.Versions, f.Package+" "+version)
-			}
+		version := versions[w.names[0]]
+		solution.Versions = append(solution.Versions, w.names[0]+" "+version)
+		then := s.catalogue.newest(w.names[0], "", s.asked)
+		if solution.Later && !w.isPinned() && (then == "" || !mayMeet(version, withinSeries(then))) {
+			solution.Newer = append(solution.Newer, w.names[0]+" "+version)
 		}
 	}
 	return solution, nil
+}
+
+// guess says what was added or loosened with no such word from the repository, or is empty.
+func (w *want) guess() string {
+	switch loosened := w.version != w.declared; {
+	case w.guessed && loosened:
+		return fmt.Sprintf("%s (%s, which the channel cannot meet)", w, w.origin)
+	case w.guessed:
+		return fmt.Sprintf("%s (%s)", w, w.origin)
+	case loosened:
+		return fmt.Sprintf("%s (the channel cannot meet %s)", w, w.origin)
+	}
+	return ""
 }

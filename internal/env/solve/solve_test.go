@@ -13,6 +13,10 @@ import (
 )
 
 func surveyFiles(t *testing.T, files map[string]string, add ...string) *survey {
+	return surveyFor(t, Request{Add: add, Recorded: true, AsOf: firstDay}, files)
+}
+
+func surveyFor(t *testing.T, r Request, files map[string]string) *survey {
 	dir := t.TempDir()
 	for name, text := range files {
 		file := filepath.Join(dir, name)
@@ -20,7 +24,8 @@ func surveyFiles(t *testing.T, files map[string]string, add ...string) *survey {
 			t.Fatal(err)
 		}
 	}
-	s, err := surveyOf(dir, add)
+	r.Dir = dir
+	s, err := surveyOf(r)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,9 +49,9 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		{map[string]string{
 			"environment.yml": "dependencies:\n- python=3.7\n- conda-forge::numpy=1.18.1=py37_0\n- scipy >= 1.4\n- pip:\n  - Torch==1.5.0+cpu\n  - -r more.txt\n  - git+https://example.org/a.git\n",
 			"more.txt":        "\ufefftqdm[x]~=4.1 # bars\r\npywin32; sys_platform == 'win32'\r\n-e .\r\n--index-url https://example.org\r\n", "a.py": "import unused",
-		}, "python 3.7.*; numpy 1.18.1.*; scipy >=1.4; pytorch ==1.5.0; tqdm ~=4.1", 1},
+		}, "python 3.7.*; numpy 1.18.1.*; scipy >=1.4; pytorch ==1.5.0; tqdm ~=4.1; unused", 1},
 		{map[string]string{"pyproject.toml": "[project]\nrequires-python = '>=3.9'\ndependencies = ['a_b (>=1,<2)']\n[tool.poetry.dependencies]\nc = '^1.2'\nd = {version = '2.0'}"},
-			"python >=3.9; a-b >=1,<2; c >=1.2; d ==2.0", 0},
+			"python >=3.9; a-b >=1,<2; c >=1.2,<2; d ==2.0", 0},
 		{map[string]string{
 			"Pipfile":      "[packages]\npandas = '*'\nxlrd = {version = '<2'}\nown = {path = '.', editable = true}\nfar = {git = 'https://example.org/a.git'}\n[requires]\npython_version = '3.8'",
 			"Pipfile.lock": `{"default": {"pandas": {"version": "==1.0.4"}, "appnope": {"version": "==0.1.0", "markers": "sys_platform == 'win32'"}}}`,
@@ -66,7 +71,7 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		{map[string]string{
 			"a.ipynb": `{"metadata": {"language_info": {"name": "python", "version": "3.7.6"}}, "cells": [{"cell_type": "markdown", "source": "import prose"},
 				{"cell_type": "code", "source": ["%matplotlib inline\n", "import numpy"]}]}`, "cut.ipynb": "{",
-		}, "python 3.7.*; matplotlib-base; numpy; nbconvert; ipykernel", 1},
+		}, "python 3.7.*; matplotlib-base; numpy; nbconvert; ipykernel; jupyter_client", 1},
 		{map[string]string{
 			"a.R":   "library(ggplot2) # library(no)\nrequire('stats'); x <- data.table::fread(f)\npkgs <- c('sf')\nlibrary(p, character.only = TRUE)\npacman::p_load(here)",
 			"b.Rmd": "library(prose)\n```{r x}\nlibrary(lme4)\n```\n",

@@ -1,15 +1,14 @@
 package solve
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/recheck/recheck/internal/env/lockfile"
-	"github.com/recheck/recheck/internal/env/python"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/redact"
 )
@@ -30,20 +29,39 @@ type want struct {
 	guessed, hinted bool
 	// required says that the solve fails without it.
 	required bool
+	// used says that the code is seen to need it, and implied that only the search added it.
+	used, implied bool
+	// isTool says that it runs the code and makes no result, so that any version will do.
+	isTool bool
+	// bound holds even when version gives way. ceiling keeps it at the day that was asked for.
+	bound, ceiling string
+	// index is its name on Python's index, or is empty if it is not to be looked for there. fromIndex says that it comes from there.
+	index     string
+	fromIndex bool
+}
+
+func (w *want) isInterpreter() bool { return w.names[0] == "python" || w.names[0] == "r-base" }
+
+// isPinned reports whether its version is an exact one or a series, or a choice of those.
+func (w *want) isPinned() bool {
+	return series(w.version) != "" || strings.Contains(w.version, "|")
+}
+
+// spec is the whole constraint that the solver is given. It may be empty.
+func (w *want) spec() string {
+	if w.isPinned() {
+		return w.version
+	}
+	return joined(w.version, w.bound, w.ceiling)
+}
+
+func joined(constraints ...string) string {
+	return strings.Join(slices.DeleteFunc(constraints, func(c string) bool { return c == "" }), ",")
 }
 
 func (w *want) String() string { return strings.TrimSpace(w.names[0] + " " + w.version) }
 
 var python3 = lazyregexp.New(`^(?:[=>~]=|>)?3\b`)
-
-// widest is the constraint for a package whose version has given way. Python 2 is another language,
-// in which code for Python 3 fails or, worse, divides otherwise.
-func (w *want) widest() string {
-	if w.names[0] == "python" && python3().MatchString(w.declared) {
-		return ">=3"
-	}
-	return "*"
-}
 
 // A survey is what a repository asks for.
 type survey struct {
@@ -51,8 +69,28 @@ type survey struct {
 	wants []*want
 	// read lists the files that declare packages, and unmapped what no package could be found for.
 	read, unmapped []string
-	// These say for which languages something is declared.
-	declaresPython, declaresR bool
+	// declaredNames has the Python packages that are declared, and conditionals those that wait for the choice of a Python.
+	declaredNames []string
+	conditionals  []conditional
+	// alternatives are other interpreters that the repository records, as Request.Add spells them.
+	alternatives []string
+
+	// files lists all of the repository's, and modules those that Python can import.
+	files, modules []string
+	// queue has the files of code that are still to be read, and reached all that were ever in it.
+	queue   []string
+	reached map[string]bool
+	// onlyScripts says that the request names the files that will run. commands has their lines of shell.
+	onlyScripts bool
+	commands    string
+	dialect     dialect
+}
+
+func (s *survey) find(name string) *want {
+	if i := slices.IndexFunc(s.wants, func(w *want) bool { return slices.Contains(w.names, name) }); i >= 0 {
+		return s.wants[i]
+	}
+	return nil
 }
 
 var (
@@ -74,20 +112,10 @@ func (s *survey) add(w want) {
 			earlier.version, earlier.hinted, earlier.origin = w.version, w.hinted, w.origin
 			earlier.guessed = w.guessed
 		}
+		earlier.used, earlier.index = earlier.used || w.used, cmp.Or(earlier.index, w.index)
 		return
 	}
 	s.wants = append(s.wants, &w)
-}
-
-// declare notes that a package is declared. An interpreter or an installer alone says nothing of what the code imports.
-func (s *survey) declare(name string) {
-	switch name = strings.ToLower(name); {
-	case slices.Contains([]string{"python", "pip", "setuptools", "wheel", "r", "r-base"}, name):
-	case strings.HasPrefix(name, "r-"):
-		s.declaresR = true
-	default:
-		s.declaresPython = true
-	}
 }
 
 var (
@@ -111,7 +139,12 @@ func (s *survey) addConda(spec, origin string, required bool) {
 		}
 	}
 	version = condaBuild().ReplaceAllString(version, "$1")
-	s.add(want{names: []string{name}, version: strings.ReplaceAll(version, " ", ""), origin: origin, required: required})
+	s.declaredNames = append(s.declaredNames, name)
+	w := want{names: []string{name}, version: strings.ReplaceAll(version, " ", ""), origin: origin, required: required}
+	if !strings.HasPrefix(name, "r-") && !w.isInterpreter() {
+		w.index = indexName(name)
+	}
+	s.add(w)
 }
 
 var pythonSpec = lazyregexp.New(`^(\w[\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?([<>=!~][^;)]*?)?\)?\s*(?:;(.*?))?(?:\s+--hash.*)?$`)
@@ -124,25 +157,19 @@ func (s *survey) addPython(spec, file string) {
 		s.unmapped = append(s.unmapped, origin+" (it is not a package of an index)")
 		return
 	}
-	s.declare(parts[1])
-	if isForAnotherSystem(parts[3]) {
-		return
-	}
 	version, _, _ := strings.Cut(strings.NewReplacer(" ", "", "===", "==").Replace(parts[2]), "+")
-	s.add(want{names: namesOfPython(parts[1]), version: version, origin: origin})
-}
-
-// isForAnotherSystem reports whether a marker plainly excludes this machine.
-func isForAnotherSystem(marker string) bool {
-	system := map[string]string{"linux": "Linux", "darwin": "Darwin"}[runtime.GOOS]
-	here := python.Target{Markers: map[string]string{"sys_platform": runtime.GOOS, "platform_system": system, "os_name": "posix"}}
-	holds, err := here.Holds(marker)
-	return err == nil && !holds
+	w := want{names: namesOfPython(parts[1]), version: version, origin: origin, index: indexName(parts[1])}
+	s.declaredNames = append(s.declaredNames, w.names[0])
+	if marker := parts[3]; strings.Contains(marker, "version") {
+		s.conditionals = append(s.conditionals, conditional{w, marker})
+	} else if holds, err := targetFor("").Holds(marker); holds || err != nil {
+		s.add(w)
+	}
 }
 
 func (s *survey) addR(name, version, origin string, guessed bool) {
 	if !slices.Contains(basePackages, name) {
-		s.add(want{names: []string{"r-" + strings.ToLower(name)}, version: strings.ReplaceAll(version, "-", "_"), origin: origin, guessed: guessed})
+		s.add(want{names: []string{"r-" + strings.ToLower(name)}, version: strings.ReplaceAll(version, "-", "_"), origin: origin, guessed: guessed, used: true})
 	}
 }
 
