@@ -123,7 +123,7 @@ func solveSource(ctx context.Context, console *report.Console, task *report.Task
 			return nil, err
 		}
 		defer origin.Close()
-		request.Dir, commitTime = origin.Top(), origin.CommitTime
+		request.Dir, request.Origin, commitTime = origin.Top(), name, origin.CommitTime
 	}
 	if request.AsOf.IsZero() {
 		committed, err := commitTime(ctx)

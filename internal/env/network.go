@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/recheck/recheck/internal/store/inputs"
 )
 
 // Network is the way to the servers that hold packages and images.
@@ -16,7 +18,7 @@ type Network struct {
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// Client returns a client for what is not a plain download, such as a page of an index.
+// Client returns a client for what is not a plain download, such as a page of an index. It waits out a busy server.
 func (n Network) Client() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout = time.Minute
@@ -28,5 +30,5 @@ func (n Network) Client() *http.Client {
 			return nil, errors.New("--offline forbids it; run once without --offline")
 		}
 	}
-	return &http.Client{Transport: transport}
+	return &http.Client{Transport: inputs.Patient(transport)}
 }

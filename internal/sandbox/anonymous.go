@@ -29,12 +29,8 @@ func (s *Sandbox) hideIdentity() error {
 		"passwd": fmt.Sprintf("%s:x:%d:%d::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", NeutralUser, os.Geteuid(), os.Getegid(), home),
 		"group":  fmt.Sprintf("%s:x:%d:\nnogroup:x:65534:\n", NeutralUser, os.Getegid()),
 	} {
-		own := filepath.Join(s.plan.State, name)
-		if err := os.WriteFile(own, []byte(text), 0o644); err != nil {
+		if err := s.replaceSetting(name, text); err != nil {
 			return err
-		}
-		if place, _, ok := resolve("/etc/" + name); ok {
-			s.view.addPrivate(place, own)
 		}
 	}
 	return nil

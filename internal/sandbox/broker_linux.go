@@ -48,6 +48,9 @@ func (b *broker) answer(c call) error {
 	if m, ok := b.metadata[c.number]; ok {
 		return b.changeMetadata(c, m)
 	}
+	if c.number == unix.SYS_IOCTL {
+		return openTerminal(c)
+	}
 	socket, err := c.take(c.args[0])
 	if err != nil {
 		return err

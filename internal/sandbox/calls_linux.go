@@ -28,7 +28,7 @@ type notification struct {
 // response is the kernel's seccomp_notif_resp.
 type response struct {
 	id    uint64
-	_     int64
+	value int64
 	errno int32
 	flags uint32
 }
@@ -61,7 +61,10 @@ func serveCalls(listener int, answer func(call) error) {
 func (c call) reply(err error) {
 	r := response{id: c.id}
 	errno, isErrno := errors.AsType[unix.Errno](err)
+	given, isGiven := errors.AsType[descriptor](err)
 	switch {
+	case isGiven:
+		r.value = int64(given)
 	case errors.Is(err, errProceed):
 		r.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 	case isErrno:

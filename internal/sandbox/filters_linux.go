@@ -43,6 +43,7 @@ func landlockFilter(features features, thread int) seccomp.Filter {
 		for _, number := range append(slices.Sorted(maps.Keys(metadataCalls())), unix.SYS_CONNECT, unix.SYS_LISTEN) {
 			f.On(number, seccomp.Ask)
 		}
+		f.On(unix.SYS_IOCTL, seccomp.Ask, seccomp.Is(1, unix.TIOCGPTPEER))
 	}
 	return f
 }

@@ -34,6 +34,9 @@ func (c stepPlan) landlockGrants() []grant {
 	for _, name := range append(gpus, plainDevices...) {
 		grants = append(grants, grant{"/dev/" + name, rightsDevice | ll.AccessFSReadDir})
 	}
+	if c.Features.Broker {
+		grants = append(grants, grant{"/dev/ptmx", rightsDevice}) // The broker opens the other end.
+	}
 	if len(gpus) > 0 && os.Geteuid() != 0 {
 		// CUDA names its threads through /proc, and fails if it cannot.
 		grants = append(grants, grant{"/proc", ll.AccessFSWriteFile | ll.AccessFSTruncate})

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/recheck/recheck/internal/sandbox/process"
@@ -108,7 +109,7 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 
 	s.env = slices.Concat(allowedVariables(plan.Env), plan.Tools.Env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
 	s.env = append(s.env, quietTools...)
-	if err := errors.Join(s.placeAccountHome(), s.hideIdentity(), s.shareGoCaches(ctx)); err != nil {
+	if err := errors.Join(s.placeAccount(), s.placeAccountHome(), s.hideIdentity(), s.shareGoCaches(ctx)); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
 	}
@@ -177,6 +178,9 @@ func (s *Sandbox) placeAccountHome() error {
 }
 
 var accountHome = sync.OnceValue(func() string {
+	if fields := strings.Split(directoryEntries()["passwd"], ":"); len(fields) > 5 {
+		return fields[5]
+	}
 	if account, err := user.LookupId(strconv.Itoa(os.Geteuid())); err == nil {
 		return account.HomeDir
 	}

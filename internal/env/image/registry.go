@@ -56,7 +56,8 @@ func Resolve(ctx context.Context, image string) (string, error) {
 
 // newPuller logs in as docker would, but not for a stranger's claim, which could print a private image.
 func newPuller(network env.Network) (*remote.Puller, error) {
-	options := []remote.Option{remote.WithTransport(network.Client().Transport), remote.WithUserAgent("recheck")}
+	// The transport waits for a busy registry, so the library is given no status to retry.
+	options := []remote.Option{remote.WithTransport(network.Client().Transport), remote.WithUserAgent("recheck"), remote.WithRetryStatusCodes([]int{}...)}
 	if network.Dial == nil {
 		options = append(options, remote.WithAuthFromKeychain(authn.DefaultKeychain))
 	}
@@ -182,6 +183,9 @@ func (r repository) manifest(ctx context.Context, digest string) (*v1.Manifest, 
 	}
 	var platforms []string
 	for _, child := range document.Manifests {
+		if child.MediaType != "" && !child.MediaType.IsImage() && !child.MediaType.IsIndex() || child.ArtifactType != "" && child.Platform == nil {
+			continue // An index may also list signatures and other things that are no images.
+		}
 		if child.Platform == nil || isThisPlatform(child.Platform.OS, child.Platform.Architecture) {
 			return r.manifest(ctx, child.Digest.String())
 		}

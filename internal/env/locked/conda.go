@@ -79,7 +79,7 @@ func (in *installer) runPixi(ctx context.Context, unpacked string) (prefix strin
 	return filepath.Join(in.dir, ".pixi", "envs", "default"), err
 }
 
-// activationScript prints the environment before and after the packages' activation scripts, and then their files of variables.
+// activationScript prints the environment before and after the packages' activation scripts.
 const activationScript = `
 /usr/bin/env -0; printf '\0'
 export CONDA_PREFIX="$1" PATH="$1/bin:$PATH"
@@ -87,7 +87,11 @@ for recheck_file in "$1"/etc/conda/activate.d/*.sh; do
 	if [ -f "$recheck_file" ]; then . "$recheck_file" >&2; fi
 done
 /usr/bin/env -0; printf '\0'
-for recheck_file in "$CONDA_PREFIX"/etc/conda/env_vars.d/*; do
+`
+
+// declarationScript prints the packages' files of variables, which are set before the scripts run.
+const declarationScript = `
+for recheck_file in "$1"/etc/conda/env_vars.d/*; do
 	if [ -f "$recheck_file" ]; then /bin/cat "$recheck_file"; printf '\0'; fi
 done
 `
@@ -98,7 +102,22 @@ func (in *installer) activate(ctx context.Context, prefix string) error {
 	if err != nil {
 		shell = "/bin/sh"
 	}
-	output, err := in.shell.Output(ctx, shell, "-c", activationScript, "activate", prefix)
+	output, err := in.shell.Output(ctx, shell, "-c", declarationScript, "activate", prefix)
+	if err != nil {
+		return err
+	}
+	in.Variables = map[string]string{}
+	for declared := range strings.SplitSeq(strings.TrimSuffix(string(output), "\x00"), "\x00") {
+		if err := json.Unmarshal([]byte(cmp.Or(declared, "{}")), &in.Variables); err != nil {
+			return fmt.Errorf("a package has a bad file in etc/conda/env_vars.d: %w", err)
+		}
+	}
+	declaring := *in.shell
+	declaring.Env = slices.Clone(declaring.Env)
+	for name, value := range in.Variables {
+		declaring.Env = process.Setenv(declaring.Env, name, value)
+	}
+	output, err = declaring.Output(ctx, shell, "-c", activationScript, "activate", prefix)
 	if err != nil {
 		return err
 	}
@@ -107,12 +126,6 @@ func (in *installer) activate(ctx context.Context, prefix string) error {
 		return errors.New("one of its activation scripts ends the shell")
 	}
 	before := strings.Split(parts[0], "\x00")
-	in.Variables = map[string]string{}
-	for declared := range strings.SplitSeq(strings.TrimSuffix(parts[2], "\x00"), "\x00") {
-		if err := json.Unmarshal([]byte(cmp.Or(declared, "{}")), &in.Variables); err != nil {
-			return fmt.Errorf("a package has a bad file in etc/conda/env_vars.d: %w", err)
-		}
-	}
 	for variable := range strings.SplitSeq(parts[1], "\x00") {
 		name, value, _ := strings.Cut(variable, "=")
 		switch {

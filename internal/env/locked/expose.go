@@ -33,6 +33,10 @@ func (pl *plan) expose(e *env.Environment, dir string, installed *installation) 
 		variables = process.Setenv(env.WithoutMachine(variables), "PATH", strings.Join(slices.Concat(installed.Path, search), string(os.PathListSeparator)))
 		variables = process.Setenv(variables, "PYTHONNOUSERSITE", "1")
 		variables = process.Setenv(variables, "R_LIBS_USER", library)
+		// A project's .Rprofile would have renv fetch itself, and put an empty library in the place of the lock's.
+		for _, name := range []string{"RENV_CONFIG_AUTOLOADER_ENABLED", "RENV_AUTOLOADER_ENABLED", "RENV_ACTIVATE_PROJECT"} {
+			variables = process.Setenv(variables, name, "FALSE")
+		}
 		for _, name := range slices.Sorted(maps.Keys(installed.Variables)) {
 			variables = process.Setenv(variables, name, installed.Variables[name])
 		}

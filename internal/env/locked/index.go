@@ -3,12 +3,15 @@ package locked
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,8 +23,10 @@ import (
 
 	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/env/lockfile"
+	"github.com/recheck/recheck/internal/env/python"
 	"github.com/recheck/recheck/internal/files/atomicfile"
 	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/store/inputs"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/internal/text/redact"
@@ -92,7 +97,7 @@ var indexNamed = lazyregexp.New(`(?:--index-url|Package Index \(default) (https?
 
 // ownIndex is the index that the user's installer would use.
 func (pl *plan) ownIndex(ctx context.Context) (string, error) {
-	if index := cmp.Or(os.Getenv("UV_DEFAULT_INDEX"), os.Getenv("UV_INDEX_URL"), os.Getenv("PIP_INDEX_URL")); index != "" {
+	if index := python.ConfiguredIndex(); index != "" {
 		return index, nil
 	}
 	shell := &env.Shell{Dir: pl.site.Private, Env: append(os.Environ(), "COLUMNS=1000")}
@@ -110,6 +115,7 @@ func (pl *plan) ownIndex(ctx context.Context) (string, error) {
 
 func (pl *plan) lookUp(ctx context.Context, client *http.Client, indexes []string, r lockfile.Requirement) (best lockfile.File, _ error) {
 	var failures error
+	var unlabelled []*url.URL
 	bestRank, listed := 0, false
 	for _, index := range indexes {
 		links, err := readPage(ctx, client, strings.ReplaceAll(index, "{}", r.Package))
@@ -118,6 +124,8 @@ func (pl *plan) lookUp(ctx context.Context, client *http.Client, indexes []strin
 			digest, labelled := strings.CutPrefix(link.Fragment, "sha256=")
 			if !labelled && len(r.SHA256) == 1 && len(links) == 1 {
 				digest = r.SHA256[0] // the download is held to it
+			} else if !labelled && isRelease(path.Base(link.Path), r) {
+				unlabelled = append(unlabelled, link)
 			}
 			f, err := lockfile.NewFile(r.Package, link.String(), digest, "")
 			if err != nil || !isLocked(r, f) {
@@ -129,6 +137,13 @@ func (pl *plan) lookUp(ctx context.Context, client *http.Client, indexes []strin
 			}
 		}
 	}
+	if bestRank == 0 {
+		var err error
+		if best, err = pl.tryUnlabelled(ctx, client, unlabelled, r); best.URL != "" {
+			return best, nil
+		}
+		failures = errors.Join(failures, err)
+	}
 	switch {
 	case bestRank > 0:
 		return best, nil
@@ -139,6 +154,46 @@ func (pl *plan) lookUp(ctx context.Context, client *http.Client, indexes []strin
 	}
 	return best, obstacle.New(fmt.Sprintf("package %s: the index lists no file with one of the lock's hashes", r.Package),
 		"the release was removed or replaced, or is on another index, which PIP_INDEX_URL can name")
+}
+
+// isRelease reports whether a file's name is that of the required package and version.
+func isRelease(file string, r lockfile.Requirement) bool {
+	// An index may spell 1.0 as 1.0.0, and a file that is taken in vain costs only its download.
+	return strings.HasPrefix(lockfile.NormalName(file), r.Package+"-"+lockfile.NormalName(strings.TrimSuffix(r.Version, ".0")))
+}
+
+// tryUnlabelled downloads files whose links give no digest, the best suited first, until one has a digest of the lock's.
+func (pl *plan) tryUnlabelled(ctx context.Context, client *http.Client, links []*url.URL, r lockfile.Requirement) (_ lockfile.File, failures error) {
+	rank := func(link *url.URL) int { return pl.target.Rank(path.Base(link.Path)) }
+	slices.SortStableFunc(links, func(a, b *url.URL) int { return rank(b) - rank(a) })
+	for _, link := range links {
+		if rank(link) == 0 || link.Scheme != "https" {
+			continue
+		}
+		digest, err := digestAt(ctx, client, link)
+		failures = errors.Join(failures, err)
+		if f, err := lockfile.NewFile(r.Package, link.String(), digest, ""); err == nil && isLocked(r, f) {
+			return f, nil
+		}
+	}
+	return lockfile.File{}, failures
+}
+
+func digestAt(ctx context.Context, client *http.Client, link *url.URL) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, installTimeout)
+	defer cancel()
+	request := &http.Request{Method: http.MethodGet, URL: link, Header: http.Header{"Accept-Encoding": {"identity"}}}
+	response, err := client.Do(request.WithContext(ctx))
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", redact.Links(link.String()), errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return "", fmt.Errorf("cannot read %s: the server answered HTTP %d", redact.Links(link.String()), response.StatusCode)
+	}
+	sum := sha256.New()
+	_, err = io.Copy(sum, io.LimitReader(response.Body, inputs.DefaultLimit))
+	return hex.EncodeToString(sum.Sum(nil)), err
 }
 
 // readPage returns the links on a page of an index. An absent page has none.

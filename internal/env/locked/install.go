@@ -110,7 +110,7 @@ func (in *installer) checkPrograms() error {
 }
 
 func (in *installer) run(ctx context.Context) error {
-	in.site.Status("installing " + plural.Count(len(in.Conda)+len(in.Python), "package"))
+	in.site.Status("installing " + plural.Count(len(in.Conda)+len(in.Python)+len(in.R), "package"))
 	begin := in.installConda
 	if len(in.Conda) == 0 {
 		begin = in.makeVirtualEnvironment
@@ -118,7 +118,10 @@ func (in *installer) run(ctx context.Context) error {
 	if err := begin(ctx); err != nil {
 		return err
 	}
-	return in.installPython(ctx)
+	if err := in.installPython(ctx); err != nil {
+		return err
+	}
+	return in.installR(ctx)
 }
 
 // explain tells a full disk from a package that cannot be installed.

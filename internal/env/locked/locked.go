@@ -9,6 +9,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -72,13 +73,33 @@ func (p *Provider) readLock(ctx context.Context, site env.Site) (*plan, error) {
 	}
 	pl.folder, pl.record.Digest = filepath.Dir(file), fmt.Sprintf("sha256:%x", sha256.Sum256(saved))
 	pl.Lock, err = lockfile.Read(saved, lockfile.Choice{
-		Platform: lockfile.Platform(), Name: chosen.Name,
+		Platform: lockfile.Platform(), Name: chosen.Name, Settings: pl.settings(),
 		Target: func() (*python.Target, error) { return pl.chooseTarget(ctx, p.Python) },
 	})
 	if err == nil && len(pl.Conda) == 0 {
 		_, err = pl.chooseTarget(ctx, p.Python)
 	}
 	return pl, err
+}
+
+// openBeside opens a file that the lock names by a path from itself. It follows no link out of the commit.
+func (pl *plan) openBeside(name string) (*os.File, error) {
+	folder, err := filepath.Rel(pl.site.Checkout, pl.folder)
+	if err != nil || !filepath.IsLocal(folder) {
+		folder = "."
+	}
+	return os.OpenInRoot(pl.site.Checkout, filepath.Join(folder, filepath.FromSlash(name)))
+}
+
+// settings is the text of the project's pyproject.toml, or is empty.
+func (pl *plan) settings() string {
+	file, err := pl.openBeside("pyproject.toml")
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, lockfile.MaxSize))
+	return string(text)
 }
 
 func (pl *plan) chooseTarget(ctx context.Context, chosen string) (*python.Target, error) {
@@ -99,7 +120,7 @@ func (pl *plan) identity() []string {
 	if t := pl.target; t != nil {
 		identity = append(identity, t.Base, t.Build, t.Glibc, t.MacOS)
 	}
-	return identity
+	return append(identity, pl.Groups...)
 }
 
 // aboutLock names the lock in an error, and keeps its advice.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -48,7 +49,15 @@ func (l *Lock) addConda(address, digest, rehash string, choice Choice) error {
 }
 
 func (l *Lock) addPython(name, address, digest, rehash string) error {
+	local := ""
+	if !strings.Contains(address, ":") && address != "" {
+		// It is vetted as any other file is.
+		local, address = address, "https://beside.invalid/"+url.PathEscape(path.Base(address))
+	}
 	f, err := NewFile(name, address, digest, rehash)
+	if local != "" {
+		f.URL, f.Path = "", local
+	}
 	l.Python = append(l.Python, f)
 	return err
 }
@@ -239,5 +248,5 @@ func readPixi(text string, choice Choice) (*Lock, error) {
 		}
 	}
 	lock.order(depends)
-	return lock, nil
+	return lock, lock.addRSources(text)
 }

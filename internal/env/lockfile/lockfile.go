@@ -29,12 +29,15 @@ type File struct {
 	Name    string `json:"name"`
 	URL     string `json:"url"`
 	SHA256  string `json:"sha256"`
+	// Path stands in for URL if the file lies beside the lock. It is relative to the lock.
+	Path string `json:"-"`
 }
 
 // A Requirement is a Python package for which the lock has digests, and leaves the files to an index.
 type Requirement struct {
-	Package string
-	SHA256  []string
+	// Version is empty if the lock does not give an exact one.
+	Package, Version string
+	SHA256           []string
 }
 
 // A Lock is what to install on one machine.
@@ -43,10 +46,14 @@ type Lock struct {
 	Conda []File
 	// Python lists wheels and source archives.
 	Python []File
+	// R lists the sources of R packages, each after those that it needs.
+	R []File
 	// Requirements are to be looked up in Indexes, which are pages of the simple repository API with
 	// {} for the package's name. An empty one stands for the installer's own index.
 	Requirements []Requirement
 	Indexes      []string
+	// Groups spells the setting by which Choice.Settings chose other groups than dev, or is empty.
+	Groups []string
 	// Projects are Python projects that the lock names by a folder, relative to itself.
 	Projects []string
 }
@@ -57,6 +64,8 @@ type Choice struct {
 	Platform string
 	// Name is a pixi environment, a category of conda-lock, or an extra or group of uv. It may be empty.
 	Name string
+	// Settings is the text of the pyproject.toml beside the lock, which names the groups that uv installs. It may be empty.
+	Settings string
 	// Target is asked for the user's Python, by a lock that brings none.
 	Target func() (*python.Target, error)
 }

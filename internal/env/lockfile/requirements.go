@@ -110,6 +110,7 @@ func (l *Lock) addRequirement(line string, choice Choice) error {
 	if address != "" {
 		return l.addPython(name, address, digests[0], rehash)
 	}
-	l.Requirements = append(l.Requirements, Requirement{Package: name, SHA256: digests})
+	_, version, _ := strings.Cut(requirement, "==")
+	l.Requirements = append(l.Requirements, Requirement{Package: name, Version: strings.Trim(version, "= \t)"), SHA256: digests})
 	return nil
 }

@@ -87,15 +87,38 @@ func readUV(text string, choice Choice) (*Lock, error) {
 	for _, p := range file.Package {
 		w.packages[p.Name] = append(w.packages[p.Name], p)
 	}
-	wanted, err := w.start(&file, choice.Name)
+	wanted, err := w.start(&file, choice.Name, choice.Settings)
 	if err != nil {
 		return nil, err
 	}
 	return &w.lock, w.follow(wanted)
 }
 
-// start lists the project itself, its dev group, and the extra or group of this name.
-func (w *uvWalk) start(file *uvLock, name string) ([]uvDependency, error) {
+// defaultGroups returns the groups that 'uv sync' installs unasked, out of all that there are.
+func defaultGroups(settings string, all []string) (groups []string, isSet bool) {
+	var project struct {
+		Tool struct {
+			UV struct {
+				// Groups is a list of names, or "all".
+				Groups toml.Primitive `toml:"default-groups"`
+			}
+		}
+	}
+	meta, err := toml.Decode(settings, &project)
+	if err != nil || !meta.IsDefined("tool", "uv", "default-groups") {
+		return []string{"dev"}, false
+	}
+	if meta.PrimitiveDecode(project.Tool.UV.Groups, &groups) != nil {
+		return all, true
+	}
+	for i, group := range groups {
+		groups[i] = NormalName(group)
+	}
+	return groups, true
+}
+
+// start lists the project itself, its default groups, and the extra or group of this name.
+func (w *uvWalk) start(file *uvLock, name, settings string) ([]uvDependency, error) {
 	if name == "default" {
 		name = ""
 	}
@@ -103,14 +126,26 @@ func (w *uvWalk) start(file *uvLock, name string) ([]uvDependency, error) {
 	if len(roots) == 0 {
 		roots = slices.DeleteFunc(slices.Clone(file.Package), func(p *uvPackage) bool { return !slices.Contains(file.Manifest.Members, p.Name) })
 	}
-	wanted := slices.Concat(file.Manifest.Requirements, file.Manifest.Groups["dev"], file.Manifest.Groups[name])
 	names := slices.Collect(maps.Keys(file.Manifest.Groups))
 	for _, root := range roots {
+		names = slices.AppendSeq(names, maps.Keys(root.Groups))
+	}
+	groups, isSet := defaultGroups(settings, slices.Sorted(slices.Values(names)))
+	if isSet {
+		w.lock.Groups = append([]string{"default-groups"}, groups...)
+	}
+	groups, wanted := append(groups, name), slices.Clone(file.Manifest.Requirements)
+	for _, group := range groups {
+		wanted = append(wanted, file.Manifest.Groups[group]...)
+	}
+	for _, root := range roots {
 		wanted = append(wanted, uvDependency{Name: root.Name, Version: root.Version, Source: root.Source})
-		wanted = slices.Concat(wanted, root.Groups["dev"], root.Groups[name], root.Extras[name])
-		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(root.Groups)), maps.Keys(root.Extras))
 		project := fmt.Sprintf("-%d-%s-", len(root.Name), root.Name)
-		w.extras = append(w.extras, "extra"+project+name, "group"+project+name, "group"+project+"dev")
+		for _, group := range groups {
+			wanted, w.extras = append(wanted, root.Groups[group]...), append(w.extras, "group"+project+group)
+		}
+		wanted, w.extras = append(wanted, root.Extras[name]...), append(w.extras, "extra"+project+name)
+		names = slices.AppendSeq(names, maps.Keys(root.Extras))
 	}
 	switch {
 	case name != "" && !slices.Contains(names, name):

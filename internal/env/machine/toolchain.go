@@ -47,6 +47,8 @@ func findToolchains(env, programs []string) toolchains {
 	t.addListedIn("LD_LIBRARY_PATH", "PYTHONPATH")
 	t.addListedIn(sandbox.CertificateVariables...)
 	t.addUserPackages()
+	t.addRLibraries()
+	t.addActivation()
 	return t
 }
 

@@ -179,14 +179,18 @@ func (s *survey) readRuntime(file, text string) error {
 func (s *survey) readRenv(file, text string) error {
 	var lock struct {
 		R        struct{ Version string }
-		Packages map[string]struct{ Version string }
+		Packages map[string]struct{ Version, RemoteType, RemoteUsername, RemoteRepo, RemoteSha string }
 	}
 	if err := json.Unmarshal([]byte(text), &lock); err != nil {
 		return err
 	}
 	s.add(want{names: []string{"r-base"}, version: series(lock.R.Version), origin: file + ": R " + lock.R.Version})
 	for _, name := range slices.Sorted(maps.Keys(lock.Packages)) {
-		version := lock.Packages[name].Version
+		p := lock.Packages[name]
+		if host := gitHosts[p.RemoteType]; host != "" {
+			s.remotes[strings.ToLower(name)] = strings.TrimSuffix(host+p.RemoteUsername+"/"+p.RemoteRepo+"@"+p.RemoteSha, "@")
+		}
+		version := p.Version
 		s.addR(name, strings.TrimSuffix("=="+version, "=="), file+": "+name+" "+version, false)
 	}
 	return nil
@@ -194,10 +198,15 @@ func (s *survey) readRenv(file, text string) error {
 
 var (
 	dependencyField = lazyregexp.New(`(?m)^(?:Depends|Imports|LinkingTo):(.*(?:\n[ \t].*)*)`)
+	remotesField    = lazyregexp.New(`(?m)^Remotes:.*(?:\n[ \t].*)*`)
+	githubRemote    = lazyregexp.New(`(?:\s|,|github::)([\w.-]+/([\w.-]+)(?:@[\w./-]+)?)`)
 	rDependency     = lazyregexp.New(`([A-Za-z][\w.]*)\s*(?:\(\s*([<>=]+)\s*([\d.-]+)\s*\))?`)
 )
 
 func (s *survey) readDescription(file, text string) error {
+	for _, parts := range githubRemote().FindAllStringSubmatch(remotesField().FindString(text), -1) {
+		s.remotes[strings.ToLower(parts[2])] = gitHosts["github"] + parts[1]
+	}
 	for _, field := range dependencyField().FindAllStringSubmatch(text, -1) {
 		for _, parts := range rDependency().FindAllStringSubmatch(field[1], -1) {
 			origin := file + ": " + strings.Join(strings.Fields(parts[0]), " ")
@@ -212,11 +221,16 @@ func (s *survey) readDescription(file, text string) error {
 }
 
 func (s *survey) readInstallR(file, text string) error {
+	s.noteRemotes(text)
 	for _, name := range rPackages(text) {
 		s.addR(name, "", file+": "+name, false)
 	}
 	for _, call := range installsElsewhere().FindAllString(rComment().ReplaceAllString(text, ""), -1) {
-		s.unmapped = append(s.unmapped, file+": "+call+" (it is not a package of CRAN)")
+		if parts := installsFromGit().FindStringSubmatch(call); parts != nil {
+			s.addR(path.Base(parts[2]), "", file+": "+call, false)
+		} else {
+			s.unmapped = append(s.unmapped, file+": "+call+" (it is not a package of CRAN)")
+		}
 	}
 	return nil
 }

@@ -215,6 +215,7 @@ func (s *survey) readMarkdown(file, text string) {
 func (s *survey) readR(file, code string) {
 	s.guess(file+" is R", "r-base")
 	s.reachNamed(code)
+	s.noteRemotes(code)
 	for _, name := range rPackages(code) {
 		s.addR(name, "", file+" uses "+name, true)
 	}

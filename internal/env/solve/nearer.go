@@ -120,6 +120,9 @@ func (s *search) holdBack(ctx context.Context, best *solved) error {
 		if newest == "" || w.isTool || w.fromIndex || w.ceiling != "" || w.isPinned() {
 			continue
 		}
+		if pin := pinned().FindStringSubmatch(w.declared); pin != nil && compareVersions(pin[1], newest) > 0 {
+			newest = pin[1]
+		}
 		// A later fix of the same series is often the only build for the later day's libraries.
 		ceiling := withinSeries(newest)
 		tooNew = tooNew || has[w.names[0]] != "" && !mayMeet(has[w.names[0]], ceiling)

@@ -98,6 +98,7 @@ func (s *survey) readRecords() records {
 			text, _ := s.text(file) // A file that cannot be read records nothing.
 			found.readStamps(file, text)
 			found.readList(file, text)
+			s.noteRemotes(text)
 		case slices.Contains([]string{".rds", ".rda", ".rdata"}, suffix) && !isData(file):
 			found.readSavedObject(file, s.ends(file, 1<<20))
 		case slices.Contains([]string{".png", ".svg", ".eps", ".pdf", ".tex"}, suffix):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -12,12 +13,14 @@ import (
 )
 
 // method is part of a saved solution's key. Change it with the way that solutions are chosen.
-const method = "solution 1"
+const method = "solution 2"
 
 // A savedSolution lies in the cache. Its digest shows whether it is intact.
 type savedSolution struct {
 	Solution *Solution `json:"solution"`
 	SHA256   string    `json:"sha256"`
+	// Expires is set if a server could not be asked, since a better solution may then be had later.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 const savedFile = "solution.json"
@@ -31,7 +34,8 @@ func digestOf(solution *Solution) string {
 func loadSolution(dir string) *Solution {
 	var saved savedSolution
 	text, err := os.ReadFile(filepath.Join(dir, savedFile))
-	if err != nil || json.Unmarshal(text, &saved) != nil || saved.SHA256 != digestOf(saved.Solution) {
+	if err != nil || json.Unmarshal(text, &saved) != nil || saved.SHA256 != digestOf(saved.Solution) ||
+		!saved.Expires.IsZero() && time.Now().After(saved.Expires) {
 		return nil
 	}
 	return saved.Solution
@@ -39,7 +43,11 @@ func loadSolution(dir string) *Solution {
 
 // saveSolution is best effort: a solution that is lost is found again.
 func saveSolution(dir string, solution *Solution) {
-	if text, err := json.Marshal(savedSolution{solution, digestOf(solution)}); err == nil {
+	saved := savedSolution{Solution: solution, SHA256: digestOf(solution)}
+	if solution.troubled {
+		saved.Expires = time.Now().Add(10 * time.Minute)
+	}
+	if text, err := json.Marshal(saved); err == nil {
 		_ = atomicfile.Write(filepath.Join(dir, savedFile), text, 0o600)
 	}
 }
@@ -50,5 +58,5 @@ func (s *survey) question() string {
 	for i, w := range s.wants {
 		wants[i] = *w
 	}
-	return fmt.Sprintf("%#v %q %q %q %q %v", wants, s.read, s.unmapped, s.alternatives, s.commands, s.onlyScripts)
+	return fmt.Sprintf("%#v %q %q %q %q %v %q", wants, s.read, s.unmapped, s.alternatives, s.commands, s.onlyScripts, s.remotes)
 }

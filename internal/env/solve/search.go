@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/env/rsource"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/internal/text/plural"
@@ -47,6 +48,9 @@ type search struct {
 	// lacking has the packages that the channel never had, and absent the names of those that nothing else has either.
 	lacking []*want
 	absent  []string
+	// sources are the R packages that are to be built, and replaced has their names in the channel.
+	sources  []*rsource.Source
+	replaced []string
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(*noSolution)) }
@@ -259,7 +263,7 @@ func (s *search) tryFullMatplotlib(ctx context.Context, day time.Time, refusal e
 }
 
 // tryLater finds the first day with a solution, after one that was refused. A channel only grows,
-// so every later day has one too.
+// so every later day has one too. Each run takes seconds, so a day that is a quarter too far is near enough.
 func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, day time.Time, err error) {
 	lock, err = s.try(ctx, s.today)
 	if err != nil {
@@ -268,7 +272,7 @@ func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, 
 	// The solver may only now have come upon a package that the channel lacks, so the refused day counts again.
 	first := s.firstDayWithAll(refused)
 	tooEarly, enough := -1, int(s.today.Sub(first).Hours()/24)
-	for stride := 1; enough-tooEarly > 1 && !s.hurried; stride *= 8 {
+	for stride := 1; enough-tooEarly > max(1, tooEarly/4) && !s.hurried; stride *= 8 {
 		stride = min(stride, (enough-tooEarly)/2)
 		days := tooEarly + stride
 		found, err := s.ask(ctx, first.AddDate(0, 0, days))

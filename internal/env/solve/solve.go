@@ -3,16 +3,20 @@
 package solve
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/env"
 	"github.com/recheck/recheck/internal/env/lockfile"
 	"github.com/recheck/recheck/internal/env/python"
+	"github.com/recheck/recheck/internal/env/rsource"
 	"github.com/recheck/recheck/internal/sandbox/process"
 	"github.com/recheck/recheck/internal/store/cache"
 	"github.com/recheck/recheck/internal/text/obstacle"
@@ -36,6 +40,8 @@ type Request struct {
 	Scripts []string
 	// Recorded prefers the versions that the repository's files record, such as a figure's or a notebook's.
 	Recorded bool
+	// Origin is the address of the repository, and may be empty. An R package that nothing else has is looked for among its owner's.
+	Origin string
 	// Channel is a name or a URL, and may be empty.
 	Channel string
 	// Timeout limits the whole search. Zero means DefaultTimeout.
@@ -70,6 +76,9 @@ type Solution struct {
 	Elsewhere []string
 	// Alternatives are other versions of Python or R that the repository records, as Request.Add spells them.
 	Alternatives []string
+
+	// troubled says that a server other than the channel could not be asked.
+	troubled bool
 }
 
 // Lock makes a lock. An error that is an *obstacle.Error says what to do.
@@ -83,7 +92,8 @@ func Lock(ctx context.Context, r Request) (*Solution, error) {
 		return nil, err
 	}
 	solver := &pixi{program: program, channel: cmp.Or(r.Channel, DefaultChannel), index: python.ConfiguredIndex(), indexDay: dayOf(r.AsOf)}
-	entry, err := r.Cache.Use(ctx, cache.Downloads, cache.Key(method, lockfile.Platform(), solver.channel, solver.index, solver.indexDay.String(), found.question()))
+	entry, err := r.Cache.Use(ctx, cache.Downloads, cache.Key(method, lockfile.Platform(), solver.channel, solver.index, solver.indexDay.String(),
+		rsource.ConfiguredMirror(), neighboursOf(r.Origin), found.question()))
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +102,7 @@ func Lock(ctx context.Context, r Request) (*Solution, error) {
 		return saved, nil
 	}
 	solution, err := searchWith(ctx, r, solver, found)
-	if err == nil && !solution.Hurried && solver.trouble == "" {
+	if err == nil && !solution.Hurried {
 		saveSolution(entry.Dir, solution)
 	}
 	return solution, err
@@ -113,27 +123,57 @@ func searchWith(ctx context.Context, r Request, solver *pixi, found *survey) (*S
 	}
 	if len(s.wants) > 0 {
 		s.status("reading the channel's list of packages")
-		names := slices.Clone(corePackages)
+		names := append([]string{"pip"}, corePackages...)
 		for _, w := range s.wants {
 			names = append(names, w.names...)
 		}
 		s.catalogue = solver.catalogue(ctx, names)
 	}
 	asked := dayOf(r.AsOf)
+	finder := &rFinder{scratch: scratch.Dir, neighbours: neighboursOf(r.Origin)}
+	if mirror := rsource.ConfiguredMirror(); mirror != "" || solver.channel == DefaultChannel {
+		finder.mirror = &rsource.Mirror{URL: cmp.Or(mirror, rsource.DefaultMirror), Client: env.Network{}.Client()}
+		defer finder.mirror.Client.CloseIdleConnections()
+	}
+	inTime, cancel := context.WithDeadline(ctx, solver.deadline)
+	defer cancel()
+	s.asked = asked
+	s.takeRSources(inTime, finder)
 	text, day, err := s.run(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
-	if solver.trouble != "" {
-		s.unmapped = append(s.unmapped, "what the channel lacks (the index could not be asked: "+solver.trouble+")")
+	solution := &Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried, Absent: s.absent, Alternatives: s.alternatives}
+	for _, trouble := range []string{solver.trouble, finder.trouble} {
+		if trouble != "" {
+			solution.troubled, s.unmapped = true, append(s.unmapped, "what the channel lacks (a server could not be asked: "+trouble+")")
+		}
 	}
-	return s.describe(&Solution{Lock: text, AsOf: day, Later: day.After(asked), Hurried: s.hurried, Absent: s.absent, Alternatives: s.alternatives})
+	for _, source := range s.sources {
+		if err := addSource(ctx, r.Cache, solution, source); err != nil {
+			return nil, err
+		}
+	}
+	return s.describe(solution)
+}
+
+// addSource puts an R package in the lock, and its archive in the cache, where the installer will look first.
+func addSource(ctx context.Context, store *cache.Cache, solution *Solution, source *rsource.Source) error {
+	solution.Lock = append(solution.Lock, lockfile.RSourceLine(source.Package, source.Version, source.Address, source.SHA256)...)
+	solution.Elsewhere = append(solution.Elsewhere, fmt.Sprintf("%s %s, from %s", source.Package, source.Version, source.Address))
+	file, err := store.OpenBlob(ctx, cache.Blob{SHA256: source.SHA256, MaxSize: rsource.MaxSize, Get: func() (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(source.Archive)), nil
+	}})
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func dayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
 
 func surveyOf(r Request) (*survey, error) {
-	s := &survey{dir: r.Dir}
+	s := &survey{dir: r.Dir, remotes: map[string]string{}}
 	for _, spec := range r.Add {
 		before := len(s.wants)
 		s.addConda(spec, "--add "+spec, true)
@@ -171,7 +211,7 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 	if err != nil {
 		return nil, fmt.Errorf("pixi's lock cannot be used: %w", err)
 	}
-	solution.Packages, solution.Read, solution.Unmapped = len(lock.Conda)+len(lock.Python), s.read, s.unmapped
+	solution.Packages, solution.Read, solution.Unmapped = len(lock.Conda)+len(lock.Python)+len(lock.R), s.read, s.unmapped
 	versions := versionsIn(solution.Lock)
 	for _, w := range s.wants {
 		if w.implied {
@@ -191,7 +231,7 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 		version := versions[w.names[0]]
 		solution.Versions = append(solution.Versions, w.names[0]+" "+version)
 		then := s.catalogue.newest(w.names[0], "", s.asked)
-		if solution.Later && !w.isPinned() && (then == "" || !mayMeet(version, withinSeries(then))) {
+		if solution.Later && !w.isPinned() && !w.isTool && (then == "" || !mayMeet(version, withinSeries(then))) {
 			solution.Newer = append(solution.Newer, w.names[0]+" "+version)
 		}
 	}

@@ -61,7 +61,7 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		{map[string]string{"requirements.txt": "# old\ra==1\r-c other.txt\rb\r", "runtime.txt": "r-2019-04-10", "half.py": "\xff\xfei"}, "a ==1; b", 3},
 		{map[string]string{"Pipfile": "[requires]\npython_version = '3.8'", "pyproject.toml": "[project]\nrequires-python = '>=3.9'"}, "python >=3.9", 0},
 		{map[string]string{"binder/runtime.txt": "r-4.1-2021-10-01", "binder/install.R": "install.packages(c('MASS', \"sf\"), repos='x')\nremotes::install_github('a/b')"},
-			"r-base 4.1.*; r-remotes; r-mass; r-sf", 1},
+			"r-base 4.1.*; r-remotes; r-mass; r-sf; r-b", 0},
 		{map[string]string{"renv.lock": `{"R": {"Version": "4.0.2"}, "Packages": {"Matrix": {"Version": "1.2-18"}}}`, "DESCRIPTION": "Depends: R (>= 3.5)\nImports:\n    stats,\n    dplyr (>= 1.0)\nSuggests: no"},
 			"r-base 4.0.*; r-matrix ==1.2_18; r-dplyr >=1.0", 0},
 		{map[string]string{
@@ -116,7 +116,7 @@ func TestTheNearestSolutionIsTaken(t *testing.T) {
 	} {
 		s := &search{survey: surveyFiles(t, map[string]string{"requirements.txt": c.requirements}), solve: c.channel.solve, status: func(string) {}, today: firstDay.AddDate(0, 0, 2000)}
 		lock, day, err := s.run(t.Context(), firstDay)
-		if string(lock) != c.want || !day.Equal(firstDay.AddDate(0, 0, c.daysLater)) || err != nil {
+		if string(lock) != c.want || day.Before(firstDay.AddDate(0, 0, c.daysLater)) || day.After(firstDay.AddDate(0, 0, c.daysLater*5/4)) || err != nil {
 			t.Errorf("%q: got %q on %v, %v", c.requirements, lock, day, err)
 		}
 	}

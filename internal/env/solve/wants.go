@@ -38,6 +38,8 @@ type want struct {
 	// index is its name on Python's index, or is empty if it is not to be looked for there. fromIndex says that it comes from there.
 	index     string
 	fromIndex bool
+	// rName is its name as R spells it, or is empty if it is no package of R.
+	rName string
 }
 
 func (w *want) isInterpreter() bool { return w.names[0] == "python" || w.names[0] == "r-base" }
@@ -72,6 +74,8 @@ type survey struct {
 	// declaredNames has the Python packages that are declared, and conditionals those that wait for the choice of a Python.
 	declaredNames []string
 	conditionals  []conditional
+	// remotes has the Git repositories that are named for R packages, by the package's name in lower case.
+	remotes map[string]string
 	// alternatives are other interpreters that the repository records, as Request.Add spells them.
 	alternatives []string
 
@@ -112,6 +116,7 @@ func (s *survey) add(w want) {
 			earlier.version, earlier.hinted, earlier.origin = w.version, w.hinted, w.origin
 			earlier.guessed = w.guessed
 		}
+		earlier.rName = cmp.Or(w.rName, earlier.rName)
 		earlier.used, earlier.index = earlier.used || w.used, cmp.Or(earlier.index, w.index)
 		return
 	}
@@ -141,7 +146,11 @@ func (s *survey) addConda(spec, origin string, required bool) {
 	version = condaBuild().ReplaceAllString(version, "$1")
 	s.declaredNames = append(s.declaredNames, name)
 	w := want{names: []string{name}, version: strings.ReplaceAll(version, " ", ""), origin: origin, required: required}
-	if !strings.HasPrefix(name, "r-") && !w.isInterpreter() {
+	switch {
+	case w.isInterpreter():
+	case strings.HasPrefix(name, "r-"):
+		w.rName = parts[1][len("r-"):]
+	default:
 		w.index = indexName(name)
 	}
 	s.add(w)
@@ -169,7 +178,7 @@ func (s *survey) addPython(spec, file string) {
 
 func (s *survey) addR(name, version, origin string, guessed bool) {
 	if !slices.Contains(basePackages, name) {
-		s.add(want{names: []string{"r-" + strings.ToLower(name)}, version: strings.ReplaceAll(version, "-", "_"), origin: origin, guessed: guessed, used: true})
+		s.add(want{names: []string{"r-" + strings.ToLower(name)}, version: strings.ReplaceAll(version, "-", "_"), origin: origin, guessed: guessed, used: true, rName: name})
 	}
 }
 

@@ -64,11 +64,20 @@ func Fill(ctx context.Context, store *cache.Cache, r Request) (left []string, er
 		return nil, err
 	}
 	// Nothing is looked up or asked until the cache lacks a file.
-	remote := sync.OnceValue(func() *server { return findServer(ctx, r) })
+	names := slices.Sorted(maps.Keys(pointers))
+	remote := sync.OnceValue(func() *server {
+		s, seen := findServer(ctx, r), map[object]bool{}
+		for _, name := range names {
+			if o := pointers[name]; !seen[o] {
+				seen[o], s.wanted = true, append(s.wanted, o)
+			}
+		}
+		return s
+	})
 	var finished atomic.Int32
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
-	for _, name := range slices.Sorted(maps.Keys(pointers)) {
+	for _, name := range names {
 		wanted := pointers[name]
 		group.Go(func() error {
 			r.Status(fmt.Sprintf("fetching Git LFS files: %d of %d", finished.Load(), len(pointers)))

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,12 +34,18 @@ type server struct {
 	endpoint string
 	// credentials asks Git, once, for the user's name and password there.
 	credentials func() (user, password string)
+	// wanted lists the objects in the order in which they are fetched.
+	wanted  []object
+	mu      sync.Mutex
+	located map[string]location
 }
 
-// findServer follows the rules of git-lfs: a clone's lfs.url, else that of the commit's .lfsconfig, else the remote's URL.
+// findServer follows the rules of git-lfs: lfs.url, else the remote's lfsurl, else the remote's URL.
+// A clone's own settings come before those of the commit's .lfsconfig.
 func findServer(ctx context.Context, r Request) *server {
-	s := &server{Request: r}
-	remote, configured := r.Repository, ""
+	s := &server{Request: r, located: map[string]location{}}
+	remote, remoteName := r.Repository, "origin"
+	var configured, ofRemote string
 	if r.Clone != "" {
 		s.addStore(ctx, r.Clone)
 	}
@@ -50,10 +57,14 @@ func findServer(ctx context.Context, r Request) *server {
 		}
 		s.addStore(ctx, folder)
 		configured = cmp.Or(configured, git(ctx, folder, "", "config", "--get", "lfs.url"))
-		first, _, _ := strings.Cut(git(ctx, folder, "", "remote"), "\n")
-		remote = cmp.Or(git(ctx, folder, "", "config", "--get", "remote.origin.url"), git(ctx, folder, "", "config", "--get", "remote."+first+".url"))
+		if names := strings.Fields(git(ctx, folder, "", "remote")); len(names) > 0 && !slices.Contains(names, remoteName) {
+			remoteName = names[0]
+		}
+		ofRemote = cmp.Or(ofRemote, git(ctx, folder, "", "config", "--get", "remote."+remoteName+".lfsurl"))
+		remote = git(ctx, folder, "", "config", "--get", "remote."+remoteName+".url")
 	}
-	s.endpoint = strings.TrimRight(cmp.Or(configured, committedEndpoint(ctx, r.Checkout), endpointOf(remote)), "/")
+	s.endpoint = strings.TrimRight(cmp.Or(configured, committedSetting(ctx, r.Checkout, "lfs.url"),
+		ofRemote, committedSetting(ctx, r.Checkout, "remote."+remoteName+".lfsurl"), endpointOf(remote)), "/")
 	s.credentials = sync.OnceValues(func() (user, password string) {
 		for line := range strings.Lines(git(ctx, "", "url="+s.endpoint+"\n", "credential", "fill")) {
 			switch key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "="); key {
@@ -68,12 +79,12 @@ func findServer(ctx context.Context, r Request) *server {
 	return s
 }
 
-func committedEndpoint(ctx context.Context, checkout string) string {
+func committedSetting(ctx context.Context, checkout, key string) string {
 	file := filepath.Join(checkout, ".lfsconfig")
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	return git(ctx, "", "", "config", "--no-includes", "--file", file, "--get", "lfs.url")
+	return git(ctx, "", "", "config", "--no-includes", "--file", file, "--get", key)
 }
 
 // git returns what a command prints, or nothing if it fails. It never prompts.
@@ -134,57 +145,10 @@ func (s *server) get(ctx context.Context, o object) (io.ReadCloser, error) {
 	return s.send(ctx, http.MethodGet, download, nil)
 }
 
-// An action is a request as the batch API describes it.
-type action struct {
-	Href   string            `json:"href"`
-	Header map[string]string `json:"header"`
-}
-
-type batchRequest struct {
-	Operation string   `json:"operation"`
-	Transfers []string `json:"transfers"`
-	Objects   []object `json:"objects"`
-}
-
-type batchAnswer struct {
-	Objects []struct {
-		Actions struct {
-			Download action `json:"download"`
-		} `json:"actions"`
-		Error struct {
-			Message string `json:"message"`
-		} `json:"error"`
-	} `json:"objects"`
-}
-
-// locate asks where one object is, just before it is wanted, since the links soon expire.
-func (s *server) locate(ctx context.Context, o object) (action, error) {
-	const mediaType, largestAnswer = "application/vnd.git-lfs+json", 1 << 20
-	question, err := json.Marshal(batchRequest{"download", []string{"basic"}, []object{o}})
-	if err != nil {
-		return action{}, err
-	}
-	body, err := s.send(ctx, http.MethodPost, action{s.endpoint + "/objects/batch", map[string]string{"Accept": mediaType, "Content-Type": mediaType}}, question)
-	if err != nil {
-		return action{}, err
-	}
-	defer body.Close()
-	var answer batchAnswer
-	if err := json.UnmarshalRead(io.LimitReader(body, largestAnswer), &answer); err != nil || len(answer.Objects) != 1 {
-		return action{}, fmt.Errorf("%s does not answer as a Git LFS server", redact.Links(s.endpoint))
-	}
-	found := answer.Objects[0]
-	if found.Actions.Download.Href == "" {
-		return action{}, fmt.Errorf("the server does not give it (%q); its author may not have pushed it", excerpt.Start(found.Error.Message, 200))
-	}
-	return found.Actions.Download, nil
-}
-
-// send returns the body of a good answer. It logs in if the endpoint's host asks, and waits a little for a busy server.
+// send returns the body of a good answer. It logs in if the endpoint's host asks.
 func (s *server) send(ctx context.Context, method string, a action, body []byte) (io.ReadCloser, error) {
-	const attempts = 4
 	shown := redact.Links(strings.SplitN(a.Href, "?", 2)[0])
-	for attempt, logIn := 1, false; ; attempt++ {
+	for logIn := false; ; logIn = true {
 		request, err := http.NewRequestWithContext(ctx, method, a.Href, bytes.NewReader(body))
 		if err != nil || request.URL.Scheme != "https" {
 			return nil, fmt.Errorf("%s is not an https URL", shown)
@@ -203,18 +167,17 @@ func (s *server) send(ctx context.Context, method string, a action, body []byte)
 		if code == http.StatusOK {
 			return response.Body, nil
 		}
+		var refusal explanation
+		_ = json.UnmarshalRead(io.LimitReader(response.Body, 1<<16), &refusal) // It need not give a reason.
 		response.Body.Close()
-		switch {
-		case code == http.StatusUnauthorized && s.LogIn && !logIn && s.isOwnHost(request.URL):
-			logIn = true
-		case attempt < attempts && (code == http.StatusTooManyRequests || code >= http.StatusInternalServerError):
-			select {
-			case <-ctx.Done():
-			case <-time.After(time.Second << attempt / 4):
-			}
-		default:
-			return nil, fmt.Errorf("%s answered HTTP %d %s", shown, code, http.StatusText(code))
+		if code == http.StatusUnauthorized && s.LogIn && !logIn && s.isOwnHost(request.URL) {
+			continue
 		}
+		err = fmt.Errorf("%s answered HTTP %d %s", shown, code, http.StatusText(code))
+		if refusal.Message != "" {
+			err = fmt.Errorf("%w: %q", err, excerpt.Start(refusal.Message, 300))
+		}
+		return nil, err
 	}
 }
 

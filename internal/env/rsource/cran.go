@@ -1,0 +1,163 @@
+package rsource
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/redact"
+)
+
+// DefaultMirror is the one that R itself offers first.
+const DefaultMirror = "https://cloud.r-project.org"
+
+var reposOption = lazyregexp.New(`(?m)^[^#\n]*\b(?:repos|CRAN)\b[^#\n]*?["'](https://[^"']+)["']`)
+
+// ConfiguredMirror is the CRAN mirror that the user's settings for R name, or is empty. The profile is read, and not run.
+func ConfiguredMirror() string {
+	mirror := cmp.Or(os.Getenv("RENV_CONFIG_REPOS_OVERRIDE"), os.Getenv("R_CRAN_SRC"))
+	home, _ := os.UserHomeDir()
+	profile, _ := os.ReadFile(cmp.Or(os.Getenv("R_PROFILE_USER"), filepath.Join(home, ".Rprofile"))) // Most users have none.
+	if parts := reposOption().FindSubmatch(profile); parts != nil && mirror == "" {
+		mirror = string(parts[1])
+	}
+	return mirror
+}
+
+// A Mirror is a server with CRAN's layout.
+type Mirror struct {
+	URL    string
+	Client *http.Client
+	// current is its list of the packages' newest versions, once it has been read.
+	current []byte
+}
+
+// Find returns the version that is asked for, if the mirror has it, and else the one that was the newest at a time.
+func (m *Mirror) Find(ctx context.Context, name, version string, by time.Time) (*Source, error) {
+	files, err := m.releases(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(files, func(file string) bool { return slices.Equal(numbersOf(file), numbersOf("_"+version)) }); i >= 0 {
+		return m.open(ctx, name, files[i])
+	}
+	// A mirror's listing may give any dates, so each package's own word is taken. If all are too new, the oldest is the nearest.
+	var chosen *Source
+	for inTime := false; len(files) > 0; {
+		middle := len(files) / 2
+		source, err := m.open(ctx, name, files[middle])
+		switch {
+		case err != nil:
+			return nil, err
+		case !source.published.After(by):
+			chosen, inTime, files = source, true, files[middle+1:]
+		case inTime:
+			files = files[:middle]
+		default:
+			chosen, files = source, files[:middle]
+		}
+	}
+	if chosen == nil {
+		return nil, ErrAbsent
+	}
+	return chosen, nil
+}
+
+// releases lists a package's files, from the oldest version to the newest, as paths below src/contrib.
+func (m *Mirror) releases(ctx context.Context, name string) (files []string, err error) {
+	if !packageName().MatchString(name) {
+		return nil, ErrAbsent
+	}
+	if m.current == nil {
+		if m.current, err = m.get(ctx, "PACKAGES"); err != nil {
+			return nil, err
+		}
+	}
+	current := regexp.MustCompile(`(?mi)^Package: *(` + regexp.QuoteMeta(name) + `)\r?\nVersion: *([\d.-]+)`).FindSubmatch(m.current)
+	if current != nil {
+		name = string(current[1])
+		files = append(files, name+"_"+string(current[2])+".tar.gz")
+	}
+	listing, err := m.get(ctx, "Archive/"+name+"/")
+	if err != nil && !errors.Is(err, ErrAbsent) {
+		return nil, err
+	}
+	for _, file := range regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`_[\d.-]+\.tar\.gz`).FindAllString(string(listing), -1) {
+		files = append(files, "Archive/"+name+"/"+file)
+	}
+	slices.SortStableFunc(files, func(a, b string) int { return slices.Compare(numbersOf(a), numbersOf(b)) })
+	return slices.Compact(files), nil
+}
+
+// numbersOf gives the version that follows the first underscore.
+func numbersOf(file string) (numbers []int) {
+	_, version, _ := strings.Cut(file, "_")
+	for _, digits := range strings.FieldsFunc(version, func(r rune) bool { return r < '0' || r > '9' }) {
+		number, _ := strconv.Atoi(digits)
+		numbers = append(numbers, number)
+	}
+	return numbers
+}
+
+func (m *Mirror) address(file string) string {
+	return strings.TrimRight(m.URL, "/") + "/src/contrib/" + file
+}
+
+func (m *Mirror) open(ctx context.Context, name, file string) (*Source, error) {
+	archive, err := m.get(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(m.address(file))
+	if err != nil {
+		return nil, err
+	}
+	address.User = nil
+	return describe(name, address.String(), archive)
+}
+
+func (m *Mirror) get(ctx context.Context, file string) ([]byte, error) {
+	shown := redact.Links(m.address(file))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, m.address(file), nil)
+	if err != nil || request.URL.Scheme != "https" {
+		return nil, fmt.Errorf("%s is not an https URL", shown)
+	}
+	request.Header.Set("Accept-Encoding", "identity") // An archive's digest is of the bytes as they are stored.
+	response, err := m.Client.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", shown, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound {
+		return nil, ErrAbsent
+	} else if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("cannot read %s: the server answered HTTP %d", shown, response.StatusCode)
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxSize+1))
+	if len(body) > MaxSize {
+		return nil, fmt.Errorf("%s has more than %d bytes", shown, MaxSize)
+	}
+	return body, err
+}
+
+// Archived is the address to which CRAN moves a package's file when a newer version comes.
+func Archived(address, name string) string {
+	folder, file := path.Split(address)
+	if !strings.HasSuffix(folder, "/src/contrib/") {
+		return address
+	}
+	return folder + "Archive/" + name + "/" + file
+}
