@@ -39,7 +39,12 @@ type Tools struct {
 	Secrets []string
 	// Env tells programs where they are installed, now that HOME is another folder.
 	Env []string
+	// InHome lists what programs look for below HOME, and take from no variable.
+	InHome []HomeLink
 }
+
+// A HomeLink is a symlink in the private home folder. Its Name is relative to that.
+type HomeLink struct{ Name, Target string }
 
 // A Plan describes the sandbox of one claim. Its paths are absolute.
 type Plan struct {
@@ -109,7 +114,7 @@ func New(ctx context.Context, plan Plan) (*Sandbox, error) {
 
 	s.env = slices.Concat(allowedVariables(plan.Env), plan.Tools.Env, []string{"HOME=" + s.home(), "TMPDIR=" + s.placeTemp()})
 	s.env = append(s.env, quietTools...)
-	if err := errors.Join(s.placeAccount(), s.placeAccountHome(), s.hideIdentity(), s.shareGoCaches(ctx)); err != nil {
+	if err := errors.Join(s.linkInHome(), s.placeAccount(), s.placeAccountHome(), s.hideIdentity(), s.shareGoCaches(ctx)); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("cannot make the sandbox's folders: %w", err)
 	}
@@ -160,6 +165,20 @@ func (s *Sandbox) Run(ctx context.Context, c process.Command, setup bool) (proce
 
 func (s *Sandbox) home() string { return filepath.Join(s.plan.State, "home") }
 func (s *Sandbox) temp() string { return filepath.Join(s.plan.State, "tmp") }
+
+func (s *Sandbox) linkInHome() error {
+	home, err := os.OpenRoot(s.home())
+	if err != nil {
+		return err
+	}
+	defer home.Close()
+	for _, link := range s.plan.Tools.InHome {
+		if err := errors.Join(home.MkdirAll(filepath.Dir(link.Name), 0o700), home.Symlink(link.Target, link.Name)); err != nil && !errors.Is(err, os.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
 
 // placeAccountHome serves programs that take the home folder from the account and not from HOME, as Java does.
 // The folder is not the private home itself, since it also holds the places where toolchains are mounted.

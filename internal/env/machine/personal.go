@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -27,7 +28,7 @@ func (t *toolchains) addRLibraries() {
 	for _, name := range []string{"R_LIBS", "R_LIBS_SITE", "R_LIBS_USER"} {
 		value := cmp.Or(settings[name], t.getenv(name))
 		if value == "" && name == "R_LIBS_USER" {
-			value = "~/R/%p-library/%v"
+			t.addDefaultRLibraries()
 		}
 		var present []string
 		for _, library := range filepath.SplitList(value) {
@@ -41,6 +42,17 @@ func (t *toolchains) addRLibraries() {
 		}
 		if len(present) > 0 {
 			t.Env = append(t.Env, name+"="+strings.Join(present, string(os.PathListSeparator)))
+		}
+	}
+}
+
+// addDefaultRLibraries shows each version's library where R looks for it unasked, so that R itself picks its own.
+func (t *toolchains) addDefaultRLibraries() {
+	found, _ := filepath.Glob(filepath.Join(t.home, "R", "*-library", "*"))
+	for _, library := range found {
+		if below, err := filepath.Rel(t.home, library); err == nil && t.home != "" {
+			t.add(library)
+			t.InHome = append(t.InHome, sandbox.HomeLink{Name: below, Target: library})
 		}
 	}
 }
