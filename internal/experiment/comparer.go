@@ -7,15 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/all"
+	"github.com/recheck/recheck/internal/format/reading"
 	"github.com/recheck/recheck/internal/text/charset"
 	"github.com/recheck/recheck/policy"
 )
@@ -28,6 +31,8 @@ type Comparer struct {
 	Limits compare.Limits
 	// Folder is where the runs were made, as the command saw it. It is empty if they were made elsewhere.
 	Folder string
+	// Commit is the id of the one that was run, if there is one.
+	Commit string
 
 	mu sync.Mutex
 	// authorsFolder is where the published files seem to have been made, if they say.
@@ -42,6 +47,19 @@ func (c *Comparer) Runs(ctx context.Context, first, second Version, p *policy.Po
 // Published compares what a run made with the published file.
 func (c *Comparer) Published(ctx context.Context, published, made Version, p *policy.Policy) (*compare.Report, error) {
 	return compare.RunPaths(ctx, side(published, cmp.Or(c.AuthorsFolder(), c.Folder)), side(made, c.Folder), p, compare.Options{Limits: c.Limits})
+}
+
+// Read returns what a reader reads in a file, by one of the formats of package reading.
+func (c *Comparer) Read(ctx context.Context, v Version, prose string) (*reading.Document, error) {
+	file, err := os.Open(v.Path())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	compression, _ := tree.CompressionOf(v.Name)
+	payload := tree.Payload(file, compression, tree.Limits{})
+	defer payload.Close()
+	return reading.Read(ctx, prose, format.Source{Reader: payload, MaxDepth: cmp.Or(c.Limits.Depth, engine.DefaultDepth), MaxBytes: cmp.Or(c.Limits.Bytes, engine.DefaultBytes)})
 }
 
 // AuthorsFolder returns where the published files seem to have been made, or "".

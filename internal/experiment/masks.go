@@ -116,8 +116,8 @@ func (r *Repeats) VetMasks(ctx context.Context, e Expected, published Version, m
 	return timings, doubt, err
 }
 
-// A reading is one masked number in the first honest run, and in another side.
-type reading struct {
+// A clockReading is one masked number in the first honest run, and in another side.
+type clockReading struct {
 	// series is the same for the rows of one column. Context is the text around the number.
 	at, series, context string
 	ours, theirs        float64
@@ -132,7 +132,7 @@ var (
 )
 
 // readings finds the masked durations that differ from those of a side, by comparing without their masks.
-func (t MaskTrial) readings(ctx context.Context, other int) (found []reading, err error) {
+func (t MaskTrial) readings(ctx context.Context, other int) (found []clockReading, err error) {
 	bare := *t.Policy
 	bare.Vary = slices.DeleteFunc(slices.Clone(bare.Vary), isClock)
 	report, err := t.Compare(ctx, other, &bare)
@@ -146,7 +146,7 @@ func (t MaskTrial) readings(ctx context.Context, other int) (found []reading, er
 			at = strings.TrimSpace(fmt.Sprintf("line %d %s", f.Line, f.At))
 		}
 		for i := range min(len(ours), len(theirs)) {
-			r := reading{at: at, series: fmt.Sprint(f.File, shapeOf(f.At+f.Reference), i), context: f.At + " " + f.Reference, texts: [2]string{ours[i], theirs[i]}}
+			r := clockReading{at: at, series: fmt.Sprint(f.File, shapeOf(f.At+f.Reference), i), context: f.At + " " + f.Reference, texts: [2]string{ours[i], theirs[i]}}
 			r.ours, _ = strconv.ParseFloat(ours[i], 64) // It is a number.
 			r.theirs, _ = strconv.ParseFloat(theirs[i], 64)
 			if r.ours != r.theirs && f.Follows == "" {
@@ -158,7 +158,7 @@ func (t MaskTrial) readings(ctx context.Context, other int) (found []reading, er
 }
 
 // growth returns, for each series, how many times as large its numbers are in a side.
-func growth(readings []reading) map[string]float64 {
+func growth(readings []clockReading) map[string]float64 {
 	ours, theirs := map[string]float64{}, map[string]float64{}
 	for _, r := range readings {
 		ours[r.series], theirs[r.series] = ours[r.series]+r.ours, theirs[r.series]+r.theirs
@@ -174,7 +174,7 @@ func (t MaskTrial) VetClocks(ctx context.Context) (timings []Timing, doubt *Mask
 	if !HasClocks(t.Policy) {
 		return nil, nil, nil
 	}
-	bySide := map[int][]reading{}
+	bySide := map[int][]clockReading{}
 	for _, side := range slices.Concat(t.Honest, t.Slowed, []int{t.Published}) {
 		if side < 0 {
 			continue
@@ -217,7 +217,7 @@ var (
 )
 
 // whyNoClock returns "" for a number that fits in the run's own time, and grows when the run is held up.
-func (t MaskTrial) whyNoClock(r reading, bySide map[int][]reading) string {
+func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) string {
 	const clearly, cores = 1.4, 64 // A processor time counts each core.
 	isRate, limit := rate().MatchString(r.context), t.Lasted.Seconds()
 	for _, unit := range finerUnits {
@@ -250,10 +250,12 @@ func (t MaskTrial) whyNoClock(r reading, bySide map[int][]reading) string {
 }
 
 // areTheFindings reports whether a file holds little but its times, or has them in another order of size than ours.
-func (t MaskTrial) areTheFindings(readings []reading) bool {
+func (t MaskTrial) areTheFindings(readings []clockReading) bool {
 	const far = 3
 	for _, a := range readings {
-		if slices.ContainsFunc(readings, func(b reading) bool { return a.series == b.series && a.ours > far*b.ours && b.theirs > far*a.theirs }) {
+		if slices.ContainsFunc(readings, func(b clockReading) bool {
+			return a.series == b.series && a.ours > far*b.ours && b.theirs > far*a.theirs
+		}) {
 			return true
 		}
 	}
@@ -262,7 +264,7 @@ func (t MaskTrial) areTheFindings(readings []reading) bool {
 	}
 	numbers := number().FindAllString(notATime().ReplaceAllString(t.Text, ""), -1)
 	left := slices.DeleteFunc(numbers, func(text string) bool {
-		return slices.ContainsFunc(readings, func(r reading) bool { return r.texts[1] == text })
+		return slices.ContainsFunc(readings, func(r clockReading) bool { return r.texts[1] == text })
 	})
 	// Beside several times, whole numbers are only their sizes and labels.
 	return len(left) == 0 || len(readings) > 1 && !slices.ContainsFunc(left, fraction().MatchString)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/recheck/recheck/compare"
@@ -153,6 +154,12 @@ func (r *Repeats) draft(ctx context.Context, versions []Version, plain *policy.P
 	proposal, err := draft.Propose(ctx, runs, draft.Options{Limits: r.Comparer.Limits, Formats: plain.Formats, Rel: r.Rel, Abs: r.Abs})
 	if err != nil {
 		return nil, ctx.Err()
+	}
+	if len(plain.Vary) > 0 { // They mask the stamps of a document, which a second rule must leave alone.
+		drafted := slices.DeleteFunc(proposal.Policy.Vary, func(rule policy.Vary) bool {
+			return slices.ContainsFunc(rule.At, func(at string) bool { return strings.Contains(at, ".stamps") })
+		})
+		proposal.Policy.Vary = slices.Concat(plain.Vary, drafted)
 	}
 	return proposal.Policy, nil
 }

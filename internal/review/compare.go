@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/lfspointer"
+	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -63,7 +65,10 @@ func (x *examiner) compareAll(ctx context.Context, found *examination) error {
 	found.results = slices.DeleteFunc(found.results, func(r *result) bool {
 		return found.account.Roles[r.Name] == experiment.Product && r.Format == policy.Bytes && r.Made.SHA256 != r.Published.SHA256
 	})
-	return err
+	if err != nil || found.survey != nil { // Where there are runs, their repeats come first.
+		return err
+	}
+	return x.lookCloser(ctx, found, nil)
 }
 
 func (x *examiner) compare(ctx context.Context, found *examination, r *result) (err error) {
@@ -96,10 +101,14 @@ func (x *examiner) compare(ctx context.Context, found *examination, r *result) (
 		return nil
 	}
 	r.Format = r.plain.Formats[r.Name]
+	if r.Strict = r.Format; r.IsOpen() {
+		x.compareAsProse(ctx, found, r)
+	}
 	if r.IsOpen() && found.survey != nil {
 		r.MoreRows = found.survey.First.Appended(r.MadeAs) && lineCount(r.Published) > lineCount(r.Made)
 	}
-	return x.weigh(ctx, r)
+	x.weigh(ctx, r)
+	return nil
 }
 
 // explain compares a result again, under the masks that the runs so far call for.
@@ -110,62 +119,53 @@ func (x *examiner) explain(ctx context.Context, repeats *experiment.Repeats, r *
 		return nil //nolint:nilerr // it is the file's, and makes it unchecked
 	}
 	// Masks that select nothing in the published file do not suit it.
-	report, err := x.comparer.Published(ctx, r.Published, r.Made, steadiness.Policy)
+	report, err := x.comparer.Published(ctx, r.Published, r.Made, withoutTolerance(steadiness.Policy))
 	r.masked, r.MasksUnfit = steadiness.Policy, err != nil || report.Verdict == compare.Invalid
 	if r.MasksUnfit {
 		return nil
 	}
 	r.Exact = report
-	return x.weigh(ctx, r)
+	x.weigh(ctx, r)
+	return nil
 }
 
+// DefaultRel is a review's tolerance where the reviewer gives none: numbers are close if they agree to nine significant digits.
+const DefaultRel = "1e-9"
+
+const (
+	// widestAdvice is the largest share that may be noise, as of single precision. No wider tolerance is ever advised.
+	widestAdvice = 1e-5
+	// nextToNothing is the size of what is left of a zero after rounding errors.
+	nextToNothing = 1e-12
+)
+
+func (x *examiner) relative() string { return cmp.Or(x.rel, DefaultRel) }
+
 // weigh looks at a file that differs: whether it is within the tolerance, or would be within one.
-func (x *examiner) weigh(ctx context.Context, r *result) error {
-	if !r.IsOpen() {
-		return nil
+func (x *examiner) weigh(ctx context.Context, r *result) {
+	if r.Admit, r.NearZero = "", false; !r.IsOpen() || r.Format == "image" {
+		return
 	}
 	var maxRel, maxAbs float64
-	numbersDiffer := false
 	for _, member := range r.Exact.Members {
-		maxRel, maxAbs, numbersDiffer = max(maxRel, member.MaxRel), max(maxAbs, member.MaxAbs), numbersDiffer || member.Largest != nil
+		maxRel, maxAbs = max(maxRel, member.MaxRel), max(maxAbs, member.MaxAbs)
 	}
 	admits := func(rel, abs string) bool {
 		report, err := x.comparer.Published(ctx, r.Published, r.Made, withTolerance(r.masked, r.Name, rel, abs))
 		return err == nil && report.Verdict == compare.Match
 	}
-	switch r.Admit = ""; {
-	case x.rel+x.abs != "" && admits(x.rel, x.abs):
-		r.Close, r.masked = true, withTolerance(r.masked, r.Name, x.rel, x.abs)
-		return nil
-	case !numbersDiffer || maxRel >= 1 && maxAbs >= 1: // No reviewer would admit that much.
-	case maxRel < 1 && admits(roundUp(maxRel), ""):
+	rel, _ := strconv.ParseFloat(x.relative(), 64) // It was checked.
+	// The numbers of a figure are its coordinates, and say nothing of how much it changed.
+	isFigure := all.Named(r.Format).Pictures && !strings.HasSuffix(string(r.Format), "+prose")
+	switch {
+	case (x.abs != "" || maxRel <= 2*rel) && admits(x.relative(), x.abs):
+		r.Close, r.masked = true, withTolerance(r.masked, r.Name, x.relative(), x.abs)
+	case maxAbs == 0 || isFigure:
+	case maxRel > 0 && maxRel < widestAdvice && admits(roundUp(maxRel), x.abs):
 		r.Admit = "--rel " + roundUp(maxRel)
-	case admits("", roundUp(maxAbs)):
-		r.Admit = "--abs " + roundUp(maxAbs)
+	case rel > 0 && x.abs == "" && (maxRel >= widestAdvice || maxRel <= 2*rel):
+		r.NearZero = admits(x.relative(), roundUp(nextToNothing/2))
 	}
-	return x.weighNotebook(ctx, r)
-}
-
-// weighNotebook compares a notebook once more, without what it shows in the cells that were published with no output.
-func (x *examiner) weighNotebook(ctx context.Context, r *result) error {
-	const largest = 256 << 20
-	if !ipynb.IsNotebook(r.Name) {
-		return nil
-	}
-	trimmed, changed := ipynb.WithoutUnpublished(experiment.StartOf(r.Made.Path(), largest), experiment.StartOf(r.Published.Path(), largest))
-	if !changed {
-		return nil
-	}
-	made := experiment.Version{Name: r.Name, Tree: r.Published.Tree + "-trimmed"}
-	if err := os.MkdirAll(filepath.Dir(made.Path()), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(made.Path(), trimmed, 0o644); err != nil {
-		return err
-	}
-	report, err := x.comparer.Published(ctx, r.Published, made, r.masked)
-	r.OnlyUnpublishedCells = err == nil && report.Verdict == compare.Match
-	return nil
 }
 
 // roundUp returns the least power of ten above a deviation.
@@ -177,12 +177,18 @@ func roundUp(value float64) string {
 }
 
 func withTolerance(p *policy.Policy, name, rel, abs string) *policy.Policy {
-	tolerant := *p
-	tolerant.Vary = append(slices.Clip(p.Vary), policy.Vary{
+	tolerant := withoutTolerance(p)
+	tolerant.Vary = append(tolerant.Vary, policy.Vary{
 		Place: policy.Place{File: []string{name}, Every: policy.EveryNumber}, As: policy.Number,
-		Rel: json.Number(rel), Abs: json.Number(abs), Why: "The reviewer's tolerance.",
+		Rel: json.Number(rel), Abs: json.Number(abs), Why: "The review's tolerance.",
 	})
-	return &tolerant
+	return tolerant
+}
+
+func withoutTolerance(p *policy.Policy) *policy.Policy {
+	exact := *p
+	exact.Vary = slices.DeleteFunc(slices.Clone(p.Vary), func(rule policy.Vary) bool { return rule.Every != "" })
+	return &exact
 }
 
 func hasNoOutputs(v experiment.Version) bool {

@@ -13,9 +13,9 @@ import (
 // repeat runs the command again if a result does not agree as it is, since only a steady one says anything of the authors' file.
 func (x *examiner) repeat(ctx context.Context, found *examination) error {
 	if len(found.open()) == 0 || !found.finished() {
-		return nil
+		return x.lookCloser(ctx, found, nil)
 	}
-	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.rel, Abs: x.abs, Runs: []*experiment.Run{found.counts}}
+	repeats := &experiment.Repeats{Runner: x.runner, Comparer: x.comparer, Store: x.store, Rel: x.relative(), Abs: x.abs, Runs: []*experiment.Run{found.counts}}
 	unsettled := found.open()
 	for _, more := range []func(context.Context) error{repeats.Again, repeats.Often} {
 		before := len(repeats.Runs)
@@ -37,7 +37,20 @@ func (x *examiner) repeat(ctx context.Context, found *examination) error {
 			r.Obstacle = cmp.Or(r.Obstacle, found.seen.Unfinished)
 		}
 	}
-	return x.vet(ctx, repeats, unsettled)
+	if err := x.vet(ctx, repeats, unsettled); err != nil {
+		return err
+	}
+	// More runs show the spread of unseeded numbers. One of them that fails only leaves fewer.
+	if slices.ContainsFunc(unsettled, func(r *result) bool { return x.numbersVary(ctx, repeats, r) }) {
+		if err := repeats.Often(ctx); err != nil {
+			return err
+		}
+	}
+	return x.lookCloser(ctx, found, repeats)
+}
+
+func (x *examiner) numbersVary(ctx context.Context, repeats *experiment.Repeats, r *result) bool {
+	return r.Varies != nil && x.readRuns(ctx, repeats, r) != nil && r.Spread.Varying > 0
 }
 
 // vet doubts the masks under which a result came to agree, and looks for chance behind one that still differs.

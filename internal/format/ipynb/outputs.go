@@ -3,7 +3,6 @@ package ipynb
 import (
 	"encoding/json"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/format/strictjson"
@@ -16,18 +15,25 @@ func IsNotebook(name string) bool { return strings.EqualFold(path.Ext(name), ".i
 // WithoutOutputs returns a notebook with each cell's list of outputs emptied, and whether there were any.
 // Everything else is kept as it is written.
 func WithoutOutputs(saved []byte) (cleared []byte, hadOutputs bool, err error) {
-	cleared, had, err := emptyOutputs(saved, func(int) bool { return true })
-	return cleared, slices.Contains(had, true), err
-}
-
-// WithoutUnpublished returns a notebook without the outputs of those cells that have none in the published one, and whether it had any there.
-func WithoutUnpublished(saved, published []byte) (trimmed []byte, changed bool) {
-	_, shown, err := emptyOutputs(published, func(int) bool { return false })
+	text, _, err := charset.Decode(saved)
 	if err != nil {
-		return nil, false
+		return nil, false, err
 	}
-	trimmed, had, err := emptyOutputs(saved, func(cell int) bool { return cell < len(shown) && !shown[cell] })
-	return trimmed, err == nil && len(had) == len(shown) && !slices.Equal(had, shown)
+	j := joiner{text: text}
+	j.s.ResetBytes(text, strictjson.Options{NaN: true})
+	err = j.eachOutputs(func() error {
+		start := j.s.Mark().Offset
+		err := j.elements(func() error {
+			hadOutputs = true
+			return j.s.Skip()
+		})
+		j.joined, j.copied = append(append(j.joined, text[j.copied:start]...), " []"...), j.s.Mark().Offset
+		return err
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	return append(j.joined, text[j.copied:]...), hadOutputs, j.s.End()
 }
 
 // Code returns the source of a notebook's cells of code. It is empty for a file that is no notebook.
@@ -48,30 +54,4 @@ func Code(saved []byte) string {
 		}
 	}
 	return code.String()
-}
-
-// emptyOutputs empties the lists of outputs of the chosen cells of code, which count from 0. It says for each cell whether it had any.
-func emptyOutputs(saved []byte, chosen func(cell int) bool) (cleared []byte, had []bool, err error) {
-	text, _, err := charset.Decode(saved)
-	if err != nil {
-		return nil, nil, err
-	}
-	j := joiner{text: text}
-	j.s.ResetBytes(text, strictjson.Options{NaN: true})
-	err = j.eachOutputs(func() error {
-		cell, start := len(had), j.s.Mark().Offset
-		had = append(had, false)
-		err := j.elements(func() error {
-			had[cell] = true
-			return j.s.Skip()
-		})
-		if chosen(cell) {
-			j.joined, j.copied = append(append(j.joined, text[j.copied:start]...), " []"...), j.s.Mark().Offset
-		}
-		return err
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return append(j.joined, text[j.copied:]...), had, j.s.End()
 }

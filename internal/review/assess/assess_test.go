@@ -129,7 +129,7 @@ func TestClassify(t *testing.T) {
 		{func(e *Evidence) { e.OtherFormat, e.MadeAs = true, "a.pdf" }, record.Unchecked, "made as a.pdf"},
 		{func(e *Evidence) { e.LogDiffers = true }, record.Unchecked, "it is a log"},
 		{func(e *Evidence) { e.MoreRows = true }, record.Unchecked, "other rows"},
-		{func(e *Evidence) { e.OnlyUnpublishedCells = true }, record.Unchecked, "every published output agrees"},
+		{func(e *Evidence) { e.NearZero = true }, record.Unchecked, "next to nothing"},
 	} {
 		e := &Evidence{Published: experiment.Version{SHA256: "1"}, Made: experiment.Version{SHA256: "2"}, Format: policy.BytesEOL, Exact: differs}
 		c.change(e)

@@ -4,11 +4,15 @@ package assess
 
 import (
 	"cmp"
+	"fmt"
+	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/comparison/look"
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/obstacle"
+	"github.com/recheck/recheck/internal/text/redact"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -27,6 +31,8 @@ type Evidence struct {
 	// Format is the one that it was compared in. Unreadable says why it could not be.
 	Format     policy.Format
 	Unreadable error
+	// Strict is the format that it was first compared in, which leaves out the least.
+	Strict policy.Format
 	// Exact holds it against the published file, with masks for what varies between runs here and with no tolerance.
 	Exact *compare.Report
 	// MasksUnfit says that those masks select nothing in the published file, so that Exact is without them.
@@ -37,6 +43,16 @@ type Evidence struct {
 	Close bool
 	Admit string
 
+	// NearZero says that it would agree, but for numbers that are next to nothing.
+	NearZero bool
+
+	// SetAside lists what was left out as no finding. Parts is set for a document or table that was read as a reader reads it.
+	SetAside []record.SetAside
+	Parts    []PartEvidence
+	// Spread holds the published numbers against those of so many Runs, if they vary.
+	Spread *look.Spread
+	Runs   int
+
 	FigureEvidence
 
 	// Varies says how two runs here differ. UnstableSource is another file that does, and that this one follows from or was made beside.
@@ -46,8 +62,6 @@ type Evidence struct {
 	Obstacle *obstacle.Error
 	// MoreRows says that the command adds to the file, and that the published one has more rows than a run adds.
 	MoreRows bool
-	// OnlyUnpublishedCells says that it is a notebook which differs only in cells with no published output.
-	OnlyUnpublishedCells bool
 	// LogDiffers says that it is a log whose decimals, times apart, are not the published ones.
 	LogDiffers bool
 }
@@ -64,11 +78,22 @@ func Classify(e *Evidence) *record.File {
 		f.MadeAs = e.MadeAs
 	}
 	f.Class, f.Detail = beforeComparing(e)
+	var worst record.Cell
+	if f.Class == "" {
+		f.Cells, worst = classifyParts(e)
+		for _, aside := range e.SetAside {
+			f.SetAside = append(f.SetAside, record.SetAside{Kind: aside.Kind, Example: fmt.Sprintf("%.120s", redact.Text(aside.Example))})
+		}
+	}
 	switch {
 	case f.Class != "":
-	case e.Varies != nil:
+	case e.Varies != nil && (worst.Class != record.Different || worst.Cell == 0):
 		describe(f, e.Varies)
 		f.Class, f.Detail = record.Unstable, "two runs here disagree: "+f.Detail
+		if worst.Class == record.Unstable && worst.Cell > 0 {
+			f.Detail = worst.Detail
+		}
+		describeSpread(f, e)
 	case e.MaskDoubt != nil && e.MaskDoubt.Order:
 		f.Class, f.Detail = record.Unstable, e.MaskDoubt.Reason
 	case e.MaskDoubt != nil:
@@ -79,7 +104,7 @@ func Classify(e *Evidence) *record.File {
 		describe(f, e.Exact)
 		f.Class, f.Findings, f.Masked = record.Close, nil, e.Exact.Allowed
 	default:
-		weigh(f, e)
+		weigh(f, e, worst)
 	}
 	weighFigure(f, e)
 	return f
@@ -114,9 +139,12 @@ func beforeComparing(e *Evidence) (_ record.Class, detail string) {
 	return "", ""
 }
 
-// weigh calls a file that differs "different" only if nothing else can explain that.
-func weigh(f *record.File, e *Evidence) {
+// weigh calls a file that differs "different" only if nothing else can explain that. Worst is the class of its furthest part, if it has parts.
+func weigh(f *record.File, e *Evidence, worst record.Cell) {
 	describe(f, e.Exact)
+	if worst.Class == record.Different && strings.HasSuffix(f.Format, "+prose") {
+		f.Detail = worst.Detail
+	}
 	difference := f.Detail
 	switch {
 	case e.Obstacle != nil:
@@ -126,8 +154,10 @@ func weigh(f *record.File, e *Evidence) {
 		f.Class, f.Detail = record.Unstable, "it differs, but the same code makes "+e.UnstableSource+", on which two runs here disagree"
 	case e.MoreRows:
 		f.Class, f.Detail = record.Unchecked, "each run adds to it, and the published file has other rows than one run adds"
-	case e.OnlyUnpublishedCells:
-		f.Class, f.Detail = record.Unchecked, "every published output agrees, and cells that were committed without any have some here"
+	case worst.Class == record.Unchecked:
+		f.Class, f.Look, f.Detail = record.Unchecked, worst.Look, worst.Detail
+	case e.NearZero:
+		f.Class, f.Look, f.Detail = record.Unchecked, record.NearZero, looks[look.NearZero].detail+"; "+difference
 	case e.MasksUnfit:
 		f.Class, f.Detail, f.Admit = record.Different, difference+"; times and ids could not be masked in the published file", e.Admit
 	default:

@@ -8,6 +8,18 @@ type Dress struct {
 	SetAside []SetAside `json:"set_aside,omitempty"`
 	// Cells has a class for each cell of a notebook that has an output.
 	Cells []Cell `json:"cells,omitempty"`
+	// Spread is set for an unstable file only if its numbers vary, and not just a path, an order or a time.
+	Spread *Spread `json:"spread,omitempty"`
+}
+
+// A Spread says how the published numbers of an unseeded result stand to those of several runs.
+type Spread struct {
+	Runs int `json:"runs"`
+	// Varying counts the numbers that vary between them.
+	Varying int `json:"varying"`
+	// Judged counts those with a published partner, if the runs were enough. Inside counts the partners in the 95% prediction interval.
+	Judged int `json:"judged"`
+	Inside int `json:"inside"`
 }
 
 // A Look is the reason why a person must look at a file.

@@ -1,0 +1,246 @@
+package reading
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/rule/numeral"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file is the closed list of what tools say about themselves. Each entry has the exact form that its tool
+// prints, and ends where that form does, so that it takes no finding with it.
+
+// An origin says how some output came into its document.
+type origin int
+
+const (
+	printed    origin = iota // anything may follow a tool's talk
+	knitted                  // a block of a document; knitr gives each warning or message its own
+	complained               // a notebook's standard error
+)
+
+// A pattern is tried only on a text with one of some words, which is far quicker.
+type pattern struct {
+	words  []string
+	regexp func() *regexp.Regexp
+}
+
+func newPattern(expression string, words ...string) pattern {
+	return pattern{words, lazyregexp.New(expression)}
+}
+
+func (p pattern) mayMatch(text string) bool {
+	return slices.ContainsFunc(p.words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (p pattern) matches(text string) bool { return p.mayMatch(text) && p.regexp().MatchString(text) }
+
+// The kinds of Aside that are talk.
+const (
+	warnings = "warnings"
+	messages = "tools' messages"
+	progress = "progress bars"
+	wrapping = "wrapping of values"
+	session  = "session information"
+)
+
+// plainBar is R's progress bar, or the text that stands for a notebook's.
+var plainBar = newPattern(`^\|[=. ]*\| +\d+%$|^HBox\(children=\(.*(?:Float|Int)Progress\(`, "%", "Progress(")
+
+// wholeLines are talk from end to end, once they were rewritten.
+var wholeLines = []struct {
+	kind string
+	pattern
+}{
+	{progress, newPattern(`^[^\d|]*\d+%\|\| *[\d.kMG]+/[\d.kMG]+\]$`, "%|")},
+	{progress, plainBar},
+	{wrapping, newPattern(`^<Figure size \d+x\d+ with \d+ Axes>$|^\[?<(?:matplotlib|seaborn)\.[\w.]+ at 0x>[,\]]?$|^<Axes(?:Subplot)?:.*>$|^<ggplot: \(-?\d+\)>$`, "<")},
+	{wrapping, newPattern(`^Text\([-\d.e]+, ?[-\d.e]+, ?'[^']*'\)$|^dtype: [\w\[\], ]+$`, "Text(", "dtype")},
+	{messages, newPattern(`^Loading required (?:package|namespace): [\w.]+$|^Requirement already satisfied: |^Populating the interactive namespace from numpy`, "equire", "Popul")},
+	{messages, newPattern("^`(?:geom_smooth|stat_bin)\\(\\)` using |^Matplotlib is building the font cache|^Saving [\\d.]+ x [\\d.]+ in image$", "` using", "font cache", "Saving")},
+}
+
+// rewrites take the talk out of a line, and leave its values.
+var rewrites = []struct {
+	kind, with string
+	pattern
+}{
+	{"markup", "", newPattern("\x1b\\[[0-9;]*[mK]", "\x1b")},
+	{wrapping, "$1$2$3", newPattern(`\bnp\.(?:(?:float|u?int)\d+\(([^()]*)\)|str_\(('[^']*')\)|(True|False)_)`, "np.")},
+	{wrapping, "$1 at 0x>", newPattern(`(<[A-Za-z_][\w. ]*) at 0x[0-9a-fA-F]{8,16}>`, " at 0x")},
+	{wrapping, "$1", newPattern(`^((?:Name|Length|Freq): .*), dtype: [\w\[\]]+$`, "dtype: ")},
+	{wrapping, "$1", newPattern(`, dtype='?(?:object|str|u?int\d+|float\d+|<U\d+)'?([,)])`, "dtype=")},
+	{progress, "||$1", newPattern(`\|[^|]*\|( *[\d.kMG]+/[\d.kMG]+) \[[\d:]+<[\d:?]+, *[\d.?]+ ?(?:\w*/s|s/\w+)`, "%|")},
+	{progress, "$1", newPattern(`^( *\d+/\d+) (?:\[[=>.]+\] -|━+|-) \d+m?s(?: -)? \d+[mu]?s/(?:step|sample|epoch)`, "s/")},
+}
+
+var (
+	pythonWarning = newPattern(`^\S.*(?:\.py|>):\d+: \w*Warning: ?`, "Warning:")
+	// sourceLine is the line of code that Python quotes below a warning.
+	sourceLine = lazyregexp.New(`^  (?:[A-Za-z_"')\]].*[(\[)\]].*|[A-Za-z_][\w.]* [-+*/]?= [A-Za-z_].*|(?:import|from|return) .*|""".*)$`)
+	rWarning   = newPattern(`^Warning(?: messages?:$| message in .*:$| in [\w.:]+\(.*\) ?:| in [\w.:]+\(.*,$)`, "Warning")
+	rMessage   = newPattern(`^Attaching package: |^The following objects? (?:is|are) masked (?:from|_by_) |^(?:──|--) (?:Attaching|Conflicts) `+
+		"|^`summarise\\(\\)` (?:has grouped|regrouping|ungrouping) |^Registered S3 methods? overwritten ", "Attaching", "masked", "Conflicts", "summarise", "S3")
+	cellTime = newPattern(`^CPU times: (?:user|total:) \d|^Wall time: [\d.]+ ?(?:[nµμm]?s|min \d+s|h \d+min \d+s)$`, "CPU times", "Wall time")
+
+	sessionStart = newPattern(`^R (?:version \d+\.\d+\.\d+|Under development).*\(\d{4}-\d\d-\d\d.*\)$`, "R version", "R Under")
+	sessionLine  = lazyregexp.New(`^$|^(?:Platform|Running under|Matrix products|BLAS|LAPACK|BLAS/LAPACK|time zone|tzcode source|RNG|Normal|Sample|system code page): +[^\d\s-]` +
+		`|^LAPACK version \d|^(?:locale|attached base packages|other attached packages|loaded via a namespace \(and not attached\)|Random number generation):$` +
+		`|^\[\d+\](?: +(?:[A-Za-z][\w.]*_\d+[.-][\d.-]+|LC_\w+=.*|\S*UTF-8\S*|C|stats4?|graphics|grDevices|utils|datasets|methods|base|grid|parallel|splines|tools|compiler|tcltk))+$`)
+	// countedSeries ends what value_counts gives since pandas 2, which moved the column's name from there to a line above.
+	countedSeries = newPattern(`^Name: (?:count|proportion)$`, "Name: ")
+)
+
+// unwrapped returns a text without the talk in it.
+func (r *reader) unwrapped(text string) string {
+	if len(text) < 4 || !strings.ContainsAny(text, "\x1b(_<:=|/") {
+		return text
+	}
+	for _, rewrite := range rewrites {
+		if rewrite.matches(text) {
+			r.setAside(rewrite.kind, text)
+			text = rewrite.regexp().ReplaceAllString(text, rewrite.with)
+		}
+	}
+	return text
+}
+
+// bare returns a line without the mark that knitr puts before output.
+func bare(line string) string {
+	return strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(line, "##"), "#>"))
+}
+
+// output adds each line of printed text that is no talk. First is the number of its first line, or 0.
+func (r *reader) output(text string, first int, from origin) {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = r.unwrapped(plainSigns(r.withoutRedrawing(strings.TrimRight(line, " \r"))))
+	}
+	var run []Passage
+	for i := 0; i < len(lines); {
+		kind, count := r.talkAt(lines, i, from)
+		switch {
+		case count > 0:
+			r.setAside(kind, lines[i])
+		case strings.TrimSpace(lines[i]) == "":
+			r.addLines(run)
+			run = nil
+		case first > 0:
+			run = append(run, Passage{Text: lines[i], Line: first + i})
+		default:
+			run = append(run, Passage{Text: lines[i]})
+		}
+		i += max(count, 1)
+	}
+	r.addLines(run)
+}
+
+// withoutRedrawing leaves out the states of a progress bar that a later one was printed over.
+func (r *reader) withoutRedrawing(line string) string {
+	if !strings.Contains(line, "\r") {
+		return line
+	}
+	states := strings.Split(line, "\r")
+	last := states[len(states)-1]
+	states = slices.DeleteFunc(states[:len(states)-1], func(state string) bool {
+		isBar := strings.Contains(state, "%|") || strings.Contains(state, "ETA: ") || plainBar.matches(strings.TrimSpace(state))
+		if isBar {
+			r.setAside(progress, state)
+		}
+		return isBar || strings.Trim(state, " |") == ""
+	})
+	return strings.Join(append(states, last), "\r")
+}
+
+// talkAt returns how many lines of talk start at one.
+func (r *reader) talkAt(lines []string, at int, from origin) (kind string, count int) {
+	line, rest := bare(lines[at]), lines[at+1:]
+	isMarked := from == knitted && line != strings.TrimSpace(lines[at])
+	// Only where a tool speaks alone can the lines that follow be taken for its own.
+	isAlone := from == complained || isMarked && (at == 0 || at == 1 && bare(lines[0]) == "")
+	switch {
+	case pythonWarning.matches(line):
+		return warnings, 1 + pythonWarningRest(rest, from)
+	case rWarning.matches(line), isMarked && isAlone && strings.HasPrefix(line, "Warning: "):
+		return warnings, 1 + rTalkRest(line, rest, isAlone)
+	case rMessage.matches(line):
+		return messages, 1 + rTalkRest(line, rest, isAlone)
+	case r.IsNotebook && cellTime.matches(line):
+		return "duration", 1
+	case sessionStart.matches(line) && len(rest) > 0 && strings.HasPrefix(bare(rest[0]), "Platform: "):
+		return session, 1 + countWhile(rest, func(line string) bool { return sessionLine().MatchString(bare(line)) })
+	case isMarked && line == "":
+		return "markup", 1
+	}
+	for _, talk := range wholeLines {
+		if talk.matches(line) {
+			return talk.kind, 1
+		}
+	}
+	return "", 0
+}
+
+func countWhile(lines []string, test func(string) bool) (count int) {
+	for count < len(lines) && test(lines[count]) {
+		count++
+	}
+	return count
+}
+
+func hasNumber(line string) bool { return len(numeral.Append(nil, []byte(line))) > 0 }
+
+// pythonWarningRest counts the lines of a warning after its first. They end with the line of code that it quotes.
+func pythonWarningRest(rest []string, from origin) int {
+	const longest = 20
+	count := 0
+	if from == complained {
+		count = countWhile(rest[:min(len(rest), longest)], func(line string) bool {
+			return !sourceLine().MatchString(line) && !pythonWarning.matches(line) && !hasFraction().MatchString(line)
+		})
+	}
+	if count < len(rest) && sourceLine().MatchString(rest[count]) {
+		return count + 1
+	}
+	return 0
+}
+
+var (
+	hasFraction = lazyregexp.New(`(?:[:=] ?|^\s*)-?\d+\.\d+(?:[^.\d]|$)`)
+	// rContinued is how R goes on after "Warning message:", and how rlang adds to a warning.
+	rContinued = lazyregexp.New(`^(?:\d+: )?In [\w.:]+\(.*\) ?:|^".*"$|^(?:ℹ|✔|✖) |^This warning is displayed once`)
+)
+
+// rTalkRest counts the lines of R's warning or message after its first.
+func rTalkRest(first string, rest []string, isAlone bool) int {
+	isOpen, isMarked := strings.HasSuffix(first, ":"), len(rest) > 0 && strings.HasPrefix(rest[0], "#")
+	return countWhile(rest, func(written string) bool {
+		line := bare(written)
+		isIndented := isOpen && strings.HasPrefix(written, "  ")
+		goesOn := rContinued().MatchString(line) && (isOpen || isAlone) || isIndented ||
+			isAlone && isMarked && strings.HasPrefix(written, "#") && !hasNumber(line) || isAlone && isOpen && line == ""
+		isOpen = strings.HasSuffix(line, ":") || isOpen && line == ""
+		return goesOn
+	})
+}
+
+// addLines adds a run of lines. The spaces between columns count only if some cell may be blank, since they then show which.
+func (r *reader) addLines(run []Passage) {
+	if last := len(run) - 1; last > 1 && countedSeries.matches(run[last].Text) && !strings.Contains(run[0].Text, "  ") {
+		r.setAside(wrapping, run[last].Text)
+		run[last].Text, run = "Name: "+run[0].Text, run[1:]
+	}
+	isFull := len(run) < 2 || !slices.ContainsFunc(run[1:], func(p Passage) bool { return len(strings.Fields(p.Text)) != len(strings.Fields(run[1].Text)) }) &&
+		len(strings.Fields(run[1].Text)) >= len(strings.Fields(run[0].Text))
+	for i, p := range run {
+		if text := strings.TrimLeft(p.Text, " "); isFull && text != "" {
+			indent := p.Text[:len(p.Text)-len(text)]
+			if i == 0 || strings.ContainsAny(text[:1], "0123456789-[") {
+				indent = ""
+			}
+			p.Text = indent + strings.Join(strings.FieldsFunc(text, func(c rune) bool { return c == ' ' }), " ")
+		}
+		r.add(p)
+	}
+}
