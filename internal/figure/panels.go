@@ -18,6 +18,7 @@ func (s *sheet) findPanels(small []shape) {
 			s.fill(ink, h.Inset(-1), false)
 		}
 	}
+	s.bridgeGrid(ink)
 	var large []image.Rectangle
 	s.eachShape(ink, func(box image.Rectangle, _ []int32) {
 		if box.Dx() > s.width/4 || box.Dy() > s.height/4 || min(box.Dx(), box.Dy()) > s.side()/14 {
@@ -42,6 +43,26 @@ func (s *sheet) findPanels(small []shape) {
 		}
 		return a.Min.X - b.Min.X
 	})
+}
+
+// bridgeGrid joins the pale ground of a panel across its grid lines, which may have the paper's colour.
+func (s *sheet) bridgeGrid(ink []bool) {
+	isGround := func(i int) bool { return i >= 0 && ink[i] && s.index(i).apart(s.paper) < clearly }
+	for _, step := range []int{1, s.width} {
+		for i := step; i < len(ink); i++ {
+			if !ink[i] || ink[i-step] || !isGround(i) {
+				continue
+			}
+			for back := 2; back <= s.play+2; back++ {
+				if isGround(i - back*step) {
+					for j := i - back*step; j < i; j += step {
+						ink[j] = true
+					}
+					break
+				}
+			}
+		}
+	}
 }
 
 func (s *sheet) inkMask(contrast int) []bool {

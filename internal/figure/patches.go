@@ -204,7 +204,9 @@ func (s *search) weigh(box image.Rectangle, pixels []int32) (_ patch, counts boo
 	}
 	isThick := min(box.Dx(), box.Dy()) > play+1 && 2*len(pixels) > box.Dx()*box.Dy() && max(box.Dx(), box.Dy()) < 2*min(box.Dx(), box.Dy())
 	isMark := far > 2*play*play || flat > 4*play*play || isThick && strong > 4*play*play
-	return patch{shown: box, area: len(pixels), sure: isMark && s.kind != keyRegion && !s.isStyle(box, at) && !s.isDoubted(box, flat)}, true
+	// A thinner outline bares a sliver of what it covered.
+	isSliver := min(box.Dx(), box.Dy()) < play && !s.in.isFlat(s.x.of(at.X), s.y.of(at.Y))
+	return patch{shown: box, area: len(pixels), sure: isMark && !isSliver && s.kind != keyRegion && !s.isStyle(box, at) && !s.isDoubted(box, flat)}, true
 }
 
 // isStyle knows a grid line, and a colour that has given way to another all over the picture.

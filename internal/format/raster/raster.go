@@ -153,3 +153,11 @@ func (f *Frame) Hash(h hash.Hash) {
 	}
 	h.Write(encoded)
 }
+
+// Image returns the frame as an image of the standard library, which shares its memory.
+func (f *Frame) Image() image.Image {
+	if f.Deep {
+		return &image.NRGBA64{Pix: f.Pix, Stride: 8 * f.Width, Rect: image.Rect(0, 0, f.Width, f.Height)}
+	}
+	return &image.NRGBA{Pix: f.Pix, Stride: 4 * f.Width, Rect: image.Rect(0, 0, f.Width, f.Height)}
+}

@@ -1,0 +1,236 @@
+package marks
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/recheck/recheck/internal/format/drawing"
+)
+
+const (
+	// Span is how many points count as one panel's side, for lengths that do not grow with the panel.
+	Span = 250
+	// tickReach is how far from its panel a tick ends, in points.
+	tickReach = 8
+	// mostPanels bounds the search for a mark's panel, and mostLabels that for a key's text.
+	mostPanels, mostLabels = 500, 5000
+)
+
+// A layout turns what a page paints into marks and words.
+type layout struct {
+	*Page
+	drawn  *drawing.Page
+	shown  []drawing.Mark
+	labels []*label
+	// byClips says that the panels are the boxes that the writer clips to.
+	byClips bool
+}
+
+func layOut(drawn *drawing.Page) *Page {
+	l := &layout{Page: &Page{Marks: []*Mark{}, Words: []*Word{}}, drawn: drawn, shown: shown(drawn)}
+	l.labels, l.Outlined = labelsOf(drawn)
+	l.findPanels()
+	keys, frames := l.findLegends()
+	for i, m := range l.shown {
+		if !frames[i] {
+			l.Marks = append(l.Marks, l.place(m, keys[i]))
+		}
+	}
+	for _, label := range l.labels {
+		l.Words = append(l.Words, l.tie(label))
+	}
+	slices.SortStableFunc(l.Marks, func(a, b *Mark) int { return a.Panel - b.Panel })
+	slices.SortStableFunc(l.Words, func(a, b *Word) int { return cmp.Or(a.Panel-b.Panel, cmp.Compare(a.Side, b.Side)) })
+	l.Unread = drawn.Unread
+	return l.Page
+}
+
+func isSameBox(a, b drawing.Box) bool { return holds(a, b, 0.1) && holds(b, a, 0.1) }
+
+// findPanels takes the boxes that marks are clipped to. Cairo's SVG clips only where it must, so there, and where
+// nothing is clipped, they are the outermost large boxes. If there is none, the box around all marks is the panel.
+func (l *layout) findPanels() {
+	add := func(box drawing.Box) {
+		size := box.Size()
+		isLarge := min(size.X, size.Y) >= 4 && max(size.X, size.Y) >= 30 && !covers(box, l.drawn)
+		if isLarge && len(l.Panels) < mostPanels && !slices.ContainsFunc(l.Panels, func(p drawing.Box) bool { return isSameBox(p, box) }) {
+			l.Panels = append(l.Panels, box)
+		}
+	}
+	var corners []drawing.Point
+	for _, m := range l.shown {
+		box := drawing.BoxOf(m.Points...)
+		corners = append(corners, box.Min, box.Max)
+		add(m.Clip)
+	}
+	if l.byClips = len(l.Panels) > 0 && !l.Outlined; !l.byClips {
+		for _, m := range l.shown {
+			if m.Picture == nil && m.IsBox() && (isPale(m.Fill) || m.Fill.R == m.Fill.B && m.Fill.R > 200) {
+				add(drawing.BoxOf(m.Points...))
+			}
+		}
+		all := slices.Clone(l.Panels)
+		l.Panels = slices.DeleteFunc(l.Panels, func(inner drawing.Box) bool {
+			return slices.ContainsFunc(all, func(outer drawing.Box) bool { return holds(outer, inner, 1.5) && area(outer) > area(inner) })
+		})
+	}
+	if len(l.Panels) == 0 {
+		l.Panels = []drawing.Box{{Max: drawing.Point{X: max(1, l.drawn.Width), Y: max(1, l.drawn.Height)}}}
+		if hull := drawing.BoxOf(corners...); min(hull.Size().X, hull.Size().Y) > 30 && !covers(hull, l.drawn) {
+			l.Panels[0] = hull
+		}
+	}
+	slices.SortStableFunc(l.Panels, func(a, b drawing.Box) int {
+		if a.Max.Y <= b.Min.Y+1 || b.Max.Y <= a.Min.Y+1 {
+			return cmp.Compare(a.Min.Y, b.Min.Y)
+		}
+		return cmp.Compare(a.Min.X, b.Min.X)
+	})
+}
+
+func area(b drawing.Box) float64 { return b.Size().X * b.Size().Y }
+
+// nearest returns the index of the panel that is closest to a point. Of those that are about as close it takes the first.
+func (l *layout) nearest(p drawing.Point, play float64) (best int) {
+	for i, panel := range l.Panels {
+		if panel.Distance(p) < l.Panels[best].Distance(p)-play {
+			best = i
+		}
+	}
+	return best
+}
+
+// clipOf returns the index of the panel that a mark is clipped to, or -1.
+func (l *layout) clipOf(m drawing.Mark) int {
+	if !l.byClips {
+		return -1
+	}
+	return slices.IndexFunc(l.Panels, func(p drawing.Box) bool { return isSameBox(p, m.Clip) })
+}
+
+// findLegends finds the keys, by the index of their marks: small marks that no panel clips, with a text just to their right.
+// A labelled point looks the same, so a key must also lie away from the panels, or in a frame that is drawn around it and its text.
+func (l *layout) findLegends() (keys map[int]*label, frames map[int]bool) {
+	keys, frames = map[int]*label{}, map[int]bool{}
+	var boxes []int
+	for i, m := range l.shown {
+		box := drawing.BoxOf(m.Points...)
+		if l.clipOf(m) >= 0 || m.Picture != nil || len(l.labels) > mostLabels {
+			continue
+		}
+		isPanel := slices.ContainsFunc(l.Panels, func(p drawing.Box) bool { return holds(box, p, 2) })
+		if isPale(m.Fill) && isFrame(m) && !isPanel && len(boxes) < mostPanels {
+			boxes = append(boxes, i)
+		}
+		text := l.labelBeside(box)
+		if text == nil {
+			continue
+		}
+		around := slices.DeleteFunc(slices.Clone(boxes), func(j int) bool {
+			frame := drawing.BoxOf(l.shown[j].Points...)
+			return !holds(frame, box, 0.5) || frame.Distance(text.box.Centre()) > 0
+		})
+		isAway := l.Panels[l.nearest(box.Centre(), 0)].Distance(box.Centre()) > tickReach && area(l.Panels[l.nearest(box.Centre(), 0)]) > 2500
+		if isAway || len(around) > 0 && l.byClips {
+			keys[i], text.isKey = text, true
+			for _, j := range around {
+				frames[j] = true
+			}
+		}
+	}
+	return keys, frames
+}
+
+// isFrame reports whether a mark is a rectangle, whose corners may be round.
+func isFrame(m drawing.Mark) bool {
+	return m.IsBox() || bytes.HasPrefix(m.Steps, []byte("MLCLCLCLC")) && len(m.Steps) <= 10
+}
+
+func (l *layout) labelBeside(box drawing.Box) (found *label) {
+	if box.Size().X > 50 || box.Size().Y > 30 {
+		return nil
+	}
+	for _, text := range l.labels {
+		gap := text.box.Min.X - box.Max.X
+		isBeside := gap > 0 && gap < 2.5*text.size && math.Abs(text.box.Centre().Y-box.Centre().Y) < 0.5*text.size && text.along.X > 0.99
+		if isBeside && (found == nil || text.box.Min.X < found.box.Min.X) {
+			found = text
+		}
+	}
+	return found
+}
+
+// share says where a value lies between two. Beyond them it counts in Spans unless it is data, since a tick does not grow with its panel.
+func share(v, from, to float64, isData bool) float64 {
+	switch {
+	case v < from && !isData:
+		return (v - from) / Span
+	case v > to && !isData:
+		return 1 + (v-to)/Span
+	}
+	return (v - from) / (to - from)
+}
+
+func within(panel drawing.Box, isData bool, points ...drawing.Point) (at Numbers) {
+	for _, p := range points {
+		at = append(at, share(p.X, panel.Min.X, panel.Max.X, isData), 1-share(p.Y, panel.Min.Y, panel.Max.Y, isData))
+	}
+	return at
+}
+
+// around gives the way from a middle to each point.
+func around(middle drawing.Point, points []drawing.Point) (at Numbers) {
+	for _, p := range points {
+		at = append(at, (p.X-middle.X)/Span, (middle.Y-p.Y)/Span)
+	}
+	return at
+}
+
+func (l *layout) place(m drawing.Mark, key *label) *Mark {
+	box, index := drawing.BoxOf(m.Points...), l.clipOf(m)
+	placed := &Mark{Shape: string(m.Steps), Style: styleOf(m), Box: box, Clipped: index >= 0}
+	if index < 0 {
+		index = l.nearest(box.Centre(), 0.01)
+	}
+	panel, size := l.Panels[index], box.Size()
+	if placed.Panel = index + 1; m.IsBox() {
+		placed.Shape = "box"
+	}
+	// The ground of a legend's key has changed its shade between versions.
+	if key != nil && placed.Shape == "box" && isPale(m.Fill) && isPale(m.Stroke) {
+		m.Fill, m.Stroke, placed.Style = drawing.Colour(1), drawing.Paint{}, ""
+	}
+	for _, p := range []drawing.Paint{m.Fill, m.Stroke} {
+		placed.Colours = append(placed.Colours, float64(p.R), float64(p.G), float64(p.B), float64(p.A))
+	}
+	switch isRound := bytes.Count(m.Steps, []byte("C")) >= 4 && !bytes.Contains(m.Steps, []byte("L")); {
+	case key != nil:
+		placed.Panel, placed.Key, placed.At = 0, key.text, around(box.Centre(), m.Points)
+	case m.Picture != nil:
+		placePicture(placed, m, panel)
+	case isRound && size.X < 60 && math.Abs(size.X-size.Y) < 0.1+size.X/50:
+		placed.Shape, placed.At = "point "+placed.Shape, append(within(panel, placed.Clipped, box.Centre()), around(box.Centre(), m.Points)...)
+	default:
+		placed.At = within(panel, placed.Clipped, m.Points...)
+	}
+	if seen := box.Within(m.Clip); !placed.Clipped && !holds(m.Clip, box, 1) {
+		placed.At = append(placed.At, within(panel, false, seen.Min, seen.Max)...)
+	}
+	return placed
+}
+
+func styleOf(m drawing.Mark) (style string) {
+	if m.Stroke.A > 0 {
+		style = fmt.Sprintf("width %.1f", m.Width+0.013) // Usual widths, such as 0.75, must not lie where rounding turns.
+	}
+	for _, dash := range m.Dashes {
+		style += fmt.Sprintf(" dash %.1f", dash+0.013)
+	}
+	if m.EvenOdd && m.Fill.A > 0 && bytes.Count(m.Steps, []byte("M")) > 1 {
+		style += " even-odd"
+	}
+	return style + m.Fill.Special + m.Stroke.Special
+}
