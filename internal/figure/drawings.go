@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/format/drawing"
 	"github.com/recheck/recheck/internal/format/marks"
 	"github.com/recheck/recheck/internal/text/plural"
 )
@@ -60,14 +61,11 @@ func comparePages(a, b *marks.Page) Finding {
 		return redrawn("it is laid out in another way, so its marks could not be lined up with the published ones")
 	}
 	ours, theirs := byPanel(a), byPanel(b)
-	findings, plots := []Finding{compareKeys(ours[0], theirs[0])}, 0
-	for i, panel := range a.Panels {
+	findings := []Finding{compareKeys(ours[0], theirs[0])}
+	for i := range a.Panels {
 		f := (&panelPair{ours: ours[i+1], theirs: theirs[i+1], pages: [2]*marks.Page{a, b}, index: i}).compare()
-		if isPlot(panel.Size().X, panel.Size().Y) { // A strip or a colour bar is no panel to a reader.
-			plots++
-		}
-		if len(a.Panels) > 1 {
-			f.Detail = fmt.Sprintf("panel %d: %s", max(1, plots), f.Detail)
+		if f.Verdict != Alike && plotsAmong(a, len(a.Panels)) > 1 {
+			f.Detail = fmt.Sprintf("panel %d: %s", max(1, plotsAmong(a, i+1)), f.Detail)
 		}
 		findings = append(findings, f)
 	}
@@ -82,7 +80,16 @@ func comparePages(a, b *marks.Page) Finding {
 	return worst(append(findings, words)...)
 }
 
-func isPlot(width, height float64) bool { return min(width, height) > 30 }
+// plotsAmong counts those of the first panels that a reader would: no strip, no colour bar, and no margin around another.
+func plotsAmong(page *marks.Page, first int) (plots int) {
+	for _, panel := range page.Panels[:first] {
+		holds := func(other drawing.Box) bool { return other != panel && other.Within(panel) == other }
+		if min(panel.Size().X, panel.Size().Y) > 30 && !slices.ContainsFunc(page.Panels, holds) {
+			plots++
+		}
+	}
+	return plots
+}
 
 func byPanel(page *marks.Page) [][]*marks.Mark {
 	groups := make([][]*marks.Mark, len(page.Panels)+1)

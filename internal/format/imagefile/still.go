@@ -11,26 +11,25 @@ import (
 // ErrAnimated is what Still returns for a file that has several frames.
 var ErrAnimated = errors.New("the picture has several frames")
 
-// Still decodes a file that has one frame.
-func Still(ctx context.Context, file []byte) (still *raster.Frame, err error) {
+// Still decodes a file that has one frame, and hands that to use. Its pixels last only until use returns.
+func Still(ctx context.Context, file []byte, use func(*raster.Frame)) error {
 	read := readerOf(file)
 	if read == nil {
-		return nil, format.Syntaxf("it is not a PNG, JPEG, GIF or TIFF file: it starts with %.8q", file)
+		return format.Syntaxf("it is not a PNG, JPEG, GIF or TIFF file: it starts with %.8q", file)
 	}
 	frames, err := read(ctx, file, parts{})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for frame, err := range frames {
-		if err != nil {
-			return nil, err
-		} else if still != nil {
-			return nil, ErrAnimated
+	err = format.Syntaxf("the picture has no frame")
+	for frame, failed := range frames {
+		if failed != nil {
+			return failed
+		} else if err == nil {
+			return ErrAnimated
 		}
-		still = frame
+		use(frame)
+		err = nil
 	}
-	if still == nil {
-		return nil, format.Syntaxf("the picture has no frame")
-	}
-	return still, nil
+	return err
 }

@@ -50,29 +50,22 @@ func layOut(drawn *drawing.Page) *Page {
 
 func isSameBox(a, b drawing.Box) bool { return holds(a, b, 0.1) && holds(b, a, 0.1) }
 
-// findPanels takes the boxes that marks are clipped to. Cairo's SVG clips only where it must, so there, and where
-// nothing is clipped, they are the outermost large boxes. If there is none, the box around all marks is the panel.
+// findPanels takes the boxes that marks are clipped to, and the pale grounds that lie apart from those, as a colour bar's does.
+// Cairo's SVG clips only where it must, so there they are the outermost of both. If there is none, the box around all marks is the panel.
 func (l *layout) findPanels() {
-	add := func(box drawing.Box) {
-		size := box.Size()
-		isLarge := min(size.X, size.Y) >= 4 && max(size.X, size.Y) >= 30 && !covers(box, l.drawn)
-		if isLarge && len(l.Panels) < mostPanels && !slices.ContainsFunc(l.Panels, func(p drawing.Box) bool { return isSameBox(p, box) }) {
-			l.Panels = append(l.Panels, box)
-		}
-	}
 	var corners []drawing.Point
 	for _, m := range l.shown {
 		box := drawing.BoxOf(m.Points...)
 		corners = append(corners, box.Min, box.Max)
-		add(m.Clip)
+		l.addPanel(m.Clip)
 	}
-	if l.byClips = len(l.Panels) > 0 && !l.Outlined; !l.byClips {
-		for _, m := range l.shown {
-			if m.Picture == nil && m.IsBox() && (isPale(m.Fill) || m.Fill.R == m.Fill.B && m.Fill.R > 200) {
-				add(drawing.BoxOf(m.Points...))
-			}
+	l.byClips = len(l.Panels) > 0 && !l.Outlined
+	for _, m := range l.shown {
+		if l.isGround(m) {
+			l.addPanel(drawing.BoxOf(m.Points...))
 		}
-		all := slices.Clone(l.Panels)
+	}
+	if all := slices.Clone(l.Panels); !l.byClips {
 		l.Panels = slices.DeleteFunc(l.Panels, func(inner drawing.Box) bool {
 			return slices.ContainsFunc(all, func(outer drawing.Box) bool { return holds(outer, inner, 1.5) && area(outer) > area(inner) })
 		})
@@ -89,6 +82,31 @@ func (l *layout) findPanels() {
 		}
 		return cmp.Compare(a.Min.X, b.Min.X)
 	})
+}
+
+func (l *layout) addPanel(box drawing.Box) {
+	size := box.Size()
+	isLarge := min(size.X, size.Y) >= 4 && max(size.X, size.Y) >= 30 && !covers(box, l.drawn)
+	if isLarge && len(l.Panels) < mostPanels && !slices.ContainsFunc(l.Panels, func(p drawing.Box) bool { return isSameBox(p, box) }) {
+		l.Panels = append(l.Panels, box)
+	}
+}
+
+// isGround reports whether a mark is the ground or the frame of a panel, and not that of a legend.
+func (l *layout) isGround(m drawing.Mark) bool {
+	if m.Picture != nil || !m.IsBox() || !isPale(m.Fill) && (m.Fill.R != m.Fill.B || m.Fill.R <= 200) || len(l.Panels) == mostPanels {
+		return false
+	}
+	box := drawing.BoxOf(m.Points...)
+	hasText := func(text *label) bool { return box.Distance(text.box.Centre()) == 0 }
+	switch {
+	case max(box.Size().X, box.Size().Y) < 30:
+		return false
+	case l.byClips:
+		return !slices.ContainsFunc(l.Panels, func(p drawing.Box) bool { return min(p.Within(box).Size().X, p.Within(box).Size().Y) > 1 }) &&
+			!slices.ContainsFunc(l.labels, hasText)
+	}
+	return !isWhite(m.Fill) || area(box) > l.drawn.Width*l.drawn.Height/8 || !slices.ContainsFunc(l.labels, hasText)
 }
 
 func area(b drawing.Box) float64 { return b.Size().X * b.Size().Y }
@@ -195,7 +213,7 @@ func (l *layout) place(m drawing.Mark, key *label) *Mark {
 	if index < 0 {
 		index = l.nearest(box.Centre(), 0.01)
 	}
-	panel, size := l.Panels[index], box.Size()
+	panel := l.Panels[index]
 	if placed.Panel = index + 1; m.IsBox() {
 		placed.Shape = "box"
 	}
@@ -206,12 +224,12 @@ func (l *layout) place(m drawing.Mark, key *label) *Mark {
 	for _, p := range []drawing.Paint{m.Fill, m.Stroke} {
 		placed.Colours = append(placed.Colours, float64(p.R), float64(p.G), float64(p.B), float64(p.A))
 	}
-	switch isRound := bytes.Count(m.Steps, []byte("C")) >= 4 && !bytes.Contains(m.Steps, []byte("L")); {
+	switch {
 	case key != nil:
 		placed.Panel, placed.Key, placed.At = 0, key.text, around(box.Centre(), m.Points)
 	case m.Picture != nil:
 		placePicture(placed, m, panel)
-	case isRound && size.X < 60 && math.Abs(size.X-size.Y) < 0.1+size.X/50:
+	case isPoint(m.Steps, box.Size()):
 		placed.Shape, placed.At = "point "+placed.Shape, append(within(panel, placed.Clipped, box.Centre()), around(box.Centre(), m.Points)...)
 	default:
 		placed.At = within(panel, placed.Clipped, m.Points...)
@@ -220,6 +238,13 @@ func (l *layout) place(m drawing.Mark, key *label) *Mark {
 		placed.At = append(placed.At, within(panel, false, seen.Min, seen.Max)...)
 	}
 	return placed
+}
+
+// isPoint reports whether a path is a small circle. Cairo draws one with two curves, whose handles stand out from it.
+func isPoint(steps []byte, size drawing.Point) bool {
+	curves := bytes.Count(steps, []byte("C"))
+	return size.X < 60 && !bytes.Contains(steps, []byte("L")) &&
+		(curves >= 4 && math.Abs(size.X-size.Y) < 0.1+size.X/50 || curves == 2 && math.Abs(size.Y/size.X-4.0/3) < 0.03)
 }
 
 func styleOf(m drawing.Mark) (style string) {

@@ -17,7 +17,7 @@ func shown(page *drawing.Page) (marks []drawing.Mark) {
 		if m.Fill.A == 0 || len(m.Points) < 3 {
 			m.Fill = drawing.Paint{}
 		}
-		if m.Stroke.A == 0 || m.Width == 0 && m.Stroke == m.Fill {
+		if m.Stroke.A == 0 || m.Width < 0.05 && m.Stroke == m.Fill {
 			m.Stroke, m.Width, m.Dashes = drawing.Paint{}, 0, nil
 		}
 		isPaper := len(marks) == 0 && isWhite(m.Fill) && isWhite(m.Stroke) && m.Picture == nil

@@ -225,9 +225,14 @@ func (p *painter) image(n *markup.Node, s state) {
 	}
 	mark := drawing.Mark{Fill: drawing.Colour(0).Faded(s.opacity), Clip: s.clip}
 	mark.Rectangle(s.matrix, p.across(n, "x"), p.down(n, "y"), p.across(n, "width"), p.down(n, "height"))
-	mark.Picture = &drawing.Picture{Digest: format.Digest(file), Pixels: func() *raster.Frame {
-		frame, _ := imagefile.Still(p.ctx, file) // Without pixels, its digest is compared.
-		return frame
+	mark.Picture = &drawing.Picture{Digest: format.Digest(file), Pixels: func() (kept *raster.Frame) {
+		keep := func(f *raster.Frame) {
+			kept = &raster.Frame{Width: f.Width, Height: f.Height, Deep: f.Deep, Pix: bytes.Clone(f.Pix)}
+		}
+		if imagefile.Still(p.ctx, file, keep) != nil {
+			return nil
+		}
+		return kept
 	}}
 	p.page.Marks = append(p.page.Marks, mark)
 }
