@@ -19,8 +19,9 @@ import (
 )
 
 type judgeOptions struct {
-	reproduced, notReproduced bool
-	why, sign                 string
+	dossier.Word
+	notReproduced bool
+	sign          string
 }
 
 func newJudgeCommand(console *report.Console) *cobra.Command {
@@ -33,7 +34,8 @@ The report counts your judgement apart, and it changes no class and no verdict. 
 for as long as the published and the regenerated file are unchanged.
 
 With no FILE, recheck serves a page to this machine alone, which shows each open result and takes
-one key for each judgement. FILE may be a glob, which stands for the files that did not agree.`,
+one key for each judgement. FILE may be a glob, which stands for the files that did not agree.
+It may also be a number of the paper, as it is printed or by its id.`,
 		Example: `  recheck judge review-paper
   recheck judge review-paper 'figures/*.png' --reproduced --why "Only the font differs."`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -48,22 +50,23 @@ one key for each judgement. FILE may be a glob, which stands for the files that 
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.BoolVar(&options.reproduced, "reproduced", false, "the regenerated file shows the published finding")
+	flags.BoolVar(&options.Reproduced, "reproduced", false, "the regenerated file shows the published finding")
 	flags.BoolVar(&options.notReproduced, "not-reproduced", false, "it does not")
-	flags.StringVar(&options.why, "why", "", "your reason, as `text` for the editor")
+	flags.BoolVar(&options.NotTheCodes, "not-from-code", false, "the number is no result of the code, as a quoted one is not")
+	flags.StringVar(&options.Why, "why", "", "your reason, as `text` for the editor")
 	flags.StringVar(&options.sign, "sign", "", "sign review.json anew with the SSH `key`")
 	return cmd
 }
 
 func (o judgeOptions) check(names []string) error {
 	switch {
-	case len(names) == 0 && (o.reproduced || o.notReproduced || o.why != ""):
+	case len(names) == 0 && (o.Word != dossier.Word{} || o.notReproduced):
 		return errors.New("name the file that you judge, or give no judgement here and make it in the browser")
 	case len(names) == 0:
 		return nil
-	case o.reproduced == o.notReproduced:
-		return errors.New("give one of --reproduced and --not-reproduced")
-	case strings.TrimSpace(o.why) == "":
+	case o.NotTheCodes && (o.Reproduced || o.notReproduced), !o.NotTheCodes && o.Reproduced == o.notReproduced:
+		return errors.New("give one of --reproduced and --not-reproduced, or for a number --not-from-code")
+	case strings.TrimSpace(o.Why) == "":
 		return errors.New("--why must give your reason, for the editor to read")
 	}
 	return nil
@@ -81,7 +84,7 @@ func runJudge(ctx context.Context, console *report.Console, options judgeOptions
 	if len(names) == 0 {
 		return j.serve(ctx)
 	}
-	r, err := j.record(ctx, func(w *dossier.Writer) ([]string, error) { return w.Judge(ctx, names, options.reproduced, options.why) })
+	r, err := j.record(ctx, func(w *dossier.Writer) ([]string, error) { return w.Judge(ctx, names, options.Word) })
 	if err != nil {
 		return err
 	}
@@ -156,15 +159,11 @@ func (j *judge) serve(ctx context.Context) error {
 		_, err := fmt.Fprintln(j.console.Out, "nothing needs a look: "+report.Headline(r))
 		return err
 	}
-	// Each judgement writes the report anew. With its pictures drawn beforehand, that takes no time.
+	// Each judgement writes the report anew. Its pictures are drawn while the person looks at the first, so that this takes no time.
 	j.album.LinesUp = true
-	task := j.console.Start("judge")
-	task.Status("drawing the pictures")
-	err = report.ReviewHTML(ctx, io.Discard, r, j.album)
-	task.Done()
-	if err != nil {
-		return err
-	}
+	go func(first *record.Review) {
+		_ = report.ReviewHTML(ctx, io.Discard, first, j.album) // Any failure comes again when a judgement is saved.
+	}(r)
 	judged := false
 	page := &judging.Page{Dossier: j.folder, Album: j.album, Save: func(ctx context.Context, add func(*dossier.Writer) ([]string, error)) (*record.Review, error) {
 		saved, err := j.record(ctx, add)

@@ -72,6 +72,7 @@ func Review(w io.Writer, style Style, r *record.Review, folder dossier.Dossier) 
 	for _, f := range slices.Backward(byClass(r.Results())) {
 		fmt.Fprintln(out, fileLine(style, f))
 	}
+	NumbersText(out, style, r)
 	if run := r.DecisiveRun(); run != nil {
 		for _, line := range Lines(run.Tail) {
 			fmt.Fprintln(out, style.Faint("  | "+excerpt.Start(line, 2*longestOnTerminal)))
@@ -80,10 +81,10 @@ func Review(w io.Writer, style Style, r *record.Review, folder dossier.Dossier) 
 	for _, line := range remarksOnReview(r) {
 		fmt.Fprintln(out, Line(line))
 	}
-	if n := r.Count(func(f *record.File) bool { return standingOf(f) == needsLook }); n > 0 {
+	if n := r.Count(func(f *record.File) bool { return f.NeedsLook() && f.Judgement == nil }); n > 0 {
 		fmt.Fprintf(out, "look: %s a person's look: %s\n", counting(n, "file needs", "files need"), Line(plan.ShellText([]string{"recheck", "judge", string(folder)})))
 	}
-	if r.Count(func(f *record.File) bool { return f.Judgement != nil }) > 0 {
+	if r.Count(func(f *record.File) bool { return f.Judgement != nil }) > 0 || slices.ContainsFunc(r.Numbers, func(n *record.Number) bool { return n.Judgement != nil }) {
 		fmt.Fprintln(out, "with your judgements: "+Headline(r))
 	}
 	fmt.Fprintln(out, "report: "+Line(folder.Path(dossier.ReportFile)))

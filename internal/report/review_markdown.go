@@ -16,7 +16,7 @@ import (
 func ReviewMarkdown(w io.Writer, r *record.Review) error {
 	page, err := template.New("review.md").Funcs(template.FuncMap{
 		"text": inertMarkdown, "indented": indentedBlock, "address": redact.Address, "judged": judgementWords, "clip": excerpt.Start, "sentence": sentence,
-		"next": func(i int) int { return i + 1 },
+		"next": func(i int) int { return i + 1 }, "numbers": NumbersMarkdown,
 	}).ParseFS(reviewPageFiles, "reviewpage/*.md")
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ func requestsTo(r *record.Review, all rows) []request {
 	}
 	requests := append(requestsOnSteps(r), slices.DeleteFunc([]request{
 		{"The following came out otherwise than you published. Please say which version is right, and bring the paper and the code into step.", differing},
+		requestOnNumbers(r),
 		{"Two runs of the code do not agree on the following. Please set a seed if the code draws random numbers, or say how far the results may vary.", varying},
 		{"Nothing that we ran makes the following. Please give the command for each in the README.", unmade},
 		{"The code ran only after the following repairs. Please change the code or its instructions, so that the next reader needs none.", repairs},
@@ -59,6 +60,9 @@ func requestsOnSteps(r *record.Review) (requests []request) {
 // openRows lists the rows that the authors can answer for. One that was not made is theirs only if all ran well.
 func openRows(r *record.Review, all rows) (differing, varying, unmade []string) {
 	for _, row := range all.counted() {
+		if row.byNumbers {
+			continue
+		}
 		switch f := row.Files[0]; {
 		case row.Standing == differs:
 			differing = append(differing, row.title()+": "+row.Remark)

@@ -42,7 +42,7 @@ func standingOf(f *record.File) standing {
 		return judged
 	case f.Class == record.Different:
 		return differs
-	case f.NeedsLook():
+	case f.NeedsLook(), f.Class == record.New:
 		return needsLook
 	}
 	return notChecked
@@ -52,16 +52,22 @@ func standingOf(f *record.File) standing {
 type row struct {
 	// Name is the paper's name for it, or is empty if the paper was not found to show it.
 	Name, Caption string
-	// Files hold it. The first stands worst, and speaks for the row.
+	// Files hold it, and Numbers are those that the paper prints in it. The first of each stands worst.
 	Files    []*record.File
+	Numbers  []*record.Number
 	Standing standing
 	// Remark says in a line why it stands so.
 	Remark string
+	// byNumbers says that its numbers speak for it, and not its first file. An uncounted row has no part in the headline.
+	byNumbers, uncounted bool
 }
 
 // title names a row in a sentence.
 func (r *row) title() string {
-	if r.Name == "" {
+	switch {
+	case len(r.Files) == 0:
+		return r.Name
+	case r.Name == "":
 		return r.Files[0].File
 	}
 	return fmt.Sprintf("%s (%s)", r.Name, r.Files[0].File)
@@ -81,16 +87,28 @@ func rowsOf(r *record.Review) (all rows) {
 			groupOf[f.File] = i
 		}
 	}
-	for _, exhibit := range r.Exhibits {
+	numbers, inText := numbersOfExhibits(r)
+	for e, exhibit := range r.Exhibits {
 		var files []*record.File
 		for _, name := range exhibit.Files {
 			if i, isResult := groupOf[name]; isResult && !slices.Contains(files, groups[i][0]) {
 				files, shown[i] = append(files, groups[i]...), true
 			}
 		}
+		if len(files)+len(exhibit.Numbers) == 0 {
+			files = slices.DeleteFunc(slices.Clone(r.Files), func(f *record.File) bool { return !slices.Contains(exhibit.Files, f.File) })
+		}
 		held := newRow(r, files)
 		held.Name, held.Caption = exhibit.Name, exhibit.Caption
+		held.weighNumbers(numbers[e])
 		all.Paper = append(all.Paper, held)
+	}
+	if len(inText) > 0 {
+		text := &row{Name: "Numbers in the text"}
+		text.weighNumbers(inText)
+		// A text may quote any number of others' results.
+		text.uncounted = text.Standing == needsLook && !slices.ContainsFunc(inText, func(n *record.Number) bool { return n.Class == record.Mismatch && n.Judgement == nil })
+		all.Paper = append(all.Paper, text)
 	}
 	for i, group := range groups {
 		if !shown[i] {
@@ -103,7 +121,7 @@ func rowsOf(r *record.Review) (all rows) {
 
 func newRow(r *record.Review, files []*record.File) *row {
 	if len(files) == 0 {
-		return &row{Standing: notChecked, Remark: "No result of the code was found to hold it."}
+		return &row{Standing: notChecked, Remark: "No result of the code was found to hold it.", uncounted: true}
 	}
 	files = byStanding(files)
 	return &row{Files: files, Standing: standingOf(files[0]), Remark: remarkOn(r, files[0])}
@@ -166,7 +184,7 @@ func isPictureName(name string) bool {
 
 // counted returns the rows that some result stands for. The others may be drawings, which no code is meant to make.
 func (all rows) counted() []*row {
-	return slices.DeleteFunc(slices.Concat(all.Paper, all.Others), func(r *row) bool { return len(r.Files) == 0 })
+	return slices.DeleteFunc(slices.Concat(all.Paper, all.Others), func(r *row) bool { return r.uncounted })
 }
 
 func (all rows) count(s standing) (n int) {
@@ -215,6 +233,9 @@ func (all rows) tally() string {
 		parts[last] = "and " + parts[last]
 	}
 	text := fmt.Sprintf("Of %s, %s", plural.Count(len(all.counted()), "result"), strings.Join(parts, ", "))
+	if len(all.counted()) == 1 {
+		return "The one result" + strings.TrimPrefix(parts[0], "1") + "."
+	}
 	if all.count(differs) == 0 {
 		text += "; none was found to differ"
 	}

@@ -61,7 +61,7 @@ func TestARowIsOneFigureOrTableAndStandsAsItsWorstFile(t *testing.T) {
 		t.Errorf("got %q, and %q", got, Headline(r))
 	}
 	_, letter, _ := reportsOf(t, r)
-	wantParts(t, letter, "The count leaves out 1 of the paper's", "**Figure 2**", "- extra.png")
+	wantParts(t, letter, "The count leaves out what may not come from the code: Figure 2.", "**Figure 2**", "- extra.png")
 }
 
 func TestTheHeadlineCountsJudgementsAndOnlyADifferenceIsRed(t *testing.T) {

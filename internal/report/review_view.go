@@ -93,15 +93,13 @@ func (v *reviewView) AnchorOf(f *record.File) string { return v.anchors[f.File] 
 func toneOf(r *record.Review, all rows) string {
 	total := len(all.counted())
 	switch {
-	case all.count(differs) > 0, r.Verdict == verdict.Drift && r.Count(isDifferent) == 0:
+	case all.count(differs) > 0:
 		return "bad"
 	case r.Verdict == verdict.Match, all.count(judged) > 0 && all.count(measured)+all.count(judged) == total && ranWell(r):
 		return "good"
 	}
 	return "caution"
 }
-
-func isDifferent(f *record.File) bool { return f.Class == record.Different }
 
 func ranWell(r *record.Review) bool {
 	return r.DecisiveRun() == nil && len(r.Failures) == 0 && len(failedSteps(r)) == 0
@@ -113,10 +111,9 @@ func ranNothing(r *record.Review) bool { return len(r.Command) == 0 && len(r.Ste
 func reviewMeaning(r *record.Review, all rows) string {
 	switch {
 	case all.count(judged) > 0:
-		return fmt.Sprintf("Every result was made again: recheck measured that %s, and the reviewer looked at %d and judged the finding to be the published one.",
-			counting(all.count(measured), "agrees", "agree"), all.count(judged))
+		return fmt.Sprintf("Every result shows the published finding. For %d of them that is the judgement of the reviewer, who compared the two versions.", all.count(judged))
 	case r.Verdict == verdict.Drift:
-		return sentence(r.Reason)
+		return "All that differs is what the reviewer judges not to come from the code."
 	case r.Verdict == verdict.Unproven:
 		return "The code makes the published results, but they were not seen to depend on the data."
 	case r.Verdict == verdict.Unverifiable:
@@ -136,8 +133,14 @@ func caveatsOf(r *record.Review, all rows) (caveats []string) {
 	if ranNothing(r) && len(r.Files) > 0 {
 		caveats = append(caveats, "The reviewer supplied the regenerated files, so recheck did not see them being made.")
 	}
-	if n := len(all.Paper) + len(all.Others) - len(all.counted()); n > 0 {
-		caveats = append(caveats, fmt.Sprintf("The count leaves out %d of the paper's figures and tables, which no result of the code was found to hold.", n))
+	var left []string
+	for _, row := range all.Paper {
+		if row.uncounted {
+			left = append(left, row.Name)
+		}
+	}
+	if len(left) > 0 && len(all.counted()) > 0 {
+		caveats = append(caveats, "The count leaves out what may not come from the code: "+excerpt.List(left, 5)+".")
 	}
 	if len(r.Repairs) > 0 || r.Patch != "" {
 		caveats = append(caveats, "The code was run with repairs, which are listed below.")
@@ -253,7 +256,7 @@ func methodOf(r *record.Review) []fact {
 		measured += " (" + counts + ")"
 	}
 	facts := []fact{
-		{"Measured, by file", measured + ". A judgement never changes this verdict."}, {"Tolerance", toleranceWords(r)},
+		{"Measured", measured + ". A judgement never changes this verdict."}, {"Tolerance", toleranceWords(r)},
 		{"Source", redact.Address(r.Source)}, {"Commit", r.Commit},
 	}
 	if len(r.Steps) == 0 {
@@ -271,10 +274,24 @@ func methodOf(r *record.Review) []fact {
 	if r.Confinement != nil {
 		facts = append(facts, fact{"Sandbox", Confinement(r.Confinement)})
 	}
-	for i, run := range r.Runs {
-		facts = append(facts, fact{fmt.Sprint("Run ", i+1), sentence(fmt.Sprintf("%s: it %s (%.1f s)", run.Purpose, cmp.Or(run.Failure, "finished"), run.Seconds))})
-	}
+	facts = append(facts, runFacts(r.Runs)...)
 	return known(append(facts, fact{"Checked with", "recheck " + r.Version + " on " + r.Platform}))
+}
+
+// runFacts has one for each run, or for several in a row that went alike.
+func runFacts(runs []record.CommandRun) (facts []fact) {
+	for first, last := 0, 0; first < len(runs); first = last {
+		run, seconds := runs[first], 0.0
+		for ; last < len(runs) && runs[last].Purpose == run.Purpose && runs[last].Failure == run.Failure; last++ {
+			seconds += runs[last].Seconds
+		}
+		name := fmt.Sprint("Run ", last)
+		if last-first > 1 {
+			name = fmt.Sprintf("Runs %d to %d", first+1, last)
+		}
+		facts = append(facts, fact{name, sentence(fmt.Sprintf("%s: it %s (%.1f s)", run.Purpose, cmp.Or(run.Failure, "finished"), seconds))})
+	}
+	return facts
 }
 
 func known(facts []fact) []fact {
@@ -300,6 +317,9 @@ func otherFiles(roles *record.Roles) []fact {
 
 func notCheckedIn(r *record.Review) []string {
 	items := []string{"Whether the method is sound, and whether the paper's conclusions follow from these results."}
+	if len(r.Numbers) == 0 {
+		items = append(items, "Whether the paper's text reports these results.")
+	}
 	if len(r.Exhibits) == 0 {
 		items = append(items, "Any figure or table of the paper that is not in the repository.")
 	}

@@ -58,6 +58,8 @@ func remarkOn(r *record.Review, f *record.File) string {
 		return "In the reviewer's judgement: " + f.Judgement.Why
 	case s == judged:
 		return f.Judgement.Why
+	case f.Class == record.New:
+		return "The code makes it, and nothing committed stands for it. Compare it with the paper."
 	case s == notChecked:
 		return whoseFault(r, f)
 	case s == needsLook:
@@ -174,18 +176,14 @@ func placeInFile(f *record.File, finding compare.Finding) string {
 
 // toleranceWords says how near a number must be.
 func toleranceWords(r *record.Review) string {
-	switch {
-	case r.Rel == "" && r.Abs == "":
-		return "Numbers must agree to nine significant digits, which is recheck's default. Whole numbers must be equal."
-	case r.Rel == "0" && r.Abs == "":
-		return "Numbers must agree in every digit, as the reviewer asked."
-	}
-	var within []string
-	if r.Rel != "" {
-		within = append(within, "a share of "+r.Rel)
+	near := "within a share of " + r.Rel + ", as the reviewer chose"
+	if share, err := strconv.ParseFloat(r.Rel, 64); r.Rel == "" {
+		near = "to nine significant digits, which is recheck's default"
+	} else if err == nil && share == 0 {
+		near = "in every digit, as the reviewer chose"
 	}
 	if r.Abs != "" {
-		within = append(within, "a distance of "+r.Abs)
+		near += ", or within a distance of " + r.Abs + ", as the reviewer chose"
 	}
-	return "Numbers must agree within " + strings.Join(within, " or ") + ", as the reviewer chose. Whole numbers must be equal."
+	return "The numbers in files must agree " + near + ". Whole numbers must be equal."
 }

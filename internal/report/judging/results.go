@@ -119,7 +119,7 @@ func (p *Page) judge(request *http.Request) (listing, error) {
 		if err != nil {
 			return nil, err
 		}
-		return w.Judge(ctx, []string{f.File}, *j.Reproduced, j.Why)
+		return w.Judge(ctx, []string{f.File}, dossier.Word{Reproduced: *j.Reproduced, Why: j.Why})
 	})
 	if err != nil {
 		return listing{}, err

@@ -128,10 +128,10 @@ func TestAJudgementAppliesWheneverItsTwoFilesDo(t *testing.T) {
 	write(t, d, map[string]string{"a": "1"})
 	w, err := Open(d)
 	check(t, err)
-	if _, err := w.Judge(t.Context(), []string{"b"}, true, "x"); err == nil || !strings.Contains(err.Error(), `no file "b"`) {
+	if _, err := w.Judge(t.Context(), []string{"b"}, Word{Reproduced: true, Why: "x"}); err == nil || !strings.Contains(err.Error(), `no file "b"`) {
 		t.Errorf("got %v", err)
 	}
-	_, err = w.Judge(t.Context(), []string{"a"}, true, "Only the font.")
+	_, err = w.Judge(t.Context(), []string{"a"}, Word{Reproduced: true, Why: "Only the font."})
 	check(t, err)
 	save(t, w, w.Earlier)
 	check(t, w.Amend(t.Context()))
@@ -153,10 +153,10 @@ func TestAGlobJudgesOnlyTheFilesThatAreOpen(t *testing.T) {
 	check(t, err)
 	defer w.Close()
 	w.Earlier.Files[1].Class = record.Same
-	if judged, err := w.Judge(t.Context(), []string{"fig/*.png", "fig/a.png"}, true, "x"); err != nil || !slices.Equal(judged, []string{"fig/a.png", "fig/c.png"}) {
+	if judged, err := w.Judge(t.Context(), []string{"fig/*.png", "fig/a.png"}, Word{Reproduced: true, Why: "x"}); err != nil || !slices.Equal(judged, []string{"fig/a.png", "fig/c.png"}) {
 		t.Errorf("got %q, %v", judged, err)
 	}
-	if _, err := w.Judge(t.Context(), []string{"fig/deep/d.png", "*.png"}, true, "x"); err == nil || !strings.Contains(err.Error(), "matches no file") || len(w.Earlier.Judgements) != 2 {
+	if _, err := w.Judge(t.Context(), []string{"fig/deep/d.png", "*.png"}, Word{Reproduced: true, Why: "x"}); err == nil || !strings.Contains(err.Error(), "matches no file") || len(w.Earlier.Judgements) != 2 {
 		t.Errorf("got %v, and %+v", err, w.Earlier.Judgements)
 	}
 }

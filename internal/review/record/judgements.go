@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path"
 	"slices"
@@ -39,7 +41,7 @@ func (r *Review) AllJudgements() []Judgement {
 	return all
 }
 
-// Apply gives the review these judgements, and each file the latest that was made of its two versions.
+// Apply gives the review these judgements, and each file and number the latest that was made of its two versions.
 func (r *Review) Apply(judgements []Judgement) {
 	r.Judgements = judgements
 	for _, f := range r.Files {
@@ -50,13 +52,40 @@ func (r *Review) Apply(judgements []Judgement) {
 			}
 		}
 	}
+	latest := map[[2]string]int{}
+	for i, j := range judgements {
+		latest[[2]string{j.PublishedSHA256, j.SHA256}] = i + 1
+	}
+	for _, n := range r.Numbers {
+		printed, given := n.Digests()
+		if i := max(latest[[2]string{printed, given}], latest[[2]string{printed, ""}]); i > 0 {
+			n.Judgement = &judgements[i-1]
+		}
+	}
 }
+
+// Digests returns what stands for a number's two files in a judgement: the number as it is printed, and what the code gives for it.
+// The judgement that a number is not the code's has only the first, and so holds whatever the code gives.
+func (n *Number) Digests() (printed, given string) {
+	digest := func(a, b string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(a+"\x00"+b))) }
+	value := ""
+	if source := cmp.Or(n.Source, n.Likely); source != nil {
+		value = source.Value
+	}
+	return digest(n.ID, n.Text), digest(string(n.Class), value)
+}
+
+// IsNotTheCodes reports whether the reviewer judged that a number comes from elsewhere, as a quoted one does.
+func (n *Number) IsNotTheCodes() bool { return n.Judgement != nil && n.Judgement.SHA256 == "" }
 
 // Lapsed words the latest judgement of each file that no longer has one.
 func (r *Review) Lapsed() (notes []string) {
 	told := map[string]bool{}
 	for _, f := range r.Files {
 		told[f.File] = f.Judgement != nil
+	}
+	for _, n := range r.Numbers {
+		told[n.ID] = n.Judgement != nil
 	}
 	for _, j := range slices.Backward(r.Judgements) {
 		if !told[j.File] {

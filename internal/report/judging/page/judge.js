@@ -171,12 +171,14 @@ async function judge(reproduced) {
   if (!evidence || saving) return;
   reason.blur();
   saving = true;
+  byId("judged").textContent = "Saving…";
   try {
     /** @type {Judgement} */
     const judgement = { id: listing.results[current].id, reproduced, why: reason.value };
     listing = await ask("judgements", { method: "POST", keepalive: true, headers: { "Content-Type": "application/json" }, body: JSON.stringify(judgement) });
     current = listing.results.findIndex((r) => r.id === judgement.id);
   } catch (error) {
+    showListing();
     return complain("Not saved: ", error);
   } finally {
     saving = false;
