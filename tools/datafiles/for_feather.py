@@ -1,6 +1,7 @@
 """Feather files, by pyarrow."""
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.feather as feather
 
@@ -35,5 +36,9 @@ def make(folder: Path) -> None:
     more = more.append_column("pairs", pa.array([[1, 2], None, [3, None]], pa.list_(pa.int16(), 2)))
     write(folder / "types.feather", more, compression="uncompressed")
     write(folder / "types-batches.feather", more, chunksize=2)
+    for name, text, unit, start, release in ("", "string", "us", 0, 263169), ("-older", object, "ns", 0, 262146), ("-index", "string", "us", 5, 263169):
+        frame = pd.DataFrame({"name": pd.array(["a"], text), "when": pd.to_datetime(["2020-01-02"]).as_unit(unit)}).set_axis(range(start, start + 1))
+        made = pa.Table.from_pandas(frame)
+        feather.write_feather(made.replace_schema_metadata(made.schema.metadata | {b"r": f"A\n3\n{release}\n197888\n"}), folder / f"frame{name}.feather")
     write(folder / "no-rows.feather", table.slice(0, 0))
     feather.write_feather(pa.table({"zero": pa.nulls(40_000_000)}), folder / "excessive.feather", chunksize=2**26)

@@ -73,7 +73,11 @@ type Dictionary struct {
 }
 
 // The kinds of message.
-const SchemaMessage, DictionaryMessage, BatchMessage = 1, 2, 3
+const (
+	SchemaMessage = iota + 1
+	DictionaryMessage
+	BatchMessage
+)
 
 // Message opens a message with its prefix, and returns its header. The buffer is Bad if the message is of another kind.
 func Message(message []byte, kind int) (b *Buffer, header int) {

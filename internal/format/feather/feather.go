@@ -118,7 +118,7 @@ func (t *table) describe(metadata []arrow.Pair) {
 		t.End('}')
 	}
 	t.End(']')
-	arrow.WritePairs(t.Key("metadata"), metadata)
+	arrow.WritePairs(t.Key("metadata"), withoutReleases(metadata))
 	t.Key("fields").Begin('{')
 	t.writeNotes(t.schema.Fields, "", typed.Names{})
 	t.End('}')

@@ -2,6 +2,7 @@ package feather_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/recheck/recheck/internal/format/formattest"
@@ -24,6 +25,13 @@ func TestTable(t *testing.T) {
 		Excessive: map[string][]byte{"what the file expands to": typedtest.File(t, "excessive.feather"), "version 1 of Feather": []byte("FEA1\x00\x00\x00\x00")},
 		LeftOut:   typedtest.Outside(t, file, "ARROW1", "\x00\x00\x00\x00\x00\x00\xf8\x3f", "abcd", "controldrug", offsets),
 	})
+}
+
+func TestTheWritersReleaseIsLeftOutButNotAFramesIndex(t *testing.T) {
+	typedtest.SameViews(t, "feather", "frame.feather", "frame-older.feather")
+	if view, err := typedtest.View(t, "feather", typedtest.File(t, "frame-index.feather")); err != nil || !strings.Contains(view, `"start":5`) {
+		t.Errorf("got %s, %v", view, err)
+	}
 }
 
 func TestAgreesWithArrow(t *testing.T) { typedtest.AgreesWithReader(t, "feather", "*") }

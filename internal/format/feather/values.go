@@ -72,7 +72,7 @@ func typeName(f *arrow.Field) string {
 	case arrow.Duration:
 		return "duration[" + f.Unit + "]"
 	case arrow.Timestamp:
-		return "timestamp[" + strings.TrimSuffix(f.Unit+", "+f.Zone, ", ") + "]"
+		return strings.TrimSuffix("timestamp in "+f.Zone, " in ")
 	case arrow.List, arrow.LargeList, arrow.FixedList:
 		return "list<" + typeName(f.Children[0]) + ">"
 	case arrow.Map:
