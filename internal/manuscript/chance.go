@@ -32,7 +32,7 @@ type fit struct {
 // A match holds a value against a number.
 type match struct {
 	*entry
-	// scale is 100 if the number is the value as a percentage, and else 1.
+	// scale is 100 if the number is the value as a percentage, and else 1. It is negative for a difference that is taken the other way round.
 	scale float64
 	score int
 	// chance is how many values that fit as well are expected to agree with other digits.
@@ -85,10 +85,21 @@ func (q *query) relate(x *index) {
 
 // scales lists how a value may have been multiplied. A number up to 100 may be a percentage without saying so.
 func (q *query) scales() []float64 {
-	if size := math.Abs(q.value); q.percent || size > 1 && size <= 100 && q.unit < 1 && q.Passage.IsTable {
+	size := math.Abs(q.value)
+	switch percent := q.percent || size > 1 && size <= 100 && q.unit < 1 && q.Passage.IsTable; {
+	case percent && q.isDifference:
+		return []float64{1, 100, -1, -100}
+	case percent:
 		return []float64{1, 100}
+	case q.isDifference:
+		return []float64{1, -1}
 	}
 	return []float64{1}
+}
+
+// scaled returns the bounds of the sorted values that lie in an interval once they are multiplied.
+func scaled(values []*entry, low, high, scale float64) (from, to int) {
+	return between(values, min(low/scale, high/scale), max(low/scale, high/scale))
 }
 
 // agrees reports whether a value rounds to the number, or keeps its bound.
@@ -125,7 +136,7 @@ type window struct {
 // windowOf goes by the coarser of the number and the value, since 0.500 says little of a value that was printed as 0.5.
 func (q *query) windowOf(m *match) window {
 	const stepsAtZero = 3
-	grain, size := max(q.unit, m.unit*m.scale), math.Abs(q.value)
+	grain, size := max(q.unit, m.unit*math.Abs(m.scale)), math.Abs(q.value)
 	if size == 0 {
 		return window{-grain, grain, grain, stepsAtZero}
 	}
@@ -148,7 +159,7 @@ func (q *query) chanceOf(x *index, m *match) float64 {
 	chance := max(1, q.count(x, m.score, w)) / w.steps
 	if w.steps > 2*nearby {
 		w.low, w.high = q.value-nearby*w.grain, q.value+nearby*w.grain
-		chance = max(chance, (q.count(x, m.score, w)-1)/(2*nearby))
+		chance = max(chance, (q.count(x, m.score, w)-m.series.weight())/(2*nearby))
 	}
 	return chance
 }
@@ -168,7 +179,7 @@ func (q *query) count(x *index, score int, w window) (count float64) {
 	}
 	for _, scale := range q.scales() {
 		if score == 0 {
-			from, to := between(x.values, w.low/scale, w.high/scale)
+			from, to := scaled(x.values, w.low, w.high, scale)
 			add(x.values[from:to], scale, x.below[to]-x.below[from])
 			continue
 		}
@@ -176,7 +187,7 @@ func (q *query) count(x *index, score int, w window) (count float64) {
 			if f.score < score {
 				break
 			}
-			from, to := between(f.values, w.low/scale, w.high/scale)
+			from, to := scaled(f.values, w.low, w.high, scale)
 			add(f.values[from:to], scale, float64(to-from)*f.weight())
 		}
 	}
@@ -191,7 +202,7 @@ func (q *query) findMatches(x *index) {
 	}
 	for _, scale := range q.scales() {
 		half := q.unit / 2 * slack
-		from, to := between(x.values, (q.value-half)/scale, (q.value+half)/scale)
+		from, to := scaled(x.values, q.value-half, q.value+half, scale)
 		for _, v := range x.values[from:to] {
 			if !v.isBound {
 				q.matches = append(q.matches, match{entry: v, scale: scale, score: q.score(v.series)})

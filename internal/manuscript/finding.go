@@ -39,6 +39,8 @@ type Number struct {
 	written
 	// optional says that it is listed only if it is traced.
 	optional bool
+	// isDifference says that its sentence gives its direction in words, as in "5.8 points fewer", so that its source may be negative.
+	isDifference bool
 	// near holds the words that label it, and far the others of its sentence or caption.
 	near, far []string
 	// name is the word before its equals sign or bound, if it has one.
@@ -57,6 +59,8 @@ var (
 	abbreviation = lazyregexp.New(`(?i)(?:\b(?:figs?|tabs?|eqs?|secs?|al|vs|cf|e\.g|i\.e|no|dr|std|approx)|\s\pL)$`)
 	clauseEnd    = lazyregexp.New(`[,;:()]| (?:and|but|while|whereas|versus|vs|compared|than|against)\b`)
 	nameBefore   = lazyregexp.New(`(\pL+)(?:[- ]value)?(?: ?\([\d., ]+\))? ?[=<>≤≥] ?$`)
+	comparing    = lazyregexp.New(`^(?: \pL+){0,2} (?:more|less|fewer|lower|higher|smaller|larger)\b`)
+	falling      = lazyregexp.New(`(?i)\b(?:decreas|reduc|declin|drop|fell|fall|lower|differ)\pL*(?: \pL+){0,4} (?:by|of) (?:about )?$`)
 	ofPercent    = lazyregexp.New(`(?i)%|per ?cent`)
 )
 
@@ -93,7 +97,7 @@ func (p *Paper) findInSentence(passage *Passage, decimalComma bool) {
 			after = text[w.end:max(w.end, numbers[i+1].start)]
 		}
 		before := text[min(from, w.start):w.start]
-		from = w.end
+		from, n.isDifference = w.end, w.value > 0 && w.bound == 0 && (comparing().MatchString(after) || falling().MatchString(before))
 		if end := clauseEnd().FindStringIndex(after); end != nil {
 			after, from = after[:end[0]], w.end+end[0]
 		}

@@ -15,7 +15,7 @@ func (n *Number) Doubt(why string) { n.Class, n.Detail, n.Moved = Untraced, why,
 
 // IsWithin reports whether a number lies within an absolute and a relative distance of the value that was found.
 func (n *Number) IsWithin(abs, rel float64) bool {
-	return math.Abs(n.Found.value*n.Found.Scale-n.value) <= n.unit/2+abs*n.Found.Scale+rel*math.Abs(n.value)
+	return math.Abs(n.Found.value*n.Found.Scale-n.value) <= n.unit/2+abs*math.Abs(n.Found.Scale)+rel*math.Abs(n.value)
 }
 
 // valuesIn returns what some sources hold in the places of some numbers. It leaves out a place that is not there.

@@ -193,7 +193,7 @@ func named(across *line, word string) (found *entry) {
 // is one, unless the paper is known to round. A sign alone may be a matter of which way a difference is taken.
 func (q *query) contradicts(m *match, rounds bool) bool {
 	const roundedTwice = 0.55
-	v, half := m.value*m.scale, m.unit*m.scale/2
+	v, half := m.value*m.scale, m.unit*math.Abs(m.scale)/2
 	switch {
 	case m.isBound:
 		return q.bound != '<' && q.value-q.unit > v

@@ -39,7 +39,7 @@ type Outcome struct {
 // A Found is one value of the output.
 type Found struct {
 	Source *Source
-	// Text is as it was written. Scale is 100 if the paper gives it as a percentage, and else 1.
+	// Text is as it was written. Scale is 100 if the paper gives it as a percentage, and else 1, or minus that if it gives only the size.
 	Text  string
 	Scale float64
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // This file turns labels into words that can be compared, so that "Test Accuracy" meets "test_acc".
@@ -68,8 +70,13 @@ func stem(word string) string {
 	return word
 }
 
+var rSquared = lazyregexp.New(`\b[Rr](?:\^?2\b|²)`)
+
 // wordsOf returns a label's words in order. It splits snake_case and camelCase, and letters from digits.
 func wordsOf(label string) (words []string) {
+	if strings.Contains(label, "2") || strings.Contains(label, "²") {
+		label = rSquared().ReplaceAllString(label, "R squared")
+	}
 	start, previous := 0, ' '
 	for i, r := range label + " " {
 		inWord, wasInWord := unicode.IsLetter(r) || unicode.IsDigit(r), unicode.IsLetter(previous) || unicode.IsDigit(previous)

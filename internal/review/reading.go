@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -75,7 +76,7 @@ func recordPassage(reading *record.Reading, p *manuscript.Passage) {
 func numberOf(n *manuscript.Number, where, context string) *record.Number {
 	number := &record.Number{ID: n.ID, Text: n.Text, Where: where, Context: context, Class: n.Class, Detail: n.Detail, CrossesLevel: n.CrossesLevel(), Moved: n.Moved}
 	if f := n.Found; f != nil {
-		source := &record.Source{File: f.Source.Name, Step: f.Source.Step, Place: f.Place(), Value: f.Text, Percent: f.Scale != 1}
+		source := &record.Source{File: f.Source.Name, Step: f.Source.Step, Place: f.Place(), Value: f.Text, Percent: math.Abs(f.Scale) != 1}
 		if n.Class == manuscript.Untraced {
 			number.Likely = source
 		} else {
