@@ -14,6 +14,11 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
+// This file searches for controls. Changes come in this order: a number's leading digit moves by one; a number becomes much
+// larger, zero or negative; true and false swap; an id or a word changes; many values of one column change, within the file's
+// first 32 KiB; a row, an element or a line is dropped. One value of every column is tried before many of any, and those that
+// the script or its output names go first. Values are drawn evenly from a whole file, and include its first and last. Pins play no part.
+
 // Limits on the search for controls.
 const (
 	mostChanges  = 300

@@ -23,6 +23,8 @@ func (a *author) expect(ctx context.Context) error {
 	return a.tracePapers(ctx)
 }
 
+// transcribeRuns leaves holes for times. One on which the runs agree is kept as data if no clock can have given it: it is longer than
+// the run, is another day's date, or moves with the evidence. So is a duration with three digits, unless its label says that it was measured.
 func (a *author) transcribeRuns() error {
 	var printouts []printout
 	for _, o := range a.runs {

@@ -156,6 +156,8 @@ func TestTraces(t *testing.T) {
 		{"a notebook's output, and not its source", "The slope is 2.456, and the offset 7.891.", "n.ipynb",
 			`{"nbformat":4,"cells":[{"source":["offset = 7.891"],"outputs":[{"text":["slope 2.4561\n"]}]}]}`, "2.456=2.4561 7.891?"},
 		{"a direction in words", "With time pressure they were 5.8 points more biased. The dose raised it by 2.45.", "{stdout}", "timing_slow: -5.7979\ndose: -2.4512\n", "5.8=-5.7979 2.45?"},
+		{"one column of short numbers", markdownTable("Term | Effect", "Age | 1.32", "Dose | 1.17", "Sex | 0.75", "Age by dose | 0.24", "Dose by sex | 0.61"), "t.csv",
+			"term,effect\nage,1.32\ndose,1.17\nsex,0.75\nage:dose,0.24\ndose:sex,0.52\nage:dose:sex,0.39\n", "1.32=1.32 1.17=1.17 0.75=0.75 0.24=0.24 0.61≠0.52"},
 		{"thousands", "We kept 12,345 rows.", "{stdout}", "rows: 12,345\n", "12,345=12,345"},
 	} {
 		if got := outcomes(traced(t, paperOf(t, "paper.md", c.paper), sourceWith(t, c.source, c.output))); got != c.want {

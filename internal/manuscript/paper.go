@@ -152,17 +152,18 @@ func fromPlain(b prose.Block) prose.Block {
 }
 
 var (
-	captionStart = lazyregexp.New(`^(?i:((?:supplementary |appendix )?)(tab|fig)(?:le|ure|\.))\s*([A-Z]{0,2}\.?\d+(?:\.\d+)?|[IVX]+)(?:[.:]\s+|\s*[|—–]\s*|\.?$)`)
+	captionStart = lazyregexp.New(`^(?i:((?:supplementary |appendix )?)(tab|fig)(?:le|ure|\.))\s*((?:[A-Z]{1,2}[. -]?)?\d+(?:\.\d+)?|[IVX]+)(?:[.:]\s+|\s*[|—–]\s*|\.?$)`)
 	references   = lazyregexp.New(`(?i)^[\d. ]*(?:references|bibliography|works cited|literature cited)$`)
 )
 
 // withCaptions gives a table or a picture the paragraph beside it that starts as its caption does.
+// In a PDF, a head that spans a table may stand between the two.
 func withCaptions(blocks []block) []block {
 	taken := map[int]bool{}
 	for i := range blocks {
 		b, kind := &blocks[i], map[prose.Kind]string{prose.Table: "tab", prose.Picture: "fig"}[blocks[i].Kind]
-		for _, j := range []int{i - 1, i + 1} {
-			if j < 0 || j == len(blocks) || b.Caption != "" || taken[j] || blocks[j].Kind != prose.Paragraph {
+		for _, j := range []int{i - 1, i + 1, i - 2, i - 3} {
+			if j < 0 || j == len(blocks) || b.Caption != "" || taken[j] || blocks[j].Kind != prose.Paragraph || j < i && !areShortLines(blocks[j+1:i]) {
 				continue
 			}
 			if found := captionStart().FindStringSubmatch(blocks[j].Text); found != nil && strings.EqualFold(found[2], kind) {
@@ -177,6 +178,11 @@ func withCaptions(blocks []block) []block {
 		}
 	}
 	return kept
+}
+
+func areShortLines(blocks []block) bool {
+	const longest = 120
+	return !slices.ContainsFunc(blocks, func(b block) bool { return b.Kind != prose.Paragraph || len(b.Text) > longest })
 }
 
 func (p *Paper) assemble(blocks []block) {

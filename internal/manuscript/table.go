@@ -31,10 +31,26 @@ func (t tracer) traceTable(cells []*query) {
 			t.traceTogether(groups[key])
 		}
 	}
+	tab.placeAllByLabels()
 	for range passes {
 		tab.fillIn()
 	}
 	tab.judge()
+}
+
+// placeAllByLabels places each cell. If several sources have its labels, it goes by the one that the cell, or the nearest in its column, was traced to.
+func (t *table) placeAllByLabels() {
+	t.labelled, t.exact = map[*query]*entry{}, map[*query]bool{}
+	for _, q := range t.cells {
+		if t.labelled[q], t.exact[q] = q.placeByLabels(nil); t.labelled[q] != nil {
+			continue
+		}
+		if guides := nearest(t.slots[q.slot], q); q.traced != nil {
+			t.labelled[q], t.exact[q] = q.placeByLabels(q.traced.series.source)
+		} else if len(guides) > 0 {
+			t.labelled[q], t.exact[q] = q.placeByLabels(guides[0].traced.series.source)
+		}
+	}
 }
 
 // fillIn traces each cell that agrees with the value in its place.
@@ -43,6 +59,9 @@ func (t *table) fillIn() {
 		place, _ := t.placeByNeighbours(q)
 		if place == nil && q.traced == nil && q.bound != 0 && slices.Contains(q.columnWords, pWord) {
 			place = t.pValueBeside(q)
+		}
+		if place == nil && q.traced == nil && t.labelled[q] != nil && t.othersAgree(q) {
+			place = t.labelled[q]
 		}
 		if place == nil {
 			continue
@@ -124,16 +143,20 @@ func fourthCorner(beside, above, opposite *entry) *entry {
 }
 
 // placeByLabels returns the only value that has all the words of the cell's row, a word of its column, and the fewest others.
-// Exact says that its row or its column has just the words of the cell's row.
-func (q *query) placeByLabels() (place *entry, exact bool) {
+// Exact says that it has no others. Source is nil if any will do.
+func (q *query) placeByLabels(source *Source) (place *entry, exact bool) {
 	if len(q.rowWords) == 0 {
 		return nil, false
 	}
-	fewest, tied := math.MaxInt, false
+	fewest, best, tied := math.MaxInt, 0, false
 	for _, f := range q.related {
-		if f.score < q.related[0].score {
+		if f.score < best {
 			break
 		}
+		if source != nil && f.source != source {
+			continue
+		}
+		best = f.score
 		others := f.row.count + f.column.count
 		if !isSubset(q.rowWords, f.own) || !shares(q.columnWords, f.own) || others > fewest {
 			continue
@@ -158,10 +181,6 @@ func (t *table) judge() {
 	rounds := slices.ContainsFunc(t.cells, func(q *query) bool {
 		return q.traced != nil && q.bound == 0 && math.Abs(q.traced.value*q.traced.scale)*slack < math.Abs(q.value)
 	})
-	t.labelled, t.exact = map[*query]*entry{}, map[*query]bool{}
-	for _, q := range t.cells {
-		t.labelled[q], t.exact[q] = q.placeByLabels()
-	}
 	elsewhere := map[*query]bool{}
 	for _, q := range t.cells {
 		place, certain := t.placeOf(q)
