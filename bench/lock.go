@@ -20,6 +20,28 @@ import (
 func init() {
 	register("lock-cold", "building Python, NumPy, pandas and matplotlib from a channel on loopback", lockRow(coldLock))
 	register("lock-warm", "a trivial claim with its control in that environment, once it is built", lockRow(warmLock))
+	register("lock-again", "choosing the packages of Python, NumPy, pandas and matplotlib a second time", solveAgain)
+}
+
+// solveAgain times a lock whose solution is in the cache. The first needs pixi, and conda-forge.
+func solveAgain(b *bench) error {
+	if _, err := exec.LookPath("pixi"); err != nil {
+		fmt.Println("  not run: it needs pixi")
+		return nil //nolint:nilerr // the row says why it is empty
+	}
+	repo := filepath.Join(b.dir, "repo")
+	if err := errors.Join(os.MkdirAll(repo, 0o777), os.WriteFile(filepath.Join(repo, "fit.py"), []byte("import numpy, pandas, matplotlib\n"), 0o666)); err != nil {
+		return err
+	}
+	lock := command{
+		dir: repo, env: []string{"RECHECK_CACHE=" + filepath.Join(b.dir, "cache")}, output: "LOCKED",
+		args: []string{b.recheck, "lock", "--as-of", "2025-06-01", "-o", filepath.Join(b.dir, "pixi.lock")},
+	}
+	if _, err := b.once(lock); err != nil {
+		return err
+	}
+	_, err := b.measure("recheck lock, solved before", lock)
+	return err
 }
 
 // A lockedRepository has the claims "locked" and "machine", which differ only in their environment.

@@ -32,9 +32,9 @@ func Locked(w io.Writer, style Style, path string, asked time.Time, s *solve.Sol
 	case s.Hurried:
 		b.notes([]string{fmt.Sprintf("time ran out, so there may be a solution nearer to %s and to the declared versions; --timeout allows more", day)})
 	case s.Awaited != "":
-		b.notes([]string{fmt.Sprintf("%s has no solution, so this is the nearest later day that has one; the channel had no %s before it", day, s.Awaited)})
+		b.notes([]string{fmt.Sprintf("%s has no solution, so this is a later day that has one; the channel had no %s before it", day, s.Awaited)})
 	case s.Later:
-		b.notes([]string{day + " has no solution, so this is the nearest later day that has one"})
+		b.notes([]string{day + " has no solution, so this is a later day that has one"})
 	}
 	b.labelled(style.Strong("next:"), fmt.Sprintf(`commit it, and name it in a manifest: "environment": {"lock": %q}`, path))
 	_, _ = b.WriteTo(w)

@@ -40,9 +40,9 @@ type search struct {
 	// hasIndex says that Python's index may be asked.
 	hasIndex     bool
 	asked, today time.Time
-	// tries counts the solver's runs, and refused remembers those that failed.
+	// tries counts the solver's runs, and answers remembers them.
 	tries   int
-	refused map[string]error
+	answers map[string]answer
 	// hurried says that time ran out while a nearer solution was looked for.
 	hurried bool
 	// lacking has the packages that the channel never had, and absent the names of those that nothing else has either.
@@ -51,6 +51,12 @@ type search struct {
 	// sources are the R packages that are to be built, and replaced has their names in the channel.
 	sources  []*rsource.Source
 	replaced []string
+}
+
+// An answer is what one run of the solver gave.
+type answer struct {
+	lock []byte
+	err  error
 }
 
 func isRefusal(err error) bool { return errors.As(err, new(*noSolution)) }
@@ -63,7 +69,7 @@ func (s *search) learn(ctx context.Context, names []string) {
 
 // run finds a solution in the channel, and then brings it nearer to what was asked for.
 func (s *search) run(ctx context.Context, asked time.Time) ([]byte, time.Time, error) {
-	s.asked, s.refused = asked, map[string]error{}
+	s.asked, s.answers = asked, map[string]answer{}
 	s.prune()
 	var best solved
 	var err error
@@ -113,7 +119,7 @@ func (s *search) searchChannel(ctx context.Context, asked time.Time) (lock []byt
 	if !isRefusal(err) {
 		return lock, asked, err
 	}
-	for _, givesWay := range []func(*want) bool{(*want).isHint, (*want).isLibrary, (*want).isLoosenable} {
+	for _, givesWay := range []func(*want) bool{(*want).isLibraryHint, (*want).isHint, (*want).isLibrary, (*want).isLoosenable} {
 		for _, w := range s.wants {
 			if givesWay(w) && w.version != "" {
 				w.givenUp, w.version = w.version, ""
@@ -133,8 +139,9 @@ func (s *search) searchChannel(ctx context.Context, asked time.Time) (lock []byt
 	return nil, asked, obstacle.New("the packages have no solution on any date: "+err.Error(), "choose other versions with --add NAME=VERSION, which overrides the repository's, or take a package out of the file that declares it")
 }
 
-func (w *want) isLoosenable() bool { return !w.required }
-func (w *want) isHint() bool       { return w.hinted }
+func (w *want) isLoosenable() bool  { return !w.required }
+func (w *want) isHint() bool        { return w.hinted }
+func (w *want) isLibraryHint() bool { return w.hinted && w.isLibrary() }
 func (w *want) isLibrary() bool {
 	return w.isLoosenable() && !w.isInterpreter()
 }
@@ -173,7 +180,7 @@ func (s *search) drop(w *want) error {
 	return nil
 }
 
-// ask runs the solver, unless the catalogue or an earlier run shows that it would refuse.
+// ask runs the solver, unless the catalogue or an earlier run shows what it would say.
 func (s *search) ask(ctx context.Context, day time.Time) ([]byte, error) {
 	pins, question := 0, day.String()
 	for _, w := range s.wants {
@@ -185,13 +192,13 @@ func (s *search) ask(ctx context.Context, day time.Time) ([]byte, error) {
 			pins++
 		}
 	}
-	if err := s.refused[question]; err != nil {
-		return nil, err
+	if earlier, ok := s.answers[question]; ok {
+		return earlier.lock, earlier.err
 	}
 	s.tries++
 	s.status(fmt.Sprintf("try %d: solving %s, %d with a version, as of %s", s.tries, plural.Count(len(s.wants), "package"), pins, day.Format(time.DateOnly)))
 	lock, err := s.solve(ctx, s.wants, day)
-	s.refused[question] = err
+	s.answers[question] = answer{lock, err}
 	return lock, err
 }
 
@@ -263,7 +270,8 @@ func (s *search) tryFullMatplotlib(ctx context.Context, day time.Time, refusal e
 }
 
 // tryLater finds the first day with a solution, after one that was refused. A channel only grows,
-// so every later day has one too. Each run takes seconds, so a day that is a quarter too far is near enough.
+// so every later day has one too. Each run takes seconds, and holdBack keeps the versions of the day that was
+// asked for, so it stops within a month of that day, or at one that is at most twice as far.
 func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, day time.Time, err error) {
 	lock, err = s.try(ctx, s.today)
 	if err != nil {
@@ -272,9 +280,12 @@ func (s *search) tryLater(ctx context.Context, refused time.Time) (lock []byte, 
 	// The solver may only now have come upon a package that the channel lacks, so the refused day counts again.
 	first := s.firstDayWithAll(refused)
 	tooEarly, enough := -1, int(s.today.Sub(first).Hours()/24)
-	for stride := 1; enough-tooEarly > max(1, tooEarly/4) && !s.hurried; stride *= 8 {
-		stride = min(stride, (enough-tooEarly)/2)
-		days := tooEarly + stride
+	const nearEnough = 30
+	for enough > 0 && (tooEarly < 0 || enough > max(nearEnough, 2*tooEarly)) && !s.hurried {
+		days := 0
+		if tooEarly >= 0 {
+			days = min(max(nearEnough, 4*tooEarly), (tooEarly+enough)/2)
+		}
 		found, err := s.ask(ctx, first.AddDate(0, 0, days))
 		switch {
 		case err == nil:
@@ -355,7 +366,7 @@ func (n *noSolution) blames(wants []*want) []*want {
 			break
 		}
 	}
-	for _, givesWay := range []func(*want) bool{func(w *want) bool { return w.hinted && w.isLibrary() }, (*want).isHint, (*want).isLibrary} {
+	for _, givesWay := range []func(*want) bool{(*want).isLibraryHint, (*want).isHint, (*want).isLibrary} {
 		if chosen := slices.DeleteFunc(slices.Clone(wants), func(w *want) bool { return !givesWay(w) }); len(chosen) > 0 {
 			return chosen
 		}

@@ -217,7 +217,7 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 		if w.implied {
 			continue
 		}
-		if line := w.guess(); line != "" {
+		if line := w.guess(versions[w.names[0]]); line != "" {
 			solution.Guessed = append(solution.Guessed, line)
 		}
 		if w.fromIndex {
@@ -238,9 +238,9 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 	return solution, nil
 }
 
-// guess says what was added or loosened with no such word from the repository, or is empty.
-func (w *want) guess() string {
-	switch loosened := w.version != w.declared; {
+// guess says what was added or loosened with no such word from the repository, or is empty. taken is the version in the lock.
+func (w *want) guess(taken string) string {
+	switch loosened := w.version != w.declared && !mayMeet(taken, w.declared); {
 	case w.guessed && loosened:
 		return fmt.Sprintf("%s (%s, which the channel cannot meet)", w, w.origin)
 	case w.guessed:

@@ -116,7 +116,7 @@ func TestTheNearestSolutionIsTaken(t *testing.T) {
 	} {
 		s := &search{survey: surveyFiles(t, map[string]string{"requirements.txt": c.requirements}), solve: c.channel.solve, status: func(string) {}, today: firstDay.AddDate(0, 0, 2000)}
 		lock, day, err := s.run(t.Context(), firstDay)
-		if string(lock) != c.want || day.Before(firstDay.AddDate(0, 0, c.daysLater)) || day.After(firstDay.AddDate(0, 0, c.daysLater*5/4)) || err != nil {
+		if string(lock) != c.want || day.Before(firstDay.AddDate(0, 0, c.daysLater)) || day.After(firstDay.AddDate(0, 0, max(30*min(1, c.daysLater), 2*c.daysLater))) || err != nil {
 			t.Errorf("%q: got %q on %v, %v", c.requirements, lock, day, err)
 		}
 	}
