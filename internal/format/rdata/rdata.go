@@ -54,7 +54,7 @@ var (
 	rdataStart = lazyregexp.New(`^RD[XAB][23]\r?\n`)
 )
 
-// startsWith looks inside any compression. Under bzip2 and zstd that needs a whole block, so only a small file is known.
+// startsWith looks inside any compression. Under all but gzip that needs a whole block, so only a small file is known.
 func startsWith(head []byte, start *regexp.Regexp) bool {
 	const longestStart = 16
 	var payload io.ReadCloser
