@@ -153,7 +153,7 @@ func remarksOnReview(r *record.Review) (lines []string) {
 		lines = append(lines, fmt.Sprintf("repaired: %s, since %s", repair.Did, excerpt.Start(repair.Seen, longestOnTerminal)))
 	}
 	for _, step := range failedSteps(r) {
-		lines = append(lines, fmt.Sprintf("failed: %s: %s (%s)", excerpt.Start(plan.ShellText(step.Command), longestOnTerminal), step.Failure, faultWords(step.Fault)))
+		lines = append(lines, fmt.Sprintf("failed: %s (%s)", step.Failure, faultWords(step.Fault)))
 	}
 	for _, failure := range r.Failures {
 		if !slices.ContainsFunc(failedSteps(r), func(step record.Step) bool { return step.Failure == failure.Reason }) {

@@ -30,7 +30,7 @@ func requestsTo(r *record.Review, all rows) []request {
 	requests := append(requestsOnSteps(r), slices.DeleteFunc([]request{
 		{"The following came out otherwise than you published. Please say which version is right, and bring the paper and the code into step.", differing},
 		requestOnNumbers(r),
-		{"Two runs of the code do not agree on the following. Please set a seed if the code draws random numbers, or say how far the results may vary.", varying},
+		{"Two runs of the code do not agree on the following. Please make it give the same each time, with a seed if it draws random numbers, or say what may vary and how far.", varying},
 		{"Nothing that we ran makes the following. Please give the command for each in the README.", unmade},
 		{"The code ran only after the following repairs. Please change the code or its instructions, so that the next reader needs none.", repairs},
 		{"The manuscript shows the following, which we did not find the code to make. Please add the code for any that shows data.", notMade},

@@ -99,7 +99,7 @@ func TestAFailureIsLaidOnlyWhereItsStepLaysIt(t *testing.T) {
 	wantParts(t, letter, "| a.csv | Not checked | The repository's fault", "| b.csv | Not checked | The fault of the reviewer's computer", "| c.csv | Not checked | It was not made; whose fault is not known",
 		"1. The step “python a.py” did not finish: it needs raw.csv. Please correct it", "!“Rscript b.R”", "!“sh old.sh”", "!Nothing that we ran", "What we did: made the folder out.", "version, such as “1.4”")
 	wantParts(t, page, "Failed: memory ran out.", "Made the folder out.", `!"bad"`)
-	wantParts(t, terminal, "failed: python a.py: it needs raw.csv (the repository's fault)\n", "!old.sh", "repaired: made the folder out, since out was not there\n",
+	wantParts(t, terminal, "failed: it needs raw.csv (the repository's fault)\n", "!old.sh", "repaired: made the folder out, since out was not there\n",
 		"look: alike", "set aside: version", "look: 1 file needs a person's look: recheck judge d\n")
 }
 

@@ -239,11 +239,14 @@ func stepViews(r *record.Review) (views []plannedStep) {
 		if path.Clean(step.Folder) != "." {
 			v.Folder = step.Folder
 		}
+		if step.Seconds == 0 {
+			v.Outcome, v.Tone = "Not run.", "none"
+		}
 		if step.Failure != "" {
 			v.Outcome, v.Tone = sentence("failed: "+step.Failure)+" "+sentence(faultWords(step.Fault)), "caution"
 		}
 		if step.Dropped != "" {
-			v.Outcome, v.Tone = v.Outcome+" "+sentence("it has no part in the verdict: "+step.Dropped), "none"
+			v.Outcome, v.Tone = sentence("it has no part in the verdict: "+step.Dropped), "none"
 		}
 		views = append(views, v)
 	}

@@ -90,6 +90,8 @@ func faultWords(fault record.Fault) string {
 func whoseFault(r *record.Review, f *record.File) string {
 	detail := plainly(f, f.Detail)
 	switch {
+	case f.Class == record.Unstable && f.Spread != nil && f.Spread.Judged > 0:
+		return fmt.Sprintf("The code gives other numbers on each run. Of %d published ones, %d lie in the 95%% prediction interval of %d runs.", f.Spread.Judged, f.Spread.Inside, f.Spread.Runs)
 	case f.Class == record.Unstable:
 		return "The code gives another result on each run."
 	case f.Class == record.Missing && ranNothing(r):
