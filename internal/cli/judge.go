@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +85,7 @@ func runJudge(ctx context.Context, console *report.Console, options judgeOptions
 	if len(names) == 0 {
 		return j.serve(ctx)
 	}
-	r, err := j.record(ctx, func(w *dossier.Writer) ([]string, error) { return w.Judge(ctx, names, options.Word) })
+	r, err := j.record(ctx, j.album, func(w *dossier.Writer) ([]string, error) { return w.Judge(ctx, names, options.Word) })
 	if err != nil {
 		return err
 	}
@@ -118,7 +119,7 @@ func (j *judge) open() (*dossier.Writer, error) {
 }
 
 // record saves what a function judges, with the reports that follow from it, and prints the names that it returns.
-func (j *judge) record(ctx context.Context, add func(*dossier.Writer) ([]string, error)) (*record.Review, error) {
+func (j *judge) record(ctx context.Context, album *report.Album, add func(*dossier.Writer) ([]string, error)) (*record.Review, error) {
 	writer, err := j.open()
 	if err != nil {
 		return nil, err
@@ -128,7 +129,7 @@ func (j *judge) record(ctx context.Context, add func(*dossier.Writer) ([]string,
 	if err != nil {
 		return nil, err
 	}
-	if err := presentWith(ctx, writer.Earlier, writer.Staged, j.album, j.key); err != nil {
+	if err := presentWith(ctx, writer.Earlier, writer.Staged, album, j.key); err != nil {
 		return nil, failed(err)
 	}
 	if err := writer.Amend(ctx); err != nil {
@@ -159,24 +160,41 @@ func (j *judge) serve(ctx context.Context) error {
 		_, err := fmt.Fprintln(j.console.Out, "nothing needs a look: "+report.Headline(r))
 		return err
 	}
-	// Each judgement writes the report anew. Its pictures are drawn while the person looks at the first, so that this takes no time.
+	// A judgement is saved at once, with the pictures that are drawn by then. The report is written again when all are.
+	var drawn, judged atomic.Bool
 	j.album.LinesUp = true
-	go func(first *record.Review) {
-		_ = report.ReviewHTML(ctx, io.Discard, first, j.album) // Any failure comes again when a judgement is saved.
-	}(r)
-	judged := false
 	page := &judging.Page{Dossier: j.folder, Album: j.album, Save: func(ctx context.Context, add func(*dossier.Writer) ([]string, error)) (*record.Review, error) {
-		saved, err := j.record(ctx, add)
-		if err == nil {
-			r, judged = saved, true
+		judged.Store(true)
+		if drawn.Load() {
+			return j.record(ctx, j.album, add)
 		}
-		return saved, err
+		return j.record(ctx, j.album.Hurried(), add)
 	}}
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	finished := make(chan error, 1)
+	go func() {
+		err := report.ReviewHTML(lasting, io.Discard, r, j.album)
+		if drawn.Store(true); err == nil && judged.Load() {
+			err = page.Refresh(lasting)
+		}
+		finished <- err
+	}()
 	err = page.Serve(ctx, func(address string) {
 		fmt.Fprintf(j.console.Out, "%s to look at. Open this address, and press Ctrl-C here when you are done:\n%s\n", plural.Count(open, "result"), address)
 	})
-	if err != nil || !judged {
+	if err != nil || !judged.Load() {
 		return err
 	}
-	return j.sumUp(r)
+	if !drawn.Load() {
+		fmt.Fprintln(j.console.Err, "your judgements are saved; drawing the report's last pictures")
+	}
+	if err := <-finished; err != nil {
+		return err
+	}
+	last, err := j.folder.Load()
+	if err != nil {
+		return err
+	}
+	return j.sumUp(last)
 }

@@ -137,6 +137,9 @@ func TestFiveFiguresAreJudgedByKeyboardAndKept(t *testing.T) {
 	if got := judgementsIn(t, d); got != want {
 		t.Errorf("the dossier has %q", got)
 	}
+	if page, err := os.ReadFile(d.Path(dossier.ReportFile)); bytes.Count(page, []byte(`alt="Regenerated"`)) != 5 {
+		t.Errorf("the report lacks pictures (%v)", err)
+	}
 	for _, name := range []string{dossier.ReportFile, dossier.TextReportFile} {
 		if text, err := os.ReadFile(d.Path(name)); !bytes.Contains(text, []byte("4 of 5 reproduced: 0 measured, 4 judged")) {
 			t.Errorf("%s does not count the judgements (%v)", name, err)

@@ -10,7 +10,6 @@ import (
 
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/excerpt"
-	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/internal/text/redact"
 )
 
@@ -25,7 +24,7 @@ func ReviewHTML(ctx context.Context, w io.Writer, r *record.Review, album *Album
 	page, err := template.New("review.html").Funcs(template.FuncMap{
 		"text": pageText, "address": redact.Address, "judged": judgementWords, "clip": excerpt.Start, "sentence": sentence, "source": imageSource,
 		"folder": func(name string) string { folder, _ := path.Split(name); return folder }, "base": path.Base,
-		"numbers": NumbersHTML, "count": plural.Count,
+		"numbers": NumbersHTML,
 	}).ParseFS(reviewPageFiles, "reviewpage/*.html", "reviewpage/*.css")
 	if err != nil {
 		return err

@@ -58,6 +58,14 @@ func (row *row) weighNumbers(numbers []*record.Number) {
 	row.uncounted = len(row.Files) == 0 && !slices.ContainsFunc(numbers, func(n *record.Number) bool { return !isUntraced(n) })
 }
 
+// rowOfText is the row of the numbers that no table holds. A text may quote any number of others' results, so untraced ones keep it out of the count.
+func rowOfText(numbers []*record.Number) *row {
+	text := &row{Name: "Numbers in the text"}
+	text.weighNumbers(numbers)
+	text.uncounted = text.Standing == needsLook && !slices.ContainsFunc(numbers, func(n *record.Number) bool { return n.Class == record.Mismatch && n.Judgement == nil })
+	return text
+}
+
 // remarkOnNumbers counts numbers, of which the worst is first.
 func remarkOnNumbers(numbers []*record.Number) string {
 	count := map[standing]int{}
@@ -70,6 +78,9 @@ func remarkOnNumbers(numbers []*record.Number) string {
 	}
 	if count[differs] > 0 {
 		parts = append(parts, counting(count[differs], "differs: ", "differ, first: ")+contradiction(numbers[0]))
+	}
+	if isUntraced(numbers[0]) {
+		parts = append(parts, "a number may also be quoted, or worked out by hand")
 	}
 	return sentence(strings.Join(parts, "; "))
 }

@@ -63,24 +63,36 @@ type Album struct {
 	LinesUp bool
 
 	folder dossier.Dossier
-	mu     sync.Mutex
-	drawn  map[string]Drawing
+	// drawn has a Drawing for each pair of contents.
+	drawn   *sync.Map
+	hurried bool
+	drawing sync.Mutex
 }
 
 // NewAlbum returns the album of the files in a dossier.
-func NewAlbum(folder dossier.Dossier) *Album {
-	return &Album{folder: folder, drawn: map[string]Drawing{}}
+func NewAlbum(folder dossier.Dossier) *Album { return &Album{folder: folder, drawn: &sync.Map{}} }
+
+// Hurried returns an album that has only what this one has drawn, and never waits.
+func (a *Album) Hurried() *Album { return &Album{drawn: a.drawn, hurried: true} }
+
+func (a *Album) find(contents string) (Drawing, bool) {
+	found, _ := a.drawn.Load(contents)
+	drawing, known := found.(Drawing)
+	return drawing, known
 }
 
 // Draw returns the pictures of a result that differ, or those of a new file.
 func (a *Album) Draw(ctx context.Context, f *record.File) Drawing {
-	if !canDraw(f) {
-		return Drawing{}
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
 	contents := f.PublishedSHA256 + "/" + f.SHA256
-	drawing, known := a.drawn[contents]
+	switch drawing, known := a.find(contents); {
+	case known || !canDraw(f):
+		return drawing
+	case a.hurried:
+		return Drawing{NotDrawn: "Its pictures were not yet drawn when this page was written. " + seeFiles}
+	}
+	a.drawing.Lock()
+	defer a.drawing.Unlock()
+	drawing, known := a.find(contents)
 	if known {
 		return drawing
 	}
@@ -89,7 +101,7 @@ func (a *Album) Draw(ctx context.Context, f *record.File) Drawing {
 		drawing.NotDrawn = sentence("not all of it is drawn: "+err.Error()) + " " + seeFiles
 	}
 	if ctx.Err() == nil {
-		a.drawn[contents] = drawing
+		a.drawn.Store(contents, drawing)
 	}
 	return drawing
 }

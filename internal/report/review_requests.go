@@ -31,7 +31,7 @@ func requestsTo(r *record.Review, all rows) []request {
 		{"The following came out otherwise than you published. Please say which version is right, and bring the paper and the code into step.", differing},
 		requestOnNumbers(r),
 		{"Two runs of the code do not agree on the following. Please make it give the same each time, with a seed if it draws random numbers, or say what may vary and how far.", varying},
-		{"Nothing that we ran makes the following. Please give the command for each in the README.", unmade},
+		{"We did not find how the following is made. Please give the command for each in the README.", unmade},
 		{"The code ran only after the following repairs. Please change the code or its instructions, so that the next reader needs none.", repairs},
 		{"The manuscript shows the following, which we did not find the code to make. Please add the code for any that shows data.", notMade},
 	}, func(about request) bool { return len(about.Items) == 0 })...)
@@ -69,6 +69,8 @@ func openRows(r *record.Review, all rows) (differing, varying, unmade []string) 
 		case row.Standing != notChecked:
 		case f.Class == record.Unstable:
 			varying = append(varying, row.title())
+		case isOnlyListed(r, f):
+			unmade = append(unmade, row.title()+", which you list as a result, and which is not in the repository")
 		case f.Class == record.Missing && len(r.Runs) > 0 && ranWell(r):
 			unmade = append(unmade, row.title())
 		}

@@ -81,42 +81,54 @@ type rows struct {
 
 func rowsOf(r *record.Review) (all rows) {
 	groups := groupFiles(r.Results())
-	groupOf, shown := map[string]int{}, map[int]bool{}
-	for i, group := range groups {
+	groupOf, shown := map[string][]*record.File{}, map[*record.File]bool{}
+	for _, group := range groups {
 		for _, f := range group {
-			groupOf[f.File] = i
+			groupOf[f.File] = group
 		}
 	}
 	numbers, inText := numbersOfExhibits(r)
-	for e, exhibit := range r.Exhibits {
-		var files []*record.File
-		for _, name := range exhibit.Files {
-			if i, isResult := groupOf[name]; isResult && !slices.Contains(files, groups[i][0]) {
-				files, shown[i] = append(files, groups[i]...), true
-			}
+	for i, exhibit := range r.Exhibits {
+		if len(exhibit.Numbers) == 0 && slices.ContainsFunc(exhibit.Files, func(name string) bool { return linksPictures(r, name) }) {
+			continue // The document's own standing says nothing of a figure in it.
 		}
-		if len(files)+len(exhibit.Numbers) == 0 {
-			files = slices.DeleteFunc(slices.Clone(r.Files), func(f *record.File) bool { return !slices.Contains(exhibit.Files, f.File) })
-		}
-		held := newRow(r, files)
+		held := newRow(r, filesOf(r, exhibit, groupOf))
 		held.Name, held.Caption = exhibit.Name, exhibit.Caption
-		held.weighNumbers(numbers[e])
+		held.weighNumbers(numbers[i])
+		for _, f := range held.Files {
+			shown[f] = true
+		}
 		all.Paper = append(all.Paper, held)
 	}
 	if len(inText) > 0 {
-		text := &row{Name: "Numbers in the text"}
-		text.weighNumbers(inText)
-		// A text may quote any number of others' results.
-		text.uncounted = text.Standing == needsLook && !slices.ContainsFunc(inText, func(n *record.Number) bool { return n.Class == record.Mismatch && n.Judgement == nil })
-		all.Paper = append(all.Paper, text)
+		all.Paper = append(all.Paper, rowOfText(inText))
 	}
-	for i, group := range groups {
-		if !shown[i] {
+	for _, group := range groups {
+		if !shown[group[0]] {
 			all.Others = append(all.Others, newRow(r, group))
 		}
 	}
 	slices.SortStableFunc(all.Others, func(a, b *row) int { return cmp.Compare(a.Standing, b.Standing) })
 	return all
+}
+
+// filesOf returns the results that hold an exhibit, each with its group. Failing those and numbers, it returns the new files that do.
+func filesOf(r *record.Review, exhibit record.Exhibit, groupOf map[string][]*record.File) (files []*record.File) {
+	for _, name := range exhibit.Files {
+		if group := groupOf[name]; group != nil && !slices.Contains(files, group[0]) {
+			files = append(files, group...)
+		}
+	}
+	if len(files)+len(exhibit.Numbers) > 0 {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(r.Files), func(f *record.File) bool { return !slices.Contains(exhibit.Files, f.File) })
+}
+
+// linksPictures knows a document whose pictures are results of their own, in the folder that knitr, Quarto and Jupyter put beside it.
+func linksPictures(r *record.Review, name string) bool {
+	folder := strings.TrimSuffix(name, path.Ext(name)) + "_files/"
+	return slices.ContainsFunc(r.Files, func(f *record.File) bool { return strings.HasPrefix(f.File, folder) && isPictureName(f.File) })
 }
 
 func newRow(r *record.Review, files []*record.File) *row {

@@ -97,7 +97,7 @@ func TestAFailureIsLaidOnlyWhereItsStepLaysIt(t *testing.T) {
 	}
 	page, letter, terminal := reportsOf(t, r)
 	wantParts(t, letter, "| a.csv | Not checked | The repository's fault", "| b.csv | Not checked | The fault of the reviewer's computer", "| c.csv | Not checked | It was not made; whose fault is not known",
-		"1. The step “python a.py” did not finish: it needs raw.csv. Please correct it", "!“Rscript b.R”", "!“sh old.sh”", "!Nothing that we ran", "What we did: made the folder out.", "version, such as “1.4”")
+		"1. The step “python a.py” did not finish: it needs raw.csv. Please correct it", "!“Rscript b.R”", "!“sh old.sh”", "!We did not find how", "What we did: made the folder out.", "version, such as “1.4”")
 	wantParts(t, page, "Failed: memory ran out.", "Made the folder out.", `!"bad"`)
 	wantParts(t, terminal, "failed: it needs raw.csv (the repository's fault)\n", "!old.sh", "repaired: made the folder out, since out was not there\n",
 		"look: alike", "set aside: version", "look: 1 file needs a person's look: recheck judge d\n")
@@ -131,4 +131,13 @@ func TestAPapersTextStaysTextInAReport(t *testing.T) {
 	wantParts(t, page, "!<img", "!\x1b")
 	wantParts(t, terminal, "!\n# h", "!\x1b")
 	wantParts(t, strings.Replace(letter, indentedBlock(r.Patch), "", 1), "!<img src=x>", "![a](b)", "!\n# h", "!\x1b", "!```", "\\<img src=x\\> \\[a\\](b) \\`c\\` \\| \\*d\\* \\_e\\_ f_g # h")
+}
+
+func TestAFigureIsNotReproducedByThePageThatLinksIt(t *testing.T) {
+	r := &record.Review{Files: []*record.File{
+		resultFile("paper.html", record.Same, "1"), alikeFile("paper_files/figure-html/a.png", nil), resultFile("papr.html", record.Missing, ""),
+	}}
+	r.Exhibits = []record.Exhibit{{Name: "Figure 1", Files: []string{"paper.html"}}}
+	_, letter, _ := reportsOf(t, r)
+	wantParts(t, letter, "!**Figure 1**", "| paper.html | Reproduced | Its words and numbers agree. Its pictures have rows of their own. |", "papr.html, which you list as a result")
 }

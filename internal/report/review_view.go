@@ -155,6 +155,9 @@ func ViewOf(r *record.Review, f *record.File) *ResultView {
 	if v.Says == "" && f.Class.Reproduced() {
 		v.Says = remarkOn(r, &record.File{Class: f.Class})
 	}
+	if v.Standing == notChecked && f.Class == record.Missing {
+		v.Says = whoseFault(r, f)
+	}
 	if f.Class == record.Unstable {
 		v.Sides = [2]string{"First run", "Second run"}
 	}

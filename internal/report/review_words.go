@@ -62,8 +62,12 @@ func remarkOn(r *record.Review, f *record.File) string {
 		return "The code makes it, and nothing committed stands for it. Compare it with the paper."
 	case s == notChecked:
 		return whoseFault(r, f)
+	case f.Look == record.Alike:
+		return sentence(lookWords(f.Look))
 	case s == needsLook:
-		return sentence(cmp.Or(lookWords(f.Look), plainly(f, f.Detail)))
+		return sentence(cmp.Or(plainly(f, f.Detail), lookWords(f.Look)))
+	case linksPictures(r, f.File) && s == measured:
+		return "Its words and numbers agree. Its pictures have rows of their own."
 	case f.Class == record.Identical:
 		return "Identical."
 	case f.Class == record.Same:
@@ -94,6 +98,8 @@ func whoseFault(r *record.Review, f *record.File) string {
 		return fmt.Sprintf("The code gives other numbers on each run. Of %d published ones, %d lie in the 95%% prediction interval of %d runs.", f.Spread.Judged, f.Spread.Inside, f.Spread.Runs)
 	case f.Class == record.Unstable:
 		return "The code gives another result on each run."
+	case isOnlyListed(r, f):
+		return "The authors list it as a result, but it is neither committed nor made."
 	case f.Class == record.Missing && ranNothing(r):
 		return "The reviewer supplied no file to compare it with."
 	case f.Class == record.Unchecked && f.Obstacle == nil:
@@ -104,6 +110,11 @@ func whoseFault(r *record.Review, f *record.File) string {
 		return sentence(detail + "; " + faultWords(fault))
 	}
 	return sentence(faultWords(fault) + ": " + detail)
+}
+
+// isOnlyListed knows a result of which there is only a name, as after a slip in the authors' codecheck.yml.
+func isOnlyListed(r *record.Review, f *record.File) bool {
+	return f.Class == record.Missing && f.PublishedSHA256 == "" && f.SHA256 == "" && ranWell(r) && (ranNothing(r) || len(r.Runs) > 0)
 }
 
 func failedSteps(r *record.Review) []record.Step {

@@ -62,6 +62,14 @@ func (p *Page) Serve(ctx context.Context, ready func(address string)) error {
 	return err
 }
 
+// Refresh saves the review as it is, which writes its reports anew.
+func (p *Page) Refresh(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, err := p.Save(ctx, func(*dossier.Writer) ([]string, error) { return nil, nil })
+	return err
+}
+
 // guard lets through only the requests that have the token, and that no other site had a browser send.
 func guard(token string, next http.Handler) http.Handler {
 	next = http.StripPrefix("/"+token, next)
