@@ -119,6 +119,8 @@ type Movement struct {
 	// Control is the first change that showed it, if a manifest can declare that. What continues "with".
 	Control *claim.Mutation
 	What    string
+	// Declared holds each change that a manifest can declare, by the purpose of its run.
+	Declared map[string]claim.Mutation
 }
 
 // A dataChange is one way to alter the data, for one run.
@@ -140,7 +142,7 @@ func (s Sensitivity) Measure(ctx context.Context) (*Movement, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Movement{Moved: map[string]bool{}, Changeable: len(together) > 0}
+	m := &Movement{Moved: map[string]bool{}, Declared: map[string]claim.Mutation{}, Changeable: len(together) > 0}
 	// stayed counts, for each result, the runs in which all the data that reach it were changed and it did not move.
 	stayed, tried := map[string]int{}, 0
 	for i, change := range slices.Concat(together, alone) {
@@ -214,9 +216,7 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 			stayed[w.Name]++
 		}
 	}
-	if shown {
-		m.showBy(change)
-	}
+	m.note(change, trial.Purpose, shown)
 	if s.Values != nil {
 		moved, err := s.Values.See(ctx, run, func(name string) bool { return obstacles.Failure(name) != nil })
 		if err != nil {
@@ -230,13 +230,16 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 	return nil
 }
 
-// showBy notes a change that moved a file which vouches.
-func (m *Movement) showBy(change dataChange) {
-	m.Shown = true
-	if m.Control != nil || change.single == nil {
+// note keeps a change that was tried. Shown says that it moved a file which vouches.
+func (m *Movement) note(change dataChange, purpose string, shown bool) {
+	if m.Shown = m.Shown || shown; change.single == nil {
 		return
 	}
-	if declared, err := change.single.Mutation(change.single.File); err == nil {
+	declared, err := change.single.Mutation(change.single.File)
+	if err != nil {
+		return
+	}
+	if m.Declared[purpose] = declared; shown && m.Control == nil {
 		m.Control, m.What = &declared, change.what
 	}
 }

@@ -28,12 +28,12 @@ type Claimed struct {
 	Result manifest.Result
 }
 
-// Results gives the traced numbers as those of a claim whose command runs all the steps in turn. It also lists the
+// Results gives the traced numbers and the mismatches as those of a claim whose command runs all the steps in turn. It also lists the
 // numbers for which no place can be written. Committed holds the claim's files, and is nil if none is to be quoted.
 func (t *Tracing) Results(sources []*Source, committed fs.FS) (claimed []Claimed, left []*Number) {
 	const longestName = 60
 	texts, names := map[string][]string{}, map[string]int{}
-	for _, n := range t.Of(Traced) {
+	for _, n := range t.placed() {
 		f := n.Found
 		r := manifest.Result{From: f.Source.Name, At: f.path()}
 		if r.At == "" && f.place.line > 0 {
@@ -61,7 +61,7 @@ func (t *Tracing) Results(sources []*Source, committed fs.FS) (claimed []Claimed
 	return claimed, left
 }
 
-// state gives a result its published value and its quotation. It reports whether a claim's exact arithmetic finds that the source agrees.
+// state gives a result its published value and its quotation. It reports whether a claim's exact arithmetic finds what the tracer did.
 func (n *Number) state(r *manifest.Result, committed fs.FS) bool {
 	if n.IsBound() {
 		return false
@@ -70,7 +70,7 @@ func (n *Number) state(r *manifest.Result, committed fs.FS) bool {
 		r.Stated = n.Quotation(committed)
 	}
 	agrees, err := published.Value{Published: r.Published, Scale: fmt.Sprint(n.Found.Scale)}.Agrees(n.Found.Text)
-	return agrees && err == nil
+	return agrees == (n.Class == Traced) && err == nil
 }
 
 // mostClaimedBytes bounds a source or a paper in which a claim's place is sought.

@@ -107,9 +107,12 @@ func (t *Tracing) MayStillMove() bool { return len(t.watched()) > 0 }
 // See notes which sources hold another value in a run whose data were changed, and reports whether one that vouches does.
 func (t *Tracing) See(ctx context.Context, run *experiment.Run, failed func(name string) bool) (moved bool, err error) {
 	sources := slices.DeleteFunc(SourcesOf(run), func(s *Source) bool { return failed(s.Name) || s.Step > 0 && run.EachStep()[s.Step-1].Failure != nil })
-	values, err := t.valuesIn(ctx, sources, t.watched())
+	values, err := t.valuesIn(ctx, sources, slices.DeleteFunc(t.Of(Traced), func(n *Number) bool { return !n.Steady }))
 	for n, c := range values {
-		n.Moved = new(c.value != n.Found.value)
+		n.Moved = new(c.value != n.Found.value || n.Moved != nil && *n.Moved)
+		if !agrees(n.quantity, n.bound, c, n.Found.Scale) {
+			n.PartedIn = append(n.PartedIn, run.Trial.Purpose)
+		}
 		moved = moved || *n.Moved && (t.ReadmeVouches || n.Paper.Named || !readmeName().MatchString(n.Paper.Name))
 	}
 	return moved, err

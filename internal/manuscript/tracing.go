@@ -34,6 +34,8 @@ type Outcome struct {
 	Steady bool
 	// Moved says whether that value changed with the data. It is nil if that is not known.
 	Moved *bool
+	// PartedIn lists the purposes of the runs with changed data in which it no longer agreed.
+	PartedIn []string
 }
 
 // A Found is one value of the output.

@@ -18,6 +18,7 @@ import (
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/obstacle"
+	"github.com/recheck/recheck/internal/text/plural"
 )
 
 // This file reads the paper itself, and holds its numbers against the run that counts.
@@ -268,22 +269,28 @@ func (x *examiner) readPaper(ctx context.Context, found *examination) error {
 	return nil
 }
 
-// claimedNumbers gives the traced numbers as the results of the dossier's claim, and words those that it leaves out.
-func (r *reviewer) claimedNumbers(found *examination) (results []manifest.Result, left string) {
+// claimNumbers gives the dossier's claim the paper's numbers as its results, and words those that it leaves out.
+// A claim without a replay also gets the control that it needs, if a change that it can declare moved one of them.
+func (r *reviewer) claimNumbers(m *manifest.Manifest, found *examination, hasReplay bool) (left string) {
 	var committed fs.FS
 	if !found.papers.named {
 		committed = os.DirFS(r.paper.Commit.Top)
 	}
-	claimed, unplaced := found.tracing.Results(found.sources, committed)
+	claimed, _ := found.tracing.Results(found.sources, committed)
 	for _, c := range claimed {
-		if c.Steady && (c.Found.Source.Step > 0 || !found.counts.Files.HasRead(c.Result.From)) {
-			results = append(results, c.Result)
-		} else {
-			unplaced = append(unplaced, c.Number)
+		// A result's file is removed before the command, which must not need it.
+		if !c.Steady || c.Class == manuscript.Mismatch && c.Detail != "" || found.counts.Files.HasRead(c.Result.From) {
+			continue
+		}
+		m.Results = append(m.Results, c.Result)
+		for _, purpose := range c.PartedIn {
+			if change, ok := found.seen.Movement.Declared[purpose]; ok && !hasReplay && m.Control == nil {
+				m.Control = &manifest.Control{Description: "In a run " + purpose + ", a number differs.", Mutate: manifest.MutateOf(change), Expect: manifest.Expect{Results: "DRIFT"}}
+			}
 		}
 	}
-	if count := len(unplaced) + len(found.tracing.Numbers()) - len(found.tracing.Of(manuscript.Traced)); count > 0 {
-		left = fmt.Sprintf("%d of the paper's numbers, which are not traced or have no place that a claim can name. ", count)
+	if count := len(found.tracing.Numbers()) - len(m.Results); count > 0 {
+		return plural.Count(count, "number") + " of the paper, without a source that a claim can name. "
 	}
-	return results, left
+	return ""
 }
