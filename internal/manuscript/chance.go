@@ -56,31 +56,40 @@ func weightsOf(n *Number) map[string]int {
 	return weights
 }
 
-// score adds up the words that a series shares with the number. Those of its own row and column count twice.
+// score adds up the words that a series shares with the number.
 func (q *query) score(s *series) (score int) {
-	for i, word := range s.own {
-		if !slices.Contains(s.own[:i], word) {
-			score += 2 * q.weights[word]
-		}
-	}
-	for i, word := range s.around {
-		if !slices.Contains(s.own, word) && !slices.Contains(s.around[:i], word) {
-			score += q.weights[word]
-		}
+	for _, w := range s.words {
+		score += w.factor * q.weights[w.word]
 	}
 	return score
 }
 
+// relate scores the series that share a word with the number. Scores are small, so they are sorted by counting.
 func (q *query) relate(x *index) {
-	seen := map[*series]bool{}
-	for word := range q.weights {
-		for _, s := range x.byWord[word] {
-			if !seen[s] {
-				seen[s], q.related = true, append(q.related, fit{s, q.score(s)})
+	var met []*series
+	best := 0
+	for word, weight := range q.weights {
+		for _, p := range x.byWord[word] {
+			if p.tally == 0 {
+				met = append(met, p.series)
 			}
+			p.tally += p.factor * weight
+			best = max(best, p.tally)
 		}
 	}
-	slices.SortFunc(q.related, func(a, b fit) int { return b.score - a.score })
+	next := make([]int, best+1)
+	for _, s := range met {
+		next[s.tally]++
+	}
+	for score, better := best, 0; score > 0; score-- {
+		next[score], better = better, better+next[score]
+	}
+	q.related = make([]fit, len(met))
+	for _, s := range met {
+		q.related[next[s.tally]] = fit{s, s.tally}
+		next[s.tally]++
+		s.tally = 0
+	}
 }
 
 // scales lists how a value may have been multiplied. A number up to 100 may be a percentage without saying so.
@@ -188,7 +197,10 @@ func (q *query) count(x *index, score int, w window) (count float64) {
 				break
 			}
 			from, to := scaled(f.values, w.low, w.high, scale)
-			add(f.values[from:to], scale, float64(to-from)*f.weight())
+			// Where so many fit, the labels tell nothing, and all values are quicker to count.
+			if add(f.values[from:to], scale, float64(to-from)*f.weight()); count+float64(len(steps)) > w.steps/2 {
+				return q.count(x, 0, w)
+			}
 		}
 	}
 	return count + float64(len(steps))

@@ -35,10 +35,25 @@ type series struct {
 	seriesKey
 	// own holds the words of its row and column, and around those of its heading, file and command.
 	own, around []string
+	// words has each of those once. Tally is room for a score that is being added up.
+	words []weighted
+	tally int
 	// values are sorted. Seen also counts those that were not kept, and cut says that there are such.
 	values []*entry
 	seen   int
 	cut    bool
+}
+
+// A weighted is a word of a series. Its factor is 2 for one of its own row or column, and else 1.
+type weighted struct {
+	word   string
+	factor int
+}
+
+// A posting is a series that has a word, with that word's factor.
+type posting struct {
+	*series
+	factor int
 }
 
 type seriesKey struct {
@@ -74,7 +89,7 @@ type index struct {
 	labels, alike map[string]*label
 	series        map[seriesKey]*series
 	columns       map[columnKey]*line
-	byWord        map[string][]*series
+	byWord        map[string][]posting
 	// values are sorted, and below[i] is the weight of the first i.
 	values []*entry
 	below  []float64
@@ -96,7 +111,7 @@ func newIndex(numbers []*Number) *index {
 	const manySteps, room = 1e5, 4
 	x := &index{
 		vocabulary: map[string]bool{pWord: true}, labels: map[string]*label{}, alike: map[string]*label{}, series: map[seriesKey]*series{},
-		columns: map[columnKey]*line{}, byWord: map[string][]*series{}, precise: map[uint64][]*wanted{},
+		columns: map[columnKey]*line{}, byWord: map[string][]posting{}, precise: map[uint64][]*wanted{},
 	}
 	for _, n := range numbers {
 		for _, word := range slices.Concat(n.near, n.far) {
@@ -206,7 +221,11 @@ func (x *index) finish() {
 	for _, s := range x.series {
 		slices.SortStableFunc(s.values, byValue)
 		for _, word := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.own, s.around)))) {
-			x.byWord[word] = append(x.byWord[word], s)
+			factor := 1
+			if slices.Contains(s.own, word) {
+				factor = 2
+			}
+			s.words, x.byWord[word] = append(s.words, weighted{word, factor}), append(x.byWord[word], posting{s, factor})
 		}
 	}
 }

@@ -243,7 +243,7 @@ func TestPapersThatCannotBeRead(t *testing.T) {
 		{"locked.pdf", pdfWith("/Encrypt << /Filter /Standard >>"), "encrypted"},
 		{"old.doc", "", "save it as PDF or .docx"},
 		{"picture.png", "\x89PNG\x00\x00", "is not PDF, LaTeX"},
-		{"bomb.tex", `\def\a{\a\a\a\a` + strings.Repeat(" ", 10_000) + `x}\a`, "more than 32 MiB"},
+		{"bomb.tex", `\def\a{\a\a\a\a` + `\cite{` + strings.Repeat("x", 1<<20) + `}}\a`, "more than 32 MiB"},
 	} {
 		if _, err := (Reader{Folder: folderOf(map[string]string{c.name: c.text})}).Read(t.Context(), c.name); err == nil || !strings.Contains(err.Error(), c.reason) {
 			t.Errorf("%s: got %v, want %q", c.name, err, c.reason)
