@@ -86,7 +86,9 @@ func targetFor(version string) *python.Target {
 }
 
 // jupyterBounds are the oldest parts of Jupyter that execute a notebook together. Older ones lack bounds on what they need.
-var jupyterBounds = []struct{ name, bound string }{{"nbconvert", ">=5.4"}, {"jupyter_client", ">=5.3"}, {"ipykernel", ">=4.10"}}
+var jupyterBounds = []struct{ name, bound string }{
+	{"nbconvert", ">=5.4"}, {"jupyter_client", ">=5.3"}, {"jupyter_core", ">=4.6"}, {"ipykernel", ">=4.10"},
+}
 
 var isJupyter = matches(`^(?:jupyter.*|notebook|nb(?:convert|format|client|classic)|ipy(?:kernel|thon.*|widgets)|widgetsnbextension|qtconsole|` +
 	`traitlets|tornado|pyzmq|terminado|mistune|prompt.toolkit|jedi|parso|bleach|pandocfilters|testpath|entrypoints)$`)
@@ -97,7 +99,7 @@ func (s *survey) fitJupyter() {
 	if w := s.find("nbconvert"); w == nil || !w.used && !w.required {
 		return
 	}
-	s.guess("nbconvert runs the notebooks with it", "jupyter_client")
+	s.guess("nbconvert runs the notebooks with it", "jupyter_client", "jupyter_core")
 	if s.find("r-irkernel") == nil {
 		s.guess("nbconvert runs the notebooks with it", "ipykernel")
 	}

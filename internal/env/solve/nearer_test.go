@@ -38,7 +38,7 @@ func TestWhatTheFilesSayOfVersions(t *testing.T) {
 		{map[string]string{"main.m": "x = 1;"}, "octave"},
 		{map[string]string{"requirements.txt": "a==1.0; python_version < '3.8'\na==2.0; python_version >= '3.8'"}, "python 3.8.*; a ==2.0"},
 		{map[string]string{"pyproject.toml": "[tool.poetry.dependencies]\na = '^0.2.3'\nb = '~1.2.3'\nc = '~1'\nd = '^0.0'"}, "a >=0.2.3,<0.3; b >=1.2.3,<1.3; c >=1,<2; d >=0.0,<0.1"},
-		{map[string]string{"a.ipynb": "{}", "requirements.txt": "ipykernel==4.8.0\ntornado==4.5"}, "ipykernel >=4.10; tornado; python >=3; nbconvert >=5.4; jupyter_client >=5.3"},
+		{map[string]string{"a.ipynb": "{}", "requirements.txt": "ipykernel==4.8.0\ntornado==4.5"}, "ipykernel >=4.10; tornado; python >=3; nbconvert >=5.4; jupyter_client >=5.3; jupyter_core >=4.6"},
 	} {
 		if got := specsOf(surveyFiles(t, c.files).wants); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.files, got, c.want)

@@ -71,7 +71,7 @@ func TestWhatARepositoryAsksFor(t *testing.T) {
 		{map[string]string{
 			"a.ipynb": `{"metadata": {"language_info": {"name": "python", "version": "3.7.6"}}, "cells": [{"cell_type": "markdown", "source": "import prose"},
 				{"cell_type": "code", "source": ["%matplotlib inline\n", "import numpy"]}]}`, "cut.ipynb": "{",
-		}, "python 3.7.*; matplotlib-base; numpy; nbconvert; ipykernel; jupyter_client", 1},
+		}, "python 3.7.*; matplotlib-base; numpy; nbconvert; ipykernel; jupyter_client; jupyter_core", 1},
 		{map[string]string{
 			"a.R":   "library(ggplot2) # library(no)\nrequire('stats'); x <- data.table::fread(f)\npkgs <- c('sf')\nlibrary(p, character.only = TRUE)\npacman::p_load(here)",
 			"b.Rmd": "library(prose)\n```{r x}\nlibrary(lme4)\n```\n",
