@@ -224,7 +224,7 @@ func (p *panelPair) data(all []*marks.Mark, side int) []*marks.Mark {
 	hasClips := slices.ContainsFunc(page.Marks, func(m *marks.Mark) bool { return m.Clipped })
 	return slices.DeleteFunc(slices.Clone(all), func(m *marks.Mark) bool {
 		isGround := m.Edges == nil && m.Shape == "box" && m.Box.Size().Minus(panel.Size()).Length() < 2
-		return isAxis(m) || isGround || hasClips && !m.Clipped || panel.Distance(m.Box.Centre()) > 0 && !m.Clipped ||
+		return isAxis(m) || isGround || hasClips && !m.Clipped && nounOf(m) != "point" || panel.Distance(m.Box.Centre()) > 0 && !m.Clipped ||
 			len(all)*len(words) < 1e7 && slices.ContainsFunc(words, func(w *marks.Word) bool { return goesWith(m, w) })
 	})
 }

@@ -107,7 +107,7 @@ func figurePolicy(name string, pages []*marks.Page) *policy.Policy {
 	p := experiment.Plain(name, marks.Name)
 	for _, t := range marks.Tolerances(pages) {
 		p.Vary = append(p.Vary, policy.Vary{
-			Place: policy.Place{File: []string{name}, At: []string{t.At}}, As: policy.Number,
+			Place: policy.Place{File: []string{name}, At: []string{t.At}, Optional: true}, As: policy.Number,
 			Abs: json.Number(strconv.FormatFloat(t.Abs, 'f', -1, 64)), Why: t.Why,
 		})
 	}

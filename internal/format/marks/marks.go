@@ -97,8 +97,8 @@ type Mark struct {
 	Colours Numbers `json:"colours"`
 	// At has x and y of each point, from 0 to 1 in the panel, with y upwards. A round point has its middle, and then its outline from there.
 	At Numbers `json:"at"`
-	// Edges has a picture's corners, and then where its columns and rows end.
-	Edges Numbers `json:"edges,omitempty"`
+	// Edges has a picture's corners, and then where its columns and rows end. For a path it is empty.
+	Edges Numbers `json:"edges"`
 
 	// Box is where it is on the page, and Clipped says that its panel cuts it off, as it does data.
 	Box     drawing.Box `json:"-"`

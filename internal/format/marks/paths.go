@@ -24,12 +24,19 @@ func shown(page *drawing.Page) (marks []drawing.Mark) {
 		if len(m.Points) < 2 || m.Fill.A == 0 && m.Stroke.A == 0 || isPaper && covers(drawing.BoxOf(m.Points...), page) {
 			continue
 		}
-		// Some writers fill and stroke in two steps.
-		if last := len(marks) - 1; last >= 0 && m.Fill.A == 0 && marks[last].Stroke.A == 0 && slices.Equal(marks[last].Points, m.Points) {
-			marks[last].Stroke, marks[last].Width, marks[last].Dashes = m.Stroke, m.Width, m.Dashes
-			continue
-		}
-		marks = append(marks, m)
+		marks = joined(marks, m)
+	}
+	return marks
+}
+
+// joined appends a mark, unless it only strokes the last one. Some writers fill and stroke in two steps.
+func joined(marks []drawing.Mark, m drawing.Mark) []drawing.Mark {
+	last := len(marks) - 1
+	if last < 0 || m.Fill.A > 0 || marks[last].Stroke.A > 0 || !slices.Equal(marks[last].Points, m.Points) {
+		return append(marks, m)
+	}
+	if m.Width >= 0.05 || m.Stroke != marks[last].Fill {
+		marks[last].Stroke, marks[last].Width, marks[last].Dashes = m.Stroke, m.Width, m.Dashes
 	}
 	return marks
 }
