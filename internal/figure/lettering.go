@@ -128,7 +128,7 @@ func (s *sheet) lightLettering() (places []image.Rectangle) {
 		around := h.Inset(-2)
 		ground := s.at(around.Min.X, around.Min.Y)
 		isOnOneGround := ground.apart(s.at(around.Max.X, around.Min.Y)) < clearly && ground.apart(s.at(centre(around).X, around.Max.Y)) < clearly
-		if !h.solid && h.Dy() >= s.letterHeight/2 && h.Dy() <= 3*s.letterHeight && isOnOneGround {
+		if !h.solid && h.Dy() >= s.letterHeight/2 && h.Dy() <= 3*s.letterHeight && isOnOneGround && ground.light() < 255-inkContrast {
 			places = append(places, h.Inset(-h.Dy()))
 		}
 	}
