@@ -10,16 +10,22 @@ import (
 	"github.com/recheck/recheck/internal/format/raster"
 )
 
-// decodingHuge lets only one very large picture be decoded at a time.
-var decodingHuge sync.Mutex
+var hugeTurn sync.Mutex
+
+// AwaitTurn lets only one caller at a time work on a very large picture, which it tells by the start of the file.
+// For any other file it returns at once. The caller calls done when it has let go of the pixels.
+func AwaitTurn(head []byte) (done func()) {
+	const huge = 16_000_000
+	if size, _, err := image.DecodeConfig(bytes.NewReader(head)); err != nil || size.Width*size.Height <= huge {
+		return func() {}
+	}
+	hugeTurn.Lock()
+	return hugeTurn.Unlock
+}
 
 // Decode reads a PNG, JPEG, GIF or TIFF file of one frame, and returns it reduced. It is safe for concurrent use.
 func Decode(ctx context.Context, file []byte) (reduced *image.RGBA, err error) {
-	const huge = 16_000_000
-	if size, _, err := image.DecodeConfig(bytes.NewReader(file)); err != nil || size.Width*size.Height > huge {
-		decodingHuge.Lock()
-		defer decodingHuge.Unlock()
-	}
+	defer AwaitTurn(file)()
 	err = imagefile.Still(ctx, file, func(f *raster.Frame) { reduced = Reduce(f.Image()) })
 	return reduced, err
 }

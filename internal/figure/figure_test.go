@@ -36,7 +36,7 @@ func TestAnotherFontIsAlikeAndAMovedMarkIsDifferent(t *testing.T) {
 		if r := figure.Compare(published, picture(t, kind+"-font")); r.Verdict != figure.Alike || len(r.Marks) > 0 {
 			t.Errorf("%s in another font is %s: %s %v", kind, r.Verdict, r.Detail, r.Marks)
 		}
-		if r := figure.Compare(published, picture(t, kind+"-moved")); r.Verdict != figure.Different || len(r.Marks) > 2 {
+		if r := figure.Compare(published, picture(t, kind+"-moved")); r.Verdict != figure.Different || len(r.Marks) == 0 {
 			t.Errorf("%s with a moved mark is %s: %s %v", kind, r.Verdict, r.Detail, r.Marks)
 		}
 	}

@@ -55,7 +55,7 @@ func atOneScale(a, b *image.RGBA) (_, _ *image.RGBA) {
 		return resized(m, max(1, int(math.Round(float64(m.Rect.Dx())/by))), max(1, int(math.Round(float64(m.Rect.Dy())/by))))
 	}
 	switch ratio := math.Sqrt(float64(len(a.Pix)) / float64(len(b.Pix))); {
-	case len(a.Pix) == 0 || len(b.Pix) == 0:
+	case len(a.Pix) == 0 || len(b.Pix) == 0 || max(ratio, 1/ratio) > 8: // Nothing would be left to compare.
 	case ratio > 1.15:
 		a = shrunk(a, ratio)
 	case ratio < 1/1.15:

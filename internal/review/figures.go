@@ -71,9 +71,6 @@ func (x *examiner) lookAtDrawing(ctx context.Context, r *result) {
 		r.Marks = notLinedUp(err)
 		return
 	}
-	if r.Format == "pdf" && slices.ContainsFunc(published, isProse) {
-		return
-	}
 	if r.Marks = figure.CompareDrawings(published, made); r.Marks.Verdict != figure.Alike {
 		return
 	}
@@ -89,18 +86,6 @@ func (x *examiner) lookAtDrawing(ctx context.Context, r *result) {
 		r.FigureDress = []record.SetAside{{Kind: "fonts and layout", Example: layoutExample(published, made)}}
 		r.plain, r.masked, r.Exact, r.Format, r.Varies, r.MasksUnfit = p, p, report, marks.Name, nil, false
 	}
-}
-
-// isProse reports whether a page has paragraphs, which make it a document and no figure.
-func isProse(page *marks.Page) bool {
-	const wordsOfALine, linesOfAParagraph = 8, 6
-	lines := 0
-	for _, w := range page.Words {
-		if strings.Count(w.Text, " ") >= wordsOfALine {
-			lines++
-		}
-	}
-	return lines >= linesOfAParagraph && lines > len(page.Marks)/10
 }
 
 func figurePolicy(name string, pages []*marks.Page) *policy.Policy {

@@ -51,13 +51,20 @@ func layOut(drawn *drawing.Page) *Page {
 func isSameBox(a, b drawing.Box) bool { return holds(a, b, 0.1) && holds(b, a, 0.1) }
 
 // findPanels takes the boxes that marks are clipped to, and the pale grounds that lie apart from those, as a colour bar's does.
-// Cairo's SVG clips only where it must, so there they are the outermost of both. If there is none, the box around all marks is the panel.
+// Cairo clips only where it must, so there they are the outermost of both. If there is none, the box around all marks is the panel.
 func (l *layout) findPanels() {
 	var corners []drawing.Point
 	for _, m := range l.shown {
 		box := drawing.BoxOf(m.Points...)
 		corners = append(corners, box.Min, box.Max)
 		l.addPanel(m.Clip)
+	}
+	clipped := 0.0
+	for _, panel := range l.Panels {
+		clipped += area(panel)
+	}
+	if clipped < area(drawing.BoxOf(corners...))/10 {
+		l.Panels = nil
 	}
 	l.byClips = len(l.Panels) > 0 && !l.Outlined
 	for _, m := range l.shown {

@@ -99,13 +99,9 @@ func (w *writer) inside(step string, o object) {
 
 func (w *writer) reference(r reference) {
 	o := w.resolve(r)
-	switch o.(type) {
-	case array, dictionary, *stream:
-	default:
-		w.object(o)
-		return
-	}
 	switch {
+	case isPlainValue(o):
+		w.object(o)
 	case w.met[r.number] != "":
 		w.quote("@same as " + w.met[r.number])
 	case len(w.path) > deepest:
@@ -115,6 +111,18 @@ func (w *writer) reference(r reference) {
 		w.met[r.number] = w.place + ": " + strings.Join(w.path, "/")
 		w.object(o)
 	}
+}
+
+// isPlainValue reports whether an object means the same whether it is shared or written out: one value, or a few numbers such as a page's size.
+func isPlainValue(o object) bool {
+	const few = 16
+	switch o := o.(type) {
+	case array:
+		return len(o) <= few && !slices.ContainsFunc(o, func(element object) bool { return !isNumberObject(element) })
+	case dictionary, *stream:
+		return false
+	}
+	return true
 }
 
 // members writes a dictionary, and lets more add members of its own.

@@ -41,6 +41,9 @@ type tracer struct {
 
 // parsePath reports whether it read all of the data. It does not read arcs.
 func parsePath(data string, m drawing.Matrix) (_ drawing.Path, whole bool) {
+	if strings.Trim(data, commands+"0123456789+-.,eE \t\r\n") != "" {
+		return drawing.Path{}, false
+	}
 	var t tracer
 	for data = strings.TrimSpace(data); data != ""; {
 		command, end := data[0], len(data)
