@@ -1,13 +1,9 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"image"
-	_ "image/jpeg" // Notebooks and pages hold their plots in these two formats.
-	_ "image/png"
 	"path"
 	"slices"
 	"strconv"
@@ -18,7 +14,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/figure"
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/format/imagefile"
+	"github.com/recheck/recheck/internal/format/marks"
 	"github.com/recheck/recheck/internal/format/reading"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/record"
@@ -95,7 +91,7 @@ func (x *examiner) lookCloser(ctx context.Context, found *examination, repeats *
 			runs = x.readRuns(ctx, repeats, r)
 		}
 		if ok && len(published.Parts) == len(made.Parts) {
-			r.Parts = x.partsOf(found, r, published, made, runs)
+			r.Parts = x.partsOf(ctx, found, r, published, made, runs)
 		}
 		return nil
 	})
@@ -126,7 +122,7 @@ func (x *examiner) readRuns(ctx context.Context, repeats *experiment.Repeats, r 
 	return runs
 }
 
-func (x *examiner) partsOf(found *examination, r *result, published, made *reading.Document, runs []*reading.Document) []assess.PartEvidence {
+func (x *examiner) partsOf(ctx context.Context, found *examination, r *result, published, made *reading.Document, runs []*reading.Document) []assess.PartEvidence {
 	name := proseFormat(r)
 	facts := x.runFacts(found, name, published, made)
 	options := look.Options{Lasted: found.counts.Seconds, Reflowed: name == reading.PDF}
@@ -153,7 +149,7 @@ func (x *examiner) partsOf(found *examination, r *result, published, made *readi
 		parts[i].IsCell, parts[i].Unpublished = made.IsNotebook, made.IsNotebook && len(published.Parts[i].Passages) == 0
 		parts[i].HasOutput = ours.IsOutput && len(ours.Passages)+len(published.Parts[i].Passages) > 0
 		for _, pair := range parts[i].Pictures {
-			parts[i].LinedUp = append(parts[i].LinedUp, lineUp(pair))
+			parts[i].LinedUp = append(parts[i].LinedUp, lineUp(ctx, pair))
 		}
 		parts[i].Pictures = nil
 	}
@@ -175,19 +171,18 @@ func agreesIn(report *compare.Report, part string) func(passage int) bool {
 	return func(passage int) bool { return !faulted[passage] }
 }
 
-// lineUp holds two pictures of a document against each other.
-func lineUp(files [2][]byte) assess.LinedUp {
-	var pictures [2]image.Image
-	for side, file := range files {
-		size, _, err := image.DecodeConfig(bytes.NewReader(file))
-		if err == nil && imagefile.CheckSize(size.Width, size.Height) == nil {
-			pictures[side], _, err = image.Decode(bytes.NewReader(file))
+// lineUp holds two pictures of a document against each other, by their pixels or else by their marks.
+func lineUp(ctx context.Context, files [2][]byte) figure.Finding {
+	if published, err := figure.Decode(ctx, files[0]); err == nil {
+		if made, err := figure.Decode(ctx, files[1]); err == nil {
+			seen := figure.Compare(published, made)
+			return figure.Finding{Verdict: seen.Verdict, Detail: seen.Detail}
 		}
-		if err != nil || pictures[side] == nil {
-			return assess.LinedUp{Verdict: figure.Redrawn, Detail: "what is drawn is not the same, and could not be lined up"}
-		}
-		pictures[side] = figure.Reduce(pictures[side])
 	}
-	seen := figure.Compare(pictures[0], pictures[1])
-	return assess.LinedUp{Verdict: seen.Verdict, Detail: seen.Detail}
+	if published, err := marks.Read(ctx, files[0]); err == nil {
+		if made, err := marks.Read(ctx, files[1]); err == nil {
+			return figure.CompareDrawings(published, made)
+		}
+	}
+	return figure.Finding{Verdict: figure.Redrawn, Detail: "what is drawn is not the same, and could not be lined up"}
 }

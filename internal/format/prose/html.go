@@ -61,6 +61,9 @@ const (
 var drawingCall = lazyregexp.New(`Plotly\.(?:newPlot|plot|react)\(|Bokeh\.embed|vegaEmbed\(|\bL\.map\(|new Chart\(|echarts\.init\(|Highcharts\.\w+\(` +
 	`|d3\.select(?:All)?\(|mpld3\.draw|google\.visualization|new Animation\(|\.DataTable\(|^\s*document\.write|\.(?:innerHTML|innerText|textContent)\s*=[^;\n]{0,80}\d\.\d`)
 
+// declaredData is a variable that a script fills with numbers.
+var declaredData = lazyregexp.New(`\b(?:var|let|const) +\w+ *= *(?:-?\d+\.\d|[\[{][\s\[{]*(?:["']?\w+["']? *: *[\[{]?\s*)?(?:"[^"]*", *)?-?\d+(?:\.\d|, *-?\d))`)
+
 func attribute(n *html.Node, name string) string {
 	for _, a := range n.Attr {
 		if a.Key == name {
@@ -262,7 +265,8 @@ func (p *page) script(n *html.Node) {
 	switch code, kind := n.FirstChild.Data, attribute(n, "type"); {
 	case strings.HasPrefix(kind, "math/"):
 		p.words.WriteString(code)
-	case strings.Contains(kind, "json") && kind != "application/ld+json", p.hasCanvas, drawingCall().MatchString(code):
+	case strings.Contains(kind, "json") && kind != "application/ld+json", p.hasCanvas, drawingCall().MatchString(code),
+		n.Parent.Data != "head" && declaredData().MatchString(code):
 		p.add(Block{Kind: Widget, Data: []byte(strings.TrimSpace(code))})
 	}
 }

@@ -113,7 +113,7 @@ func (t *tex) environmentArguments(environment string) bool {
 // layoutCommands counts the leading arguments that a reader does not see. What follows them is text.
 var layoutCommands = map[string]int{
 	"label": 1, "vspace": 1, "hspace": 1, "cline": 1, "hhline": 1, "noalign": 1, "documentclass": 1, "usepackage": 1, "setlength": 2, "addtolength": 2,
-	"multicolumn": 2, "multirow": 2, "resizebox": 2, "scalebox": 1, "rotatebox": 1, "parbox": 1, "fontsize": 2, "captionsetup": 1, "rule": 2,
+	"multicolumn": 2, "multirow": 2, "resizebox": 2, "scalebox": 1, "rotatebox": 1, "parbox": 1, "fontsize": 2, "captionsetup": 1,
 	"phantom": 1, "hphantom": 1, "vphantom": 1, "specialrule": 3, "extracolsep": 1, "href": 1, "graphicspath": 1, "bibliographystyle": 1, "pagestyle": 1,
 }
 

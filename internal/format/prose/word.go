@@ -177,6 +177,10 @@ func (w *wordPart) runs(parent *markup.Node, words *strings.Builder) (others []B
 			others = append(append(others, w.related(Picture, n)), w.runs(n, words)...)
 		case "chart", "OLEObject", "relIds":
 			others = append(others, w.related(Widget, n))
+		case "wsp", "pict": // A shape may be one mark of a plot.
+			others = append(append(others, Block{Kind: Widget, Data: n.View()}), w.runs(n, words)...)
+		case "grpSpPr":
+			others = append(others, Block{Kind: Widget, Data: n.View()})
 		case "txbxContent":
 			others = append(others, w.blocks(n)...)
 		default:

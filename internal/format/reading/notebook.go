@@ -120,11 +120,7 @@ func (r *reader) bundle(b mediaBundle) error {
 			}
 			hasPicture, err = true, r.picture(prose.Block{Data: file})
 		case isText && media == "text/html":
-			before := len(r.Parts[len(r.Parts)-1].Passages)
 			err = r.html([]byte(text))
-			if err == nil && len(r.Parts[len(r.Parts)-1].Passages) == before && strings.Contains(string(text), "<script") {
-				r.drawn(madeUpID().ReplaceAll([]byte(text), nil)) // Its script is all that it has to show.
-			}
 		case isText && strings.HasPrefix(media, "text/"):
 			r.output(string(text), 0, printed)
 		default:

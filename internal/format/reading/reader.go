@@ -124,6 +124,9 @@ func (r *reader) html(text []byte) error {
 		r.setAside("markup", string(tag))
 	}
 	r.setAside("markup", "tags, styles, scripts and ids")
+	if len(blocks) == 0 && bytes.Contains(text, []byte("<script")) { // Its scripts are all that it has to show.
+		blocks = []prose.Block{{Kind: prose.Widget, Data: text}}
+	}
 	return r.blocks(blocks)
 }
 

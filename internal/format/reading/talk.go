@@ -57,7 +57,7 @@ var wholeLines = []struct {
 	{progress, newPattern(`^[^\d|]*\d+%\|\| *[\d.kMG]+/[\d.kMG]+\]$`, "%|")},
 	{progress, plainBar},
 	{wrapping, newPattern(`^<Figure size \d+x\d+ with \d+ Axes>$|^\[?<(?:matplotlib|seaborn)\.[\w.]+ at 0x>[,\]]?$|^<Axes(?:Subplot)?:.*>$|^<ggplot: \(-?\d+\)>$`, "<")},
-	{wrapping, newPattern(`^Text\([-\d.e]+, ?[-\d.e]+, ?'[^']*'\)$|^dtype: [\w\[\], ]+$`, "Text(", "dtype")},
+	{wrapping, newPattern(`^Text\([-\d.e]+, ?[-\d.e]+, ?'[^']*'\)$|^dtype: (?:object|str|string|category|bool|boolean|[uU]?[iI]nt\d+|[fF]loat\d+|\w+64\[\w+\])$`, "Text(", "dtype")},
 	{messages, newPattern(`^Loading required (?:package|namespace): [\w.]+$|^Requirement already satisfied: |^Populating the interactive namespace from numpy`, "equire", "Popul")},
 	{messages, newPattern("^`(?:geom_smooth|stat_bin)\\(\\)` using |^Matplotlib is building the font cache|^Saving [\\d.]+ x [\\d.]+ in image$", "` using", "font cache", "Saving")},
 }
@@ -126,7 +126,9 @@ func (r *reader) output(text string, first int, from origin) {
 			r.setAside(kind, lines[i])
 		case strings.TrimSpace(lines[i]) == "":
 			r.addLines(run)
-			run = nil
+			if run = nil; i > 0 && i+1 < len(lines) && isFigures(lines[i-1]) && isFigures(lines[i+1]) {
+				r.add(Passage{Text: "(blank)"}) // Among bare numbers, it may be a missing one.
+			}
 		case first > 0:
 			run = append(run, Passage{Text: lines[i], Line: first + i})
 		default:
@@ -231,8 +233,7 @@ func (r *reader) addLines(run []Passage) {
 		r.setAside(wrapping, run[last].Text)
 		run[last].Text, run = "Name: "+run[0].Text, run[1:]
 	}
-	isFull := len(run) < 2 || !slices.ContainsFunc(run[1:], func(p Passage) bool { return len(strings.Fields(p.Text)) != len(strings.Fields(run[1].Text)) }) &&
-		len(strings.Fields(run[1].Text)) >= len(strings.Fields(run[0].Text))
+	isFull := fillsItsColumns(run)
 	for i, p := range run {
 		if text := strings.TrimLeft(p.Text, " "); isFull && text != "" {
 			indent := p.Text[:len(p.Text)-len(text)]
@@ -243,4 +244,41 @@ func (r *reader) addLines(run []Passage) {
 		}
 		r.add(p)
 	}
+}
+
+func isFigures(line string) bool {
+	return strings.Trim(line, "0123456789.-+eE \t,") == "" && strings.ContainsAny(line, "0123456789")
+}
+
+// fillsItsColumns reports whether the words of each line stand below those of the one before. A heading may lack its first.
+func fillsItsColumns(run []Passage) bool {
+	if !slices.ContainsFunc(run, func(p Passage) bool { return strings.Contains(p.Text, "  ") }) {
+		return true
+	}
+	above := wordSpans(run[0].Text)
+	for i, p := range run[1:] {
+		spans := wordSpans(p.Text)
+		compared := spans
+		if i == 0 && len(spans) == len(above)+1 {
+			compared = spans[1:]
+		}
+		if !slices.EqualFunc(above, compared, func(a, b numeral.Span) bool { return a.Start < b.End && b.Start < a.End }) {
+			return false
+		}
+		above = spans
+	}
+	return true
+}
+
+func wordSpans(line string) (spans []numeral.Span) {
+	for i := range len(line) {
+		switch {
+		case line[i] == ' ':
+		case i == 0 || line[i-1] == ' ':
+			spans = append(spans, numeral.Span{Start: i, End: i + 1})
+		default:
+			spans[len(spans)-1].End++
+		}
+	}
+	return spans
 }

@@ -19,17 +19,11 @@ import (
 type PartEvidence struct {
 	look.Outcome
 	// LinedUp has one for each picture that is not the published one.
-	LinedUp []LinedUp
+	LinedUp []figure.Finding
 	// IsCell says that it is one. HasOutput says that it shows something on either side, and Unpublished that it was committed with nothing.
 	IsCell, HasOutput, Unpublished bool
 	// Varies says that two runs here disagree on it.
 	Varies bool
-}
-
-// LinedUp is how two pictures stand to each other.
-type LinedUp struct {
-	Verdict figure.Verdict
-	Detail  string
 }
 
 // looks words each way to differ that is left to a person.
@@ -47,7 +41,7 @@ var looks = map[look.Kind]struct {
 
 func (p *PartEvidence) classify() record.Cell {
 	picture := func(verdict figure.Verdict) int {
-		return slices.IndexFunc(p.LinedUp, func(l LinedUp) bool { return l.Verdict == verdict })
+		return slices.IndexFunc(p.LinedUp, func(l figure.Finding) bool { return l.Verdict == verdict })
 	}
 	change := strings.TrimPrefix(p.Change.Where+": ", ": ") + became(compare.Finding{Reference: p.Change.Before, Candidate: p.Change.After}, 60)
 	switch {
