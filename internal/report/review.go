@@ -156,7 +156,7 @@ func remarksOnReview(r *record.Review) (lines []string) {
 		lines = append(lines, fmt.Sprintf("failed: %s (%s)", step.Failure, faultWords(step.Fault)))
 	}
 	for _, failure := range r.Failures {
-		if !slices.ContainsFunc(failedSteps(r), func(step record.Step) bool { return step.Failure == failure.Reason }) {
+		if !slices.ContainsFunc(failedSteps(r), func(step record.Step) bool { return step.Failure == failure.Reason || runsScript(step, failure.Script) }) {
 			lines = append(lines, "failed: "+failure.Reason)
 		}
 	}

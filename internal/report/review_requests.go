@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -24,8 +25,11 @@ func requestsTo(r *record.Review, all rows) []request {
 	for _, repair := range r.Repairs {
 		repairs = append(repairs, sentence(repair.Seen)+" What we did: "+strings.TrimSuffix(repair.Did, ".")+".")
 	}
-	if r.Roles != nil {
-		notMade = r.Roles.NotMade
+	if r.Roles != nil && len(r.Runs) > 0 && ranWell(r) {
+		// A paper that was typeset is no figure of its own.
+		notMade = slices.DeleteFunc(slices.Clone(r.Roles.NotMade), func(name string) bool {
+			return slices.ContainsFunc(r.Papers, func(paper string) bool { return strings.TrimSuffix(paper, path.Ext(paper))+".pdf" == name })
+		})
 	}
 	requests := append(requestsOnSteps(r), slices.DeleteFunc([]request{
 		{"The following came out otherwise than you published. Please say which version is right, and bring the paper and the code into step.", differing},

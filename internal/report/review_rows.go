@@ -216,6 +216,10 @@ func (all rows) headline(r *record.Review) string {
 	if total == 0 {
 		return r.Summary()
 	}
+	unchecked := all.count(notChecked)
+	if unchecked == total {
+		return plural.Count(total, "result") + " could not be checked"
+	}
 	text := fmt.Sprintf("%d of %d reproduced", byMeasure+byEye, total)
 	if byEye > 0 {
 		text += fmt.Sprintf(": %d measured, %d judged", byMeasure, byEye)
@@ -223,10 +227,13 @@ func (all rows) headline(r *record.Review) string {
 	if open > 0 {
 		text += "; " + counting(open, "needs", "need") + " a look"
 	}
+	if unchecked > 0 {
+		text += fmt.Sprintf("; %d not checked", unchecked)
+	}
 	return text
 }
 
-// tally says in one sentence what became of the rows that are not reproduced, or is empty if all are.
+// tally says in one sentence what became of the rows that are not reproduced, or is empty if the headline has said it all.
 func (all rows) tally() string {
 	var parts []string
 	if n := all.count(differs); n > 0 {
@@ -238,7 +245,7 @@ func (all rows) tally() string {
 	if n := all.count(needsLook); n > 0 {
 		parts = append(parts, fmt.Sprintf("%d may show the published finding, which only a person can say", n))
 	}
-	if len(parts) == 0 {
+	if len(parts) == 0 || all.count(notChecked) == len(all.counted()) {
 		return ""
 	}
 	if last := len(parts) - 1; last > 0 {

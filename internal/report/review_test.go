@@ -57,11 +57,11 @@ func TestARowIsOneFigureOrTableAndStandsAsItsWorstFile(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s, %d: %s", row.title(), len(row.Files), row.Standing.Label()))
 	}
 	want := "Figure 1 (fig/png/a.png), 3: Differs; fig/b.csv, 1: Not checked; fig/a.csv, 2: Reproduced; other/a.png, 1: Reproduced"
-	if strings.Join(got, "; ") != want || Headline(r) != "2 of 4 reproduced" {
+	if strings.Join(got, "; ") != want || Headline(r) != "2 of 4 reproduced; 1 not checked" {
 		t.Errorf("got %q, and %q", got, Headline(r))
 	}
 	_, letter, _ := reportsOf(t, r)
-	wantParts(t, letter, "The count leaves out what may not come from the code: Figure 2.", "**Figure 2**", "- extra.png")
+	wantParts(t, letter, "The count leaves out 1 row, shown last.", "**Figure 2**", "- extra.png")
 }
 
 func TestTheHeadlineCountsJudgementsAndOnlyADifferenceIsRed(t *testing.T) {

@@ -65,12 +65,7 @@ func newReviewView(r *record.Review) *reviewView {
 		Review: r, Headline: all.headline(r), Sentence: cmp.Or(all.tally(), reviewMeaning(r, all)), Tone: toneOf(r, all), Caveats: caveatsOf(r, all),
 		Requests: requestsTo(r, all), StepViews: stepViews(r), Method: methodOf(r), OtherFiles: otherFiles(r.Roles), NotChecked: notCheckedIn(r), anchors: map[string]string{},
 	}
-	if len(all.Paper) > 0 {
-		v.Tables = append(v.Tables, rowTable{"The paper's figures and tables", all.Paper})
-	}
-	if len(all.Others) > 0 {
-		v.Tables = append(v.Tables, rowTable{[]string{"", "Other results"}[len(v.Tables)], all.Others})
-	}
+	v.Tables = tablesOf(all)
 	for i, f := range byStanding(r.Files) {
 		result := ViewOf(r, f)
 		result.Anchor = fmt.Sprintf("file-%d", i+1)
@@ -85,6 +80,22 @@ func newReviewView(r *record.Review) *reviewView {
 		}
 	}
 	return v
+}
+
+// tablesOf puts the rows that the headline counts first.
+func tablesOf(all rows) []rowTable {
+	paper, others, uncounted := rowTable{Title: "The paper's figures and tables"}, rowTable{Rows: all.Others}, rowTable{Title: "Not in the count, since they may not come from the code"}
+	for _, row := range all.Paper {
+		if row.uncounted {
+			uncounted.Rows = append(uncounted.Rows, row)
+		} else {
+			paper.Rows, others.Title = append(paper.Rows, row), "Other results"
+		}
+	}
+	if len(all.counted()) == 0 {
+		uncounted.Title = ""
+	}
+	return slices.DeleteFunc([]rowTable{paper, others, uncounted}, func(t rowTable) bool { return len(t.Rows) == 0 })
 }
 
 // AnchorOf returns the place on the page of a file's own part.
@@ -133,14 +144,8 @@ func caveatsOf(r *record.Review, all rows) (caveats []string) {
 	if ranNothing(r) && len(r.Files) > 0 {
 		caveats = append(caveats, "The reviewer supplied the regenerated files, so recheck did not see them being made.")
 	}
-	var left []string
-	for _, row := range all.Paper {
-		if row.uncounted {
-			left = append(left, row.Name)
-		}
-	}
-	if len(left) > 0 && len(all.counted()) > 0 {
-		caveats = append(caveats, "The count leaves out what may not come from the code: "+excerpt.List(left, 5)+".")
+	if n := len(all.Paper) + len(all.Others) - len(all.counted()); n > 0 && len(all.counted()) > 0 {
+		caveats = append(caveats, "The count leaves out "+plural.Count(n, "row")+", shown last.")
 	}
 	if len(r.Repairs) > 0 || r.Patch != "" {
 		caveats = append(caveats, "The code was run with repairs, which are listed below.")
@@ -155,7 +160,7 @@ func ViewOf(r *record.Review, f *record.File) *ResultView {
 	if v.Says == "" && f.Class.Reproduced() {
 		v.Says = remarkOn(r, &record.File{Class: f.Class})
 	}
-	if v.Standing == notChecked && f.Class == record.Missing {
+	if isOnlyListed(r, f) {
 		v.Says = whoseFault(r, f)
 	}
 	if f.Class == record.Unstable {
@@ -257,12 +262,8 @@ func stepViews(r *record.Review) (views []plannedStep) {
 }
 
 func methodOf(r *record.Review) []fact {
-	measured := fmt.Sprintf("%s: %s", r.Verdict, r.Summary())
-	if counts := classCounts(r); counts != "" {
-		measured += " (" + counts + ")"
-	}
 	facts := []fact{
-		{"Measured", measured + ". A judgement never changes this verdict."}, {"Tolerance", toleranceWords(r)},
+		{"Measured", fmt.Sprintf("%s: %s. A judgement never changes this verdict.", r.Verdict, r.Summary())}, {"Files", classCounts(r)}, {"Tolerance", toleranceWords(r)},
 		{"Source", redact.Address(r.Source)}, {"Commit", r.Commit},
 	}
 	if len(r.Steps) == 0 {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,6 +107,9 @@ func whoseFault(r *record.Review, f *record.File) string {
 		return sentence("no fault was found: " + detail)
 	}
 	fault := faultBehind(r, f)
+	if fault != "" && f.SHA256 == "" && len(failedSteps(r)) > 0 {
+		detail = "a step failed, and it was not made"
+	}
 	if fault == "" {
 		return sentence(detail + "; " + faultWords(fault))
 	}
@@ -121,11 +125,15 @@ func failedSteps(r *record.Review) []record.Step {
 	return slices.DeleteFunc(slices.Clone(r.Steps), func(s record.Step) bool { return s.Failure == "" || s.Dropped != "" })
 }
 
+func runsScript(step record.Step, script string) bool {
+	return script != "" && slices.ContainsFunc(step.Command, func(word string) bool { return word == script || path.Join(step.Folder, word) == script })
+}
+
 // faultBehind returns the fault of the step that makes a file, or the one fault that all failed steps have. It is empty if that is not known.
 func faultBehind(r *record.Review, f *record.File) record.Fault {
 	var faults []record.Fault
 	for _, step := range failedSteps(r) {
-		if f.MadeBy != "" && slices.ContainsFunc(step.Command, func(word string) bool { return word == f.MadeBy || step.Folder+"/"+word == f.MadeBy }) {
+		if runsScript(step, f.MadeBy) {
 			return step.Fault
 		}
 		faults = append(faults, step.Fault)

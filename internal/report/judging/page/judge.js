@@ -97,6 +97,14 @@ function showPictures() {
   for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = String(button.getAttribute("data-view") === view);
 }
 
+/** Two panes go one above the other if that shows their pictures larger. */
+function arrange() {
+  const image = stage.querySelector("img"), { clientWidth: width, clientHeight: height } = stage;
+  if (!image?.naturalWidth) return;
+  const aspect = image.naturalWidth / image.naturalHeight;
+  stage.style.flexDirection = Math.min(width, (height / 2 - 25) * aspect) > 1.1 * Math.min(width / 2, height * aspect) ? "column" : "row";
+}
+
 function blink() {
   const caption = stage.querySelector("figcaption");
   if (view === "blink" && caption) caption.textContent = stage.classList.toggle("second") ? "Regenerated" : "Published";
@@ -238,6 +246,8 @@ stage.addEventListener("pointermove", (event) => {
     swipeTo((100 * (event.clientX - box.left)) / box.width);
   }
 });
+stage.addEventListener("load", arrange, true);
+window.addEventListener("resize", arrange);
 setInterval(blink, 600);
 swipeTo(50);
 
