@@ -231,7 +231,7 @@ func (s *search) describe(solution *Solution) (*Solution, error) {
 		version := versions[w.names[0]]
 		solution.Versions = append(solution.Versions, w.names[0]+" "+version)
 		then := s.catalogue.newest(w.names[0], "", s.asked)
-		if solution.Later && !w.isPinned() && !w.isTool && (then == "" || !mayMeet(version, withinSeries(then))) {
+		if solution.Later && series(w.declared) == "" && !w.isTool && (then == "" || !mayMeet(version, withinSeries(then))) {
 			solution.Newer = append(solution.Newer, w.names[0]+" "+version)
 		}
 	}
