@@ -51,7 +51,7 @@ func layOut(drawn *drawing.Page) *Page {
 func isSameBox(a, b drawing.Box) bool { return holds(a, b, 0.1) && holds(b, a, 0.1) }
 
 // findPanels takes the boxes that marks are clipped to, and the pale grounds that lie apart from those, as a colour bar's does.
-// Cairo clips only where it must, so there they are the outermost of both. If there is none, the box around all marks is the panel.
+// Cairo clips only where it must, so there they are the outermost of both. If there is none, the page is the panel.
 func (l *layout) findPanels() {
 	var corners []drawing.Point
 	for _, m := range l.shown {
@@ -67,11 +67,7 @@ func (l *layout) findPanels() {
 		l.Panels = nil
 	}
 	l.byClips = len(l.Panels) > 0 && !l.Outlined
-	for _, m := range l.shown {
-		if l.isGround(m) {
-			l.addPanel(drawing.BoxOf(m.Points...))
-		}
-	}
+	l.addGrounds()
 	if all := slices.Clone(l.Panels); !l.byClips {
 		l.Panels = slices.DeleteFunc(l.Panels, func(inner drawing.Box) bool {
 			return slices.ContainsFunc(all, func(outer drawing.Box) bool { return holds(outer, inner, 1.5) && area(outer) > area(inner) })
@@ -79,9 +75,6 @@ func (l *layout) findPanels() {
 	}
 	if len(l.Panels) == 0 {
 		l.Panels = []drawing.Box{{Max: drawing.Point{X: max(1, l.drawn.Width), Y: max(1, l.drawn.Height)}}}
-		if hull := drawing.BoxOf(corners...); min(hull.Size().X, hull.Size().Y) > 30 && !covers(hull, l.drawn) {
-			l.Panels[0] = hull
-		}
 	}
 	slices.SortStableFunc(l.Panels, func(a, b drawing.Box) int {
 		if a.Max.Y <= b.Min.Y+1 || b.Max.Y <= a.Min.Y+1 {
@@ -99,7 +92,47 @@ func (l *layout) addPanel(box drawing.Box) {
 	}
 }
 
-// isGround reports whether a mark is the ground or the frame of a panel, and not that of a legend.
+// addGrounds adds the grounds that hold marks, and the strips beside them. A pale bar does neither, and its size must be compared.
+func (l *layout) addGrounds() {
+	var empty []drawing.Box
+	for _, m := range l.shown {
+		if len(empty) == mostPanels || !l.isGround(m) {
+			continue
+		}
+		if box := drawing.BoxOf(m.Points...); l.holdsMarks(box) {
+			l.addPanel(box)
+		} else {
+			empty = append(empty, box)
+		}
+	}
+	plots := slices.Clone(l.Panels)
+	for _, box := range empty {
+		if min(box.Size().X, box.Size().Y) < 30 && slices.ContainsFunc(plots, func(p drawing.Box) bool { return sharesSide(p, box) }) {
+			l.addPanel(box)
+		}
+	}
+}
+
+func sharesSide(a, b drawing.Box) bool {
+	shared := a.Within(b).Size()
+	return math.Abs(shared.Y) < 0.5 && max(a.Size().X, b.Size().X)-shared.X < 0.5 || math.Abs(shared.X) < 0.5 && max(a.Size().Y, b.Size().Y)-shared.Y < 0.5
+}
+
+// holdsMarks reports whether a picture or several marks lie in a box, beside the box itself.
+func (l *layout) holdsMarks(box drawing.Box) bool {
+	const several = 5
+	count := 0
+	for _, m := range l.shown {
+		if holds(box, drawing.BoxOf(m.Points...), 1) {
+			if count++; count > several || m.Picture != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isGround reports whether a mark may be the ground or the frame of a panel, and not that of a legend.
 func (l *layout) isGround(m drawing.Mark) bool {
 	if m.Picture != nil || !m.IsBox() || !isPale(m.Fill) && (m.Fill.R != m.Fill.B || m.Fill.R <= 200) || len(l.Panels) == mostPanels {
 		return false

@@ -15,6 +15,20 @@ const plot = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 300 200">` +
 
 func with(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(plot) }
 
+func TestAPaleBarIsNoPanel(t *testing.T) {
+	var tops []float64
+	for _, height := range []string{"100", "110"} {
+		pages, err := marks.Read(t.Context(), []byte(`<svg viewBox="0 0 300 200"><rect x="9" y="9" width="50" height="`+height+`" fill="#ddd"/></svg>`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		tops = append(tops, pages[0].Marks[0].At[5])
+	}
+	if tops[0]-tops[1] < 0.04 {
+		t.Errorf("the two bars end at %v", tops)
+	}
+}
+
 func TestFormat(t *testing.T) {
 	// A flipped bit must show in the point, in the line's end and in the text. Elsewhere it may change only the paper, a name or a margin.
 	counts := map[int]bool{}
