@@ -74,6 +74,7 @@ func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.En
 			return manifest.Environment{}, fmt.Errorf("cannot solve an environment: %w", obstacle.WithAdvice(err))
 		}
 		r.solved, r.adviser.Absent = solvedLock{asked, solution.Lock, r.notesOn(request, solution)}, solution.Absent
+		r.repairs.AtEarliest = solution.Later
 	}
 	saved, err := r.addInput(m, "pixi.lock", r.solved.lock)
 	return manifest.Environment{Lock: saved}, err

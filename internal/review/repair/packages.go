@@ -132,7 +132,7 @@ const mostYearsBack = 2
 // stepBack takes the packages of an earlier day, when one no longer has a function or an argument.
 func (r *Repairs) stepBack(f failure) bool {
 	line := knownfailure.DroppedFeature(f.said)
-	if line == "" || !r.CanSolve || r.YearsBack == mostYearsBack || r.steppedBackIn == r.attempt ||
+	if line == "" || !r.CanSolve || r.AtEarliest || r.YearsBack == mostYearsBack || r.steppedBackIn == r.attempt ||
 		!r.notePackages("a package lacks what the code uses ("+line+")", "the packages were chosen again, as of %d months earlier", 12*(r.YearsBack+1)) {
 		return false
 	}

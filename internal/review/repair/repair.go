@@ -22,6 +22,8 @@ type Repairs struct {
 	Plan   *plan.Plan
 	// CanSolve says that the environment is solved, and so can take more packages or those of an earlier day.
 	CanSolve bool
+	// AtEarliest says that the channel has no packages as old as were asked for already.
+	AtEarliest bool
 
 	// Made lists the repairs for the record. Refused says of each that could not be made what was tried.
 	Made    []record.Repair
