@@ -17,6 +17,7 @@ func TestOutputsAreFoundHoweverTheirNamesArePutTogether(t *testing.T) {
 		`open(source.replace(".csv", "_clean.csv"), "w")`:                                             "data/raw_clean.csv | data/raw.csv",
 		`write.csv(x, file.path("supplement", paste0(n, ".csv")))`:                                    "supplement/S1.csv | data/raw.csv",
 		`ggsave(sprintf("../figs/%s.pdf", n))`:                                                        "figs/a.pdf | paper/a.pdf",
+		"fit b.csv > t && mv t data/a.txt; zip -q all.zip b.csv\nexport delimited using c.csv":        "data/a.txt all.zip c.csv | b.csv",
 		"sort data/b.txt > results/${name}.txt":                                                       "results/a.txt | data/b.txt",
 		"appendix/%.dat: data/%.csv\n\tfit $< > $@\n#build/a.csv: data/b.csv\n#\tcut $<\n":            "appendix/a.dat build/a.csv | data/b.csv",
 	} {

@@ -17,7 +17,9 @@ var (
 	dateInName = lazyregexp.New(`(?i)(?:(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d|[0-3]\d[-_.]?(?:[0-3]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_.]?(?:19|20)\d\d)` +
 		`(?:[T_ -]?[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:m]?[0-5]\d(?:\.\d+)?)?)?`)
 	inDataFolder = lazyregexp.New(`(?i)(?:^|/)(?:data|raw|raw[-_]?data|data[-_]?raw|inputs?)/`)
-	separators   = lazyregexp.New(`[-_. ]+`)
+	// finalMark is what authors add to the name of the copy that they sent.
+	finalMark  = lazyregexp.New(`(?i)[-_ ](?:final|submitted|published|paper)\.`)
+	separators = lazyregexp.New(`[-_. ]+`)
 )
 
 // partnerKey is the same for two names that differ only in letter case, Unicode form, separators or a date.
@@ -74,7 +76,7 @@ func (a *accountant) findPartners() {
 		isOfSeries := slices.ContainsFunc(a.New, func(made string) bool { return shapeOf(made) == shapeOf(name) })
 		return isFree(name) && (a.usage.Elsewhere || !IsAside(name) && !isOfSeries && !inDataFolder().MatchString(name) && !a.mentions.OnlyReads(name))
 	}
-	a.pairNewFiles(func(name string) string { return partnerKey(path.Base(name), false) }, where(a.commit.Names, mayHaveMoved), pair)
+	a.pairNewFiles(func(name string) string { return partnerKey(finalMark().ReplaceAllString(path.Base(name), "."), false) }, where(a.commit.Names, mayHaveMoved), pair)
 	outputs := map[string][]string{}
 	for _, name := range a.usage.Made {
 		outputs[path.Base(name)] = append(outputs[path.Base(name)], name)

@@ -58,7 +58,7 @@ func (a *accountant) isOldPrintout(name string) bool {
 			}
 		}
 	}
-	return other > 0 && 2*alike > lines
+	return other > 0 && 2*alike >= lines
 }
 
 var aboutTime = lazyregexp.New(`(?i)time|elapsed|took|\bsec|version|\d:\d\d|\d ?m?s\b|\d{4}-\d\d-\d\d`)

@@ -47,7 +47,8 @@ func TypedIn(commit *Commit, run *Run, madeAs string) (typed []string) {
 			exact++
 		}
 	}
-	if exact >= 2 || odd > 0 && len(typed) >= 2 && len(typed) == len(all) {
+	// Code that lacks a package may fall back on the one value that its authors once got.
+	if exact >= 2 || exact > 0 && ObstaclesOf(commit, run).Lack(madeAs) != nil || odd > 0 && len(typed) >= 2 && len(typed) == len(all) {
 		return typed
 	}
 	return nil

@@ -30,17 +30,19 @@ func (a *accountant) findUnmade() {
 		switch folder := folders[path.Dir(name)]; {
 		case (role == Data || role == Code && (a.isPublishable(name) || a.commit.IsScript(name) && !ipynb.IsNotebook(name))) && written:
 			why = a.whyDataAreMade(name)
+		case role == Data && madeShapes[shapeOf(name)] && a.mentions.Writes(name):
+			why = "it is one of a series that the code writes, and the command only read the committed copy"
 		case role == Data && madeNames[baseOf(name)]:
 			why = a.whyStoredCopy(name)
 		case role == "" && KindOf(name) == Log:
 			why = a.whyStray(name, nil, nil)
-		case role != "" || !a.isPublishable(name):
+		case role != "" || !a.isPublishable(name) || cacheEntry().MatchString(name):
 		case written:
 			why = a.writerOf(name) + " names it as an output"
 		case a.mentions.OnlyReads(name), KindOf(name) == Support:
 		case KindOf(name) == Figure && programs.Names(name) && !madeNames[baseOf(name)]:
 			why = "the code names it, and nothing reads it"
-		case asked[name] && ran.Names(name) && !a.holdsData(path.Dir(name)):
+		case asked[name] && ran.Names(name) && !a.holdsData(path.Dir(name)) && (!InDataFolder(name) || a.mentions.Writes(name)):
 			why = "the code asks whether it exists"
 		case folder != nil && a.liesAmong(name, folder):
 			why = "it lies beside the results, and nothing reads it"

@@ -17,6 +17,8 @@ var (
 	writesText = lazyregexp.New(`\.(?:write(?:lines|rows?|_text)?|to_(?:datetime|numeric|dict|list|frame))$|^json\.dump$`)
 	// writingContext is what stands directly before an output's name: a redirection, a flag, or an argument's name.
 	writingContext = lazyregexp.New(`(?i)(?:(?:^|[^-=<>%|])>>?|\btee(?: -a)?|\s(?:-o|--out\w*)[ =]|\b(?:out|output|outfile|out_file|output_file)\s*(?:=|<-|:))\s*["$]{0,2}$`)
+	// writingCommand is a line of shell or Stata, up to the file that it writes.
+	writingCommand = lazyregexp.New(`\b(?:(?:mv|cp)(?: +-\w+)* +[^\s;&|-]\S*|zip(?: +-\w+)*|zipfile +-c|tar +-?\w*c\w*f|(?:export|outsheet|esttab|estout|outreg2?)\b[^;]* using|^\s*(?:save|graph export)) +$`)
 	// writingMode is what follows one: a mode, a method, or the recipe of a rule of make.
 	writingMode  = lazyregexp.New(`^\s*\){0,2}\s*(?:,\s*(?:mode\s*=\s*|open\s*=\s*)?["'][wax]b?\+?t?["']|\.write_(?:text|bytes)\b)|^(?: +[\w./%-]+)* *:[^=\n]*\n#?\t`)
 	readingCall  = lazyregexp.New(`(?i)(?:^|[._])(?:read\w*|fread|load\w*|open|scan|import\w*|imread|genfromtxt|csvread|dlmread|source)(?:\.\w+)?$`)
@@ -101,8 +103,10 @@ func joinsPaths(call string) bool {
 // standsAsOutput looks only at what stands directly around a name.
 func (s source) standsAsOutput(start, end int) bool {
 	const near, line = 24, 200
-	before := s.code[max(0, start-near):start]
-	return writingContext().MatchString(before[strings.LastIndexByte(before, '\n')+1:]) || writingMode().MatchString(s.code[end:min(len(s.code), end+line)])
+	before := s.code[max(0, start-line):start]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	return writingContext().MatchString(before[max(0, len(before)-near):]) || strings.HasSuffix(before, " ") && writingCommand().MatchString(before) ||
+		writingMode().MatchString(s.code[end:min(len(s.code), end+line)])
 }
 
 // isWritten also looks at the call that it is an argument of.
