@@ -61,6 +61,13 @@ linters:
             - pkg: github.com/recheck/recheck/internal/cli
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
+        manuscript:
+          files: ["**/internal/manuscript/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
         receipt:
           files: ["**/internal/receipt/**", "!$test"]
           deny:
@@ -68,6 +75,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
         runner:
           files: ["**/internal/runner/**", "!$test"]
           deny:
@@ -75,6 +83,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
         experiment:
           files: ["**/internal/experiment/**", "!$test"]
@@ -83,6 +92,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
         manifest:
@@ -92,6 +102,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -102,6 +113,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -113,6 +125,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -125,6 +138,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -138,6 +152,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -152,6 +167,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -167,6 +183,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -183,6 +200,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -193,6 +211,25 @@ linters:
             - pkg: github.com/recheck/recheck/compare$
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
+        figure:
+          files: ["**/internal/figure/**", "!$test"]
+          deny:
+            - pkg: github.com/recheck/recheck/internal/cli
+            - pkg: github.com/recheck/recheck/internal/report
+            - pkg: github.com/recheck/recheck/internal/review
+            - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
+            - pkg: github.com/recheck/recheck/internal/receipt
+            - pkg: github.com/recheck/recheck/internal/runner
+            - pkg: github.com/recheck/recheck/internal/experiment
+            - pkg: github.com/recheck/recheck/internal/manifest
+            - pkg: github.com/recheck/recheck/internal/draft
+            - pkg: github.com/recheck/recheck/internal/env
+            - pkg: github.com/recheck/recheck/internal/store
+            - pkg: github.com/recheck/recheck/compare$
+            - pkg: github.com/recheck/recheck/internal/comparison
+            - pkg: github.com/recheck/recheck/claim$
+            - pkg: github.com/recheck/recheck/policy$
         format:
           files: ["**/internal/format/**", "!$test", "!**/formattest/**"]
           deny:
@@ -200,6 +237,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -211,6 +249,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
             - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/figure
         sandbox:
           files: ["**/internal/sandbox/**", "!$test"]
           deny:
@@ -218,6 +257,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -229,6 +269,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
             - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/figure
             - pkg: github.com/recheck/recheck/internal/format
         rule:
           files: ["**/internal/rule/**", "!$test"]
@@ -237,6 +278,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -248,6 +290,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
             - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/figure
             - pkg: github.com/recheck/recheck/internal/format
             - pkg: github.com/recheck/recheck/internal/sandbox
         files:
@@ -257,6 +300,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -268,6 +312,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
             - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/figure
             - pkg: github.com/recheck/recheck/internal/format
             - pkg: github.com/recheck/recheck/internal/sandbox
             - pkg: github.com/recheck/recheck/internal/rule
@@ -278,6 +323,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/report
             - pkg: github.com/recheck/recheck/internal/review
             - pkg: github.com/recheck/recheck/internal/author
+            - pkg: github.com/recheck/recheck/internal/manuscript
             - pkg: github.com/recheck/recheck/internal/receipt
             - pkg: github.com/recheck/recheck/internal/runner
             - pkg: github.com/recheck/recheck/internal/experiment
@@ -289,6 +335,7 @@ linters:
             - pkg: github.com/recheck/recheck/internal/comparison
             - pkg: github.com/recheck/recheck/claim$
             - pkg: github.com/recheck/recheck/policy$
+            - pkg: github.com/recheck/recheck/internal/figure
             - pkg: github.com/recheck/recheck/internal/format
             - pkg: github.com/recheck/recheck/internal/sandbox
             - pkg: github.com/recheck/recheck/internal/rule

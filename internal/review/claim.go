@@ -109,19 +109,23 @@ func forRunner(m *manifest.Manifest) *claim.Manifest {
 // writeClaim saves the claim and its policy, so that 'recheck run' repeats the check.
 func (r *reviewer) writeClaim(m *manifest.Manifest, found *examination) error {
 	covered, left := found.coverage()
-	if !r.paper.isGit || len(covered) == 0 || !found.finished() {
+	if !r.paper.isGit || !found.finished() {
 		return nil
 	}
-	text, err := joinedPolicy(covered).MarshalJSON()
-	if err != nil {
-		return err
+	if left += r.claimNumbers(m, found, len(covered) > 0); len(covered)+len(m.Results) == 0 {
+		return nil
 	}
 	steps := found.counts.EachStep()
 	m.Command, m.Timeout = r.plan.Command(func(i int) bool { return steps[i].Failure != nil }), m.Timeout*float64(len(steps))
-	m.Replay = found.replayOf(r.paper.Commit, covered)
-	m.Replay.Policy, err = r.addInput(m, dossier.PolicyInput, text)
-	if err != nil {
-		return err
+	if len(covered) > 0 {
+		text, err := joinedPolicy(covered).MarshalJSON()
+		if err != nil {
+			return err
+		}
+		m.Replay = found.replayOf(r.paper.Commit, covered)
+		if m.Replay.Policy, err = r.addInput(m, dossier.PolicyInput, text); err != nil {
+			return err
+		}
 	}
 	if moved := found.seen.Movement; moved != nil && moved.Control != nil {
 		m.Control = &manifest.Control{Description: "With " + moved.What + ", a result differs.", Mutate: manifest.MutateOf(*moved.Control), Expect: manifest.Expect{Replay: "DRIFT"}}
@@ -130,8 +134,11 @@ func (r *reviewer) writeClaim(m *manifest.Manifest, found *examination) error {
 		m.Unresolved = &claim.Unresolved{Verdict: string(r.record.Verdict), Reason: r.anonymous("the review was " + string(r.record.Verdict) + ": " + r.record.Reason)}
 	}
 	m.Repository = r.paper.publicAddress()
-	m.Claim = claim.Statement{Text: fmt.Sprintf("The code regenerates %s that the repository publishes.", plural.Count(len(covered), "result")), Where: m.Repository}
+	m.Claim = claim.Statement{Text: fmt.Sprintf("The code regenerates %s that the repository publishes.", plural.Count(len(covered)+len(m.Results), "result")), Where: m.Repository}
 	m.Covers = "The files under replay.regenerate, each made anew and compared with the committed one."
+	if len(m.Results) > 0 {
+		m.Covers = "The paper's numbers under results, and any files under replay.regenerate, each made anew and compared with what was published."
+	}
 	m.DoesNotCover = left + "Whether the committed data are right, and whether the paper reports these files."
 	m.Needs = manifest.Needs{Hardware: "cpu", Seconds: math.Ceil(max(1, found.counts.Seconds))}
 	name := dossier.ClaimID + ".json"
