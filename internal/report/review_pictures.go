@@ -9,7 +9,7 @@ import (
 	"image"
 	"os"
 	"path"
-	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -145,7 +145,7 @@ func readVersion(file, name, compared string) (fileVersion, error) {
 }
 
 func (v fileVersion) pictures(ctx context.Context) ([]format.Picture, error) {
-	defer runtime.GC() // Finding a picture decodes it, and one may take half a gigabyte.
+	defer debug.FreeOSMemory() // Finding a picture decodes it, and one may take half a gigabyte.
 	return v.read.PicturesOf(ctx, format.Source{Reader: bytes.NewReader(v.content), MaxDepth: engine.DefaultDepth, MaxBytes: engine.DefaultBytes})
 }
 
@@ -200,7 +200,7 @@ func reduced(p format.Picture) (small *image.RGBA, err error) {
 	if p.Frames == nil {
 		return nil, nil
 	}
-	defer runtime.GC() // The whole picture is gone before the next is decoded.
+	defer debug.FreeOSMemory() // The whole picture is gone before the next is decoded.
 	p.Frames(func(frame *raster.Frame, failure error) bool {
 		if err = failure; err != nil {
 			return false
@@ -267,7 +267,7 @@ func (a *Album) drawPair(f *record.File, pair [2]format.Picture) (Picture, error
 			p.LinedUp = sidebyside.OfPixels(seen.LinedUp())
 		}
 		if len(seen.Marks) > 0 && f.Look != record.Alike {
-			p.Difference, p.Marked = sidebyside.OfPixels(seen.Difference()), "The marks that differ, once the two are lined up"
+			p.Difference, p.Marked = sidebyside.OfPixels(seen.Difference()), "The marks that differ"
 		} else if marksAll && published.Rect == made.Rect && (pair[0].Drawn || seen.Verdict != figure.Alike) {
 			p.Difference, p.Marked = sidebyside.PixelDifference(published, made), "Every pixel that differs"
 		}

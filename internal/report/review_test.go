@@ -141,3 +141,26 @@ func TestAFigureIsNotReproducedByThePageThatLinksIt(t *testing.T) {
 	_, letter, _ := reportsOf(t, r)
 	wantParts(t, letter, "!**Figure 1**", "| paper.html | Reproduced | Its words and numbers agree. Its pictures have rows of their own. |", "papr.html, which you list as a result")
 }
+
+func TestAnAlbumDrawsResultsAndNewFiles(t *testing.T) {
+	folder := dossier.Dossier(t.TempDir())
+	album := NewAlbum(folder)
+	for _, name := range []string{"ggplot2.png", "ggplot2.svg", "nbconvert.ipynb"} {
+		for side, run := range map[string]string{"published/": "reference", "outputs/": "moved"} {
+			if err := folder.Write(side+name, plotted(t, run, name)[name].Data); err != nil {
+				t.Fatal(err)
+			}
+		}
+		f := &record.File{File: name, Class: record.Different, PublishedSHA256: "1", SHA256: name}
+		if early := album.Hurried().Draw(t.Context(), f); early.Pictures != nil || !strings.Contains(early.NotDrawn, "not yet drawn") {
+			t.Errorf("%s, in a hurry: %q", name, early.NotDrawn)
+		}
+		drawn := album.Draw(t.Context(), f)
+		if len(drawn.Pictures) != 1 || drawn.Pictures[0].Difference.Data == nil || album.Hurried().Draw(t.Context(), f).size() != drawn.size() {
+			t.Errorf("%s has %d pictures, or no difference: %s", name, len(drawn.Pictures), drawn.NotDrawn)
+		}
+		if alone := album.Draw(t.Context(), &record.File{File: name, Class: record.New, SHA256: name}); alone.size() == 0 || alone.Pictures[0].Published.Data != nil {
+			t.Errorf("%s as a new file: %s", name, alone.NotDrawn)
+		}
+	}
+}

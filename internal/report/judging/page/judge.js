@@ -83,7 +83,7 @@ function panesOf(p) {
     case "blink":
       return [pane("Published", p.published, over)];
   }
-  return [pane("Published", p.published), pane("Regenerated", p.regenerated)];
+  return [pane("Published", p.published), pane(p.difference ? "Regenerated. Press 2 to have the differences marked." : "Regenerated", p.regenerated)];
 }
 
 function showPictures() {
