@@ -112,7 +112,9 @@ func canDraw(f *record.File) bool {
 
 // drawnAs returns the format that finds a file's pictures, or nil. The format that it was compared in may find none.
 func drawnAs(name, compared string, content []byte) *format.Format {
-	for _, f := range []*format.Format{all.Recognize(content), all.Named(strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))), all.Named(compared)} {
+	suffix := strings.ToLower(path.Ext(name))
+	bySuffix := slices.DeleteFunc(slices.Clone(all.List()), func(f *format.Format) bool { return !slices.Contains(f.Suffixes, suffix) })
+	for _, f := range slices.Concat([]*format.Format{all.Recognize(content), all.Named(compared)}, bySuffix) {
 		if f != nil && f.Pictures {
 			return f
 		}
