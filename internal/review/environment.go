@@ -16,6 +16,7 @@ import (
 	"github.com/recheck/recheck/internal/env/image"
 	"github.com/recheck/recheck/internal/env/lockfile"
 	"github.com/recheck/recheck/internal/env/solve"
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/manifest"
 	"github.com/recheck/recheck/internal/review/dossier"
 	"github.com/recheck/recheck/internal/store/source"
@@ -55,13 +56,16 @@ type solvedLock struct {
 	asked string
 	lock  []byte
 	notes []string
+	// untried lists the other versions of Python or R that the repository records.
+	untried []string
 }
 
 // solve makes a lock as 'recheck lock' does, for the plan and its repairs, as of the results' day.
 func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.Environment, error) {
 	request := solve.Request{
 		AsOf: cmp.Or(r.AsOf, r.paper.resultsDay, time.Now().Truncate(time.Hour)).AddDate(-r.repairs.YearsBack, 0, 0), Recorded: r.AsOf.IsZero() || r.paper.commit == "",
-		Add: slices.Concat(r.Add, r.repairs.Add), Scripts: r.plan.Scripts(r.paper.Commit), Cache: r.runner.Cache, Status: r.Status,
+		Add: slices.Concat(r.Add, r.repairs.Add), Scripts: r.plan.Scripts(r.paper.Commit), Origin: r.paper.publicAddress(),
+		Cache: r.runner.Cache, Status: r.Status,
 	}
 	if asked := fmt.Sprint(request.AsOf.Unix(), request.Add, request.Scripts); asked != r.solved.asked {
 		var err error
@@ -73,11 +77,19 @@ func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.En
 		if err != nil {
 			return manifest.Environment{}, fmt.Errorf("cannot solve an environment: %w", obstacle.WithAdvice(err))
 		}
-		r.solved, r.adviser.Absent = solvedLock{asked, solution.Lock, r.notesOn(request, solution)}, solution.Absent
+		r.solved, r.adviser.Absent = solvedLock{asked, solution.Lock, r.notesOn(request, solution), solution.Alternatives}, solution.Absent
 		r.repairs.AtEarliest = solution.Later
 	}
 	saved, err := r.addInput(m, "pixi.lock", r.solved.lock)
 	return manifest.Environment{Lock: saved}, err
+}
+
+// doubt says why a result that differs may do so only because of the plan or the packages that recheck chose, or returns nil.
+func (r *reviewer) doubt(run *experiment.Run, madeAs string) *obstacle.Error {
+	if untried := r.solved.untried; len(untried) > 0 && len(r.Add) == 0 {
+		return obstacle.Of(obstacle.Guessed, untried[0], "the repository also records "+untried[0]+", which was not tried", "try it, with --add")
+	}
+	return r.plan.Doubt(r.paper.Commit, run, madeAs)
 }
 
 func (r *reviewer) notesOn(request solve.Request, solution *solve.Solution) (notes []string) {
@@ -88,7 +100,10 @@ func (r *reviewer) notesOn(request solve.Request, solution *solve.Solution) (not
 	}
 	day := solution.AsOf.Format(time.DateOnly)
 	note(r.AsOf.IsZero() && r.paper.resultsDay.IsZero(), "The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
-	note(solution.Later, "No set of packages fits as of %s, so they are those of %s. They may not be the authors'.", request.AsOf.Format(time.DateOnly), day)
+	note(solution.Later, "No set of packages fits as of %s. So the channel was taken as of %s, with the code's packages held at the earlier day where they could be.",
+		request.AsOf.Format(time.DateOnly), day)
+	note(len(solution.Newer) > 0, "These are newer than the authors can have had: %s.", strings.Join(solution.Newer, ", "))
+	note(len(solution.Elsewhere) > 0, "These do not come from the channel: %s.", strings.Join(solution.Elsewhere, "; "))
 	note(!solution.Later, "The packages were chosen as of %s. They may not be the authors'.", day)
 	note(len(solution.Guessed) > 0, "These packages were guessed from the code: %s.", strings.Join(solution.Guessed, ", "))
 	note(len(solution.Unmapped) > 0, "No package was found for: %s.", strings.Join(solution.Unmapped, ", "))

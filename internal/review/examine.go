@@ -8,7 +8,6 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
-	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/policy"
@@ -25,10 +24,10 @@ type examiner struct {
 	// rel and abs are the reviewer's tolerance, if there is one.
 	rel, abs     string
 	named, given []string
-	// plan is nil if nothing was run, or if the steps are not recheck's guess.
-	plan   *plan.Plan
-	papers *papers
-	status func(string)
+	// guessed, if not nil, says why an output may differ only because of what recheck chose.
+	guessed func(run *experiment.Run, madeAs string) *obstacle.Error
+	papers  *papers
+	status  func(string)
 }
 
 // An examination is all that was found.
@@ -134,8 +133,8 @@ func (x *examiner) findObstacles(_ context.Context, found *examination) error {
 		if isShown(r.MadeAs) {
 			r.Obstacle = cmp.Or(r.Obstacle, obstacle.Of(obstacle.Guessed, "", "the code only shows it, and recheck paired the two by their looks", ""))
 		}
-		if x.plan != nil {
-			r.Obstacle = cmp.Or(r.Obstacle, x.plan.Doubt(x.commit, found.counts, r.MadeAs))
+		if x.guessed != nil {
+			r.Obstacle = cmp.Or(r.Obstacle, x.guessed(found.counts, r.MadeAs))
 		}
 		if unfinished := found.seen.Unfinished; r.Obstacle == nil && unfinished != nil {
 			r.Obstacle = obstacle.Of(unfinished.Kind, unfinished.Subject, "the command failed, so it may be half made", "")

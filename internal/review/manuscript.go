@@ -188,6 +188,9 @@ func (x *examiner) doubtNumbers(found *examination) {
 		s, name := n.Found.Source, lineageName(n.Found.Source)
 		inTheWay := cmp.Or(found.seen.Unfinished, found.stepFailure(s), obstacles.Hindrance(name), found.survey.Doubt(x.commit, name),
 			found.unprovenProduct(name), x.leftToFailedScript(found, name))
+		if x.guessed != nil {
+			inTheWay = cmp.Or(inTheWay, x.guessed(found.counts, name))
+		}
 		switch {
 		case abs+rel > 0 && n.IsWithin(abs, rel):
 			n.Doubt("its source has other digits, within the reviewer's tolerance")

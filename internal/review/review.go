@@ -217,7 +217,7 @@ func (r *reviewer) regenerate(ctx context.Context) (err error) {
 		return err
 	}
 	x := r.newExaminer(runs, a.prepared.SeenCheckout())
-	x.plan = r.plan
+	x.guessed = r.doubt
 	found, err := x.examine(ctx, survey)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
@@ -165,8 +166,11 @@ func (p *Plan) Doubt(commit *experiment.Commit, run *experiment.Run, madeAs stri
 		if rivals := p.rivals(run, name); rivals != nil {
 			return obstacle.Of(obstacle.Guessed, "", "two steps write "+name+", and recheck cannot tell which the authors ran last", advice)
 		}
-		for _, i := range writersOf(run, name) {
+		for i, step := range run.EachStep() {
 			script := p.Steps[i].script
+			if !step.Files.HasWritten(name) && (name != trace.Stdout || step.Stdout == "") {
+				continue
+			}
 			if text := commit.Text(script); script != "" && (takesArguments().MatchString(text) || isShellScript(script) && shellArgument().MatchString(text)) {
 				return obstacle.Of(obstacle.Guessed, "", script+" takes arguments, and nothing says which the authors gave", advice)
 			}
