@@ -55,7 +55,8 @@ func (d Dossier) Load() (*record.Review, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is no dossier: %w", d, err)
 	}
-	r := &record.Review{}
+	// The record of an earlier release has no numbers, and they must be a list when it is written again.
+	r := &record.Review{Reading: record.Reading{Numbers: []*record.Number{}}}
 	text, _, err := charset.Decode(saved)
 	if err == nil {
 		err = json.Unmarshal(text, r)
@@ -67,6 +68,8 @@ func (d Dossier) Load() (*record.Review, error) {
 		return nil, fmt.Errorf("%s has the schema %q, and not %s", d.Path(RecordFile), r.Schema, record.Schema)
 	case slices.ContainsFunc(r.Files, func(f *record.File) bool { return f == nil || !filepath.IsLocal(f.File) }):
 		return nil, fmt.Errorf("%s names a file outside the dossier", d.Path(RecordFile))
+	case slices.Contains(r.Numbers, nil):
+		return nil, fmt.Errorf("%s is damaged: one of its numbers is null", d.Path(RecordFile))
 	}
 	return r, nil
 }
