@@ -40,7 +40,7 @@ what keeps it from running. The dossier has a report for the editor, and all tha
 
 Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was reviewed.`,
 		Example: `  recheck review https://example.org/paper.git --solve
-  recheck review paper.zip --rel 1e-9 --patch paths.patch -- Rscript analysis.R
+  recheck review paper.zip --patch paths.patch -- Rscript analysis.R
   recheck review paper --fresh results-from-the-cluster`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
@@ -62,7 +62,7 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
 	flags.StringArrayVar(&options.Given, "given", nil, "take the committed files of a `glob` as given, and not as results")
 	flags.StringArrayVar(&options.Papers, "paper", nil, "trace the numbers of the manuscript in `file` to the code")
-	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close")
+	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close; 0 asks for all digits (default "+review.DefaultRel+")")
 	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
 	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
 	flags.StringVar(&options.Image, "image", "", "run in the OCI image of this `name`")

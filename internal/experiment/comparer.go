@@ -93,7 +93,7 @@ func Formats(v Version) (names []policy.Format, isText bool) {
 
 	likely := slices.DeleteFunc(slices.Clone(all.List()), func(f *format.Format) bool {
 		// Where formats share a suffix, the first bytes may tell them apart.
-		return !f.HasSuffix(payloadName) || !f.Default && !isText && f.Magic != nil && !f.Magic(head)
+		return !f.HasSuffix(payloadName) || !f.Default && !isText && f.Magic != nil && !f.Magic(head) && !isPacked(head)
 	})
 	// One that applies by default leaves out the least, so another for the same files comes before it.
 	slices.SortStableFunc(likely, func(a, b *format.Format) int { return cmp.Compare(rank(a), rank(b)) })
@@ -109,6 +109,11 @@ func Formats(v Version) (names []policy.Format, isText bool) {
 		return append(names, policy.BytesEOL), true
 	}
 	return append(names, policy.Bytes), false
+}
+
+// isPacked reports whether a file is under bzip2, xz or zstd, which give nothing of their content before a whole block.
+func isPacked(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("BZh")) || bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")) || bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd"))
 }
 
 // isNoText knows the control characters that no program prints.

@@ -19,13 +19,12 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/figure"
 	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/review/assess"
-	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/plural"
-	"github.com/recheck/recheck/internal/text/timewords"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -83,6 +82,7 @@ func (x *examiner) compare(ctx context.Context, found *examination, r *result) (
 	}
 	r.IsPointer, r.NoOutputs = lfspointer.IsAt(r.Published.Path()), hasNoOutputs(r.Published)
 	r.OtherFormat = pictureFormat(r.Name) != pictureFormat(r.MadeAs)
+	defer figure.AwaitTurn(experiment.StartOf(r.Made.Path(), 64<<10))()
 	switch {
 	case r.IsPointer || r.NoOutputs || r.OtherFormat:
 		return nil
@@ -214,24 +214,4 @@ func sizeOf(path string) int64 {
 
 func lineCount(v experiment.Version) int {
 	return bytes.Count(experiment.StartOf(v.Path(), 64<<20), []byte("\n"))
-}
-
-var (
-	// aboutTheRun is a line of a log that gives a time, a rate, a size or a version.
-	aboutTheRun = lazyregexp.New(`(?im)^.*(?:` + timewords.Pattern(timewords.Labels, timewords.Seconds, timewords.Units) + `|version|\d ?(?:ms|s|min|[kmg]i?b|it/s|pt)\b|\d\.\d+\.\d).*$`)
-	clockTime   = lazyregexp.New(`\d+:\d\d(?::\d\d)?(?:[.,]\d+)?`)
-	decimalText = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
-)
-
-// logsDiffer reports whether two logs hold other decimals, times apart. Each run may have added to the published one, so its end counts.
-func logsDiffer(published, made string) bool {
-	decimals := func(path string) []string {
-		text := string(experiment.StartOf(path, 16<<20))
-		if strings.HasPrefix(text, "This is ") && strings.Contains(text[:min(len(text), 40)], "TeX") {
-			return nil // A typesetter's numbers are lengths.
-		}
-		return decimalText().FindAllString(aboutTheRun().ReplaceAllString(clockTime().ReplaceAllString(text, ""), ""), -1)
-	}
-	theirs, ours := decimals(published), decimals(made)
-	return len(theirs) > 0 && (len(ours) == 0 || !slices.Equal(theirs[max(0, len(theirs)-len(ours)):], ours))
 }

@@ -140,7 +140,7 @@ func (r Request) check() error {
 
 func (r *reviewer) review(ctx context.Context) (err error) {
 	r.record = &record.Review{
-		Schema: record.Schema, Source: redact.Links(r.Source), Commit: r.paper.commit, SourceID: r.paper.id, Rel: r.Rel, Abs: r.Abs, Notes: r.paper.notes,
+		Schema: record.Schema, Source: redact.Links(r.Source), Commit: r.paper.commit, SourceID: r.paper.id, Rel: cmp.Or(r.Rel, DefaultRel), Abs: r.Abs, Notes: r.paper.notes,
 		Command: []string{}, Files: []*record.File{}, Given: []string{}, Runs: []record.CommandRun{},
 		Version: version.Number(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	}
@@ -234,7 +234,7 @@ func (r *reviewer) regenerate(ctx context.Context) (err error) {
 func (r *reviewer) newExaminer(runs experiment.Runner, folder string) *examiner {
 	return &examiner{
 		runner: runs, commit: r.paper.Commit, store: experiment.Store(filepath.Join(r.scratch, "versions")),
-		comparer: &experiment.Comparer{Limits: r.runner.Limits, Folder: folder},
+		comparer: &experiment.Comparer{Limits: r.runner.Limits, Folder: folder, Commit: r.paper.commit},
 		rel:      r.Rel, abs: r.Abs, named: r.named, given: r.given, papers: r.papers, status: r.Status,
 	}
 }

@@ -91,7 +91,7 @@ func OnFiles(r *record.Review, obstacles []*obstacle.Error) (next []string) {
 	}
 	add(len(r.Results())+len(r.NumbersOf(record.Traced)) == 0, "no committed file was written; name the published results with --outputs GLOB, or give another command after --")
 	add(of(record.Missing), "see in the README whether another command makes the missing results; --given GLOB says that a file is no result")
-	add(of(record.Unstable), "for the unstable results, ask the authors for a seed or set one with --patch FILE; --rel X admits noise")
+	add(r.Count(func(f *record.File) bool { return f.Spread != nil }) > 0, "for the results whose numbers vary, ask the authors for a seed or set one with --patch FILE")
 	add(r.Count(func(f *record.File) bool { return f.Admit != "" }) > 0, "if a deviation is too small to matter, admit it with the flag that its line gives")
 	add(of(record.Different) && r.Environment != nil && r.Environment.Kind == env.KindMachine && slices.ContainsFunc(r.Files, usesPackages),
 		"other versions of the packages draw and round otherwise; --solve takes those of the results' day")
