@@ -62,7 +62,7 @@ Exit 0: every result reproduced. 1: otherwise. 2: bad usage, and nothing was rev
 	flags.StringArrayVar(&options.Outputs, "outputs", nil, "count the committed files of a `glob` as published results")
 	flags.StringArrayVar(&options.Given, "given", nil, "take the committed files of a `glob` as given, and not as results")
 	flags.StringArrayVar(&options.Papers, "paper", nil, "trace the numbers of the manuscript in `file` to the code")
-	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close; 0 asks for all digits (default "+review.DefaultRel+")")
+	flags.StringVar(&options.Rel, "rel", "", "numbers within this `share` of the published ones are close; 0 asks for all digits (default "+record.DefaultRel+")")
 	flags.StringVar(&options.Abs, "abs", "", "numbers within this `distance` of the published ones are close")
 	flags.StringVar(&options.Lock, "lock", "", "run in the environment of a lock `file` (default the repository's own)")
 	flags.StringVar(&options.Image, "image", "", "run in the OCI image of this `name`")

@@ -242,6 +242,9 @@ func (p *Paper) exhibitOf(b block, counts map[string]int) *Exhibit {
 }
 
 func (p *Paper) addExhibit(b block, counts map[string]int) {
+	if strings.Contains(b.Ref, "://") && !captionStart().MatchString(b.Caption) {
+		return // It is a badge or a logo.
+	}
 	e := p.exhibitOf(b, counts)
 	switch {
 	case len(b.Data) > 0:

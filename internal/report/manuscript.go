@@ -54,7 +54,9 @@ func numberRemark(r *record.Review, n *record.Number) string {
 	if n.Moved != nil && !*n.Moved {
 		parts = append(parts, "did not move with the data")
 	}
-	if j := n.Judgement; j != nil {
+	if j := n.Judgement; n.IsNotTheCodes() {
+		parts = append(parts, "judged not to be the code's: "+j.Why)
+	} else if j != nil {
 		parts = append(parts, map[bool]string{true: "judged sound: ", false: "judged wrong: "}[j.Reproduced]+j.Why)
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")

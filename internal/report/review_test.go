@@ -70,7 +70,7 @@ func TestTheHeadlineCountsJudgementsAndOnlyADifferenceIsRed(t *testing.T) {
 		judgement *record.Judgement
 		tone      string
 	}{"1 of 2 reproduced; 1 needs a look": {nil, "caution"}, "2 of 2 reproduced: 1 measured, 1 judged": {yes, "good"}, "1 of 2 reproduced": {no, "bad"}} {
-		r := &record.Review{Verdict: verdict.Unverifiable, Files: []*record.File{resultFile("t.csv", record.Same, "1"), alikeFile("f.png", c.judgement)}}
+		r := &record.Review{Rel: record.DefaultRel, Verdict: verdict.Unverifiable, Files: []*record.File{resultFile("t.csv", record.Same, "1"), alikeFile("f.png", c.judgement)}}
 		page, letter, _ := reportsOf(t, r)
 		wantParts(t, page, "<h1>"+headline+"</h1>", `<header class="`+c.tone, "UNVERIFIABLE: 1 of 2 results reproduced", "nine significant digits")
 		wantParts(t, letter, "# "+headline+"\n")

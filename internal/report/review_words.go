@@ -198,10 +198,10 @@ func placeInFile(f *record.File, finding compare.Finding) string {
 // toleranceWords says how near a number must be.
 func toleranceWords(r *record.Review) string {
 	near := "within a share of " + r.Rel + ", as the reviewer chose"
-	if share, err := strconv.ParseFloat(r.Rel, 64); r.Rel == "" {
+	if share, err := strconv.ParseFloat(r.Rel, 64); r.Rel == record.DefaultRel {
 		near = "to nine significant digits, which is recheck's default"
-	} else if err == nil && share == 0 {
-		near = "in every digit, as the reviewer chose"
+	} else if err != nil || share == 0 {
+		near = "in every digit"
 	}
 	if r.Abs != "" {
 		near += ", or within a distance of " + r.Abs + ", as the reviewer chose"

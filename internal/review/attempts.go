@@ -14,7 +14,6 @@ import (
 	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/review/repair"
 	"github.com/recheck/recheck/internal/runner"
-	"github.com/recheck/recheck/internal/sandbox"
 )
 
 // This file gets a paper to run: it tries the plan, and corrects it or repairs its surroundings until nothing more applies.
@@ -89,9 +88,8 @@ func (r *reviewer) try(ctx context.Context, a *attempt, number int) (changed boo
 
 func (r *reviewer) mend(a *attempt) bool {
 	run, top := a.first.First, a.prepared.SeenCheckout()
-	confinement := a.prepared.Described().Confinement
 	return r.plan.Amend(r.paper.Commit, run, top) ||
-		!r.NoRepair && r.repairs.Mend(repair.Attempt{Run: run, Top: top, Home: a.prepared.SeenHome(), CanLink: confinement.Kind == sandbox.Namespaces})
+		!r.NoRepair && r.repairs.Mend(repair.Attempt{Run: run, Top: top, Home: a.prepared.SeenHome(), CanLink: a.prepared.CanLink})
 }
 
 // prepareAgain goes back to the packages that worked, if those that a repair asks for cannot be had.

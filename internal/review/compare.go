@@ -24,6 +24,7 @@ import (
 	"github.com/recheck/recheck/internal/format/all"
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/plural"
 	"github.com/recheck/recheck/policy"
 )
@@ -129,9 +130,6 @@ func (x *examiner) explain(ctx context.Context, repeats *experiment.Repeats, r *
 	return nil
 }
 
-// DefaultRel is a review's tolerance where the reviewer gives none: numbers are close if they agree to nine significant digits.
-const DefaultRel = "1e-9"
-
 const (
 	// widestAdvice is the largest share that may be noise, as of single precision. No wider tolerance is ever advised.
 	widestAdvice = 1e-5
@@ -139,7 +137,7 @@ const (
 	nextToNothing = 1e-12
 )
 
-func (x *examiner) relative() string { return cmp.Or(x.rel, DefaultRel) }
+func (x *examiner) relative() string { return cmp.Or(x.rel, record.DefaultRel) }
 
 // weigh looks at a file that differs: whether it is within the tolerance, or would be within one.
 func (x *examiner) weigh(ctx context.Context, r *result) {

@@ -3,12 +3,9 @@ package review
 import (
 	"cmp"
 	"math"
-	"os"
 	"path"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/review/dossier"
@@ -139,16 +136,12 @@ func (r *reviewer) recordListedExhibits() error {
 	if !r.paper.Has(dossier.CodecheckFile) {
 		return nil
 	}
-	saved, err := os.ReadFile(r.paper.Path(dossier.CodecheckFile))
+	listed, err := dossier.ListedByAuthors(r.paper.Path(dossier.CodecheckFile))
 	if err != nil {
 		return err
 	}
-	var config struct {
-		Manifest []struct{ File, Comment string }
-	}
-	_ = yaml.Unmarshal(saved, &config) // A file that cannot be read has been refused before the run.
-	for _, item := range config.Manifest {
-		found, files := exhibitName().FindStringSubmatch(item.Comment), r.resultsFor(path.Clean(item.File), false)
+	for _, item := range listed {
+		found, files := exhibitName().FindStringSubmatch(item.Comment), r.resultsFor(item.File, false)
 		if found == nil || len(files) == 0 {
 			continue
 		}

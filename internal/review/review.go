@@ -140,7 +140,7 @@ func (r Request) check() error {
 
 func (r *reviewer) review(ctx context.Context) (err error) {
 	r.record = &record.Review{
-		Schema: record.Schema, Source: redact.Links(r.Source), Commit: r.paper.commit, SourceID: r.paper.id, Rel: cmp.Or(r.Rel, DefaultRel), Abs: r.Abs, Notes: r.paper.notes,
+		Schema: record.Schema, Source: redact.Links(r.Source), Commit: r.paper.commit, SourceID: r.paper.id, Rel: cmp.Or(r.Rel, record.DefaultRel), Abs: r.Abs, Notes: r.paper.notes,
 		Command: []string{}, Files: []*record.File{}, Given: []string{}, Runs: []record.CommandRun{},
 		Version: version.Number(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 	}
@@ -171,9 +171,11 @@ func (r *reviewer) findNamedFiles() (err error) {
 	}
 	r.named, err = matching(r.paper.Commit, "--outputs", r.Outputs)
 	if err == nil && r.paper.Has(dossier.CodecheckFile) {
-		var listed []string
+		var listed []dossier.CodecheckItem
 		listed, err = dossier.ListedByAuthors(r.paper.Path(dossier.CodecheckFile))
-		r.named = append(r.named, listed...)
+		for _, item := range listed {
+			r.named = append(r.named, item.File)
+		}
 	}
 	r.named = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(r.named))), func(name string) bool { return slices.Contains(r.given, name) })
 	return err

@@ -26,6 +26,8 @@ func (r *claimRun) makeLinks(context.Context) error {
 	return nil
 }
 
+var errNoSandbox = errors.New("only a sandbox can make a path outside the checkout")
+
 func (e *executor) link(name, target string) error {
 	if fs.ValidPath(name) && !strings.HasPrefix(name, "~/") {
 		checkout, err := os.OpenRoot(e.workspace.checkoutDir)
@@ -37,12 +39,20 @@ func (e *executor) link(name, target string) error {
 		return errors.Join(err, checkout.MkdirAll(path.Dir(name), 0o755), checkout.Symlink(relative, name))
 	}
 	if e.sandbox == nil {
-		return errors.New("only a sandbox can make a path outside it")
+		return errNoSandbox
 	}
 	if strings.HasPrefix(name, "../") {
 		name = path.Join(e.checkout, name)
 	}
 	return e.sandbox.Link(name, path.Join(e.checkout, target))
+}
+
+// CanLink says why a claim's links could not have an absolute path, or returns nil.
+func (p *PreparedClaim) CanLink(name string) error {
+	if p.run.executor.sandbox == nil {
+		return errNoSandbox
+	}
+	return p.run.executor.sandbox.CanLink(name)
 }
 
 // SeenHome returns the home folder's path as the commands see it, or "" if it is the user's own.

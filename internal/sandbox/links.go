@@ -18,13 +18,21 @@ func (s *Sandbox) Link(name, target string) error {
 		defer home.Close()
 		return errors.Join(home.MkdirAll(path.Dir(below), 0o700), home.Symlink(target, below))
 	}
+	if err := s.CanLink(name); err != nil {
+		return err
+	}
+	s.view.rules = append(s.view.rules, rule{linked, name, target})
+	return nil
+}
+
+// CanLink says why an absolute path cannot be made to lead somewhere, or returns nil.
+func (s *Sandbox) CanLink(name string) error {
 	switch top, _, _ := strings.Cut(name[1:], "/"); {
 	case s.plan.Mechanism.Kind != Namespaces:
 		return errors.New("only a sandbox of namespaces can make a path outside the run's folders")
-	case top == "proc" || top == "dev" || top == "sys" || s.cover(name).Access != hidden && s.cover(name).Access != private || s.leadsToRule(name):
-		return errors.New("steps have that path already")
+	case top == "proc" || top == "dev" || top == "sys" || s.CanRead(name) || s.leadsToRule(name):
+		return errors.New("it lies among the system's own files")
 	}
-	s.view.rules = append(s.view.rules, rule{linked, name, target})
 	return nil
 }
 

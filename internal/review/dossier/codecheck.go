@@ -20,7 +20,8 @@ import (
 // codecheckVersion names the specification of codecheck.yml that is written here.
 const codecheckVersion = "https://codecheck.org.uk/spec/config/2.0/"
 
-type codecheckItem struct {
+// A CodecheckItem is one file of a CODECHECK manifest.
+type CodecheckItem struct {
 	File    string `yaml:"file"`
 	Comment string `yaml:"comment,omitempty"`
 }
@@ -32,7 +33,7 @@ type codecheckPerson struct {
 
 type codecheckConfig struct {
 	Version  string          `yaml:"version"`
-	Manifest []codecheckItem `yaml:"manifest"`
+	Manifest []CodecheckItem `yaml:"manifest"`
 	Paper    struct {
 		Title     string            `yaml:"title"`
 		Authors   []codecheckPerson `yaml:"authors"`
@@ -49,13 +50,13 @@ type codecheckConfig struct {
 var yamlDirective = lazyregexp.New(`(?m)^%YAML[ \t]+1\.\d+`)
 
 // ListedByAuthors returns the files in the manifest of a repository's own codecheck.yml, which lies at a path.
-func ListedByAuthors(file string) (names []string, err error) {
+func ListedByAuthors(file string) (items []CodecheckItem, err error) {
 	saved, err := document.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	var config struct {
-		Manifest []codecheckItem `yaml:"manifest"`
+		Manifest []CodecheckItem `yaml:"manifest"`
 	}
 	// CODECHECK allows any YAML from 1.1, and the library refuses a directive for another. A manifest reads the same in all.
 	saved = yamlDirective().ReplaceAll(saved, []byte("%YAML 1.1"))
@@ -64,10 +65,10 @@ func ListedByAuthors(file string) (names []string, err error) {
 	}
 	for _, item := range config.Manifest {
 		if name := path.Clean(strings.ReplaceAll(item.File, `\`, "/")); item.File != "" && filepath.IsLocal(name) {
-			names = append(names, name)
+			items = append(items, CodecheckItem{name, item.Comment})
 		}
 	}
-	return names, nil
+	return items, nil
 }
 
 const codecheckHeader = "%YAML 1.1\n---\n# Fill in the empty values, which only a person knows.\n"
@@ -97,7 +98,7 @@ func (w *Writer) stageCodecheck(r *record.Review) (untouched []string, err error
 
 func codecheck(r *record.Review) ([]byte, error) {
 	config := codecheckConfig{
-		Version: codecheckVersion, Manifest: []codecheckItem{}, Codechecker: []codecheckPerson{{}},
+		Version: codecheckVersion, Manifest: []CodecheckItem{}, Codechecker: []codecheckPerson{{}},
 		Summary: fmt.Sprintf("%s (%s).", r.Summary(), r.Verdict), CheckTime: r.FinishedAt.Format(time.DateTime),
 	}
 	config.Paper.Authors = []codecheckPerson{{}}
@@ -107,7 +108,7 @@ func codecheck(r *record.Review) ([]byte, error) {
 	// The specification has a manifest's paths start at the file itself, and list only what was recreated.
 	for _, f := range r.Results() {
 		if f.SHA256 != "" {
-			config.Manifest = append(config.Manifest, codecheckItem{path.Join(outputsFolder, f.File), string(f.Class)})
+			config.Manifest = append(config.Manifest, CodecheckItem{path.Join(outputsFolder, f.File), string(f.Class)})
 		}
 	}
 	text := bytes.NewBufferString(codecheckHeader)

@@ -17,6 +17,9 @@ import (
 // Schema names the JSON form of a Review.
 const Schema = "recheck.review/v1"
 
+// DefaultRel is a review's tolerance where the reviewer gives none: numbers are close if they agree to nine significant digits.
+const DefaultRel = "1e-9"
+
 // A Review says which of a repository's published results follow from its code. Its JSON keys are a promise.
 type Review struct {
 	Schema  string          `json:"schema"`

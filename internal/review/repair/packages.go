@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ import (
 func (f failure) lacked() (name string, kind knownfailure.Kind) {
 	if failed := f.step.Failure; failed != nil && failed.Kind == obstacle.NotStarted && f.known.Name == "" {
 		return path.Base(f.step.Command[0]), knownfailure.Program
+	}
+	if name = knownfailure.MissingLibrary(f.said); name != "" {
+		return name, knownfailure.Library
 	}
 	if name = knownfailure.MissingSubcommand(f.said); name != "" {
 		return name, knownfailure.Program
@@ -96,7 +100,9 @@ func (r *Repairs) renamePython(f failure) bool {
 }
 
 var (
-	packageName = lazyregexp.New(`^[A-Za-z][\w.-]*$`)
+	packageName = lazyregexp.New(`^[A-Za-z][\w.-]*(?:=\d+)?$`)
+	// packageOfLibrary has the libraries that old builds need and do not ask for.
+	packageOfLibrary = map[string]string{"libgfortran.so.3": "libgfortran=3", "libgfortran.so.4": "libgfortran4"}
 	// packageOfProgram has the programs whose package has another name. An empty one is none that can be installed.
 	packageOfProgram = map[string]string{
 		"Rscript": "r-base", "R": "r-base", "jupyter": "nbconvert", "python3": "python", "gcc": "c-compiler", "cc": "c-compiler", "g++": "cxx-compiler",
@@ -116,6 +122,9 @@ func (r *Repairs) addPackage(f failure) bool {
 		wanted = "r-" + strings.ToLower(name)
 	case kind == knownfailure.Program && known:
 		wanted = other
+	case kind == knownfailure.Library && strings.Contains(name, ".so"):
+		wanted, _, _ = strings.Cut(strings.ToLower(name), ".so")
+		wanted = cmp.Or(packageOfLibrary[name], wanted)
 	case kind != knownfailure.Module && kind != knownfailure.Program:
 		return false
 	}

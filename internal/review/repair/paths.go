@@ -54,15 +54,9 @@ func (r *Repairs) mendPath(f failure) bool {
 		m := r.split(f, missed)
 		first, _, _ := strings.Cut(m.rest[0], `\`)
 		// A file that a trial took away, or that an earlier step failed to make, is not the code's mistake.
-		if r.Commit.Has(missed) || !strings.Contains(f.code, first) || m.base == "/" && (len(m.rest) < 2 || !strings.Contains(f.code, m.rest[1])) {
-			continue
-		}
-		if m.base == "~" || f.CanLink || r.Commit.HasFolder(m.base) {
-			if r.leadSomewhere(f, m) {
-				return true
-			}
-		} else {
-			r.refuse("The code names %s. Only a sandbox of namespaces can make such a path lead into the repository.", m)
+		isNamed := strings.Contains(f.code, first) && (m.base != "/" || len(m.rest) > 1 && strings.Contains(f.code, m.upTo(2)))
+		if isNamed && !r.Commit.Has(missed) && r.leadSomewhere(f, m) {
+			return true
 		}
 	}
 	return false
@@ -73,7 +67,7 @@ func (r *Repairs) leadSomewhere(f failure, m missedPath) bool {
 	typed := strings.Split(strings.ReplaceAll(strings.Join(m.rest, "/"), `\`, "/"), "/")
 	inside, isFolder := r.Commit.HasFolder(m.base), path.Ext(m.String()) == ""
 	if same := r.spelledOtherwise(m.base, typed); inside && same != "" {
-		return r.linkByParts(seen, m, same)
+		return r.linkByParts(f, seen, m, same)
 	}
 	end, found := r.longestEnd(typed)
 	switch {
@@ -81,19 +75,19 @@ func (r *Repairs) leadSomewhere(f failure, m missedPath) bool {
 		return r.refuse("The code names %s, which could be any of %s. None was taken.", m, excerpt.List(found, 3))
 	case len(found) == 1 && len(end) < len(typed) && len(typed) == len(m.rest) && strings.HasSuffix("/"+found[0], "/"+path.Join(end...)):
 		// All that the code reads and writes in that folder then takes the same way.
-		return r.link(seen, m.upTo(len(typed)-len(end)), path.Clean(strings.TrimSuffix(found[0], path.Join(end...))))
+		return r.link(f, seen, m.upTo(len(typed)-len(end)), path.Clean(strings.TrimSuffix(found[0], path.Join(end...))))
 	case len(found) == 1 && mentions.Writes(found[0]) && len(end) == 1:
 		return r.refuse("The code names %s. The committed %s was not taken for it, since the code makes that.", m, found[0])
 	case len(found) == 1:
-		return r.link(seen, m.String(), found[0])
+		return r.link(f, seen, m.String(), found[0])
 	case r.unpack(f, m, seen):
 		return true
 	case isFolder && (!inside || strings.HasSuffix(typed[0], ":")):
-		return r.link(seen, m.String(), r.Plan.Steps[f.index].Folder)
+		return r.link(f, seen, m.String(), r.Plan.Steps[f.index].Folder)
 	case !isFolder && mentions.OnlyReads(m.String()), !isFolder && len(m.rest) == 1:
 		return false
 	case !inside:
-		return r.link(seen, path.Dir(m.String()), r.Plan.Steps[f.index].Folder)
+		return r.link(f, seen, path.Dir(m.String()), r.Plan.Steps[f.index].Folder)
 	}
 	folder := m.String()
 	if !isFolder {
@@ -119,14 +113,14 @@ func (r *Repairs) spelledOtherwise(base string, typed []string) string {
 }
 
 // linkByParts links each folder that is spelled otherwise, so that its other files are found too.
-func (r *Repairs) linkByParts(seen string, m missedPath, same string) (linked bool) {
+func (r *Repairs) linkByParts(f failure, seen string, m missedPath, same string) (linked bool) {
 	if strings.Contains(m.String(), `\`) {
-		return r.link(seen, m.String(), same)
+		return r.link(f, seen, m.String(), same)
 	}
 	typed, stored := strings.Split(m.String(), "/"), strings.Split(same, "/")
 	for i := range min(len(typed), len(stored)) {
 		if folder := path.Join(stored[:i]...); typed[i] != stored[i] {
-			linked = r.link(seen, path.Join(folder, typed[i]), path.Join(folder, stored[i])) || linked
+			linked = r.link(f, seen, path.Join(folder, typed[i]), path.Join(folder, stored[i])) || linked
 		}
 	}
 	return linked
@@ -153,7 +147,15 @@ func (r *Repairs) longestEnd(typed []string) (end, found []string) {
 	return nil, nil
 }
 
-func (r *Repairs) link(seen, from, to string) bool {
+func (r *Repairs) link(f failure, seen, from, to string) bool {
+	if outside := from; path.IsAbs(from) || strings.HasPrefix(from, "../") {
+		if !path.IsAbs(from) {
+			outside = path.Join(f.Top, from)
+		}
+		if err := f.CanLink(outside); err != nil {
+			return r.refuse("The code names %s, which could not be made to lead to %s: %v.", from, shown(to), err)
+		}
+	}
 	// A link below another would be made in the folder that that one leads to.
 	for other := range r.Links {
 		if strings.HasPrefix(from+"/", other+"/") || strings.HasPrefix(other, from+"/") {

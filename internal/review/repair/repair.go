@@ -59,8 +59,8 @@ type Attempt struct {
 	Run *experiment.Run
 	// Top and Home are the checkout and the home folder, as the steps saw them.
 	Top, Home string
-	// CanLink says that the sandbox can make a path outside those two lead somewhere.
-	CanLink bool
+	// CanLink says why the sandbox cannot make an absolute path lead somewhere, or returns nil.
+	CanLink func(name string) error
 }
 
 // A failure is one step of an attempt that failed, or in which a script did.

@@ -18,6 +18,7 @@ var (
 		`ImportError: cannot import name|TypeError: [\w.]+\(\) got an unexpected keyword argument|SyntaxError: Missing parentheses in call to 'print').*$|` +
 		`^.*(?:is (?:now )?defunct|is not an exported object from).*$`)
 	missingSubcommand = lazyregexp.New("Jupyter command `jupyter-(\\w+)` not found|Error executing Jupyter command '(\\w+)'")
+	missingLibrary    = lazyregexp.New(`\b(lib[\w+-]+\.so[\d.]*): cannot open shared object file`)
 	lacksCommit       = lazyregexp.New(`(?m)^fatal: (?:bad object|bad revision|Not a valid object name|your current branch)|GitCommandError|BadObject`)
 )
 
@@ -40,6 +41,11 @@ func UnknownVariable(output string) string {
 // MissingSubcommand returns the part of Jupyter that is not installed, or "".
 func MissingSubcommand(output string) string {
 	return captured(missingSubcommand().FindStringSubmatch(output))
+}
+
+// MissingLibrary returns the shared library that could not be loaded, whatever error a language then made of that, or "".
+func MissingLibrary(output string) string {
+	return captured(missingLibrary().FindStringSubmatch(output))
 }
 
 // LacksCommit reports whether Git says that it does not have the commit.

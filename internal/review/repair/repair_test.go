@@ -1,0 +1,69 @@
+package repair
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/recheck/recheck/internal/experiment/experimenttest"
+	"github.com/recheck/recheck/internal/review/plan"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/sandbox/trace"
+)
+
+type files = map[string]string
+
+func canLink(name string) error {
+	if strings.HasPrefix(name, "/usr/") {
+		return errors.New("it lies among the system's own files")
+	}
+	return nil
+}
+
+func TestRepairsAndFaults(t *testing.T) {
+	for name, c := range map[string]struct {
+		files files
+		// The script names the path, misses it, and ends with what it said.
+		missed, said string
+		// want is a part of the repairs, or of what was refused.
+		want  string
+		fault record.Fault
+	}{
+		"the authors' folder":    {nil, "/Users/a/study/data/x.csv", "", "links map[/Users/a/study:.]", record.Repository},
+		"their home":             {nil, "/home/us/study/data/x.csv", "", "links map[~/study:.]", record.Repository},
+		"a folder of Windows":    {nil, `C:\study\data\x.csv`, "", `links map[C:\study\data\x.csv:data/x.csv]`, record.Repository},
+		"another letter case":    {nil, "Data/X.csv", "", "links map[Data:data data/X.csv:data/x.csv]", record.Repository},
+		"two files of that name": {files{"more/x.csv": ""}, "/Users/a/x.csv", "", "any of data/x.csv, more/x.csv", record.Repository},
+		"a result by its name":   {files{"b.py": `open("out/fit.csv", "w")`, "out/fit.csv": ""}, "fit.csv", "", "since the code makes that", record.Repository},
+		"the system's folder":    {nil, "/usr/study/data/x.csv", "", "among the system's own files", record.Repository},
+		"data that are private":  {files{"README.md": "The data cannot be shared."}, "data/y.csv", "", "links map[] env map[] add []", record.Restricted},
+		"its own package":        {files{"src/tools/__init__.py": ""}, "", "ModuleNotFoundError: No module named 'tools'", "PYTHONPATH:{checkout}/src", record.Machine},
+		"a missing package":      {nil, "", "ModuleNotFoundError: No module named 'scipy.stats'", "add [scipy]", record.Machine},
+		"a missing library":      {nil, "", "ImportError: \nOriginal error was: libgfortran.so.3: cannot open shared object file", "add [libgfortran=3]", record.Machine},
+		"a dropped function":     {nil, "", "AttributeError: 'DataFrame' object has no attribute 'append'", "back 1", record.Machine},
+		"the authors' kernel":    {nil, "", "jupyter_client.kernelspec.NoSuchKernel: No such kernel named conda-env-py", "JUPYTER_PATH", record.Machine},
+		"a program that is sold": {nil, "", "run.sh: line 2: stata: command not found", "add []", record.Restricted},
+	} {
+		all := files{"a.py": `open("` + strings.Replace(c.missed, "/home/us", "~", 1) + `")`, "data/x.csv": ""}
+		maps.Copy(all, c.files)
+		runner := experimenttest.New(t, all, "python3 a.py", func(p *experimenttest.Process) {
+			p.Note(trace.Miss, c.missed)
+			p.Exit(1)
+		})
+		run := runner.Survey(t).First
+		run.Stderr = c.said + "\n"
+		if c.said == "" {
+			run.Stderr = fmt.Sprintf("FileNotFoundError: %q\n", c.missed)
+		}
+		r := New(runner.Commit, plan.Given(runner.Command), true)
+		attempt := Attempt{Run: run, Top: "/run/checkout", Home: "/home/us", CanLink: canLink}
+		mended := r.Mend(attempt)
+		got := fmt.Sprint("links ", r.Links, " env ", r.Env, " add ", r.Add, " back ", r.YearsBack, " ", r.Refused)
+		if !strings.Contains(got, c.want) || mended != (len(r.Made) > 0) || !slices.Equal(Faults(runner.Commit, run), []record.Fault{c.fault}) {
+			t.Errorf("%s: got %s, with the fault %s; want %s and %s", name, got, Faults(runner.Commit, run), c.want, c.fault)
+		}
+	}
+}
