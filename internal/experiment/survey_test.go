@@ -54,6 +54,23 @@ func spelled(found *experiment.Account) []string {
 	return got
 }
 
+func wantRoles(t *testing.T, runner *experimenttest.Runner, wanted string, runs int) {
+	t.Helper()
+	found := runner.Survey(t)
+	got := spelled(found.Account)
+	for want := range strings.FieldsSeq(wanted) {
+		if !slices.Contains(got, want) {
+			t.Errorf("want %s among %q", want, slices.Sorted(slices.Values(got)))
+		}
+	}
+	if len(found.New) > 0 || found.Counts.Failure != nil || runs > 0 && len(runner.Trials) != runs {
+		t.Errorf("new files %q, failure %v, after %d runs", found.New, found.Counts.Failure, len(runner.Trials))
+	}
+	if stored := slices.Concat(found.With(experiment.Product), found.With(experiment.Leftover)); slices.ContainsFunc(stored, found.Counts.Files.HasRead) {
+		t.Errorf("the run that counts read one of the stored %q", stored)
+	}
+}
+
 func TestRoles(t *testing.T) {
 	const asks = "if not os.path.exists(path): save(path)"
 	for name, c := range map[string]struct {
@@ -164,20 +181,7 @@ func TestRoles(t *testing.T) {
 		}, "results/fit_2021-03-04.csv<results/fit_2026-12-31.csv results/fit_2020-01-02.csv=record results/plot.png<results/plot.pdf paper/table.csv<results/table.csv", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
-			runner := experimenttest.New(t, paper(c.files), "python3 a.py", c.play)
-			found := runner.Survey(t)
-			got := spelled(found.Account)
-			for want := range strings.FieldsSeq(c.want) {
-				if !slices.Contains(got, want) {
-					t.Errorf("want %s among %q", want, slices.Sorted(slices.Values(got)))
-				}
-			}
-			if len(found.New) > 0 || found.Counts.Failure != nil || c.runs > 0 && len(runner.Trials) != c.runs {
-				t.Errorf("new files %q, failure %v, after %d runs", found.New, found.Counts.Failure, len(runner.Trials))
-			}
-			if stored := slices.Concat(found.With(experiment.Product), found.With(experiment.Leftover)); slices.ContainsFunc(stored, found.Counts.Files.HasRead) {
-				t.Errorf("the run that counts read one of the stored %q", stored)
-			}
+			wantRoles(t, experimenttest.New(t, paper(c.files), "python3 a.py", c.play), c.want, c.runs)
 		})
 	}
 }

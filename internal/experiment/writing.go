@@ -18,7 +18,7 @@ var (
 	// writingContext is what stands directly before an output's name: a redirection, a flag, or an argument's name.
 	writingContext = lazyregexp.New(`(?i)(?:(?:^|[^-=<>%|])>>?|\btee(?: -a)?|\s(?:-o|--out\w*)[ =]|\b(?:out|output|outfile|out_file|output_file)\s*(?:=|<-|:))\s*["$]{0,2}$`)
 	// writingCommand is a line of shell or Stata, up to the file that it writes.
-	writingCommand = lazyregexp.New(`\b(?:(?:mv|cp)(?: +-\w+)* +[^\s;&|-]\S*|zip(?: +-\w+)*|zipfile +-c|tar +-?\w*c\w*f|(?:export|outsheet|esttab|estout|outreg2?)\b[^;]* using|^\s*(?:save|graph export)) +$`)
+	writingCommand = lazyregexp.New(`(?:^|[\s;&|(])(?:(?:mv|cp)(?: +-\w+)* +[^\s;&|-]\S*|zip(?: +-\w+)*|zipfile +-c|tar +-?\w*c\w*f|(?:export|outsheet|esttab|estout|outreg2?)\b[^;]* using|^\s*(?:save|graph export)) +$`)
 	// writingMode is what follows one: a mode, a method, or the recipe of a rule of make.
 	writingMode  = lazyregexp.New(`^\s*\){0,2}\s*(?:,\s*(?:mode\s*=\s*|open\s*=\s*)?["'][wax]b?\+?t?["']|\.write_(?:text|bytes)\b)|^(?: +[\w./%-]+)* *:[^=\n]*\n#?\t`)
 	readingCall  = lazyregexp.New(`(?i)(?:^|[._])(?:read\w*|fread|load\w*|open|scan|import\w*|imread|genfromtxt|csvread|dlmread|source)(?:\.\w+)?$`)

@@ -83,7 +83,7 @@ func (x *examiner) compareAsProse(ctx context.Context, found *examination, r *re
 func (x *examiner) lookCloser(ctx context.Context, found *examination, repeats *experiment.Repeats) error {
 	return each(ctx, found.results, func(ctx context.Context, r *result) error {
 		if r.Exact == nil || r.Unreadable != nil || !r.IsOpen() && r.Format != reading.Notebook {
-			return nil
+			return nil //nolint:nilerr // it is the file's, and makes it unchecked
 		}
 		published, made, ok := x.readBoth(ctx, r)
 		var runs []*reading.Document

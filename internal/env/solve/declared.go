@@ -98,11 +98,14 @@ func (s *survey) readRequirements(file, text string) error {
 			if !slices.Contains(s.read, name) {
 				s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (the repository has no such file)")
 			}
-		} else if constraints().MatchString(line) {
+			continue
+		}
+		switch {
+		case constraints().MatchString(line):
 			s.unmapped = append(s.unmapped, file+": "+redact.Links(line)+" (constraints are not read)")
-		} else if condaExport().MatchString(line) {
+		case condaExport().MatchString(line):
 			s.addConda(line, file+": "+line, false)
-		} else if !ownProject().MatchString(line) && !solverOption().MatchString(line) {
+		case !ownProject().MatchString(line) && !solverOption().MatchString(line):
 			s.addPython(line, file)
 		}
 	}

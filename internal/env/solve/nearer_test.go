@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,7 +49,7 @@ func TestWhatTheFilesSayOfVersions(t *testing.T) {
 
 func pythonBuild(daysLater int, version string, depends ...string) release {
 	r := builtOn(daysLater, version)
-	r.Depends = append(depends, "python >=3")
+	r.Depends = slices.Concat(depends, []string{"python >=3"})
 	return r
 }
 

@@ -170,9 +170,9 @@ func (f field) write(w *typed.Writer, cell []byte) {
 		w.JSON("null")
 	case f.kind == 'D' && len(text) == 8:
 		w.String(text[:4] + "-" + text[4:6] + "-" + text[6:])
-	case f.kind == 'L' && len(text) == 1 && strings.Contains("TtYy", text):
+	case f.kind == 'L' && len(text) == 1 && strings.ContainsAny(text, "TtYy"):
 		w.JSON("true")
-	case f.kind == 'L' && len(text) == 1 && strings.Contains("FfNn", text):
+	case f.kind == 'L' && len(text) == 1 && strings.ContainsAny(text, "FfNn"):
 		w.JSON("false")
 	case f.kind == 'N', f.kind == 'F':
 		f.writeNumber(w, text)

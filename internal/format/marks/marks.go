@@ -22,8 +22,11 @@ import (
 	"github.com/recheck/recheck/internal/rule/selector"
 )
 
-// Name is the format's name, and MaxFile bounds a file.
-const Name, MaxFile = "figure", 256 << 20
+// Name is the format's name.
+const Name = "figure"
+
+// MaxFile bounds a file.
+const MaxFile = 256 << 20
 
 func init() {
 	format.Register(&format.Format{

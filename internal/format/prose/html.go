@@ -174,9 +174,10 @@ func (p *page) numbered(list *html.Node) {
 	p.flush()
 	start := len(p.blocks)
 	for item := range list.ChildNodes() {
-		if item.Type == html.TextNode {
+		switch item.Type {
+		case html.TextNode:
 			p.words.WriteString(item.Data)
-		} else if item.Type == html.ElementNode {
+		case html.ElementNode:
 			p.element(item)
 		}
 		if item.Data == "li" && start < len(p.blocks) {

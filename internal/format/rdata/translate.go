@@ -75,12 +75,11 @@ func (t *translation) parse(size int) (word uint64, err error) {
 
 const spaces = " \t\r\n"
 
-// skipSpaces reports whether anything else is left.
-func (t *translation) skipSpaces() bool {
+func (t *translation) skipSpaces() {
 	for {
 		next, _ := t.from.Peek(1) // The file keeps a failure to read.
 		if len(next) == 0 || !strings.ContainsRune(spaces, rune(next[0])) {
-			return len(next) > 0
+			return
 		}
 		_, _ = t.from.Discard(1) // It is buffered.
 	}

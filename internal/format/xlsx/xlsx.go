@@ -103,7 +103,7 @@ func (b *workbook) writeSheet(w *typed.Writer, s sheet) error {
 		w.Key(columnLetters(c.column)).String(c.text)
 	}
 	w.End('}')
-	content.readings.write(w)
+	content.write(w)
 	writeElements(w.Key("settings"), content.settings)
 	w.Key("links").Begin('[')
 	for _, link := range content.links {

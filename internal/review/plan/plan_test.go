@@ -121,7 +121,7 @@ func TestAPlanIsTakenBackOrRefusedWithItsLine(t *testing.T) {
 		start + `"steps": []}`:                                           "at least one step",
 		start + `"steps": [{"command": ["ls"], "env": {}}]}`:             "env",
 	} {
-		got := ""
+		var got string
 		if p, err := Read(commitOf(t, files{"plan.json": text}).Path("plan.json"), commit); err != nil {
 			got = err.Error()
 		} else {

@@ -93,7 +93,7 @@ func failures(commit *experiment.Commit, attempt Attempt) (found []failure) {
 // Mend makes one repair for each failed step that a rule applies to, and reports whether there was any. Each is made at most once.
 func (r *Repairs) Mend(attempt Attempt) (mended bool) {
 	rules := []func(failure) bool{
-		r.aliasKernel, r.shimR, r.useOwnPackage, r.renamePython, r.addPackage, r.mendPath, r.shareSession, r.giveCommitFacts, r.stepBack,
+		r.aliasKernel, r.shimR, r.useOwnPackage, r.renamePython, r.addPackage, r.mendPath, r.shareSession, r.giveCommitFacts, r.drawOffScreen, r.stepBack,
 	}
 	r.attempt++
 	// A rule may change the plan, so that the steps after it are no longer where the attempt has them.

@@ -45,6 +45,7 @@ func TestRepairsAndFaults(t *testing.T) {
 		"a missing library":      {nil, "", "ImportError: \nOriginal error was: libgfortran.so.3: cannot open shared object file", "add [libgfortran=3]", record.Machine},
 		"a dropped function":     {nil, "", "AttributeError: 'DataFrame' object has no attribute 'append'", "back 1", record.Machine},
 		"the authors' kernel":    {nil, "", "jupyter_client.kernelspec.NoSuchKernel: No such kernel named conda-env-py", "JUPYTER_PATH", record.Machine},
+		"no display":             {nil, "", "_tkinter.TclError: no display name and no $DISPLAY environment variable", "there is no display", record.Machine},
 		"a program that is sold": {nil, "", "run.sh: line 2: stata: command not found", "add []", record.Restricted},
 	} {
 		all := files{"a.py": `open("` + strings.Replace(c.missed, "/home/us", "~", 1) + `")`, "data/x.csv": ""}
@@ -61,7 +62,7 @@ func TestRepairsAndFaults(t *testing.T) {
 		r := New(runner.Commit, plan.Given(runner.Command), true)
 		attempt := Attempt{Run: run, Top: "/run/checkout", Home: "/home/us", CanLink: canLink}
 		mended := r.Mend(attempt)
-		got := fmt.Sprint("links ", r.Links, " env ", r.Env, " add ", r.Add, " back ", r.YearsBack, " ", r.Refused)
+		got := fmt.Sprint("links ", r.Links, " env ", r.Env, " add ", r.Add, " back ", r.YearsBack, " ", r.Refused, r.Made)
 		if !strings.Contains(got, c.want) || mended != (len(r.Made) > 0) || !slices.Equal(Faults(runner.Commit, run), []record.Fault{c.fault}) {
 			t.Errorf("%s: got %s, with the fault %s; want %s and %s", name, got, Faults(runner.Commit, run), c.want, c.fault)
 		}

@@ -140,13 +140,23 @@ func (r *Repairs) giveCommitFacts(f failure) bool {
 	return true
 }
 
+// drawOffScreen serves an old Matplotlib, which fails where there is no display.
+func (r *Repairs) drawOffScreen(f failure) bool {
+	if !knownfailure.LacksDisplay(f.said) || !r.note("there is no display", "Matplotlib and Qt were told to draw without one") && !r.answered {
+		return false
+	}
+	r.setFor(f.index, "MPLBACKEND", "Agg")
+	r.setFor(f.index, "QT_QPA_PLATFORM", "offscreen")
+	return true
+}
+
 // ShownFolder is where the figures that a script only shows are kept, in the checkout.
 const ShownFolder = "shown-figures"
 
 var (
 	showsFigure = lazyregexp.New(`\b(?:plt|pyplot|pylab|pl)\.show\(`)
 	// savesAfterShow works only where showing closes nothing, as with no display.
-	savesAfterShow = lazyregexp.New(`\.show\([^\n]*\s*(?:plt|pyplot|pylab|pl)\.savefig\(`)
+	savesAfterShow = lazyregexp.New(`\b(?:plt|pyplot|pylab|pl)\.show\([^\n]*\s*(?:plt|pyplot|pylab|pl)\.savefig\(`)
 )
 
 // KeepShownFigures has Matplotlib save what a Python script would show. It needs no failure, since with no display that is silently lost.

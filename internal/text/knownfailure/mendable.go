@@ -19,6 +19,7 @@ var (
 		`^.*(?:is (?:now )?defunct|is not an exported object from).*$`)
 	missingSubcommand = lazyregexp.New("Jupyter command `jupyter-(\\w+)` not found|Error executing Jupyter command '(\\w+)'")
 	missingLibrary    = lazyregexp.New(`\b(lib[\w+-]+\.so[\d.]*): cannot open shared object file`)
+	lacksDisplay      = lazyregexp.New(`(?i)no display name|(?:could not|couldn't|cannot) (?:connect to|open) (?:display|X server)|Invalid DISPLAY variable|unable to start device X11`)
 	lacksCommit       = lazyregexp.New(`(?m)^fatal: (?:bad object|bad revision|Not a valid object name|your current branch)|GitCommandError|BadObject`)
 )
 
@@ -47,6 +48,9 @@ func MissingSubcommand(output string) string {
 func MissingLibrary(output string) string {
 	return captured(missingLibrary().FindStringSubmatch(output))
 }
+
+// LacksDisplay reports whether a program says that it has no screen to draw on.
+func LacksDisplay(output string) bool { return lacksDisplay().MatchString(output) }
 
 // LacksCommit reports whether Git says that it does not have the commit.
 func LacksCommit(output string) bool { return lacksCommit().MatchString(output) }
