@@ -21,9 +21,6 @@ import (
 	"github.com/recheck/recheck/internal/text/redact"
 )
 
-// DefaultMirror is the one that R itself offers first.
-const DefaultMirror = "https://cloud.r-project.org"
-
 var reposOption = lazyregexp.New(`(?m)^[^#\n]*\b(?:repos|CRAN)\b[^#\n]*?["'](https://[^"']+)["']`)
 
 // ConfiguredMirror is the CRAN mirror that the user's settings for R name, or is empty. The profile is read, and not run.

@@ -131,8 +131,8 @@ func searchWith(ctx context.Context, r Request, solver *pixi, found *survey) (*S
 	}
 	asked := dayOf(r.AsOf)
 	finder := &rFinder{scratch: scratch.Dir, neighbours: neighboursOf(r.Origin)}
-	if mirror := rsource.ConfiguredMirror(); mirror != "" || solver.channel == DefaultChannel {
-		finder.mirror = &rsource.Mirror{URL: cmp.Or(mirror, rsource.DefaultMirror), Client: env.Network{}.Client()}
+	if mirror := rsource.ConfiguredMirror(); mirror != "" {
+		finder.mirror = &rsource.Mirror{URL: mirror, Client: env.Network{}.Client()}
 		defer finder.mirror.Client.CloseIdleConnections()
 	}
 	inTime, cancel := context.WithDeadline(ctx, solver.deadline)

@@ -62,6 +62,9 @@ func (a Adviser) onPackage(missing *knownfailure.Failure) string {
 	if missing.Kind == knownfailure.Module && missing.Tool == "r" {
 		name = "r-" + strings.ToLower(missing.Name)
 	}
+	if slices.Contains(a.Absent, strings.ToLower(name)) && missing.Tool == "r" {
+		return "the channel has no " + name + "; if CRAN has it, name a mirror in R_CRAN_SRC"
+	}
 	if slices.Contains(a.Absent, strings.ToLower(name)) {
 		return "the channel has no " + name + "; if another package has " + missing.Name + ", name it with --add, or else install it in the command or with --patch FILE"
 	}
