@@ -76,7 +76,12 @@ func (a *accountant) findPartners() {
 		isOfSeries := slices.ContainsFunc(a.New, func(made string) bool { return shapeOf(made) == shapeOf(name) })
 		return isFree(name) && (a.usage.Elsewhere || !IsAside(name) && !isOfSeries && !inDataFolder().MatchString(name) && !a.mentions.OnlyReads(name))
 	}
-	a.pairNewFiles(func(name string) string { return partnerKey(finalMark().ReplaceAllString(path.Base(name), "."), false) }, where(a.commit.Names, mayHaveMoved), pair)
+	a.pairNewFiles(func(name string) string { return partnerKey(finalMark().ReplaceAllString(path.Base(name), "."), false) }, where(a.commit.Names, mayHaveMoved),
+		func(published, made string) {
+			pair(published, made)
+			i := slices.IndexFunc(a.Expected, func(e Expected) bool { return e.Name == published })
+			a.Expected[i].OnlyByName = a.includedBy(published) == ""
+		})
 	outputs := map[string][]string{}
 	for _, name := range a.usage.Made {
 		outputs[path.Base(name)] = append(outputs[path.Base(name)], name)

@@ -42,6 +42,8 @@ type Expected struct {
 	Name string
 	// MadeAs is the name under which it was made. It is empty if it was not.
 	MadeAs string
+	// OnlyByName says that it was made in another folder, and that nothing but its name pairs the two.
+	OnlyByName bool
 	// Why is the reason why one that was not made counts as a result. It is a clause that can stand alone.
 	Why string
 }

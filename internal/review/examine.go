@@ -130,6 +130,9 @@ func (x *examiner) findObstacles(_ context.Context, found *examination) error {
 			continue
 		}
 		r.Obstacle = cmp.Or(obstacles.Hindrance(r.MadeAs), found.survey.Doubt(x.commit, r.MadeAs), unproven, x.leftToFailedScript(found, r.MadeAs))
+		if r.OnlyByName {
+			r.Obstacle = cmp.Or(r.Obstacle, obstacle.Of(obstacle.Guessed, "", "only its name pairs it with "+r.MadeAs+", so it may be of another version of the work", ""))
+		}
 		if isShown(r.MadeAs) {
 			r.Obstacle = cmp.Or(r.Obstacle, obstacle.Of(obstacle.Guessed, "", "the code only shows it, and recheck paired the two by their looks", ""))
 		}

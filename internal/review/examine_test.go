@@ -67,6 +67,7 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 			honest(p)
 			p.Read("before/fit.csv")
 		}, "", "UNVERIFIABLE missing identical", 0},
+		"a file of the same name in another folder": {files{"submitted/fit.csv": "9\n"}, also("out/fit.csv", always("1\n")), "", "UNVERIFIABLE identical unchecked", 0},
 		"the last digits": {files{"out/table.csv": "sum\n4.2500000001\n"}, honest, "1e-9", "MATCH close", 3},
 		"typed in":        {nil, func(p *process) { p.Write("out/table.csv", p.Read("data/values.txt")[:0]+"sum\n4.25\n") }, "", "UNPROVEN identical", 0},
 		"data never read": {nil, func(p *process) { p.Write("out/table.csv", "sum\n4.25\n") }, "", "UNPROVEN identical", 2},
