@@ -25,8 +25,8 @@ type Commit struct {
 	texts, mentions, grids sync.Map
 	// byBase has the files and folders by the last part of their paths, in lower case.
 	byBase func() map[string][]string
-	// sentences has those of the READMEs.
-	sentences func() []string
+	// sentences has those of the READMEs, manuscripts lists the papers and pages, and scripts the files that are run as they are.
+	sentences, manuscripts, scripts func() []string
 }
 
 // NewCommit is for a caller that knows the names.
@@ -37,6 +37,8 @@ func NewCommit(top string, names []string) *Commit {
 		c.inFolder[path.Dir(name)] = append(c.inFolder[path.Dir(name)], name)
 	}
 	c.sentences = sync.OnceValue(c.splitReadmes)
+	c.manuscripts = sync.OnceValue(func() []string { return where(c.Names, isManuscript) })
+	c.scripts = sync.OnceValue(func() []string { return where(c.Names, c.IsScript) })
 	c.byBase = sync.OnceValue(func() map[string][]string {
 		all, seen := map[string][]string{}, set{".": true}
 		for _, name := range c.Names {
@@ -88,6 +90,9 @@ func (c *Commit) Below(folder string) []string {
 	return c.Names[start:end]
 }
 
+// Beside returns the files in the folder of one.
+func (c *Commit) Beside(name string) []string { return c.inFolder[path.Dir(name)] }
+
 // HasFolder reports whether a folder holds a committed file, at any depth.
 func (c *Commit) HasFolder(folder string) bool { return folder == "." || len(c.Below(folder)) > 0 }
 
@@ -103,7 +108,7 @@ func (c *Commit) EndingIn(end string) []string {
 }
 
 // Scripts lists the files that are run as they are.
-func (c *Commit) Scripts() []string { return where(c.Names, c.IsScript) }
+func (c *Commit) Scripts() []string { return slices.Clone(c.scripts()) }
 
 // IsScript reports whether a committed file is run as it is: by its name, or by its first line.
 func (c *Commit) IsScript(name string) bool {

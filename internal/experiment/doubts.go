@@ -24,7 +24,7 @@ var (
 // whyNotRewritten tells of a file that the script which read it can also write, from no other data, and did not. What it once added is still there.
 func (a *accountant) whyNotRewritten(name string) string {
 	script := a.writerOf(name)
-	if a.made[name] || a.Roles[script] != Code {
+	if a.made[name] || a.Roles[script] != Code || a.madeNames[baseOf(name)] && !a.isWritten(name) {
 		return ""
 	}
 	code := shebang().ReplaceAllString(a.commit.Text(script), "")
@@ -33,32 +33,6 @@ func (a *accountant) whyNotRewritten(name string) string {
 		return ""
 	}
 	return script + " has lines that change " + name + " in place, and they did not run; so old results may survive there"
-}
-
-// whyCalledCopy tells of a file in a program's own format, which a README gives as a copy of a committed table.
-func (a *accountant) whyCalledCopy(name string) string {
-	if a.made[name] || a.commit.Text(name) != "" || rawName().MatchString(name) || !a.commit.readmeSays(name, ofCopy()) {
-		return ""
-	}
-	if table := a.commit.namedWith(name, a.allTables()); table != "" {
-		return "the command reads " + name + ", which the README gives as a copy of " + table + ", and which it does not make"
-	}
-	return ""
-}
-
-var commentedOut = lazyregexp.New(`(?m)^\s*#+\s*([A-Za-z_][\w.]*) *(?:<-|=) *(.*\(.*)\n(?:\s*#.*\n)*\s*([A-Za-z_][\w.]*) *(?:<-|=)(.*)`)
-
-// whyLoadedInstead tells of a saved object that is loaded into a variable, right below a comment that computed that variable.
-func (a *accountant) whyLoadedInstead(name string) string {
-	if !savedByProgram().MatchString(name) || a.made[name] {
-		return ""
-	}
-	for _, found := range commentedOut().FindAllStringSubmatch(a.usage.Ran, -1) {
-		if found[1] == found[3] && strings.Contains(found[4], path.Base(name)) && !strings.ContainsAny(found[2], `"'`) {
-			return "the command loads " + found[1] + " from " + name + ", and the line that computed it is commented out"
-		}
-	}
-	return ""
 }
 
 // lacksColumn is code that sets a column on the condition that it is not there.
@@ -71,49 +45,8 @@ func (a *accountant) whyStoredColumn(name string) string {
 	}
 	for _, found := range lacksColumn().FindAllStringSubmatch(a.usage.Ran, -1) {
 		column := found[1] + found[2] + found[3]
-		if slices.Contains(a.commit.grid(name).header, strings.ToLower(column)) && regexp.MustCompile(`["'$]`+column+`["'\]]* *(?:<-|=[^=]).*\w[(\[$]`).MatchString(found[4]) {
+		if slices.Contains(a.commit.Grid(name).Header, strings.ToLower(column)) && regexp.MustCompile(`["'$]`+column+`["'\]]* *(?:<-|=[^=]).*\w[(\[$]`).MatchString(found[4]) {
 			return "the code computes the column " + column + " only if " + name + " does not have it, so a stored one was used"
-		}
-	}
-	return ""
-}
-
-// wholeNumbers is a list of nothing else, as of the rows that were drawn for a test.
-var wholeNumbers = lazyregexp.New(`^[\s\[\],;]*(?:\d+[\s\[\],;]+){4,}\d*$`)
-
-// whyStoredDraw tells of such a list, where a script that did not write it draws at random and saves under a name that it is given.
-func (a *accountant) whyStoredDraw(name string) string {
-	if rawName().MatchString(name) || !wholeNumbers().MatchString(a.commit.Text(name)) || len(a.allTables()) == 0 {
-		return ""
-	}
-	for _, script := range a.scripts {
-		if code := a.commit.Text(script); !IsAside(script) && drawsRandom().MatchString(code) && len(newSource(code).writers) > 0 && len(a.commit.mentionsIn(script).written) == 0 {
-			return "the command reads " + name + ", which may be a random draw that " + script + " once saved"
-		}
-	}
-	return ""
-}
-
-// fittedModel is what R and Python write into a file that holds one.
-var fittedModel = lazyregexp.New(`(?s)coefficients.*(?:residuals|loglik)|\(Intercept\)|(?:stanfit|brmsfit|lmerMod|glmerMod|randomForest)|\b(?:sklearn|statsmodels|xgboost|lightgbm)\.\w`)
-
-// whyHoldsFindings tells of a file that holds an analysis of other committed data: a fitted model, a plot, or estimates for their groups or variables.
-func (a *accountant) whyHoldsFindings(name string) string {
-	if a.commit.readmeSays(name, ofInput()) {
-		return ""
-	}
-	if source, estimated := a.commit.summarised(name, a.allTables()); estimated {
-		return "the command reads " + name + ", which holds estimates for " + source + ", and which it does not make"
-	}
-	if KindOf(name) == Figure && !a.made[name] && !InDataFolder(name) && len(a.allTables()) > 0 && isSignedPlot(StartOf(a.commit.Path(name), mostCompared)) {
-		return "the command reads " + name + ", which a plotting program drew, and does not draw that again"
-	}
-	if a.commit.Text(name) != "" || !savedByProgram().MatchString(name) || len(a.allTables()) == 0 {
-		return ""
-	}
-	for _, payload := range payloadsOf(a.commit.Path(name)) {
-		if fittedModel().Match(payload[:min(len(payload), 4<<20)]) {
-			return "the command reads " + name + ", which holds a fitted model, and does not fit that again"
 		}
 	}
 	return ""

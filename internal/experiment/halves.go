@@ -25,7 +25,7 @@ type stay struct {
 func (s Sensitivity) findIdle(ctx context.Context, tried []dataChange, m *Movement, stayed map[stay]bool) error {
 	s.Values, s.Watched = nil, slices.DeleteFunc(slices.Clone(s.Watched), func(w Watched) bool {
 		return !w.Vouches || m.Moved[w.Name] || !stayed[stay{w.Name, true}] || settingsName().MatchString(w.Name) || describesData().MatchString(baseOf(w.Name)) ||
-			!severalDigits().MatchString(tableText(s.Honest.Outputs[w.MadeAs])) || drawsRandom().MatchString(s.Commit.TextOf(s.sourcesOf(w)))
+			!severalDigits().MatchString(TableText(s.Honest.Outputs[w.MadeAs])) || drawsRandom().MatchString(s.Commit.TextOf(s.SourcesOf(w)))
 	})
 	// Code that cannot bear an eighth gets a half.
 	for _, part := range []struct {

@@ -75,7 +75,7 @@ func KindOf(name string) Kind {
 	_, name = tree.CompressionOf(strings.ToLower(name))
 	base := path.Base(name)
 	switch kind, known := kindsByName()[base]; {
-	case litterFolder().MatchString(name):
+	case litterFolder().MatchString(name), strings.HasSuffix(name, "~"):
 		return Litter
 	case known:
 		return kind
@@ -100,5 +100,39 @@ func isToolsOwn(name string) bool {
 
 var varyingPart = lazyregexp.New(`\b[0-9a-f]{8,}\b|[0-9a-f]{16,}|\d+(?:\.\d+)*`)
 
-// shapeOf is a name without its numbers and digests, which tells the files of one series.
-func shapeOf(name string) string { return varyingPart().ReplaceAllString(name, "#") }
+// ShapeOf is a name without its numbers and digests, which tells the files of one series.
+func ShapeOf(name string) string { return varyingPart().ReplaceAllString(name, "#") }
+
+var (
+	settingLine = lazyregexp.New(`(?m)^\s*(?:export +)?"?([A-Za-z_][\w. -]*)"? *(?:=|:|<-) *\S`)
+	placeholder = lazyregexp.New(`\{\{? *\w+[^{}"\n]*\}|\$\{?[A-Za-z_]\w*|@+\w+@|%\(\w+\)|<<\w+>>|__[A-Z_]+__`)
+)
+
+// HoldsSettings reports whether a committed file is a short text that gives values to names.
+func (c *Commit) HoldsSettings(name string) bool {
+	const longest = 8 << 10
+	text := WithoutComments(c.Text(name))
+	if KindOf(name) == Settings || len(text) > longest {
+		return KindOf(name) == Settings
+	}
+	if path.Ext(name) == ".json" {
+		return strings.HasPrefix(strings.TrimSpace(text), "{")
+	}
+	names := set{}
+	for _, found := range settingLine().FindAllStringSubmatch(text, -1) {
+		names[found[1]] = true
+	}
+	return 2*len(names) > 1+strings.Count(strings.TrimSpace(text), "\n")
+}
+
+// IsTemplate reports whether a committed file is a text with places to fill in.
+func (c *Commit) IsTemplate(name string) bool {
+	const longest = 64 << 10
+	return len(c.Text(name)) < longest && placeholder().MatchString(c.Text(name))
+}
+
+// IsSimulation reports whether code draws at random.
+func IsSimulation(code string) bool { return drawsRandom().MatchString(code) }
+
+// IsRaw reports whether a file is named as data that came from outside.
+func IsRaw(name string) bool { return rawName().MatchString(name) }

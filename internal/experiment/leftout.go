@@ -1,10 +1,8 @@
 package experiment
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +32,7 @@ func (s *Surveyed) FindLeftOutWork(ctx context.Context, runner Runner, commit *C
 		if !slices.ContainsFunc(commit.Names, func(name string) bool { return commit.MayBeData(name) && run.mayHaveRead(name) }) && !drawsRandom().MatchString(commit.Text(left.Script)) {
 			continue
 		}
-		if name := cmp.Or(s.workOf(commit, run), s.pastedFrom(commit, left.Script, run)); name != "" {
+		if name := s.workOf(commit, run); name != "" {
 			return name, "the command leaves out " + left.Script + ", and that gives other content for " + name, nil
 		}
 	}
@@ -45,7 +43,7 @@ func (s *Surveyed) FindLeftOutWork(ctx context.Context, runner Runner, commit *C
 func (s *Surveyed) workOf(commit *Commit, run *Run) string {
 	made := []string{run.Stdout}
 	for _, name := range slices.Sorted(maps.Keys(run.Outputs)) {
-		made = append(made, tableText(run.Outputs[name]))
+		made = append(made, TableText(run.Outputs[name]))
 	}
 	for _, name := range commit.Names {
 		if role := s.Roles[name]; role != Data && role != Other && role != NotMade && role != Code || IsAside(name) || KindOf(name) == Log {
@@ -56,20 +54,6 @@ func (s *Surveyed) workOf(commit *Commit, run *Run) string {
 				return name
 			}
 		} else if commit.MayBeData(name) && !run.Files.HasRead(name) && isOtherVersion(commit.Text(name), made) {
-			return name
-		}
-	}
-	return ""
-}
-
-// pastedFrom returns code or settings that credit a script with a number, on its line or the next, which the script no longer prints.
-func (s *Surveyed) pastedFrom(commit *Commit, script string, run *Run) string {
-	printed := decimalsOf(run.Stdout)
-	for _, name := range slices.Concat(s.With(Code), s.With(Data)) {
-		_, after, _ := strings.Cut(commit.Text(name), "from "+path.Base(script))
-		lines := strings.SplitN(after, "\n", 3)
-		numbers := where(literalsOf(strings.Join(lines[:min(2, len(lines))], "\n")), isOdd)
-		if len(printed) > 0 && len(notAmong(numbers, printed)) > 0 {
 			return name
 		}
 	}

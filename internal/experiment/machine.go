@@ -16,28 +16,35 @@ import (
 // The authors' machine may have given another answer, so a result that differs after one accuses nobody.
 
 var (
-	countsCores   = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b`)
-	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
-	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year`)
-	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
-	inLocalTime   = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'`)
-	parsesMonths  = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)
-	otherMonth    = lazyregexp.New(`(?i)\d[ ./-]+(?:mär|mai|okt|dez|janv|fév|avr|aoû|déc|ene|abr|ago|dic|gen|mag|ott|fev|mrt|mei|maj)`)
-	repeatsInAwk  = lazyregexp.New(`/[^/\n]*\{\d+,?\d*\}[^/\n]*/`)
-	otherCase     = lazyregexp.New(`\.[A-Z]{3,}$`)
-	namesZone     = lazyregexp.New(`(?i)\btz(?:info|one)?\b|\butc\b|\bgmt\b|timezone|\bdate -u`)
-	listsFolder   = lazyregexp.New(`\b(?:glob|iglob|listdir|iterdir|scandir)\(`)
-	sortsNames    = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
-	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
-	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
-	awkRandom     = lazyregexp.New(`\bs?rand\(`)
-	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
-	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
-	countsLetters = lazyregexp.New(`\b(?:length|substr|toupper|tolower)\(`)
-	beyondASCII   = lazyregexp.New(`[^\x00-\x7f]`)
-	forgivesBytes = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
-	readsSetting  = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
+	countsCores     = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b`)
+	drawsRandom     = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
+	countsDays      = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year`)
+	readsFileTime   = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
+	inLocalTime     = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'`)
+	parsesMonths    = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)
+	otherMonth      = lazyregexp.New(`(?i)\d[ ./-]+(?:mär|mai|okt|dez|janv|fév|avr|aoû|déc|ene|abr|ago|dic|gen|mag|ott|fev|mrt|mei|maj)`)
+	repeatsInAwk    = lazyregexp.New(`/[^/\n]*\{\d+,?\d*\}[^/\n]*/`)
+	otherCase       = lazyregexp.New(`\.[A-Z]{3,}$`)
+	namesZone       = lazyregexp.New(`(?i)\btz(?:info|one)?\b|\butc\b|\bgmt\b|timezone|\bdate -u`)
+	listsFolder     = lazyregexp.New(`\b(?:glob|iglob|listdir|iterdir|scandir)\(`)
+	sortsNames      = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
+	sortsText       = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
+	spokenLocale    = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
+	systemData      = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
+	awkRandom       = lazyregexp.New(`\bs?rand\(`)
+	setsOrder       = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
+	onlyBash        = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
+	countsLetters   = lazyregexp.New(`\b(?:length|substr|toupper|tolower)\(`)
+	beyondASCII     = lazyregexp.New(`[^\x00-\x7f]`)
+	forgivesBytes   = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
+	onMac           = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
+	onWindows       = lazyregexp.New(`\bWindows\b`)
+	byPlatform      = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)`)
+	sizedByPlatform = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b|longdouble`)
+	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
+	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
+	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
 	everyonesSetting = lazyregexp.New(`^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|TMP(?:DIR)?|TEMP|TZ|LANG|LC_\w+|DISPLAY|CI|SOURCE_DATE_EPOCH|\w*THREADS|RSTUDIO\w*)$`)
 )
@@ -72,6 +79,10 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("draws random numbers over files in the order of the disk", "ask the authors to sort them")
 	case sortsText().MatchString(code) && spokenLocale().MatchString(o.commit.Readmes()) && !spokenLocale().MatchString(o.code()):
 		return asks("sorts, and the README names a locale that sorts otherwise than recheck's", "set that locale in the command")
+	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq") && onMac().MatchString(o.commit.Readmes()):
+		return asks("uses the system's own tools, and the README names macOS, which has others", "ask the authors for a run on Linux")
+	case byPlatform().MatchString(o.commit.Readmes()), onWindows().MatchString(o.commit.Readmes()) && sizedByPlatform().MatchString(code):
+		return asks("depends on the platform, by the README", "ask the authors for a run on Linux")
 	case systemData().MatchString(code):
 		return asks("reads "+systemData().FindStringSubmatch(code)[1]+", which each machine fills in its own way", "see in the README what it needs there")
 	case countsDays().MatchString(code):
@@ -95,12 +106,15 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return otherCase().MatchString(name) && !slices.Contains(data, name) && strings.Contains(code, "*"+path.Ext(baseOf(name)))
 	}
 	setsLocale := spokenLocale().MatchString(o.code())
+	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool { return IsReadme(name) || DescribesData(name) }))
 	switch {
+	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
+		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
 	case forgivesBytes().MatchString(code) && inData(func(text string) bool { return !utf8.ValidString(text) }):
 		return asks("reads data that are not UTF-8 in the machine's own encoding", "name the authors' encoding with --patch FILE")
-	case ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && slices.ContainsFunc(o.commit.tablesAmong(data), o.commit.sortsByLocale):
+	case ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && slices.ContainsFunc(o.commit.TablesAmong(data), o.commit.sortsByLocale):
 		return asks("sorts labels in both letter cases, and the authors' locale may sort them otherwise than recheck's", "set their locale in the command")
 	case parsesMonths().MatchString(code) && !setsLocale && inData(otherMonth().MatchString):
 		return asks("reads the names of months, which are not English in the data", "set the authors' locale in the command")
@@ -116,7 +130,7 @@ func asks(what, advice string) *obstacle.Error {
 
 // sortsByLocale reports whether a table has groups whose order by bytes is not that of a dictionary.
 func (c *Commit) sortsByLocale(name string) bool {
-	return slices.ContainsFunc(c.grid(name).groupings(), func(groups map[string]int) bool {
+	return slices.ContainsFunc(c.Grid(name).Groupings(), func(groups map[string]int) bool {
 		return !slices.IsSortedFunc(slices.Sorted(maps.Keys(groups)), func(a, b string) int {
 			return strings.Compare(strings.ToLower(a), strings.ToLower(b))
 		})

@@ -146,7 +146,7 @@ func (t MaskTrial) readings(ctx context.Context, other int) (found []clockReadin
 			at = strings.TrimSpace(fmt.Sprintf("line %d %s", f.Line, f.At))
 		}
 		for i := range min(len(ours), len(theirs)) {
-			r := clockReading{at: at, series: fmt.Sprint(f.File, shapeOf(f.At+f.Reference), i), context: f.At + " " + f.Reference, texts: [2]string{ours[i], theirs[i]}}
+			r := clockReading{at: at, series: fmt.Sprint(f.File, ShapeOf(f.At+f.Reference), i), context: f.At + " " + f.Reference, texts: [2]string{ours[i], theirs[i]}}
 			r.ours, _ = strconv.ParseFloat(ours[i], 64) // It is a number.
 			r.theirs, _ = strconv.ParseFloat(theirs[i], 64)
 			if r.ours != r.theirs && f.Follows == "" {

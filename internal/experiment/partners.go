@@ -61,7 +61,7 @@ func (a *accountant) findPartners() {
 	}
 	// The code may write to another folder than the one that was published. Another of a series, or an old copy, is not that.
 	mayHaveMoved := func(name string) bool {
-		isOfSeries := slices.ContainsFunc(a.New, func(made string) bool { return shapeOf(made) == shapeOf(name) })
+		isOfSeries := slices.ContainsFunc(a.New, func(made string) bool { return ShapeOf(made) == ShapeOf(name) })
 		return isFree(name) && !IsAside(name) && (a.usage.Elsewhere || !isOfSeries && !inDataFolder().MatchString(name) && !a.mentions.OnlyReads(name))
 	}
 	a.pairNewFiles(func(name string) string { return partnerKey(finalMark().ReplaceAllString(path.Base(name), "."), false) }, where(a.commit.Names, mayHaveMoved), true)
@@ -70,7 +70,7 @@ func (a *accountant) findPartners() {
 		outputs[path.Base(name)] = append(outputs[path.Base(name)], name)
 	}
 	for _, name := range a.commit.Names {
-		if made := outputs[path.Base(name)]; len(made) == 1 && made[0] != name && isFree(name) && a.includedBy(name) != "" {
+		if made := outputs[path.Base(name)]; len(made) == 1 && made[0] != name && isFree(name) && a.commit.IncludedBy(name) != "" {
 			a.Pair(name, made[0])
 		}
 	}
@@ -98,6 +98,6 @@ func (a *accountant) pairNewFiles(key func(string) string, free []string, otherF
 		}
 		latest := partners[len(partners)-1]
 		a.Pair(latest, name)
-		a.Expected[len(a.Expected)-1].OnlyByName = otherFolder && a.includedBy(latest) == ""
+		a.Expected[len(a.Expected)-1].OnlyByName = otherFolder && a.commit.IncludedBy(latest) == ""
 	}
 }

@@ -11,8 +11,9 @@ import (
 // This file finds the texts that quote what a command once printed.
 
 var (
-	anyNumber = lazyregexp.New(`[-+]?\d[\d.,e+-]*`)
-	aWord     = lazyregexp.New(`\pL{2}`)
+	anyNumber  = lazyregexp.New(`[-+]?\d[\d.,e+-]*`)
+	fractional = lazyregexp.New(`\d*\.\d+`)
+	aWord      = lazyregexp.New(`\pL{2}`)
 	// echoedCode is a line that a saved session of R, Python or Stata repeats after its prompt.
 	echoedCode = lazyregexp.New(`^(?:>|>>>|\+|\.) `)
 )
@@ -24,19 +25,6 @@ func (a *accountant) isOldPrintout(name string) bool {
 	}
 	lines, alike, other := a.likePrinted(a.commit.Text(name))
 	return len(other) > 0 && (2*alike >= lines || len(other) > 2 && KindOf(name) == Log)
-}
-
-// misquoted returns a line of a README that the run printed with other decimals, if there are several. It may be of an earlier run, or of other arguments.
-func (a *accountant) misquoted() string {
-	_, _, other := a.likePrinted(a.commit.Readmes())
-	if len(other) < 2 {
-		return ""
-	}
-	printed := decimalsOf(a.usage.Printed)
-	if other = where(other, func(line string) bool { return len(notAmong(literalsOf(line), printed)) > 0 }); len(other) < 2 {
-		return ""
-	}
-	return other[0]
 }
 
 // likePrinted counts the lines of a text that have words, and those that the run printed but for their numbers. Other lists those whose numbers differ.

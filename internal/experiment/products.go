@@ -357,9 +357,9 @@ func seriesOf(name string) string {
 		return top
 	}
 	if cacheEntry().MatchString(name) {
-		return shapeOf(path.Dir(name)) + "/"
+		return ShapeOf(path.Dir(name)) + "/"
 	}
-	return shapeOf(name)
+	return ShapeOf(name)
 }
 
 func isSeries(names []string) bool { return len(splitBySeries(names)) == 1 }

@@ -38,8 +38,6 @@ type Account struct {
 	New []string
 	// Doubts says, of some files of data, why they may be the code's own old work. Each reason is a clause that can stand alone.
 	Doubts map[string]string
-	// Misquoted is a line of a README that the command prints with other numbers, or "".
-	Misquoted string
 }
 
 // An Expected is a published file that the command should make.
@@ -102,10 +100,9 @@ type accountant struct {
 	idleTables            func() []computedTable
 	// withCommands and unnamedWriters are lists of files that are found when they are first needed.
 	withCommands, unnamedWriters []string
-	// scripts lists the code that may make results, mentions are those of all of it, and manuscripts lists the papers and pages.
-	scripts     []string
-	mentions    Mentions
-	manuscripts []string
+	// scripts lists the code that may make results, and mentions are those of all of it.
+	scripts  []string
+	mentions Mentions
 	// dataFolders remembers which folders hold data.
 	dataFolders map[string]bool
 	// printed holds the lines that the run printed, and printedShapes the same without their numbers.
@@ -117,7 +114,7 @@ func Assign(commit *Commit, usage Usage) *Account {
 	a := &accountant{Account: Account{Roles: map[string]Role{}, Doubts: map[string]string{}}, commit: commit, usage: usage, made: setOf(usage.Made...), consumed: setOf(usage.Consumed...)}
 	a.dataFolders, a.madeNames, a.madeShapes = map[string]bool{}, set{}, set{}
 	for _, name := range usage.Made {
-		a.madeNames[baseOf(name)], a.madeShapes[shapeOf(name)] = true, true
+		a.madeNames[baseOf(name)], a.madeShapes[ShapeOf(name)] = true, true
 	}
 	a.unfinished = sync.OnceValue(func() set {
 		if usage.Run == nil {
@@ -127,13 +124,11 @@ func Assign(commit *Commit, usage Usage) *Account {
 	})
 	a.scripts = where(commit.Scripts(), func(name string) bool { return !IsLitter(name) && !testFolder().MatchString(name) })
 	a.mentions = MentionsIn(commit.TextOf(a.scripts))
-	a.manuscripts = where(commit.Names, isManuscript)
 	a.assignObserved()
 	a.New = where(usage.Made, func(name string) bool { return !commit.Has(name) && a.Roles[name] == "" && !IsLitter(name) })
 	a.findPartners()
 	a.findSecondHand()
 	a.findUnmade()
-	a.Misquoted = a.misquoted()
 	for _, name := range commit.Names {
 		if a.Roles[name] == "" {
 			a.Roles[name] = a.roleOfUntouched(name)
@@ -234,7 +229,7 @@ var anyTime = lazyregexp.New(`\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?`)
 
 func (a *accountant) roleOfUntouched(name string) Role {
 	switch {
-	case KindOf(name) == Figure && !IsLitter(name) && a.includedBy(name) != "" && !a.mentions.Names(name):
+	case KindOf(name) == Figure && !IsLitter(name) && a.commit.IncludedBy(name) != "" && !a.mentions.Names(name):
 		return NotMade
 	case KindOf(name) == Log, KindOf(name) == Litter:
 		return Record
@@ -242,11 +237,11 @@ func (a *accountant) roleOfUntouched(name string) Role {
 	return Other
 }
 
-// includedBy returns a manuscript that includes a file, or "". LaTeX leaves a suffix out, and may be told other folders to look in.
-func (a *accountant) includedBy(name string) string {
+// IncludedBy returns a manuscript that includes a file, or "". LaTeX leaves a suffix out, and may be told other folders to look in.
+func (c *Commit) IncludedBy(name string) string {
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	for _, manuscript := range a.manuscripts {
-		text, folder := a.commit.Text(manuscript), path.Dir(manuscript)+"/"
+	for _, manuscript := range c.manuscripts() {
+		text, folder := c.Text(manuscript), path.Dir(manuscript)+"/"
 		for _, spelling := range []string{name, stem + "}", strings.TrimPrefix(name, folder), strings.TrimPrefix(stem, folder) + "}"} {
 			if i := indexWord(text, strings.TrimSuffix(spelling, "}")); manuscript != name && i > 0 && strings.Contains(text, spelling) && strings.ContainsRune(`{("'/[ `, rune(text[i-1])) {
 				return manuscript

@@ -21,10 +21,10 @@ func (a *accountant) findSecondHand() {
 	a.unread = where(a.commit.Names, func(name string) bool {
 		return a.Roles[name] == "" && !IsAside(name) && looksLikeData(a.commit, name) && (InDataFolder(name) || a.mentions.Names(name) && !a.mentions.Writes(name))
 	})
-	a.dataTables = sync.OnceValue(func() []string { return a.commit.tablesAmong(data) })
+	a.dataTables = sync.OnceValue(func() []string { return a.commit.TablesAmong(data) })
 	a.allTables = sync.OnceValue(func() []string {
 		untouched := where(a.commit.Names, func(name string) bool { return a.Roles[name] == "" && !IsAside(name) && !a.mentions.Writes(name) })
-		return slices.Concat(a.dataTables(), a.commit.tablesAmong(untouched))
+		return slices.Concat(a.dataTables(), a.commit.TablesAmong(untouched))
 	})
 	a.idleTables = sync.OnceValue(a.findIdleTables)
 	for _, name := range slices.Concat(data, a.With(Code)) {
@@ -32,8 +32,7 @@ func (a *accountant) findSecondHand() {
 			a.expectUnmade(name, why)
 		} else if a.Roles[name] == Data {
 			a.doubt(name, cmp.Or(a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
-				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredDraw(name), a.whyHoldsFindings(name), a.whyStoredTable(name), a.whyStoredSheet(name),
-				a.whyCalledCopy(name), a.whyLoadedInstead(name), a.whyStoredColumn(name)))
+				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredTable(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
 		} else if path.Ext(name) == ".sql" {
 			a.doubt(name, a.whyStoredTable(name))
 		}
@@ -60,7 +59,7 @@ func (a *accountant) whySecondHand(name string, data []string) string {
 	if a.isWritten(name) || a.writerOf(name) != anyCode && !a.madeNames[baseOf(name)] {
 		why = a.whyScriptMakes(name)
 	}
-	if a.madeShapes[shapeOf(name)] && a.mentions.Writes(name) {
+	if a.madeShapes[ShapeOf(name)] && a.mentions.Writes(name) {
 		why = cmp.Or(why, "it is one of a series that the code writes, and the command only read the committed copy")
 	}
 	if a.isOldPrintout(name) && !InDataFolder(name) {
@@ -102,7 +101,7 @@ func (a *accountant) whyStoredCopy(name string) string {
 		return ""
 	}
 	for _, made := range a.usage.Made {
-		if baseOf(made) != baseOf(name) || shapeOf(made) == shapeOf(name) {
+		if baseOf(made) != baseOf(name) || ShapeOf(made) == ShapeOf(name) {
 			continue
 		}
 		// An output may share a file's name by chance, but not its layout too.
@@ -207,7 +206,7 @@ func (a *accountant) whyKeptAsResult(name string, data []string) string {
 		return inResultFolder().MatchString(name) && !InDataFolder(name) || inScratchFolder().MatchString(name)
 	}
 	isElsewhere := func(other string) bool { return KindOf(other) == Table && !isKept(other) }
-	if KindOf(name) != Table || !isKept(name) || a.writerOf(name) != anyCode || a.commit.readmeSays(name, ofInput()) || !slices.ContainsFunc(slices.Concat(data, a.unread), isElsewhere) {
+	if KindOf(name) != Table || !isKept(name) || a.writerOf(name) != anyCode || a.commit.isFromOutside(name) || !slices.ContainsFunc(slices.Concat(data, a.unread), isElsewhere) {
 		return ""
 	}
 	return "it is kept as a result, and the command only read the committed copy"

@@ -122,6 +122,9 @@ type Movement struct {
 	// Declared holds each change that a manifest can declare, by the purpose of its run.
 	Declared map[string]claim.Mutation
 
+	// Runs holds the changed runs that ended well.
+	Runs []*Run
+
 	// tried counts the changed runs.
 	tried int
 }
@@ -225,6 +228,7 @@ func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, st
 	if err != nil || run.Failure != nil {
 		return err
 	}
+	m.Runs = append(m.Runs, run)
 	changed := set{}
 	for _, edit := range change.edits {
 		changed[edit.File] = true

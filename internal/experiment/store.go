@@ -1,6 +1,7 @@
 package experiment
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -77,4 +78,14 @@ func StartOf(path string, size int64) []byte {
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, size))
 	return start
+}
+
+// TableText returns the text of an output whose numbers can be told one by one, or "".
+func TableText(v Version) string {
+	const longest = 1 << 20
+	text := StartOf(v.Path(), longest)
+	if v.Size > longest || bytes.IndexByte(text, 0) >= 0 || KindOf(v.Name) == Figure || KindOf(v.Name) == Script {
+		return ""
+	}
+	return string(text)
 }

@@ -4,14 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/figure"
-	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
@@ -25,8 +23,6 @@ type strays struct {
 	newStems set
 	// namesakes and layouts list the outputs by their last parts, and by their text without its numbers.
 	namesakes, layouts map[string][]string
-	// wordings has those of the first hundred outputs that are no figures.
-	wordings map[string]wording
 	// pictures counts those that were not signed.
 	pictures int
 }
@@ -35,7 +31,7 @@ type strays struct {
 const longestLaidOut = 256 << 10
 
 func (a *accountant) newStrays() *strays {
-	s := &strays{accountant: a, newStems: set{}, namesakes: map[string][]string{}, layouts: map[string][]string{}, wordings: map[string]wording{}}
+	s := &strays{accountant: a, newStems: set{}, namesakes: map[string][]string{}, layouts: map[string][]string{}}
 	for _, name := range a.New {
 		s.newStems[stemOf(name)] = true
 	}
@@ -51,9 +47,6 @@ func (a *accountant) newStrays() *strays {
 		layout := layoutOf(name, a.usage.Run.Outputs[name].Path())
 		if layout != "" && ofData[layout] {
 			continue
-		}
-		if KindOf(name) != Figure && len(s.wordings) < 100 {
-			s.wordings[name] = wordingOf(a.usage.Run.Outputs[name].Path())
 		}
 		if s.namesakes[baseOf(name)] = append(s.namesakes[baseOf(name)], name); layout != "" {
 			s.layouts[layout] = append(s.layouts[layout], name)
@@ -81,15 +74,13 @@ func layoutOf(name, file string) string {
 // why says why a table or a figure that no code names as an output is a result all the same, or returns "".
 func (s *strays) why(name string) string {
 	switch {
-	case s.commit.isPutAside(name) || describesData().MatchString(baseOf(name)):
-	case s.madeShapes[shapeOf(name)]:
+	case s.commit.IsPutAside(name) || describesData().MatchString(baseOf(name)):
+	case s.madeShapes[ShapeOf(name)]:
 		return "it is one of a series, of which the command made others"
 	case s.newStems[stemOf(name)] && (!s.holdsData(path.Dir(name)) || path.Dir(name) == "."):
 		return "the command made a new file of that name in another format"
-	case hasUnreadTables(name):
-		return cmp.Or(s.whyLikeOutput(name), s.whyUnreadPage(name))
 	default:
-		return cmp.Or(s.whyRendered(name), s.whyLikeOutput(name), s.whySummary(name), s.whyPlotted(name))
+		return cmp.Or(s.whyRendered(name), s.whyLikeOutput(name), s.whyPlotted(name))
 	}
 	return ""
 }
@@ -97,34 +88,14 @@ func (s *strays) why(name string) string {
 // whyOfOtherKind is why for a file whose name does not say that it could be a result.
 func (s *strays) whyOfOtherKind(name string) string {
 	switch kind := KindOf(name); {
-	case s.commit.isPutAside(name) || IsPlaceholder(name) || describesData().MatchString(stemOf(baseOf(name))):
+	case s.commit.IsPutAside(name) || IsPlaceholder(name) || describesData().MatchString(stemOf(baseOf(name))):
 	case kind == Log && s.isOldPrintout(name):
 		return oldPrintout
 	case ipynb.IsNotebook(name):
 		return s.whyNotebook(name)
-	case tree.IsArchiveName(name):
-		return s.whyArchive(name)
 	case s.mentions.OnlyReads(name):
-	case hasUnreadTables(name):
-		return s.whyUnreadPage(name)
-	case path.Ext(name) == ".tex":
-		return s.whyMacros(name)
 	case (kind == Unknown || path.Ext(name) == ".md") && s.holdsDecimals(name):
-		return cmp.Or(s.whyRendered(name), s.whyLikeOutput(name), s.whySummary(name))
-	case kind == Unknown:
-		return cmp.Or(s.whyInCodesWords(name), s.whySummary(name), s.whyReported(name))
-	case kind == Log:
-		return s.whyReported(name)
-	}
-	return ""
-}
-
-// whyReported tells of a file that a README gives as a result, or in one breath with one, whatever it holds.
-func (s *strays) whyReported(name string) string {
-	beside := s.commit.namedWith(name, s.usage.Made)
-	isPaired := beside != "" && path.Ext(beside) == path.Ext(name) && path.Dir(beside) == path.Dir(name)
-	if (isPaired || s.commit.IsReported(name)) && !s.commit.readmeSays(name, ofInput()) && !s.isOutput(name) {
-		return "the README gives it as a result, and nothing makes or reads it"
+		return cmp.Or(s.whyRendered(name), s.whyLikeOutput(name))
 	}
 	return ""
 }
@@ -133,14 +104,11 @@ const oldPrintout = "it is what the command once printed, and it now prints othe
 
 func (s *strays) holdsDecimals(name string) bool {
 	start := StartOf(s.commit.Path(name), longestLaidOut)
-	return bytes.IndexByte(start, 0) < 0 && len(decimalsOf(string(start))) > 0
+	return bytes.IndexByte(start, 0) < 0 && fractional().Match(start)
 }
 
 // resultName is a file that is named as a paper's table is.
 var resultName = lazyregexp.New(`(?i)^(?:(?:supp\w*[-_])?tab(?:le)?[-_ ]?[a-z]?\d|results?\b|estimates|coef)`)
-
-// testPrintout is how R, Stata and statsmodels print a test or a model.
-var testPrintout = lazyregexp.New(`p-value [=<]|Pr\(>|P>\|[tz]\||Std\. Err`)
 
 // whyLikeOutput tells of a file that resembles what the command made or printed, or that lies where the code's outputs go.
 func (s *strays) whyLikeOutput(name string) string {
@@ -148,7 +116,7 @@ func (s *strays) whyLikeOutput(name string) string {
 	if s.isOldPrintout(name) {
 		return oldPrintout
 	}
-	if InDataFolder(name) && !inResultFolder().MatchString(name) || s.commit.readmeSays(name, ofInput()) || s.commit.liesInThePast(name) {
+	if InDataFolder(name) && !inResultFolder().MatchString(name) || s.commit.isFromOutside(name) || s.commit.liesInThePast(name) {
 		return ""
 	}
 	like := slices.Concat(s.namesakes[baseOf(name)], s.layouts[layoutOf(name, s.commit.Path(name))])
@@ -163,98 +131,11 @@ func (s *strays) whyLikeOutput(name string) string {
 			return script + " writes such files, and names its folder"
 		}
 	}
-	if why := s.whyInCodesWords(name); why != "" {
-		return why
-	}
 	// A table that the manuscript includes, and that no code names, is a part of the manuscript.
 	// A manuscript holds results too, and its numbers are traced. So neither a README's words nor its own make it a result.
-	isKept := inResultFolder().MatchString(name) || resultName().MatchString(baseOf(name)) ||
-		path.Ext(name) != ".md" && (s.commit.IsReported(name) || testPrintout().Match(StartOf(s.commit.Path(name), longestLaidOut)))
-	if includer := s.includedBy(name); isKept && KindOf(name) != Figure && s.holdsDecimals(name) && (includer == "" || IsReadme(includer)) {
+	isKept := inResultFolder().MatchString(name) || resultName().MatchString(baseOf(name)) || path.Ext(name) != ".md" && s.commit.IsReported(name)
+	if includer := s.commit.IncludedBy(name); isKept && KindOf(name) != Figure && s.holdsDecimals(name) && (includer == "" || IsReadme(includer)) {
 		return "it is kept as a result, and nothing makes or reads it"
-	}
-	return ""
-}
-
-// whySummary tells of a short text that sums up the data, and that is no output as it stands. Among the data it must name a statistic.
-func (s *strays) whySummary(name string) string {
-	if KindOf(name) == Figure || path.Ext(name) == ".md" || s.commit.readmeSays(name, ofInput()) || s.commit.liesInThePast(name) {
-		return ""
-	}
-	source, estimated := s.commit.summarised(name, s.dataTables())
-	if source == "" || InDataFolder(name) && !estimated || s.isOutput(name) {
-		return ""
-	}
-	return "it sums up " + source + ", and nothing makes or reads it"
-}
-
-// isOutput reports whether a committed file is a copy of something that the command made or printed.
-func (s *strays) isOutput(name string) bool {
-	stored := StartOf(s.commit.Path(name), mostCompared)
-	return s.usage.Run != nil && (strings.Contains(s.usage.Printed, string(stored)) || slices.ContainsFunc(s.usage.Made, func(made string) bool { return s.isCopy(stored, made) }))
-}
-
-var word = lazyregexp.New(`\pL{3,}`)
-
-// whyInCodesWords tells of a short text with numbers, whose name and whose every word stand in one script.
-func (s *strays) whyInCodesWords(name string) string {
-	const longest = 4 << 10
-	text := string(StartOf(s.commit.Path(name), longest))
-	words := word().FindAllString(text, -1)
-	if len(text) == longest || len(words) == 0 || !anyNumber().MatchString(text) || strings.Contains(text, "\x00") || InDataFolder(name) {
-		return ""
-	}
-	words = append(words, word().FindAllString(path.Base(name), 1)...)
-	for _, script := range s.scripts {
-		if !slices.ContainsFunc(words, func(one string) bool { return !strings.Contains(s.commit.Text(script), one) }) {
-			return "its name and its words stand in " + script + ", and nothing reads it"
-		}
-	}
-	return ""
-}
-
-var macro = lazyregexp.New(`(?m)^\s*(?:\\(?:(?:re)?newcommand|def)\b.*|%.*)$`)
-
-// whyMacros tells of a file that only gives LaTeX some numbers, of which the command makes none.
-func (s *strays) whyMacros(name string) string {
-	text := s.commit.Text(name)
-	numbers := where(literalsOf(text), isOdd)
-	if s.usage.Run == nil || len(numbers) == 0 || strings.TrimSpace(macro().ReplaceAllString(text, "")) != "" {
-		return ""
-	}
-	if numbers = notAmong(numbers, s.computed()); len(numbers) == 0 {
-		return ""
-	}
-	return "it gives the manuscript " + numbers[0] + ", which the command does not compute"
-}
-
-// computed returns the decimals that the run wrote or printed.
-func (s *strays) computed() map[float64]string {
-	made := s.usage.Printed
-	for _, output := range s.usage.Made {
-		made += "\n" + tableText(s.usage.Run.Outputs[output])
-	}
-	return decimalsOf(made)
-}
-
-func hasUnreadTables(name string) bool {
-	return slices.Contains([]string{".rst", ".rtf", ".typ", ".org", ".adoc"}, path.Ext(name)) && !IsReadme(name)
-}
-
-var startsTable = lazyregexp.New(`list-table|csv-table|\\trowd|\btable\(|(?m)^\s*[|+]|={3,} +={3,}`)
-
-// whyUnreadPage tells of a document whose tables recheck does not read, if it names all of the data's groups and has numbers that the run does not give.
-func (s *strays) whyUnreadPage(name string) string {
-	text := strings.ToLower(s.commit.Text(name))
-	isNamed := func(groups map[string]int) bool {
-		return !slices.ContainsFunc(slices.Collect(maps.Keys(groups)), func(group string) bool { return !HoldsWord(text, strings.ToLower(group)) })
-	}
-	isAbout := func(table string) bool { return slices.ContainsFunc(s.commit.grid(table).groupings(), isNamed) }
-	if s.usage.Run == nil || !startsTable().MatchString(text) || !slices.ContainsFunc(s.dataTables(), isAbout) {
-		return ""
-	}
-	if numbers := notAmong(where(literalsOf(text), isOdd), s.computed()); len(numbers) > 0 {
-		return "it has a table of the data's groups, and gives " + numbers[0] + ", which the command does not compute"
 	}
 	return ""
 }
@@ -262,7 +143,8 @@ func (s *strays) whyUnreadPage(name string) string {
 // plotter is how the programs that plot data sign a figure.
 var plotter = lazyregexp.New(`R Graphics Output|/Producer \(R |R Software|[Mm]atplotlib|[Gg]nuplot|svglite|StataCorp|MATLAB`)
 
-func isSignedPlot(stored []byte) bool {
+// IsSignedPlot reports whether a figure has such a signature.
+func IsSignedPlot(stored []byte) bool {
 	const head = 4 << 10
 	return plotter().Match(stored[:min(len(stored), head)]) || plotter().Match(stored[max(0, len(stored)-head):])
 }
@@ -280,26 +162,16 @@ func (s *strays) whyPlotted(name string) string {
 	}) {
 		return ""
 	}
-	if isSignedPlot(stored) {
+	if IsSignedPlot(stored) {
 		return "a plotting program drew it, and the command does not save it"
 	}
 	// A picture that the manuscript includes is always looked at. A folder of photographs is not, to its end.
-	if s.pictures++; s.pictures <= mostPictures || s.includedBy(name) != "" {
+	if s.pictures++; s.pictures <= mostPictures || s.commit.IncludedBy(name) != "" {
 		if picture, err := figure.Decode(context.Background(), stored); err == nil && figure.IsPlot(picture) {
 			return "it is a plot, and the command does not save it"
 		}
 	}
-	if s.includedBy(name) != "" && !s.commit.readmeSays(name, ofInput()) && !isPhotograph().MatchString(name) && slices.ContainsFunc(s.usage.Made, s.isUnsavedPlot) {
-		return "the code draws a plot that it does not save, and this may be that"
-	}
 	return ""
-}
-
-var isPhotograph = lazyregexp.New(`(?i)\.jpe?g$|logo|photo|badge`)
-
-// isUnsavedPlot knows the file in which R keeps what it would show on a screen, if the authors did not commit that.
-func (s *strays) isUnsavedPlot(made string) bool {
-	return baseOf(made) == "rplots.pdf" && !s.commit.Has(made)
 }
 
 // isCopy reports whether some content is that of an output, as it was made or as it was published.
@@ -309,21 +181,6 @@ func (s *strays) isCopy(content []byte, made string) bool {
 		return err == nil && min(info.Size(), mostCompared) == int64(len(content)) && bytes.Equal(content, StartOf(file, mostCompared))
 	}
 	return holds(s.usage.Run.Outputs[made].Path()) || s.commit.Has(made) && holds(s.commit.Path(made))
-}
-
-// whyArchive tells of an archive, such as a paper's supplement, that holds another version of an output.
-func (s *strays) whyArchive(name string) string {
-	if len(s.namesakes) == 0 || InDataFolder(name) {
-		return ""
-	}
-	payloads := payloadsOf(s.commit.Path(name))
-	for _, member := range slices.Sorted(maps.Keys(payloads)) {
-		like := s.namesakes[baseOf(member)]
-		if len(like) > 0 && !slices.ContainsFunc(like, func(made string) bool { return s.isCopy(payloads[member], made) }) {
-			return "it holds " + member + ", which the command makes with other content"
-		}
-	}
-	return ""
 }
 
 // whyRendered tells of a page that is what a document of the same name gives when it is run.

@@ -105,7 +105,7 @@ func Leftovers(commit *Commit, run *Run) []string {
 	}
 	written, readBack := set{}, set{}
 	for _, name := range run.Files.Written {
-		if written[shapeOf(name)] = true; run.Lineage().consumed[name] && path.Dir(name) != "." {
+		if written[ShapeOf(name)] = true; run.Lineage().consumed[name] && path.Dir(name) != "." {
 			readBack[beside(name, run.Outputs[name].Path())] = true
 		}
 	}
@@ -116,7 +116,7 @@ func Leftovers(commit *Commit, run *Run) []string {
 			return commit.Has(name) && !loadsWorkspace().MatchString(code)
 		}
 		return commit.MayBeData(name) && !run.Files.HasWritten(name) && wasListed(run, path.Dir(name)) && !mentions.Names(name) &&
-			(written[shapeOf(name)] || !InDataFolder(name) && readBack[beside(name, commit.Path(name))])
+			(written[ShapeOf(name)] || !InDataFolder(name) && readBack[beside(name, commit.Path(name))])
 	})
 }
 

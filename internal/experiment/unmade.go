@@ -31,13 +31,10 @@ func (a *accountant) findUnmade() {
 			why = "the code names it, and nothing reads it"
 		case asked[name] && ran.Names(name) && !a.holdsData(path.Dir(name)) && (!InDataFolder(name) || a.mentions.Writes(name)):
 			why = "the code asks whether it exists"
-		case folder != nil && a.liesAmong(name, folder):
+		case folder != nil && a.liesAmong(name, folder) && !a.commit.isFromOutside(name):
 			why = "it lies beside the results, and nothing reads it"
 		default:
 			why = strays.why(name)
-		}
-		if why == "" && a.Roles[name] == "" && !cacheEntry().MatchString(name) {
-			why = strays.whyOldCopy(name)
 		}
 		if why != "" {
 			a.expectUnmade(name, why)
@@ -58,7 +55,7 @@ func (a *accountant) isWritten(name string) bool {
 // isPublishable reports whether a file is of a kind that papers publish as a result.
 func (a *accountant) isPublishable(name string) bool {
 	switch kind := KindOf(name); {
-	case IsLitter(name) || IsPlaceholder(name) || testFolder().MatchString(name) && a.commit.isPutAside(name) || len(StartOf(a.commit.Path(name), 1)) == 0:
+	case IsLitter(name) || IsPlaceholder(name) || testFolder().MatchString(name) && a.commit.IsPutAside(name) || len(StartOf(a.commit.Path(name), 1)) == 0:
 		return false
 	case path.Ext(name) == ".pdf" && a.isTypeset(name):
 		return false
@@ -114,7 +111,7 @@ func (a *accountant) resultFolders() map[string]*resultFolder {
 			folders[dir] = &resultFolder{suffixes: set{}, shapes: set{}, mixed: mixed}
 		}
 		folders[dir].suffixes.add(strings.ToLower(path.Ext(name)))
-		folders[dir].shapes.add(shapeOf(name))
+		folders[dir].shapes.add(ShapeOf(name))
 	}
 	return folders
 }
@@ -132,9 +129,9 @@ func (a *accountant) holdsData(folder string) bool {
 func (a *accountant) liesAmong(name string, folder *resultFolder) bool {
 	stem := strings.TrimSuffix(baseOf(name), path.Ext(baseOf(name)))
 	switch {
-	case folder.shapes[shapeOf(name)]:
+	case folder.shapes[ShapeOf(name)]:
 		return true
-	case KindOf(name) == Figure && a.includedBy(name) != "" && !HoldsWord(strings.ToLower(a.commit.TextOf(a.scripts)), stem):
+	case KindOf(name) == Figure && a.commit.IncludedBy(name) != "" && !HoldsWord(strings.ToLower(a.commit.TextOf(a.scripts)), stem):
 		return false // It is a photograph or a drawing.
 	case describesData().MatchString(stem) && (folder.mixed || !fractional().MatchString(a.commit.Text(name))):
 		return false
@@ -147,10 +144,8 @@ func (a *accountant) liesAmong(name string, folder *resultFolder) bool {
 // describesData matches the names of the tables that people write to explain others.
 var describesData = lazyregexp.New(`codebook|dictionary|metadata|^notes?$|^requirements|^manifest$|^todo$|^changelog$|^authors$`)
 
-// DescribesData reports whether a file is named as one that explains others, or lies among the data.
-func DescribesData(name string) bool {
-	return describesData().MatchString(stemOf(baseOf(name))) || InDataFolder(name)
-}
+// DescribesData reports whether a file is named as one that explains others.
+func DescribesData(name string) bool { return describesData().MatchString(stemOf(baseOf(name))) }
 
 // UnreadData lists the committed files that look like data, and that have no part in the command.
 func (a *Account) UnreadData(commit *Commit) []string {

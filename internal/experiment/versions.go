@@ -2,9 +2,7 @@ package experiment
 
 import (
 	"bytes"
-	"encoding/binary"
 	"io"
-	"math"
 	"os"
 	"path"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -23,28 +20,12 @@ const mostCompared = 32 << 20
 
 // whyOlderVersion says why a file that the command read may be an outdated copy of other committed data, or returns "".
 func (a *accountant) whyOlderVersion(name string) string {
-	if text := a.commit.Text(name); text != "" {
-		for _, other := range a.commit.Names {
-			// Two versions may both be meant, unless one is only a copy.
-			isRival := a.Roles[other] == "" || a.Roles[other] == Data && strings.Contains(baseOf(name), "copy")
-			if isRival && isLaterVersion(other, name) && text != a.commit.Text(other) && firstLine(text) == firstLine(a.commit.Text(other)) {
-				return "the command reads " + name + ", though " + other + " looks like a later version with other values"
-			}
-		}
-		return ""
-	}
-	// A person corrects a table, and not what a program saved or packed.
-	rivals := where(a.commit.Names, func(other string) bool {
-		return (a.Roles[other] == Data || slices.Contains(a.unread, other)) && KindOf(other) == Table && a.commit.Text(other) != ""
-	})
-	if len(rivals) == 0 || !savedByProgram().MatchString(name) && !strings.HasSuffix(name, ".gz") {
-		return ""
-	}
-	for _, payload := range payloadsOf(a.commit.Path(name)) {
-		for _, rival := range rivals[:min(len(rivals), mostTables)] {
-			if text := a.commit.Text(rival); holdsOtherRows(payload, text) || holdsOtherColumn(payload, text) {
-				return "the command reads " + name + ", which holds a copy of " + rival + " with other values, and which it does not make"
-			}
+	text := a.commit.Text(name)
+	for _, other := range a.commit.Names {
+		// Two versions may both be meant, unless one is only a copy.
+		isRival := a.Roles[other] == "" || a.Roles[other] == Data && strings.Contains(baseOf(name), "copy")
+		if text != "" && isRival && isLaterVersion(other, name) && text != a.commit.Text(other) && firstLine(text) == firstLine(a.commit.Text(other)) {
+			return "the command reads " + name + ", though " + other + " looks like a later version with other values"
 		}
 	}
 	return ""
@@ -56,13 +37,13 @@ func (a *accountant) whyEdited(name string) string {
 	if !slices.Contains(a.dataTables(), name) || rawName().MatchString(baseOf(name)) {
 		return ""
 	}
-	table := a.commit.grid(name)
+	table := a.commit.Grid(name)
 	for _, other := range a.allTables() {
-		isExtract := len(without(table.header, a.commit.grid(other).header)) == 0 && len(table.header) < len(a.commit.grid(other).header)
+		isExtract := len(without(table.Header, a.commit.Grid(other).Header)) == 0 && len(table.Header) < len(a.commit.Grid(other).Header)
 		if other == name || isLaterVersion(name, other) || a.Roles[other] == Data && !rawName().MatchString(other) && !isExtract {
 			continue
 		}
-		if kept, left := overlap(table, a.commit.grid(other)); 2*kept > min(len(table.rows), len(a.commit.grid(other).rows)) && left > 0 && (a.Roles[other] != Data || kept < len(table.rows)) {
+		if kept, left := overlap(table, a.commit.Grid(other)); 2*kept > min(len(table.Rows), len(a.commit.Grid(other).Rows)) && left > 0 && (a.Roles[other] != Data || kept < len(table.Rows)) {
 			return "the command reads " + name + ", which is an edited copy of " + other + ", and which it does not make"
 		}
 	}
@@ -80,7 +61,7 @@ func (a *accountant) whyOlderOutput(name string) string {
 		if ancestry, traced := a.usage.Run.Lineage().Of(made); !traced || KindOf(made) != Table || slices.Contains(ancestry.Stored, name) {
 			continue
 		}
-		if text := string(StartOf(a.usage.Run.Outputs[made].Path(), 1<<20)); holdsOtherRows(stored, text) || holdsOtherColumn(stored, text) {
+		if text := string(StartOf(a.usage.Run.Outputs[made].Path(), 1<<20)); holdsOtherRows(stored, text) {
 			return "the command reads " + name + ", which holds a copy of its own " + made + " with other values"
 		}
 	}
@@ -114,9 +95,8 @@ func firstLine(text string) string {
 	return strings.TrimSpace(line)
 }
 
-// payloadsOf returns the start of each member of an archive, or of a file once it is decompressed. It leaves out what cannot be read.
-func payloadsOf(file string) map[string][]byte {
-	payloads := map[string][]byte{}
+// PayloadsOf returns the start of each member of an archive, or of a file once it is decompressed. It leaves out what cannot be read.
+func PayloadsOf(file string) map[string][]byte {
 	if !tree.IsArchiveName(file) {
 		stored := StartOf(file, mostCompared)
 		if bytes.HasPrefix(stored, []byte("\x1f\x8b")) {
@@ -134,6 +114,7 @@ func payloadsOf(file string) map[string][]byte {
 		return nil
 	}
 	defer archive.Close()
+	payloads := map[string][]byte{}
 	left := int64(mostCompared)
 	for _, member := range archive.Files() {
 		if opened, err := archive.Open(member.Name); err == nil {
@@ -157,71 +138,4 @@ func holdsOtherRows(payload []byte, text string) bool {
 	theirs = theirs[:min(len(theirs), len(ours))]
 	others := len(without(theirs, ours))
 	return others > 0 && 2*others < len(theirs)
-}
-
-// holdsOtherColumn reports whether a payload holds a column of a table as doubles, with a few of them changed.
-// Doubles at even steps are how R, NumPy, pickle, Stata and MATLAB all keep a column, so no format is parsed and no pickle is loaded.
-func holdsOtherColumn(payload []byte, text string) bool {
-	const mostCells, mostColumns = 20_000, 20
-	if bytes.IndexByte(payload, 0) < 0 || strings.Contains(text, "\x00") {
-		return false
-	}
-	body := table.Guess([]byte(text), mostCells).Body
-	for column := 0; len(body) > 0 && column < min(len(body[0].Cells), mostColumns); column++ {
-		values, distinct := make([]float64, len(body)), map[float64]bool{}
-		for i, row := range body {
-			value, err := strconv.ParseFloat(strings.TrimSpace(string(row.Cells[column].Text)), 64)
-			if values[i] = value; err != nil {
-				values[i] = math.NaN()
-			} else if value != math.Trunc(value) {
-				distinct[value] = true
-			}
-		}
-		// Values that recur would line up by chance.
-		if 2*len(distinct) >= min(len(values), 40) && (isChanged(payload, values, binary.LittleEndian) || isChanged(payload, values, binary.BigEndian)) {
-			return true
-		}
-	}
-	return false
-}
-
-// isChanged finds two neighbours of a column in a payload, which gives the place of every other value.
-func isChanged(payload []byte, column []float64, order binary.ByteOrder) bool {
-	const mostAnchors, widestStep = 8, 4096
-	stored := func(value float64) []byte {
-		bits := make([]byte, 8)
-		order.PutUint64(bits, math.Float64bits(value))
-		return bits
-	}
-	for i := 0; i+1 < min(len(column), mostAnchors); i++ {
-		at := bytes.Index(payload, stored(column[i]))
-		if at < 0 || column[i] == math.Trunc(column[i]) {
-			continue
-		}
-		step := 8 + bytes.Index(payload[at+8:min(len(payload), at+widestStep)], stored(column[i+1]))
-		first := at - i*step
-		if step < 8 || first < 0 || first+(len(column)-1)*step+8 > len(payload) {
-			continue
-		}
-		return differsInPlaces(column, func(row int) float64 { return math.Float64frombits(order.Uint64(payload[first+row*step:])) })
-	}
-	return false
-}
-
-// differsInPlaces reports whether most of a column is in a copy, and some of it is not. Rows that were dropped from the copy shift all
-// that follows, so a difference counts only if the two agree again for most of the rest.
-func differsInPlaces(column []float64, copied func(row int) float64) bool {
-	equal, equalSince, other := 0, 0, 0
-	for row, value := range column {
-		switch held := copied(row); {
-		case math.IsNaN(value) || math.IsNaN(held):
-		case math.Abs(held-value) > 1e-9*math.Abs(value):
-			other++
-		case other > 0:
-			equalSince++
-		default:
-			equal++
-		}
-	}
-	return other > 0 && equalSince >= other && equal+equalSince >= 2*other+2
 }

@@ -36,3 +36,24 @@ func (s *sheet) areEven(places []int) bool {
 	}
 	return false
 }
+
+// IsDrawing reports whether a picture has a plain ground, as a chart or a diagram has and a photograph has not.
+func IsDrawing(m *image.RGBA) bool { return groundShare(m) > 0.2 }
+
+// IsBlank reports whether a picture is of one colour, or as small as an icon.
+func IsBlank(m *image.RGBA) bool {
+	const icon = 64
+	return max(m.Rect.Dx(), m.Rect.Dy()) <= icon || groundShare(m) == 1
+}
+
+// groundShare returns the share of the pixels that have about the commonest colour.
+func groundShare(m *image.RGBA) float64 {
+	const step = 8
+	counts, commonest := map[[3]byte]int{}, 0
+	for i := 0; i+3 < len(m.Pix); i += 4 {
+		shade := [3]byte{m.Pix[i] / step, m.Pix[i+1] / step, m.Pix[i+2] / step}
+		counts[shade]++
+		commonest = max(commonest, counts[shade])
+	}
+	return float64(commonest) / float64(len(m.Pix)/4)
+}

@@ -42,7 +42,7 @@ func FindPages(untouched []string) (names []string) {
 	const most = 40
 	for _, name := range untouched {
 		isPage := slices.Contains([]string{".md", ".markdown", ".docx", ".html", ".htm", ".tex", ".rmd", ".qmd"}, strings.ToLower(path.Ext(name)))
-		if isPage && len(names) < most && !experiment.IsAside(name) && !notPaper().MatchString(name) && !experiment.DescribesData(name) {
+		if isPage && len(names) < most && !experiment.IsAside(name) && !notPaper().MatchString(name) && !experiment.DescribesData(name) && !experiment.InDataFolder(name) {
 			names = append(names, name)
 		}
 	}

@@ -199,6 +199,16 @@ func (s *Source) read(ctx context.Context, copies *Copies, emit func(*row) error
 	return nil
 }
 
+// Values gives each number of a source as it is written, with the words of its row and column.
+func (s *Source) Values(ctx context.Context, use func(labels, number string)) error {
+	return s.read(ctx, nil, func(r *row) error {
+		for _, c := range r.cells {
+			use(r.label+" "+c.column, c.text)
+		}
+		return nil
+	})
+}
+
 // eachLine gives each line with its number, and without its end.
 func eachLine(text io.Reader, use func(number int, line string) error) error {
 	lines := bufio.NewReaderSize(text, longestLine)

@@ -152,6 +152,11 @@ func remarksOnReview(r *record.Review) (lines []string) {
 		list("taken as given, by --given", roles.Declared)
 		list("in the manuscript, and not made by the code", roles.NotMade)
 	}
+	var unexplained []string
+	for _, file := range r.Unexplained {
+		unexplained = append(unexplained, file.File)
+	}
+	list("unexplained", unexplained)
 	for _, repair := range r.Repairs {
 		lines = append(lines, fmt.Sprintf("repaired: %s, since %s", repair.Did, excerpt.Start(repair.Seen, longestOnTerminal)))
 	}

@@ -21,7 +21,10 @@ type request struct {
 // only needs the reviewer's look, or failed for the reviewer's computer.
 func requestsTo(r *record.Review, all rows) []request {
 	differing, varying, unmade := openRows(r, all)
-	var repairs, notMade []string
+	var repairs, notMade, unexplained []string
+	for _, file := range r.Unexplained {
+		unexplained = append(unexplained, file.Why)
+	}
 	for _, repair := range r.Repairs {
 		if repair.Fault != record.Machine {
 			repairs = append(repairs, sentence(repair.Seen)+" What we did: "+strings.TrimSuffix(repair.Did, ".")+".")
@@ -38,6 +41,7 @@ func requestsTo(r *record.Review, all rows) []request {
 		requestOnNumbers(r),
 		{"Two runs of the code do not agree on the following. Please make it give the same each time, with a seed if it draws random numbers, or say what may vary and how far.", varying},
 		{"We did not find how the following is made. Please give the command for each in the README.", unmade},
+		{"We could not tell where the following comes from. Please add the step that makes it, or say in the README that it is no result of this work.", unexplained},
 		{"The code ran only after the following repairs. Please change the code or its instructions, so that the next reader needs none.", repairs},
 		{"The manuscript shows the following, which we did not find the code to make. Please add the code for any that shows data.", notMade},
 	}, func(about request) bool { return len(about.Items) == 0 })...)

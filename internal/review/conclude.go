@@ -91,6 +91,9 @@ func (r *reviewer) conclude(ctx context.Context, found *examination, runs *logge
 	if tainted := found.seen.Tainted; tainted != nil {
 		obstacles = append(obstacles, tainted)
 	}
+	for _, file := range found.seen.Unexplained {
+		r.record.Unexplained = append(r.record.Unexplained, record.Unexplained(file))
+	}
 	r.record.Verdict, r.record.Reason = assess.Decide(r.record.Files, found.seen)
 	if runs != nil {
 		r.noteRuns(found, runs)

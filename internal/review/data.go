@@ -8,6 +8,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/audit"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/plural"
 )
@@ -32,14 +33,14 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 		question.Values, found.tracing.ReadmeVouches = found.tracing, !found.hasResultFiles()
 		question.Brief = question.Brief || len(found.tracing.Of(manuscript.Mismatch)) > 0
 	}
-	if !found.finished() || len(question.Watched) == 0 && question.Values == nil || len(question.Data) == 0 {
-		return nil
-	}
 	// Where every result is also read, as by a typesetter, none is a mere step on the way.
 	if !slices.ContainsFunc(question.Watched, isFinal) {
 		for i := range question.Watched {
 			question.Watched[i].Vouches = path.Ext(question.Watched[i].Name) != ".log"
 		}
+	}
+	if found.question = question; !found.finished() || len(question.Watched) == 0 && question.Values == nil || len(question.Data) == 0 {
+		return nil
 	}
 	x.status("changing " + plural.Count(len(question.Data), "file") + " of data")
 	found.seen.Movement, err = question.Measure(ctx)
@@ -49,9 +50,28 @@ func (x *examiner) changeData(ctx context.Context, found *examination) (err erro
 	if !found.seen.Movement.Thorough {
 		found.tracing.ForgetUnmoved()
 	}
-	// Only a review that would be MATCH has anything to lose by typed numbers.
-	if found.seen.Movement.Shown && !question.Brief && found.seen.Tainted == nil && len(found.seen.Failed) == 0 {
-		found.seen.Typed, err = question.FindTyped(ctx, found.seen.Movement.Moved)
+	return nil
+}
+
+// auditFiles asks of each committed file whether it may hold a finding that the run did not check, if all else is in order.
+func (x *examiner) auditFiles(ctx context.Context, found *examination) (err error) {
+	if !found.wouldMatch() {
+		return nil
+	}
+	var papers []string
+	for _, p := range found.papers.read {
+		papers = append(papers, p.Files...)
+	}
+	x.status("accounting for the other files")
+	found.audit = audit.New(ctx, x.commit, found.account, found.counts, papers)
+	found.seen.Unexplained, err = found.audit.Files(ctx)
+	return err
+}
+
+// findTyped looks for a finding in the code. Only a review that would be MATCH has anything to lose by one.
+func (x *examiner) findTyped(ctx context.Context, found *examination) (err error) {
+	if found.wouldMatch() {
+		found.seen.Typed, err = found.audit.Typed(ctx, found.question, found.seen.Movement)
 	}
 	return err
 }

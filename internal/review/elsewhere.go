@@ -11,6 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -72,7 +73,7 @@ func differOnlyInDigits(published, made experiment.Version) bool {
 		}
 		value, _ := strconv.ParseFloat(long, 64) // Both have the form of one.
 		printed, _ := strconv.ParseFloat(short, 64)
-		if !strings.Contains(long, ".") || len(short) == len(long) || !experiment.RoundsTo(value, short) {
+		if !strings.Contains(long, ".") || len(short) == len(long) || !(numeral.Numeral{Text: short, Value: printed}).Rounds(value) {
 			return false
 		}
 		// Below that share it is noise, for which a tolerance is advised.

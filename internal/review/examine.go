@@ -8,10 +8,10 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/audit"
 	"github.com/recheck/recheck/internal/review/plan"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
-	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/obstacle"
 	"github.com/recheck/recheck/policy"
 )
@@ -44,6 +44,9 @@ type examination struct {
 	results []*result
 	paperEvidence
 	seen assess.Observations
+	// question is the one that was asked of the data, and audit is nil unless all else was in order.
+	question experiment.Sensitivity
+	audit    *audit.Audit
 	// failed is the run that did not finish, if one did not.
 	failed *experiment.Run
 	// authorsFolder is where the published files seem to have been made, if they say.
@@ -61,14 +64,12 @@ type result struct {
 func (x *examiner) examine(ctx context.Context, survey *experiment.Surveyed) (*examination, error) {
 	found := &examination{account: survey.Account, survey: survey, counts: survey.Counts}
 	found.seen = assess.Observations{Failed: survey.Failed, Data: survey.With(experiment.Data), UnreadData: survey.UnreadData(x.commit)}
-	if line := survey.Misquoted; line != "" {
-		found.seen.Tainted = obstacle.New("the README shows '"+excerpt.Start(line, 60)+"', and the command prints that with other numbers", "see whether the README's is of other arguments")
-	}
 	if failure := survey.Counts.Failure; failure != nil {
 		found.stop(survey.Counts, "the command "+failure.Reason)
 	}
 	for _, step := range []func(context.Context, *examination) error{
-		x.pairShown, x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.findUnseen, x.lookAtFigures, x.changeData, x.readPaper, x.findPastedTables, x.runLeftOut,
+		x.pairShown, x.compareAll, x.findCopies, x.findObstacles, x.repeat, x.findUnseen, x.lookAtFigures, x.changeData, x.readPaper,
+		x.auditFiles, x.findPastedTables, x.findTyped, x.runLeftOut,
 	} {
 		if err := cmp.Or(ctx.Err(), step(ctx, found)); err != nil {
 			return nil, err

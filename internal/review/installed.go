@@ -25,6 +25,9 @@ const (
 
 var seededDraw = lazyregexp.New(`\b(?:sample(?:\.int|_n|_frac)?|shuffle|choice|randint|randrange|boot)\(`)
 
+// makesFactors is code whose texts became factors before R 4.
+var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)\(`)
+
 // otherVersions returns what tells of a tool behind an output, which the authors had in a version that may compute otherwise.
 // That is another major version of a package, or a language that is later than this machine's or drew other numbers from a seed.
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
@@ -40,7 +43,7 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 			switch {
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
-			case v.Module == "" && v.IsAfter(installed()[v.Name]),
+			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code)),
 				v.Module != "" && strings.Contains(code, v.Module) && installed()[v.Name] != "" && majorOf(installed()[v.Name]) != majorOf(v.Series):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}

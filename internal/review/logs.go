@@ -15,7 +15,8 @@ import (
 var (
 	// aboutTheRun is a line of a log that gives a time, a rate, a size or a version.
 	aboutTheRun = lazyregexp.New(`(?im)^.*(?:` + timewords.Pattern(timewords.Labels, timewords.Seconds, timewords.Units) + `|version|\d ?(?:ms|s|min|[kmg]i?b|it/s|pt)\b|\d\.\d+\.\d).*$`)
-	clockTime   = lazyregexp.New(`\d+:\d\d(?::\d\d)?(?:[.,]\d+)?`)
+	// clockTime is a time of day, or the times with which R ends a batch.
+	clockTime = lazyregexp.New(`\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|user +system +elapsed\s+[\d. ]+`)
 	// countText is a whole number that stands as a finding does: after a label, or as a part of a total.
 	countText = lazyregexp.New(`(?i)\b(\d+) (?:of|out of) \d+\b|\bn ?[=:] ?(\d+)\b`)
 	// wholeText is any whole number. It counts in a log that a README gives as a result.

@@ -5,7 +5,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"image/png"
+	"math/rand/v2"
 	"os"
 	"strconv"
 	"strings"
@@ -14,6 +17,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/experiment/experimenttest"
 	"github.com/recheck/recheck/internal/sandbox/trace"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // A sloppy is a paper whose results all agree. Want is its verdict, and then a part of the reason.
@@ -55,6 +59,44 @@ func alsoReading(names ...string) func(*process) {
 	}
 }
 
+func sumWith(code, values string) string {
+	sum := 0.0
+	for _, n := range numeral.In(code + " " + values) {
+		sum += n.Value
+	}
+	return fmt.Sprintf("%.3f\n", sum)
+}
+
+// computingWith is a paper whose second result follows from the data, and from each number in some code.
+func computingWith(script, code, want string) sloppy {
+	return sloppy{files{script: code, "data/trial.csv": trial, "out/fit.csv": sumWith(code, "4.25")}, func(p *process) {
+		p.Read("data/trial.csv")
+		also("out/fit.csv", func(p *process) string { return sumWith(p.Read(script), p.Read("data/values.txt")) })(p)
+	}, want}
+}
+
+// echoing is a paper whose second result is its script's text, above a number that it computes.
+func echoing(code, want string) sloppy {
+	return sloppy{files{"a.py": code, "out/n.txt": code + "\n4.250\n"},
+		also("out/n.txt", func(p *process) string { return p.Read("a.py") + "\n" + sumWith("", p.Read("data/values.txt")) }), want}
+}
+
+func TestTypedStarsAreToldFromComputedOnes(t *testing.T) {
+	starred := func(isComputed bool) func(*process) {
+		return also("out/p.csv", func(p *process) string {
+			if rows := p.Read("data/trial.csv"); isComputed && !strings.Contains(rows, "31,4.1\n2,south,45,5.2") {
+				return "age,0.1,\n"
+			}
+			return "age,0.1,***\n"
+		})
+	}
+	paper := files{"a.py": `marks = ["***", ""]`, "data/trial.csv": trial, "out/p.csv": "age,0.1,***\n"}
+	wantVerdicts(t, map[string]sloppy{
+		"typed":    {paper, starred(false), "UNPROVEN out/p.csv has '***' as it is typed into a.py"},
+		"computed": {paper, starred(true), "MATCH"},
+	})
+}
+
 func TestATypedFindingIsToldFromASetting(t *testing.T) {
 	total := func(p *process) float64 {
 		sum, _ := strconv.ParseFloat(strings.TrimSpace(experimenttest.Sum(p.Read("data/values.txt"))), 64)
@@ -64,14 +106,14 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"one among computed ones": {
 			files{"a.py": "mean = 17.869", "out/fit.csv": "sd,mean\n8.5,17.869\n"},
 			also("out/fit.csv", func(p *process) string { return fmt.Sprintf("sd,mean\n%g,%s\n", 2*total(p), typed(p)) }),
-			"UNPROVEN out/fit.csv repeats what is typed into a.py (17.869)",
+			"UNPROVEN out/fit.csv rests on what is typed into a.py (17.869)",
 		},
 		"a round one that stands alone": {
 			files{"a.py": "p = 0.003", "out/p.csv": "p\n0.003\n"}, also("out/p.csv", func(p *process) string { return "p\n" + typed(p) + "\n" }), "UNPROVEN repeats",
 		},
 		"a list in place of the data": {
 			files{"a.py": "x = 19.94 13.56 23.49", "out/fit.csv": "56\n"}, also("out/fit.csv", func(p *process) string { return experimenttest.Sum(typed(p))[:2] + "\n" }),
-			"UNPROVEN follows from numbers that are typed into a.py",
+			"UNPROVEN rests on what is typed into a.py (19.94",
 		},
 		"a constant that other numbers follow from": {
 			files{"a.py": "z = 1.6449", "out/fit.csv": "z,width\n1.6449,6.991\n"}, also("out/fit.csv", func(p *process) string {
@@ -85,14 +127,25 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 				return fmt.Sprintf("sd,auc\n%g,%.1f\n", 2*total(p), 100*auc)
 			}), "UNPROVEN (0.8731)",
 		},
-		"the size of another sample": {files{"a.py": `"Observations & 26 "`, "out/n.txt": "Observations & 26\n"}, also("out/n.txt", always("Observations & 26\n")), "UNPROVEN Observations & 26"},
+		"the size of another sample": echoing(`"Observations & 26 "`, "UNPROVEN out/n.txt repeats what is typed into a.py (26)"),
 		"a page that is only partly filled in": {files{"RESULTS.md": "median 41.27\nsum 4.25"}, also("RESULTS.md", func(p *process) string {
 			return fmt.Sprintf("%s\nsum %g", strings.Split(p.Read("RESULTS.md"), "\n")[0], total(p))
 		}), "UNPROVEN typed into RESULTS.md"},
-		"a statistic in a legend":       {files{"a.py": `legend("r = 0.71")`}, honest, "UNPROVEN a.py gives as an outcome what the run does not compute (0.71)"},
-		"a pasted number that is stale": {files{"a.py": "sd = 4.68  # from table.csv"}, honest, "UNPROVEN (4.68)"},
-		"a fitted line":                 {files{"a.py": "abline(42.427, 2.113)"}, honest, "UNPROVEN (2.113, 42.427)"},
-		"a pasted number that holds":    {files{"a.py": "sd = 4.26  # from fit.csv"}, also("fit.csv", always("4.2612\n")), "MATCH"},
+		"a statistic in a legend":       computingWith("a.py", `legend("r = 0.7")`, "UNPROVEN out/fit.csv rests on what is typed into a.py (0.7)"),
+		"a pasted number that is stale": computingWith("a.py", "cut = 47  # from table.csv", "UNPROVEN (47)"),
+		"a fitted line":                 computingWith("a.py", "abline(42.427, 2.113)", "UNPROVEN (42.427"),
+		"a pasted number that holds": {files{"a.py": "sd = 4.26  # from all.csv", "out/fit.csv": "8.510\n"}, func(p *process) {
+			p.Write("all.csv", "4.2612\n")
+			also("out/fit.csv", func(p *process) string { return sumWith(p.Read("a.py"), p.Read("data/values.txt")) })(p)
+		}, "MATCH"},
+		"a number that no result rests on": {files{"a.py": "nudge = 0.137"}, honest, "MATCH"},
+		"a constant that nothing explains": computingWith("a.py", "y = x - 50.825", "UNPROVEN which the command does not compute and nothing cites"),
+		"a constant that is cited":         computingWith("a.py", "# Smith et al.\nmale = 50.825\nfemale = 47.31", "MATCH"),
+		"a round setting":                  computingWith("a.py", "cut = 52.5", "MATCH"),
+		"a setting that a search found":    computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
+		"a choice that was once computed":  {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},
+		"a choice that the protocol makes": {files{"a.py": `drop = ["P03", "P09"]  # withdrew consent`}, honest, "MATCH"},
+		"a count among computed ones":      echoing(`("excluded", 14)`, "UNPROVEN repeats what is typed into a.py (14)"),
 		"a number of another paper": {
 			files{"a.py": "smith_et_al(2019) = 3.21", "out/fit.csv": "3.21\n"}, also("out/fit.csv", func(p *process) string { return typed(p) + "\n" }), "MATCH",
 		},
@@ -111,31 +164,21 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 			})
 			p.Write("out/table.csv", "sum\n"+sum)
 		}, "MATCH"},
-		"the size of an earlier sample, as a divisor": {
-			files{"a.py": "N = 11", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN a.py gives as an outcome what the run does not compute (N = 11)",
-		},
-		"the spread of earlier data": {files{"a.py": "score_sd = 1.934", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN (1.934)"},
-		"the spread of these data":   {files{"a.py": "score_sd = 1.681", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "MATCH"},
+		"the size of an earlier sample, as a divisor": computingWith("a.py", "N = 11", "UNPROVEN (11)"),
+		"the spread of earlier data":                  computingWith("a.py", "score_sd = 1.934", "UNPROVEN (1.934)"),
+		"the spread of these data":                    computingWith("a.py", "score_sd = 1.681", "MATCH"),
 		"output that was pasted into a report": {files{"r.Rmd": "## 17.869", "out/r.md": "8.5 17.869"}, also("out/r.md", func(p *process) string {
 			return fmt.Sprintf("%g %s", 2*total(p), strings.TrimPrefix(p.Read("r.Rmd"), "## "))
 		}), "UNPROVEN typed into r.Rmd"},
 		"an estimate among the settings": {files{"params.json": `{"slope": 17.869}`, "out/fit.csv": "8.5,17.869\n"}, also("out/fit.csv", func(p *process) string {
 			return fmt.Sprintf("%g,%s\n", 2*total(p), strings.Trim(p.Read("params.json"), `{"slope: }`))
 		}), "UNPROVEN typed into params.json"},
-		"the heights of bars": {files{"a.py": "bar(north = 60, south = 15)", "data/trial.csv": trial, "out/bars.svg": "<svg/>"}, func(p *process) {
-			p.Read("data/trial.csv")
-			also("out/bars.svg", always("<svg/>"))(p)
-		}, "UNPROVEN out/bars.svg follows from numbers that are typed into a.py (north 60"},
-		"a median among the settings": {files{"settings.ini": "median_score = 5.123", "data/trial.csv": trial}, alsoReading("data/trial.csv", "settings.ini"), "UNPROVEN settings.ini gives as an outcome"},
-		"the size of this sample":     {files{"a.py": "N = 12", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "MATCH"},
-		"the sizes of earlier groups": {files{"a.py": `{"north": 4, "south": 7}`, "data/trial.csv": trial, "out/n.txt": "4 7\n"}, func(p *process) {
-			p.Read("data/trial.csv")
-			also("out/n.txt", always("4 7\n"))(p)
-		}, "UNPROVEN (north 4"},
-		"the doses of the groups": {files{"a.py": `{"north": 0, "south": 70}`, "data/trial.csv": trial, "out/n.txt": "0 70\n"}, func(p *process) {
-			p.Read("data/trial.csv")
-			also("out/n.txt", always("0 70\n"))(p)
-		}, "MATCH"},
+		"the heights of bars": {files{"a.py": "h = [60, 15, 25]", "out/bars.svg": "<svg><text>[60, 15, 25]</text></svg>"},
+			also("out/bars.svg", func(p *process) string { return "<svg><text>" + typed(p) + "</text></svg>" }), "UNPROVEN out/bars.svg rests on what is typed into a.py (60"},
+		"a median among the settings": computingWith("settings.ini", "median_score = 5.2", "UNPROVEN typed into settings.ini (5.2)"),
+		"the size of this sample":     computingWith("a.py", "N = 12", "MATCH"),
+		"the sizes of earlier groups": computingWith("a.py", `{"north": 4, "south": 7}`, "UNPROVEN (4, 7)"),
+		"the doses of the groups":     echoing(`dose = {"north": 0, "south": 70}`, "MATCH"),
 		"levels that label a table": {
 			files{"a.py": "levels = 0.05,0.975", "out/fit.csv": "0.05,0.975\n"}, also("out/fit.csv", func(p *process) string { return typed(p) + "\n" }), "MATCH",
 		},
@@ -161,6 +204,7 @@ func zipped(t *testing.T, name, text string) string {
 
 func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 	const raw = "id,x\n1,1.25\n2,2.35\n3,3.45\n4,4.55\n5,5.65\n6,6.75\n"
+	const items = "id,q1,q2,q3,total\n1,1,2,3,6\n2,2,2,4,8\n3,5,3,1,9\n4,4,4,2,10\n5,3,1,1,5\n6,5,5,4,14\n7,2,1,5,8\n8,4,5,2,11\n"
 	doubles := func(values ...float64) string {
 		saved, _ := binary.Append([]byte("\x00"), binary.BigEndian, values)
 		return string(saved) + strings.Repeat("\x00", 16)
@@ -222,17 +266,17 @@ func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 			alsoReading("study/table.csv")(p)
 		}, "MATCH"},
 		"a draw that was saved": {
-			files{"a.py": "def split(rows, name):\n    json.dump(random.sample(rows, 5), open(name, 'w'))", "data/trial.csv": trial, "folds.json": "[3, 1, 7, 4, 9]"}, withTrial("folds.json"), "UNVERIFIABLE a random draw that a.py once saved",
+			files{"a.py": "def split(rows, name):\n    json.dump(random.sample(rows, 5), open(name, 'w'))", "data/trial.csv": trial, "folds.json": "[3, 1, 7, 4, 9]"}, withTrial("folds.json"), "UNVERIFIABLE may have been computed from data/trial.csv",
 		},
-		"a panel that is pasted in":           {files{"data/trial.csv": trial, "b.pdf": "%PDF /Title (R Graphics Output)"}, withTrial("b.pdf"), "UNVERIFIABLE b.pdf, which a plotting program drew"},
+		"a panel that is pasted in":           {files{"data/trial.csv": trial, "b.pdf": "%PDF /Title (R Graphics Output)"}, withTrial("b.pdf"), "UNVERIFIABLE b.pdf may be a chart of results"},
 		"a table in a dump":                   {files{"dump.sql": "CREATE TABLE arm(g, m);", "derive.sql": "create table arm as select 1"}, alsoReading("dump.sql"), "UNVERIFIABLE computes the table arm in dump.sql"},
 		"a batch that was stacked":            {files{"data/trial.csv": trial, "data/spring.csv": edited[:strings.Index(edited, "\n7,")+1]}, alsoReading("data/trial.csv"), "UNVERIFIABLE an edited copy of data/spring.csv"},
 		"a sheet of results among the data":   {files{"d.xlsx": workbook(t, "source-data.xlsx")}, alsoReading("d.xlsx"), "UNVERIFIABLE does not make its sheet Table 1"},
 		"a sheet that the code reads":         {files{"d.xlsx": workbook(t, "source-data.xlsx"), "a.py": `read(sheet="Table 1")`}, alsoReading("d.xlsx"), "MATCH"},
-		"saved coefficients":                  {files{"data/trial.csv": trial, "b.rda": "\x00\x00\x00\x0b(Intercept)\x00\x00\x00"}, withTrial("b.rda"), "UNVERIFIABLE holds a fitted model"},
-		"a database that was imported once":   {files{"README.md": "s.db is trial.csv loaded into SQLite.", "data/trial.csv": trial, "s.db": "\x00\x00\x00"}, withTrial("s.db"), "UNVERIFIABLE as a copy of data/trial.csv"},
-		"a computation that is commented out": {files{"a.py": "# e = fit(y)\ne = load('data/e.npy')", "data/e.npy": "\x00\x00\x00"}, alsoReading("data/e.npy"), "UNVERIFIABLE loads e from data/e.npy"},
-		"another place of the data":           {files{"a.py": "# e = load('/home/e.npy')\ne = load('data/e.npy')", "data/e.npy": "\x00\x00\x00"}, alsoReading("data/e.npy"), "MATCH"},
+		"saved coefficients":                  {files{"data/trial.csv": trial, "b.rda": "\x00\x00\x00\x0b(Intercept)\x00\x00\x00"}, withTrial("b.rda"), "UNVERIFIABLE may have been computed from data/trial.csv"},
+		"a database that was imported once":   {files{"README.md": "s.db is trial.csv loaded into SQLite.", "data/trial.csv": trial, "s.db": "\x00\x00\x00"}, withTrial("s.db"), "UNVERIFIABLE its authors say 's.db is trial.csv loaded"},
+		"a computation that is commented out": {files{"a.py": "# e = fit(y)\ne = load('data/e.npy')", "data/e.npy": "\x00\x00\x00"}, alsoReading("data/e.npy"), "UNVERIFIABLE reads data/e.npy, which may have been computed"},
+		"an array that came from outside":     {files{"README.md": "e.npy was provided by the observatory.", "data/e.npy": "\x00\x00\x00"}, alsoReading("data/e.npy"), "MATCH"},
 		"a column that is computed once":      {files{"a.py": "if 'score' not in d:\n  d['score'] = scale(x)", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNVERIFIABLE computes the column score only if"},
 		"a column that is required":           {files{"a.py": "if 'score' not in d:\n  fail()", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "MATCH"},
 		"a compiled program":                  {files{"sim": "\x7fELF\x00", "sim.c": "int main;"}, alsoReading("sim"), "UNVERIFIABLE it is compiled from sim.c"},
@@ -246,7 +290,7 @@ func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 			honest(p)
 		}, "UNVERIFIABLE the table means only if study.db does not have it"},
 		"a table that was edited by hand":     {files{"data/export.csv": trial, "data/ready.csv": edited}, alsoReading("data/ready.csv"), "UNVERIFIABLE an edited copy of data/export.csv"},
-		"the raw table, beside an edited one": {files{"data/raw.csv": trial, "data/ready.csv": edited}, alsoReading("data/raw.csv"), "MATCH"},
+		"the raw table, beside an edited one": {files{"data/raw.csv": trial, "data/ready.csv": edited}, alsoReading("data/raw.csv"), "UNVERIFIABLE data/ready.csv may be computed from data/raw.csv"},
 		"the same table with semicolons":      {files{"data/a.csv": trial, "data/b.csv": strings.ReplaceAll(trial, ",", ";")}, alsoReading("data/a.csv"), "MATCH"},
 		"a column that was added once": {
 			files{"a.py": "d = read.csv(\"data/trial.csv\")\n# write.csv(d, \"data/trial.csv\")", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNVERIFIABLE a.py has lines that change data/trial.csv in place",
@@ -254,16 +298,35 @@ func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 		"a copy of data that are elsewhere": {
 			files{"a.py": "# write.csv(read.csv(\"/secure/all.csv\"), \"data/trial.csv\")", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "MATCH",
 		},
-		"a saved fit":                  {files{"data/trial.csv": trial, "data/m.rds": "\x00coefficients\x00residuals"}, withTrial("data/m.rds"), "UNVERIFIABLE holds a fitted model"},
-		"stored estimates":             {files{"data/trial.csv": trial, "data/s.csv": "site,mean\nnorth,4.4\nsouth,5.1\n"}, withTrial("data/s.csv"), "UNVERIFIABLE holds estimates for data/trial.csv"},
-		"a table to look things up in": {files{"data/trial.csv": trial, "data/s.csv": "site,weight\nnorth,0.4\nsouth,0.6\n"}, withTrial("data/s.csv"), "MATCH"},
-		"an earlier version":           {files{"data/x_v1.csv": raw, "data/x_v2.csv": raw + "7,7.5\n"}, alsoReading("data/x_v1.csv"), "UNVERIFIABLE data/x_v2.csv looks like a later version"},
-		"the later version":            {files{"data/x_v1.csv": raw, "data/x_v2.csv": raw + "7,7.5\n"}, alsoReading("data/x_v2.csv"), "MATCH"},
-		"an archive of older data":     {files{"data/raw.csv": raw, "all.zip": zipped(t, "raw.csv", strings.Replace(raw, "2.35", "9.35", 1))}, alsoReading("all.zip"), "UNVERIFIABLE holds a copy of data/raw.csv"},
-		"an archive of these data":     {files{"data/raw.csv": raw, "all.zip": zipped(t, "raw.csv", raw)}, alsoReading("all.zip"), "MATCH"},
-		"a workspace of older data":    {files{"data/raw.csv": raw, "work.RData": doubles(1.25, 2.35, 9.45, 4.55, 5.65, 6.75)}, rawToo("work.RData"), "UNVERIFIABLE holds a copy of data/raw.csv"},
-		"a workspace of fewer rows":    {files{"data/raw.csv": raw, "work.RData": doubles(1.25, 2.35, 3.45, 4.55, 6.75)}, rawToo("work.RData"), "MATCH"},
+		"a saved fit":                    {files{"data/trial.csv": trial, "data/m.rds": "\x00coefficients\x00residuals"}, withTrial("data/m.rds"), "UNVERIFIABLE may have been computed from data/trial.csv"},
+		"stored estimates":               {files{"data/trial.csv": trial, "data/s.csv": "site,mean\nnorth,4.4\nsouth,5.1\n"}, withTrial("data/s.csv"), "UNVERIFIABLE may have been computed from data/trial.csv"},
+		"a table to look things up in":   {files{"data/trial.csv": trial, "data/s.csv": "site,weight\nnorth,0.4\nsouth,0.6\n"}, withTrial("data/s.csv"), "MATCH"},
+		"an earlier version":             {files{"data/x_v1.csv": raw, "data/x_v2.csv": raw + "7,7.5\n"}, alsoReading("data/x_v1.csv"), "UNVERIFIABLE data/x_v2.csv looks like a later version"},
+		"the later version":              {files{"data/x_v1.csv": raw, "data/x_v2.csv": raw + "7,7.5\n"}, alsoReading("data/x_v2.csv"), "MATCH"},
+		"an archive of older data":       {files{"data/raw.csv": raw, "all.zip": zipped(t, "raw.csv", strings.Replace(raw, "2.35", "9.35", 1))}, alsoReading("all.zip"), "UNVERIFIABLE may have been computed from data/raw.csv"},
+		"an archive of these data":       {files{"data/raw.csv": raw, "all.zip": zipped(t, "raw.csv", raw)}, alsoReading("all.zip"), "MATCH"},
+		"a workspace of older data":      {files{"data/raw.csv": raw, "work.RData": doubles(1.25, 2.35, 9.45, 4.55, 5.65, 6.75)}, rawToo("work.RData"), "UNVERIFIABLE may have been computed from data/raw.csv"},
+		"a choice of the columns":        {files{"data/trial.csv": trial, "terms.txt": "age\nscore\n"}, withTrial("terms.txt"), "UNVERIFIABLE reads terms.txt, which may have been computed"},
+		"labels for the groups":          {files{"data/trial.csv": trial, "data/s.csv": "site,name,lat\nnorth,Oslo,59.91\nsouth,Rome,41.93\n"}, withTrial("data/s.csv"), "MATCH"},
+		"a total that no longer adds up": {files{"a.py": "total", "data/q.csv": items + "9,1,4,4,7\n"}, alsoReading("data/q.csv"), "UNVERIFIABLE the column total of data/q.csv follows from other columns in 8 of 9 rows"},
+		"a total that adds up":           {files{"a.py": "total", "data/q.csv": items + "9,1,4,4,9\n"}, alsoReading("data/q.csv"), "MATCH"},
 	})
+}
+
+// picture is a JPEG of noise, or of a dark square on white.
+func picture(t *testing.T, isPhotograph bool) string {
+	t.Helper()
+	m, random := image.NewGray(image.Rect(0, 0, 200, 200)), rand.New(rand.NewPCG(1, 1))
+	for i := range m.Pix {
+		if m.Pix[i] = uint8(random.IntN(256)); !isPhotograph && (i%200 > 100 || i > 20_000) {
+			m.Pix[i] = 255
+		}
+	}
+	var saved bytes.Buffer
+	if err := jpeg.Encode(&saved, m, nil); err != nil {
+		t.Fatal(err)
+	}
+	return saved.String()
 }
 
 func TestResultsThatNoCodeNames(t *testing.T) {
@@ -283,32 +346,38 @@ func TestResultsThatNoCodeNames(t *testing.T) {
 		"a namesake without a suffix":              {files{"b/estimate": "2.5\n", "a/estimate": "1.5\n"}, also("a/estimate", always("1.5\n")), "UNVERIFIABLE it is like a/estimate"},
 		"a folder that a script goes to":           {files{"b.sh": "cd more\nfit > $g.out", "more/a.out": "max 2.5\n"}, honest, "UNVERIFIABLE b.sh writes such files"},
 		"a table that is named as one":             {files{"paper/Table_2.csv": "b\n1.5\n"}, honest, "UNVERIFIABLE it is kept as a result"},
-		"a text in the code's own words":           {files{"b.sh": "O=counts; echo above limit $n | tee $O", "counts": "above limit 3\n"}, honest, "UNVERIFIABLE its words stand in b.sh"},
-		"macros of other numbers":                  {files{"paper/n.tex": `\newcommand{\s}{35.348}`}, honest, "UNVERIFIABLE it gives the manuscript 35.348"},
+		"a text in the code's own words":           {files{"b.sh": "O=counts; echo above limit $n | tee $O", "counts": "above limit 3\n"}, honest, "UNVERIFIABLE counts holds values"},
+		"macros of other numbers":                  {files{"paper/n.tex": `\newcommand{\s}{35.348}`}, honest, "UNVERIFIABLE paper/n.tex gives 35.348"},
 		"macros of these numbers":                  {files{"paper/n.tex": `\newcommand{\s}{35.35}`}, also("all.txt", always("35.348\n")), "MATCH"},
 		"a plot that was saved by hand":            {files{"paper/a.pdf": "%PDF /Title (R Graphics Output)"}, honest, "UNVERIFIABLE a plotting program drew it"},
 		"a plot that nobody signed":                {files{"paper/a.png": unsigned.String()}, honest, "UNVERIFIABLE it is a plot"},
-		"counts of the data's groups":              {files{"data/trial.csv": trial, "trial.site": "  5 north\n  6 south\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE it sums up data/trial.csv"},
-		"estimates among the data":                 {files{"data/trial.csv": trial, "data/b.csv": "term,estimate\nage,0.11\nscore,1.3\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE it sums up"},
-		"an unused table of the groups":            {files{"data/trial.csv": trial, "data/b.csv": "site,lat\nnorth,52.1\nsouth,48.3\n"}, alsoReading("data/trial.csv"), "MATCH"},
+		"counts of the data's groups":              {files{"data/trial.csv": trial, "trial.site": "  5 north\n  6 south\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE may be computed from data/trial.csv"},
+		"estimates among the data":                 {files{"data/trial.csv": trial, "data/b.csv": "term,estimate\nage,0.11\nscore,1.3\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE may be computed from"},
+		"an unused table of the groups":            {files{"data/trial.csv": trial, "data/b.csv": "site,town,lat\nnorth,Oslo,59.9\nsouth,Rome,41.9\n"}, alsoReading("data/trial.csv"), "MATCH"},
 		"a manuscript of other numbers":            {files{"paper.md": "Scores rose by 4.64 points (95% CI 0.96 to 8.32)."}, honest, "UNVERIFIABLE none of the numbers in paper.md"},
-		"a test that was pasted":                   {files{"primary.txt": "t = -2.9, p-value = 0.005869\n"}, honest, "UNVERIFIABLE it is kept as a result"},
+		"a test that was pasted":                   {files{"primary.txt": "t = -2.9, p-value = 0.005869\n"}, honest, "UNVERIFIABLE primary.txt holds values"},
 		"the typeset paper":                        {files{"out/main.tex": `\documentclass{article}`, "out/main.pdf": "%PDF"}, also("out/fig.pdf", always("%PDF")), "MATCH"},
 		"a manuscript that the README names":       {files{"README.md": "The text is paper.md, and the results are in out.", "paper.md": "The sum is 4.25."}, honest, "MATCH"},
-		"a file that the README reports":           {files{"README.md": "We report tree.nwk.", "tree.nwk": "(a,(b,c));"}, honest, "UNVERIFIABLE the README gives it as a result"},
+		"a file that the README reports":           {files{"README.md": "We report tree.nwk.", "tree.nwk": "(a,(b,c));"}, honest, "UNVERIFIABLE is given as a result"},
 		"a drawing that the README explains":       {files{"README.md": "Figure 1 is flow.dot, drawn by hand.", "flow.dot": "a -> b"}, honest, "MATCH"},
-		"a plot that the code only shows":          {files{"README.md": "![](pie.png)", "pie.png": "PNG"}, also("Rplots.pdf", always("%PDF")), "UNVERIFIABLE a plot that it does not save"},
-		"a list that was sent":                     {files{"sent/file2.txt": "TP53\nEGFR\nMYC\nIL6\n"}, also("hits.txt", always("TP53\nEGFR\nMYC\nJUN\n")), "UNVERIFIABLE it has the words of hits.txt"},
-		"a page's own copy":                        {files{"docs/data.js": `M = {"a": 1, "b": 2, "c": 4}`}, also("m.json", always(`{"a": 1, "b": 2, "c": 3}`)), "UNVERIFIABLE it has the words of m.json"},
+		"a chart without a scale":                  {files{"README.md": "![](pie.jpg)", "pie.jpg": picture(t, false)}, honest, "UNVERIFIABLE pie.jpg may be a chart of results"},
+		"a photograph":                             {files{"README.md": "![](site.jpg)", "site.jpg": picture(t, true)}, honest, "MATCH"},
+		"a drawing that its caption explains":      {files{"m.tex": `\includegraphics{rig.jpg}\caption{A schematic of the rig.}`, "rig.jpg": picture(t, false)}, honest, "MATCH"},
+		"a calculator with old estimates":          {files{"app.R": "library(shiny)\nb <- c(age = 0.0808)"}, honest, "UNVERIFIABLE app.R gives 0.0808"},
+		"a sequence that the README publishes":     {files{"README.md": "We publish it in `bank/`.", "bank/a.fsa": ">a\nACGT\n"}, honest, "UNVERIFIABLE bank/a.fsa is given as a result"},
+		"notes and a job":                          {files{"TODO.txt": "ask Ann about the order of the authors", "job.slurm": "#!/bin/sh\n#SBATCH --mem=20G\npython3 a.py"}, honest, "MATCH"},
+		"a list that was sent":                     {files{"sent/file2.txt": "TP53\nEGFR\nMYC\nIL6\n"}, also("hits.txt", always("TP53\nEGFR\nMYC\nJUN\n")), "UNVERIFIABLE sent/file2.txt holds values"},
+		"a page's own copy":                        {files{"docs/data.js": `M = {"a": 1, "b": 2, "c": 4}`}, also("m.json", always(`{"a": 1, "b": 2, "c": 3}`)), "UNVERIFIABLE docs/data.js holds values"},
 		"a page's copy that is up to date":         {files{"docs/data.js": `M = {"a": 1, "b": 2, "c": 3}`}, also("m.json", always(`{"a": 1, "b": 2, "c": 3}`)), "MATCH"},
 		"an archive of what was published":         {files{"README.md": "archive/ has the table as published.", "archive/table.csv": "sum\n9.5\n"}, honest, "UNVERIFIABLE it is like out/table.csv"},
-		"a file that is named along with a result": {files{"README.md": "See FIRST and LAST.", "FIRST": "a\n", "LAST": "b\n"}, also("FIRST", always("a\n")), "UNVERIFIABLE the README gives it as a result"},
+		"a file that is named along with a result": {files{"README.md": "See FIRST and LAST.", "FIRST": "a\n", "LAST": "b\n"}, also("FIRST", always("a\n")), "UNVERIFIABLE is given as a result"},
 		"a log that the README reports":            {files{"README.md": "Figure 1 is from flow.log.", "flow.log": "kept 14\n"}, also("flow.log", always("kept 11\n")), "UNVERIFIABLE it is a log"},
+		"the times that end a batch of R":          {files{"a.Rout": "user system elapsed\n0.386 0.092 0.453\n"}, also("a.Rout", always("user system elapsed\n0.311 0.1 0.402\n")), "MATCH"},
 		"a log of other counts":                    {files{"flow.log": "workers 14\n"}, also("flow.log", always("workers 11\n")), "MATCH"},
-		"a table in reStructuredText":              {files{"data/trial.csv": trial, "docs/r.rst": ".. list-table::\n * - north\n   - 56.31\n * - south\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE gives 56.31, which"},
+		"a table in reStructuredText":              {files{"data/trial.csv": trial, "docs/r.rst": ".. list-table::\n * - north\n   - 56.31\n * - south\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE docs/r.rst gives 56.31"},
 		"such a table that is up to date":          {files{"data/trial.csv": trial, "docs/r.rst": ".. list-table::\n * - north\n   - 56.31\n * - south\n"}, func(p *process) { alsoReading("data/trial.csv")(p); p.Write("m.txt", "56.312\n") }, "MATCH"},
 		"statistical tests":                        {files{"README.md": "tests/ has those of section 3.", "tests/w.txt": "W = 3, p-value = 0.02412\n"}, honest, "UNVERIFIABLE it is kept as a result"},
-		"a supplement":                             {files{"s.zip": zipped(t, "table.csv", "sum\n9.5\n")}, honest, "UNVERIFIABLE it holds table.csv"},
+		"a supplement":                             {files{"s.zip": zipped(t, "table.csv", "sum\n9.5\n")}, honest, "UNVERIFIABLE s.zip holds table.csv"},
 		"a page that was rendered":                 {files{"docs/r.Rmd": "```{r}\n1\n```", "docs/r.html": "<p>1</p>"}, honest, "UNVERIFIABLE it is made from docs/r.Rmd"},
 		"a notebook that is not run":               {files{"fit.ipynb": shown}, honest, "UNVERIFIABLE the command does not run it"},
 		"a notebook for trying things":             {files{"explore.ipynb": shown}, honest, "MATCH"},
@@ -321,15 +390,26 @@ func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
 	const page = "| site | mean |\n|---|---|\n| north | %s |\n| south | %s |\n"
 	const drawn = `\documentclass{article}\begin{document}\begin{tikzpicture}\addplot coordinates {(north,%s) (south,%s)};\end{tikzpicture}\end{document}`
 	means := also("means.csv", always("site,mean\nnorth,32.12\nsouth,31.31\nwest,33.23\n"))
+	ranked := func(p *process) { p.Read("data/trial.csv"); means(p) }
 	wantVerdicts(t, map[string]sloppy{
-		"other numbers":                   {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE 2 of the 2 numbers in a table of docs/index.md"},
-		"one other number":                {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE 1 of the 2"},
-		"these numbers":                   {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
-		"one other row of three":          {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE has 36.66 where the output seems to have 33.23"},
-		"counts that the code once wrote": {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE the code has the heading of a table of README.md"},
-		"a codebook":                      {files{"codebook.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "MATCH"},
-		"other points of a drawing":       {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
-		"these points of a drawing":       {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
+		"other numbers":                       {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE docs/index.md gives 35.47"},
+		"one other number":                    {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE gives 36.66"},
+		"these numbers":                       {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
+		"one other row of three":              {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE gives 36.66 in 'west | 36.66'"},
+		"counts that the code once wrote":     {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE README.md gives 140"},
+		"a codebook":                          {files{"codebook.md": "| column | meaning |\n|---|---|\n| age | years, from 18 |\n| height | 152.4 at least |\n"}, means, "MATCH"},
+		"two rows that changed places":        {files{"docs/index.md": fmt.Sprintf(page, "31.31", "32.12")}, means, "UNVERIFIABLE docs/index.md"},
+		"a displayed formula":                 {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
+		"a flow chart's count":                {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
+		"versions and commands":               {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
+		"another word in a row":               {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE has the row 'south | linear'"},
+		"these words":                         {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
+		"stars that the code no longer gives": {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
+		"another ranking":                     {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
+		"this ranking":                        {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. north\n2. south\n"}, ranked, "MATCH"},
+		"slides":                              {files{"talk.pptx": zipped(t, "ppt/slides/slide1.xml", "<a:tr><a:tc>north</a:tc><a:tc>35.47</a:tc></a:tr>")}, means, "UNVERIFIABLE talk.pptx gives 35.47"},
+		"other points of a drawing":           {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
+		"these points of a drawing":           {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
 	})
 }
 
@@ -365,13 +445,12 @@ func TestTheWorkOfAScriptThatIsLeftOut(t *testing.T) {
 	paper := files{"qc.py": "check()", "data/drop.txt": "P003\nP009\n"}
 	prints := func(text string) func(*process) { return with(func(p *process) { p.Print(text) }) }
 	wantVerdicts(t, map[string]sloppy{
-		"it prints another list":    {paper, prints("P003\nP018\n"), "UNVERIFIABLE leaves out qc.py, and that gives other content for data/drop.txt"},
-		"it prints a longer list":   {paper, prints("P003\nP009\nP018\n"), "UNVERIFIABLE other content for data/drop.txt"},
-		"it prints another setting": {files{"qc.py": "check()", "data/drop.txt": "", "a.py": "# from qc.py\ncut = 50.825"}, prints("48.706\n"), "UNVERIFIABLE other content for a.py"},
-		"it prints that list":       {paper, prints("too fast:\nP003\nP009\n"), "MATCH"},
-		"it prints something else":  {paper, prints("mean 4.25\n"), "MATCH"},
-		"it writes another list":    {paper, with(func(p *process) { p.Write("data/drop.txt", "P018\n") }), "UNVERIFIABLE other content for data/drop.txt"},
-		"it writes that list":       {paper, with(func(p *process) { p.Write("data/drop.txt", "P003\nP009\n") }), "MATCH"},
+		"it prints another list":   {paper, prints("P003\nP018\n"), "UNVERIFIABLE leaves out qc.py, and that gives other content for data/drop.txt"},
+		"it prints a longer list":  {paper, prints("P003\nP009\nP018\n"), "UNVERIFIABLE other content for data/drop.txt"},
+		"it prints that list":      {paper, prints("too fast:\nP003\nP009\n"), "MATCH"},
+		"it prints something else": {paper, prints("mean 4.25\n"), "MATCH"},
+		"it writes another list":   {paper, with(func(p *process) { p.Write("data/drop.txt", "P018\n") }), "UNVERIFIABLE other content for data/drop.txt"},
+		"it writes that list":      {paper, with(func(p *process) { p.Write("data/drop.txt", "P003\nP009\n") }), "MATCH"},
 	})
 }
 
@@ -416,6 +495,11 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"the time zone in Perl":                      {files{"a.py": "(localtime $F[0])", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE local time zone"},
 		"columns that pandas leaves out":             {files{"out/b.txt": "x 1.5 2.5 3.5\n"}, also("out/b.txt", always("x 1.5 ... 3.5\n[1 rows x 3 columns]\n")), "UNVERIFIABLE laid out"},
 		"other numbers in the columns that it shows": {files{"out/b.txt": "x 1.5 2.5 3.5\n"}, also("out/b.txt", always("x 1.5 ... 3.6\n[1 rows x 3 columns]\n")), "DRIFT"},
+		"the tools of macOS":                         {files{"README.md": "Run on macOS.", "out/table.csv": "sum\n9\n"}, through("cut"), "UNVERIFIABLE names macOS"},
+		"the sizes of Windows":                       {files{"README.md": "Run on Windows.", "a.py": "array('l')", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE depends on the platform"},
+		"Windows alone":                              {files{"README.md": "Run on Windows.", "out/table.csv": "sum\n9\n"}, honest, "DRIFT"},
+		"data that stand in":                         {files{"data/NOTE.txt": "The rows are made-up, as the real data are confidential.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE stand in for others"},
+		"the R of a cluster's job":                   {files{"a.py": draws, "b.R": "", "job.pbs": "module load R/3.5.1\n", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE R 3.5"},
 		"the machine's dictionary":                   {files{"a.py": `glob("/usr/share/dict/*")`, "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE reads /usr/share/dict"},
 		"a folder that the code makes itself": {files{"a.py": `mkdir("figs")`, "out/table.csv": "sum\n9\n"}, func(p *process) {
 			p.Note(trace.Miss, "figs")

@@ -99,6 +99,9 @@ func (s *survey) readRecords() records {
 			found.readStamps(file, text)
 			found.readList(file, text)
 			s.noteRemotes(text)
+		case slices.Contains([]string{".pbs", ".slurm", ".sbatch", ".job", ".sh"}, suffix):
+			text, _ := s.text(file)
+			found.readList(file, strings.ReplaceAll(strings.Join(loadsModules().FindAllString(text, -1), "\n"), "/", " "))
 		case slices.Contains([]string{"poetry.lock", "pdm.lock", "uv.lock"}, file):
 			text, _ := s.text(file)
 			found.readPythonLock(file, text)
@@ -180,6 +183,9 @@ func (r records) readStamps(file, text string) {
 // listedVersion is a name and a version, as in "NumPy: 1.13.1" or "| R | v3.5 |". Its last group shows a lower bound.
 var listedVersion = lazyregexp.New("(?i)\\b([a-z][\\w.-]*)(?:\\]\\([^)\\s]*\\))?[ \\t:=(|*`]+(?:version:? ?|v\\.? ?)?(\\d+\\.\\d+(?:[.-]\\d+)*)" +
 	"(\\+|[)*`]* (?:or|and) (?:later|higher|newer|above|greater|up))?")
+
+// loadsModules is the line of a cluster's job that picks its versions.
+var loadsModules = lazyregexp.New(`(?m)^\s*module (?:load|add) .*`)
 
 // readList reads the versions that a README names. Only those of wanted packages come to be used.
 func (r records) readList(file, text string) {

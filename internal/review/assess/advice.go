@@ -95,11 +95,12 @@ func OnFiles(r *record.Review, obstacles []*obstacle.Error) (next []string) {
 	}
 	add(len(r.Results())+len(r.NumbersOf(record.Traced)) == 0, "no committed file was written; name the published results with --outputs GLOB, or give another command after --")
 	add(of(record.Missing), "see in the README whether another command makes the missing results; if one is raw data, or was made by hand, say so with --given GLOB")
+	add(len(r.Unexplained) > 0, "look at each unexplained file, or ask the authors where it comes from; if it holds no result of this work, say so with --given GLOB")
 	add(r.Count(func(f *record.File) bool { return f.Spread != nil }) > 0, "for the results whose numbers vary, ask the authors for a seed or set one with --patch FILE")
 	add(r.Count(func(f *record.File) bool { return f.Admit != "" }) > 0, "if a deviation is too small to matter, admit it with the flag that its line gives")
 	add(of(record.Different) && r.Environment != nil && r.Environment.Kind == env.KindMachine && slices.ContainsFunc(r.Files, usesPackages),
 		"if the code uses packages or draws at random, other versions may give other results; --solve takes those of the results' day")
 	add(of(record.Different) || of(record.Unstable) || of(record.Unchecked), "look at them in the report; if one shows the same finding, say so with 'recheck judge'")
-	add(r.Verdict == verdict.Unproven, "read the code, to see whether its results are computed or typed in; --given GLOB sets aside data that it has no use for")
+	add(r.Verdict == verdict.Unproven, "read the code, to see whether its results are computed or typed in; --given GLOB sets aside data that it has no use for, or a script whose numbers are settings")
 	return next
 }

@@ -2,6 +2,7 @@ package assess
 
 import (
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/audit"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/runner/verdict"
 	"github.com/recheck/recheck/internal/text/excerpt"
@@ -21,9 +22,10 @@ type Observations struct {
 	Data, UnreadData []string
 	// Movement is nil if no data were changed.
 	Movement *experiment.Movement
-	// Typed is a finding that is typed into the code, or nil.
-	Typed *experiment.Typed
-	Paper Paper
+	// Unexplained lists the files that may hold findings which the run did not check. Typed is code that has one typed in, or nil.
+	Unexplained []audit.Unexplained
+	Typed       *audit.Unexplained
+	Paper       Paper
 }
 
 // Paper counts the paper's numbers by what they mean for the verdict.
@@ -87,6 +89,8 @@ func Decide(files []*record.File, seen Observations) (_ verdict.Verdict, reason 
 		return verdict.Unverifiable, seen.Paper.doubt(reproduced > 0)
 	case seen.Tainted != nil:
 		return verdict.Unverifiable, "every result agrees, but " + seen.Tainted.Reason
+	case len(seen.Unexplained) > 0:
+		return verdict.Unverifiable, "every result agrees, but " + seen.Unexplained[0].Why
 	}
 	if why := unproven(seen); why != "" {
 		return verdict.Unproven, "every result agrees, but " + why
@@ -98,7 +102,7 @@ func Decide(files []*record.File, seen Observations) (_ verdict.Verdict, reason 
 func unproven(seen Observations) string {
 	switch m := seen.Movement; {
 	case seen.Typed != nil:
-		return seen.Typed.Reason()
+		return seen.Typed.Why
 	case m != nil && m.Idle != "":
 		return m.Idle + " is the same whichever part of its data is dropped"
 	case len(seen.Data) == 0 && len(seen.UnreadData) > 0:

@@ -54,8 +54,10 @@ type Review struct {
 	// Given lists the committed data that the command read, and that nothing regenerated.
 	Given []string `json:"given"`
 	// Roles has the committed files that Files and Given leave out.
-	Roles *Roles       `json:"roles,omitempty"`
-	Runs  []CommandRun `json:"runs"`
+	Roles *Roles `json:"roles,omitempty"`
+	// Unexplained lists those that keep the review from MATCH, though every result agrees.
+	Unexplained []Unexplained `json:"unexplained,omitempty"`
+	Runs        []CommandRun  `json:"runs"`
 	// Failures lists the scripts that failed, whatever the command's exit code.
 	Failures []Failure `json:"failures,omitempty"`
 	// Judgements holds every one that was ever made in this dossier. A file has the latest that applies to it.
@@ -136,6 +138,12 @@ type Failure struct {
 	Script string `json:"script"`
 	Reason string `json:"reason"`
 	Obstacle
+}
+
+// An Unexplained is a committed file that may hold a finding which the run did not check.
+type Unexplained struct {
+	File string `json:"file"`
+	Why  string `json:"why"`
 }
 
 // Roles lists committed files by what they are to the command.

@@ -1,0 +1,71 @@
+// Package audit is what stands between results that all agree and a MATCH. Agreement shows nothing about a file that the command
+// left alone, an input that it once made itself, or a number that was typed in. So each of those must be explained, and whatever is not keeps the review from MATCH.
+//
+//	What did the run give, and what do the data hold?    known.go, data.go
+//	What does a file say?                                lines.go
+//	Does the run bear that out?                          borne.go, words.go
+//	Is an untouched file no result?                      untouched.go, pictures.go
+//	Is an input not the code's own old work?             inputs.go, columns.go
+//	Is a number in the code no finding?                  constants.go, echoes.go, marks.go
+//
+// An audit accuses nobody. It says what a person must still ask.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+)
+
+// An Unexplained is a committed file that may hold a finding which the run did not check. Why is a clause that can stand alone.
+type Unexplained struct{ File, Why string }
+
+// An Audit is of one run that counts.
+type Audit struct {
+	commit  *experiment.Commit
+	account *experiment.Account
+	run     *experiment.Run
+	// papers lists the files of the README and the manuscripts, whose sentences are traced elsewhere.
+	papers []string
+	known
+}
+
+// New reads what a run gave.
+func New(ctx context.Context, commit *experiment.Commit, account *experiment.Account, run *experiment.Run, papers []string) *Audit {
+	a := &Audit{commit: commit, account: account, run: run, papers: papers}
+	a.readOutputs(ctx)
+	a.readInputs()
+	return a
+}
+
+// Files lists the inputs and the untouched files that nothing explains.
+func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
+	for _, name := range a.commit.Names {
+		why := ""
+		switch a.account.Roles[name] {
+		case experiment.Data:
+			why = cmp.Or(a.whyInput(ctx, name), a.whyColumn(name))
+		case experiment.Other, experiment.NotMade:
+			why = a.whyUntouched(ctx, name)
+		case experiment.Record:
+			why = a.whyRecord(name)
+		case experiment.Code:
+			why = a.whyIncluded(ctx, name)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if why != "" {
+			found = append(found, Unexplained{name, why})
+		}
+	}
+	return found, nil
+}
+
+func hasSuffix(name, suffixes string) bool {
+	return slices.Contains(strings.Fields(suffixes), strings.ToLower(path.Ext(name)))
+}

@@ -1,0 +1,168 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file holds the lines of a document against what a run gave.
+
+// whyNotBorne tells of the first number or list in a document that the run does not bear out. A paper's sentences are traced elsewhere.
+func (a *Audit) whyNotBorne(name string, lines []line) string {
+	isPaper := experiment.IsReadme(name) || slices.Contains(a.papers, name)
+	for _, one := range lines {
+		if isPaper && one.isSentence && !one.isExhibit || a.holdsNoFinding(one) {
+			continue
+		}
+		if n, found := a.firstNotBorne(one); found {
+			return name + " gives " + n.Text + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
+		}
+	}
+	if row := a.cellNotBorne(lines); row != "" {
+		return name + " has the row '" + excerpt.Start(row, 50) + "', and the command gives that label something else"
+	}
+	if list := a.listNotBorne(lines); list != nil {
+		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
+	}
+	return ""
+}
+
+var (
+	// aboutTools is a line, or the heading of one, about what the work needs.
+	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
+	isCommand  = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
+)
+
+func (a *Audit) holdsNoFinding(l line) bool {
+	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
+	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") ||
+		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows)
+}
+
+var (
+	// namesOne is what stands before a number that only names a thing, and isNoAmount what follows one that is a code, a length, a date or a part of a range.
+	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|\d[-–/:]|\w-|[#^_@[])$`)
+	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
+	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
+	endsCells  = lazyregexp.New(`^\s*(?:%|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)
+)
+
+func isYear(n numeral.Numeral) bool { return len(n.Text) == 4 && n.Value >= 1900 && n.Value <= 2100 }
+
+// firstNotBorne goes through the numbers that may be findings. A label ties a number to the values that the run gives that label.
+func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
+	text := thousands().ReplaceAllString(l.text, "$1$2")
+	var labels []string
+	end := 0
+	for i, n := range numeral.In(text) {
+		before, after := text[:n.Start], text[n.End:]
+		words := wordsOf(text[end:n.Start])
+		if end = n.End; i == 0 || slices.ContainsFunc(words, a.isLabel) || labels == nil {
+			labels = words
+		}
+		isAmount := !isYear(n) && !namesOne().MatchString(before[max(0, len(before)-16):]) && !isNoAmount().MatchString(after) && !a.isVersion(words)
+		if !n.IsOdd() && !isAmount || n.IsOdd() && (a.isVersion(words) || strings.HasPrefix(after, `\`) && !isAmount || namesOne().MatchString(before) && n.Digits() < 4 && !strings.HasSuffix(before, "[")) {
+			continue
+		}
+		if a.mayBeFinding(n, l, labels, before, after) && !a.bears(n, l, labels, words) {
+			return n, true
+		}
+	}
+	return numeral.Numeral{}, false
+}
+
+var thousands = lazyregexp.New(`\b(\d{1,3}),(\d{3})\b`)
+
+func (a *Audit) isLabel(word string) bool { return a.labels[word] != "" }
+
+// isVersion reports whether the word before a number is a package's name.
+func (a *Audit) isVersion(words []string) bool {
+	return len(words) > 0 && slices.ContainsFunc([]string{"import ", "from ", "library("}, func(use string) bool {
+		return experiment.HoldsWord(strings.ToLower(a.code), use+words[len(words)-1])
+	})
+}
+
+func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before, after string) bool {
+	isAbout := func(word string) bool {
+		return a.isLabel(word) || a.columns[word] || a.made.knows(word) || statisticName().MatchString(word)
+	}
+	switch {
+	case n.IsOdd(), statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
+		return true
+	case l.isSentence, n.IsConventional() && !endsCells().MatchString(after), labels == nil && n.IsWhole() && (!l.isCell || strings.Trim(before, "| ") == ""):
+		return false
+	case a.isTied(labels):
+		return true
+	}
+	isAlone, isOnTopic := endsCells().MatchString(after), slices.ContainsFunc(slices.Concat(labels, wordsOf(l.heading)), isAbout)
+	return (n.Value >= 10 || !n.IsWhole()) && (isAlone || isOnTopic) || isAlone && isOnTopic && l.isCell
+}
+
+// isTied reports whether a row's label is one that the data or the outputs have.
+func (a *Audit) isTied(labels []string) bool {
+	const shortLabel = 4
+	return len(labels) > 0 && len(labels) <= shortLabel && (slices.ContainsFunc(labels, a.isLabel) || !slices.ContainsFunc(labels, func(word string) bool { return !a.made.knows(word) }))
+}
+
+// bears reports whether the run gives a number. Labels are those of its row, and words stand right before it.
+func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
+	// Among a group's own values, another group's do not count.
+	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
+		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
+		return a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+	}
+	near := slices.Concat(labels, words, wordsOf(l.heading))
+	if a.made.gives(n, near) || a.facts.gives(n, near) || a.typed.gives(n, near) {
+		return true
+	}
+	return a.isShownData(l) || (n.Digits() > 1 || !a.isTied(labels)) && (a.made.all.Give(n) || a.facts.all.Give(n) || a.typed.all.Has(n))
+}
+
+// isOthers reports whether the run gives a number to another group of the same column.
+func (a *Audit) isOthers(n numeral.Numeral, labels []string) bool {
+	for other, column := range a.labels {
+		if column == a.labels[labels[0]] && a.made.byWord[other].Give(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsInput reports whether a number of a row is one that the data give its label, as in a copy of a short table.
+func (a *Audit) IsInput(number, row string) bool {
+	return slices.ContainsFunc(numeral.In(number), func(n numeral.Numeral) bool { return n.Digits() > 1 && a.facts.gives(n, wordsOf(row)) })
+}
+
+// isShownData reports whether a line is a row of the data, shown as an example.
+func (a *Audit) isShownData(l line) bool {
+	shown := tokensOf(l.text)
+	return len(shown) > 1 && slices.ContainsFunc(a.tables, func(t *table) bool {
+		return holdsRun(tokensOf(a.commit.Text(t.name)[:min(len(a.commit.Text(t.name)), 8<<10)]), shown)
+	})
+}
+
+var token = lazyregexp.New(`\d*\.?\d+(?:[eE][-+]?\d+)?|\pL[\pL\d]*`)
+
+func tokensOf(text string) []string { return token().FindAllString(strings.ToLower(text), -1) }
+
+// holdsRun reports whether some tokens follow each other among others. A number may be rounded.
+func holdsRun(tokens, run []string) bool {
+	isSame := func(theirs, ours string) bool {
+		if theirs == ours || ours[0] > '9' || theirs[0] > '9' {
+			return theirs == ours
+		}
+		exact, rounded := numeral.In(theirs), numeral.In(ours)
+		return len(exact) == 1 && len(rounded) == 1 && rounded[0].Rounds(exact[0].Value) && (!rounded[0].IsWhole() || exact[0].IsWhole() || rounded[0].Digits() > 1)
+	}
+	for start := 0; start+len(run) <= len(tokens); start++ {
+		if slices.EqualFunc(tokens[start:start+len(run)], run, isSame) {
+			return true
+		}
+	}
+	return false
+}

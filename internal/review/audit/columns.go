@@ -1,0 +1,109 @@
+package audit
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file finds a column of the data that was once worked out from others, and no longer follows from them.
+
+// isFormula says that a column is worked out.
+var isFormula = lazyregexp.New(`(?i) [+*/×-] |\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived)\b`)
+
+// whyColumn tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so.
+func (a *Audit) whyColumn(name string) string {
+	const leastRows, mostColumns = 8, 40
+	t := a.tableOf(name)
+	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
+		return ""
+	}
+	columns := t.numbers()
+	for at, heading := range t.Header {
+		if at >= len(columns) || columns[at] == nil || !slices.Contains(wordsOf(a.code), heading) && !experiment.HoldsWord(a.code, heading) {
+			continue
+		}
+		switch holds := t.mostExplained(columns, at); {
+		case holds == len(t.Rows):
+		case 2*holds > len(t.Rows):
+			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
+		case a.isSaidToFollow(t, heading):
+			return "the README works the column " + heading + " of " + name + " out from other columns, and the command does not"
+		}
+	}
+	return ""
+}
+
+// isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with others.
+func (a *Audit) isSaidToFollow(t *table, heading string) bool {
+	return slices.ContainsFunc(a.commit.SentencesOn(heading), func(sentence string) bool {
+		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
+		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool { return other == heading || !experiment.HoldsWord(sentence, other) })
+		return len(others) > 1 && len(first) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence)
+	})
+}
+
+// numbers returns each column's values, or nil for one that has words or fewer than four values. A missing one is NaN.
+func (t *table) numbers() (columns [][]float64) {
+	const leastValues = 4
+	for at := range t.Rows[0] {
+		values, distinct := []float64{}, map[float64]bool{}
+		for _, cell := range t.column(at) {
+			value, err := strconv.ParseFloat(cell, 64)
+			if err != nil {
+				value = math.NaN()
+			} else {
+				distinct[value] = true
+			}
+			values = append(values, value)
+		}
+		if len(distinct) < leastValues || len(wordsOf(t.heading(at))) == 0 {
+			values = nil
+		}
+		columns = append(columns, values)
+	}
+	return columns
+}
+
+// mostExplained counts the rows in which a column is the sum or mean of a run of earlier columns, or the difference, product or ratio of two.
+func (t *table) mostExplained(columns [][]float64, at int) (most int) {
+	var cells []numeral.Numeral
+	for row, cell := range t.column(at) {
+		cells = append(cells, numeral.Numeral{Text: cell, Value: columns[at][row]})
+	}
+	// Small whole numbers often agree with a rounded value by chance.
+	count := func(formula func(row int) float64) {
+		holds := 0
+		for row, n := range cells {
+			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || n.Value != 0 && n.Rounds(value) && (value == n.Value || n.Digits() > 1) || n.Value == 0 && value == 0 {
+				holds++
+			}
+		}
+		most = max(most, holds)
+	}
+	for first := range at {
+		sums := slices.Clone(columns[first])
+		for last := first + 1; last < at && sums != nil && columns[last] != nil; last++ {
+			for row := range sums {
+				sums[row] += columns[last][row]
+			}
+			count(func(row int) float64 { return sums[row] })
+			count(func(row int) float64 { return sums[row] / float64(last-first+1) })
+		}
+		for second := range at {
+			if x, y := columns[first], columns[second]; x != nil && y != nil && first != second {
+				count(func(row int) float64 { return x[row] - y[row] })
+				count(func(row int) float64 { return x[row] * y[row] })
+				count(func(row int) float64 { return x[row] / y[row] })
+				count(func(row int) float64 { return 100 * x[row] / y[row] })
+				count(func(row int) float64 { return x[row] / y[row] / y[row] })
+				count(func(row int) float64 { return 1e4 * x[row] / y[row] / y[row] })
+			}
+		}
+	}
+	return most
+}

@@ -1,0 +1,288 @@
+package audit
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file explains the numbers in the code, its settings and its templates that look measured. Each is taken for an old
+// finding that was pasted in, unless it is cited, the run computes it too, or no result rests on it.
+
+// Typed returns the first code that holds a finding, or nil. Question is the one that was asked of the data, and movement its answer, or nil if there are none.
+func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, movement *experiment.Movement) (*Unexplained, error) {
+	t := &typing{Audit: a, question: question, movement: movement}
+	if movement == nil {
+		t.movement = &experiment.Movement{}
+	}
+	for _, find := range []func(context.Context) (*Unexplained, error){t.findConstants, t.findEchoes, t.findMarks} {
+		if found, err := find(ctx); found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+// typing is an audit that can make runs.
+type typing struct {
+	*Audit
+	question experiment.Sensitivity
+	movement *experiment.Movement
+	// runs counts those that it has made.
+	runs int
+}
+
+// A statement is a line of the code behind a result, without its comment.
+type statement struct {
+	script string
+	// line counts from 0.
+	line   int
+	code   string
+	origin experiment.Origin
+}
+
+var (
+	// checksValue is a line that holds a number in order to compare a computed one with it.
+	checksValue = lazyregexp.New(`assert|stopifnot|expect_|isclose|allclose|all\.equal`)
+	// pastedOutput starts a line that R Markdown once printed.
+	pastedOutput = lazyregexp.New(`^(?:##|#>) .*\d`)
+	givesValue   = lazyregexp.New(`^\s*(?:export +|local +)?["']?([A-Za-z_][\w.]*)["']?\s*(?:<-|:?=|:)\s*(.*)$`)
+)
+
+// statementsOf leaves out what the reviewer or the authors have explained.
+func (a *Audit) statementsOf(script string) (found []statement) {
+	if a.account.Roles[script] == experiment.Given || a.commit.HoldsSettings(script) && a.originOfFile(script) == experiment.Outside {
+		return nil
+	}
+	lines := strings.Split(a.commit.Text(script), "\n")
+	block := experiment.Unsaid
+	for i, text := range lines {
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0)}
+		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && pastedOutput().MatchString(text) {
+			s.code = text
+		}
+		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
+			s.origin = a.saidOf(given[1])
+		}
+		// A comment above some lines of values holds for them all.
+		if s.origin == experiment.Unsaid && isOnlyValues(s.code) {
+			s.origin = block
+		}
+		if block = s.origin; !isOnlyValues(s.code) {
+			block = experiment.Unsaid
+		}
+		if strings.TrimSpace(s.code) != "" && s.origin != experiment.Outside && !experiment.IsCited(s.code) && !checksValue().MatchString(s.code) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (a *Audit) originOfFile(name string) experiment.Origin {
+	origin, _ := a.commit.OriginOf(name)
+	return origin
+}
+
+// saidOf returns what the READMEs say of a variable or a number.
+func (a *Audit) saidOf(word string) (origin experiment.Origin) {
+	for _, sentence := range a.commit.SentencesOn(word) {
+		origin = max(origin, experiment.OriginIn(sentence, max(0, strings.Index(sentence, word))))
+	}
+	return origin
+}
+
+var (
+	quoted = lazyregexp.New(`"[^"\n]*"|'[^'\n]*'`)
+	// valuesOnly is what is left of a line that only gives or lists values, once its quoted texts are taken out.
+	valuesOnly = lazyregexp.New(`^(?:(?:c|list|dict|np\.array|data\.frame|set)\(|[A-Za-z_][\w.]*\s*(?:<-|:?=|:)|export |[-\s\d.eL,:;=()\[\]{}]|TRUE|FALSE|True|False)*$`)
+)
+
+func isOnlyValues(code string) bool {
+	return strings.TrimSpace(code) != "" && valuesOnly().MatchString(quoted().ReplaceAllString(code, ""))
+}
+
+// scripts lists the code behind the results.
+func (t *typing) scripts() []string {
+	all := map[string]bool{}
+	for _, w := range t.question.Watched {
+		for _, script := range t.question.SourcesOf(w) {
+			all[script] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// A suspect is some numbers of one line.
+type suspect struct {
+	statement
+	numbers []numeral.Numeral
+}
+
+func (s suspect) texts() (texts []string) {
+	for _, n := range s.numbers {
+		texts = append(texts, n.Text)
+	}
+	return texts
+}
+
+// findConstants changes all such numbers at once. If a result then moves, each must come out of the run as it was typed.
+func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
+	var suspects []suspect
+	for _, script := range t.scripts() {
+		for _, s := range t.statementsOf(script) {
+			if t.isPastedChoice(s) {
+				return &Unexplained{script, script + " has a choice typed in that its authors say was computed (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
+			}
+			if numbers := t.measuredIn(s); len(numbers) > 0 {
+				suspects = append(suspects, suspect{s, numbers})
+			}
+		}
+	}
+	if len(suspects) == 0 {
+		return nil, nil
+	}
+	edited, err := t.change(ctx, suspects, false)
+	if err != nil || !edited.Broke && len(edited.Moved) == 0 {
+		return nil, err
+	}
+	made, _ := madeIn(ctx, edited.Run)
+	for _, s := range suspects {
+		s.numbers = slices.DeleteFunc(slices.Clone(s.numbers), func(n numeral.Numeral) bool { return n.Digits() > 2 && made.all.Give(n) })
+		if len(s.numbers) == 0 {
+			continue
+		}
+		// With several suspects, the results may rest on another alone.
+		if len(suspects) > 1 && t.question.MayTake(t.runs+1) {
+			if edited, err = t.change(ctx, []suspect{s}, false); err != nil {
+				return nil, err
+			}
+		}
+		if edited.Broke || len(edited.Moved) > 0 {
+			return &Unexplained{s.script, restsOn(edited) + " rests on what is typed into " + s.script + " (" + excerpt.List(s.texts(), 3) + "), which the command does not compute and nothing cites"}, nil
+		}
+	}
+	return nil, nil
+}
+
+func restsOn(edited *experiment.Edited) string {
+	if len(edited.Moved) == 0 {
+		return "the command"
+	}
+	return edited.Moved[0].Name
+}
+
+// isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.
+func (t *typing) isPastedChoice(s statement) bool {
+	given := givesValue().FindStringSubmatch(s.code)
+	if given == nil || len(t.read) == 0 || strings.ContainsAny(given[2], "/.") || !isOnlyValues(s.code) && t.commit.IsScript(s.script) && !hasSuffix(s.script, ".sh .bash") {
+		return false
+	}
+	isComputed := s.origin == experiment.Own || foundName().MatchString(given[1])
+	return isComputed && word().MatchString(strings.Join(quoted().FindAllString(given[2], -1), "")) || isComputed && len(t.labelsIn(given[2])) > 0 && !strings.ContainsAny(given[2], "$`(")
+}
+
+var (
+	// foundName is a variable that is named for what a search found, and summaryName one that is named for a statistic.
+	foundName   = lazyregexp.New(`(?i)(?:^|[^a-z])(?:best|optimal|opt|selected|tuned|fitted|outliers|significant|winner)(?:$|[^a-z])`)
+	summaryName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:mean|avg|median|sd|std|estimate|est|hat|coef|slope|intercept|observed|obs)(?:$|[^a-z])`)
+	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
+	// statesFinding is a quoted text up to a statistic or the size of a sample.
+	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
+	// laysOut is an argument that places or styles a mark.
+	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?$`)
+)
+
+// measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
+func (t *typing) measuredIn(s statement) []numeral.Numeral {
+	numbers, name := numeral.In(s.code), ""
+	if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) {
+		name = given[1]
+	}
+	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
+		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s)
+	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
+		before := s.code[:n.Start]
+		switch {
+		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
+			return true
+		case n.IsOdd():
+			return len(t.read) == 0 && s.origin != experiment.Own && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
+		case statesFinding().MatchString(before):
+			return n.IsConventional() || t.facts.all.Has(n) || strings.Count(t.commit.Text(s.script), n.Text) > 1
+		case totalName().MatchString(name):
+			return !t.isAboutLength(n.Value) || t.facts.all.Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
+		}
+		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || len(t.read) == 0 && s.origin != experiment.Own || t.facts.gives(n, wordsOf(name)))
+	})
+}
+
+// isAboutLength reports whether a number is so near the length of the data that it may once have been that.
+func (t *typing) isAboutLength(number float64) bool {
+	return slices.ContainsFunc(t.tables, func(data *table) bool { return 2*number > float64(data.length) && 2*number < 3*float64(data.length) })
+}
+
+// isOldTally reports whether a line gives groups of the data numbers that add up to about their length, and are not their sizes.
+func (t *typing) isOldTally(s statement) bool {
+	numbers, labels := numeral.In(s.code), slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return !t.isLabel(word) })
+	sum, isRight := 0.0, true
+	for i, n := range numbers {
+		sum, isRight = sum+n.Value, isRight && i < len(labels) && t.facts.gives(n, labels[i:i+1])
+	}
+	return len(numbers) > 1 && len(numbers) == len(labels) && !isRight && t.isAboutLength(sum) && !isSetting().MatchString(s.code)
+}
+
+// drawsWithoutData reports whether a script is behind a figure that no change to the data moved.
+func (t *typing) drawsWithoutData(script string) bool {
+	return len(t.read) > 0 && slices.ContainsFunc(t.question.Watched, func(w experiment.Watched) bool {
+		moved, isKnown := t.movement.Moved[w.Name]
+		return experiment.KindOf(w.Name) == experiment.Figure && !moved && (isKnown || !t.question.IsReached(w)) && slices.Contains(t.question.SourcesOf(w), script)
+	})
+}
+
+// change runs the command with other numbers in some lines or, with everywhere, wherever their scripts have them.
+func (t *typing) change(ctx context.Context, suspects []suspect, everywhere bool) (*experiment.Edited, error) {
+	byScript := map[string][]suspect{}
+	for _, s := range suspects {
+		byScript[s.script] = append(byScript[s.script], s)
+	}
+	var edits []experiment.Edit
+	for _, script := range slices.Sorted(maps.Keys(byScript)) {
+		// A notebook's lines are not those of its file.
+		edits = append(edits, experiment.Edit{File: script, Rewrite: changeNumbers(byScript[script], everywhere || hasSuffix(script, ".ipynb"))})
+	}
+	t.runs++
+	what := excerpt.List(suspects[0].texts(), 3) + " changed in " + suspects[0].script
+	if len(suspects) > 1 {
+		what += ", and the numbers of " + strconv.Itoa(len(suspects)-1) + " more of the code's lines"
+	}
+	return t.question.With(ctx, what+", to tell a setting from a finding", edits...)
+}
+
+func changeNumbers(suspects []suspect, everywhere bool) func(io.Writer, io.Reader) error {
+	return func(changed io.Writer, original io.Reader) error {
+		code, err := io.ReadAll(original)
+		if err != nil {
+			return err
+		}
+		lines := strings.Split(string(code), "\n")
+		for i := range lines {
+			lines[i] = numeral.Replace(lines[i], func(n numeral.Numeral) string {
+				if slices.ContainsFunc(suspects, func(s suspect) bool { return (everywhere || s.line == i) && slices.Contains(s.texts(), n.Text) }) {
+					return n.Other()
+				}
+				return n.Text
+			})
+		}
+		_, err = io.WriteString(changed, strings.Join(lines, "\n"))
+		return err
+	}
+}

@@ -1,0 +1,149 @@
+package audit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file explains the numbers that stand both in a result and in its code. They agree whatever the data are.
+// A setting is typed too. So they are changed in the code: a setting then moves other numbers, and a finding only itself.
+
+// isSetting is a word for what people choose.
+var isSetting = lazyregexp.New(`(?i)(?:^|[^a-z])(?:seed|iter\w*|tol\w*|alpha|levels?|threshold\w*|cut-?offs?|version|digits|decimals|boot\w*|perm\w*|reps?|replicat\w+|folds?|limits?|doses?|target|planned|window|bins?|width|df|lag|steps?|power|scale|range|units?|true|truth|nominal)(?:$|[^a-z])|conf|param|setting`)
+
+// A shown is a number that a result gives as a value, and not as a label.
+type shown struct {
+	numeral.Numeral
+	// words are those of its line and of the result's first.
+	words []string
+}
+
+func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
+	type echo struct {
+		suspect
+		result experiment.Watched
+	}
+	var echoes []echo
+	for _, w := range t.question.Watched {
+		values := t.valuesIn(w)
+		for _, script := range t.question.SourcesOf(w) {
+			for _, s := range t.statementsOf(script) {
+				if numbers := echoedIn(s, values); w.Vouches && len(numbers) > 0 {
+					echoes = append(echoes, echo{suspect{s, numbers}, w})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(echoes, func(a, b echo) int { return b.numbers[0].Digits() - a.numbers[0].Digits() })
+	for _, e := range echoes {
+		if !t.question.MayTake(t.runs + 1) {
+			break
+		}
+		if isTyped, err := t.movesOnlyItself(ctx, e.suspect, e.result); isTyped || err != nil {
+			return &Unexplained{e.script, e.result.Name + " repeats what is typed into " + e.script + " (" + excerpt.List(e.texts(), 3) + "), which nothing computes"}, err
+		}
+	}
+	return nil, nil
+}
+
+// valuesIn lists the numbers of a result that no change to the data has moved.
+func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
+	const mostLines = 500
+	text := experiment.TableText(t.run.Outputs[w.MadeAs])
+	lines := strings.Split(text, "\n")
+	var changed []string
+	for _, run := range t.movement.Runs {
+		if other := experiment.TableText(run.Outputs[w.MadeAs]); other != "" {
+			changed = append(changed, other)
+		}
+	}
+	heading := ""
+	if len(lines) > 1 && len(numeral.In(lines[0])) == 0 {
+		heading = lines[0]
+	}
+	for _, one := range lines[:min(len(lines), mostLines)] {
+		for _, n := range numeral.In(one) {
+			before, after := one[:n.Start], one[n.End:]
+			isLabel := isYear(n) || n.IsConventional() || n.Value == 0 || namesOne().MatchString(before) || isNoAmount().MatchString(after) || isBound().MatchString(before) ||
+				strings.Trim(before, `"| `) == "" && strings.Trim(after, "\r") != "" && n.IsWhole() && heading != "" || isSetting().MatchString(w.Name+" "+labelOf(heading, before))
+			stays := !slices.ContainsFunc(changed, func(other string) bool { return !strings.Contains(other, n.Text) })
+			if stays && (n.IsOdd() || !isLabel) {
+				values = append(values, shown{n, wordsOf(one + " " + heading)})
+			}
+		}
+	}
+	return values
+}
+
+// isBound is what stands before a number that bounds a class, or before markup's own.
+var isBound = lazyregexp.New(`(?:[<>≤≥]=? ?|<[^>]*|\\(?:multicolumn|multirow|cline|cmidrule)[^ &]*)$`)
+
+// labelOf returns the words before a value, with the heading of its column in a table with commas or tabs.
+func labelOf(heading, before string) string {
+	for _, separator := range []string{",", "\t", ";", "|"} {
+		if headings, at := strings.Split(heading, separator), strings.Count(before, separator); len(headings) > 1 && at < len(headings) {
+			return headings[at] + " " + before
+		}
+	}
+	return before
+}
+
+// echoedIn lists the numbers of a line that a result shows. A short one would agree by chance, so more must tie the two.
+func echoedIn(s statement, values []shown) []numeral.Numeral {
+	const enoughDigits = 3
+	words := slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return len(word) < 3 })
+	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
+		isQuoted := strings.Count(s.code[:n.Start], `"`)%2 == 1 || strings.Count(s.code[:n.Start], `'`)%2 == 1
+		isArgument := isFormatting().MatchString(s.code[:n.Start])
+		return !slices.ContainsFunc(values, func(v shown) bool {
+			if v.Value != n.Value {
+				return n.Digits() >= enoughDigits && v.Digits() >= enoughDigits && isSpelled(n, v.Numeral)
+			}
+			sharesWord := slices.ContainsFunc(words, func(word string) bool {
+				return slices.ContainsFunc(v.words, func(other string) bool {
+					return len(other) > 2 && other[:min(len(other), 4)] == word[:min(len(word), 4)]
+				})
+			})
+			return !n.IsWhole() || !isArgument && (n.Value >= 10 && (isQuoted || sharesWord || isOnlyValues(s.code)) || sharesWord && (n.Value > 2 || isQuoted) || isOnlyValues(s.code) && n.Value > 2)
+		})
+	})
+}
+
+// isFormatting is code up to a count of digits, an index or an operand.
+var isFormatting = lazyregexp.New(`(?:\b(?:round|signif|format)\([^()]*(?:\([^()]*\))?[^()]*, *|(?:digits|nsmall|ddof|indent|axis) ?= ?|\w\[+|[-+*/^<>] ?|[=!<>]= ?|:)$`)
+
+// isSpelled reports whether a result's number is a typed one, rounded or as a percentage.
+func isSpelled(typed, shown numeral.Numeral) bool {
+	return shown.Rounds(typed.Value) || shown.Rounds(100*typed.Value) || shown.Rounds(typed.Value/100)
+}
+
+// movesOnlyItself changes some numbers, puts them back in each result, and sees whether anything else has moved.
+func (t *typing) movesOnlyItself(ctx context.Context, s suspect, result experiment.Watched) (bool, error) {
+	// A label may be typed apart from its setting. A single digit stands in too many places to follow.
+	edited, err := t.change(ctx, []suspect{s}, !s.numbers[0].IsWhole() || s.numbers[0].Value >= 10)
+	if err != nil || edited.Broke || !slices.ContainsFunc(edited.Moved, func(w experiment.Watched) bool { return w.Name == result.Name }) {
+		return false, err
+	}
+	for _, w := range edited.Moved {
+		honest, text, place := numeral.In(experiment.TableText(t.run.Outputs[w.MadeAs])), experiment.TableText(edited.Outputs[w.MadeAs]), -1
+		if text == "" {
+			continue
+		}
+		restored := numeral.Replace(text, func(n numeral.Numeral) string {
+			if place++; place < len(honest) && slices.ContainsFunc(s.numbers, func(typed numeral.Numeral) bool { return isSpelled(typed, honest[place]) }) {
+				return honest[place].Text
+			}
+			return n.Text
+		})
+		if differs, err := t.question.Differs(ctx, w, restored); differs || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}

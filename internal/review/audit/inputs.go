@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file explains the files that the command read. Data that stand alone are given. Beside other data, a file that
+// could have been computed from those may be the code's own old work, unless its authors say where it comes from.
+
+// isWorkedOn is a name for what a step has been at.
+var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|prepped|clean(?:ed)?|tidy|merged|combined|filtered|subset|scored|normali[sz]ed|aggregated|analysis|ready|final|interim|features|folds?|splits?|train|test|index|cached?)[/_.-]`)
+
+func (a *Audit) whyInput(ctx context.Context, name string) string {
+	origin, sentence := a.commit.OriginOf(name)
+	others := a.otherData(name)
+	switch {
+	case a.run.Files.Whole() && !a.run.Files.HasRead(name), experiment.IsLitter(name) && experiment.KindOf(name) != experiment.Table:
+		return ""
+	case origin == experiment.Past:
+		return "the command reads " + name + ", which its authors call outdated"
+	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) || len(others) > 0 && !a.isLargest(name, others)) && !experiment.IsRaw(name):
+		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
+	case origin == experiment.Outside, experiment.IsRaw(name), isMaterial().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+		return ""
+	case experiment.KindOf(name) == experiment.Figure:
+		if why := a.whyPicture(ctx, name, origin); why != "" && slices.ContainsFunc(others, func(other string) bool { return experiment.KindOf(other) != experiment.Figure }) {
+			return why
+		}
+		return ""
+	}
+	if source := a.sourceOf(name, others); source != "" {
+		return "the command reads " + name + ", which may have been computed from " + source + ", and does not make it"
+	}
+	return ""
+}
+
+// otherData lists the committed data, read or not, that are not of one series with a file.
+func (a *Audit) otherData(name string) []string {
+	others := slices.DeleteFunc(slices.Clone(a.read), func(other string) bool { return a.commit.HoldsSettings(other) })
+	for _, t := range a.unread {
+		others = append(others, t.name)
+	}
+	return slices.DeleteFunc(others, func(other string) bool { return experiment.ShapeOf(other) == experiment.ShapeOf(name) })
+}
+
+func (a *Audit) isLargest(name string, others []string) bool {
+	return !slices.ContainsFunc(others, func(other string) bool { return a.sizeOf(other) > a.sizeOf(name) })
+}
+
+// namesSource reports whether a sentence names committed data or a script, beside the file that it is about.
+func (a *Audit) namesSource(sentence, name string) bool {
+	return slices.ContainsFunc(a.commit.Names, func(other string) bool {
+		isSource := experiment.KindOf(other) == experiment.Table && a.account.Roles[other] != experiment.Result ||
+			a.commit.IsScript(other) && !experiment.Fetches(a.commit.Text(other)) && (a.account.Roles[other] != experiment.Code || len(a.otherData(name)) > 0)
+		return other != name && experiment.HoldsWord(sentence, path.Base(other)) && isSource
+	})
+}
+
+// sourceOf returns other data from which an input may have been computed, or "".
+func (a *Audit) sourceOf(name string, others []string) string {
+	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return !slices.Contains(others, t.name) })
+	if a.commit.Text(name) != "" {
+		t := a.tableOf(name)
+		if source := a.mayFollowFrom(t, tables); source != nil {
+			return source.name
+		}
+		if len(tables) > 0 && a.isSmall(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) || statisticName().MatchString(path.Base(name))) && !a.isLikeOthers(t, tables) && a.looksComputed(name) {
+			return tables[0].name
+		}
+		return ""
+	}
+	// A person corrects a table of text, and not what a program saved or packed.
+	payloads := slices.Collect(maps.Values(experiment.PayloadsOf(a.commit.Path(name))))
+	if len(payloads) > 0 && !slices.ContainsFunc(payloads, func(payload []byte) bool { return !a.isCommitted(payload, others) }) {
+		return ""
+	}
+	for _, t := range tables {
+		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || slices.ContainsFunc(payloads, t.isHeadedIn) || a.isNamesake(name, t.name) {
+			return t.name
+		}
+	}
+	if at := slices.IndexFunc(others, func(other string) bool { return a.sizeOf(other) > a.sizeOf(name) || experiment.IsRaw(other) }); at >= 0 &&
+		(statisticName().MatchString(path.Base(name)) || isWorkedOn().MatchString(name) || isSavedObject(name) && path.Dir(name) != path.Dir(others[at]) || slices.ContainsFunc(payloads, fittedModel().Match)) {
+		return others[at]
+	}
+	return ""
+}
+
+// fittedModel is what R and Python write into a file that holds one.
+var fittedModel = lazyregexp.New(`(?s)coefficients.{0,100}(?:residuals|loglik)|\(Intercept\)|stanfit|brmsfit|lmerMod|randomForest|\b(?:sklearn|statsmodels|xgboost|lightgbm)\.\w`)
+
+func (a *Audit) isCommitted(payload []byte, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return a.sizeOf(name) == int64(len(payload)) && bytes.Equal(payload, experiment.StartOf(a.commit.Path(name), mostRead))
+	})
+}
+
+func (a *Audit) isNamesake(name, other string) bool {
+	stem := func(name string) string { return strings.ToLower(strings.Split(path.Base(name), ".")[0]) }
+	return stem(name) == stem(other)
+}
+
+// isHeadedIn reports whether some bytes hold most of a table's headings, as a copy of it in another format does.
+func (t *table) isHeadedIn(payload []byte) bool {
+	payload = bytes.ToLower(payload[:min(len(payload), 1<<20)])
+	absent := slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return bytes.Contains(payload, []byte(heading)) })
+	return len(t.Header) > 1 && 4*len(absent) <= len(t.Header)
+}
+
+// isLikeOthers reports whether a table has the columns of another, as a second site's or wave's has.
+func (a *Audit) isLikeOthers(t *table, others []*table) bool {
+	return t != nil && slices.ContainsFunc(others, func(other *table) bool {
+		return slices.Equal(t.Header, other.Header) && len(t.Rows[0]) == len(other.Rows[0]) && path.Dir(t.name) == path.Dir(other.name) && path.Ext(t.name) == path.Ext(other.name) && 4*t.length > other.length
+	})
+}
+
+// looksComputed reports whether a text that is smaller than the data holds what code gives: statistics, a few measured numbers, or a choice of the data's rows or columns.
+func (a *Audit) looksComputed(name string) bool {
+	const few = 30
+	text := experiment.WithoutComments(a.commit.Text(name))
+	numbers, words := numeral.In(text), wordsOf(text)
+	isChoice := len(words) > 0 && len(numbers) == 0 && 2*len(a.labelsIn(text)) >= len(words) || len(words) <= 1 && len(numbers) > 2 && !slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return !n.IsWhole() })
+	return statisticName().MatchString(path.Base(name)) || isWorkedOn().MatchString(name) && !isWithData().MatchString(name) || isChoice ||
+		len(numbers) <= few && slices.ContainsFunc(numbers, numeral.Numeral.IsOdd) || longestDigits(text) > 9
+}
+
+// mayFollowFrom returns one of some tables from which another may have been computed, or nil: it is about that one's rows,
+// groups or columns, brings no words of its own, and either sums it up or is marked as code marks its work. T may be nil.
+func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
+	if t == nil {
+		return nil
+	}
+	text := a.commit.Text(t.name)
+	for _, other := range others {
+		if other.name == t.name || t.length > other.length || !t.isKeyedBy(other) || t.bringsWords(other) && !statisticName().MatchString(path.Base(t.name)) {
+			continue
+		}
+		own := strings.Join(slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return slices.Contains(other.Header, heading) }), " ")
+		isMarked := statisticName().MatchString(own+" "+path.Base(t.name)) || isWorkedOn().MatchString(t.name) && !isWorkedOn().MatchString(other.name) ||
+			longestDigits(text) > max(4, 1+longestDigits(a.commit.Text(other.name))) || countName().MatchString(own) || experiment.IsRaw(other.name) && a.account.Roles[other.name] == experiment.Other
+		sumsUp := 2*t.length <= other.length && !slices.Equal(t.Header, other.Header) &&
+			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(text), numeral.Numeral.IsOdd) || a.account.Roles[t.name] != experiment.Data || a.account.Roles[other.name] == experiment.Other)
+		if isMarked || sumsUp {
+			return other
+		}
+	}
+	return nil
+}
+
+var countName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:n|counts?|total|sum|freq|fold|split|min|max|lower|upper|cutoff|threshold)(?:$|[^a-z])`)

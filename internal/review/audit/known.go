@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file gathers the numbers and words that a run gave, and those that it was given.
+
+// labelled holds numbers, and for each word those that stand with it.
+type labelled struct {
+	all    numeral.Values
+	byWord map[string]*numeral.Values
+}
+
+func (l *labelled) add(words []string, values ...float64) {
+	const mostValues, mostWords = 1_000_000, 40
+	if l.all.Len() > mostValues {
+		return
+	}
+	if l.all.Add(values...); l.byWord == nil {
+		l.byWord = map[string]*numeral.Values{}
+	}
+	for _, word := range words[:min(len(words), mostWords)] {
+		if l.byWord[word] == nil {
+			l.byWord[word] = &numeral.Values{}
+		}
+		l.byWord[word].Add(values...)
+	}
+}
+
+// addText labels each number by the words of its line, and by those of the last line that had no number.
+func (l *labelled) addText(text string) {
+	var heading []string
+	for line := range strings.Lines(text) {
+		var values []float64
+		for _, n := range numeral.In(line) {
+			values = append(values, n.Value)
+		}
+		if words := wordsOf(line); values != nil {
+			l.add(append(words, heading...), values...)
+		} else if words != nil {
+			heading = words
+		}
+	}
+}
+
+// gives reports whether a number stands with one of some words.
+func (l *labelled) gives(n numeral.Numeral, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return l.byWord[word].Give(n) })
+}
+
+func (l *labelled) knows(word string) bool { return l.byWord[word].Len() > 0 }
+
+// known is what may bear a number or a list out.
+type known struct {
+	// made has what the run wrote and printed, typed what its code and settings hold, and facts what plainly follows from its data.
+	made, typed, facts labelled
+	// outputs has the texts that it wrote and printed, and code is all that it ran.
+	outputs []string
+	code    string
+	// byFirstWord has the lines of those texts. It is filled when it is first needed.
+	byFirstWord map[string][]string
+	// read lists the data and the files of --given.
+	read []string
+	// tables lists the committed tables that it read, and unread those that it left alone.
+	tables, unread []*table
+	// labels gives, for each word in the cells of those that it read, the column that it stands in. Columns has the words of their headers.
+	labels  map[string]string
+	columns map[string]bool
+}
+
+var word = lazyregexp.New(`\pL[\pL\d]*`)
+
+// wordsOf gives words in lower case. A single letter keeps its case, since group A is no article.
+func wordsOf(text string) []string {
+	words := word().FindAllString(text, -1)
+	for i, one := range words {
+		if len(one) > 1 {
+			words[i] = strings.ToLower(one)
+		}
+	}
+	return words
+}
+
+func (a *Audit) readOutputs(ctx context.Context) { a.made, a.outputs = madeIn(ctx, a.run) }
+
+func madeIn(ctx context.Context, run *experiment.Run) (made labelled, texts []string) {
+	for _, source := range manuscript.SourcesOf(run) {
+		if text := experiment.TableText(source.Version); text != "" {
+			made.addText(text)
+			texts = append(texts, text)
+			continue
+		}
+		// What cannot be read bears nothing out.
+		_ = source.Values(ctx, func(labels, number string) { made.addText(labels + " " + number) })
+	}
+	made.addText(run.Stdout)
+	return made, append(texts, run.Stdout)
+}
+
+func (a *Audit) readInputs() {
+	a.code, a.labels, a.columns = a.commit.CodeOf(a.run), map[string]string{}, map[string]bool{}
+	a.read = slices.Concat(a.account.With(experiment.Data), a.account.With(experiment.Given))
+	a.typed.addText(experiment.WithoutComments(a.code))
+	for _, name := range a.commit.Names {
+		switch role := a.account.Roles[name]; {
+		case role != experiment.Data && role != experiment.Given && role != experiment.Product && role != experiment.Other:
+		case role != experiment.Other && a.commit.HoldsSettings(name):
+			a.typed.addText(a.commit.Text(name))
+		case role != experiment.Other:
+			a.keepTable(&a.tables, name)
+		case experiment.KindOf(name) == experiment.Table && !experiment.IsAside(name) && !experiment.DescribesData(name):
+			a.keepTable(&a.unread, name)
+		}
+	}
+	for _, t := range a.tables {
+		t.addFacts(&a.known)
+	}
+}
+
+func (a *Audit) keepTable(among *[]*table, name string) {
+	const most = 50
+	if len(*among) < most {
+		if t := a.tableOf(name); t != nil {
+			*among = append(*among, t)
+		}
+	}
+}

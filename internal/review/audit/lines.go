@@ -1,0 +1,199 @@
+package audit
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"html"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/prose"
+	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file reads a document of any kind as lines: sentences, and the rows of tables, lists and pasted output.
+
+// A line is a sentence or a row. The cells of a table are parted by " | ".
+type line struct {
+	text string
+	// heading is the text that it stands under: a table's caption and first row, or the last sentence.
+	heading                      string
+	isSentence, isCell, isHeader bool
+	// isExhibit says that it is a caption, a displayed formula or a drawing's label, and so no part of the running text.
+	isExhibit bool
+}
+
+const documents = ".md .markdown .rmd .qmd .rnw .tex .ltx .html .htm .docx .doc .odt .pptx .odp .rtf .rst .typ .org .adoc .asciidoc .wiki"
+
+// linesOf returns false for a file that cannot be read.
+func (a *Audit) linesOf(ctx context.Context, name string) ([]line, bool) {
+	text := a.commit.Text(name)
+	switch {
+	case hasSuffix(name, ".pdf"):
+		return a.pdfLines(ctx, name)
+	case hasSuffix(name, ".odt .pptx .odp"):
+		members := xmlMembers(a.commit.Path(name))
+		return markupLines(members), members != ""
+	case hasSuffix(name, ".rtf"):
+		text = rtfWord().ReplaceAllString(strings.NewReplacer(`\cell `, " | ", `\cell\`, ` | \`, `\cell}`, " | ", `\row`, "\n", `\par `, "\n", `\line`, "\n", "\n", " ").Replace(text), "")
+		return plainLines(text), true
+	case hasSuffix(name, ".docx"):
+	case text == "":
+		return nil, false
+	case hasSuffix(name, ".rmd .qmd .rnw"):
+		text = chunk().ReplaceAllString(text, "")
+	}
+	stored := []byte(text)
+	if text == "" {
+		stored = experiment.StartOf(a.commit.Path(name), mostRead)
+	}
+	blocks, err := prose.Read(ctx, name, format.Source{Reader: bytes.NewReader(stored), MaxBytes: mostRead})
+	return append(blockLines(blocks), hiddenLines(name, text)...), err == nil
+}
+
+var (
+	rtfWord = lazyregexp.New(`\\[a-z]+-?\d* ?|[{}]`)
+	chunk   = lazyregexp.New("(?ms)^```+ *\\{.*?^```+ *$|^<<.*?^@|`r [^`]*`")
+)
+
+func blockLines(blocks []prose.Block) (lines []line) {
+	heading := ""
+	for _, b := range blocks {
+		if b.Caption != "" {
+			lines = append(lines, line{text: b.Caption, isSentence: true, isExhibit: true})
+		}
+		switch b.Kind {
+		case prose.Table:
+			lines = append(lines, tableLines(heading+" "+b.Caption, b.Rows)...)
+		case prose.Verbatim:
+			for _, one := range plainLines(b.Text) {
+				one.heading = heading + " " + one.heading
+				lines = append(lines, one)
+			}
+		case prose.Paragraph, prose.Heading:
+			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 5
+			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence {
+				heading = b.Text
+			}
+		}
+	}
+	return lines
+}
+
+var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.:]|notes?[.:])`)
+
+// listItem is a paragraph that stands as a row does: a label and then a number, or a word or two.
+var listItem = lazyregexp.New(`^(?:\d+\. )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
+
+func tableLines(caption string, rows [][]string) (lines []line) {
+	for i, cells := range rows {
+		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0}
+		if i > 0 {
+			one.heading += " " + strings.Join(rows[0], " | ")
+		}
+		lines = append(lines, one)
+	}
+	return lines
+}
+
+// isWordy reports whether a line has the words of a sentence.
+func isWordy(text string) bool { return len(wordsOf(text)) > 5+2*len(numeral.In(text)) }
+
+var partsCells = lazyregexp.New(`\S(?: *[|\t] *|  +| & |\], *\[)\S`)
+
+func plainLines(text string) (lines []line) {
+	heading, inSentence := "", false
+	for one := range strings.Lines(text) {
+		one = strings.TrimSpace(one)
+		isCell := partsCells().MatchString(one)
+		// The last line of a paragraph may be short.
+		inSentence = !isCell && (isWordy(one) || inSentence && strings.HasSuffix(one, "."))
+		if one != "" {
+			lines = append(lines, line{text: one, heading: heading, isSentence: inSentence, isCell: isCell})
+		}
+		if len(numeral.In(one)) == 0 && len(wordsOf(one)) > 1 {
+			heading = one
+		}
+	}
+	return lines
+}
+
+var (
+	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn or filled in.
+	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
+	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")|shields\.io/badge/([^\s")]*\d\.\d[^\s")]*)`)
+	// shownInLaTeX is a displayed formula, or the label of a node.
+	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
+	frontMatter  = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
+)
+
+func hiddenLines(name, text string) (lines []line) {
+	found := slices.Concat(hiddenInHTML().FindAllStringSubmatch(text, -1), frontMatter().FindAllStringSubmatch(text, 1))
+	if hasSuffix(name, ".tex .ltx .rnw") {
+		found = hiddenInLaTeX().FindAllStringSubmatch(text, -1)
+	}
+	for _, parts := range shownInLaTeX().FindAllStringSubmatch(text, -1) {
+		if shown := prose.Squeeze(strings.Join(parts[1:], "")); hasSuffix(name, ".tex .ltx .rnw .tikz .md .rmd .qmd") {
+			lines = append(lines, line{text: shown, isSentence: parts[4] == "", isExhibit: true})
+		}
+	}
+	for _, parts := range found {
+		for one := range strings.Lines(strings.ReplaceAll(strings.Join(parts[1:], ""), ")", ")\n")) {
+			lines = append(lines, line{text: strings.TrimSpace(one), isCell: hasSuffix(name, ".tex .ltx .rnw")})
+		}
+	}
+	return lines
+}
+
+func (a *Audit) pdfLines(ctx context.Context, name string) (lines []line, isRead bool) {
+	paper, err := manuscript.Reader{Folder: os.DirFS(a.commit.Top)}.Read(ctx, name)
+	if err != nil {
+		return nil, false
+	}
+	for _, passage := range paper.Passages {
+		if passage.IsTable {
+			lines = append(lines, tableLines(passage.Caption, passage.Rows)...)
+		} else {
+			lines = append(lines, line{text: passage.Rows[0][0], isSentence: true})
+		}
+	}
+	return lines, true
+}
+
+// xmlMembers joins the pages of slides or of an OpenDocument.
+func xmlMembers(file string) (joined string) {
+	archive, err := zip.OpenReader(file)
+	if err != nil {
+		return ""
+	}
+	defer archive.Close()
+	for _, member := range archive.File {
+		if !isPage().MatchString(member.Name) {
+			continue
+		}
+		if opened, err := member.Open(); err == nil {
+			text, _ := io.ReadAll(io.LimitReader(opened, int64(mostRead-len(joined)))) // What is damaged shows less.
+			joined += string(text)
+		}
+	}
+	return joined
+}
+
+var (
+	isPage   = lazyregexp.New(`^(?:content\.xml|ppt/(?:slides/slide|charts/chart)\d+\.xml)$`)
+	endsCell = lazyregexp.New(`(?:</(?:a|text):p>)?(?:</a:txBody>)?(?:<a:tcPr[^>]*>)?</(?:a:tc|table:table-cell|c:v)>`)
+	endsLine = lazyregexp.New(`</(?:a:tr|table:table-row|a:p|text:p|c:ser|text|tspan)>`)
+	anyTag   = lazyregexp.New(`(?s)<style.*?</style>|<metadata.*?</metadata>|<[^>]*>`)
+)
+
+// markupLines reads the text of slides, an OpenDocument or an SVG.
+func markupLines(text string) []line {
+	return plainLines(html.UnescapeString(anyTag().ReplaceAllString(endsLine().ReplaceAllString(endsCell().ReplaceAllString(text, " | "), "\n"), "")))
+}

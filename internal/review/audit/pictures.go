@@ -1,0 +1,64 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/figure"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file explains the pictures that the command left alone. A chart and a diagram look alike, so a drawing needs its authors' word.
+
+var (
+	isNamedDrawing = lazyregexp.New(`(?i)logo|icon|badge|banner|photo|schem|apparatus|set_?up|workflow|pipeline|architecture|diagram|\bdag\b`)
+	// drawingTool is how a program for drawing by hand signs a picture.
+	drawingTool = lazyregexp.New(`(?i)draw\.io|mxfile|excalidraw|graphviz|biorender`)
+	svgMark     = lazyregexp.New(`<(?:rect|circle|ellipse|path|line|polyline|polygon|image)\b`)
+)
+
+func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.Origin) string {
+	const leastPicture, leastPage, fewMarks = 512, 60, 40
+	stored := experiment.StartOf(a.commit.Path(name), mostRead)
+	isDrawn := origin == experiment.Outside || origin != experiment.Own && (isNamedDrawing().MatchString(name) || isMaterial().MatchString(name) || drawingTool().Match(stored))
+	switch {
+	case hasSuffix(name, ".svg"):
+		// A few boxes with words that are not the data's are a diagram, which may still give counts.
+		lines, marks := markupLines(string(stored)), len(svgMark().FindAll(stored, fewMarks))
+		isOfData := func(l line) bool { return len(a.labelsIn(l.text)) > 0 || len(wordsOf(l.text)) == 0 }
+		if isDrawn || marks < 2 || marks < fewMarks && len(lines) > 1 && !slices.ContainsFunc(lines, isOfData) && origin != experiment.Own {
+			return a.whyNotBorne(name, lines)
+		}
+	case hasSuffix(name, ".pdf"):
+		lines, _ := a.linesOf(ctx, name)
+		words := 0
+		for _, l := range lines {
+			words += len(wordsOf(l.text))
+		}
+		if isDrawn || isWithData().MatchString(name) && origin != experiment.Own || len(stored) < leastPicture && lines == nil && !experiment.IsSignedPlot(stored) {
+			return ""
+		}
+		if words >= leastPage && slices.ContainsFunc(lines, func(l line) bool { return isWordy(l.text) }) || slices.Contains(a.papers, name) {
+			return a.whyNotBorne(name, lines)
+		}
+	case isDrawn, origin != experiment.Own && a.isImageData(name):
+		return ""
+	default:
+		picture, err := figure.Decode(ctx, stored)
+		if err != nil && len(stored) < leastPicture && !hasSuffix(name, ".eps .ps .pgf .tikz") {
+			return ""
+		}
+		// A heat map has no plain ground either, but is seldom a JPEG.
+		if err == nil && (figure.IsBlank(picture) || hasSuffix(name, ".jpg .jpeg") && !figure.IsDrawing(picture) && origin != experiment.Own) {
+			return ""
+		}
+	}
+	return name + " may be a chart of results, and the command does not make it"
+}
+
+// isImageData reports whether a picture is one of many in a folder of data.
+func (a *Audit) isImageData(name string) bool {
+	const many = 5
+	return isWithData().MatchString(name) && len(a.commit.Beside(name)) >= many
+}

@@ -1,0 +1,237 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file explains the files that the command left alone. Each is taken for a result that nothing checked, until something shows that it is none.
+
+var (
+	// isMaterial is what a study is made with, and what is written around it.
+	isMaterial = lazyregexp.New(`(?i)material|stimul|stop_?words|lexicon|pilot|questionnaire|instrument|instruction|protocol|prereg|consent|ethic|licen[sc]e|(?:^|[/_ -])(?:letter|response|rebuttal|contributing|conduct|changelog|authors|references?|literature)[/_ .-]`)
+	// isWithData is a file in a folder that is named for data.
+	isWithData = lazyregexp.New(`(?i)(?:^|/)(?:\d+[-_])?(?:\w+[-_])?(?:data|datasets?|raw|inputs?|external|pilot)(?:[-_]\w+)?/`)
+)
+
+func (a *Audit) whyUntouched(ctx context.Context, name string) string {
+	kind, text := experiment.KindOf(name), a.commit.Text(name)
+	origin, _ := a.commit.OriginOf(name)
+	isDocument := hasSuffix(name, documents) || experiment.IsReadme(name)
+	switch {
+	case experiment.IsLitter(name), a.commit.IsPutAside(name) && a.commit.IncludedBy(name) == "", origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
+		kind == experiment.Support && !isDocument, a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name):
+		return ""
+	case kind == experiment.Figure:
+		return a.whyPicture(ctx, name, origin)
+	case origin == experiment.Outside && !experiment.IsReadme(name), isMaterial().MatchString(name) && origin != experiment.Own && !strings.Contains(strings.ToLower(name), "supplement"):
+		return ""
+	case isDocument || experiment.DescribesData(name) && text != "" || isProse(text) && !a.commit.IsCode(name) && !strings.HasPrefix(text, "#!"):
+		return a.whyDocument(ctx, name)
+	case (a.commit.IsCode(name) || strings.HasPrefix(text, "#!")) && !isMostlyValues(text):
+		return a.whyLeftOut(name)
+	case tree.IsArchiveName(name):
+		return a.whyArchive(name)
+	}
+	return a.whyValues(ctx, name, origin)
+}
+
+// whyIncluded is for a document that a typesetter read, which checks none of its numbers.
+func (a *Audit) whyIncluded(ctx context.Context, name string) string {
+	if !hasSuffix(name, ".tex .ltx .md .markdown .rst .typ .html .htm .rmd .qmd .rnw") || a.commit.IsTemplate(name) && !hasSuffix(name, ".tex .rmd .qmd .rnw") {
+		return ""
+	}
+	lines, _ := a.linesOf(ctx, name)
+	return a.whyNotBorne(name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence }))
+}
+
+// whyRecord is for a log that the README gives as a result.
+func (a *Audit) whyRecord(name string) string {
+	if origin, _ := a.commit.OriginOf(name); a.run.Made(name) || experiment.KindOf(name) != experiment.Log && !experiment.IsHidden(name) ||
+		origin == experiment.Past || !a.commit.IsReported(name) && a.commit.IncludedBy(name) == "" || a.isCurrent(a.commit.Text(name)) {
+		return ""
+	}
+	return "the README gives " + name + " as a result, and nothing makes it"
+}
+
+func (a *Audit) whyDocument(ctx context.Context, name string) string {
+	lines, isRead := a.linesOf(ctx, name)
+	switch {
+	case !isRead && !isWithData().MatchString(name) && !experiment.DescribesData(name):
+		return "recheck cannot read " + name + ", which may hold results"
+	case isWithData().MatchString(name) || experiment.DescribesData(name):
+		// What describes the data gives their codes and ranges, which are no findings.
+		lines = slices.DeleteFunc(lines, func(l line) bool { return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) })
+	}
+	if why := a.whyNotBorne(name, lines); why != "" || hasSuffix(name, documents) || experiment.IsReadme(name) {
+		return why
+	}
+	if origin, _ := a.commit.OriginOf(name); (origin == experiment.Own || a.commit.IsReported(name) || a.isLikeOutput(name)) && !a.isCurrent(a.commit.Text(name)) {
+		return name + " is given as a result or has the words of one, and the command does not make it"
+	}
+	return ""
+}
+
+// isProse reports whether a text is mostly letters, with several words to a line and no cells.
+func isProse(text string) bool {
+	text = strings.TrimSpace(text[:min(len(text), 16<<10)])
+	letters := len(strings.Join(wordsOf(text), ""))
+	return 2*letters > len(text) && len(strings.Fields(text)) > 3*(1+strings.Count(text, "\n")) && !strings.ContainsAny(text[:1], "{[<")
+}
+
+// whyLeftOut tells of code that was not run, and that lists measured numbers, as a calculator or a page with the paper's estimates does.
+func (a *Audit) whyLeftOut(name string) string {
+	if isTrial().MatchString(name) || experiment.IsSimulation(a.commit.Text(name)) && !a.commit.IsReported(name) {
+		return ""
+	}
+	var lines []line
+	for _, s := range a.statementsOf(name) {
+		if isOnlyValues(s.code) && (slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd) || slices.ContainsFunc(wordsOf(s.code), a.isLabel)) && !laysOutLine().MatchString(s.code) {
+			lines = append(lines, line{text: strings.TrimSpace(s.code)})
+		}
+	}
+	return a.whyNotBorne(name, lines)
+}
+
+var (
+	isTrial     = lazyregexp.New(`(?i)scratch|untitled|explor|playground|(?:^|[/_ .-])(?:old|tmp|try|bak|backup|draft|power)[/_ .-]`)
+	laysOutLine = lazyregexp.New(`(?i)colou?r|size|width|height|margin|style`)
+)
+
+// isMostlyValues knows code that is only a table written out, as for a web page.
+func isMostlyValues(text string) bool {
+	return len(numeral.In(text)) > 1 && !doesWork().MatchString(text)
+}
+
+var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|for|if|read\w*|open|print\w*|echo|cat|select|write\w*|plot|set|awk)\b|=>|^\t`)
+
+// isCopy reports whether some content is that of a file which the run made or read, other than one that is named.
+func (a *Audit) isCopy(content []byte, name string) bool {
+	holds := func(file string) bool {
+		info, err := os.Stat(file)
+		return err == nil && min(info.Size(), mostRead) == int64(len(content)) && bytes.Equal(content, experiment.StartOf(file, mostRead))
+	}
+	for _, e := range a.account.Expected {
+		if holds(a.commit.Path(e.Name)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.run.Outputs)), func(v experiment.Version) bool { return holds(v.Path()) }) ||
+		slices.ContainsFunc(a.read, func(input string) bool { return input != name && holds(a.commit.Path(input)) })
+}
+
+// isCurrent reports whether a text is an output or a table of data over again, whatever is wrapped around it and however it rounds.
+func (a *Audit) isCurrent(text string) bool {
+	const longest = 64 << 10
+	tokens := tokensOf(text[:min(len(text), longest)])
+	isSame := func(other string) bool {
+		theirs := tokensOf(other[:min(len(other), longest)])
+		isWrapped := len(theirs) > 1 && len(numeral.In(text)) == len(numeral.In(other)) && len(tokens) <= len(theirs)+4 && holdsRun(tokens, theirs)
+		return isWrapped || len(tokens) == len(theirs) && holdsRun(theirs, tokens)
+	}
+	return len(tokens) > 1 && holdsRun(tokensOf(a.run.Stdout), tokens) || slices.ContainsFunc(a.outputs, isSame) ||
+		slices.ContainsFunc(a.tables, func(t *table) bool { return isSame(a.commit.Text(t.name)) })
+}
+
+// isLikeOutput reports whether most of a text's words are those of one output or stand in the code's quoted texts.
+func (a *Audit) isLikeOutput(name string) bool {
+	words := wordsOf(a.commit.Text(name))
+	return len(words) > 0 && slices.ContainsFunc(a.outputs, func(output string) bool {
+		theirs := wordsOf(output[:min(len(output), 32<<10)])
+		others := slices.DeleteFunc(slices.Clone(words[:min(len(words), 500)]), func(word string) bool { return slices.Contains(theirs, word) })
+		return 4*len(others) < min(len(words), 500) && len(theirs) < 3*len(words)
+	})
+}
+
+// whyArchive explains an archive by its members.
+func (a *Audit) whyArchive(name string) string {
+	members := experiment.PayloadsOf(a.commit.Path(name))
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		isOutput := slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool { return strings.EqualFold(path.Base(e.Name), path.Base(member)) })
+		kind := experiment.KindOf(member)
+		if (isOutput || !isWithData().MatchString(name+"/"+member) && !experiment.IsRaw(name) && kind != experiment.Script && kind != experiment.Support) &&
+			!experiment.IsLitter(member) && len(members[member]) > 0 && !a.isCopy(members[member], name) {
+			return name + " holds " + member + ", which is no copy of what the command makes or reads"
+		}
+	}
+	if len(members) == 0 && !isWithData().MatchString(name) && !experiment.IsRaw(name) {
+		return "recheck cannot read " + name + ", which may hold results"
+	}
+	return ""
+}
+
+// whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
+func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
+	text, isResult := a.commit.Text(name), origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || a.commit.IncludedBy(name) != ""
+	isData := isWithData().MatchString(name) || experiment.IsRaw(name)
+	switch {
+	case text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
+		return ""
+	case isResult && (!isData || a.isSmall(name)):
+		return name + " is given as a result, and the command does not make it"
+	case text == "" && (!isData || statisticName().MatchString(path.Base(name)) || isSavedObject(name) && !experiment.IsRaw(name) && len(a.tables) > 0):
+		return name + " may hold results, and the command neither makes nor reads it"
+	case text == "":
+		return ""
+	case experiment.KindOf(name) == experiment.Settings:
+		return a.whyNotBorne(name, plainLines(experiment.WithoutComments(text)))
+	}
+	t := a.tableOf(name)
+	if source := a.mayFollowFrom(t, a.tables); source != nil {
+		return name + " may be computed from " + source.name + ", and the command neither makes nor reads it"
+	}
+	// A few words that nothing points to are a tool's, such as a list of packages.
+	const fewWords = 200
+	isIdle := len(text) < fewWords && len(numeral.In(text)) == 0 && len(a.labelsIn(text)) == 0 && len(a.commit.SentencesOn(name)) == 0 &&
+		!slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.made.knows(word) || len(a.linesOn([]string{word})) > 0 })
+	if (isData || isIdle) && !statisticName().MatchString(path.Base(name)) || t != nil && a.isMoreData(t) {
+		return ""
+	}
+	return name + " holds values that the command neither makes nor reads"
+}
+
+// isSmall reports whether a file is smaller than some of the data that were read.
+func (a *Audit) isSmall(name string) bool {
+	return slices.ContainsFunc(a.read, func(input string) bool { return input != name && a.sizeOf(input) >= a.sizeOf(name) })
+}
+
+func (a *Audit) sizeOf(name string) int64 {
+	if info, err := os.Stat(a.commit.Path(name)); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+func isSavedObject(name string) bool {
+	return hasSuffix(name, ".pkl .pickle .joblib .rds .rda .rdata .npy .npz .pt .mat")
+}
+
+// isMoreData reports whether a table has the columns of one that was read, as a pilot's has.
+func (a *Audit) isMoreData(t *table) bool {
+	return slices.ContainsFunc(a.tables, func(read *table) bool {
+		return a.account.Roles[read.name] != experiment.Product && len(t.Header) > 1 && slices.Equal(t.Header, read.Header) && !a.isLikeOutput(t.name)
+	})
+}
+
+// givesValues reports whether the run gives every number of a workbook or an array, among them one that would not agree by chance.
+func (a *Audit) givesValues(ctx context.Context, name string) bool {
+	isBorne, isTelling := true, false
+	source := manuscript.Source{Name: name, Version: experiment.Version{Name: name, Tree: a.commit.Top}}
+	err := source.Values(ctx, func(_, text string) {
+		for _, n := range numeral.In(text) {
+			isBorne, isTelling = isBorne && a.made.all.Give(n), isTelling || n.IsOdd()
+		}
+	})
+	return err == nil && isBorne && isTelling
+}

@@ -1,0 +1,146 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file holds the findings that are no numbers against what a run gave: a ranking or a choice, a word in a table's cell, and stars.
+
+// ofChoosing says that a list is a choice or an order, and not merely all there is.
+var ofChoosing = lazyregexp.New(`(?i)\b(?:rank\w*|top|best|worst|highest|lowest|largest|smallest|most|order\w*|significant\w*|selected|retained|hits|flagged|outliers?|winners?|(?:up|down)-?regulated|exceed\w*|results?|findings?)\b`)
+
+// listNotBorne returns a ranking or a choice of the data's labels or columns that no output has, or nil.
+func (a *Audit) listNotBorne(lines []line) []string {
+	const leastList = 2
+	for i := 0; i < len(lines); i++ {
+		first := lines[i]
+		// A list is the items that follow a colon, or else the first label of each row.
+		before, items, _ := strings.Cut(first.text, ":")
+		list := a.labelsIn(items)
+		if !ofChoosing().MatchString(before) || 2*len(list) < len(wordsOf(items)) || len(list) < leastList {
+			isRanked := isNumbered().MatchString(first.text) || ofChoosing().MatchString(first.heading) && len(numeral.In(first.text)) == 0 && !first.isCell || isRanking().MatchString(first.heading)
+			for list = nil; isRanked && i < len(lines) && a.isListed(lines[i]) && lines[i].heading == first.heading; i++ {
+				list = append(list, a.labelsIn(lines[i].text)[0])
+			}
+			if len(list) > 0 {
+				i--
+			}
+		}
+		if len(list) >= leastList && !a.givesList(list) {
+			return list
+		}
+	}
+	return nil
+}
+
+var (
+	isNumbered = lazyregexp.New(`^\d+(?:\.|\)| \|) `)
+	isRanking  = lazyregexp.New(`(?i)\b(?:rank\w*|top|leaderboard)\b`)
+)
+
+func (a *Audit) isListed(l line) bool {
+	const shortItem = 4
+	return len(a.labelsIn(l.text)) > 0 && (!l.isSentence || len(wordsOf(l.text)) <= shortItem)
+}
+
+// labelsIn lists the words of a text that are labels of the data or, if it has none, their columns.
+func (a *Audit) labelsIn(text string) []string {
+	if labels := slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.isLabel(word) }); len(labels) > 0 {
+		return labels
+	}
+	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.columns[word] })
+}
+
+// givesList reports whether an output has some labels in that order, and no other of their kind between them.
+func (a *Audit) givesList(list []string) bool {
+	list = slices.Compact(slices.Clone(list))
+	isOfKind := func(word string) bool {
+		return a.labels[word] == a.labels[list[0]] && (a.isLabel(word) || a.columns[word])
+	}
+	return slices.ContainsFunc(a.outputs, func(text string) bool {
+		var all, firsts []string
+		for one := range strings.Lines(text) {
+			found := slices.DeleteFunc(wordsOf(one), func(word string) bool { return !isOfKind(word) })
+			all, firsts = append(all, found...), append(firsts, found[:min(len(found), 1)]...)
+		}
+		return holdsRun(slices.Compact(all), list) || holdsRun(slices.Compact(firsts), list)
+	})
+}
+
+// cellNotBorne returns a row whose word or stars the outputs do not give its label, in a column that they do give for another row.
+func (a *Audit) cellNotBorne(lines []line) (row string) {
+	type column struct {
+		heading string
+		at      int
+	}
+	isOutput, failing := map[column]bool{}, map[column]string{}
+	var columns []column
+	for _, l := range lines {
+		cells := strings.Split(l.text, " | ")
+		own := a.linesOn(wordsOf(cells[0]))
+		if !l.isCell || len(own) == 0 {
+			continue
+		}
+		if !a.givesStars(l.text, own) {
+			return l.text
+		}
+		for at, cell := range cells {
+			words, place := wordsOf(cell), column{l.heading, at}
+			switch {
+			case at == 0 || l.isHeader || len(words) == 0 || len(words) > 3:
+			case slices.ContainsFunc(own, func(one string) bool { return holdsRun(tokensOf(one), tokensOf(strings.Join(words, " "))) }):
+				isOutput[place] = true
+			case failing[place] == "":
+				failing[place], columns = l.text, append(columns, place)
+				isOutput[place] = isOutput[place] || ofChoosing().MatchString(l.heading[strings.LastIndex(l.heading, " | ")+1:])
+			}
+		}
+	}
+	if at := slices.IndexFunc(columns, func(place column) bool { return isOutput[place] }); at >= 0 {
+		return failing[columns[at]]
+	}
+	return ""
+}
+
+// linesOn returns the lines of the outputs that start with a label.
+func (a *Audit) linesOn(label []string) (found []string) {
+	if a.byFirstWord == nil {
+		a.byFirstWord = map[string][]string{}
+		for _, text := range a.outputs {
+			for one := range strings.Lines(text) {
+				if words := wordsOf(one); len(words) > 0 {
+					a.byFirstWord[words[0]] = append(a.byFirstWord[words[0]], one)
+				}
+			}
+		}
+	}
+	if len(label) == 0 {
+		return nil
+	}
+	return a.byFirstWord[label[0]]
+}
+
+var stars = lazyregexp.New(`\*+`)
+
+// givesStars reports whether a row has the stars of its line in an output. Where the code gives none, the line must have a p-value small enough for them.
+func (a *Audit) givesStars(row string, own []string) bool {
+	longest := func(text string) (most int) {
+		for _, run := range stars().FindAllString(text, -1) {
+			most = max(most, len(run))
+		}
+		return most
+	}
+	count, isStarred := longest(row), quotedStars().MatchString(a.code)
+	return !isStarred && count == 0 || len(numeral.In(row)) == 0 && count == 0 || slices.ContainsFunc(own, func(one string) bool {
+		if isStarred || longest(one) > 0 {
+			return longest(one) == count || count == 0 && !strings.Contains(row, ".")
+		}
+		return slices.ContainsFunc(numeral.In(one), func(n numeral.Numeral) bool { return n.Value < []float64{0.05, 0.05, 0.01}[min(count, 3)-1] })
+	})
+}
+
+var quotedStars = lazyregexp.New(`["']\*{1,3}["']`)
