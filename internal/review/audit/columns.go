@@ -13,7 +13,7 @@ import (
 // This file finds a column of the data that was once worked out from others, and no longer follows from them.
 
 // isFormula says that a column is worked out.
-var isFormula = lazyregexp.New(`(?i) [+*/×-] |\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived)\b`)
+var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived)\b`)
 
 // whyColumn tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so.
 func (a *Audit) whyColumn(name string) string {
@@ -31,18 +31,21 @@ func (a *Audit) whyColumn(name string) string {
 		case holds == len(t.Rows):
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
-		case a.isSaidToFollow(t, heading):
+		case a.isSaidToFollow(t, columns, heading):
 			return "the README works the column " + heading + " of " + name + " out from other columns, and the command does not"
 		}
 	}
 	return ""
 }
 
-// isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with others.
-func (a *Audit) isSaidToFollow(t *table, heading string) bool {
+// isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with other columns of numbers.
+func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bool {
 	return slices.ContainsFunc(a.commit.SentencesOn(heading), func(sentence string) bool {
 		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
-		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool { return other == heading || !experiment.HoldsWord(sentence, other) })
+		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool {
+			at := slices.Index(t.Header, other)
+			return other == heading || at >= len(columns) || columns[at] == nil || !experiment.HoldsWord(sentence, other)
+		})
 		return len(others) > 1 && len(first) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence)
 	})
 }
