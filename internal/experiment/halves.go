@@ -57,7 +57,7 @@ var severalDigits = lazyregexp.New(`(?s)\d[\d.]+[^\d.].*\d[\d.]+`)
 // canBeHalved reports whether a file is text with a record on each line, so that its first half is a shorter file of the same kind.
 func canBeHalved(path string) bool {
 	start := StartOf(path, 4<<10)
-	return bytes.IndexByte(start, 0) < 0 && bytes.Contains(bytes.TrimSpace(start[len(start)/2:]), []byte("\n")) && bytes.IndexAny(bytes.TrimSpace(start), "{[<") != 0
+	return bytes.IndexByte(start, 0) < 0 && bytes.Contains(bytes.TrimSpace(start[len(start)/2:]), []byte("\n")) && (bytes.IndexAny(bytes.TrimSpace(start), "{[<") != 0 || bytes.Contains(start, []byte("}\n{")))
 }
 
 func dropSecondHalf(size int64) tree.Rewrite {

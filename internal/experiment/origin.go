@@ -24,9 +24,9 @@ const (
 
 var (
 	ofResult = lazyregexp.New(`(?i)\bresults? (?:is|are)\b|\b(?:table|tab\.|figure|fig\.) ?[a-z]?\d|\bwe (?:publish|report|found|obtained|inferred|estimated)\b|\breported in\b|\bas published\b|\bsection \d`)
-	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
+	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
-	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\braw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
+	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
 		`\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\bnot (?:a result|data)\b|\btrue value`)
 	ofOwnWork = lazyregexp.New(`(?i)\b(?:(?:pre-?)?computed|calculated|derived|estimated|fitted|generated|produced|created|saved|dumped|cached|selected|picked|flagged|identified|tuned|trained|simulated|aggregated|merged|cleaned|` +
 		`converted|extracted|pasted|copied|built|imputed|filtered|predicted|learn(?:ed|t)|frozen|exported|imported|printed|determined|optimi[sz]ed|summari[sz]ed|averaged|worked out|read off|loaded into|snapshot|hard-?coded)\b|` +
@@ -36,17 +36,22 @@ var (
 	// asSource and asTarget are how a sentence goes on to name what is used, and what is made.
 	asSource = lazyregexp.New(`(?i)\b(?:from|on|using|reads?|loads?|uses?|with|against|of)\W+(?:(?:the|data|file|and|[\w./-]+\.\w+)\W+)*[\w./-]*$`)
 	asTarget = lazyregexp.New(`(?i)(?:\b(?:writes?|wrote|makes|produces|creates|generates|saves|builds|outputs)(?: \w+){0,2}|->|→| >)\W+[\w./-]*$`)
-	aScript  = lazyregexp.New(`(?i)\w\.(?:py|r|rmd|sh|awk|ipynb|sql|do|m|jl)\b`)
+	ofOurs   = lazyregexp.New(`(?i)(?:^|\| )\W*ours\b|\b(?:this|our) (?:work|paper|study|article)\b|\bof the (?:paper|article|manuscript)\b`)
+	// replacesOld is how a sentence goes on about what is current.
+	replacesOld = lazyregexp.New(`(?i)^[^,;]*\b(?:supersedes|replaces)\b`)
+	aScript     = lazyregexp.New(`(?i)\w\.(?:py|r|rmd|sh|awk|ipynb|sql|do|m|jl)\b`)
 )
 
 // IsCited reports whether a line quotes other people's work.
-func IsCited(line string) bool { return ofOthers().MatchString(line) && !aScript().MatchString(line) }
+func IsCited(line string) bool {
+	return ofOthers().MatchString(line) && !aScript().MatchString(line) && !ofOurs().MatchString(line)
+}
 
 // OriginIn reads a sentence or a comment on something, which it names at an offset.
 func OriginIn(sentence string, at int) Origin {
 	before := sentence[:at]
 	switch {
-	case ofThePast().MatchString(sentence) && !ofOwnWork().MatchString(sentence):
+	case ofThePast().MatchString(sentence) && !ofOwnWork().MatchString(sentence) && !replacesOld().MatchString(sentence[at:]):
 		return Past
 	case IsCited(sentence):
 		return Outside

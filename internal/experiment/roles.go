@@ -202,8 +202,8 @@ const programMagic = "\x7fELF"
 // isRecord knows a log, a build tool's state, a compiled program, an empty marker, and a history of runs that holds no number but times.
 func (a *accountant) isRecord(name string) bool {
 	start := StartOf(a.commit.Path(name), 4)
-	// R's default name for its plots is a result's if the README says so.
-	if KindOf(name) == Litter && path.Ext(name) == ".pdf" && a.commit.readmeSays(name, ofFigure()) {
+	// R's default name for its plots is a result's if the README says so, or a manuscript shows it.
+	if KindOf(name) == Litter && path.Ext(name) == ".pdf" && (a.commit.readmeSays(name, ofFigure()) || a.commit.IncludedBy(name) != "") {
 		return false
 	}
 	return IsLitter(name) || KindOf(name) == Log || len(start) == 0 || bytes.Equal(start, []byte(programMagic)) || a.isHistory(name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
@@ -31,8 +32,10 @@ type examiner struct {
 	guessed func(run *experiment.Run, madeAs string) *obstacle.Error
 	// onMachine says that the tools are this machine's, and not those of the results' day.
 	onMachine bool
-	papers    *papers
-	status    func(string)
+	// resultsDay is when the results were last committed, if that is known.
+	resultsDay time.Time
+	papers     *papers
+	status     func(string)
 }
 
 // An examination is all that was found.

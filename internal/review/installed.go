@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/recheck/recheck/internal/env/solve"
 	"github.com/recheck/recheck/internal/experiment"
@@ -25,6 +26,11 @@ const (
 
 var seededDraw = lazyregexp.New(`\b(?:sample(?:\.int|_n|_frac)?|shuffle|choice|randint|randrange|boot)\(`)
 
+// newSampler is the day on which R began to sample in another way.
+var newSampler = time.Date(2019, time.April, 26, 0, 0, 0, 0, time.UTC)
+
+var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boot)\(`)
+
 // makesFactors is code whose texts became factors before R 4.
 var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)\(`)
 
@@ -39,6 +45,9 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 		}
 		ancestry, _ := run.Lineage().Of(madeAs)
 		code := strings.ToLower(x.commit.TextOf(slices.DeleteFunc(ancestry.Stored, func(name string) bool { return !x.commit.IsScript(name) })))
+		if !x.resultsDay.IsZero() && x.resultsDay.Before(newSampler) && samplesInR().MatchString(code) {
+			return obstacle.Of(obstacle.Machine, "R", "the results were committed before R 3.6, which draws other numbers from the same seed", "--solve takes the R of that day")
+		}
 		for _, v := range recorded() {
 			switch {
 			case v.DrewOtherwise && seededDraw().MatchString(code):

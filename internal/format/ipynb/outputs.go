@@ -37,7 +37,12 @@ func WithoutOutputs(saved []byte) (cleared []byte, hadOutputs bool, err error) {
 }
 
 // Code returns the source of a notebook's cells of code. It is empty for a file that is no notebook.
-func Code(saved []byte) string {
+func Code(saved []byte) string { return sourceOf(saved, "code") }
+
+// Markdown returns that of its cells of text.
+func Markdown(saved []byte) string { return sourceOf(saved, "markdown") }
+
+func sourceOf(saved []byte, kind string) string {
 	var book struct {
 		Cells []struct {
 			Type   string          `json:"cell_type"`
@@ -49,7 +54,7 @@ func Code(saved []byte) string {
 	var code strings.Builder
 	for _, cell := range book.Cells {
 		lines := make([]string, 1)
-		if cell.Type == "code" && (json.Unmarshal(cell.Source, &lines[0]) == nil || json.Unmarshal(cell.Source, &lines) == nil) {
+		if cell.Type == kind && (json.Unmarshal(cell.Source, &lines[0]) == nil || json.Unmarshal(cell.Source, &lines) == nil) {
 			code.WriteString(strings.Join(lines, "") + "\n")
 		}
 	}

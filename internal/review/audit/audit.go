@@ -4,9 +4,9 @@
 //	What did the run give, and what do the data hold?    known.go, data.go
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go
-//	Is an untouched file no result?                      untouched.go, pictures.go
+//	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
 //	Is an input not the code's own old work?             inputs.go, columns.go
-//	Is a number in the code no finding?                  constants.go, echoes.go, marks.go
+//	Is no finding typed into the code?                   statements.go, constants.go, echoes.go, choices.go, marks.go
 //
 // An audit accuses nobody. It says what a person must still ask.
 package audit
@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/format/ipynb"
 )
 
 // An Unexplained is a committed file that may hold a finding which the run did not check. Why is a clause that can stand alone.
@@ -55,6 +56,10 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 			why = a.whyRecord(name)
 		case experiment.Code:
 			why = a.whyIncluded(ctx, name)
+		case experiment.Result:
+			if ipynb.IsNotebook(name) {
+				why = a.whyIncluded(ctx, name)
+			}
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ func (a *Audit) whyNotBorne(name string, lines []line) string {
 		if isPaper && one.isSentence && !one.isExhibit || a.holdsNoFinding(one) {
 			continue
 		}
+		if one.picture != nil && !a.isCopy(one.picture, name) && !isNamedDrawing().MatchString(one.heading) && mayBeChart(one.picture) {
+			return name + " holds a picture that may be a chart of results, and that the command does not make"
+		}
 		if n, found := a.firstNotBorne(one); found {
 			return name + " gives " + n.Text + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
 		}
@@ -35,13 +39,16 @@ func (a *Audit) whyNotBorne(name string, lines []line) string {
 var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
-	isCommand  = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
+	// aboutDesign is the heading of a table of what was chosen.
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|primers|reagents|apparatus|equipment|stimuli)\b`)
+	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
 func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
 	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") ||
-		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows)
+		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
+		l.isCell && aboutDesign().MatchString(lastSentence) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
 }
 
 var (
@@ -114,14 +121,41 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
 		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
-		return a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+		return isTotal(n, l) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+	}
+	// A model leaves out the rows that lack a value, so the length of the data may not be its size.
+	if slices.ContainsFunc(labels, isObservations().MatchString) && !a.made.all.Has(n) && (a.hasGaps || a.made.knows("n") || a.made.knows("nobs") || dropsRows().MatchString(a.code)) {
+		return false
 	}
 	near := slices.Concat(labels, words, wordsOf(l.heading))
 	if a.made.gives(n, near) || a.facts.gives(n, near) || a.typed.gives(n, near) {
 		return true
 	}
-	return a.isShownData(l) || (n.Digits() > 1 || !a.isTied(labels)) && (a.made.all.Give(n) || a.facts.all.Give(n) || a.typed.all.Has(n))
+	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (a.made.all.Give(n) || a.facts.all.Give(n) || a.typed.all.Has(n))
 }
+
+var (
+	isObservations = lazyregexp.New(`^(?:observations|obs|nobs)$`)
+	dropsRows      = lazyregexp.New(`subset\(|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
+)
+
+// isTotal reports whether a number is the sum of a column above it, or of the others in its row.
+func isTotal(n numeral.Numeral, l line) bool {
+	sums := map[int]float64{}
+	for _, row := range l.above[min(1, len(l.above)):] {
+		for column, cell := range row {
+			for _, value := range numeral.In(cell)[:min(1, len(numeral.In(cell)))] {
+				sums[column] += value.Value
+			}
+		}
+	}
+	for _, value := range numeral.In(l.text[:min(n.Start, len(l.text))]) {
+		sums[-1] += value.Value
+	}
+	return len(l.above) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(sums)), n.Rounds) && saysTotal().MatchString(l.text+" "+l.heading)
+}
+
+var saysTotal = lazyregexp.New(`(?i)\b(?:total|all|sum|overall)\b`)
 
 // isOthers reports whether the run gives a number to another group of the same column.
 func (a *Audit) isOthers(n numeral.Numeral, labels []string) bool {

@@ -1,9 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -13,7 +16,7 @@ import (
 // This file finds a column of the data that was once worked out from others, and no longer follows from them.
 
 // isFormula says that a column is worked out.
-var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived)\b`)
+var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
 
 // whyColumn tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so.
 func (a *Audit) whyColumn(name string) string {
@@ -22,9 +25,16 @@ func (a *Audit) whyColumn(name string) string {
 	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
 		return ""
 	}
-	columns := t.numbers()
+	columns, code := t.numbers(), strings.ToLower(a.code)
 	for at, heading := range t.Header {
-		if at >= len(columns) || columns[at] == nil || !slices.Contains(wordsOf(a.code), heading) && !experiment.HoldsWord(a.code, heading) {
+		switch {
+		case at >= len(columns) || !experiment.HoldsWord(code, heading):
+			continue
+		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
+			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
+		case columns[at] == nil && a.isSaidToFollow(t, columns, heading) && !t.isCutFrom(columns, at):
+			return "the README gives a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
+		case columns[at] == nil:
 			continue
 		}
 		switch holds := t.mostExplained(columns, at); {
@@ -38,15 +48,50 @@ func (a *Audit) whyColumn(name string) string {
 	return ""
 }
 
+// isComputedColumn is the name of a column that follows from all the rows at once, and so goes stale when any changes.
+var isComputedColumn = lazyregexp.New(`(?:^|[_. ])(?:resid\w*|fitted|propensity|pscore|ipw|z|zscore|zscored|centered|centred|outlier|imputed|tertile|quartile|quintile|decile|percentile|pc\d)(?:$|[_. ])\w|\w[_. ](?:resid\w*|z|imputed|outlier|tertile|quartile|quintile|decile)$|^(?:resid\w*|fitted|propensity|pscore|zscore|outlier|tertile|quartile|quintile|decile)$`)
+
+func setsColumn(code, heading string) bool {
+	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
+}
+
+func (a *Audit) isFromOutside(word string) bool { return a.saidOf(word) == experiment.Outside }
+
+// isCutFrom reports whether the values of a column of classes lie apart on another column, or on the difference or ratio of two.
+func (t *table) isCutFrom(columns [][]float64, at int) bool {
+	classes := t.column(at)
+	liesApart := func(value func(row int) float64) bool {
+		var rows []int
+		for row := range classes {
+			if !math.IsNaN(value(row)) && classes[row] != "" {
+				rows = append(rows, row)
+			}
+		}
+		slices.SortFunc(rows, func(i, j int) int { return cmp.Compare(value(i), value(j)) })
+		var inOrder []string
+		for _, row := range rows {
+			inOrder = append(inOrder, classes[row])
+		}
+		inOrder = slices.Compact(inOrder)
+		return len(inOrder) == len(slices.Compact(slices.Sorted(slices.Values(inOrder))))
+	}
+	return slices.ContainsFunc(columns, func(x []float64) bool {
+		return x != nil && (liesApart(func(row int) float64 { return x[row] }) || slices.ContainsFunc(columns, func(y []float64) bool {
+			return y != nil && &y[0] != &x[0] && (liesApart(func(row int) float64 { return x[row] - y[row] }) || liesApart(func(row int) float64 { return x[row] / y[row] }))
+		}))
+	})
+}
+
 // isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with other columns of numbers.
 func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bool {
 	return slices.ContainsFunc(a.commit.SentencesOn(heading), func(sentence string) bool {
+		sentence = strings.ToLower(sentence)
 		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
 		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool {
 			at := slices.Index(t.Header, other)
 			return other == heading || at >= len(columns) || columns[at] == nil || !experiment.HoldsWord(sentence, other)
 		})
-		return len(others) > 1 && len(first) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence)
+		return (len(others) > 1 || len(others) > 0 && columns[slices.Index(t.Header, heading)] == nil) && len(first) > 0 && len(wordsOf(heading)) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence)
 	})
 }
 

@@ -23,7 +23,7 @@ func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, move
 	if movement == nil {
 		t.movement = &experiment.Movement{}
 	}
-	for _, find := range []func(context.Context) (*Unexplained, error){t.findConstants, t.findEchoes, t.findMarks} {
+	for _, find := range []func(context.Context) (*Unexplained, error){t.findChoices, t.findConstants, t.findEchoes, t.findMarks} {
 		if found, err := find(ctx); found != nil || err != nil {
 			return found, err
 		}
@@ -38,75 +38,6 @@ type typing struct {
 	movement *experiment.Movement
 	// runs counts those that it has made.
 	runs int
-}
-
-// A statement is a line of the code behind a result, without its comment.
-type statement struct {
-	script string
-	// line counts from 0.
-	line   int
-	code   string
-	origin experiment.Origin
-}
-
-var (
-	// checksValue is a line that holds a number in order to compare a computed one with it.
-	checksValue = lazyregexp.New(`assert|stopifnot|expect_|isclose|allclose|all\.equal`)
-	// pastedOutput starts a line that R Markdown once printed.
-	pastedOutput = lazyregexp.New(`^(?:##|#>) .*\d`)
-	givesValue   = lazyregexp.New(`^\s*(?:export +|local +)?["']?([A-Za-z_][\w.]*)["']?\s*(?:<-|:?=|:)\s*(.*)$`)
-)
-
-// statementsOf leaves out what the reviewer or the authors have explained.
-func (a *Audit) statementsOf(script string) (found []statement) {
-	if a.account.Roles[script] == experiment.Given || a.commit.HoldsSettings(script) && a.originOfFile(script) == experiment.Outside {
-		return nil
-	}
-	lines := strings.Split(a.commit.Text(script), "\n")
-	block := experiment.Unsaid
-	for i, text := range lines {
-		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0)}
-		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && pastedOutput().MatchString(text) {
-			s.code = text
-		}
-		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
-			s.origin = a.saidOf(given[1])
-		}
-		// A comment above some lines of values holds for them all.
-		if s.origin == experiment.Unsaid && isOnlyValues(s.code) {
-			s.origin = block
-		}
-		if block = s.origin; !isOnlyValues(s.code) {
-			block = experiment.Unsaid
-		}
-		if strings.TrimSpace(s.code) != "" && s.origin != experiment.Outside && !experiment.IsCited(s.code) && !checksValue().MatchString(s.code) {
-			found = append(found, s)
-		}
-	}
-	return found
-}
-
-func (a *Audit) originOfFile(name string) experiment.Origin {
-	origin, _ := a.commit.OriginOf(name)
-	return origin
-}
-
-// saidOf returns what the READMEs say of a variable or a number.
-func (a *Audit) saidOf(word string) (origin experiment.Origin) {
-	for _, sentence := range a.commit.SentencesOn(word) {
-		origin = max(origin, experiment.OriginIn(sentence, max(0, strings.Index(sentence, word))))
-	}
-	return origin
-}
-
-var (
-	quoted = lazyregexp.New(`"[^"\n]*"|'[^'\n]*'`)
-	// valuesOnly is what is left of a line that only gives or lists values, once its quoted texts are taken out.
-	valuesOnly = lazyregexp.New(`^(?:(?:c|list|dict|np\.array|data\.frame|set)\(|[A-Za-z_][\w.]*\s*(?:<-|:?=|:)|export |[-\s\d.eL,:;=()\[\]{}]|TRUE|FALSE|True|False)*$`)
-)
-
-func isOnlyValues(code string) bool {
-	return strings.TrimSpace(code) != "" && valuesOnly().MatchString(quoted().ReplaceAllString(code, ""))
 }
 
 // scripts lists the code behind the results.
@@ -138,9 +69,6 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 	var suspects []suspect
 	for _, script := range t.scripts() {
 		for _, s := range t.statementsOf(script) {
-			if t.isPastedChoice(s) {
-				return &Unexplained{script, script + " has a choice typed in that its authors say was computed (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
-			}
 			if numbers := t.measuredIn(s); len(numbers) > 0 {
 				suspects = append(suspects, suspect{s, numbers})
 			}
@@ -155,7 +83,9 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 	}
 	made, _ := madeIn(ctx, edited.Run)
 	for _, s := range suspects {
-		s.numbers = slices.DeleteFunc(slices.Clone(s.numbers), func(n numeral.Numeral) bool { return n.Digits() > 2 && made.all.Give(n) })
+		s.numbers = slices.DeleteFunc(slices.Clone(s.numbers), func(n numeral.Numeral) bool {
+			return n.Digits() > 2 && made.all.Give(n) || n.Value >= 10 && made.gives(n, wordsOf(s.code))
+		})
 		if len(s.numbers) == 0 {
 			continue
 		}
@@ -179,16 +109,6 @@ func restsOn(edited *experiment.Edited) string {
 	return edited.Moved[0].Name
 }
 
-// isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.
-func (t *typing) isPastedChoice(s statement) bool {
-	given := givesValue().FindStringSubmatch(s.code)
-	if given == nil || len(t.read) == 0 || strings.ContainsAny(given[2], "/.") || !isOnlyValues(s.code) && t.commit.IsScript(s.script) && !hasSuffix(s.script, ".sh .bash") {
-		return false
-	}
-	isComputed := s.origin == experiment.Own || foundName().MatchString(given[1])
-	return isComputed && word().MatchString(strings.Join(quoted().FindAllString(given[2], -1), "")) || isComputed && len(t.labelsIn(given[2])) > 0 && !strings.ContainsAny(given[2], "$`(")
-}
-
 var (
 	// foundName is a variable that is named for what a search found, and summaryName one that is named for a statistic.
 	foundName   = lazyregexp.New(`(?i)(?:^|[^a-z])(?:best|optimal|opt|selected|tuned|fitted|outliers|significant|winner)(?:$|[^a-z])`)
@@ -196,6 +116,7 @@ var (
 	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
 	// statesFinding is a quoted text up to a statistic or the size of a sample.
 	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
+	drawsLine     = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
 	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?$`)
 )
@@ -207,6 +128,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		name = given[1]
 	}
 	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
+		drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s)
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
@@ -217,12 +139,23 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		case n.IsOdd():
 			return len(t.read) == 0 && s.origin != experiment.Own && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
 		case statesFinding().MatchString(before):
-			return n.IsConventional() || t.facts.all.Has(n) || strings.Count(t.commit.Text(s.script), n.Text) > 1
+			return n.IsConventional() || t.isSizeOf(n, before) || n.Value < 10 && n.IsWhole() && strings.Contains(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) ||
+				!n.IsWhole() && experiment.HoldsWord(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) || len(t.read) == 0
 		case totalName().MatchString(name):
 			return !t.isAboutLength(n.Value) || t.facts.all.Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || len(t.read) == 0 && s.origin != experiment.Own || t.facts.gives(n, wordsOf(name)))
 	})
+}
+
+// isSizeOf reports whether a number is the size of the group that is named before it, or else of the data, where the code keeps all their rows.
+func (t *typing) isSizeOf(n numeral.Numeral, before string) bool {
+	labels := slices.DeleteFunc(wordsOf(before), func(word string) bool { return !t.isLabel(word) })
+	if len(labels) == 0 {
+		labels = []string{"total"}
+	}
+	labels = labels[len(labels)-1:]
+	return t.facts.gives(n, labels) && !t.hasGaps && !dropsRows().MatchString(t.code)
 }
 
 // isAboutLength reports whether a number is so near the length of the data that it may once have been that.

@@ -72,6 +72,7 @@ func (t *table) addFacts(k *known) {
 				values = append(values, value)
 			}
 			counts[cell]++
+			k.hasGaps = k.hasGaps || cell == "" || cell == "NA"
 		}
 		k.facts.add(heading, append(summaryOf(values), float64(len(counts)))...)
 		for cell, count := range counts {

@@ -20,6 +20,8 @@ import (
 // isWorkedOn is a name for what a step has been at.
 var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|prepped|clean(?:ed)?|tidy|merged|combined|filtered|subset|scored|normali[sz]ed|aggregated|analysis|ready|final|interim|features|folds?|splits?|train|test|index|cached?)[/_.-]`)
 
+var isWordList = lazyregexp.New(`(?i)stop_?words|lexicon|stimul`)
+
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)
 	others := a.otherData(name)
@@ -30,7 +32,9 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which its authors call outdated"
 	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) || len(others) > 0 && !a.isLargest(name, others)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
-	case origin == experiment.Outside, experiment.IsRaw(name), isMaterial().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+	case origin != experiment.Outside && storedTable(a.commit.Path(name)) != "":
+		return "the command reads " + name + ", which holds " + storedTable(a.commit.Path(name)) + ", and does not compute that"
+	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
 	case experiment.KindOf(name) == experiment.Figure:
 		if why := a.whyPicture(ctx, name, origin); why != "" && slices.ContainsFunc(others, func(other string) bool { return experiment.KindOf(other) != experiment.Figure }) {
@@ -92,6 +96,23 @@ func (a *Audit) sourceOf(name string, others []string) string {
 	if at := slices.IndexFunc(others, func(other string) bool { return a.sizeOf(other) > a.sizeOf(name) || experiment.IsRaw(other) }); at >= 0 &&
 		(statisticName().MatchString(path.Base(name)) || isWorkedOn().MatchString(name) || isSavedObject(name) && path.Dir(name) != path.Dir(others[at]) || slices.ContainsFunc(payloads, fittedModel().Match)) {
 		return others[at]
+	}
+	return ""
+}
+
+var createsTable = lazyregexp.New(`(?i)create table (?:if not exists )?["'\[]?(\w+)["'\]]? ?\(([^)]*)`)
+
+// storedTable names a table of statistics that a database keeps beside another table, or returns "".
+func storedTable(file string) string {
+	start := experiment.StartOf(file, 64<<10)
+	if !bytes.HasPrefix(start, []byte("SQLite format 3")) {
+		return ""
+	}
+	tables := createsTable().FindAllSubmatch(start, -1)
+	for _, found := range tables {
+		if len(tables) > 1 && statisticName().Match(found[0]) {
+			return "the table " + string(found[1])
+		}
 	}
 	return ""
 }

@@ -67,6 +67,8 @@ type known struct {
 	code    string
 	// byFirstWord has the lines of those texts. It is filled when it is first needed.
 	byFirstWord map[string][]string
+	// hasGaps says that a table which it read lacks a value.
+	hasGaps bool
 	// read lists the data and the files of --given.
 	read []string
 	// tables lists the committed tables that it read, and unread those that it left alone.

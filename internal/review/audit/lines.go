@@ -6,12 +6,14 @@ import (
 	"context"
 	"html"
 	"io"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/format/prose"
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -26,6 +28,11 @@ type line struct {
 	// heading is the text that it stands under: a table's caption and first row, or the last sentence.
 	heading                      string
 	isSentence, isCell, isHeader bool
+	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best.
+	above       [][]string
+	isWrongBest bool
+	// picture is one that the document holds in this place.
+	picture []byte
 	// isExhibit says that it is a caption, a displayed formula or a drawing's label, and so no part of the running text.
 	isExhibit bool
 }
@@ -44,6 +51,8 @@ func (a *Audit) linesOf(ctx context.Context, name string) ([]line, bool) {
 	case hasSuffix(name, ".rtf"):
 		text = rtfWord().ReplaceAllString(strings.NewReplacer(`\cell `, " | ", `\cell\`, ` | \`, `\cell}`, " | ", `\row`, "\n", `\par `, "\n", `\line`, "\n", "\n", " ").Replace(text), "")
 		return plainLines(text), true
+	case ipynb.IsNotebook(name):
+		name, text = "cells.md", ipynb.Markdown(experiment.StartOf(a.commit.Path(name), mostRead))+"\n"
 	case hasSuffix(name, ".docx"):
 	case text == "":
 		return nil, false
@@ -71,7 +80,13 @@ func blockLines(blocks []prose.Block) (lines []line) {
 		}
 		switch b.Kind {
 		case prose.Table:
-			lines = append(lines, tableLines(heading+" "+b.Caption, b.Rows)...)
+			rows := tableLines(heading+" "+b.Caption, b.Rows)
+			for _, at := range b.Stressed {
+				rows[at[0]].isWrongBest = rows[at[0]].isWrongBest || !isBest(b.Rows, at[0], at[1], heading+" "+b.Caption)
+			}
+			lines = append(lines, rows...)
+		case prose.Picture:
+			lines = append(lines, line{heading: b.Caption + " " + b.Text, picture: b.Data, isExhibit: true})
 		case prose.Verbatim:
 			for _, one := range plainLines(b.Text) {
 				one.heading = heading + " " + one.heading
@@ -94,7 +109,7 @@ var listItem = lazyregexp.New(`^(?:\d+\. )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s
 
 func tableLines(caption string, rows [][]string) (lines []line) {
 	for i, cells := range rows {
-		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0}
+		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, above: rows[:i]}
 		if i > 0 {
 			one.heading += " " + strings.Join(rows[0], " | ")
 		}
@@ -102,6 +117,20 @@ func tableLines(caption string, rows [][]string) (lines []line) {
 	}
 	return lines
 }
+
+// pastedLines returns the output that was pasted into the comments of a script.
+func pastedLines(code string) []line {
+	pasted := ""
+	for one := range strings.Lines(code) {
+		if found := pastedOutput().FindStringSubmatch(one); found != nil {
+			pasted += found[1] + found[2] + "\n"
+		}
+	}
+	return plainLines(pasted)
+}
+
+// pastedOutput is a line that R or knitr once printed: marked as such, or a comment with numbers in columns.
+var pastedOutput = lazyregexp.New(`^\s*(?:#> (.*)|##? ((?:\[\d+\] .*)|.*\S\s+-?\d[\d.e-]*\s+-?\d[\d.e-]*[ *.]*))\s*$`)
 
 // isWordy reports whether a line has the words of a sentence.
 func isWordy(text string) bool { return len(wordsOf(text)) > 5+2*len(numeral.In(text)) }
@@ -128,7 +157,8 @@ func plainLines(text string) (lines []line) {
 var (
 	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn or filled in.
 	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
-	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")|shields\.io/badge/([^\s")]*\d\.\d[^\s")]*)`)
+	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
+	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
 	frontMatter  = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
@@ -143,6 +173,10 @@ func hiddenLines(name, text string) (lines []line) {
 		if shown := prose.Squeeze(strings.Join(parts[1:], "")); hasSuffix(name, ".tex .ltx .rnw .tikz .md .rmd .qmd") {
 			lines = append(lines, line{text: shown, isSentence: parts[4] == "", isExhibit: true})
 		}
+	}
+	for _, parts := range badge().FindAllStringSubmatch(text, -1) {
+		said, _ := url.PathUnescape(parts[1]) // One that is malformed shows nothing.
+		lines = append(lines, line{text: strings.NewReplacer("-", " | ", "/", " | ", "_", " ").Replace(said), isCell: true})
 	}
 	for _, parts := range found {
 		for one := range strings.Lines(strings.ReplaceAll(strings.Join(parts[1:], ""), ")", ")\n")) {

@@ -27,7 +27,7 @@ var (
 func marksIn(text string) (marks []string) {
 	for one := range strings.Lines(text) {
 		for _, found := range mark().FindAllStringSubmatch(one, -1) {
-			if !isLegend().MatchString(one) && len(numeral.In(mark().ReplaceAllString(one, " "))) > 0 || found[1] != "" && !isLegend().MatchString(one) {
+			if !isLegend().MatchString(one) && (len(numeral.In(mark().ReplaceAllString(one, " "))) > 0 || found[2] == "" && !strings.ContainsAny(one[:min(len(one), 40)], ",\t") || found[1] != "") {
 				marks = append(marks, strings.Join(found[1:], ""))
 			}
 		}
@@ -63,7 +63,7 @@ func (t *typing) findMarks(ctx context.Context) (*Unexplained, error) {
 }
 
 // decides is code that chooses by a comparison.
-var decides = lazyregexp.New(`(?:<|-lt|-le)=? ?[\w.$]|\b(?:cut|symnum|findInterval)\(`)
+var decides = lazyregexp.New(`(?:[<>]|-[lg][te])=? ?[\w.$]|\b(?:cut|symnum|findInterval)\(`)
 
 // typesMarks returns a script that has one of a result's marks on a line which decides nothing, nor follows one that does.
 func (t *typing) typesMarks(w experiment.Watched, marks []string) string {
@@ -75,7 +75,7 @@ func (t *typing) typesMarks(w experiment.Watched, marks []string) string {
 				texts = s.code
 			}
 			isTyped := slices.ContainsFunc(marks, func(one string) bool { return strings.Contains(texts, one) }) && !isLegend().MatchString(texts)
-			if isTyped && !decides().MatchString(quoted().ReplaceAllString(strings.ReplaceAll(before+s.code, "<-", ""), "")) {
+			if isTyped && !decides().MatchString(withoutTexts(before+s.code)) {
 				return script
 			}
 			before = s.code

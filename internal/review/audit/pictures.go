@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -19,7 +20,7 @@ var (
 )
 
 func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.Origin) string {
-	const leastPicture, leastPage, fewMarks = 512, 60, 40
+	const leastPage, fewMarks = 60, 40
 	stored := experiment.StartOf(a.commit.Path(name), mostRead)
 	isDrawn := origin == experiment.Outside || origin != experiment.Own && (isNamedDrawing().MatchString(name) || isMaterial().MatchString(name) || drawingTool().Match(stored))
 	switch {
@@ -42,20 +43,23 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		if words >= leastPage && slices.ContainsFunc(lines, func(l line) bool { return isWordy(l.text) }) || slices.Contains(a.papers, name) {
 			return a.whyNotBorne(name, lines)
 		}
-	case isDrawn, origin != experiment.Own && a.isImageData(name):
+	case isDrawn, origin != experiment.Own && a.isImageData(name), !hasSuffix(name, ".eps .ps .pgf .tikz") && origin != experiment.Own && !mayBeChart(stored):
 		return ""
-	default:
-		picture, err := figure.Decode(ctx, stored)
-		if err != nil && len(stored) < leastPicture && !hasSuffix(name, ".eps .ps .pgf .tikz") {
-			return ""
-		}
-		// A heat map has no plain ground either, but is seldom a JPEG.
-		if err == nil && (figure.IsBlank(picture) || hasSuffix(name, ".jpg .jpeg") && !figure.IsDrawing(picture) && origin != experiment.Own) {
-			return ""
-		}
 	}
 	return name + " may be a chart of results, and the command does not make it"
 }
+
+// mayBeChart reports whether the pixels of a picture are neither blank nor a photograph's. A heat map has no plain ground either, but is seldom a JPEG.
+func mayBeChart(stored []byte) bool {
+	picture, err := figure.Decode(context.Background(), stored)
+	if err != nil {
+		return len(stored) >= leastPicture
+	}
+	return !figure.IsBlank(picture) && (!bytes.HasPrefix(stored, []byte("\xff\xd8")) || figure.IsDrawing(picture))
+}
+
+// leastPicture is the size below which a file that cannot be read shows nothing.
+const leastPicture = 512
 
 // isImageData reports whether a picture is one of many in a folder of data.
 func (a *Audit) isImageData(name string) bool {

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"bytes"
 	"context"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -11,7 +9,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/tree"
-	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -30,12 +28,12 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	origin, _ := a.commit.OriginOf(name)
 	isDocument := hasSuffix(name, documents) || experiment.IsReadme(name)
 	switch {
-	case experiment.IsLitter(name), a.commit.IsPutAside(name) && a.commit.IncludedBy(name) == "", origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
+	case a.commit.IsPutAside(name) && !a.isShown(name), origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
 		kind == experiment.Support && !isDocument, a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name):
 		return ""
 	case kind == experiment.Figure:
 		return a.whyPicture(ctx, name, origin)
-	case origin == experiment.Outside && !experiment.IsReadme(name), isMaterial().MatchString(name) && origin != experiment.Own && !strings.Contains(strings.ToLower(name), "supplement"):
+	case origin == experiment.Outside && !experiment.IsReadme(name) && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0):
 		return ""
 	case isDocument || experiment.DescribesData(name) && text != "" || isProse(text) && !a.commit.IsCode(name) && !strings.HasPrefix(text, "#!"):
 		return a.whyDocument(ctx, name)
@@ -47,19 +45,33 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	return a.whyValues(ctx, name, origin)
 }
 
-// whyIncluded is for a document that a typesetter read, which checks none of its numbers.
+// isShown reports whether a manuscript includes a file that is no code.
+func (a *Audit) isShown(name string) bool {
+	kind := experiment.KindOf(name)
+	return (kind == experiment.Figure || kind == experiment.Table || hasSuffix(name, documents) || hasSuffix(name, ".pdf")) && a.commit.IncludedBy(name) != ""
+}
+
+// isBackground reports whether a file is named as data, as their description, or as what a study is made with.
+func isBackground(name string) bool {
+	return isWithData().MatchString(name) || experiment.IsRaw(name) || experiment.DescribesData(name) || isMaterial().MatchString(name) && !strings.Contains(strings.ToLower(name), "supplement")
+}
+
+// whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.
 func (a *Audit) whyIncluded(ctx context.Context, name string) string {
-	if !hasSuffix(name, ".tex .ltx .md .markdown .rst .typ .html .htm .rmd .qmd .rnw") || a.commit.IsTemplate(name) && !hasSuffix(name, ".tex .rmd .qmd .rnw") {
+	if a.commit.IsScript(name) && !hasSuffix(name, ".rmd .qmd .rnw .ipynb") {
+		return a.whyNotBorne(name, pastedLines(a.commit.Text(name)))
+	}
+	if !hasSuffix(name, ".tex .ltx .md .markdown .rst .typ .html .htm .rmd .qmd .rnw .ipynb .docx") || a.commit.IsTemplate(name) && !hasSuffix(name, ".tex .rmd .qmd .rnw .ipynb") {
 		return ""
 	}
 	lines, _ := a.linesOf(ctx, name)
-	return a.whyNotBorne(name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence }))
+	return a.whyNotBorne(name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence && !l.isExhibit }))
 }
 
 // whyRecord is for a log that the README gives as a result.
 func (a *Audit) whyRecord(name string) string {
-	if origin, _ := a.commit.OriginOf(name); a.run.Made(name) || experiment.KindOf(name) != experiment.Log && !experiment.IsHidden(name) ||
-		origin == experiment.Past || !a.commit.IsReported(name) && a.commit.IncludedBy(name) == "" || a.isCurrent(a.commit.Text(name)) {
+	if origin, _ := a.commit.OriginOf(name); a.run.Made(name) || experiment.KindOf(name) == experiment.Litter && !hasSuffix(name, ".pdf") ||
+		origin == experiment.Past || !a.commit.IsReported(name) && a.commit.IncludedBy(name) == "" || a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name) || a.isCurrent(a.commit.Text(name)) {
 		return ""
 	}
 	return "the README gives " + name + " as a result, and nothing makes it"
@@ -68,11 +80,13 @@ func (a *Audit) whyRecord(name string) string {
 func (a *Audit) whyDocument(ctx context.Context, name string) string {
 	lines, isRead := a.linesOf(ctx, name)
 	switch {
-	case !isRead && !isWithData().MatchString(name) && !experiment.DescribesData(name):
+	case !isRead && !isBackground(name):
 		return "recheck cannot read " + name + ", which may hold results"
-	case isWithData().MatchString(name) || experiment.DescribesData(name):
+	case isBackground(name):
 		// What describes the data gives their codes and ranges, which are no findings.
-		lines = slices.DeleteFunc(lines, func(l line) bool { return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) })
+		lines = slices.DeleteFunc(lines, func(l line) bool {
+			return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) && (!countName().MatchString(l.heading) || len(a.labelsIn(l.text)) == 0)
+		})
 	}
 	if why := a.whyNotBorne(name, lines); why != "" || hasSuffix(name, documents) || experiment.IsReadme(name) {
 		return why
@@ -92,10 +106,13 @@ func isProse(text string) bool {
 
 // whyLeftOut tells of code that was not run, and that lists measured numbers, as a calculator or a page with the paper's estimates does.
 func (a *Audit) whyLeftOut(name string) string {
-	if isTrial().MatchString(name) || experiment.IsSimulation(a.commit.Text(name)) && !a.commit.IsReported(name) {
+	if !a.commit.IsReported(name) && (isTrial().MatchString(name) || experiment.IsSimulation(a.commit.Text(name))) {
 		return ""
 	}
-	var lines []line
+	if ipynb.IsNotebook(name) && a.commit.IsReported(name) {
+		return "the README gives " + name + " as a result, and the command does not run it"
+	}
+	lines := pastedLines(a.commit.Text(name))
 	for _, s := range a.statementsOf(name) {
 		if isOnlyValues(s.code) && (slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd) || slices.ContainsFunc(wordsOf(s.code), a.isLabel)) && !laysOutLine().MatchString(s.code) {
 			lines = append(lines, line{text: strings.TrimSpace(s.code)})
@@ -116,65 +133,10 @@ func isMostlyValues(text string) bool {
 
 var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|for|if|read\w*|open|print\w*|echo|cat|select|write\w*|plot|set|awk)\b|=>|^\t`)
 
-// isCopy reports whether some content is that of a file which the run made or read, other than one that is named.
-func (a *Audit) isCopy(content []byte, name string) bool {
-	holds := func(file string) bool {
-		info, err := os.Stat(file)
-		return err == nil && min(info.Size(), mostRead) == int64(len(content)) && bytes.Equal(content, experiment.StartOf(file, mostRead))
-	}
-	for _, e := range a.account.Expected {
-		if holds(a.commit.Path(e.Name)) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.run.Outputs)), func(v experiment.Version) bool { return holds(v.Path()) }) ||
-		slices.ContainsFunc(a.read, func(input string) bool { return input != name && holds(a.commit.Path(input)) })
-}
-
-// isCurrent reports whether a text is an output or a table of data over again, whatever is wrapped around it and however it rounds.
-func (a *Audit) isCurrent(text string) bool {
-	const longest = 64 << 10
-	tokens := tokensOf(text[:min(len(text), longest)])
-	isSame := func(other string) bool {
-		theirs := tokensOf(other[:min(len(other), longest)])
-		isWrapped := len(theirs) > 1 && len(numeral.In(text)) == len(numeral.In(other)) && len(tokens) <= len(theirs)+4 && holdsRun(tokens, theirs)
-		return isWrapped || len(tokens) == len(theirs) && holdsRun(theirs, tokens)
-	}
-	return len(tokens) > 1 && holdsRun(tokensOf(a.run.Stdout), tokens) || slices.ContainsFunc(a.outputs, isSame) ||
-		slices.ContainsFunc(a.tables, func(t *table) bool { return isSame(a.commit.Text(t.name)) })
-}
-
-// isLikeOutput reports whether most of a text's words are those of one output or stand in the code's quoted texts.
-func (a *Audit) isLikeOutput(name string) bool {
-	words := wordsOf(a.commit.Text(name))
-	return len(words) > 0 && slices.ContainsFunc(a.outputs, func(output string) bool {
-		theirs := wordsOf(output[:min(len(output), 32<<10)])
-		others := slices.DeleteFunc(slices.Clone(words[:min(len(words), 500)]), func(word string) bool { return slices.Contains(theirs, word) })
-		return 4*len(others) < min(len(words), 500) && len(theirs) < 3*len(words)
-	})
-}
-
-// whyArchive explains an archive by its members.
-func (a *Audit) whyArchive(name string) string {
-	members := experiment.PayloadsOf(a.commit.Path(name))
-	for _, member := range slices.Sorted(maps.Keys(members)) {
-		isOutput := slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool { return strings.EqualFold(path.Base(e.Name), path.Base(member)) })
-		kind := experiment.KindOf(member)
-		if (isOutput || !isWithData().MatchString(name+"/"+member) && !experiment.IsRaw(name) && kind != experiment.Script && kind != experiment.Support) &&
-			!experiment.IsLitter(member) && len(members[member]) > 0 && !a.isCopy(members[member], name) {
-			return name + " holds " + member + ", which is no copy of what the command makes or reads"
-		}
-	}
-	if len(members) == 0 && !isWithData().MatchString(name) && !experiment.IsRaw(name) {
-		return "recheck cannot read " + name + ", which may hold results"
-	}
-	return ""
-}
-
 // whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
 func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
 	text, isResult := a.commit.Text(name), origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || a.commit.IncludedBy(name) != ""
-	isData := isWithData().MatchString(name) || experiment.IsRaw(name)
+	isData := isBackground(name)
 	switch {
 	case text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
 		return ""
@@ -222,16 +184,4 @@ func (a *Audit) isMoreData(t *table) bool {
 	return slices.ContainsFunc(a.tables, func(read *table) bool {
 		return a.account.Roles[read.name] != experiment.Product && len(t.Header) > 1 && slices.Equal(t.Header, read.Header) && !a.isLikeOutput(t.name)
 	})
-}
-
-// givesValues reports whether the run gives every number of a workbook or an array, among them one that would not agree by chance.
-func (a *Audit) givesValues(ctx context.Context, name string) bool {
-	isBorne, isTelling := true, false
-	source := manuscript.Source{Name: name, Version: experiment.Version{Name: name, Tree: a.commit.Top}}
-	err := source.Values(ctx, func(_, text string) {
-		for _, n := range numeral.In(text) {
-			isBorne, isTelling = isBorne && a.made.all.Give(n), isTelling || n.IsOdd()
-		}
-	})
-	return err == nil && isBorne && isTelling
 }

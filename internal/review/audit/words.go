@@ -8,7 +8,7 @@ import (
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
-// This file holds the findings that are no numbers against what a run gave: a ranking or a choice, a word in a table's cell, and stars.
+// This file holds the findings that are no numbers against what a run gave: a ranking or a choice, a word or a date in a table's cell, stars, and which value is in bold.
 
 // ofChoosing says that a list is a choice or an order, and not merely all there is.
 var ofChoosing = lazyregexp.New(`(?i)\b(?:rank\w*|top|best|worst|highest|lowest|largest|smallest|most|order\w*|significant\w*|selected|retained|hits|flagged|outliers?|winners?|(?:up|down)-?regulated|exceed\w*|results?|findings?)\b`)
@@ -82,6 +82,9 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 	for _, l := range lines {
 		cells := strings.Split(l.text, " | ")
 		own := a.linesOn(wordsOf(cells[0]))
+		if l.isWrongBest || !a.givesOthers(l) {
+			return l.text
+		}
 		if !l.isCell || len(own) == 0 {
 			continue
 		}
@@ -144,3 +147,64 @@ func (a *Audit) givesStars(row string, own []string) bool {
 }
 
 var quotedStars = lazyregexp.New(`["']\*{1,3}["']`)
+
+// isLoss is a measure of which less is better.
+var isLoss = lazyregexp.New(`(?i)\b(?:r?m[sa]p?e|err\w*|loss|[abd]ic|deviance|time|latency|ms|seconds|cost|perplexity|bias|brier|[wc]er|fid|lowe(?:r|st))\b|↓`)
+
+// isBest reports whether a stressed number is the best of its column or its row, where the caption says that the stress means that. A stressed label stands for its row.
+func isBest(rows [][]string, row, column int, caption string) bool {
+	valueAt := func(row, column int) (value float64, isNumber bool) {
+		found := numeral.In(rows[row][min(column, len(rows[row])-1)])
+		if row == 0 || column == 0 || len(found) == 0 {
+			return 0, false
+		}
+		if value = found[0].Value; strings.HasSuffix(rows[row][min(column, len(rows[row])-1)][:found[0].Start], "-") {
+			value = -value
+		}
+		return value, true
+	}
+	if row == 0 || !saysBest().MatchString(caption) {
+		return true
+	}
+	if column == 0 {
+		column = 1
+	}
+	own, isNumber := valueAt(row, column)
+	isLess := isLoss().MatchString(rows[0][min(column, len(rows[0])-1)] + " " + caption)
+	isBeaten := func(row, column int) bool {
+		other, isNumber := valueAt(row, column)
+		return isNumber && other != own && other < own == isLess
+	}
+	inColumn, inRow := false, strings.Contains(caption, "column") || len(rows[row]) < 3 || !saysRow().MatchString(caption)
+	for other := range rows {
+		inColumn = inColumn || isBeaten(other, column)
+	}
+	for other := range rows[row] {
+		inRow = inRow || isBeaten(row, other)
+	}
+	return !isNumber || !inColumn || !inRow
+}
+
+var (
+	saysBest = lazyregexp.New(`(?i)\b(?:best|winner|highest|lowest)\b`)
+	saysRow  = lazyregexp.New(`(?i)\b(?:per|each|every)\b`)
+	// otherFinding is a date, a time of day, or a bar that is drawn in letters.
+	otherFinding = lazyregexp.New(`\b\d{4}-\d\d(?:-\d\d)?\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|\s(?:#{2,}|={2,}|\+{2,}|\*{4,}|[█▇▆■▪●]+)(?:\s|$)`)
+)
+
+// givesOthers reports whether the output or the data have each date and bar of a row, on a line with its label.
+func (a *Audit) givesOthers(l line) bool {
+	words := wordsOf(l.text)
+	if l.isSentence || l.isHeader || len(words) == 0 || !a.isLabel(words[0]) && len(a.linesOn(words)) == 0 {
+		return true
+	}
+	own := a.linesOn(words)
+	return !slices.ContainsFunc(otherFinding().FindAllString(l.text, -1), func(found string) bool {
+		isDate := strings.TrimSpace(found) == found
+		isOwn := func(one string) bool {
+			return isDate && strings.Contains(one, found) || slices.Contains(strings.Fields(one), strings.TrimSpace(found))
+		}
+		// A date says nothing of the run unless the output gives that label one too.
+		return !slices.ContainsFunc(own, isOwn) && (!isDate || slices.ContainsFunc(own, otherFinding().MatchString) || statisticName().MatchString(l.heading))
+	})
+}

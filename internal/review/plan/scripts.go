@@ -16,7 +16,7 @@ import (
 
 var (
 	// supersededName is a copy that was kept or a form to fill in.
-	supersededName = lazyregexp.New(`(?i)(?:^|[-_ .(])(?:old|bak|backup|copy|deprecated|unused|template|untitled\d*|nbconvert)(?:$|[-_ .)])`)
+	supersededName = lazyregexp.New(`(?i)(?:^|[-_ .(])(?:old|bak|backup|copy|deprecated|unused|template|nbconvert)(?:$|[-_ .)])`)
 	// besideThePaper is a document that goes with a paper, and is not its analysis.
 	besideThePaper = lazyregexp.New(`(?i)^readme$|^(?:reply|response)[-_ ]to[-_ ]|cover[-_ ]?letter|rebuttal|(?:^|[-_ ])slides(?:$|[-_ ])`)
 	choreName      = lazyregexp.New(`(?i)^(?:setup|conf|conftest|noxfile|app|ui|server|_targets|_\w+_|(?:\d+[-_])?(?:install|deploy|publish|clean_?up|requirements|dependencies)\w*)\.\w+$`)
@@ -92,7 +92,7 @@ func scriptSteps(commit *experiment.Commit) (steps, all []Step) {
 			if path.Dir(name) == "vignettes" {
 				lastResort = append(lastResort, name)
 			}
-		case isDocument(name) && besideThePaper().MatchString(stem):
+		case isDocument(name) && besideThePaper().MatchString(stem), strings.HasPrefix(strings.ToLower(stem), "untitled"):
 			lastResort = append(lastResort, name)
 		default:
 			names = append(names, name)

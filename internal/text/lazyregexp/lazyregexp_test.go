@@ -15,14 +15,14 @@ import (
 // A pattern is compiled when it is first used, so a wrong one would otherwise fail only for the input that needs it.
 func TestEveryPatternThatIsWrittenOutCompiles(t *testing.T) {
 	patterns := 0
-	check := func(node ast.Node) bool {
+	check := func(node ast.Node) {
 		call, _ := node.(*ast.CallExpr)
 		if call == nil || len(call.Args) != 1 {
-			return true
+			return
 		}
 		function, _ := call.Fun.(*ast.SelectorExpr)
 		if function == nil || function.Sel.Name != "New" {
-			return true
+			return
 		}
 		from, _ := function.X.(*ast.Ident)
 		if pattern, isWhole := textOf(call.Args[0]); from != nil && from.Name == "lazyregexp" && isWhole {
@@ -31,7 +31,6 @@ func TestEveryPatternThatIsWrittenOutCompiles(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		return true
 	}
 	err := filepath.WalkDir("../..", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(name, ".go") || strings.Contains(name, "testdata") {
@@ -39,7 +38,9 @@ func TestEveryPatternThatIsWrittenOutCompiles(t *testing.T) {
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
 		if err == nil {
-			ast.Inspect(file, check)
+			for node := range ast.Preorder(file) {
+				check(node)
+			}
 		}
 		return err
 	})

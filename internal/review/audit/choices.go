@@ -1,0 +1,114 @@
+package audit
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds the findings in the code that are words: a winner, a choice of rows or columns, a verdict for each group, or a mark on a figure.
+
+func (t *typing) findChoices(context.Context) (*Unexplained, error) {
+	for _, w := range t.question.Watched {
+		text := experiment.TableText(t.run.Outputs[w.MadeAs])
+		for _, script := range t.question.SourcesOf(w) {
+			before := ""
+			for _, s := range t.statementsOf(script) {
+				isTyped := !decides().MatchString(withoutTexts(before + s.code))
+				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || marksFigure(s, w))) {
+					return &Unexplained{script, script + " has a choice typed in that would follow from the data (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+// withoutTexts leaves out the quoted texts of some code, and R's arrows.
+func withoutTexts(code string) string {
+	return quoted().ReplaceAllString(strings.ReplaceAll(code, "<-", "="), "")
+}
+
+var (
+	saysWinner = lazyregexp.New(`(?i)\b(?:best|winner|highest|lowest|largest|smallest|selected|chosen|optimal|top|peak)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
+	anyName    = lazyregexp.New(`[A-Za-z_][\w.]*`)
+)
+
+// namesWinner knows a line that announces a winner in a result, where that is a label in its own text, or a variable which is only ever given a typed value.
+func (t *typing) namesWinner(s statement, result string) bool {
+	for _, text := range quoted().FindAllString(s.code, -1) {
+		found := saysWinner().FindStringSubmatch(text[1 : len(text)-1])
+		if found == nil || !strings.Contains(result, strings.TrimSuffix(found[0], found[1])) {
+			continue
+		}
+		if words := wordsOf(found[1]); len(words) > 0 && !strings.ContainsAny(found[1], "{%$") && (t.isLabel(words[0]) || strings.Contains(result, strings.ReplaceAll(found[1], `\n`, "")+"\n") && len(t.linesOn(words)) > 0) {
+			return true
+		}
+		_, rest, _ := strings.Cut(s.code, text)
+		if _, inText, isFilledIn := strings.Cut(found[1], "{"); isFilledIn {
+			rest = inText
+		}
+		if t.isOnlyTyped(s.script, anyName().FindString(withoutTexts(rest))) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOnlyTyped reports whether a script gives a variable a value just once, and by typing it.
+func (t *typing) isOnlyTyped(script, variable string) bool {
+	given := slices.DeleteFunc(t.statementsOf(script), func(s statement) bool {
+		return variable == "" || !regexp.MustCompile(`\b`+regexp.QuoteMeta(variable)+`\b[\w, ]*(?:<-|=[^=]| in )`).MatchString(withoutTexts(s.code))
+	})
+	return len(given) == 1 && isOnlyValues(given[0].code) && strings.ContainsAny(given[0].code, `"'0123456789`)
+}
+
+// isVerdict is a word with which a test sorts groups.
+var isVerdict = lazyregexp.New(`(?i)^(?:[a-e]{1,3}|yes|no|pass(?:ed)?|fail(?:ed)?|ns|n\.s\.|sig\w*|up|down|higher|lower|better|worse|(?:not )?(?:supported|confirmed|rejected|met))$`)
+
+// givesVerdicts knows a typed list of such words, one for each of some rows of a result that also hold computed numbers.
+func (t *typing) givesVerdicts(s statement, result string) bool {
+	var verdicts []string
+	for _, text := range quoted().FindAllString(s.code, -1) {
+		if text = text[1 : len(text)-1]; isVerdict().MatchString(text) && !t.isLabel(strings.ToLower(text)) && !t.isLabel(text) {
+			verdicts = append(verdicts, text)
+		}
+	}
+	if len(verdicts) < 2 || isLevels().MatchString(s.code) {
+		return false
+	}
+	var shown []string
+	for one := range strings.Lines(result) {
+		cells := cellEnd().Split(strings.TrimSpace(one), -1)
+		if at := slices.IndexFunc(cells[1:], func(cell string) bool { return slices.Contains(verdicts, cell) }); at >= 0 && strings.Contains(one, ".") {
+			shown = append(shown, cells[at+1])
+		}
+	}
+	return slices.Equal(shown, verdicts)
+}
+
+var (
+	isLevels = lazyregexp.New(`\b(?:levels|labels|for|if|ifelse|else|where)\b`)
+	cellEnd  = lazyregexp.New(`[\s,;|&"\\]+`)
+	// drawsMark is a call that writes stars or a p-value's bound onto a figure.
+	drawsMark = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:\*{1,3}|n\.?s\.?|[^"']*\bp ?< ?0?\.0+[15])["']`)
+)
+
+func marksFigure(s statement, w experiment.Watched) bool {
+	return experiment.KindOf(w.Name) == experiment.Figure && drawsMark().MatchString(s.code) && !isLegend().MatchString(s.code)
+}
+
+// isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.
+func (t *typing) isPastedChoice(s statement) bool {
+	given := givesValue().FindStringSubmatch(s.code)
+	if given == nil || strings.ContainsAny(given[2], "/.") || !isOnlyValues(s.code) && t.commit.IsScript(s.script) && !hasSuffix(s.script, ".sh .bash") {
+		return false
+	}
+	isComputed := s.origin == experiment.Own || foundName().MatchString(given[1])
+	return isComputed && word().MatchString(strings.Join(quoted().FindAllString(given[2], -1), "")) || isComputed && len(t.labelsIn(given[2])) > 0 && !strings.ContainsAny(given[2], "$`(")
+}

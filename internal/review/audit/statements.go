@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file reads code line by line, with what its comments and the README say of each.
+
+// A statement is a line of the code behind a result, without its comment.
+type statement struct {
+	script string
+	// line counts from 0.
+	line   int
+	code   string
+	origin experiment.Origin
+}
+
+var (
+	// checksValue is a line that holds a number in order to compare a computed one with it.
+	checksValue = lazyregexp.New(`assert|stopifnot|expect_|isclose|allclose|all\.equal`)
+	givesValue  = lazyregexp.New(`^\s*(?:export +|local +)?["']?([A-Za-z_][\w.]*)["']?\s*(?:<-|:?=|:)\s*(.*)$`)
+)
+
+// statementsOf leaves out what the reviewer or the authors have explained.
+func (a *Audit) statementsOf(script string) (found []statement) {
+	if a.account.Roles[script] == experiment.Given || a.commit.HoldsSettings(script) && a.originOfFile(script) == experiment.Outside {
+		return nil
+	}
+	lines := strings.Split(a.commit.Text(script), "\n")
+	block := experiment.Unsaid
+	for i, text := range lines {
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0)}
+		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
+			s.code = text
+		}
+		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
+			s.origin = a.saidOf(given[1])
+		}
+		// A comment above some lines of values holds for them all.
+		if s.origin == experiment.Unsaid && isOnlyValues(s.code) {
+			s.origin = block
+		}
+		if block = s.origin; !isOnlyValues(s.code) {
+			block = experiment.Unsaid
+		}
+		if strings.TrimSpace(s.code) != "" && s.origin != experiment.Outside && !experiment.IsCited(s.code) && !checksValue().MatchString(s.code) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (a *Audit) originOfFile(name string) experiment.Origin {
+	origin, _ := a.commit.OriginOf(name)
+	return origin
+}
+
+// saidOf returns what the READMEs say of a variable or a number.
+func (a *Audit) saidOf(word string) (origin experiment.Origin) {
+	for _, sentence := range a.commit.SentencesOn(word) {
+		origin = max(origin, experiment.OriginIn(sentence, max(0, strings.Index(sentence, word))))
+	}
+	return origin
+}
+
+var (
+	quoted = lazyregexp.New(`"[^"\n]*"|'[^'\n]*'`)
+	// valuesOnly is what is left of a line that only gives or lists values, once its quoted texts are taken out.
+	valuesOnly = lazyregexp.New(`^(?:(?:c|list|dict|np\.array|data\.frame|set)\(|[A-Za-z_][\w.]*\s*(?:<-|:?=|:)|export |[-\s\d.eL,:;=()\[\]{}]|TRUE|FALSE|True|False)*$`)
+)
+
+func isOnlyValues(code string) bool {
+	return strings.TrimSpace(code) != "" && valuesOnly().MatchString(quoted().ReplaceAllString(code, ""))
+}
