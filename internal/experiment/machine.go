@@ -18,7 +18,7 @@ import (
 var (
 	countsCores   = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b`)
 	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
-	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%[sY]\b|Sys\.Date\(\), *"%Y"`)
+	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
 	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
 	inLocalTime   = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'`)
 	parsesMonths  = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -14,13 +15,13 @@ import (
 // This file holds the lines of a document against what a run gave.
 
 // whyNotBorne tells of the first number or list in a document that the run does not bear out. A paper's sentences are traced elsewhere.
-func (a *Audit) whyNotBorne(name string, lines []line) string {
+func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) string {
 	isPaper := experiment.IsReadme(name) || slices.Contains(a.papers, name)
 	for _, one := range lines {
 		if isPaper && one.isSentence && !one.isExhibit || a.holdsNoFinding(one) {
 			continue
 		}
-		if one.picture != nil && !a.isCopy(one.picture, name) && !isNamedDrawing().MatchString(one.heading) && mayBeChart(one.picture) {
+		if one.picture != nil && !a.isCopy(one.picture, name) && !isNamedDrawing().MatchString(one.heading) && a.mayBeChart(ctx, one.picture, true) {
 			return name + " holds a picture that may be a chart of results, and that the command does not make"
 		}
 		if n, found := a.firstNotBorne(one); found {

@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -29,7 +30,7 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		lines, marks := markupLines(string(stored)), len(svgMark().FindAll(stored, fewMarks))
 		isOfData := func(l line) bool { return len(a.labelsIn(l.text)) > 0 || len(wordsOf(l.text)) == 0 }
 		if isDrawn || marks < 2 || marks < fewMarks && len(lines) > 1 && !slices.ContainsFunc(lines, isOfData) && origin != experiment.Own {
-			return a.whyNotBorne(name, lines)
+			return a.whyNotBorne(ctx, name, lines)
 		}
 	case hasSuffix(name, ".pdf"):
 		lines, _ := a.linesOf(ctx, name)
@@ -41,21 +42,32 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 			return ""
 		}
 		if words >= leastPage && slices.ContainsFunc(lines, func(l line) bool { return isWordy(l.text) }) || slices.Contains(a.papers, name) {
-			return a.whyNotBorne(name, lines)
+			return a.whyNotBorne(ctx, name, lines)
 		}
-	case isDrawn, origin != experiment.Own && a.isImageData(name), !hasSuffix(name, ".eps .ps .pgf .tikz") && origin != experiment.Own && !mayBeChart(stored):
+	case isDrawn, origin != experiment.Own && a.isImageData(name), !hasSuffix(name, ".eps .ps .pgf .tikz") && origin != experiment.Own && !a.mayBeChart(ctx, stored, a.commit.IsReported(name)):
 		return ""
 	}
 	return name + " may be a chart of results, and the command does not make it"
 }
 
-// mayBeChart reports whether the pixels of a picture are neither blank nor a photograph's. A heat map has no plain ground either, but is seldom a JPEG.
-func mayBeChart(stored []byte) bool {
-	picture, err := figure.Decode(context.Background(), stored)
+// mayBeChart reports whether the pixels of a picture are neither blank nor a photograph's.
+func (a *Audit) mayBeChart(ctx context.Context, stored []byte, isReported bool) bool {
+	picture, err := figure.Decode(ctx, stored)
 	if err != nil {
 		return len(stored) >= leastPicture
 	}
-	return !figure.IsBlank(picture) && (!bytes.HasPrefix(stored, []byte("\xff\xd8")) || figure.IsDrawing(picture))
+	// A heat map has no plain ground either.
+	return !figure.IsBlank(picture) && (figure.IsDrawing(picture) || !bytes.HasPrefix(stored, []byte("\xff\xd8")) && (isReported || a.makesGroundless(ctx)))
+}
+
+// makesGroundless reports whether one of the first pictures that the run made has no plain ground.
+func (a *Audit) makesGroundless(ctx context.Context) bool {
+	const most = 8
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(a.run.Outputs)), func(name string) bool { return !hasSuffix(name, ".png .jpg .jpeg .tif .tiff .gif") })
+	return slices.ContainsFunc(names[:min(len(names), most)], func(name string) bool {
+		picture, err := figure.Decode(ctx, experiment.StartOf(a.run.Outputs[name].Path(), mostRead))
+		return err == nil && !figure.IsDrawing(picture)
+	})
 }
 
 // leastPicture is the size below which a file that cannot be read shows nothing.

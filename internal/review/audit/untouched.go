@@ -38,7 +38,7 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	case isDocument || experiment.DescribesData(name) && text != "" || isProse(text) && !a.commit.IsCode(name) && !strings.HasPrefix(text, "#!"):
 		return a.whyDocument(ctx, name)
 	case (a.commit.IsCode(name) || strings.HasPrefix(text, "#!")) && !isMostlyValues(text):
-		return a.whyLeftOut(name)
+		return a.whyLeftOut(ctx, name)
 	case tree.IsArchiveName(name):
 		return a.whyArchive(name)
 	}
@@ -59,13 +59,13 @@ func isBackground(name string) bool {
 // whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.
 func (a *Audit) whyIncluded(ctx context.Context, name string) string {
 	if a.commit.IsScript(name) && !hasSuffix(name, ".rmd .qmd .rnw .ipynb") {
-		return a.whyNotBorne(name, pastedLines(a.commit.Text(name)))
+		return a.whyNotBorne(ctx, name, pastedLines(a.commit.Text(name)))
 	}
 	if !hasSuffix(name, ".tex .ltx .md .markdown .rst .typ .html .htm .rmd .qmd .rnw .ipynb .docx") || a.commit.IsTemplate(name) && !hasSuffix(name, ".tex .rmd .qmd .rnw .ipynb") {
 		return ""
 	}
 	lines, _ := a.linesOf(ctx, name)
-	return a.whyNotBorne(name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence && !l.isExhibit }))
+	return a.whyNotBorne(ctx, name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence && !l.isExhibit }))
 }
 
 // whyRecord is for a log that the README gives as a result.
@@ -88,7 +88,7 @@ func (a *Audit) whyDocument(ctx context.Context, name string) string {
 			return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) && (!countName().MatchString(l.heading) || len(a.labelsIn(l.text)) == 0)
 		})
 	}
-	if why := a.whyNotBorne(name, lines); why != "" || hasSuffix(name, documents) || experiment.IsReadme(name) {
+	if why := a.whyNotBorne(ctx, name, lines); why != "" || hasSuffix(name, documents) || experiment.IsReadme(name) {
 		return why
 	}
 	if origin, _ := a.commit.OriginOf(name); (origin == experiment.Own || a.commit.IsReported(name) || a.isLikeOutput(name)) && !a.isCurrent(a.commit.Text(name)) {
@@ -105,7 +105,7 @@ func isProse(text string) bool {
 }
 
 // whyLeftOut tells of code that was not run, and that lists measured numbers, as a calculator or a page with the paper's estimates does.
-func (a *Audit) whyLeftOut(name string) string {
+func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 	if !a.commit.IsReported(name) && (isTrial().MatchString(name) || experiment.IsSimulation(a.commit.Text(name))) {
 		return ""
 	}
@@ -118,7 +118,7 @@ func (a *Audit) whyLeftOut(name string) string {
 			lines = append(lines, line{text: strings.TrimSpace(s.code)})
 		}
 	}
-	return a.whyNotBorne(name, lines)
+	return a.whyNotBorne(ctx, name, lines)
 }
 
 var (
@@ -146,8 +146,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 		return name + " may hold results, and the command neither makes nor reads it"
 	case text == "":
 		return ""
-	case experiment.KindOf(name) == experiment.Settings:
-		return a.whyNotBorne(name, plainLines(experiment.WithoutComments(text)))
+	case experiment.KindOf(name) == experiment.Settings, a.commit.IsTemplate(name) && len(numeral.In(text)) == 0:
+		return a.whyNotBorne(ctx, name, plainLines(experiment.WithoutComments(text)))
 	}
 	t := a.tableOf(name)
 	if source := a.mayFollowFrom(t, a.tables); source != nil {
