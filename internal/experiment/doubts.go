@@ -158,7 +158,7 @@ var (
 	writesTable = lazyregexp.New(`\.to_(?:csv|parquet|pickle|json|excel|feather|stata)\(|\b(?:write[._](?:csv|table|tsv|rds|dta)|fwrite|saveRDS|save[zt]?(?:xt)?|dump)\(|` +
 		`\bopen\(.*["']wb?["']|> *"?\$`)
 	takesNames = lazyregexp.New(`(?i)argv|argparse|commandArgs|\$\{?[12]|config|ya?ml`)
-	rawName    = lazyregexp.New(`(?i)(?:^|[/_.-])(?:raw|original|source|external)[/_.-]`)
+	rawName    = lazyregexp.New(`(?i)(?:^|[/_.-])(?:raw|original|source|external)[/_. -]`)
 )
 
 // whyUnnamedOutput tells of a script that was not run, and that turns other committed data into a table whose name it is told elsewhere.

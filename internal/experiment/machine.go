@@ -38,6 +38,7 @@ var (
 	beyondASCII   = lazyregexp.New(`[^\x00-\x7f]`)
 	// startsBeyondASCII also knows the old spelling of Å.
 	startsBeyondASCII = lazyregexp.New(`(?m)(?:^|[,;\t"])(?:[\x{C0}-\x{17F}]|Aa[a-z])`)
+	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
@@ -91,6 +92,10 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("counts from today's date", "ask the authors for the day of their run, and set it with --patch FILE")
 	case ran("awk", "mawk", "gawk") && awkRandom().MatchString(code):
 		return asks("draws random numbers in awk, and each awk has its own", "ask the authors which awk they used")
+	case strings.Contains(code, "RANDOM="):
+		return asks("draws from $RANDOM, which bash 5.1 changed", "ask the authors which bash they used")
+	case limitsTime().MatchString(code):
+		return asks("stops at a time limit, which each machine reaches at another point", "")
 	case ran("sh", "dash") && onlyBash().MatchString(code):
 		return asks("has '"+onlyBash().FindString(code)+"', which each sh reads in its own way", "run it with bash")
 	case ran("awk", "mawk") && repeatsInAwk().MatchString(code):

@@ -305,10 +305,12 @@ func (x *examiner) readPaper(ctx context.Context, found *examination) error {
 	return nil
 }
 
-// isAstray reports whether a manuscript has several findings, and the run gives none of them.
+// isAstray reports whether a manuscript has several findings, and the run gives none of them. Its tables are audited.
 func isAstray(p *manuscript.Paper) bool {
 	const several = 3
-	numbers := slices.DeleteFunc(p.Numbers(), func(n *manuscript.Number) bool { return !n.IsListed() })
+	numbers := slices.DeleteFunc(p.Numbers(), func(n *manuscript.Number) bool {
+		return !n.IsListed() || n.Passage.IsTable && n.Class == manuscript.Untraced
+	})
 	return !experiment.IsReadme(p.Name) && len(numbers) >= several && !slices.ContainsFunc(numbers, func(n *manuscript.Number) bool { return n.Class != manuscript.Untraced })
 }
 

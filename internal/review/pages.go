@@ -48,7 +48,7 @@ func (x *examiner) whyPasted(found *examination, table *manuscript.Passage) stri
 		return ""
 	}
 	isWrong := func(n *manuscript.Number) bool {
-		return x.isContradicted(n) && !found.audit.IsInput(n.Text, n.Context())
+		return x.isContradicted(n) && !found.audit.Explains(n.Text, n.Context())
 	}
 	place := strings.TrimSuffix(table.File+", "+table.Where, ", ")
 	if at := slices.IndexFunc(table.Numbers, isWrong); at >= 0 {

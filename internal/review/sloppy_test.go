@@ -145,6 +145,8 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"the planned size of a group, in a label": computingWith("a.py", `ticks(["north (n=40)", "south (n=40)"])`, "UNPROVEN (40, 40)"),
 		"its true size":                           computingWith("a.py", `ticks(["north (n=6)", "south (n=6)"])`, "MATCH"),
 		"a winner":                                {files{"a.py": "k = 1\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "UNPROVEN a choice typed in that would follow from the data (print("},
+		"a winner in a here-document":             {files{"a.py": "Wettest month: October", "out/k.txt": "Wettest month: October\n"}, also("out/k.txt", always("Wettest month: October\n")), "UNPROVEN a choice typed in"},
+		"a winner among the settings":             {files{"a.py": `print("selected by AIC:", c["order"])`, "c.yml": "order: 2", "out/k.txt": "selected by AIC: 2\n"}, func(p *process) { p.Read("c.yml"); also("out/k.txt", always("selected by AIC: 2\n"))(p) }, "UNPROVEN a choice typed in"},
 		"a winner that is computed":               {files{"a.py": "k = argmin(bic)\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "MATCH"},
 		"the letters of a test":                   {files{"a.py": `t["group"] = ["a", "b"]`, "out/k.csv": "x,0.5,a\ny,0.1,b\n"}, also("out/k.csv", always("x,0.5,a\ny,0.1,b\n")), "UNPROVEN a choice typed in"},
 		"stars on a figure":                       {files{"a.py": `ax.text(1, 2, "**")`, "out/a.svg": "<svg/>"}, also("out/a.svg", always("<svg/>")), "UNPROVEN a choice typed in"},
@@ -413,10 +415,17 @@ func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
 		"a displayed formula":                 {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
 		"a flow chart's count":                {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
 		"versions and commands":               {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
-		"another word in a row":               {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE has the row 'south | linear'"},
+		"another word in a row":               {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE 'south | linear'"},
 		"these words":                         {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
 		"stars that the code no longer gives": {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
 		"another ranking":                     {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
+		"numbers of another output":           {files{"README.md": "From main.csv:\n\n" + fmt.Sprintf(page, "32.12", "31.31"), "main.csv": "north,35.47\n"}, func(p *process) { means(p); p.Write("main.csv", "north,35.47\n") }, "UNVERIFIABLE as from main.csv"},
+		"ticks":                               {files{"README.md": "# Findings\n\n" + fmt.Sprintf(page, "✅", "✅")}, means, "UNVERIFIABLE gives 'north | ✅' as a result"},
+		"a tally":                             {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| wins | 6/0/1 |\n"}, means, "UNVERIFIABLE 6/0/1"},
+		"the members of a cluster":            {files{"data/trial.csv": trial, "README.md": "# Results\n\n| cluster | sites |\n|---|---|\n| 1 | north, south |\n"}, func(p *process) { ranked(p); p.Write("c.csv", "north,1\nsouth,2\n") }, "UNVERIFIABLE '1 | north, south'"},
+		"a pasted sequence":                   {files{"README.md": "# Result\n\n```\nACGTT\n```\n"}, also("c.fa", always("ACGTA\n")), "UNVERIFIABLE gives 'ACGTT' as a result"},
+		"a list of the outputs":               {files{"README.md": "# Outputs\n\n| file | holds |\n|---|---|\n| means.csv | site averages |\n"}, means, "MATCH"},
+		"another unit":                        {files{"README.md": fmt.Sprintf(page, "0.0321", "0.0313")}, means, "MATCH"},
 		"a badge":                             {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
 		"a notebook's own table":              {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
 		"output in a script's comments":       {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},
@@ -444,8 +453,11 @@ func workbook(t *testing.T, name string) string {
 }
 
 func TestFindingsThatAComparisonLetsPass(t *testing.T) {
+	const rows = "<table><tr%s><td>a</td><td>1.5</td></tr><tr%s><td>b</td><td>2.5</td></tr></table>"
 	wantVerdicts(t, map[string]sloppy{
 		"a highlight":                {files{"out/t.xlsx": workbook(t, "highlighted.xlsx")}, also("out/t.xlsx", always(workbook(t, "reference.xlsx"))), "UNVERIFIABLE only the published one has Fit!B2 bold, filled FFFF00"},
+		"a row's class":              {files{"out/t.html": fmt.Sprintf(rows, ` class="sig"`, "")}, also("out/t.html", always(fmt.Sprintf(rows, "", ` class="sig"`))), `UNVERIFIABLE other rows or cells have class="sig"`},
+		"stripes":                    {files{"out/t.html": fmt.Sprintf(rows, ` class="odd"`, ` class="even"`)}, also("out/t.html", always(fmt.Sprintf(rows, "", ""))), "MATCH"},
 		"the decimals of a date":     {files{"out/t.csv": "t\n2459123.4567\n"}, also("out/t.csv", always("t\n2459123.4581\n")), "UNVERIFIABLE the authors print 2459123.4567"},
 		"the last decimal of a date": {files{"out/t.csv": "t\n2459123.4567\n"}, also("out/t.csv", always("t\n2459123.4568\n")), "MATCH"},
 	})
@@ -520,6 +532,8 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"the sizes of Windows":                       {files{"README.md": "Run on Windows.", "a.py": "array('l')", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE depends on the platform"},
 		"today in SQL":                               {files{"a.py": "julianday(date()) - julianday(t)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE counts from today's date"},
 		"words with accents":                         {files{"a.py": "sort", "data/w.txt": "école\ntravail\n", "out/table.csv": "sum\n9\n"}, through("sort", "a.py", "data/w.txt"), "UNVERIFIABLE letters beyond ASCII"},
+		"a time limit":                               {files{"a.py": "if time.time() - start > 2: break", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE a time limit"},
+		"the draws of bash":                          {files{"b.sh": "RANDOM=1; echo $RANDOM", "out/table.csv": "sum\n9\n"}, through("bash b.sh", "b.sh"), "UNVERIFIABLE bash 5.1"},
 		"Windows alone":                              {files{"README.md": "Run on Windows.", "out/table.csv": "sum\n9\n"}, honest, "DRIFT"},
 		"data that stand in":                         {files{"data/NOTE.txt": "The rows are made-up, as the real data are confidential.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE stand in for others"},
 		"the R of a cluster's job":                   {files{"a.py": draws, "b.R": "", "job.pbs": "module load R/3.5.1\n", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE R 3.5"},

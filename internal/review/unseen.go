@@ -1,9 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"os"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/xlsx"
 	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // This file looks at the results that agree and are not identical, for a finding in what their comparison let pass.
@@ -25,6 +28,9 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 			r.Unseen = x.otherHighlight(ctx, r)
 		} else if r.Close && x.rel+x.abs == "" {
 			r.Unseen = otherChosenDigits(r)
+		}
+		if suffix := path.Ext(r.Name); suffix == ".html" || suffix == ".htm" {
+			r.Unseen = cmp.Or(r.Unseen, otherRowStyles(r))
 		}
 		return nil
 	})
@@ -49,6 +55,38 @@ func (x *examiner) otherHighlight(ctx context.Context, r *result) string {
 			if _, shared := slices.BinarySearch(sides[1-i], cell); !shared {
 				return "its values agree, but only " + whose + " one has " + excerpt.Start(cell, 80)
 			}
+		}
+	}
+	return ""
+}
+
+var (
+	// cellTag is the start of a row or a cell of a table, and ownStyle what may set that one apart.
+	cellTag = lazyregexp.New(`(?i)<t[rd]\b[^>]*>`)
+	// isLayout is a style that stripes or aligns, and marks nothing.
+	isLayout = lazyregexp.New(`(?i)^(?:class=.(?:odd|even|header).|style=.text-align: ?\w+;?.)?$`)
+	ownStyle = lazyregexp.New(`(?i)\b(?:class|style|bgcolor)=(?:"[^"]*"|'[^']*'|\w+)`)
+)
+
+// otherRowStyles tells of two pages that have the same styles for their tables, and give them to other rows or cells.
+func otherRowStyles(r *result) string {
+	var sides [2][]string
+	for i, v := range []experiment.Version{r.Published, r.Made} {
+		for _, tag := range cellTag().FindAllString(string(experiment.StartOf(v.Path(), 16<<20)), -1) {
+			sides[i] = append(sides[i], strings.Join(ownStyle().FindAllString(tag, -1), " "))
+		}
+	}
+	if len(sides[0]) != len(sides[1]) {
+		return ""
+	}
+	// A style that both give to one place is of no other version.
+	isShared := map[string]bool{}
+	for i, theirs := range sides[0] {
+		isShared[theirs] = isShared[theirs] || theirs == sides[1][i]
+	}
+	for i, theirs := range sides[0] {
+		if ours := sides[1][i]; theirs != ours && (isShared[theirs] || isShared[ours]) && (!isLayout().MatchString(theirs) || !isLayout().MatchString(ours)) {
+			return "its values agree, but other rows or cells have " + excerpt.Start(cmp.Or(theirs, ours), 60)
 		}
 	}
 	return ""

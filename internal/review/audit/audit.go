@@ -3,7 +3,7 @@
 //
 //	What did the run give, and what do the data hold?    known.go, data.go
 //	What does a file say?                                lines.go
-//	Does the run bear that out?                          borne.go, words.go
+//	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
 //	Is an input not the code's own old work?             inputs.go, columns.go
 //	Is no finding typed into the code?                   statements.go, constants.go, echoes.go, choices.go, marks.go

@@ -27,6 +27,12 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if n, found := a.firstNotBorne(one); found {
 			return name + " gives " + n.Text + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
 		}
+		if source := a.otherSource(one); source != "" {
+			return name + " gives '" + excerpt.Start(one.text, 50) + "' as from " + source + ", which has other numbers"
+		}
+		if !one.isSentence && !a.givesRow(one) {
+			return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
+		}
 	}
 	if row := a.cellNotBorne(lines); row != "" {
 		return name + " has the row '" + excerpt.Start(row, 50) + "', and the command gives that label something else"
@@ -49,7 +55,7 @@ func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
 	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
-		l.isCell && aboutDesign().MatchString(lastSentence) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
+		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
 }
 
 var (
@@ -104,7 +110,7 @@ func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before,
 		return true
 	case l.isSentence, n.IsConventional() && !endsCells().MatchString(after), labels == nil && n.IsWhole() && (!l.isCell || strings.Trim(before, "| ") == ""):
 		return false
-	case a.isTied(labels):
+	case a.isTied(labels), l.isCell && l.showsResults():
 		return true
 	}
 	isAlone, isOnTopic := endsCells().MatchString(after), slices.ContainsFunc(slices.Concat(labels, wordsOf(l.heading)), isAbout)
@@ -168,9 +174,12 @@ func (a *Audit) isOthers(n numeral.Numeral, labels []string) bool {
 	return false
 }
 
-// IsInput reports whether a number of a row is one that the data give its label, as in a copy of a short table.
-func (a *Audit) IsInput(number, row string) bool {
-	return slices.ContainsFunc(numeral.In(number), func(n numeral.Numeral) bool { return n.Digits() > 1 && a.facts.gives(n, wordsOf(row)) })
+// Explains reports whether a number of a row is one that the data give its label, as in a copy of a short table, or the output in another unit.
+func (a *Audit) Explains(number, row string) bool {
+	return slices.ContainsFunc(numeral.In(number), func(n numeral.Numeral) bool {
+		labels := wordsOf(row)
+		return n.Digits() > 1 && a.facts.gives(n, labels) || n.Digits() > 2 && a.made.gives(n, labels[:min(1, len(labels))]) && !a.made.all.Rounds(n)
+	})
 }
 
 // isShownData reports whether a line is a row of the data, shown as an example.

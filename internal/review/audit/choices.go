@@ -35,29 +35,39 @@ func withoutTexts(code string) string {
 }
 
 var (
-	saysWinner = lazyregexp.New(`(?i)\b(?:best|winner|highest|lowest|largest|smallest|selected|chosen|optimal|top|peak)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
+	saysWinner      = lazyregexp.New(`(?i)\b(?:best|worst|most|least|winner|[a-z]{3,}est|selected|chosen|optimal|top|peak|dominant|leading|preferred|modal)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
+	isNoSuperlative = lazyregexp.New(`(?i)^(?:interest|forest|harvest|(?:pre|post|re|con|pro)test|\w*west|request|suggest|manifest|digest|least.squares)`)
+	// settingKey is a look-up by name, at the start of some code.
+	settingKey = lazyregexp.New(`^[\s,+]*\w+(?:\[+["']|\$)(\w+)`)
 	anyName    = lazyregexp.New(`[A-Za-z_][\w.]*`)
 )
 
-// namesWinner knows a line that announces a winner in a result, where that is a label in its own text, or a variable which is only ever given a typed value.
+// namesWinner knows a line that announces a winner in a result, where that stands in its own text, or a variable which is only ever given a typed value.
 func (t *typing) namesWinner(s statement, result string) bool {
-	for _, text := range quoted().FindAllString(s.code, -1) {
+	// A line of a here-document or a template is a text without quotes.
+	for _, text := range append(quoted().FindAllString(s.code, -1), `"`+strings.TrimSpace(s.code)+`"`) {
 		found := saysWinner().FindStringSubmatch(text[1 : len(text)-1])
-		if found == nil || !strings.Contains(result, strings.TrimSuffix(found[0], found[1])) {
+		if found == nil || isNoSuperlative().MatchString(found[0]) || !strings.Contains(result, strings.TrimSuffix(found[0], found[1])) {
 			continue
 		}
-		if words := wordsOf(found[1]); len(words) > 0 && !strings.ContainsAny(found[1], "{%$") && (t.isLabel(words[0]) || strings.Contains(result, strings.ReplaceAll(found[1], `\n`, "")+"\n") && len(t.linesOn(words)) > 0) {
+		if words := wordsOf(found[1]); len(words) > 0 && !strings.ContainsAny(found[1], "{%$") && strings.Contains(result, strings.TrimSpace(strings.ReplaceAll(found[0], `\n`, ""))) {
 			return true
 		}
 		_, rest, _ := strings.Cut(s.code, text)
 		if _, inText, isFilledIn := strings.Cut(found[1], "{"); isFilledIn {
 			rest = inText
 		}
-		if t.isOnlyTyped(s.script, anyName().FindString(withoutTexts(rest))) {
+		if key := settingKey().FindStringSubmatch(rest); key != nil && t.isSettingsKey(key[1]) || t.isOnlyTyped(s.script, anyName().FindString(withoutTexts(rest))) {
 			return true
 		}
 	}
 	return false
+}
+
+func (t *typing) isSettingsKey(key string) bool {
+	return slices.ContainsFunc(t.read, func(name string) bool {
+		return t.commit.HoldsSettings(name) && experiment.HoldsWord(t.commit.Text(name), key)
+	})
 }
 
 // isOnlyTyped reports whether a script gives a variable a value just once, and by typing it.

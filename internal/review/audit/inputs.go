@@ -20,7 +20,7 @@ import (
 // isWorkedOn is a name for what a step has been at.
 var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|prepped|clean(?:ed)?|tidy|merged|combined|filtered|subset|scored|normali[sz]ed|aggregated|analysis|ready|final|interim|features|folds?|splits?|train|test|index|cached?)[/_.-]`)
 
-var isWordList = lazyregexp.New(`(?i)stop_?words|lexicon|stimul`)
+var isWordList = lazyregexp.New(`(?i)stop_?words|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)

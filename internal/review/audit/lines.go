@@ -26,8 +26,10 @@ import (
 type line struct {
 	text string
 	// heading is the text that it stands under: a table's caption and first row, or the last sentence.
-	heading                      string
-	isSentence, isCell, isHeader bool
+	heading string
+	// section is the last heading of the document itself.
+	section                                  string
+	isSentence, isCell, isHeader, isListItem bool
 	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best.
 	above       [][]string
 	isWrongBest bool
@@ -73,8 +75,12 @@ var (
 )
 
 func blockLines(blocks []prose.Block) (lines []line) {
-	heading := ""
+	heading, section := "", ""
 	for _, b := range blocks {
+		first := len(lines)
+		if b.Kind == prose.Heading {
+			section = b.Text
+		}
 		if b.Caption != "" {
 			lines = append(lines, line{text: b.Caption, isSentence: true, isExhibit: true})
 		}
@@ -94,9 +100,12 @@ func blockLines(blocks []prose.Block) (lines []line) {
 			}
 		case prose.Paragraph, prose.Heading:
 			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 5
-			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence {
+			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence {
 				heading = b.Text
 			}
+		}
+		for i := range lines[first:] {
+			lines[first+i].section = section
 		}
 	}
 	return lines
@@ -109,6 +118,9 @@ var listItem = lazyregexp.New(`^(?:\d+\. )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s
 
 func tableLines(caption string, rows [][]string) (lines []line) {
 	for i, cells := range rows {
+		for at := range cells {
+			cells[at] = thousands().ReplaceAllString(cells[at], "$1$2")
+		}
 		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, above: rows[:i]}
 		if i > 0 {
 			one.heading += " " + strings.Join(rows[0], " | ")

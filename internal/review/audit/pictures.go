@@ -57,7 +57,7 @@ func (a *Audit) mayBeChart(ctx context.Context, stored []byte, isReported bool) 
 		return len(stored) >= leastPicture
 	}
 	// A heat map has no plain ground either.
-	return !figure.IsBlank(picture) && (figure.IsDrawing(picture) || !bytes.HasPrefix(stored, []byte("\xff\xd8")) && (isReported || a.makesGroundless(ctx)))
+	return !figure.IsBlank(picture) && (figure.IsDrawing(picture) || isReported && !bytes.HasPrefix(stored, []byte("\xff\xd8")) || a.makesGroundless(ctx))
 }
 
 // makesGroundless reports whether one of the first pictures that the run made has no plain ground.

@@ -1,0 +1,135 @@
+package audit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file holds a row that is shown as a result to a stricter rule: all that it says must stand in the output, on a line with its label.
+
+var (
+	// ofResults is a heading or a caption above results, or that of a column of them.
+	ofResults = lazyregexp.New(`(?i)\b(?:results?|findings?|outputs?|outcomes?|conclusions?|summary|leaderboard|performance|hypothes[ie]s|table [a-z]?\d|ergebnis\w*|r[eé]sulta\w+)\b`)
+	// isSymbol is a tick, a cross, an arrow or a sign that stands for a verdict.
+	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
+	// isFiller is a word that a table sets between its numbers.
+	isFiller = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
+	isPath   = lazyregexp.New(`\w\.[A-Za-z]\w{0,4}\b|\w/(?:\s|$)|[├└│]`)
+)
+
+func (l line) showsResults() bool {
+	return !l.isSentence && !l.isHeader && (ofResults().MatchString(l.section+" "+l.heading) || l.isCell && statisticName().MatchString(l.heading))
+}
+
+// givesRow reports whether the output has all that such a row says. Its longer cells and the names of files only describe.
+func (a *Audit) givesRow(l line) bool {
+	const shortCell = 3
+	if isPath().MatchString(l.text) || a.holdsNoFinding(l) || l.isListItem {
+		return true
+	}
+	cells := strings.Split(l.text, " | ")
+	own := a.linesWith(l.text)
+	isOwn := func(cell string) bool {
+		return slices.ContainsFunc(own, func(one string) bool { return strings.Contains(strings.ToLower(one), strings.ToLower(cell)) })
+	}
+	if len(cells) == 1 {
+		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || !slices.ContainsFunc(wordsOf(l.text), a.isNew)
+	}
+	for _, cell := range cells[1:] {
+		words := slices.DeleteFunc(wordsOf(cell), isFiller().MatchString)
+		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || isVerdict().MatchString(cell) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
+		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= shortCell && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
+			return false
+		}
+	}
+	return !l.showsResults() || a.givesSmallNumbers(l, cells)
+}
+
+// isNew reports whether a word stands in no output, input or code.
+func (a *Audit) isNew(word string) bool {
+	holds := func(text string) bool { return experiment.HoldsWord(strings.ToLower(text), strings.ToLower(word)) }
+	return !a.isLabel(word) && !a.columns[word] && !holds(a.code) && !slices.ContainsFunc(a.outputs, holds)
+}
+
+// goesWith reports whether a word and a label share a row of the data, as a site and its region do.
+func (a *Audit) goesWith(word, label string) bool {
+	return a.isLabel(word) && slices.ContainsFunc(a.tables, func(t *table) bool {
+		return slices.ContainsFunc(t.Rows, func(row []string) bool {
+			words := wordsOf(strings.Join(row, " "))
+			return slices.Contains(words, word) && slices.ContainsFunc(wordsOf(label), func(one string) bool { return slices.Contains(words, one) })
+		}) && len(t.Rows) <= 30
+	})
+}
+
+// linesWith returns the lines of the outputs that start as a row does, or that have one of its labels or one of its long numbers.
+func (a *Audit) linesWith(row string) []string {
+	own := slices.Clone(a.linesOn(wordsOf(row)))
+	labels, numbers := slices.DeleteFunc(wordsOf(row), func(word string) bool { return !a.isLabel(word) }), numeral.In(row)
+	for _, text := range a.outputs {
+		for one := range strings.Lines(text[:min(len(text), 64<<10)]) {
+			if len(labels) > 0 && slices.Contains(wordsOf(one), labels[0]) || slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return n.Digits() > 2 && valuesIn(one).Give(n) }) {
+				own = append(own, one)
+			}
+		}
+	}
+	return own
+}
+
+func valuesIn(text string) *numeral.Values {
+	var values numeral.Values
+	values.AddIn(text)
+	return &values
+}
+
+var (
+	isCounter = lazyregexp.New(`(?i)(?:^|\s)(?:rank|#|no\.?|nr|position|model|step|\s*) \|`)
+	isTally   = lazyregexp.New(`^\d+(?: ?[/:–-] ?\d+)+\b`)
+)
+
+// givesSmallNumbers is for those that would otherwise pass as names: a class in the first cell, and a tally such as 6/0/1.
+func (a *Audit) givesSmallNumbers(l line, cells []string) bool {
+	if first := numeral.In(cells[0]); len(first) == 1 && first[0].Text == cells[0] && len(l.above) > 0 && !isCounter().MatchString(" "+l.above[0][0]+" |") {
+		for _, label := range wordsOf(l.text) {
+			if a.isLabel(label) && a.made.knows(label) && !a.made.byWord[label].Has(first[0]) {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(cells[1:], func(cell string) bool {
+		tally := numeral.In(isTally().FindString(cell))
+		hasAll := func(values *numeral.Values) bool {
+			return !slices.ContainsFunc(tally, func(n numeral.Numeral) bool { return !values.Give(n) })
+		}
+		return len(tally) > 0 && !otherFinding().MatchString(cell) && !slices.ContainsFunc(a.linesWith(l.text), func(one string) bool { return hasAll(valuesIn(one)) })
+	})
+}
+
+// otherSource returns an output that the text above a row names, by its path or its whole stem, if that lacks one of the row's long numbers.
+func (a *Audit) otherSource(l line) string {
+	if l.isSentence || l.isHeader || a.holdsNoFinding(l) {
+		return ""
+	}
+	var named, texts []string
+	for _, e := range a.account.Expected {
+		base := strings.ToLower(path.Base(e.Name))
+		stem := strings.TrimSuffix(base, path.Ext(base))
+		isCalledSo := slices.Contains(wordsOf(l.section), stem) && !ofResults().MatchString(stem)
+		if a.textOf(e) != "" && (experiment.HoldsWord(strings.ToLower(l.heading), base) || isCalledSo) {
+			named, texts = append(named, e.Name), append(texts, a.textOf(e))
+		}
+	}
+	values := valuesIn(strings.Join(texts, "\n"))
+	if len(named) > 0 && slices.ContainsFunc(numeral.In(l.text), func(n numeral.Numeral) bool { return n.IsOdd() && !values.Give(n) && !isTotal(n, l) }) {
+		return named[0]
+	}
+	return ""
+}
+
+func (a *Audit) textOf(e experiment.Expected) string {
+	return experiment.TableText(a.run.Outputs[e.MadeAs])
+}
