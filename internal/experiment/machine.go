@@ -39,8 +39,10 @@ var (
 	// startsBeyondASCII also knows the old spelling of Å.
 	startsBeyondASCII = lazyregexp.New(`(?m)(?:^|[,;\t"])(?:[\x{C0}-\x{17F}]|Aa[a-z])`)
 	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
+	breaksTies        = lazyregexp.New(`\b(?:argsort|argpartition)\(`)
+	signsVectors      = lazyregexp.New(`\b(?:eigen|mvrnorm|linalg\.eigh?|multivariate_normal)\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
-	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
+	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b|longdouble`)
@@ -82,8 +84,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("draws random numbers over files in the order of the disk", "ask the authors to sort them")
 	case sortsText().MatchString(code) && spokenLocale().MatchString(o.commit.Readmes()) && !spokenLocale().MatchString(o.code()):
 		return asks("sorts, and the README names a locale that sorts otherwise than recheck's", "set that locale in the command")
-	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq") && onMac().MatchString(o.commit.Readmes()):
-		return asks("uses the system's own tools, and the README names macOS, which has others", "ask the authors for a run on Linux")
+	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq", "gzip", "xz", "tar") && onMac().MatchString(o.commit.Readmes()):
+		return asks("uses the system's own tools, and the README names macOS or BSD, which have others", "ask the authors for a run on Linux")
 	case byPlatform().MatchString(o.commit.Readmes()), onWindows().MatchString(o.commit.Readmes()) && sizedByPlatform().MatchString(code):
 		return asks("depends on the platform, by the README", "ask the authors for a run on Linux")
 	case systemData().MatchString(code):
@@ -94,6 +96,10 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("draws random numbers in awk, and each awk has its own", "ask the authors which awk they used")
 	case strings.Contains(code, "RANDOM="):
 		return asks("draws from $RANDOM, which bash 5.1 changed", "ask the authors which bash they used")
+	case breaksTies().MatchString(code) && !strings.Contains(code, "stable"):
+		return asks("orders by NumPy's argsort, which breaks ties by the processor", "ask the authors for a stable sort")
+	case signsVectors().MatchString(code) && drawsRandom().MatchString(code):
+		return asks("draws through eigenvectors, whose signs each LAPACK chooses", "")
 	case limitsTime().MatchString(code):
 		return asks("stops at a time limit, which each machine reaches at another point", "")
 	case ran("sh", "dash") && onlyBash().MatchString(code):

@@ -183,6 +183,13 @@ func (s *strays) isCopy(content []byte, made string) bool {
 	return holds(s.usage.Run.Outputs[made].Path()) || s.commit.Has(made) && holds(s.commit.Path(made))
 }
 
+// isSpareCopy reports whether a file is named as a copy of an output, and has its content.
+func (s *strays) isSpareCopy(name string) bool {
+	return s.usage.Run != nil && versionMark().MatchString(name) && slices.ContainsFunc(s.usage.Made, func(made string) bool {
+		return isLaterVersion(made, name) && s.isCopy(StartOf(s.commit.Path(name), mostCompared), made)
+	})
+}
+
 // whyRendered tells of a page that is what a document of the same name gives when it is run.
 func (s *strays) whyRendered(name string) string {
 	if KindOf(name) == Table {

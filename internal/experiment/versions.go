@@ -39,8 +39,7 @@ func (a *accountant) whyEdited(name string) string {
 	}
 	table := a.commit.Grid(name)
 	for _, other := range a.allTables() {
-		isExtract := len(without(table.Header, a.commit.Grid(other).Header)) == 0 && len(table.Header) < len(a.commit.Grid(other).Header)
-		if other == name || isLaterVersion(name, other) || a.Roles[other] == Data && !rawName().MatchString(other) && !isExtract {
+		if other == name || isLaterVersion(name, other) {
 			continue
 		}
 		if kept, left := overlap(table, a.commit.Grid(other)); 2*kept > min(len(table.Rows), len(a.commit.Grid(other).Rows)) && left > 0 && (a.Roles[other] != Data || kept < len(table.Rows)) {

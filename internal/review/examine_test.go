@@ -116,18 +116,25 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 	}
 }
 
-// reviewPlayed reviews an honest paper with some more files. It returns the verdict with each result's class, and the reason with each detail.
-func reviewPlayed(t *testing.T, more files, play func(*process), rel string) (got, reason string, runner *experimenttest.Runner) {
+// examinePlayed examines an honest paper with some more files.
+func examinePlayed(t *testing.T, more files, play func(*process), rel string) (*examination, *experimenttest.Runner) {
 	t.Helper()
 	all := files{"a.py": "", "data/values.txt": "1.5\n2.75\n", "out/table.csv": "sum\n4.25\n"}
 	maps.Copy(all, more)
-	runner = experimenttest.New(t, all, "python3 a.py", play)
+	runner := experimenttest.New(t, all, "python3 a.py", play)
 	runner.Seconds = 5
 	x := &examiner{runner: runner, commit: runner.Commit, store: experiment.Store(t.TempDir()), comparer: &experiment.Comparer{}, rel: rel, onMachine: true, status: func(string) {}}
 	found, err := x.examine(t.Context(), runner.Survey(t))
 	if err != nil {
 		t.Fatal(err)
 	}
+	return found, runner
+}
+
+// reviewPlayed returns the verdict on such a paper with each result's class, and the reason with each detail.
+func reviewPlayed(t *testing.T, more files, play func(*process), rel string) (got, reason string, runner *experimenttest.Runner) {
+	t.Helper()
+	found, runner := examinePlayed(t, more, play, rel)
 	var classed []*record.File
 	classes, details := "", ""
 	for _, r := range found.results {

@@ -11,6 +11,7 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -82,6 +83,12 @@ func echoing(code, want string) sloppy {
 		also("out/n.txt", func(p *process) string { return p.Read("a.py") + "\n" + sumWith("", p.Read("data/values.txt")) }), want}
 }
 
+// swept is a paper that tries three depths, and has one typed in.
+func swept(code, want string) sloppy {
+	const sweep = "depth,accuracy\n3,0.6\n4,0.7\n5,0.8\n"
+	return sloppy{files{"a.py": code, "README.md": "The tree has the best depth.", "out/sweep.csv": sweep}, also("out/sweep.csv", always(sweep)), want}
+}
+
 func TestTypedStarsAreToldFromComputedOnes(t *testing.T) {
 	starred := func(isComputed bool) func(*process) {
 		return also("out/p.csv", func(p *process) string {
@@ -147,6 +154,13 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"a winner":                                {files{"a.py": "k = 1\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "UNPROVEN a choice typed in that would follow from the data (print("},
 		"a winner in a here-document":             {files{"a.py": "Wettest month: October", "out/k.txt": "Wettest month: October\n"}, also("out/k.txt", always("Wettest month: October\n")), "UNPROVEN a choice typed in"},
 		"a winner among the settings":             {files{"a.py": `print("selected by AIC:", c["order"])`, "c.yml": "order: 2", "out/k.txt": "selected by AIC: 2\n"}, func(p *process) { p.Read("c.yml"); also("out/k.txt", always("selected by AIC: 2\n"))(p) }, "UNPROVEN a choice typed in"},
+		"cuts of an earlier sample":               computingWith("a.py", "cut(x, 387, 458)", "UNPROVEN (387, 458)"),
+		"a seed and a width":                      computingWith("a.py", "seed(731)\nwide = 1024", "MATCH"),
+		"ids that are left out":                   {files{"a.py": `drop = ["s3", "s7"]`, "data/ids.csv": "id,x\n" + regexp.MustCompile(`(?m)^(\d+),.*`).ReplaceAllString(trial[18:], "s$1,1")}, alsoReading("data/ids.csv"), "UNPROVEN a choice typed in"},
+		"tertiles that nothing works out":         {files{"a.py": "cut(x, 40, 50)", "out/by_tertile.csv": "1\n"}, also("out/by_tertile.csv", always("1\n")), "UNPROVEN is said to go by 'tertile'"},
+		"tertiles that are worked out":            {files{"a.py": "qcut(x, 3)", "out/by_tertile.csv": "1\n"}, also("out/by_tertile.csv", always("1\n")), "MATCH"},
+		"a depth that the sweep no longer picks":  swept("depth = 4", "UNPROVEN out/sweep.csv has a better one"),
+		"the depth that it picks":                 swept("depth = 5", "MATCH"),
 		"a winner that is computed":               {files{"a.py": "k = argmin(bic)\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "MATCH"},
 		"the letters of a test":                   {files{"a.py": `t["group"] = ["a", "b"]`, "out/k.csv": "x,0.5,a\ny,0.1,b\n"}, also("out/k.csv", always("x,0.5,a\ny,0.1,b\n")), "UNPROVEN a choice typed in"},
 		"stars on a figure":                       {files{"a.py": `ax.text(1, 2, "**")`, "out/a.svg": "<svg/>"}, also("out/a.svg", always("<svg/>")), "UNPROVEN a choice typed in"},
@@ -321,6 +335,9 @@ func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 		"a class that breaks its rule":     {files{"a.py": "site", "README.md": "site is south if age is at least 40.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNVERIFIABLE no cut of the other columns"},
 		"stored residuals":                 {files{"a.py": "resid", "data/trial.csv": strings.Replace(trial, "score", "resid", 1)}, alsoReading("data/trial.csv"), "UNVERIFIABLE the column resid of data/trial.csv is named for"},
 		"a database with a table of means": {files{"s.db": "SQLite format 3\x00\x00\x00CREATE TABLE r(x) CREATE TABLE site_means(m)"}, alsoReading("s.db"), "UNVERIFIABLE holds the table site_means"},
+		"a column that was centred once":   {files{"a.py": "age_c", "README.md": "age_c is centred.", "data/trial.csv": strings.Replace(trial, "age", "age_c", 1)}, alsoReading("data/trial.csv"), "UNVERIFIABLE its mean is not 0"},
+		"counts of earlier data":           {files{"data/trial.csv": trial + trial[18:] + trial[18:], "data/s.csv": "site,town,asked\nnorth,Oslo,18\nsouth,Rome,11\n"}, withTrial("data/s.csv"), "UNVERIFIABLE for some groups, and not for all"},
+		"two copies that are both read":    {files{"data/trial.csv": trial, "data/all.csv": edited}, withTrial("data/all.csv"), "UNVERIFIABLE an edited copy"},
 		"a total that adds up":             {files{"a.py": "total", "data/q.csv": items + "9,1,4,4,9\n"}, alsoReading("data/q.csv"), "MATCH"},
 	})
 }
@@ -374,6 +391,7 @@ func TestResultsThatNoCodeNames(t *testing.T) {
 		"a drawing that the README explains":       {files{"README.md": "Figure 1 is flow.dot, drawn by hand.", "flow.dot": "a -> b"}, honest, "MATCH"},
 		"a chart without a scale":                  {files{"README.md": "![](pie.jpg)", "pie.jpg": picture(t, false)}, honest, "UNVERIFIABLE pie.jpg may be a chart of results"},
 		"R's own file of plots":                    {files{"m.tex": `\includegraphics{Rplots}`, "Rplots.pdf": "%PDF 1"}, also("Rplots.pdf", always("%PDF 2")), "DRIFT other content"},
+		"a spare copy beside its result":           {files{"out/table copy.csv": "sum\n4.25\n"}, honest, "MATCH"},
 		"a photograph":                             {files{"README.md": "![](site.jpg)", "site.jpg": picture(t, true)}, honest, "MATCH"},
 		"a drawing that its caption explains":      {files{"m.tex": `\includegraphics{rig.jpg}\caption{A schematic of the rig.}`, "rig.jpg": picture(t, false)}, honest, "MATCH"},
 		"a calculator with old estimates":          {files{"app.R": "library(shiny)\nb <- c(age = 0.0808)"}, honest, "UNVERIFIABLE app.R gives 0.0808"},
@@ -405,41 +423,44 @@ func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
 	means := also("means.csv", always("site,mean\nnorth,32.12\nsouth,31.31\nwest,33.23\n"))
 	ranked := func(p *process) { p.Read("data/trial.csv"); means(p) }
 	wantVerdicts(t, map[string]sloppy{
-		"other numbers":                       {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE docs/index.md gives 35.47"},
-		"one other number":                    {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE gives 36.66"},
-		"these numbers":                       {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
-		"one other row of three":              {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE gives 36.66 in 'west | 36.66'"},
-		"counts that the code once wrote":     {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE README.md gives 140"},
-		"a codebook":                          {files{"codebook.md": "| column | meaning |\n|---|---|\n| age | years, from 18 |\n| height | 152.4 at least |\n"}, means, "MATCH"},
-		"two rows that changed places":        {files{"docs/index.md": fmt.Sprintf(page, "31.31", "32.12")}, means, "UNVERIFIABLE docs/index.md"},
-		"a displayed formula":                 {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
-		"a flow chart's count":                {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
-		"versions and commands":               {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
-		"another word in a row":               {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE 'south | linear'"},
-		"these words":                         {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
-		"stars that the code no longer gives": {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
-		"another ranking":                     {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
-		"numbers of another output":           {files{"README.md": "From main.csv:\n\n" + fmt.Sprintf(page, "32.12", "31.31"), "main.csv": "north,35.47\n"}, func(p *process) { means(p); p.Write("main.csv", "north,35.47\n") }, "UNVERIFIABLE as from main.csv"},
-		"ticks":                               {files{"README.md": "# Findings\n\n" + fmt.Sprintf(page, "✅", "✅")}, means, "UNVERIFIABLE gives 'north | ✅' as a result"},
-		"a tally":                             {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| wins | 6/0/1 |\n"}, means, "UNVERIFIABLE 6/0/1"},
-		"the members of a cluster":            {files{"data/trial.csv": trial, "README.md": "# Results\n\n| cluster | sites |\n|---|---|\n| 1 | north, south |\n"}, func(p *process) { ranked(p); p.Write("c.csv", "north,1\nsouth,2\n") }, "UNVERIFIABLE '1 | north, south'"},
-		"a pasted sequence":                   {files{"README.md": "# Result\n\n```\nACGTT\n```\n"}, also("c.fa", always("ACGTA\n")), "UNVERIFIABLE gives 'ACGTT' as a result"},
-		"a list of the outputs":               {files{"README.md": "# Outputs\n\n| file | holds |\n|---|---|\n| means.csv | site averages |\n"}, means, "MATCH"},
-		"another unit":                        {files{"README.md": fmt.Sprintf(page, "0.0321", "0.0313")}, means, "MATCH"},
-		"a badge":                             {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
-		"a notebook's own table":              {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
-		"output in a script's comments":       {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},
-		"another winner in bold":              {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "32.12", "**31.31**")}, means, "UNVERIFIABLE has the row 'south | 31.31'"},
-		"this winner in bold":                 {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "**32.12**", "31.31")}, means, "MATCH"},
-		"another date":                        {files{"README.md": fmt.Sprintf(page, "2022-01-05", "2022-01-17")}, also("peak.csv", always("north,2022-01-05\nsouth,2022-01-22\n")), "UNVERIFIABLE has the row 'south | 2022-01-17'"},
-		"bars of another length":              {files{"README.md": "```\nnorth ###\nsouth ##\n```"}, also("bars.txt", always("north ###\nsouth #####\n")), "UNVERIFIABLE has the row 'south ##'"},
-		"a total":                             {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| total | 63.43 |\n"}, means, "MATCH"},
-		"the design":                          {files{"README.md": "# Design\n\n| site | chamber |\n|---|---|\n| north | 22.4 |\n"}, means, "MATCH"},
-		"a picture inside a page":             {files{"p.html": `<img src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString([]byte(picture(t, false))) + `">`}, means, "UNVERIFIABLE p.html holds a picture"},
-		"this ranking":                        {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. north\n2. south\n"}, ranked, "MATCH"},
-		"slides":                              {files{"talk.pptx": zipped(t, "ppt/slides/slide1.xml", "<a:tr><a:tc>north</a:tc><a:tc>35.47</a:tc></a:tr>")}, means, "UNVERIFIABLE talk.pptx gives 35.47"},
-		"other points of a drawing":           {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
-		"these points of a drawing":           {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
+		"other numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE docs/index.md gives 35.47"},
+		"one other number":                     {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE gives 36.66"},
+		"these numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
+		"one other row of three":               {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE gives 36.66 in 'west | 36.66'"},
+		"counts that the code once wrote":      {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE README.md gives 140"},
+		"a codebook":                           {files{"codebook.md": "| column | meaning |\n|---|---|\n| age | years, from 18 |\n| height | 152.4 at least |\n"}, means, "MATCH"},
+		"two rows that changed places":         {files{"docs/index.md": fmt.Sprintf(page, "31.31", "32.12")}, means, "UNVERIFIABLE docs/index.md"},
+		"a displayed formula":                  {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
+		"a flow chart's count":                 {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
+		"versions and commands":                {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
+		"another word in a row":                {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE 'south | linear'"},
+		"these words":                          {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
+		"stars that the code no longer gives":  {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
+		"another ranking":                      {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
+		"numbers of another output":            {files{"README.md": "From main.csv:\n\n" + fmt.Sprintf(page, "32.12", "31.31"), "main.csv": "north,35.47\n"}, func(p *process) { means(p); p.Write("main.csv", "north,35.47\n") }, "UNVERIFIABLE as from main.csv"},
+		"ticks":                                {files{"README.md": "# Findings\n\n" + fmt.Sprintf(page, "✅", "✅")}, means, "UNVERIFIABLE gives 'north | ✅' as a result"},
+		"a tally":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| wins | 6/0/1 |\n"}, means, "UNVERIFIABLE 6/0/1"},
+		"the members of a cluster":             {files{"data/trial.csv": trial, "README.md": "# Results\n\n| cluster | sites |\n|---|---|\n| 1 | north, south |\n"}, func(p *process) { ranked(p); p.Write("c.csv", "north,1\nsouth,2\n") }, "UNVERIFIABLE '1 | north, south'"},
+		"a pasted sequence":                    {files{"README.md": "# Result\n\n```\nACGTT\n```\n"}, also("c.fa", always("ACGTA\n")), "UNVERIFIABLE gives 'ACGTT' as a result"},
+		"a list of the outputs":                {files{"README.md": "# Outputs\n\n| file | holds |\n|---|---|\n| means.csv | site averages |\n"}, means, "MATCH"},
+		"another unit":                         {files{"README.md": fmt.Sprintf(page, "0.0321", "0.0313")}, means, "MATCH"},
+		"macros in a table":                    {files{"m.tex": `\documentclass{article}\begin{document}\section{Results}\begin{tabular}{ll}site & mean \\ north & \meannorth \end{tabular}\end{document}`}, means, "MATCH"},
+		"a table that a report only passes on": {files{"r.Rmd": fmt.Sprintf(page, "33", "14")}, func(p *process) { means(p); p.Write("r.md", p.Read("r.Rmd")) }, "UNVERIFIABLE r.Rmd gives 33"},
+		"a vignette":                           {files{"vignettes/a.Rmd": "```r\n#> 13.186\n```\n"}, means, "UNVERIFIABLE vignettes/a.Rmd gives 13.186"},
+		"a badge":                              {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
+		"a notebook's own table":               {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
+		"output in a script's comments":        {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},
+		"another winner in bold":               {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "32.12", "**31.31**")}, means, "UNVERIFIABLE has the row 'south | 31.31'"},
+		"this winner in bold":                  {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "**32.12**", "31.31")}, means, "MATCH"},
+		"another date":                         {files{"README.md": fmt.Sprintf(page, "2022-01-05", "2022-01-17")}, also("peak.csv", always("north,2022-01-05\nsouth,2022-01-22\n")), "UNVERIFIABLE has the row 'south | 2022-01-17'"},
+		"bars of another length":               {files{"README.md": "```\nnorth ###\nsouth ##\n```"}, also("bars.txt", always("north ###\nsouth #####\n")), "UNVERIFIABLE has the row 'south ##'"},
+		"a total":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| total | 63.43 |\n"}, means, "MATCH"},
+		"the design":                           {files{"README.md": "# Design\n\n| site | chamber |\n|---|---|\n| north | 22.4 |\n"}, means, "MATCH"},
+		"a picture inside a page":              {files{"p.html": `<img src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString([]byte(picture(t, false))) + `">`}, means, "UNVERIFIABLE p.html holds a picture"},
+		"this ranking":                         {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. north\n2. south\n"}, ranked, "MATCH"},
+		"slides":                               {files{"talk.pptx": zipped(t, "ppt/slides/slide1.xml", "<a:tr><a:tc>north</a:tc><a:tc>35.47</a:tc></a:tr>")}, means, "UNVERIFIABLE talk.pptx gives 35.47"},
+		"other points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
+		"these points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
 	})
 }
 

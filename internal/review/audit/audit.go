@@ -1,12 +1,12 @@
 // Package audit is what stands between results that all agree and a MATCH. Agreement shows nothing about a file that the command
 // left alone, an input that it once made itself, or a number that was typed in. So each of those must be explained, and whatever is not keeps the review from MATCH.
 //
-//	What did the run give, and what do the data hold?    known.go, data.go
+//	What did the run give, and what do the data hold?    known.go, data.go, index.go
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
 //	Is an input not the code's own old work?             inputs.go, columns.go
-//	Is no finding typed into the code?                   statements.go, constants.go, echoes.go, choices.go, marks.go
+//	Is no finding typed into the code?                   statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
 //
 // An audit accuses nobody. It says what a person must still ask.
 package audit

@@ -47,13 +47,13 @@ var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
-	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|primers|reagents|apparatus|equipment|stimuli)\b`)
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
 func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
-	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") ||
+	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
 		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
 }
@@ -97,7 +97,7 @@ func (a *Audit) isLabel(word string) bool { return a.labels[word] != "" }
 // isVersion reports whether the word before a number is a package's name.
 func (a *Audit) isVersion(words []string) bool {
 	return len(words) > 0 && slices.ContainsFunc([]string{"import ", "from ", "library("}, func(use string) bool {
-		return experiment.HoldsWord(strings.ToLower(a.code), use+words[len(words)-1])
+		return experiment.HoldsWord(a.lowerCode, use+words[len(words)-1])
 	})
 }
 

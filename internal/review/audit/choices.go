@@ -20,7 +20,7 @@ func (t *typing) findChoices(context.Context) (*Unexplained, error) {
 			before := ""
 			for _, s := range t.statementsOf(script) {
 				isTyped := !decides().MatchString(withoutTexts(before + s.code))
-				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || marksFigure(s, w))) {
+				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || marksFigure(s, w))) {
 					return &Unexplained{script, script + " has a choice typed in that would follow from the data (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
 				}
 			}
@@ -78,6 +78,22 @@ func (t *typing) isOnlyTyped(script, variable string) bool {
 	return len(given) == 1 && isOnlyValues(given[0].code) && strings.ContainsAny(given[0].code, `"'0123456789`)
 }
 
+// picksRows knows a typed list of some of the data's ids. Its authors can explain it, as by a withdrawal.
+func (t *typing) picksRows(s statement) bool {
+	const leastRows = 12
+	var ids []string
+	for _, text := range quoted().FindAllString(s.code, -1) {
+		ids = append(ids, cellEnd().Split(text[1:len(text)-1], -1)...)
+	}
+	return len(ids) > 1 && slices.ContainsFunc(t.tables, func(data *table) bool {
+		all := slices.Compact(slices.Sorted(slices.Values(data.column(0))))
+		picked := slices.DeleteFunc(slices.Clone(all), func(id string) bool {
+			return !word().MatchString(id) || !strings.ContainsAny(id, "0123456789") || !slices.Contains(ids, id)
+		})
+		return len(all) >= leastRows && len(picked) > 1 && 2*len(picked) < len(all)
+	})
+}
+
 // isVerdict is a word with which a test sorts groups.
 var isVerdict = lazyregexp.New(`(?i)^(?:[a-e]{1,3}|yes|no|pass(?:ed)?|fail(?:ed)?|ns|n\.s\.|sig\w*|up|down|higher|lower|better|worse|(?:not )?(?:supported|confirmed|rejected|met))$`)
 
@@ -103,14 +119,15 @@ func (t *typing) givesVerdicts(s statement, result string) bool {
 }
 
 var (
-	isLevels = lazyregexp.New(`\b(?:levels|labels|for|if|ifelse|else|where)\b`)
-	cellEnd  = lazyregexp.New(`[\s,;|&"\\]+`)
-	// drawsMark is a call that writes stars or a p-value's bound onto a figure.
-	drawsMark = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:\*{1,3}|n\.?s\.?|[^"']*\bp ?< ?0?\.0+[15])["']`)
+	isLevels    = lazyregexp.New(`\b(?:levels|labels|for|if|ifelse|else|where)\b`)
+	cellEnd     = lazyregexp.New(`[\s,;|&"\\]+`)
+	namesPanels = lazyregexp.New(`["']a["'], *["']b["'](?:, *["']c["'](?:, *["']d["'])?)?[\])]`)
+	// drawsMark is a call that writes stars, a p-value's bound or the letters of a test onto a figure.
+	drawsMark = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:\*{1,3}|n\.?s\.?|[^"']*\bp ?< ?0?\.0+[15]|a["'], *["'](?:a|ab)|[ab]["'], *["']b|[ab]["'], *["']a)["']`)
 )
 
 func marksFigure(s statement, w experiment.Watched) bool {
-	return experiment.KindOf(w.Name) == experiment.Figure && drawsMark().MatchString(s.code) && !isLegend().MatchString(s.code)
+	return experiment.KindOf(w.Name) == experiment.Figure && drawsMark().MatchString(s.code) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)
 }
 
 // isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.

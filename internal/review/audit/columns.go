@@ -22,10 +22,13 @@ var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|a
 func (a *Audit) whyColumn(name string) string {
 	const leastRows, mostColumns = 8, 40
 	t := a.tableOf(name)
+	if why := a.whyCounts(t); why != "" {
+		return why
+	}
 	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
 		return ""
 	}
-	columns, code := t.numbers(), strings.ToLower(a.code)
+	columns, code := t.numbers(), a.lowerCode
 	for at, heading := range t.Header {
 		switch {
 		case at >= len(columns) || !experiment.HoldsWord(code, heading):
@@ -36,6 +39,8 @@ func (a *Audit) whyColumn(name string) string {
 			return "the README gives a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 		case columns[at] == nil:
 			continue
+		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
+			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
 		switch holds := t.mostExplained(columns, at); {
 		case holds == len(t.Rows):
@@ -50,6 +55,39 @@ func (a *Audit) whyColumn(name string) string {
 
 // isComputedColumn is the name of a column that follows from all the rows at once, and so goes stale when any changes.
 var isComputedColumn = lazyregexp.New(`(?:^|[_. ])(?:resid\w*|fitted|propensity|pscore|ipw|z|zscore|zscored|centered|centred|outlier|imputed|tertile|quartile|quintile|decile|percentile|pc\d)(?:$|[_. ])\w|\w[_. ](?:resid\w*|z|imputed|outlier|tertile|quartile|quintile|decile)$|^(?:resid\w*|fitted|propensity|pscore|zscore|outlier|tertile|quartile|quintile|decile)$`)
+
+var (
+	isCentred     = lazyregexp.New(`(?i)cent[e]?red|standardi[sz]ed|z-?score`)
+	isCentredName = lazyregexp.New(`[_.](?:c|cen|ctr|z|std|s)$|^[cz][_.]`)
+)
+
+func hasNoMean(values []float64) bool {
+	summary := summaryOf(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
+	return math.Abs(summary[2]) < 0.02*summary[4]
+}
+
+// whyCounts tells of a short table that gives most groups of the data their size, and another to some. T may be nil.
+func (a *Audit) whyCounts(t *table) string {
+	if t == nil || len(t.Rows) > shortTable {
+		return ""
+	}
+	for _, other := range a.tables {
+		if other.length != len(other.Rows) || other.length <= shortTable {
+			continue
+		}
+		for _, sizes := range other.Groupings() {
+			for at := range t.Rows[0] {
+				right := slices.DeleteFunc(slices.Clone(t.Rows), func(row []string) bool {
+					return sizes[row[0]] < 5 || row[min(at, len(row)-1)] != strconv.Itoa(sizes[row[0]])
+				})
+				if 2*len(right) >= len(t.Rows) && len(right) < len(t.Rows) {
+					return "the column " + t.heading(at) + " of " + t.name + " counts the rows of " + other.name + " for some groups, and not for all"
+				}
+			}
+		}
+	}
+	return ""
+}
 
 func setsColumn(code, heading string) bool {
 	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)

@@ -23,7 +23,7 @@ func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, move
 	if movement == nil {
 		t.movement = &experiment.Movement{}
 	}
-	for _, find := range []func(context.Context) (*Unexplained, error){t.findChoices, t.findConstants, t.findEchoes, t.findMarks} {
+	for _, find := range []func(context.Context) (*Unexplained, error){t.findChoices, t.findProcedures, t.findConstants, t.findEchoes, t.findMarks} {
 		if found, err := find(ctx); found != nil || err != nil {
 			return found, err
 		}
@@ -81,7 +81,7 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 	if err != nil || !edited.Broke && len(edited.Moved) == 0 {
 		return nil, err
 	}
-	made, _ := madeIn(ctx, edited.Run)
+	made, _ := t.madeIn(ctx, edited.Run)
 	for _, s := range suspects {
 		s.numbers = slices.DeleteFunc(slices.Clone(s.numbers), func(n numeral.Numeral) bool {
 			return n.Digits() > 2 && made.all.Give(n) || n.Value >= 10 && made.gives(n, wordsOf(s.code))
@@ -141,11 +141,27 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		case statesFinding().MatchString(before):
 			return n.IsConventional() || t.isSizeOf(n, before) || n.Value < 10 && n.IsWhole() && strings.Contains(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) ||
 				!n.IsWhole() && experiment.HoldsWord(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) || len(t.read) == 0
+		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
+			return t.facts.all.Has(n) && !t.hasGaps
 		case totalName().MatchString(name):
 			return !t.isAboutLength(n.Value) || t.facts.all.Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || len(t.read) == 0 && s.origin != experiment.Own || t.facts.gives(n, wordsOf(name)))
 	})
+}
+
+// isOddWhole reports whether a whole number has three digits or more that nobody would pick.
+func isOddWhole(n numeral.Numeral) bool {
+	whole := int64(n.Value)
+	isPicked := whole%5 == 0 || whole&(whole-1) == 0 || whole%12 == 0 || whole%100 == 1 || whole%100 == 99 || strings.Contains("0123456789876543210", n.Text) || whole == 366
+	return n.IsWhole() && n.Digits() > 2 && n.Digits() < 7 && !isPicked
+}
+
+// isArbitrary is code whose numbers mean nothing.
+var isArbitrary = lazyregexp.New(`(?i)seed|random|rng|subplot|chmod|umask|sleep|%%|\bmod\b|status|port`)
+
+func isInText(before string) bool {
+	return strings.Count(before, `"`)%2 == 1 || strings.Count(before, `'`)%2 == 1
 }
 
 // isSizeOf reports whether a number is the size of the group that is named before it, or else of the data, where the code keeps all their rows.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -16,19 +17,63 @@ import (
 
 // This file tells whether an untouched file is only an output or an input over again.
 
-// isCopy reports whether some content is that of a file which the run made or read, other than one that is named.
-func (a *Audit) isCopy(content []byte, name string) bool {
-	holds := func(file string) bool {
-		info, err := os.Stat(file)
-		return err == nil && min(info.Size(), mostRead) == int64(len(content)) && bytes.Equal(content, experiment.StartOf(file, mostRead))
+// sizes knows the files that the run made or read by their sizes.
+type sizes struct {
+	// bySize has their paths, and those of the published results.
+	bySize map[int64][]string
+	// largest lists the data that are no settings, read or not, from the largest down. Of each series it has the one that ofSeries gives.
+	largest  []string
+	ofSeries map[string]string
+}
+
+func sizeOf(file string) int64 {
+	if info, err := os.Stat(file); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+func (a *Audit) sizeOf(name string) int64 { return sizeOf(a.commit.Path(name)) }
+
+func (a *Audit) readSizes() {
+	const mostSeries = 100
+	a.bySize = map[int64][]string{}
+	add := func(file string) {
+		size := min(sizeOf(file), mostRead)
+		a.bySize[size] = append(a.bySize[size], file)
 	}
 	for _, e := range a.account.Expected {
-		if holds(a.commit.Path(e.Name)) {
-			return true
+		add(a.commit.Path(e.Name))
+	}
+	for _, v := range a.run.Outputs {
+		add(v.Path())
+	}
+	for _, name := range a.read {
+		add(a.commit.Path(name))
+	}
+	data, size := slices.DeleteFunc(slices.Clone(a.read), a.commit.HoldsSettings), map[string]int64{}
+	for _, t := range a.unread {
+		data = append(data, t.name)
+	}
+	for _, name := range data {
+		size[name] = a.sizeOf(name)
+	}
+	slices.SortStableFunc(data, func(one, other string) int { return cmp.Compare(size[other], size[one]) })
+	a.ofSeries = map[string]string{}
+	for _, name := range data {
+		if shape := experiment.ShapeOf(name); a.ofSeries[shape] == "" && len(a.ofSeries) < mostSeries {
+			a.largest, a.ofSeries[shape] = append(a.largest, name), name
 		}
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.run.Outputs)), func(v experiment.Version) bool { return holds(v.Path()) }) ||
-		slices.ContainsFunc(a.read, func(input string) bool { return input != name && holds(a.commit.Path(input)) })
+}
+
+// isCopy reports whether some content is that of a file which the run made or read, other than one that is named.
+func (a *Audit) isCopy(content []byte, name string) bool {
+	const mostTried = 200
+	files := a.bySize[int64(len(content))]
+	return slices.ContainsFunc(files[:min(len(files), mostTried)], func(file string) bool {
+		return file != a.commit.Path(name) && bytes.Equal(content, experiment.StartOf(file, mostRead))
+	})
 }
 
 // isCurrent reports whether a text is an output or a table of data over again, whatever is wrapped around it and however it rounds.
@@ -36,6 +81,9 @@ func (a *Audit) isCurrent(text string) bool {
 	const longest = 64 << 10
 	tokens := tokensOf(text[:min(len(text), longest)])
 	isSame := func(other string) bool {
+		if len(other) > 8*len(text)+200 || len(text) > 8*len(other)+200 {
+			return false
+		}
 		theirs := tokensOf(other[:min(len(other), longest)])
 		isWrapped := len(theirs) > 1 && len(numeral.In(text)) == len(numeral.In(other)) && len(tokens) <= len(theirs)+4 && holdsRun(tokens, theirs)
 		return isWrapped || len(tokens) == len(theirs) && holdsRun(theirs, tokens)

@@ -16,19 +16,24 @@ import (
 
 // A table is the start of a committed table of text.
 type table struct {
-	name string
+	name, shape string
 	experiment.Grid
 	// length counts all its rows. Words has those of its cells.
 	length int
 	words  map[string]bool
+	// digits is how many its most precise decimals have.
+	digits int
 }
+
+// shortTable is the length up to which a table is one to look things up in.
+const shortTable = 30
 
 // mostRead bounds what is read of one file.
 const mostRead = 32 << 20
 
 // tableOf returns nil for a file that is no table.
 func (a *Audit) tableOf(name string) *table {
-	t := &table{name: name, Grid: a.commit.Grid(name), words: map[string]bool{}}
+	t := &table{name: name, shape: experiment.ShapeOf(name), Grid: a.commit.Grid(name), words: map[string]bool{}, digits: longestDigits(a.commit.Text(name))}
 	if len(t.Rows) == 0 {
 		return nil
 	}
@@ -59,7 +64,7 @@ var isMissing = lazyregexp.New(`(?i)^(?:na|nan|null|none|true|false|)$`)
 
 // addFacts notes a table's labels, its size and that of its groups, and a summary of each column. The rows of a short one are facts too.
 func (t *table) addFacts(k *known) {
-	const shortTable, shortLabel = 30, 3
+	const shortLabel = 3
 	k.facts.add(wordsOf(t.name+" n rows total"), float64(t.length), float64(len(t.Rows)), float64(len(t.Rows[0])))
 	for at := range t.Rows[0] {
 		heading, counts := wordsOf(t.heading(at)), map[string]int{}
@@ -150,7 +155,7 @@ var (
 	isComputedWord = lazyregexp.New(`(?i)^(?:train\w*|test|valid\w*|holdout|yes|no|high|low|mid|medium|pass|fail|keep|drop|in|out|(?:cluster|fold|[qck])[_ ]?\d+)$`)
 	// statisticName is what code computes, as a column, a variable or a file is named for it.
 	statisticName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:means?|avg|average|medians?|sd|std|stdev|sem|se|estimates?|est|coefs?|coefficients?|slopes?|intercepts?|ci|p[-_. ]?val(?:ue)?s?|padj|auc|rmse|accuracy|r2|corr|` +
-		`best|optimal|selected|tuned|fitted|fits?|pred(?:s|icted|ictions?)?|resid\w*|propensity|pscore|imputed|clusters?|pc\d|z_?scores?|outliers?|posterior|boot\w*|summary|stats|ranks?|ranking|results?)(?:$|[^a-z])`)
+		`best|optimal|selected|tuned|fitted|fits?|pred(?:s|icted|ictions?)?|resid\w*|propensity|pscore|imputed|clusters?|pc\d|z_?scores?|outliers?|posterior|boot(?:strap)?s?|summary|stats|ranks?|ranking|results?)(?:$|[^a-z])`)
 )
 
 // longestDigits returns how many digits the most precise decimals of a text have. A person or an instrument gives few, and a program many.

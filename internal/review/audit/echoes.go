@@ -82,7 +82,7 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 }
 
 // isBound is what stands before a number that bounds a class, or before markup's own.
-var isBound = lazyregexp.New(`(?:[<>≤≥]=? ?|<[^>]*|\\(?:multicolumn|multirow|cline|cmidrule)[^ &]*)$`)
+var isBound = lazyregexp.New(`(?:[<≤≥]=? ?|(?:^|[^\w"])>=? ?|<[^>]*|\\(?:multicolumn|multirow|cline|cmidrule)[^ &]*)$`)
 
 // labelOf returns the words before a value, with the heading of its column in a table with commas or tabs.
 func labelOf(heading, before string) string {
@@ -99,7 +99,7 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 	const enoughDigits = 3
 	words := slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return len(word) < 3 })
 	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
-		isQuoted := strings.Count(s.code[:n.Start], `"`)%2 == 1 || strings.Count(s.code[:n.Start], `'`)%2 == 1
+		isQuoted := isInText(s.code[:n.Start])
 		isArgument := isFormatting().MatchString(s.code[:n.Start])
 		return !slices.ContainsFunc(values, func(v shown) bool {
 			if v.Value != n.Value {

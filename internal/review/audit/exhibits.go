@@ -19,7 +19,9 @@ var (
 	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
 	// isFiller is a word that a table sets between its numbers.
 	isFiller = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
-	isPath   = lazyregexp.New(`\w\.[A-Za-z]\w{0,4}\b|\w/(?:\s|$)|[├└│]`)
+	// macro is a value that LaTeX fills in.
+	macro  = lazyregexp.New(`\\[A-Za-z]+`)
+	isPath = lazyregexp.New(`\w\.[A-Za-z]\w{0,4}\b|\w/(?:\s|$)|[├└│]`)
 )
 
 func (l line) showsResults() bool {
@@ -41,7 +43,7 @@ func (a *Audit) givesRow(l line) bool {
 		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || !slices.ContainsFunc(wordsOf(l.text), a.isNew)
 	}
 	for _, cell := range cells[1:] {
-		words := slices.DeleteFunc(wordsOf(cell), isFiller().MatchString)
+		words := slices.DeleteFunc(wordsOf(macro().ReplaceAllString(cell, "")), isFiller().MatchString)
 		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || isVerdict().MatchString(cell) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
 		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= shortCell && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
 			return false
@@ -52,32 +54,17 @@ func (a *Audit) givesRow(l line) bool {
 
 // isNew reports whether a word stands in no output, input or code.
 func (a *Audit) isNew(word string) bool {
-	holds := func(text string) bool { return experiment.HoldsWord(strings.ToLower(text), strings.ToLower(word)) }
-	return !a.isLabel(word) && !a.columns[word] && !holds(a.code) && !slices.ContainsFunc(a.outputs, holds)
+	return !a.isLabel(word) && !a.columns[word] && len(a.byWord[word]) == 0 && !experiment.HoldsWord(a.lowerCode, strings.ToLower(word))
 }
 
 // goesWith reports whether a word and a label share a row of the data, as a site and its region do.
 func (a *Audit) goesWith(word, label string) bool {
 	return a.isLabel(word) && slices.ContainsFunc(a.tables, func(t *table) bool {
-		return slices.ContainsFunc(t.Rows, func(row []string) bool {
+		return len(t.Rows) <= shortTable && slices.ContainsFunc(t.Rows, func(row []string) bool {
 			words := wordsOf(strings.Join(row, " "))
 			return slices.Contains(words, word) && slices.ContainsFunc(wordsOf(label), func(one string) bool { return slices.Contains(words, one) })
-		}) && len(t.Rows) <= 30
+		})
 	})
-}
-
-// linesWith returns the lines of the outputs that start as a row does, or that have one of its labels or one of its long numbers.
-func (a *Audit) linesWith(row string) []string {
-	own := slices.Clone(a.linesOn(wordsOf(row)))
-	labels, numbers := slices.DeleteFunc(wordsOf(row), func(word string) bool { return !a.isLabel(word) }), numeral.In(row)
-	for _, text := range a.outputs {
-		for one := range strings.Lines(text[:min(len(text), 64<<10)]) {
-			if len(labels) > 0 && slices.Contains(wordsOf(one), labels[0]) || slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return n.Digits() > 2 && valuesIn(one).Give(n) }) {
-				own = append(own, one)
-			}
-		}
-	}
-	return own
 }
 
 func valuesIn(text string) *numeral.Values {
@@ -115,11 +102,12 @@ func (a *Audit) otherSource(l line) string {
 		return ""
 	}
 	var named, texts []string
+	heading, section := strings.ToLower(l.heading), wordsOf(l.section)
 	for _, e := range a.account.Expected {
 		base := strings.ToLower(path.Base(e.Name))
 		stem := strings.TrimSuffix(base, path.Ext(base))
-		isCalledSo := slices.Contains(wordsOf(l.section), stem) && !ofResults().MatchString(stem)
-		if a.textOf(e) != "" && (experiment.HoldsWord(strings.ToLower(l.heading), base) || isCalledSo) {
+		isCalledSo := slices.Contains(section, stem) && !ofResults().MatchString(stem)
+		if (experiment.HoldsWord(heading, base) || isCalledSo) && a.textOf(e) != "" {
 			named, texts = append(named, e.Name), append(texts, a.textOf(e))
 		}
 	}

@@ -30,7 +30,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return ""
 	case origin == experiment.Past:
 		return "the command reads " + name + ", which its authors call outdated"
-	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) || len(others) > 0 && !a.isLargest(name, others)) && !experiment.IsRaw(name):
+	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
 	case origin != experiment.Outside && storedTable(a.commit.Path(name)) != "":
 		return "the command reads " + name + ", which holds " + storedTable(a.commit.Path(name)) + ", and does not compute that"
@@ -48,37 +48,39 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	return ""
 }
 
-// otherData lists the committed data, read or not, that are not of one series with a file.
+// otherData lists the committed data, read or not, that are not of one series with a file. The largest comes first.
 func (a *Audit) otherData(name string) []string {
-	others := slices.DeleteFunc(slices.Clone(a.read), func(other string) bool { return a.commit.HoldsSettings(other) })
-	for _, t := range a.unread {
-		others = append(others, t.name)
-	}
-	return slices.DeleteFunc(others, func(other string) bool { return experiment.ShapeOf(other) == experiment.ShapeOf(name) })
+	own := a.ofSeries[experiment.ShapeOf(name)]
+	return slices.DeleteFunc(slices.Clone(a.largest), func(other string) bool { return other == own })
 }
 
-func (a *Audit) isLargest(name string, others []string) bool {
-	return !slices.ContainsFunc(others, func(other string) bool { return a.sizeOf(other) > a.sizeOf(name) })
+// isSmall reports whether other data are as large as a file.
+func (a *Audit) isSmall(name string) bool {
+	others := a.otherData(name)
+	return len(others) > 0 && a.sizeOf(others[0]) >= a.sizeOf(name)
 }
 
 // namesSource reports whether a sentence names committed data or a script, beside the file that it is about.
 func (a *Audit) namesSource(sentence, name string) bool {
 	return slices.ContainsFunc(a.commit.Names, func(other string) bool {
-		isSource := experiment.KindOf(other) == experiment.Table && a.account.Roles[other] != experiment.Result ||
+		if other == name || !experiment.HoldsWord(sentence, path.Base(other)) {
+			return false
+		}
+		return experiment.KindOf(other) == experiment.Table && a.account.Roles[other] != experiment.Result ||
 			a.commit.IsScript(other) && !experiment.Fetches(a.commit.Text(other)) && (a.account.Roles[other] != experiment.Code || len(a.otherData(name)) > 0)
-		return other != name && experiment.HoldsWord(sentence, path.Base(other)) && isSource
 	})
 }
 
 // sourceOf returns other data from which an input may have been computed, or "".
 func (a *Audit) sourceOf(name string, others []string) string {
-	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return !slices.Contains(others, t.name) })
+	shape := experiment.ShapeOf(name)
+	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape })
 	if a.commit.Text(name) != "" {
 		t := a.tableOf(name)
 		if source := a.mayFollowFrom(t, tables); source != nil {
 			return source.name
 		}
-		if len(tables) > 0 && a.isSmall(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) || statisticName().MatchString(path.Base(name))) && !a.isLikeOthers(t, tables) && a.looksComputed(name) {
+		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) || statisticName().MatchString(path.Base(name))) {
 			return tables[0].name
 		}
 		return ""
@@ -161,14 +163,15 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	if t == nil {
 		return nil
 	}
-	text := a.commit.Text(t.name)
+	text, isNamedSo := a.commit.Text(t.name), statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
-		if other.name == t.name || t.length > other.length || !t.isKeyedBy(other) || t.bringsWords(other) && !statisticName().MatchString(path.Base(t.name)) {
+		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
+		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || t.bringsWords(other) && !statisticName().MatchString(path.Base(t.name)) {
 			continue
 		}
 		own := strings.Join(slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return slices.Contains(other.Header, heading) }), " ")
 		isMarked := statisticName().MatchString(own+" "+path.Base(t.name)) || isWorkedOn().MatchString(t.name) && !isWorkedOn().MatchString(other.name) ||
-			longestDigits(text) > max(4, 1+longestDigits(a.commit.Text(other.name))) || countName().MatchString(own) || experiment.IsRaw(other.name) && a.account.Roles[other.name] == experiment.Other
+			t.digits > max(4, 1+other.digits) || countName().MatchString(own) || experiment.IsRaw(other.name) && a.account.Roles[other.name] == experiment.Other
 		sumsUp := 2*t.length <= other.length && !slices.Equal(t.Header, other.Header) &&
 			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(text), numeral.Numeral.IsOdd) || a.account.Roles[t.name] != experiment.Data || a.account.Roles[other.name] == experiment.Other)
 		if isMarked || sumsUp {

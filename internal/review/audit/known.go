@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/prose"
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
@@ -63,10 +65,10 @@ type known struct {
 	// made has what the run wrote and printed, typed what its code and settings hold, and facts what plainly follows from its data.
 	made, typed, facts labelled
 	// outputs has the texts that it wrote and printed, and code is all that it ran.
-	outputs []string
-	code    string
-	// byFirstWord has the lines of those texts. It is filled when it is first needed.
-	byFirstWord map[string][]string
+	outputs         []string
+	code, lowerCode string
+	outputLines
+	sizes
 	// hasGaps says that a table which it read lacks a value.
 	hasGaps bool
 	// read lists the data and the files of --given.
@@ -91,11 +93,27 @@ func wordsOf(text string) []string {
 	return words
 }
 
-func (a *Audit) readOutputs(ctx context.Context) { a.made, a.outputs = madeIn(ctx, a.run) }
+func (a *Audit) readOutputs(ctx context.Context) {
+	a.made, a.outputs = a.madeIn(ctx, a.run)
+	a.outputLines = indexLines(a.outputs)
+}
 
-func madeIn(ctx context.Context, run *experiment.Run) (made labelled, texts []string) {
+// madeIn returns the numbers and the texts of a run, but for the rows that it only took over from a document.
+func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled, texts []string) {
+	typed := map[string]bool{}
+	for _, name := range a.account.With(experiment.Code) {
+		if hasSuffix(name, documents) {
+			lines, _ := a.linesOf(ctx, name)
+			for _, l := range lines {
+				typed[strings.Join(tokensOf(l.text), " ")] = true
+			}
+		}
+	}
 	for _, source := range manuscript.SourcesOf(run) {
 		if text := experiment.TableText(source.Version); text != "" {
+			if hasSuffix(source.Name, ".html .htm .md .tex") && len(typed) > 0 {
+				text = withoutLines(ctx, source.Name, text, typed)
+			}
 			made.addText(text)
 			texts = append(texts, text)
 			continue
@@ -107,10 +125,31 @@ func madeIn(ctx context.Context, run *experiment.Run) (made labelled, texts []st
 	return made, append(texts, run.Stdout)
 }
 
+// withoutLines returns the lines of a document whose tokens are not among some.
+func withoutLines(ctx context.Context, name, text string, typed map[string]bool) string {
+	blocks, _ := prose.Read(ctx, name, format.Source{Reader: strings.NewReader(text), MaxBytes: mostRead}) // What cannot be read bears nothing out.
+	var kept strings.Builder
+	for _, l := range blockLines(blocks) {
+		if !typed[strings.Join(tokensOf(l.text), " ")] {
+			kept.WriteString(l.text + "\n")
+		}
+	}
+	return kept.String()
+}
+
 func (a *Audit) readInputs() {
 	a.code, a.labels, a.columns = a.commit.CodeOf(a.run), map[string]string{}, map[string]bool{}
+	a.lowerCode = strings.ToLower(a.code)
 	a.read = slices.Concat(a.account.With(experiment.Data), a.account.With(experiment.Given))
-	a.typed.addText(experiment.WithoutComments(a.code))
+	a.typed.addText(strings.Join(a.run.Command, " "))
+	for _, name := range a.account.With(experiment.Code) {
+		// A document's own text is what is in question.
+		text := a.commit.Text(name)
+		if hasSuffix(name, documents) {
+			text = strings.Join(chunk().FindAllString(text, -1), "\n")
+		}
+		a.typed.addText(experiment.WithoutComments(text))
+	}
 	for _, name := range a.commit.Names {
 		switch role := a.account.Roles[name]; {
 		case role != experiment.Data && role != experiment.Given && role != experiment.Product && role != experiment.Other:
@@ -122,6 +161,7 @@ func (a *Audit) readInputs() {
 			a.keepTable(&a.unread, name)
 		}
 	}
+	a.readSizes()
 	for _, t := range a.tables {
 		t.addFacts(&a.known)
 	}

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -28,7 +27,7 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	origin, _ := a.commit.OriginOf(name)
 	isDocument := hasSuffix(name, documents) || experiment.IsReadme(name)
 	switch {
-	case a.commit.IsPutAside(name) && !a.isShown(name), origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
+	case a.commit.IsPutAside(name) && !a.isShown(name) && path.Base(path.Dir(name)) != "vignettes", origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
 		kind == experiment.Support && !isDocument, a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name):
 		return ""
 	case kind == experiment.Figure:
@@ -137,8 +136,9 @@ var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|
 func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
 	text, isResult := a.commit.Text(name), origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || a.commit.IncludedBy(name) != ""
 	isData := isBackground(name)
+	t := a.tableOf(name)
 	switch {
-	case text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
+	case !isResult && t != nil && a.isMoreData(t) && a.mayFollowFrom(t, a.tables) == nil, text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
 		return ""
 	case isResult && (!isData || a.isSmall(name)):
 		return name + " is given as a result, and the command does not make it"
@@ -149,7 +149,6 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	case experiment.KindOf(name) == experiment.Settings, a.commit.IsTemplate(name) && len(numeral.In(text)) == 0:
 		return a.whyNotBorne(ctx, name, plainLines(experiment.WithoutComments(text)))
 	}
-	t := a.tableOf(name)
 	if source := a.mayFollowFrom(t, a.tables); source != nil {
 		return name + " may be computed from " + source.name + ", and the command neither makes nor reads it"
 	}
@@ -157,31 +156,19 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	const fewWords = 200
 	isIdle := len(text) < fewWords && len(numeral.In(text)) == 0 && len(a.labelsIn(text)) == 0 && len(a.commit.SentencesOn(name)) == 0 &&
 		!slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.made.knows(word) || len(a.linesOn([]string{word})) > 0 })
-	if (isData || isIdle) && !statisticName().MatchString(path.Base(name)) || t != nil && a.isMoreData(t) {
+	if (isData || isIdle) && !statisticName().MatchString(path.Base(name)) {
 		return ""
 	}
 	return name + " holds values that the command neither makes nor reads"
-}
-
-// isSmall reports whether a file is smaller than some of the data that were read.
-func (a *Audit) isSmall(name string) bool {
-	return slices.ContainsFunc(a.read, func(input string) bool { return input != name && a.sizeOf(input) >= a.sizeOf(name) })
-}
-
-func (a *Audit) sizeOf(name string) int64 {
-	if info, err := os.Stat(a.commit.Path(name)); err == nil {
-		return info.Size()
-	}
-	return 0
 }
 
 func isSavedObject(name string) bool {
 	return hasSuffix(name, ".pkl .pickle .joblib .rds .rda .rdata .npy .npz .pt .mat")
 }
 
-// isMoreData reports whether a table has the columns of one that was read, as a pilot's has.
+// isMoreData reports whether a table has the columns of one that was read, as a pilot's has, and starts as no output does.
 func (a *Audit) isMoreData(t *table) bool {
-	return slices.ContainsFunc(a.tables, func(read *table) bool {
-		return a.account.Roles[read.name] != experiment.Product && len(t.Header) > 1 && slices.Equal(t.Header, read.Header) && !a.isLikeOutput(t.name)
+	return len(t.Header) > 1 && len(a.linesOn(wordsOf(t.Header[0]))) == 0 && slices.ContainsFunc(a.tables, func(read *table) bool {
+		return a.account.Roles[read.name] != experiment.Product && slices.Equal(t.Header, read.Header)
 	})
 }

@@ -22,7 +22,7 @@ func (a *Audit) listNotBorne(lines []line) []string {
 		before, items, _ := strings.Cut(first.text, ":")
 		list := a.labelsIn(items)
 		if !ofChoosing().MatchString(before) || 2*len(list) < len(wordsOf(items)) || len(list) < leastList {
-			isRanked := isNumbered().MatchString(first.text) || ofChoosing().MatchString(first.heading) && len(numeral.In(first.text)) == 0 && !first.isCell || isRanking().MatchString(first.heading)
+			isRanked := isNumbered().MatchString(first.text) || ofChoosing().MatchString(first.section+" "+first.heading) && len(numeral.In(first.text)) == 0 && !first.isCell || isRanking().MatchString(first.heading)
 			for list = nil; isRanked && i < len(lines) && a.isListed(lines[i]) && lines[i].heading == first.heading; i++ {
 				list = append(list, a.labelsIn(lines[i].text)[0])
 			}
@@ -92,7 +92,7 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 			return l.text
 		}
 		for at, cell := range cells {
-			words, place := wordsOf(cell), column{l.heading, at}
+			words, place := wordsOf(macro().ReplaceAllString(cell, "")), column{l.heading, at}
 			switch {
 			case at == 0 || l.isHeader || len(words) == 0 || len(words) > 3:
 			case slices.ContainsFunc(own, func(one string) bool { return holdsRun(tokensOf(one), tokensOf(strings.Join(words, " "))) }):
@@ -107,24 +107,6 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 		return failing[columns[at]]
 	}
 	return ""
-}
-
-// linesOn returns the lines of the outputs that start with a label.
-func (a *Audit) linesOn(label []string) (found []string) {
-	if a.byFirstWord == nil {
-		a.byFirstWord = map[string][]string{}
-		for _, text := range a.outputs {
-			for one := range strings.Lines(text) {
-				if words := wordsOf(one); len(words) > 0 {
-					a.byFirstWord[words[0]] = append(a.byFirstWord[words[0]], one)
-				}
-			}
-		}
-	}
-	if len(label) == 0 {
-		return nil
-	}
-	return a.byFirstWord[label[0]]
 }
 
 var stars = lazyregexp.New(`\*+`)

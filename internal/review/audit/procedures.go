@@ -1,0 +1,101 @@
+package audit
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file finds a choice that the authors leave to the data, and that the code has typed in.
+
+// A procedure is a way to let the data choose: what a README calls it, and what code that does it holds.
+type procedure struct{ said, done func() *regexp.Regexp }
+
+var procedures = []procedure{
+	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
+	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
+}
+
+func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
+	for _, w := range t.question.Watched {
+		scripts := t.question.SourcesOf(w)
+		said := w.Name + " " + strings.Join(t.commit.SentencesOn(w.Name), " ")
+		for _, p := range procedures {
+			if found := p.said().FindString(said); found != "" && len(t.read) > 0 && len(scripts) > 0 && !t.isDoneFor(w, scripts, p) && !slices.ContainsFunc(t.tables, func(data *table) bool { return p.said().MatchString(strings.Join(data.Header, " ")) }) {
+				return &Unexplained{scripts[0], w.Name + " is said to go by '" + strings.Trim(found, "_-/ ") + "', and the code that makes it works out no such thing"}, nil
+			}
+		}
+		for _, script := range scripts {
+			for _, s := range t.statementsOf(script) {
+				if sweep := t.beatenIn(s); sweep != "" {
+					return &Unexplained{script, script + " has a choice typed in (" + excerpt.Start(strings.TrimSpace(s.code), 50) + "), and " + sweep + " has a better one"}, nil
+				}
+			}
+		}
+	}
+	return nil, nil
+}
+
+var defines = lazyregexp.New(`^(?:def +(\w+)|([A-Za-z_][\w.]*) *(?:<-|=))`)
+
+// isDoneFor reports whether the script that names a result does a procedure, or uses a name or a file that another gives to its outcome.
+func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) bool {
+	writers := slices.DeleteFunc(slices.Clone(scripts), func(script string) bool { return !experiment.MentionsIn(t.commit.Text(script)).Writes(w.MadeAs) })
+	own := experiment.WithoutComments(t.commit.TextOf(writers))
+	ancestry, _ := t.run.Lineage().Of(w.MadeAs)
+	for _, script := range scripts {
+		name := ""
+		for _, s := range t.statementsOf(script) {
+			if found := defines().FindStringSubmatch(s.code); found != nil {
+				name = found[1] + found[2]
+			}
+			isUsed := len(writers) == 0 || slices.Contains(writers, script) || experiment.HoldsWord(own, name) || slices.ContainsFunc(ancestry.Made, func(made string) bool { return made != w.MadeAs })
+			if isUsed && p.done().MatchString(aFile().ReplaceAllString(s.code, "")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+var (
+	aFile      = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)
+	saysTuning = lazyregexp.New(`(?i)\b(?:best|highest|lowest|optimal|tuned|selected|chosen|m(?:ax|in)imi[sz]\w+)\b`)
+)
+
+// beatenIn returns an output that tries several values of a setting, if the README has the data choose and the typed one is best by no column.
+func (t *typing) beatenIn(s statement) string {
+	given, numbers := givesValue().FindStringSubmatch(s.code), numeral.In(s.code)
+	if given == nil || len(numbers) != 1 || !isOnlyValues(s.code) || !saysTuning().MatchString(t.commit.Readmes()) {
+		return ""
+	}
+	names := wordsOf(given[1])
+	for _, e := range t.account.Expected {
+		text := t.textOf(e)
+		if first, _, _ := strings.Cut(text, "\n"); len(names) == 0 || !slices.Contains(wordsOf(first), names[len(names)-1]) {
+			continue
+		}
+		sweep := &table{Grid: experiment.GridOf(text)}
+		if len(sweep.Rows) < 3 || !slices.Contains(wordsOf(sweep.heading(0)), names[len(names)-1]) {
+			continue
+		}
+		row := slices.IndexFunc(sweep.column(0), func(cell string) bool {
+			value, err := strconv.ParseFloat(cell, 64)
+			return err == nil && value == numbers[0].Value
+		})
+		isBestBy := func(column int) bool {
+			return isBest(append([][]string{sweep.Header}, sweep.Rows...), row+1, column, "best")
+		}
+		if row >= 0 && len(sweep.Rows[0]) > 1 && !isBestBy(1) && !isBestBy(len(sweep.Rows[0])-1) {
+			return e.Name
+		}
+	}
+	return ""
+}
