@@ -138,7 +138,9 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	if a.made.gives(n, near) || a.facts.gives(n, near) || a.typed.gives(n, near) {
 		return true
 	}
-	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (a.made.all.Give(n) || a.facts.all.Give(n) || a.typed.all.Has(n))
+	// With no word to tie them, some value would round to any short whole number.
+	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (!n.IsWhole() || n.Digits() > 2 || strings.Contains(l.text, "%")) && (a.made.all.Give(n) || a.facts.all.Give(n))
+	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
 }
 
 var (

@@ -152,8 +152,9 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 
 // isOddWhole reports whether a whole number has three digits or more that nobody would pick.
 func isOddWhole(n numeral.Numeral) bool {
+	const inOrder = "0123456789876543210"
 	whole := int64(n.Value)
-	isPicked := whole%5 == 0 || whole&(whole-1) == 0 || whole%12 == 0 || whole%100 == 1 || whole%100 == 99 || strings.Contains("0123456789876543210", n.Text) || whole == 366
+	isPicked := whole%5 == 0 || whole&(whole-1) == 0 || whole%12 == 0 || whole%100 == 1 || whole%100 == 99 || strings.Contains(inOrder, n.Text) || whole == 366
 	return n.IsWhole() && n.Digits() > 2 && n.Digits() < 7 && !isPicked
 }
 
