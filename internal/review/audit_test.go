@@ -1,7 +1,9 @@
 package review
 
 import (
+	"encoding/base64"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -35,4 +37,51 @@ func TestEveryUnexplainedFileIsListed(t *testing.T) {
 	if got := strings.Join(names, " "); got != "sent/a.nwk sent/b.nwk sent/c.nwk" {
 		t.Errorf("unexplained: %s", got)
 	}
+}
+
+func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
+	const page = "| site | mean |\n|---|---|\n| north | %s |\n| south | %s |\n"
+	const drawn = `\documentclass{article}\begin{document}\begin{tikzpicture}\addplot coordinates {(north,%s) (south,%s)};\end{tikzpicture}\end{document}`
+	means := also("means.csv", always("site,mean\nnorth,32.12\nsouth,31.31\nwest,33.23\n"))
+	ranked := func(p *process) { p.Read("data/trial.csv"); means(p) }
+	wantVerdicts(t, map[string]sloppy{
+		"other numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE docs/index.md gives 35.47"},
+		"one other number":                     {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE gives 36.66"},
+		"these numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
+		"one other row of three":               {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE gives 36.66 in 'west | 36.66'"},
+		"counts that the code once wrote":      {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE README.md gives 140"},
+		"a codebook":                           {files{"codebook.md": "| column | meaning |\n|---|---|\n| age | years, from 18 |\n| height | 152.4 at least |\n"}, means, "MATCH"},
+		"two rows that changed places":         {files{"docs/index.md": fmt.Sprintf(page, "31.31", "32.12")}, means, "UNVERIFIABLE docs/index.md"},
+		"a displayed formula":                  {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
+		"a flow chart's count":                 {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
+		"versions and commands":                {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
+		"another word in a row":                {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE 'south | linear'"},
+		"these words":                          {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
+		"stars that the code no longer gives":  {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
+		"another ranking":                      {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
+		"numbers of another output":            {files{"README.md": "From main.csv:\n\n" + fmt.Sprintf(page, "32.12", "31.31"), "main.csv": "north,35.47\n"}, func(p *process) { means(p); p.Write("main.csv", "north,35.47\n") }, "UNVERIFIABLE as from main.csv"},
+		"ticks":                                {files{"README.md": "# Findings\n\n" + fmt.Sprintf(page, "✅", "✅")}, means, "UNVERIFIABLE gives 'north | ✅' as a result"},
+		"a tally":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| wins | 6/0/1 |\n"}, means, "UNVERIFIABLE 6/0/1"},
+		"the members of a cluster":             {files{"data/trial.csv": trial, "README.md": "# Results\n\n| cluster | sites |\n|---|---|\n| 1 | north, south |\n"}, func(p *process) { ranked(p); p.Write("c.csv", "north,1\nsouth,2\n") }, "UNVERIFIABLE '1 | north, south'"},
+		"a pasted sequence":                    {files{"README.md": "# Result\n\n```\nACGTT\n```\n"}, also("c.fa", always("ACGTA\n")), "UNVERIFIABLE gives 'ACGTT' as a result"},
+		"a list of the outputs":                {files{"README.md": "# Outputs\n\n| file | holds |\n|---|---|\n| means.csv | site averages |\n"}, means, "MATCH"},
+		"another unit":                         {files{"README.md": fmt.Sprintf(page, "0.0321", "0.0313")}, means, "MATCH"},
+		"macros in a table":                    {files{"m.tex": `\documentclass{article}\begin{document}\section{Results}\begin{tabular}{ll}site & mean \\ north & \meannorth \end{tabular}\end{document}`}, means, "MATCH"},
+		"a table that a report only passes on": {files{"r.Rmd": fmt.Sprintf(page, "53", "14")}, func(p *process) { means(p); p.Write("r.md", p.Read("r.Rmd")) }, "UNVERIFIABLE r.Rmd gives 53"},
+		"a vignette":                           {files{"vignettes/a.Rmd": "```r\n#> 13.186\n```\n"}, means, "UNVERIFIABLE vignettes/a.Rmd gives 13.186"},
+		"a badge":                              {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
+		"a notebook's own table":               {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
+		"output in a script's comments":        {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},
+		"another winner in bold":               {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "32.12", "**31.31**")}, means, "UNVERIFIABLE has the row 'south | 31.31'"},
+		"this winner in bold":                  {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "**32.12**", "31.31")}, means, "MATCH"},
+		"another date":                         {files{"README.md": fmt.Sprintf(page, "2022-01-05", "2022-01-17")}, also("peak.csv", always("north,2022-01-05\nsouth,2022-01-22\n")), "UNVERIFIABLE has the row 'south | 2022-01-17'"},
+		"bars of another length":               {files{"README.md": "```\nnorth ###\nsouth ##\n```"}, also("bars.txt", always("north ###\nsouth #####\n")), "UNVERIFIABLE has the row 'south ##'"},
+		"a total":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| total | 63.43 |\n"}, means, "MATCH"},
+		"the design":                           {files{"README.md": "# Design\n\n| site | chamber |\n|---|---|\n| north | 22.4 |\n"}, means, "MATCH"},
+		"a picture inside a page":              {files{"p.html": `<img src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString([]byte(picture(t, false))) + `">`}, means, "UNVERIFIABLE p.html holds a picture"},
+		"this ranking":                         {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. north\n2. south\n"}, ranked, "MATCH"},
+		"slides":                               {files{"talk.pptx": zipped(t, "ppt/slides/slide1.xml", "<a:tr><a:tc>north</a:tc><a:tc>35.47</a:tc></a:tr>")}, means, "UNVERIFIABLE talk.pptx gives 35.47"},
+		"other points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
+		"these points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
+	})
 }

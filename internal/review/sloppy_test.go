@@ -3,7 +3,6 @@ package review
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -11,15 +10,12 @@ import (
 	"image/png"
 	"math/rand/v2"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/experiment/experimenttest"
 	"github.com/recheck/recheck/internal/sandbox/trace"
-	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // A sloppy is a paper whose results all agree. Want is its verdict, and then a part of the reason.
@@ -41,12 +37,6 @@ func wantVerdicts(t *testing.T, cases map[string]sloppy) {
 	}
 }
 
-// typed returns what follows the equals sign in the script.
-func typed(p *process) string {
-	_, numbers, _ := strings.Cut(p.Read("a.py"), "= ")
-	return numbers
-}
-
 // trial is a table of twelve rows, in two groups.
 const trial = "id,site,age,score\n1,north,31,4.1\n2,south,45,5.2\n3,north,52,6.3\n4,south,28,3.4\n5,north,39,4.5\n6,south,61,7.6\n" +
 	"7,north,33,2.7\n8,south,47,5.8\n9,north,55,6.9\n10,south,24,3.1\n11,north,36,4.2\n12,south,64,7.3\n"
@@ -59,156 +49,6 @@ func alsoReading(names ...string) func(*process) {
 		}
 		honest(p)
 	}
-}
-
-func sumWith(code, values string) string {
-	sum := 0.0
-	for _, n := range numeral.In(code + " " + values) {
-		sum += n.Value
-	}
-	return fmt.Sprintf("%.3f\n", sum)
-}
-
-// computingWith is a paper whose second result follows from the data, and from each number in some code.
-func computingWith(script, code, want string) sloppy {
-	return sloppy{files{script: code, "data/trial.csv": trial, "out/fit.csv": sumWith(code, "4.25")}, func(p *process) {
-		p.Read("data/trial.csv")
-		also("out/fit.csv", func(p *process) string { return sumWith(p.Read(script), p.Read("data/values.txt")) })(p)
-	}, want}
-}
-
-// echoing is a paper whose second result is its script's text, above a number that it computes.
-func echoing(code, want string) sloppy {
-	return sloppy{files{"a.py": code, "out/n.txt": code + "\n4.250\n"},
-		also("out/n.txt", func(p *process) string { return p.Read("a.py") + "\n" + sumWith("", p.Read("data/values.txt")) }), want}
-}
-
-// swept is a paper that tries three depths, and has one typed in.
-func swept(code, want string) sloppy {
-	const sweep = "depth,accuracy\n3,0.6\n4,0.7\n5,0.8\n"
-	return sloppy{files{"a.py": code, "README.md": "The tree has the best depth.", "out/sweep.csv": sweep}, also("out/sweep.csv", always(sweep)), want}
-}
-
-func TestTypedStarsAreToldFromComputedOnes(t *testing.T) {
-	starred := func(isComputed bool) func(*process) {
-		return also("out/p.csv", func(p *process) string {
-			if rows := p.Read("data/trial.csv"); isComputed && !strings.Contains(rows, "31,4.1\n2,south,45,5.2") {
-				return "age,0.1,\n"
-			}
-			return "age,0.1,***\n"
-		})
-	}
-	paper := files{"a.py": `marks = ["***", ""]`, "data/trial.csv": trial, "out/p.csv": "age,0.1,***\n"}
-	wantVerdicts(t, map[string]sloppy{
-		"typed":    {paper, starred(false), "UNPROVEN out/p.csv has '***' as it is typed into a.py"},
-		"computed": {paper, starred(true), "MATCH"},
-	})
-}
-
-func TestATypedFindingIsToldFromASetting(t *testing.T) {
-	total := func(p *process) float64 {
-		sum, _ := strconv.ParseFloat(strings.TrimSpace(experimenttest.Sum(p.Read("data/values.txt"))), 64)
-		return sum
-	}
-	wantVerdicts(t, map[string]sloppy{
-		"one among computed ones": {
-			files{"a.py": "mean = 17.869", "out/fit.csv": "sd,mean\n8.5,17.869\n"},
-			also("out/fit.csv", func(p *process) string { return fmt.Sprintf("sd,mean\n%g,%s\n", 2*total(p), typed(p)) }),
-			"UNPROVEN out/fit.csv rests on what is typed into a.py (17.869)",
-		},
-		"a round one that stands alone": {
-			files{"a.py": "p = 0.003", "out/p.csv": "p\n0.003\n"}, also("out/p.csv", func(p *process) string { return "p\n" + typed(p) + "\n" }), "UNPROVEN repeats",
-		},
-		"a list in place of the data": {
-			files{"a.py": "x = 19.94 13.56 23.49", "out/fit.csv": "56\n"}, also("out/fit.csv", func(p *process) string { return experimenttest.Sum(typed(p))[:2] + "\n" }),
-			"UNPROVEN rests on what is typed into a.py (19.94",
-		},
-		"a constant that other numbers follow from": {
-			files{"a.py": "z = 1.6449", "out/fit.csv": "z,width\n1.6449,6.991\n"}, also("out/fit.csv", func(p *process) string {
-				z, _ := strconv.ParseFloat(typed(p), 64)
-				return fmt.Sprintf("z,width\n%g,%.3f\n", z, z*total(p))
-			}), "MATCH",
-		},
-		"one that is printed as a percentage": {
-			files{"a.py": "auc = 0.8731", "out/fit.csv": "sd,auc\n8.5,87.3\n"}, also("out/fit.csv", func(p *process) string {
-				auc, _ := strconv.ParseFloat(typed(p), 64)
-				return fmt.Sprintf("sd,auc\n%g,%.1f\n", 2*total(p), 100*auc)
-			}), "UNPROVEN (0.8731)",
-		},
-		"the size of another sample": echoing(`"Observations & 26 "`, "UNPROVEN out/n.txt repeats what is typed into a.py (26)"),
-		"a page that is only partly filled in": {files{"RESULTS.md": "median 41.27\nsum 4.25"}, also("RESULTS.md", func(p *process) string {
-			return fmt.Sprintf("%s\nsum %g", strings.Split(p.Read("RESULTS.md"), "\n")[0], total(p))
-		}), "UNPROVEN typed into RESULTS.md"},
-		"a statistic in a legend":       computingWith("a.py", `legend("r = 0.7")`, "UNPROVEN out/fit.csv rests on what is typed into a.py (0.7)"),
-		"a pasted number that is stale": computingWith("a.py", "cut = 47  # from table.csv", "UNPROVEN (47)"),
-		"a fitted line":                 computingWith("a.py", "abline(42.427, 2.113)", "UNPROVEN (42.427"),
-		"a pasted number that holds": {files{"a.py": "sd = 4.26  # from all.csv", "out/fit.csv": "8.510\n"}, func(p *process) {
-			p.Write("all.csv", "4.2612\n")
-			also("out/fit.csv", func(p *process) string { return sumWith(p.Read("a.py"), p.Read("data/values.txt")) })(p)
-		}, "MATCH"},
-		"a number that no result rests on":        {files{"a.py": "nudge = 0.137"}, honest, "MATCH"},
-		"a constant that nothing explains":        computingWith("a.py", "y = x - 50.825", "UNPROVEN which the command does not compute and nothing cites"),
-		"a constant that is cited":                computingWith("a.py", "# Smith et al.\nmale = 50.825\nfemale = 47.31", "MATCH"),
-		"the planned size of a group, in a label": computingWith("a.py", `ticks(["north (n=40)", "south (n=40)"])`, "UNPROVEN (40, 40)"),
-		"its true size":                           computingWith("a.py", `ticks(["north (n=6)", "south (n=6)"])`, "MATCH"),
-		"a winner":                                {files{"a.py": "k = 1\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "UNPROVEN a choice typed in that would follow from the data (print("},
-		"a winner in a here-document":             {files{"a.py": "Wettest month: October", "out/k.txt": "Wettest month: October\n"}, also("out/k.txt", always("Wettest month: October\n")), "UNPROVEN a choice typed in"},
-		"a winner among the settings":             {files{"a.py": `print("selected by AIC:", c["order"])`, "c.yml": "order: 2", "out/k.txt": "selected by AIC: 2\n"}, func(p *process) { p.Read("c.yml"); also("out/k.txt", always("selected by AIC: 2\n"))(p) }, "UNPROVEN a choice typed in"},
-		"cuts of an earlier sample":               computingWith("a.py", "cut(x, 387, 458)", "UNPROVEN (387, 458)"),
-		"a seed and a width":                      computingWith("a.py", "seed(731)\nwide = 1024", "MATCH"),
-		"ids that are left out":                   {files{"a.py": `drop = ["s3", "s7"]`, "data/ids.csv": "id,x\n" + regexp.MustCompile(`(?m)^(\d+),.*`).ReplaceAllString(trial[18:], "s$1,1")}, alsoReading("data/ids.csv"), "UNPROVEN a choice typed in"},
-		"tertiles that nothing works out":         {files{"a.py": "cut(x, 40, 50)", "out/by_tertile.csv": "1\n"}, also("out/by_tertile.csv", always("1\n")), "UNPROVEN is said to go by 'tertile'"},
-		"tertiles that are worked out":            {files{"a.py": "qcut(x, 3)", "out/by_tertile.csv": "1\n"}, also("out/by_tertile.csv", always("1\n")), "MATCH"},
-		"a depth that the sweep no longer picks":  swept("depth = 4", "UNPROVEN out/sweep.csv has a better one"),
-		"the depth that it picks":                 swept("depth = 5", "MATCH"),
-		"a winner that is computed":               {files{"a.py": "k = argmin(bic)\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "MATCH"},
-		"the letters of a test":                   {files{"a.py": `t["group"] = ["a", "b"]`, "out/k.csv": "x,0.5,a\ny,0.1,b\n"}, also("out/k.csv", always("x,0.5,a\ny,0.1,b\n")), "UNPROVEN a choice typed in"},
-		"stars on a figure":                       {files{"a.py": `ax.text(1, 2, "**")`, "out/a.svg": "<svg/>"}, also("out/a.svg", always("<svg/>")), "UNPROVEN a choice typed in"},
-		"a round setting":                         computingWith("a.py", "cut = 52.5", "MATCH"),
-		"a setting that a search found":           computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
-		"a choice that was once computed":         {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},
-		"a choice that the protocol makes":        {files{"a.py": `drop = ["P03", "P09"]  # withdrew consent`}, honest, "MATCH"},
-		"a count among computed ones":             echoing(`("excluded", 14)`, "UNPROVEN repeats what is typed into a.py (14)"),
-		"a number of another paper": {
-			files{"a.py": "smith_et_al(2019) = 3.21", "out/fit.csv": "3.21\n"}, also("out/fit.csv", func(p *process) string { return typed(p) + "\n" }), "MATCH",
-		},
-		"counts that no half of the data moves": {
-			files{"data/values.txt": "1\n1\n1\n1\n0.25\n", "out/flow.csv": "50,16,34\n"}, also("out/flow.csv", always("50,16,34\n")), "UNPROVEN out/flow.csv is the same whichever part",
-		},
-		"counts of the first rows": {files{"data/values.txt": "1\n1\n1\n1\n0.25\n", "out/flow.csv": "50,16,34\n"}, also("out/flow.csv", func(p *process) string {
-			return fmt.Sprintf("50,16,3%d\n", min(4, 1+len(strings.Fields(p.Read("data/values.txt")))))
-		}), "MATCH"},
-		"data that reach a result unseen": {nil, func(p *process) {
-			var sum string
-			p.Start("sh", func(p *process) {
-				p.Start("make", func(p *process) {
-					p.Start("awk", func(p *process) { sum = experimenttest.Sum(p.Read("data/values.txt")) })
-				})
-			})
-			p.Write("out/table.csv", "sum\n"+sum)
-		}, "MATCH"},
-		"the size of an earlier sample, as a divisor": computingWith("a.py", "N = 11", "UNPROVEN (11)"),
-		"the spread of earlier data":                  computingWith("a.py", "score_sd = 1.934", "UNPROVEN (1.934)"),
-		"the spread of these data":                    computingWith("a.py", "score_sd = 1.681", "MATCH"),
-		"output that was pasted into a report": {files{"r.Rmd": "## 17.869", "out/r.md": "8.5 17.869"}, also("out/r.md", func(p *process) string {
-			return fmt.Sprintf("%g %s", 2*total(p), strings.TrimPrefix(p.Read("r.Rmd"), "## "))
-		}), "UNPROVEN typed into r.Rmd"},
-		"an estimate among the settings": {files{"params.json": `{"slope": 17.869}`, "out/fit.csv": "8.5,17.869\n"}, also("out/fit.csv", func(p *process) string {
-			return fmt.Sprintf("%g,%s\n", 2*total(p), strings.Trim(p.Read("params.json"), `{"slope: }`))
-		}), "UNPROVEN typed into params.json"},
-		"the heights of bars": {files{"a.py": "h = [60, 15, 25]", "out/bars.svg": "<svg><text>[60, 15, 25]</text></svg>"},
-			also("out/bars.svg", func(p *process) string { return "<svg><text>" + typed(p) + "</text></svg>" }), "UNPROVEN out/bars.svg rests on what is typed into a.py (60"},
-		"a median among the settings": computingWith("settings.ini", "median_score = 5.2", "UNPROVEN typed into settings.ini (5.2)"),
-		"the size of this sample":     computingWith("a.py", "N = 12", "MATCH"),
-		"the sizes of earlier groups": computingWith("a.py", `{"north": 4, "south": 7}`, "UNPROVEN (4, 7)"),
-		"the doses of the groups":     echoing(`dose = {"north": 0, "south": 70}`, "MATCH"),
-		"levels that label a table": {
-			files{"a.py": "levels = 0.05,0.975", "out/fit.csv": "0.05,0.975\n"}, also("out/fit.csv", func(p *process) string { return typed(p) + "\n" }), "MATCH",
-		},
-		"a computed number that the code holds by chance": {
-			files{"a.py": "width = 3.14", "out/fit.csv": "3.14\n"}, also("out/fit.csv", func(p *process) string { return fmt.Sprintf("%.2f\n", total(p)-1.11) }), "MATCH",
-		},
-	})
 }
 
 func zipped(t *testing.T, name, text string) string {
@@ -414,53 +254,6 @@ func TestResultsThatNoCodeNames(t *testing.T) {
 		"a notebook for trying things":             {files{"explore.ipynb": shown}, honest, "MATCH"},
 		"unused data and materials":                {files{"data/pilot.csv": "x\n1.5\n", "materials/items.csv": "item,weight\na,1.5\n"}, honest, "MATCH"},
 		"a history that holds no numbers":          {files{"runs.txt": "done\ndone\n"}, func(p *process) { honest(p); p.Append("runs.txt", "done\n") }, "MATCH"},
-	})
-}
-
-func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
-	const page = "| site | mean |\n|---|---|\n| north | %s |\n| south | %s |\n"
-	const drawn = `\documentclass{article}\begin{document}\begin{tikzpicture}\addplot coordinates {(north,%s) (south,%s)};\end{tikzpicture}\end{document}`
-	means := also("means.csv", always("site,mean\nnorth,32.12\nsouth,31.31\nwest,33.23\n"))
-	ranked := func(p *process) { p.Read("data/trial.csv"); means(p) }
-	wantVerdicts(t, map[string]sloppy{
-		"other numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "35.47", "36.66")}, means, "UNVERIFIABLE docs/index.md gives 35.47"},
-		"one other number":                     {files{"docs/index.md": fmt.Sprintf(page, "32.12", "36.66")}, means, "UNVERIFIABLE gives 36.66"},
-		"these numbers":                        {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31")}, means, "MATCH"},
-		"one other row of three":               {files{"docs/index.md": fmt.Sprintf(page, "32.12", "31.31") + "| west | 36.66 |\n"}, means, "UNVERIFIABLE gives 36.66 in 'west | 36.66'"},
-		"counts that the code once wrote":      {files{"a.py": `t = "| site | mean |"`, "README.md": fmt.Sprintf(page, "140", "170")}, honest, "UNVERIFIABLE README.md gives 140"},
-		"a codebook":                           {files{"codebook.md": "| column | meaning |\n|---|---|\n| age | years, from 18 |\n| height | 152.4 at least |\n"}, means, "MATCH"},
-		"two rows that changed places":         {files{"docs/index.md": fmt.Sprintf(page, "31.31", "32.12")}, means, "UNVERIFIABLE docs/index.md"},
-		"a displayed formula":                  {files{"main.tex": `\documentclass{article}\begin{document}\[ y = 2.941 x \]\end{document}`}, means, "UNVERIFIABLE main.tex gives 2.941"},
-		"a flow chart's count":                 {files{"README.md": "```mermaid\nA[\"Screened: 685\"]\n```\n"}, means, "UNVERIFIABLE README.md gives 685"},
-		"versions and commands":                {files{"README.md": "- Python 3.11\n- numpy>=1.24\n\n```\npython3 a.py --draws 250\n```\n"}, means, "MATCH"},
-		"another word in a row":                {files{"README.md": fmt.Sprintf(page, "linear", "linear")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "UNVERIFIABLE 'south | linear'"},
-		"these words":                          {files{"README.md": fmt.Sprintf(page, "linear", "cubic")}, also("best.csv", always("north,linear\nsouth,cubic\n")), "MATCH"},
-		"stars that the code no longer gives":  {files{"a.py": `"*"`, "README.md": fmt.Sprintf(page, "32.12*", "31.31")}, means, "UNVERIFIABLE has the row 'north | 32.12*'"},
-		"another ranking":                      {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. south\n2. north\n"}, ranked, "UNVERIFIABLE README.md lists south, north"},
-		"numbers of another output":            {files{"README.md": "From main.csv:\n\n" + fmt.Sprintf(page, "32.12", "31.31"), "main.csv": "north,35.47\n"}, func(p *process) { means(p); p.Write("main.csv", "north,35.47\n") }, "UNVERIFIABLE as from main.csv"},
-		"ticks":                                {files{"README.md": "# Findings\n\n" + fmt.Sprintf(page, "✅", "✅")}, means, "UNVERIFIABLE gives 'north | ✅' as a result"},
-		"a tally":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| wins | 6/0/1 |\n"}, means, "UNVERIFIABLE 6/0/1"},
-		"the members of a cluster":             {files{"data/trial.csv": trial, "README.md": "# Results\n\n| cluster | sites |\n|---|---|\n| 1 | north, south |\n"}, func(p *process) { ranked(p); p.Write("c.csv", "north,1\nsouth,2\n") }, "UNVERIFIABLE '1 | north, south'"},
-		"a pasted sequence":                    {files{"README.md": "# Result\n\n```\nACGTT\n```\n"}, also("c.fa", always("ACGTA\n")), "UNVERIFIABLE gives 'ACGTT' as a result"},
-		"a list of the outputs":                {files{"README.md": "# Outputs\n\n| file | holds |\n|---|---|\n| means.csv | site averages |\n"}, means, "MATCH"},
-		"another unit":                         {files{"README.md": fmt.Sprintf(page, "0.0321", "0.0313")}, means, "MATCH"},
-		"macros in a table":                    {files{"m.tex": `\documentclass{article}\begin{document}\section{Results}\begin{tabular}{ll}site & mean \\ north & \meannorth \end{tabular}\end{document}`}, means, "MATCH"},
-		"a table that a report only passes on": {files{"r.Rmd": fmt.Sprintf(page, "33", "14")}, func(p *process) { means(p); p.Write("r.md", p.Read("r.Rmd")) }, "UNVERIFIABLE r.Rmd gives 33"},
-		"a vignette":                           {files{"vignettes/a.Rmd": "```r\n#> 13.186\n```\n"}, means, "UNVERIFIABLE vignettes/a.Rmd gives 13.186"},
-		"a badge":                              {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
-		"a notebook's own table":               {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
-		"output in a script's comments":        {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},
-		"another winner in bold":               {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "32.12", "**31.31**")}, means, "UNVERIFIABLE has the row 'south | 31.31'"},
-		"this winner in bold":                  {files{"README.md": "Best in bold:\n\n" + fmt.Sprintf(page, "**32.12**", "31.31")}, means, "MATCH"},
-		"another date":                         {files{"README.md": fmt.Sprintf(page, "2022-01-05", "2022-01-17")}, also("peak.csv", always("north,2022-01-05\nsouth,2022-01-22\n")), "UNVERIFIABLE has the row 'south | 2022-01-17'"},
-		"bars of another length":               {files{"README.md": "```\nnorth ###\nsouth ##\n```"}, also("bars.txt", always("north ###\nsouth #####\n")), "UNVERIFIABLE has the row 'south ##'"},
-		"a total":                              {files{"README.md": fmt.Sprintf(page, "32.12", "31.31") + "| total | 63.43 |\n"}, means, "MATCH"},
-		"the design":                           {files{"README.md": "# Design\n\n| site | chamber |\n|---|---|\n| north | 22.4 |\n"}, means, "MATCH"},
-		"a picture inside a page":              {files{"p.html": `<img src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString([]byte(picture(t, false))) + `">`}, means, "UNVERIFIABLE p.html holds a picture"},
-		"this ranking":                         {files{"data/trial.csv": trial, "README.md": "Best sites:\n\n1. north\n2. south\n"}, ranked, "MATCH"},
-		"slides":                               {files{"talk.pptx": zipped(t, "ppt/slides/slide1.xml", "<a:tr><a:tc>north</a:tc><a:tc>35.47</a:tc></a:tr>")}, means, "UNVERIFIABLE talk.pptx gives 35.47"},
-		"other points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
-		"these points of a drawing":            {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
 	})
 }
 

@@ -79,15 +79,23 @@ func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
 		if end = n.End; i == 0 || slices.ContainsFunc(words, a.isLabel) || labels == nil {
 			labels = words
 		}
-		isAmount := !isYear(n) && !namesOne().MatchString(before[max(0, len(before)-16):]) && !isNoAmount().MatchString(after) && !a.isVersion(words)
-		if !n.IsOdd() && !isAmount || n.IsOdd() && (a.isVersion(words) || strings.HasPrefix(after, `\`) && !isAmount || namesOne().MatchString(before) && n.Digits() < 4 && !strings.HasSuffix(before, "[")) {
-			continue
-		}
-		if a.mayBeFinding(n, l, labels, before, after) && !a.bears(n, l, labels, words) {
+		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.bears(n, l, labels, words) {
 			return n, true
 		}
 	}
 	return numeral.Numeral{}, false
+}
+
+// isAmount reports whether a number is more than a name, a code or a length. One that looks measured is so in a range too.
+func isAmount(n numeral.Numeral, before, after string) bool {
+	const near = 16
+	before = before[max(0, len(before)-near):]
+	if !n.IsOdd() {
+		return !isYear(n) && !namesOne().MatchString(before) && !isNoAmount().MatchString(after)
+	}
+	isLength := strings.HasPrefix(after, `\`) && isNoAmount().MatchString(after)
+	isSection := n.Digits() < 4 && namesOne().MatchString(before) && !strings.ContainsAny(before[len(before)-1:], "-/:[") && !strings.HasSuffix(before, "–")
+	return !isLength && !isSection
 }
 
 var thousands = lazyregexp.New(`\b(\d{1,3}),(\d{3})\b`)

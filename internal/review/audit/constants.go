@@ -130,6 +130,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
 		drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
+	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
 	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s)
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
@@ -137,16 +138,17 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
 			return true
 		case n.IsOdd():
-			return len(t.read) == 0 && s.origin != experiment.Own && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
+			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
 		case statesFinding().MatchString(before):
-			return n.IsConventional() || t.isSizeOf(n, before) || n.Value < 10 && n.IsWhole() && strings.Contains(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) ||
-				!n.IsWhole() && experiment.HoldsWord(quoted().ReplaceAllString(t.commit.Text(s.script), ""), n.Text) || len(t.read) == 0
+			// A number that the code also computes with is a setting that labels its own curve.
+			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
+			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
 		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case totalName().MatchString(name):
 			return !t.isAboutLength(n.Value) || t.facts.all.Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
-		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || len(t.read) == 0 && s.origin != experiment.Own || t.facts.gives(n, wordsOf(name)))
+		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
 	})
 }
 

@@ -76,6 +76,10 @@ func (a *Audit) isCopy(content []byte, name string) bool {
 	})
 }
 
+func (a *Audit) isCopyFile(name string) bool {
+	return len(a.bySize[min(a.sizeOf(name), mostRead)]) > 0 && a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name)
+}
+
 // isCurrent reports whether a text is an output or a table of data over again, whatever is wrapped around it and however it rounds.
 func (a *Audit) isCurrent(text string) bool {
 	const longest = 64 << 10

@@ -26,17 +26,19 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	kind, text := experiment.KindOf(name), a.commit.Text(name)
 	origin, _ := a.commit.OriginOf(name)
 	isDocument := hasSuffix(name, documents) || experiment.IsReadme(name)
+	isCode := a.commit.IsCode(name) || strings.HasPrefix(text, "#!")
+	// Its name, or the README's own words, may still give it as a result.
+	isOthers := origin == experiment.Outside && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0)
 	switch {
-	case a.commit.IsPutAside(name) && !a.isShown(name) && path.Base(path.Dir(name)) != "vignettes", origin == experiment.Past, len(experiment.StartOf(a.commit.Path(name), 1)) == 0,
-		kind == experiment.Support && !isDocument, a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name):
+	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
 		return ""
 	case kind == experiment.Figure:
 		return a.whyPicture(ctx, name, origin)
-	case origin == experiment.Outside && !experiment.IsReadme(name) && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0):
+	case isOthers && !experiment.IsReadme(name):
 		return ""
-	case isDocument || experiment.DescribesData(name) && text != "" || isProse(text) && !a.commit.IsCode(name) && !strings.HasPrefix(text, "#!"):
+	case isDocument, experiment.DescribesData(name) && text != "", isProse(text) && !isCode:
 		return a.whyDocument(ctx, name)
-	case (a.commit.IsCode(name) || strings.HasPrefix(text, "#!")) && !isMostlyValues(text):
+	case isCode && !isMostlyValues(text):
 		return a.whyLeftOut(ctx, name)
 	case tree.IsArchiveName(name):
 		return a.whyArchive(name)
@@ -44,10 +46,11 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	return a.whyValues(ctx, name, origin)
 }
 
-// isShown reports whether a manuscript includes a file that is no code.
-func (a *Audit) isShown(name string) bool {
+// isPutAside knows what lies with old copies or tests, unless a manuscript shows it. An R package has its paper among its vignettes.
+func (a *Audit) isPutAside(name string) bool {
 	kind := experiment.KindOf(name)
-	return (kind == experiment.Figure || kind == experiment.Table || hasSuffix(name, documents) || hasSuffix(name, ".pdf")) && a.commit.IncludedBy(name) != ""
+	canBeShown := kind == experiment.Figure || kind == experiment.Table || hasSuffix(name, documents) || hasSuffix(name, ".pdf")
+	return a.commit.IsPutAside(name) && path.Base(path.Dir(name)) != "vignettes" && (!canBeShown || a.commit.IncludedBy(name) == "")
 }
 
 // isBackground reports whether a file is named as data, as their description, or as what a study is made with.
@@ -67,10 +70,14 @@ func (a *Audit) whyIncluded(ctx context.Context, name string) string {
 	return a.whyNotBorne(ctx, name, slices.DeleteFunc(lines, func(l line) bool { return l.isSentence && !l.isExhibit }))
 }
 
-// whyRecord is for a log that the README gives as a result.
+// whyRecord is for a log or a tool's own file that the README gives as a result.
 func (a *Audit) whyRecord(name string) string {
-	if origin, _ := a.commit.OriginOf(name); a.run.Made(name) || experiment.KindOf(name) == experiment.Litter && !hasSuffix(name, ".pdf") ||
-		origin == experiment.Past || !a.commit.IsReported(name) && a.commit.IncludedBy(name) == "" || a.isCopy(experiment.StartOf(a.commit.Path(name), mostRead), name) || a.isCurrent(a.commit.Text(name)) {
+	if a.run.Made(name) || experiment.KindOf(name) == experiment.Litter && !hasSuffix(name, ".pdf") {
+		return ""
+	}
+	origin, _ := a.commit.OriginOf(name)
+	isPublished := origin != experiment.Past && (a.commit.IsReported(name) || a.commit.IncludedBy(name) != "")
+	if !isPublished || a.isCopyFile(name) || a.isCurrent(a.commit.Text(name)) {
 		return ""
 	}
 	return "the README gives " + name + " as a result, and nothing makes it"
