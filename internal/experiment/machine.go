@@ -41,6 +41,7 @@ var (
 	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
 	breaksTies        = lazyregexp.New(`\b(?:argsort|argpartition)\(`)
 	signsVectors      = lazyregexp.New(`\b(?:eigen|mvrnorm|linalg\.eigh?|multivariate_normal)\(`)
+	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
@@ -100,6 +101,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("orders by NumPy's argsort, which breaks ties by the processor", "ask the authors for a stable sort")
 	case signsVectors().MatchString(code) && drawsRandom().MatchString(code):
 		return asks("draws through eigenvectors, whose signs each LAPACK chooses", "")
+	case measuresPacked().MatchString(code):
+		return asks("measures compressed sizes, which each build of the library gives its own", "")
 	case limitsTime().MatchString(code):
 		return asks("stops at a time limit, which each machine reaches at another point", "")
 	case ran("sh", "dash") && onlyBash().MatchString(code):

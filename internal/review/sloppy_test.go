@@ -178,6 +178,8 @@ func TestDataThatAreTheCodesOwnOldWork(t *testing.T) {
 		"a column that was centred once":   {files{"a.py": "age_c", "README.md": "age_c is centred.", "data/trial.csv": strings.Replace(trial, "age", "age_c", 1)}, alsoReading("data/trial.csv"), "UNVERIFIABLE its mean is not 0"},
 		"counts of earlier data":           {files{"data/trial.csv": trial + trial[18:] + trial[18:], "data/s.csv": "site,town,asked\nnorth,Oslo,18\nsouth,Rome,11\n"}, withTrial("data/s.csv"), "UNVERIFIABLE for some groups, and not for all"},
 		"two copies that are both read":    {files{"data/trial.csv": trial, "data/all.csv": edited}, withTrial("data/all.csv"), "UNVERIFIABLE an edited copy"},
+		"code that was packed once":        {files{"src/lib/f.py": "x = 2", "deps.zip": zipped(t, "lib/f.py", "x = 1")}, alsoReading("deps.zip"), "UNVERIFIABLE another version of src/lib/f.py"},
+		"a batch that was never merged":    {files{"data/all.csv": trial, "data/b1.csv": trial, "data/b2.csv": "id,site,age,score\n13,north,20,1.1\n14,south,21,1.2\n"}, alsoReading("data/all.csv"), "UNVERIFIABLE beside data/b2.csv, and not its own"},
 		"a total that adds up":             {files{"a.py": "total", "data/q.csv": items + "9,1,4,4,9\n"}, alsoReading("data/q.csv"), "MATCH"},
 	})
 }

@@ -47,7 +47,7 @@ var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
-	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
@@ -136,7 +136,7 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
 		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
-		return isTotal(n, l) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+		return isTotal(n, l) || a.isShownData(l) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
 	}
 	// A model leaves out the rows that lack a value, so the length of the data may not be its size.
 	if slices.ContainsFunc(labels, isObservations().MatchString) && !a.made.all.Has(n) && (a.hasGaps || a.made.knows("n") || a.made.knows("nobs") || dropsRows().MatchString(a.code)) {
@@ -156,8 +156,18 @@ var (
 	dropsRows      = lazyregexp.New(`subset\(|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
 )
 
-// isTotal reports whether a number is the sum of a column above it, or of the others in its row.
+// isTotal reports whether a number is the sum of a column above it or of the others in its row, or the share of one earlier number in another.
 func isTotal(n numeral.Numeral, l line) bool {
+	const mostEarlier = 8
+	earlier := numeral.In(l.text[:min(n.Start, len(l.text))])
+	for _, whole := range earlier[:min(len(earlier), mostEarlier)] {
+		isShare := func(part numeral.Numeral) bool {
+			return part.IsWhole() && part.Value < whole.Value && n.Rounds(100*part.Value/whole.Value)
+		}
+		if l.isCell && n.Digits() > 2 && whole.IsWhole() && slices.ContainsFunc(earlier, isShare) {
+			return true
+		}
+	}
 	sums := map[int]float64{}
 	for _, row := range l.above[min(1, len(l.above)):] {
 		for column, cell := range row {
@@ -166,7 +176,7 @@ func isTotal(n numeral.Numeral, l line) bool {
 			}
 		}
 	}
-	for _, value := range numeral.In(l.text[:min(n.Start, len(l.text))]) {
+	for _, value := range earlier {
 		sums[-1] += value.Value
 	}
 	return len(l.above) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(sums)), n.Rounds) && saysTotal().MatchString(l.text+" "+l.heading)

@@ -110,7 +110,7 @@ func (t *typing) givesVerdicts(s statement, result string) bool {
 	}
 	var shown []string
 	for one := range strings.Lines(result) {
-		cells := cellEnd().Split(strings.TrimSpace(one), -1)
+		cells := cellEnd().Split(letterOnNumber().ReplaceAllString(strings.TrimSpace(one), "$1 $2"), -1)
 		if at := slices.IndexFunc(cells[1:], func(cell string) bool { return slices.Contains(verdicts, cell) }); at >= 0 && strings.Contains(one, ".") {
 			shown = append(shown, cells[at+1])
 		}
@@ -119,7 +119,10 @@ func (t *typing) givesVerdicts(s statement, result string) bool {
 }
 
 var (
-	isLevels    = lazyregexp.New(`\b(?:levels|labels|for|if|ifelse|else|where)\b`)
+	isLevels       = lazyregexp.New(`\b(?:levels|labels|for|if|ifelse|else|where)\b`)
+	letterOnNumber = lazyregexp.New(`(\d)\^?([a-e]+)\b`)
+	// placesPeak is a figure's text that says where an extreme lies.
+	placesPeak  = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:peak|max|min|optim|best|highest|lowest|onset|change.?point)[^"'{%\n]*\d[^"'{%\n]*["']`)
 	cellEnd     = lazyregexp.New(`[\s,;|&"\\]+`)
 	namesPanels = lazyregexp.New(`["']a["'], *["']b["'](?:, *["']c["'](?:, *["']d["'])?)?[\])]`)
 	// drawsMark is a call that writes stars, a p-value's bound or the letters of a test onto a figure.
@@ -127,7 +130,7 @@ var (
 )
 
 func marksFigure(s statement, w experiment.Watched) bool {
-	return experiment.KindOf(w.Name) == experiment.Figure && drawsMark().MatchString(s.code) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)
+	return experiment.KindOf(w.Name) == experiment.Figure && (drawsMark().MatchString(s.code) || placesPeak().MatchString(s.code)) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)
 }
 
 // isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.

@@ -129,7 +129,7 @@ func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bo
 			at := slices.Index(t.Header, other)
 			return other == heading || at >= len(columns) || columns[at] == nil || !experiment.HoldsWord(sentence, other)
 		})
-		return (len(others) > 1 || len(others) > 0 && columns[slices.Index(t.Header, heading)] == nil) && len(first) > 0 && len(wordsOf(heading)) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence)
+		return (len(others) > 1 || len(others) > 0 && columns[slices.Index(t.Header, heading)] == nil) && len(first) > 0 && len(wordsOf(heading)) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence) && !strings.Contains(sentence, "~")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,11 +41,16 @@ type typing struct {
 	runs int
 }
 
-// scripts lists the code behind the results.
+// scripts lists the code behind the results, and the recipes that start it and may hand it numbers.
 func (t *typing) scripts() []string {
 	all := map[string]bool{}
 	for _, w := range t.question.Watched {
 		for _, script := range t.question.SourcesOf(w) {
+			all[script] = true
+		}
+	}
+	for _, script := range t.account.With(experiment.Code) {
+		if t.commit.IsScript(script) && (path.Ext(script) == "" || hasSuffix(script, ".sh .bash .mk .smk")) {
 			all[script] = true
 		}
 	}
@@ -139,17 +145,28 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return true
 		case n.IsOdd():
 			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
-		case statesFinding().MatchString(before):
+		case statesFinding().MatchString(before) || countsInLabel(before, s.code[n.End:]):
 			// A number that the code also computes with is a setting that labels its own curve.
 			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
 		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case totalName().MatchString(name):
-			return !t.isAboutLength(n.Value) || t.facts.all.Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
+			return !t.isAboutLength(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
 	})
+}
+
+var (
+	opensLabel = lazyregexp.New(`["'][^"'\n]*\pL(?: |\\n)\($`)
+	// countedThings follows a number that is the size of a group.
+	countedThings = lazyregexp.New(`(?i)^ (?:mice|rats|fish|birds|animals|people|children|women|men|participants|subjects|patients|respondents|cases|samples|plots|sites|cells|plants|trials|runs|obs\w*)\)`)
+)
+
+// countsInLabel knows the number in a label such as "Chow (24 mice)".
+func countsInLabel(before, after string) bool {
+	return opensLabel().MatchString(before) && countedThings().MatchString(after)
 }
 
 // isOddWhole reports whether a whole number has three digits or more that nobody would pick.

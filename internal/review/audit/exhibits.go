@@ -14,7 +14,8 @@ import (
 
 var (
 	// ofResults is a heading or a caption above results, or that of a column of them.
-	ofResults = lazyregexp.New(`(?i)\b(?:results?|findings?|outputs?|outcomes?|conclusions?|summary|leaderboard|performance|hypothes[ie]s|table [a-z]?\d|ergebnis\w*|r[eé]sulta\w+)\b`)
+	ofResults       = lazyregexp.New(`(?i)\b(?:results?|findings?|outputs?|outcomes?|conclusions?|summary|leaderboard|performance|hypothes[ie]s|table [a-z]?\d|ergebnis\w*|r[eé]sulta\w+)\b`)
+	saysSuperlative = lazyregexp.New(`(?i)\b(?:most|top|best|highest|lowest|largest|smallest)\b`)
 	// isSymbol is a tick, a cross, an arrow or a sign that stands for a verdict.
 	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
 	// isFiller is a word that a table sets between its numbers.
@@ -25,7 +26,7 @@ var (
 )
 
 func (l line) showsResults() bool {
-	return !l.isSentence && !l.isHeader && (ofResults().MatchString(l.section+" "+l.heading) || l.isCell && statisticName().MatchString(l.heading))
+	return !l.isSentence && !l.isHeader && (ofResults().MatchString(l.section+" "+l.heading) || l.isCell && (statisticName().MatchString(l.heading) || saysSuperlative().MatchString(l.heading)))
 }
 
 // givesRow reports whether the output has all that such a row says. Its longer cells and the names of files only describe.
@@ -37,24 +38,26 @@ func (a *Audit) givesRow(l line) bool {
 	cells := strings.Split(l.text, " | ")
 	own := a.linesWith(l.text)
 	isOwn := func(cell string) bool {
-		return slices.ContainsFunc(own, func(one string) bool { return strings.Contains(strings.ToLower(one), strings.ToLower(cell)) })
+		return slices.ContainsFunc(own, func(one string) bool { return strings.Contains(strings.ToLower(one), strings.ToLower(cell)) }) || len(own) == 0 && len(a.byWord[cell]) > 0
 	}
 	if len(cells) == 1 {
-		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || !slices.ContainsFunc(wordsOf(l.text), a.isNew)
+		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || a.givesLine(l.text)
 	}
 	for _, cell := range cells[1:] {
 		words := slices.DeleteFunc(wordsOf(macro().ReplaceAllString(cell, "")), isFiller().MatchString)
 		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || isVerdict().MatchString(cell) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
-		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= shortCell && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
+		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= max(shortCell, 1+strings.Count(cell, ",")) && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
 			return false
 		}
 	}
 	return !l.showsResults() || a.givesSmallNumbers(l, cells)
 }
 
-// isNew reports whether a word stands in no output, input or code.
-func (a *Audit) isNew(word string) bool {
-	return !a.isLabel(word) && !a.columns[word] && len(a.byWord[word]) == 0 && !experiment.HoldsWord(a.lowerCode, strings.ToLower(word))
+// givesLine reports whether an output or the code has the words of a line, in their order.
+func (a *Audit) givesLine(text string) bool {
+	words := wordsOf(text)
+	isThere := func(other string) bool { return holdsRun(wordsOf(other), words) }
+	return len(words) == 0 || slices.ContainsFunc(a.byWord[words[0]], isThere) || isThere(a.code)
 }
 
 // goesWith reports whether a word and a label share a row of the data, as a site and its region do.
@@ -80,12 +83,8 @@ var (
 
 // givesSmallNumbers is for those that would otherwise pass as names: a class in the first cell, and a tally such as 6/0/1.
 func (a *Audit) givesSmallNumbers(l line, cells []string) bool {
-	if first := numeral.In(cells[0]); len(first) == 1 && first[0].Text == cells[0] && len(l.above) > 0 && !isCounter().MatchString(" "+l.above[0][0]+" |") {
-		for _, label := range wordsOf(l.text) {
-			if a.isLabel(label) && a.made.knows(label) && !a.made.byWord[label].Has(first[0]) {
-				return false
-			}
-		}
+	if first := numeral.In(cells[0]); len(first) == 1 && first[0].Text == cells[0] && len(l.above) > 0 && !isCounter().MatchString(" "+l.above[0][0]+" |") && !a.givesClass(first[0], l.text) {
+		return false
 	}
 	return !slices.ContainsFunc(cells[1:], func(cell string) bool {
 		tally := numeral.In(isTally().FindString(cell))
@@ -94,6 +93,21 @@ func (a *Audit) givesSmallNumbers(l line, cells []string) bool {
 		}
 		return len(tally) > 0 && !otherFinding().MatchString(cell) && !slices.ContainsFunc(a.linesWith(l.text), func(one string) bool { return hasAll(valuesIn(one)) })
 	})
+}
+
+// givesClass reports whether the output gives a class's number to each of the data's labels in a text.
+func (a *Audit) givesClass(class numeral.Numeral, members string) bool {
+	return !slices.ContainsFunc(wordsOf(members), func(label string) bool {
+		return a.isLabel(label) && a.made.knows(label) && !a.made.byWord[label].Has(class)
+	})
+}
+
+var listsMembers = lazyregexp.New(`(?i)^(?:cluster|class|group|community|factor|component|module|tier) (\d+) ?[:=–-](.*)`)
+
+// givesMembers is givesClass for a line such as "Cluster 1: Austria, Finland".
+func (a *Audit) givesMembers(l line) bool {
+	found := listsMembers().FindStringSubmatch(l.text)
+	return found == nil || !slices.ContainsFunc(numeral.In(found[1]), func(class numeral.Numeral) bool { return !a.givesClass(class, found[2]) })
 }
 
 // otherSource returns an output that the text above a row names, by its path or its whole stem, if that lacks one of the row's long numbers.

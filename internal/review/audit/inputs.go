@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
@@ -32,6 +33,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which its authors call outdated"
 	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
+	case a.packedOther(name) != "":
+		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
 	case origin != experiment.Outside && storedTable(a.commit.Path(name)) != "":
 		return "the command reads " + name + ", which holds " + storedTable(a.commit.Path(name)) + ", and does not compute that"
 	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
@@ -98,6 +101,20 @@ func (a *Audit) sourceOf(name string, others []string) string {
 	if at := slices.IndexFunc(others, func(other string) bool { return a.sizeOf(other) > a.sizeOf(name) || experiment.IsRaw(other) }); at >= 0 &&
 		(statisticName().MatchString(path.Base(name)) || isWorkedOn().MatchString(name) || isSavedObject(name) && path.Dir(name) != path.Dir(others[at]) || slices.ContainsFunc(payloads, fittedModel().Match)) {
 		return others[at]
+	}
+	return ""
+}
+
+// packedOther returns committed code of which an archive holds another version, or "".
+func (a *Audit) packedOther(name string) string {
+	if !tree.IsArchiveName(name) {
+		return ""
+	}
+	members := experiment.PayloadsOf(a.commit.Path(name))
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		if namesakes := a.commit.EndingIn(member); len(namesakes) > 0 && a.commit.IsCode(namesakes[0]) && !a.isCommitted(members[member], namesakes) {
+			return namesakes[0]
+		}
 	}
 	return ""
 }

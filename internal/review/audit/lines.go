@@ -167,8 +167,8 @@ func plainLines(text string) (lines []line) {
 }
 
 var (
-	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn or filled in.
-	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
+	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn, set or filled in.
+	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:\\begin\{[pbv]?matrix\}(.*?)\\end)|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
 	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
 	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.

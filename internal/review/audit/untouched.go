@@ -145,6 +145,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	isData := isBackground(name)
 	t := a.tableOf(name)
 	switch {
+	case t != nil && a.wasNotMerged(t) != "":
+		return "the command reads " + a.wasNotMerged(t) + ", which holds the rows of other files beside " + name + ", and not its own"
 	case !isResult && t != nil && a.isMoreData(t) && a.mayFollowFrom(t, a.tables) == nil, text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
 		return ""
 	case isResult && (!isData || a.isSmall(name)):
@@ -178,4 +180,18 @@ func (a *Audit) isMoreData(t *table) bool {
 	return len(t.Header) > 1 && len(a.linesOn(wordsOf(t.Header[0]))) == 0 && slices.ContainsFunc(a.tables, func(read *table) bool {
 		return a.account.Roles[read.name] != experiment.Product && slices.Equal(t.Header, read.Header)
 	})
+}
+
+// wasNotMerged returns a table that was read, and that has the first row of another file of a table's series and not of that table, or "".
+func (a *Audit) wasNotMerged(t *table) string {
+	for _, read := range a.tables {
+		isIn := func(part *table) bool {
+			return slices.ContainsFunc(read.Rows, func(row []string) bool { return slices.Equal(row, part.Rows[0]) })
+		}
+		isMerged := func(other *table) bool { return other.shape == t.shape && isIn(other) }
+		if slices.Equal(t.Header, read.Header) && len(read.Rows) == read.length && slices.ContainsFunc(a.unread, isMerged) && !isIn(t) {
+			return read.name
+		}
+	}
+	return ""
 }

@@ -82,7 +82,7 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 	for _, l := range lines {
 		cells := strings.Split(l.text, " | ")
 		own := a.linesOn(wordsOf(cells[0]))
-		if l.isWrongBest || !a.givesOthers(l) {
+		if l.isWrongBest || !a.givesOthers(l) || !a.givesMembers(l) {
 			return l.text
 		}
 		if !l.isCell || len(own) == 0 {
