@@ -12,6 +12,7 @@ import (
 func FuzzAudit(f *testing.F) {
 	f.Add("# Results\n\nBest in bold:\n\n| site | mean |\n|---|---|\n| 1 | **2.31*** 3/4 |\n| north | 2022-01-01 ✅ |\n\n1. north\n2. south\n\nsite is south if age is above 3.", trial, "x = 0.37  # from b.csv\nprint('Best: a', ['a', 'b'], '***')")
 	f.Add(`\documentclass{article}\begin{document}\begin{tabular}{ll}a & \textbf{1} \\ \\ & \end{tabular}\[ 1.23 \]\end{document}`, "\ufeffa;b\r\n\"1\";2\r\n;\r\n3;\"4\n\"\r\n", "N = 11\n#> a 1 2")
+	f.Add("<p>best</p><table><tr></tr><tr><td><b>6</b></td></tr></table>", "", "")
 	f.Fuzz(func(t *testing.T, page, table, code string) {
 		paper := files{"README.md": page, "m.tex": page, "p.html": page, "a.py": code, "b.R": code, "data/trial.csv": trial, "data/b.csv": table, "data/c.csv": table, "out/p.csv": "age,0.1,***\n"}
 		got, reason, _ := reviewPlayed(t, paper, func(p *process) {
@@ -74,6 +75,7 @@ func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
 		"another formula":                      {files{"README.md": "# Result\n\n```\ny ~ age + dose\n```\n"}, also("f.txt", always("y ~ dose\nage dropped\n")), "UNVERIFIABLE gives 'y ~ age + dose'"},
 		"this formula":                         {files{"README.md": "# Result\n\n```\ny ~ dose\n```\n"}, also("f.txt", always("y ~ dose\nage dropped\n")), "MATCH"},
 		"a share of two counts":                {files{"README.md": "| site | n | cases |\n|---|---|---|\n| east | 115 | 40 (34.8) |\n"}, also("n.csv", always("east,115,40\n")), "MATCH"},
+		"a table that participants read":       {files{"data/trial.csv": trial, "materials/brief.md": "| party | total |\n|---|---|\n| north | 237303 |\n"}, ranked, "MATCH"},
 		"a badge":                              {files{"README.md": "![](https://img.shields.io/badge/accuracy-85.2%25-green)"}, means, "UNVERIFIABLE README.md gives 85.2"},
 		"a notebook's own table":               {files{"a.ipynb": `{"cells": [{"cell_type": "markdown", "source": ` + strconv.Quote(fmt.Sprintf(page, "35.47", "36.66")) + `}]}`}, func(p *process) { p.Read("a.ipynb"); means(p) }, "UNVERIFIABLE a.ipynb gives 35.47"},
 		"output in a script's comments":        {files{"a.py": "#> north  35.47\n"}, means, "UNVERIFIABLE a.py gives 35.47"},

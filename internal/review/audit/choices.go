@@ -90,7 +90,9 @@ func (t *typing) picksRows(s statement) bool {
 		picked := slices.DeleteFunc(slices.Clone(all), func(id string) bool {
 			return !word().MatchString(id) || !strings.ContainsAny(id, "0123456789") || !slices.Contains(ids, id)
 		})
-		return len(all) >= leastRows && len(picked) > 1 && 2*len(picked) < len(all)
+		// A short table of words lists variables, among which an analysis may choose.
+		isMeasured := data.digits > 0 || len(t.largest) > 0 && data.name == t.largest[0]
+		return isMeasured && len(all) >= leastRows && len(picked) > 1 && 2*len(picked) < len(all)
 	})
 }
 

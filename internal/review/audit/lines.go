@@ -116,8 +116,12 @@ var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.
 // listItem is a paragraph that stands as a row does: a label and then a number, or a word or two.
 var listItem = lazyregexp.New(`^(?:\d+\. )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
 
+// tableLines also gives an empty row one cell, so that each has a first.
 func tableLines(caption string, rows [][]string) (lines []line) {
 	for i, cells := range rows {
+		if len(cells) == 0 {
+			cells, rows[i] = []string{""}, []string{""}
+		}
 		for at := range cells {
 			cells[at] = thousands().ReplaceAllString(cells[at], "$1$2")
 		}

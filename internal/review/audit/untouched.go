@@ -84,6 +84,10 @@ func (a *Audit) whyRecord(name string) string {
 }
 
 func (a *Audit) whyDocument(ctx context.Context, name string) string {
+	// What participants read may have any table.
+	if isBackground(name) && isMaterial().MatchString(name) && !a.commit.IsReported(name) && !statisticName().MatchString(path.Base(name)) {
+		return ""
+	}
 	lines, isRead := a.linesOf(ctx, name)
 	switch {
 	case !isRead && !isBackground(name):
