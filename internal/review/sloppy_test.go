@@ -234,6 +234,8 @@ func TestResultsThatNoCodeNames(t *testing.T) {
 		"a chart without a scale":                  {files{"README.md": "![](pie.jpg)", "pie.jpg": picture(t, false)}, honest, "UNVERIFIABLE pie.jpg may be a chart of results"},
 		"R's own file of plots":                    {files{"m.tex": `\includegraphics{Rplots}`, "Rplots.pdf": "%PDF 1"}, also("Rplots.pdf", always("%PDF 2")), "DRIFT other content"},
 		"a spare copy beside its result":           {files{"out/table copy.csv": "sum\n4.25\n"}, honest, "MATCH"},
+		"means with a column of remarks":           {files{"data/trial.csv": trial, "data/b.csv": "site,mean,note\nnorth,7.68,wet year\nsouth,9.13,dry year\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE data/b.csv may be computed"},
+		"means under other labels":                 {files{"data/b.csv": "place,mean\nOslo,7.68\nRome,9.13\n"}, honest, "UNVERIFIABLE data/b.csv holds values"},
 		"a photograph":                             {files{"README.md": "![](site.jpg)", "site.jpg": picture(t, true)}, honest, "MATCH"},
 		"a drawing that its caption explains":      {files{"m.tex": `\includegraphics{rig.jpg}\caption{A schematic of the rig.}`, "rig.jpg": picture(t, false)}, honest, "MATCH"},
 		"a calculator with old estimates":          {files{"app.R": "library(shiny)\nb <- c(age = 0.0808)"}, honest, "UNVERIFIABLE app.R gives 0.0808"},

@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,6 +158,11 @@ var (
 	statisticName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:means?|avg|average|medians?|sd|std|stdev|sem|se|estimates?|est|coefs?|coefficients?|slopes?|intercepts?|ci|p[-_. ]?val(?:ue)?s?|padj|auc|rmse|accuracy|r2|corr|` +
 		`best|optimal|selected|tuned|fitted|fits?|pred(?:s|icted|ictions?)?|resid\w*|propensity|pscore|imputed|clusters?|pc\d|z_?scores?|outliers?|posterior|boot(?:strap)?s?|summary|stats|ranks?|ranking|results?)(?:$|[^a-z])`)
 )
+
+// namesStatistic reports whether a table or one of its columns is named for what code computes.
+func (t *table) namesStatistic() bool {
+	return statisticName().MatchString(path.Base(t.name) + " " + strings.Join(t.Header, " "))
+}
 
 // longestDigits returns how many digits the most precise decimals of a text have. A person or an instrument gives few, and a program many.
 func longestDigits(text string) (most int) {

@@ -183,7 +183,7 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	text, isNamedSo := a.commit.Text(t.name), statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
-		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || t.bringsWords(other) && !statisticName().MatchString(path.Base(t.name)) {
+		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || t.bringsWords(other) && !t.namesStatistic() {
 			continue
 		}
 		own := strings.Join(slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return slices.Contains(other.Header, heading) }), " ")

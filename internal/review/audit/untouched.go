@@ -169,7 +169,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	const fewWords = 200
 	isIdle := len(text) < fewWords && len(numeral.In(text)) == 0 && len(a.labelsIn(text)) == 0 && len(a.commit.SentencesOn(name)) == 0 &&
 		!slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.made.knows(word) || len(a.linesOn([]string{word})) > 0 })
-	if (isData || isIdle) && !statisticName().MatchString(path.Base(name)) {
+	isSummary := statisticName().MatchString(path.Base(name)) || t != nil && len(t.Rows) <= shortTable && t.namesStatistic()
+	if (isData || isIdle) && !isSummary {
 		return ""
 	}
 	return name + " holds values that the command neither makes nor reads"
