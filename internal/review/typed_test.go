@@ -114,6 +114,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"a winner in a here-document":             {files{"a.py": "Wettest month: October", "out/k.txt": "Wettest month: October\n"}, also("out/k.txt", always("Wettest month: October\n")), "UNPROVEN a choice typed in"},
 		"a winner among the settings":             {files{"a.py": `print("selected by AIC:", c["order"])`, "c.yml": "order: 2", "out/k.txt": "selected by AIC: 2\n"}, func(p *process) { p.Read("c.yml"); also("out/k.txt", always("selected by AIC: 2\n"))(p) }, "UNPROVEN a choice typed in"},
 		"cuts of an earlier sample":               computingWith("a.py", "cut(x, 387, 458)", "UNPROVEN (387, 458)"),
+		"a colour":                                computingWith("a.py", "ink = rgb(31, 119, 184)", "MATCH"),
 		"a seed and a width":                      computingWith("a.py", "seed(731)\nwide = 1024", "MATCH"),
 		"ids that are left out":                   {files{"a.py": `drop = ["s3", "s7"]`, "data/ids.csv": "id,x\n" + regexp.MustCompile(`(?m)^(\d+),.*`).ReplaceAllString(trial[18:], "s$1,1")}, alsoReading("data/ids.csv"), "UNPROVEN a choice typed in"},
 		"tertiles that nothing works out":         {files{"a.py": "cut(x, 40, 50)", "out/by_tertile.csv": "1\n"}, also("out/by_tertile.csv", always("1\n")), "UNPROVEN is said to go by 'tertile'"},

@@ -177,8 +177,8 @@ func isOddWhole(n numeral.Numeral) bool {
 	return n.IsWhole() && n.Digits() > 2 && n.Digits() < 7 && !isPicked
 }
 
-// isArbitrary is code whose numbers mean nothing.
-var isArbitrary = lazyregexp.New(`(?i)seed|random|rng|subplot|chmod|umask|sleep|%%|\bmod\b|status|port`)
+// isArbitrary is code whose numbers measure nothing, such as a seed or a colour.
+var isArbitrary = lazyregexp.New(`(?i)seed|random|rng|rgb|colou?r|palette|subplot|chmod|umask|sleep|%%|\bmod\b|status|port`)
 
 func isInText(before string) bool {
 	return strings.Count(before, `"`)%2 == 1 || strings.Count(before, `'`)%2 == 1
