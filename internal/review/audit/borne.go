@@ -194,11 +194,10 @@ func (a *Audit) isOthers(n numeral.Numeral, labels []string) bool {
 	return false
 }
 
-// Explains reports whether a number of a row is one that the data give its label, as in a copy of a short table, or the output in another unit.
+// Explains reports whether a number of a row is one that the data give its label, as in a copy of a short table.
 func (a *Audit) Explains(number, row string) bool {
 	return slices.ContainsFunc(numeral.In(number), func(n numeral.Numeral) bool {
-		labels := wordsOf(row)
-		return n.Digits() > 1 && a.facts.gives(n, labels) || n.Digits() > 2 && a.made.gives(n, labels[:min(1, len(labels))]) && !a.made.all.Rounds(n)
+		return n.Digits() > 1 && a.facts.gives(n, wordsOf(row))
 	})
 }
 
@@ -210,14 +209,17 @@ func (a *Audit) isShownData(l line) bool {
 	})
 }
 
-var token = lazyregexp.New(`\d*\.?\d+(?:[eE][-+]?\d+)?|\pL[\pL\d]*`)
+// token is a word, or a number with its sign.
+var token = lazyregexp.New(`(?:\B-)?\d*\.?\d+(?:[eE][-+]?\d+)?|\pL[\pL\d]*`)
 
-func tokensOf(text string) []string { return token().FindAllString(strings.ToLower(text), -1) }
+func tokensOf(text string) []string {
+	return token().FindAllString(strings.ReplaceAll(strings.ToLower(text), "−", "-"), -1)
+}
 
 // holdsRun reports whether some tokens follow each other among others. A number may be rounded.
 func holdsRun(tokens, run []string) bool {
 	isSame := func(theirs, ours string) bool {
-		if theirs == ours || ours[0] > '9' || theirs[0] > '9' {
+		if theirs == ours || ours[0] > '9' || theirs[0] > '9' || (theirs[0] == '-') != (ours[0] == '-') {
 			return theirs == ours
 		}
 		exact, rounded := numeral.In(theirs), numeral.In(ours)

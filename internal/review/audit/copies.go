@@ -96,7 +96,7 @@ func (a *Audit) isCurrent(text string) bool {
 		slices.ContainsFunc(a.tables, func(t *table) bool { return isSame(a.commit.Text(t.name)) })
 }
 
-// isLikeOutput reports whether most of a text's words are those of one output or stand in the code's quoted texts.
+// isLikeOutput reports whether most of a text's words are those of one output.
 func (a *Audit) isLikeOutput(name string) bool {
 	words := wordsOf(a.commit.Text(name))
 	return len(words) > 0 && slices.ContainsFunc(a.outputs, func(output string) bool {

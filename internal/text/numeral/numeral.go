@@ -138,14 +138,10 @@ func (v *Values) Len() int {
 	return len(v.sizes)
 }
 
-// Give reports whether one of them rounds to a number, as it is, as a percentage or in the next unit. V may be nil.
+// Give reports whether one of them rounds to a number, as it is or as a percentage. V may be nil.
 func (v *Values) Give(n Numeral) bool {
-	return v.Rounds(n) || n.Digits() > 1 && v.within(n.Value/100, n.Play()/100) ||
-		n.Digits() > 2 && (v.within(n.Value*1000, n.Play()*1000) || v.within(n.Value/1000, n.Play()/1000))
+	return v.within(n.Value, n.Play()) || n.Digits() > 1 && v.within(n.Value/100, n.Play()/100)
 }
-
-// Rounds reports whether one of them rounds to a number as it is. V may be nil.
-func (v *Values) Rounds(n Numeral) bool { return v.within(n.Value, n.Play()) }
 
 // Has reports whether one of them is that very number. V may be nil.
 func (v *Values) Has(n Numeral) bool { return v.within(n.Value, 0) }
