@@ -24,7 +24,7 @@ func init() {
 	format.Register(&format.Format{
 		Name: "sqlite", Shape: format.Values, NaN: true, Suffixes: []string{".sqlite", ".sqlite3"},
 		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
-		Open:  open, Column: columnPath, Sidecars: []string{logSuffix, logIndexSuffix, journalSuffix},
+		Open:  open, Edit: edit, Column: columnPath, Sidecars: []string{logSuffix, logIndexSuffix, journalSuffix},
 		Damages: []format.Damage{{Label: "a truncated database", Keep: format.AllButLastByte}},
 	})
 }
@@ -36,17 +36,28 @@ func columnPath(name string) selector.Path {
 
 func open(ctx context.Context, source format.Source) (format.View, error) {
 	return typed.Open(func(w *typed.Writer) error {
-		folder, err := os.MkdirTemp("", "recheck-sqlite-")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(folder)
-		path := filepath.Join(folder, "copy")
-		if err := copyDatabase(path, w.File, source); err != nil {
-			return err
-		}
-		return blame(writeDatabase(ctx, w, path))
+		return inFolder(func(path string) error {
+			if err := copyDatabase(path, w.File, source); err != nil {
+				return err
+			}
+			return blame(connect(ctx, path, func(connection *sql.Conn) error {
+				if _, err := connection.ExecContext(ctx, "PRAGMA query_only = ON"); err != nil {
+					return err
+				}
+				return database{queries{ctx, connection, w.Err}, w}.write()
+			}))
+		})
 	})(ctx, source)
+}
+
+// inFolder hands use a path for a copy, in a folder that is then removed.
+func inFolder(use func(path string) error) error {
+	folder, err := os.MkdirTemp("", "recheck-sqlite-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	return use(filepath.Join(folder, "copy"))
 }
 
 // blame tells a damaged database from a failure to read one.
@@ -64,9 +75,9 @@ func blame(err error) error {
 
 // safeguards keep what a database's schema says from doing more than describe it.
 const safeguards = `PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA ignore_check_constraints = ON;
-	PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA query_only = ON`
+	PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF`
 
-func writeDatabase(ctx context.Context, w *typed.Writer, path string) error {
+func connect(ctx context.Context, path string, use func(*sql.Conn) error) error {
 	pool, err := sql.Open("sqlite", path)
 	if err != nil {
 		return err
@@ -83,5 +94,5 @@ func writeDatabase(ctx context.Context, w *typed.Writer, path string) error {
 	if _, err := connection.ExecContext(ctx, safeguards); err != nil {
 		return err
 	}
-	return database{ctx, connection, w}.write()
+	return use(connection)
 }

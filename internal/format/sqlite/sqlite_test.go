@@ -2,11 +2,16 @@ package sqlite_test
 
 import (
 	"bytes"
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/formattest"
 	"github.com/recheck/recheck/internal/format/typed/typedtest"
 	"github.com/recheck/recheck/policy"
@@ -27,6 +32,26 @@ func TestDatabase(t *testing.T) {
 		},
 		LeftOut: typedtest.Outside(t, file, "SQLite format 3", "first\x3f\xf8\x00\x00\x00\x00\x00\x00", "(name TEXT, score REAL)"),
 	})
+}
+
+func TestEdits(t *testing.T) {
+	typedtest.Edits(t, "sqlite", typedtest.File(t, "reference.sqlite"), 1)
+	path := filepath.Join(t.TempDir(), "a.sqlite")
+	pool, err := sql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = pool.ExecContext(t.Context(), `PRAGMA journal_mode = WAL;
+		CREATE TABLE "a ""b"(id INTEGER PRIMARY KEY, n UNIQUE, x REAL); INSERT INTO "a ""b" VALUES (9, 1, 2.5), (4, 2, NULL), (7, 'none', 1e999);
+		CREATE TABLE keyed(k PRIMARY KEY, x) WITHOUT ROWID; INSERT INTO keyed VALUES (1, 2);
+		CREATE TABLE watched(x); INSERT INTO watched VALUES (3); CREATE TRIGGER t AFTER UPDATE ON watched BEGIN DELETE FROM keyed; END`)
+	closing := pool.Close()
+	file, reading := os.ReadFile(path)
+	if err := errors.Join(err, closing, reading); err != nil {
+		t.Fatal(err)
+	}
+	typedtest.Edits(t, "sqlite", file, 3)
+	typedtest.RefusesEdit(t, "sqlite", file, format.Number{At: `$.tables['a "b'][0].n`, Field: "n", Text: "2"}, "1", "UNIQUE")
 }
 
 func TestAgreesWithSQLite(t *testing.T) { typedtest.AgreesWithReader(t, "sqlite", "*") }

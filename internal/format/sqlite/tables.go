@@ -11,15 +11,21 @@ import (
 	"github.com/recheck/recheck/internal/format/typed"
 )
 
-// A database writes the view of an open connection.
-type database struct {
+// queries reads from an open connection, until stopped gives an error.
+type queries struct {
 	ctx        context.Context
 	connection *sql.Conn
-	w          *typed.Writer
+	stopped    func() error
+}
+
+// A database writes the view of an open connection.
+type database struct {
+	queries
+	w *typed.Writer
 }
 
 // each hands use the values of each row of a query.
-func (d database) each(use func(row []any), query string, args ...any) error {
+func (d queries) each(use func(row []any), query string, args ...any) error {
 	rows, err := d.connection.QueryContext(d.ctx, query, args...)
 	if err != nil {
 		return err
@@ -30,17 +36,17 @@ func (d database) each(use func(row []any), query string, args ...any) error {
 	for i := range row {
 		places[i] = &row[i]
 	}
-	for err == nil && d.w.Err() == nil && rows.Next() {
+	for err == nil && d.stopped() == nil && rows.Next() {
 		err = rows.Scan(places...)
 		if err == nil {
 			use(row)
 		}
 	}
-	return errors.Join(err, rows.Err(), d.w.Err())
+	return errors.Join(err, rows.Err(), d.stopped())
 }
 
 // texts returns the first value of each row of a query.
-func (d database) texts(query string, args ...any) (list []string, err error) {
+func (d queries) texts(query string, args ...any) (list []string, err error) {
 	err = d.each(func(row []any) { list = append(list, fmt.Sprint(row[0])) }, query, args...)
 	return list, err
 }
