@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/recheck/recheck/internal/files/tree"
@@ -75,15 +74,11 @@ func dropSecondHalf(size int64) tree.Rewrite {
 // keepEnd keeps the last of so many parts of a file, and its first line, which may be a header. Of a small file it keeps half.
 func keepEnd(file string, parts int64) tree.Rewrite {
 	return func(changed io.Writer, original io.Reader) error {
-		info, err := os.Stat(file)
-		if err != nil {
-			return err
-		}
-		lines := bufio.NewReader(original)
+		size, lines := SizeOf(file), bufio.NewReader(original)
 		header, _ := lines.ReadBytes('\n') // A file that can be halved has several lines.
-		_, _ = io.CopyN(io.Discard, lines, info.Size()-max(info.Size()/parts, min(info.Size()/2, 100))-int64(len(header)))
+		_, _ = io.CopyN(io.Discard, lines, size-max(size/parts, min(size/2, 100))-int64(len(header)))
 		_, _ = lines.ReadBytes('\n')
-		_, err = io.Copy(changed, io.MultiReader(bytes.NewReader(header), lines))
+		_, err := io.Copy(changed, io.MultiReader(bytes.NewReader(header), lines))
 		return err
 	}
 }

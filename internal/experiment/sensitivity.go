@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -316,9 +315,7 @@ func (s Sensitivity) plan(ctx context.Context) (together, alone []dataChange, er
 	}
 	sizes := map[string]int64{}
 	for _, changes := range byFile {
-		if info, err := os.Stat(s.Commit.Path(changes[0].File)); err == nil {
-			sizes[changes[0].File] = info.Size()
-		}
+		sizes[changes[0].File] = SizeOf(s.Commit.Path(changes[0].File))
 	}
 	slices.SortStableFunc(byFile, func(a, b []Change) int { return cmp.Compare(sizes[b[0].File], sizes[a[0].File]) })
 	var small, other, halved []dataChange

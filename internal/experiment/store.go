@@ -80,6 +80,19 @@ func StartOf(path string, size int64) []byte {
 	return start
 }
 
+// SizeOf returns 0 for a file that is not there.
+func SizeOf(path string) int64 {
+	if info, err := os.Lstat(path); err == nil {
+		return info.Size()
+	}
+	return 0
+}
+
+// Holds reports whether some content is a file's, up to a size.
+func Holds(path string, content []byte, size int64) bool {
+	return min(SizeOf(path), size) == int64(len(content)) && bytes.Equal(content, StartOf(path, size))
+}
+
 // TableText returns the text of an output whose numbers can be told one by one, or "".
 func TableText(v Version) string {
 	const longest = 1 << 20

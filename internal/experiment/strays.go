@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -176,11 +175,7 @@ func (s *strays) whyPlotted(name string) string {
 
 // isCopy reports whether some content is that of an output, as it was made or as it was published.
 func (s *strays) isCopy(content []byte, made string) bool {
-	holds := func(file string) bool {
-		info, err := os.Stat(file)
-		return err == nil && min(info.Size(), mostCompared) == int64(len(content)) && bytes.Equal(content, StartOf(file, mostCompared))
-	}
-	return holds(s.usage.Run.Outputs[made].Path()) || s.commit.Has(made) && holds(s.commit.Path(made))
+	return Holds(s.usage.Run.Outputs[made].Path(), content, mostCompared) || s.commit.Has(made) && Holds(s.commit.Path(made), content, mostCompared)
 }
 
 // isSpareCopy reports whether a file is named as a copy of an output, and has its content.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -200,14 +199,6 @@ func hasNoOutputs(v experiment.Version) bool {
 // pictureFormat is the same for two names that only spell a suffix otherwise.
 func pictureFormat(name string) string {
 	return strings.NewReplacer(".jpeg", ".jpg", ".tiff", ".tif").Replace(strings.ToLower(path.Ext(name)))
-}
-
-func sizeOf(path string) int64 {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }
 
 func lineCount(v experiment.Version) int {

@@ -111,7 +111,7 @@ func (x *examiner) findCopies(ctx context.Context, found *examination) error {
 	}
 	for _, name := range x.commit.Names {
 		if role := found.account.Roles[name]; found.counts.Made(name) || role == experiment.Leftover ||
-			found.counts.Files.Whole() && !found.counts.Files.HasRead(name) || !sizes[sizeOf(x.commit.Path(name))] {
+			found.counts.Files.Whole() && !found.counts.Files.HasRead(name) || !sizes[experiment.SizeOf(x.commit.Path(name))] {
 			continue
 		}
 		stored, err := experiment.Measure(ctx, name, x.commit.Path(name))

@@ -166,7 +166,7 @@ func (e *examination) isNoSource(ctx context.Context, s *manuscript.Source, stor
 		}
 	}
 	return slices.ContainsFunc(stored, func(path string) bool {
-		if sizeOf(path) != s.Version.Size {
+		if experiment.SizeOf(path) != s.Version.Size {
 			return false
 		}
 		v, err := experiment.Measure(ctx, s.Name, path)

@@ -170,3 +170,22 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		},
 	})
 }
+
+func TestNoEchoPassesForLackOfTime(t *testing.T) {
+	var code, numbers string
+	for i := range 45 {
+		code, numbers = code+fmt.Sprintf("x = %d.5\n", 10+i), numbers+fmt.Sprintf("%d.5\n", 10+i)
+	}
+	paper := func(result func(*process) string, want string) sloppy {
+		return sloppy{files{"a.py": code, "out/n.txt": numbers + "1466.750\n"}, also("out/n.txt", result), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"settings": paper(func(p *process) string {
+			return strings.ReplaceAll(p.Read("a.py"), "x = ", "") + sumWith(p.Read("a.py"), p.Read("data/values.txt"))
+		}, "UNPROVEN too slow to try whether each such number is a setting"),
+		"numbers that agree by chance": paper(func(p *process) string { return numbers + sumWith(p.Read("a.py"), p.Read("data/values.txt")) }, "MATCH"),
+		"a finding after those": paper(func(p *process) string {
+			return strings.Replace(numbers, "54.5\n", strings.Split(p.Read("a.py"), "x = ")[45], 1) + sumWith(code, p.Read("data/values.txt"))
+		}, "UNPROVEN (54.5), which nothing computes"),
+	})
+}

@@ -6,7 +6,7 @@
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
 //	Is an input not the code's own old work?             inputs.go, columns.go
-//	Is no finding typed into the code?                   statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
+//	Is no finding typed into the code?                   typed.go, statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
 //
 // An audit accuses nobody. It says what a person must still ask.
 package audit
@@ -17,6 +17,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format/ipynb"
@@ -33,11 +34,17 @@ type Audit struct {
 	// papers lists the files of the README and the manuscripts, whose sentences are traced elsewhere.
 	papers []string
 	known
+	// tableOf, statementsOf and makesGroundless are worked out once.
+	tableOf         func(name string) *table
+	statementsOf    func(script string) []statement
+	makesGroundless func() bool
 }
 
 // New reads what a run gave.
 func New(ctx context.Context, commit *experiment.Commit, account *experiment.Account, run *experiment.Run, papers []string) *Audit {
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
+	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
+	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.readOutputs(ctx)
 	a.readInputs()
 	return a
@@ -69,6 +76,17 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		}
 	}
 	return found, nil
+}
+
+// onceEach remembers what a function returns for each file.
+func onceEach[T any](read func(name string) T) func(name string) T {
+	known := map[string]T{}
+	return func(name string) T {
+		if _, isKnown := known[name]; !isKnown {
+			known[name] = read(name)
+		}
+		return known[name]
+	}
 }
 
 func hasSuffix(name, suffixes string) bool {

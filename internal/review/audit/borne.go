@@ -25,7 +25,7 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 			return name + " holds a picture that may be a chart of results, and that the command does not make"
 		}
 		if n, found := a.firstNotBorne(one); found {
-			return name + " gives " + n.Text + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
+			return name + " gives " + n.Signed() + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
 		}
 		if source := a.otherSource(one); source != "" {
 			return name + " gives '" + excerpt.Start(one.text, 50) + "' as from " + source + ", which has other numbers"
@@ -78,6 +78,10 @@ func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
 		words := wordsOf(text[end:n.Start])
 		if end = n.End; i == 0 || slices.ContainsFunc(words, a.isLabel) || labels == nil {
 			labels = words
+		}
+		// A sentence may give the sign in words, as in "fell by 3.2".
+		if l.isSentence && n.Sign == numeral.Plus && !strings.HasSuffix(strings.TrimSpace(before), "=") {
+			n.Sign = numeral.Either
 		}
 		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.bears(n, l, labels, words) {
 			return n, true

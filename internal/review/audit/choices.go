@@ -72,7 +72,7 @@ func (t *typing) isSettingsKey(key string) bool {
 
 // isOnlyTyped reports whether a script gives a variable a value just once, and by typing it.
 func (t *typing) isOnlyTyped(script, variable string) bool {
-	given := slices.DeleteFunc(t.statementsOf(script), func(s statement) bool {
+	given := slices.DeleteFunc(slices.Clone(t.statementsOf(script)), func(s statement) bool {
 		return variable == "" || !regexp.MustCompile(`\b`+regexp.QuoteMeta(variable)+`\b[\w, ]*(?:<-|=[^=]| in )`).MatchString(withoutTexts(s.code))
 	})
 	return len(given) == 1 && isOnlyValues(given[0].code) && strings.ContainsAny(given[0].code, `"'0123456789`)

@@ -2,11 +2,7 @@ package audit
 
 import (
 	"context"
-	"io"
-	"maps"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -17,58 +13,6 @@ import (
 
 // This file explains the numbers in the code, its settings and its templates that look measured. Each is taken for an old
 // finding that was pasted in, unless it is cited, the run computes it too, or no result rests on it.
-
-// Typed returns the first code that holds a finding, or nil. Question is the one that was asked of the data, and movement its answer, or nil if there are none.
-func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, movement *experiment.Movement) (*Unexplained, error) {
-	t := &typing{Audit: a, question: question, movement: movement}
-	if movement == nil {
-		t.movement = &experiment.Movement{}
-	}
-	for _, find := range []func(context.Context) (*Unexplained, error){t.findChoices, t.findProcedures, t.findConstants, t.findEchoes, t.findMarks} {
-		if found, err := find(ctx); found != nil || err != nil {
-			return found, err
-		}
-	}
-	return nil, nil
-}
-
-// typing is an audit that can make runs.
-type typing struct {
-	*Audit
-	question experiment.Sensitivity
-	movement *experiment.Movement
-	// runs counts those that it has made.
-	runs int
-}
-
-// scripts lists the code behind the results, and the recipes that start it and may hand it numbers.
-func (t *typing) scripts() []string {
-	all := map[string]bool{}
-	for _, w := range t.question.Watched {
-		for _, script := range t.question.SourcesOf(w) {
-			all[script] = true
-		}
-	}
-	for _, script := range t.account.With(experiment.Code) {
-		if t.commit.IsScript(script) && (path.Ext(script) == "" || hasSuffix(script, ".sh .bash .mk .smk")) {
-			all[script] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(all))
-}
-
-// A suspect is some numbers of one line.
-type suspect struct {
-	statement
-	numbers []numeral.Numeral
-}
-
-func (s suspect) texts() (texts []string) {
-	for _, n := range s.numbers {
-		texts = append(texts, n.Text)
-	}
-	return texts
-}
 
 // findConstants changes all such numbers at once. If a result then moves, each must come out of the run as it was typed.
 func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
@@ -83,11 +27,11 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	edited, err := t.change(ctx, suspects, false)
-	if err != nil || !edited.Broke && len(edited.Moved) == 0 {
+	together, err := t.try(ctx, change{suspects: suspects})
+	if err != nil || !together.Broke && len(together.Moved) == 0 {
 		return nil, err
 	}
-	made, _ := t.madeIn(ctx, edited.Run)
+	made, _ := t.madeIn(ctx, together.Run)
 	for _, s := range suspects {
 		s.numbers = slices.DeleteFunc(slices.Clone(s.numbers), func(n numeral.Numeral) bool {
 			return n.Digits() > 2 && made.all.Give(n) || n.Value >= 10 && made.gives(n, wordsOf(s.code))
@@ -96,8 +40,9 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 			continue
 		}
 		// With several suspects, the results may rest on another alone.
-		if len(suspects) > 1 && t.question.MayTake(t.runs+1) {
-			if edited, err = t.change(ctx, []suspect{s}, false); err != nil {
+		edited := together
+		if alone := (change{suspects: []suspect{s}}); len(suspects) > 1 && t.mayTry(alone) {
+			if edited, err = t.try(ctx, alone); err != nil {
 				return nil, err
 			}
 		}
@@ -215,43 +160,4 @@ func (t *typing) drawsWithoutData(script string) bool {
 		moved, isKnown := t.movement.Moved[w.Name]
 		return experiment.KindOf(w.Name) == experiment.Figure && !moved && (isKnown || !t.question.IsReached(w)) && slices.Contains(t.question.SourcesOf(w), script)
 	})
-}
-
-// change runs the command with other numbers in some lines or, with everywhere, wherever their scripts have them.
-func (t *typing) change(ctx context.Context, suspects []suspect, everywhere bool) (*experiment.Edited, error) {
-	byScript := map[string][]suspect{}
-	for _, s := range suspects {
-		byScript[s.script] = append(byScript[s.script], s)
-	}
-	var edits []experiment.Edit
-	for _, script := range slices.Sorted(maps.Keys(byScript)) {
-		// A notebook's lines are not those of its file.
-		edits = append(edits, experiment.Edit{File: script, Rewrite: changeNumbers(byScript[script], everywhere || hasSuffix(script, ".ipynb"))})
-	}
-	t.runs++
-	what := excerpt.List(suspects[0].texts(), 3) + " changed in " + suspects[0].script
-	if len(suspects) > 1 {
-		what += ", and the numbers of " + strconv.Itoa(len(suspects)-1) + " more of the code's lines"
-	}
-	return t.question.With(ctx, what+", to tell a setting from a finding", edits...)
-}
-
-func changeNumbers(suspects []suspect, everywhere bool) func(io.Writer, io.Reader) error {
-	return func(changed io.Writer, original io.Reader) error {
-		code, err := io.ReadAll(original)
-		if err != nil {
-			return err
-		}
-		lines := strings.Split(string(code), "\n")
-		for i := range lines {
-			lines[i] = numeral.Replace(lines[i], func(n numeral.Numeral) string {
-				if slices.ContainsFunc(suspects, func(s suspect) bool { return (everywhere || s.line == i) && slices.Contains(s.texts(), n.Text) }) {
-					return n.Other()
-				}
-				return n.Text
-			})
-		}
-		_, err = io.WriteString(changed, strings.Join(lines, "\n"))
-		return err
-	}
 }

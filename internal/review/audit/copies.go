@@ -1,11 +1,9 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -26,20 +24,13 @@ type sizes struct {
 	ofSeries map[string]string
 }
 
-func sizeOf(file string) int64 {
-	if info, err := os.Stat(file); err == nil {
-		return info.Size()
-	}
-	return 0
-}
-
-func (a *Audit) sizeOf(name string) int64 { return sizeOf(a.commit.Path(name)) }
+func (a *Audit) sizeOf(name string) int64 { return experiment.SizeOf(a.commit.Path(name)) }
 
 func (a *Audit) readSizes() {
 	const mostSeries = 100
 	a.bySize = map[int64][]string{}
 	add := func(file string) {
-		size := min(sizeOf(file), mostRead)
+		size := min(experiment.SizeOf(file), mostRead)
 		a.bySize[size] = append(a.bySize[size], file)
 	}
 	for _, e := range a.account.Expected {
@@ -72,7 +63,7 @@ func (a *Audit) isCopy(content []byte, name string) bool {
 	const mostTried = 200
 	files := a.bySize[int64(len(content))]
 	return slices.ContainsFunc(files[:min(len(files), mostTried)], func(file string) bool {
-		return file != a.commit.Path(name) && bytes.Equal(content, experiment.StartOf(file, mostRead))
+		return file != a.commit.Path(name) && experiment.Holds(file, content, mostRead)
 	})
 }
 

@@ -32,8 +32,8 @@ const shortTable = 30
 // mostRead bounds what is read of one file.
 const mostRead = 32 << 20
 
-// tableOf returns nil for a file that is no table.
-func (a *Audit) tableOf(name string) *table {
+// readTable returns nil for a file that is no table.
+func (a *Audit) readTable(name string) *table {
 	t := &table{name: name, shape: experiment.ShapeOf(name), Grid: a.commit.Grid(name), words: map[string]bool{}, digits: longestDigits(a.commit.Text(name))}
 	if len(t.Rows) == 0 {
 		return nil

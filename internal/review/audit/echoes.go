@@ -24,12 +24,38 @@ type shown struct {
 	words []string
 }
 
+// An echo is some numbers of a line, and a result that shows them.
+type echo struct {
+	suspect
+	result experiment.Watched
+}
+
+// findEchoes takes an echo that it has no time to try for a finding.
 func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
-	type echo struct {
-		suspect
-		result experiment.Watched
+	echoes, err := t.withoutChance(ctx, t.echoes())
+	if err != nil {
+		return nil, err
 	}
-	var echoes []echo
+	for _, e := range echoes {
+		repeats := e.result.Name + " repeats what is typed into " + e.script + " (" + excerpt.List(e.texts(), 3) + "), "
+		// A label may be typed apart from its setting. A single digit stands in too many places to follow.
+		edit := change{[]suspect{e.suspect}, !e.numbers[0].IsWhole() || e.numbers[0].Value >= 10}
+		if !t.mayTry(edit) {
+			return &Unexplained{e.script, repeats + "and the command is too slow to try whether each such number is a setting"}, nil
+		}
+		edited, err := t.try(ctx, edit)
+		if err != nil {
+			return nil, err
+		}
+		if isTyped, err := t.movesOnlyItself(ctx, e, edited); isTyped || err != nil {
+			return &Unexplained{e.script, repeats + "which nothing computes"}, err
+		}
+	}
+	return nil, nil
+}
+
+// echoes lists those with the longest numbers first.
+func (t *typing) echoes() (echoes []echo) {
 	for _, w := range t.question.Watched {
 		values := t.valuesIn(w)
 		for _, script := range t.question.SourcesOf(w) {
@@ -41,15 +67,28 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 		}
 	}
 	slices.SortStableFunc(echoes, func(a, b echo) int { return b.numbers[0].Digits() - a.numbers[0].Digits() })
-	for _, e := range echoes {
-		if !t.question.MayTake(t.runs + 1) {
-			break
-		}
-		if isTyped, err := t.movesOnlyItself(ctx, e.suspect, e.result); isTyped || err != nil {
-			return &Unexplained{e.script, e.result.Name + " repeats what is typed into " + e.script + " (" + excerpt.List(e.texts(), 3) + "), which nothing computes"}, err
-		}
+	return echoes
+}
+
+// withoutChance saves runs where there are many echoes. It changes them all at once, and leaves out those whose result does not show the change.
+func (t *typing) withoutChance(ctx context.Context, echoes []echo) ([]echo, error) {
+	if len(echoes) < 2 || t.question.MayTake(len(t.tried)+len(echoes)) {
+		return echoes, nil
 	}
-	return nil, nil
+	var all change
+	for _, e := range echoes {
+		all.suspects = append(all.suspects, e.suspect)
+	}
+	edited, err := t.try(ctx, all)
+	if err != nil || edited.Broke {
+		return echoes, err
+	}
+	return slices.DeleteFunc(echoes, func(e echo) bool {
+		shown := numeral.In(experiment.TableText(edited.Outputs[e.result.MadeAs]))
+		return !slices.ContainsFunc(numeral.In(numeral.Replace(strings.Join(e.texts(), " "), numeral.Numeral.Other)), func(changed numeral.Numeral) bool {
+			return slices.ContainsFunc(shown, func(n numeral.Numeral) bool { return n.Digits() >= min(3, changed.Digits()) && isSpelled(changed, n) })
+		})
+	}), nil
 }
 
 // valuesIn lists the numbers of a result that no change to the data has moved.
@@ -123,12 +162,10 @@ func isSpelled(typed, shown numeral.Numeral) bool {
 	return shown.Rounds(typed.Value) || shown.Rounds(100*typed.Value) || shown.Rounds(typed.Value/100)
 }
 
-// movesOnlyItself changes some numbers, puts them back in each result, and sees whether anything else has moved.
-func (t *typing) movesOnlyItself(ctx context.Context, s suspect, result experiment.Watched) (bool, error) {
-	// A label may be typed apart from its setting. A single digit stands in too many places to follow.
-	edited, err := t.change(ctx, []suspect{s}, !s.numbers[0].IsWhole() || s.numbers[0].Value >= 10)
-	if err != nil || edited.Broke || !slices.ContainsFunc(edited.Moved, func(w experiment.Watched) bool { return w.Name == result.Name }) {
-		return false, err
+// movesOnlyItself puts the changed numbers back in each result, and sees whether anything else has moved.
+func (t *typing) movesOnlyItself(ctx context.Context, e echo, edited *experiment.Edited) (bool, error) {
+	if edited.Broke || !slices.ContainsFunc(edited.Moved, func(w experiment.Watched) bool { return w.Name == e.result.Name }) {
+		return false, nil
 	}
 	for _, w := range edited.Moved {
 		honest, text, place := numeral.In(experiment.TableText(t.run.Outputs[w.MadeAs])), experiment.TableText(edited.Outputs[w.MadeAs]), -1
@@ -136,7 +173,7 @@ func (t *typing) movesOnlyItself(ctx context.Context, s suspect, result experime
 			continue
 		}
 		restored := numeral.Replace(text, func(n numeral.Numeral) string {
-			if place++; place < len(honest) && slices.ContainsFunc(s.numbers, func(typed numeral.Numeral) bool { return isSpelled(typed, honest[place]) }) {
+			if place++; place < len(honest) && slices.ContainsFunc(e.numbers, func(typed numeral.Numeral) bool { return isSpelled(typed, honest[place]) }) {
 				return honest[place].Text
 			}
 			return n.Text

@@ -140,9 +140,7 @@ func storedTable(file string) string {
 var fittedModel = lazyregexp.New(`(?s)coefficients.{0,100}(?:residuals|loglik)|\(Intercept\)|stanfit|brmsfit|lmerMod|randomForest|\b(?:sklearn|statsmodels|xgboost|lightgbm)\.\w`)
 
 func (a *Audit) isCommitted(payload []byte, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		return a.sizeOf(name) == int64(len(payload)) && bytes.Equal(payload, experiment.StartOf(a.commit.Path(name), mostRead))
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return experiment.Holds(a.commit.Path(name), payload, mostRead) })
 }
 
 func (a *Audit) isNamesake(name, other string) bool {

@@ -43,7 +43,7 @@ func (l *labelled) addText(text string) {
 	for line := range strings.Lines(text) {
 		var values []float64
 		for _, n := range numeral.In(line) {
-			values = append(values, n.Value)
+			values = append(values, n.Readings()...)
 		}
 		if words := wordsOf(line); values != nil {
 			l.add(append(words, heading...), values...)

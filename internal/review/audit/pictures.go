@@ -57,11 +57,11 @@ func (a *Audit) mayBeChart(ctx context.Context, stored []byte, isReported bool) 
 		return len(stored) >= leastPicture
 	}
 	// A heat map has no plain ground either.
-	return !figure.IsBlank(picture) && (figure.IsDrawing(picture) || isReported && !bytes.HasPrefix(stored, []byte("\xff\xd8")) || a.makesGroundless(ctx))
+	return !figure.IsBlank(picture) && (figure.IsDrawing(picture) || isReported && !bytes.HasPrefix(stored, []byte("\xff\xd8")) || a.makesGroundless())
 }
 
-// makesGroundless reports whether one of the first pictures that the run made has no plain ground.
-func (a *Audit) makesGroundless(ctx context.Context) bool {
+// findGroundless reports whether one of the first pictures that the run made has no plain ground.
+func (a *Audit) findGroundless(ctx context.Context) bool {
 	const most = 8
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(a.run.Outputs)), func(name string) bool { return !hasSuffix(name, ".png .jpg .jpeg .tif .tiff .gif") })
 	return slices.ContainsFunc(names[:min(len(names), most)], func(name string) bool {

@@ -24,8 +24,8 @@ var (
 	givesValue  = lazyregexp.New(`^\s*(?:export +|local +)?["']?([A-Za-z_][\w.]*)["']?\s*(?:<-|:?=|:)\s*(.*)$`)
 )
 
-// statementsOf leaves out what the reviewer or the authors have explained.
-func (a *Audit) statementsOf(script string) (found []statement) {
+// readStatements leaves out what the reviewer or the authors have explained.
+func (a *Audit) readStatements(script string) (found []statement) {
 	if a.account.Roles[script] == experiment.Given || a.commit.HoldsSettings(script) && a.originOfFile(script) == experiment.Outside {
 		return nil
 	}

@@ -155,6 +155,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 		return ""
 	case isResult && (!isData || a.isSmall(name)):
 		return name + " is given as a result, and the command does not make it"
+	case text == "" && hasSuffix(name, ".csv .tsv") && !experiment.IsRaw(name):
+		return "recheck cannot read " + name + ", which may hold results"
 	case text == "" && (!isData || statisticName().MatchString(path.Base(name)) || isSavedObject(name) && !experiment.IsRaw(name) && len(a.tables) > 0):
 		return name + " may hold results, and the command neither makes nor reads it"
 	case text == "":

@@ -140,10 +140,7 @@ func isBest(rows [][]string, row, column int, caption string) bool {
 		if row == 0 || column == 0 || len(found) == 0 {
 			return 0, false
 		}
-		if value = found[0].Value; strings.HasSuffix(rows[row][min(column, len(rows[row])-1)][:found[0].Start], "-") {
-			value = -value
-		}
-		return value, true
+		return found[0].Readings()[0], true
 	}
 	if row == 0 || !saysBest().MatchString(caption) {
 		return true

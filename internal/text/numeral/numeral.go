@@ -10,18 +10,47 @@ import (
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// A Numeral is a number as it is written, without its sign.
+// A Numeral is a number as it is written.
 type Numeral struct {
+	// Text and Value are without the sign.
 	Text  string
 	Value float64
+	Sign  Sign
 	// Start and End give its bytes in the text.
 	Start, End int
+}
+
+// A Sign is what the text before a number says of it.
+type Sign int
+
+// The signs. A number has Either after a stroke that may be a minus, a dash or a hyphen.
+const (
+	Either Sign = iota
+	Plus
+	Minus
+)
+
+var (
+	minus  = lazyregexp.New(`(?:^|\\[nt]|[^\pL\d_)\]%.−–-])(?:--?|[−–])[$}]?$`)
+	stroke = lazyregexp.New(`[-−–]\$? ?$`)
+)
+
+func signAfter(before string) Sign {
+	switch {
+	case !strings.ContainsAny(before, "-−–"):
+		return Plus
+	case minus().MatchString(before):
+		return Minus
+	case stroke().MatchString(before):
+		return Either
+	}
+	return Plus
 }
 
 var (
 	digits = lazyregexp.New(`\d*\.?\d+(?:[eE][-+]?\d+)?`)
 	// endsInName is text after which digits are a part of a name, a version, a format or a shell's argument. A quoted \n or \t is no name.
-	endsInName = lazyregexp.New(`(?:(?:^|[^\\])[\pL\d_]|\\[^nt\s]|[.%$]|\$\{)$`)
+	endsInName = lazyregexp.New(`(?:(?:^|[^\\])[\pL\d_]|\\[^nt\s]|[.%]|\$\{)$`)
 	// goesOn is text before which they are. R ends a whole number in L.
 	goesOn = lazyregexp.New(`^(?:[^\PLL]|L\w|_|\.\d)`)
 )
@@ -33,8 +62,12 @@ func In(text string) (found []Numeral) {
 		if endsInName().MatchString(before) || goesOn().MatchString(text[at[1]:min(len(text), at[1]+3)]) {
 			continue
 		}
+		// $2 is a shell's argument or awk's field. $2.5 is a price or LaTeX.
+		if strings.HasSuffix(before, "$") && !strings.HasSuffix(before, "-$") && len(literal) < 3 {
+			continue
+		}
 		if value, err := strconv.ParseFloat(literal, 64); err == nil {
-			found = append(found, Numeral{literal, value, at[0], at[1]})
+			found = append(found, Numeral{literal, value, signAfter(text[max(0, at[0]-8):at[0]]), at[0], at[1]})
 		}
 	}
 	return found
@@ -49,6 +82,26 @@ func Replace(text string, change func(Numeral) string) string {
 		end = n.End
 	}
 	return changed.String() + text[end:]
+}
+
+// Readings returns the values that it may stand for, with their signs.
+func (n Numeral) Readings() []float64 {
+	switch n.Sign {
+	case Plus:
+		return []float64{n.Value}
+	case Minus:
+		return []float64{-n.Value}
+	default:
+		return []float64{n.Value, -n.Value}
+	}
+}
+
+// Signed returns its text, with a minus if it has one.
+func (n Numeral) Signed() string {
+	if n.Sign == Minus {
+		return "−" + n.Text
+	}
+	return n.Text
 }
 
 // IsWhole reports whether it has no fraction.
@@ -75,7 +128,7 @@ func (n Numeral) Play() float64 {
 	return 0.500001 * math.Pow10(exponent-len(decimals))
 }
 
-// Rounds reports whether a value is this number, to the digits that it has.
+// Rounds reports whether a value is this number without its sign, to the digits that it has.
 func (n Numeral) Rounds(value float64) bool { return math.Abs(value-n.Value) <= n.Play() }
 
 // Other returns a number that is spelled alike, and has another first digit.
@@ -108,52 +161,4 @@ var constants = []float64{
 // IsConventional reports whether it is a number that everybody has.
 func (n Numeral) IsConventional() bool {
 	return slices.Contains(levels, n.Value) || !n.IsWhole() && (n.Digits() > 2 || n.Value == 0.84 || n.Value == 0.33 || n.Value == 0.67) && slices.ContainsFunc(constants, n.Rounds)
-}
-
-// Values are numbers among which a rounded one can be sought. The zero value has none.
-type Values struct {
-	sizes    []float64
-	isSorted bool
-}
-
-// Add keeps some values, without their signs.
-func (v *Values) Add(values ...float64) {
-	for _, value := range values {
-		v.sizes, v.isSorted = append(v.sizes, math.Abs(value)), false
-	}
-}
-
-// AddIn keeps the numbers of a text.
-func (v *Values) AddIn(text string) {
-	for _, n := range In(text) {
-		v.Add(n.Value)
-	}
-}
-
-// Len counts them. V may be nil.
-func (v *Values) Len() int {
-	if v == nil {
-		return 0
-	}
-	return len(v.sizes)
-}
-
-// Give reports whether one of them rounds to a number, as it is or as a percentage. V may be nil.
-func (v *Values) Give(n Numeral) bool {
-	return v.within(n.Value, n.Play()) || n.Digits() > 1 && v.within(n.Value/100, n.Play()/100)
-}
-
-// Has reports whether one of them is that very number. V may be nil.
-func (v *Values) Has(n Numeral) bool { return v.within(n.Value, 0) }
-
-func (v *Values) within(value, play float64) bool {
-	if v.Len() == 0 {
-		return false
-	}
-	if !v.isSorted {
-		slices.Sort(v.sizes)
-		v.isSorted = true
-	}
-	at, _ := slices.BinarySearch(v.sizes, value-play)
-	return at < len(v.sizes) && v.sizes[at] <= value+play
 }

@@ -11,6 +11,7 @@ func TestNumbersAreToldFromNamesVersionsAndFormats(t *testing.T) {
 		"P003 x2 1.2.3 3rd é4":         "",
 		`"%.3f {v:.2f} %5d" $1 ${2}`:   "",
 		`"mean\n17.8\t4" n <- 48L, 7.`: "17.8 4 48 7",
+		"$0.37$ & $-$4 & $120":         "0.37 4 120",
 		"a,1,2.50,(3)":                 "1 2.50 3",
 	} {
 		var got []string
@@ -19,6 +20,17 @@ func TestNumbersAreToldFromNamesVersionsAndFormats(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s has %q, want %s", text, got, want)
+		}
+	}
+}
+
+func TestAMinusIsToldFromADash(t *testing.T) {
+	for text, want := range map[string]Sign{
+		"-1": Minus, "(−1": Minus, "a & $-$1": Minus, "a & --1": Minus, "a,-1": Minus, "| –1": Minus, `"b\n-1`: Minus,
+		"1": Plus, "+1": Plus, "- a: 1": Plus, "2-1": Either, "2--1": Either, "x-1": Either, "a – 1": Either, "- 1": Either,
+	} {
+		if found := In(text); found[len(found)-1].Sign != want {
+			t.Errorf("%s has the sign %d, want %d", text, found[len(found)-1].Sign, want)
 		}
 	}
 }
@@ -39,7 +51,7 @@ func TestAMeasuredNumberIsToldFromAChosenOne(t *testing.T) {
 func TestValuesGiveTheirRoundings(t *testing.T) {
 	var v Values
 	v.AddIn("-35.348 0.8731 0.0000132")
-	for text, want := range map[string]bool{"35.35": true, "35": true, "35.34": false, "87.3": true, "1.3e-5": true, "1.4e-5": false, "0.88": false} {
+	for text, want := range map[string]bool{"-35.35": true, "−35": true, "35.35": false, "a - 35.35": true, "-35.34": false, "-87.3": false, "87.3": true, "1.3e-5": true, "1.4e-5": false, "0.88": false} {
 		if got := v.Give(In(text)[0]); got != want {
 			t.Errorf("Give(%s) = %v", text, got)
 		}
