@@ -70,7 +70,7 @@ func (t *typing) echoes() (echoes []echo) {
 	return echoes
 }
 
-// withoutChance saves runs where there are many echoes. It changes them all at once, and leaves out those whose result does not show the change.
+// withoutChance saves runs where there are many echoes. It changes them all at once, and leaves out those that stay as they were in their result.
 func (t *typing) withoutChance(ctx context.Context, echoes []echo) ([]echo, error) {
 	if len(echoes) < 2 || t.question.MayTake(len(t.tried)+len(echoes)) {
 		return echoes, nil
@@ -84,10 +84,16 @@ func (t *typing) withoutChance(ctx context.Context, echoes []echo) ([]echo, erro
 		return echoes, err
 	}
 	return slices.DeleteFunc(echoes, func(e echo) bool {
-		shown := numeral.In(experiment.TableText(edited.Outputs[e.result.MadeAs]))
-		return !slices.ContainsFunc(numeral.In(numeral.Replace(strings.Join(e.texts(), " "), numeral.Numeral.Other)), func(changed numeral.Numeral) bool {
-			return slices.ContainsFunc(shown, func(n numeral.Numeral) bool { return n.Digits() >= min(3, changed.Digits()) && isSpelled(changed, n) })
-		})
+		honest, changed := numeral.In(experiment.TableText(t.run.Outputs[e.result.MadeAs])), numeral.In(experiment.TableText(edited.Outputs[e.result.MadeAs]))
+		if len(honest) != len(changed) {
+			return false
+		}
+		for place, n := range honest {
+			if n.Text != changed[place].Text && slices.ContainsFunc(e.numbers, func(typed numeral.Numeral) bool { return isSpelled(typed, n) }) {
+				return false
+			}
+		}
+		return true
 	}), nil
 }
 
