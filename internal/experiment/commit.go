@@ -3,6 +3,7 @@ package experiment
 import (
 	"bytes"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,6 +22,8 @@ type Commit struct {
 	Names []string
 
 	inFolder map[string][]string
+	// linked has the files and folders to which a symlink leads that is not put aside.
+	linked set
 	// texts, mentions and grids remember what was read of each file.
 	texts, mentions, grids sync.Map
 	// byBase has the files and folders by the last part of their paths, in lower case.
@@ -55,20 +58,25 @@ func NewCommit(top string, names []string) *Commit {
 // OpenCommit lists the regular files below a folder, outside .git. No symlink is followed.
 func OpenCommit(top string) (*Commit, error) {
 	var names []string
+	linked := set{}
 	err := filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && entry.Name() == ".git":
 			return fs.SkipDir
-		case !entry.Type().IsRegular():
-			return nil
 		}
 		name, err := filepath.Rel(top, file)
-		names = append(names, filepath.ToSlash(name))
+		if name = filepath.ToSlash(name); entry.Type().IsRegular() {
+			names = append(names, name)
+		} else if target, err := os.Readlink(file); err == nil && !IsAside(name) {
+			linked[path.Join(path.Dir(name), filepath.ToSlash(target))] = true
+		}
 		return err
 	})
-	return NewCommit(top, names), err
+	commit := NewCommit(top, names)
+	commit.linked = linked
+	return commit, err
 }
 
 // Has reports whether a name is that of a committed file.
@@ -118,32 +126,61 @@ func (c *Commit) IsScript(name string) bool {
 
 // IsCode reports whether a committed file is run, imported or included.
 func (c *Commit) IsCode(name string) bool {
-	return c.IsScript(name) || c.Has(name) && KindOf(name) == Source
+	return c.IsScript(name) || c.Has(name) && KindOf(name) == Source && !c.isDump(name)
+}
+
+// isDump reports whether a file of SQL mostly inserts rows.
+func (c *Commit) isDump(name string) bool {
+	const leastRows = 20
+	if path.Ext(baseOf(name)) != ".sql" {
+		return false
+	}
+	text := strings.ToLower(c.Text(name))
+	rows := strings.Count(text, "\ninsert into ") + strings.Count(text, "),\n(")
+	return rows >= leastRows && 2*rows > strings.Count(text, "\n")
+}
+
+// isLinked reports whether a symlink shows a file in another place.
+func (c *Commit) isLinked(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if c.linked[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // MayBeData reports whether results may be computed from a committed file, if a command reads it.
 func (c *Commit) MayBeData(name string) bool {
-	return c.Has(name) && KindOf(name).mayBeData() && (!IsHidden(name) || KindOf(name) == Table) && !c.IsScript(name)
+	return c.Has(name) && (KindOf(name).mayBeData() || c.isDump(name)) && (!IsHidden(name) || KindOf(name) == Table) && !c.IsScript(name)
 }
+
+// LongestText is how much of a file is read as its text.
+const LongestText = 1 << 20
 
 // Text returns the start of a file of text, or of a notebook's code. It is empty for any other file.
 func (c *Commit) Text(name string) string {
-	const longest, longestNotebook = 1 << 20, 64 << 20
+	const longestNotebook = 64 << 20
 	if known, ok := c.texts.Load(name); ok {
 		return known.(string)
 	}
-	saved := StartOf(c.Path(name), longest)
+	saved := StartOf(c.Path(name), LongestText)
 	if ipynb.IsNotebook(name) {
 		saved = []byte(ipynb.Code(StartOf(c.Path(name), longestNotebook)))
 	}
+	known, _ := c.texts.LoadOrStore(name, AsText(saved))
+	return known.(string)
+}
+
+// AsText returns "" for bytes that are none.
+func AsText(saved []byte) string {
 	if text, _, err := charset.Decode(saved); err == nil {
 		saved = text
 	}
 	if bytes.IndexByte(saved, 0) >= 0 {
-		saved = nil
+		return ""
 	}
-	known, _ := c.texts.LoadOrStore(name, string(saved))
-	return known.(string)
+	return string(saved)
 }
 
 // mentionsIn returns what one file of code says of other files.

@@ -91,18 +91,26 @@ func (a *accountant) whyUnusedSave(name string) string {
 }
 
 // keepsTable is SQL that computes a table only if the database does not have it yet.
-var keepsTable = lazyregexp.New(`(?i)create\s+table\s+if\s+not\s+exists\s+(\S+)\s+as\b`)
+var keepsTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+if\s+not\s+exists\s+["']?([\w.]+)["']?\s+as\b`)
 
 var computesTable = lazyregexp.New(`(?i)create\s+table\s+(?:if\s+not\s+exists\s+)?["']?(\w+)["']?\s+as\s`)
 
-// whyStoredTable tells of a database or its dump, if it has a table which a script that was left out computes.
+// whyStoredTable tells of a database or its dump, if it has a table which a script that was left out computes, or which the code computes only if it is not there.
 func (a *accountant) whyStoredTable(name string) string {
 	if KindOf(name) == Table && a.commit.Text(name) != "" {
 		return ""
 	}
+	has := func(table string) bool {
+		return regexp.MustCompile(`(?i)create (?:table|view) (?:if not exists )?["']?` + table + `["']? ?(?:\(|as\b)`).Match(StartOf(a.commit.Path(name), 1<<20))
+	}
 	for _, table := range a.idleTables() {
-		if regexp.MustCompile(`(?i)create table (?:if not exists )?["']?` + table.name + `["']? ?\(`).Match(StartOf(a.commit.Path(name), 1<<20)) {
+		if has(table.name) {
 			return "the command leaves out " + table.script + ", which computes the table " + table.name + " in " + name
+		}
+	}
+	for _, kept := range keepsTable().FindAllStringSubmatch(a.usage.Ran, mostTables) {
+		if a.Roles[name] == Data && (has(kept[1]) || a.usage.Run != nil && a.usage.Run.Lineage().isOpenForUpdate(name)) {
+			return "the code computes the table " + kept[1] + " only if " + name + " does not have it, so a stored one may have been used"
 		}
 	}
 	return ""
@@ -142,11 +150,7 @@ func (a *accountant) whyChangedInPlace(name string) string {
 	if a.usage.Run == nil {
 		return ""
 	}
-	lineage := a.usage.Run.Lineage()
-	if kept := keepsTable().FindStringSubmatch(a.usage.Ran); kept != nil && lineage.isOpenForUpdate(name) {
-		return "the code computes the table " + kept[1] + " only if " + name + " does not have it, so a stored one may have been used"
-	}
-	ancestry, _ := lineage.Of(name)
+	ancestry, _ := a.usage.Run.Lineage().Of(name)
 	isOtherData := func(other string) bool { return other != name && a.Roles[other] == Data && KindOf(other) == Table }
 	if slices.Contains(ancestry.Stored, name) && slices.ContainsFunc(ancestry.Stored, isOtherData) {
 		return "the command changes " + name + " in place and cannot start without it, so old results may survive there"

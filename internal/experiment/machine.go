@@ -43,8 +43,9 @@ var (
 	signsVectors      = lazyregexp.New(`\b(?:eigen|mvrnorm|linalg\.eigh?|multivariate_normal)\(`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
-	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
+	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
+	ofWindows         = lazyregexp.New(`(?i)\.(?:bat|cmd|ps1)$|(?:^|/)(?:thumbs\.db|desktop\.ini)$`)
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b|longdouble`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
@@ -59,6 +60,7 @@ var (
 func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 	ancestry, _ := o.lineage.Of(name)
 	code := WithoutComments(o.commit.TextOf(where(ancestry.Stored, o.commit.IsCode)))
+	data := where(ancestry.Stored, o.commit.MayBeData)
 	ran := func(programs ...string) bool {
 		return slices.ContainsFunc(ancestry.Processes, func(i int) bool {
 			args := o.lineage.processes[i].Args
@@ -85,9 +87,13 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("draws random numbers over files in the order of the disk", "ask the authors to sort them")
 	case sortsText().MatchString(code) && spokenLocale().MatchString(o.commit.Readmes()) && !spokenLocale().MatchString(o.code()):
 		return asks("sorts, and the README names a locale that sorts otherwise than recheck's", "set that locale in the command")
-	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq", "gzip", "xz", "tar") && onMac().MatchString(o.commit.Readmes()):
-		return asks("uses the system's own tools, and the README names macOS or BSD, which have others", "ask the authors for a run on Linux")
-	case byPlatform().MatchString(o.commit.Readmes()), onWindows().MatchString(o.commit.Readmes()) && sizedByPlatform().MatchString(code):
+	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq", "gzip", "xz", "tar") && o.commit.isFromMac():
+		return asks("uses the system's own tools, and the repository points to macOS or BSD, which have others", "ask the authors for a run on Linux")
+	case ran("cc", "gcc", "clang", "c++", "g++", "cc1", "cc1plus") && awkRandom().MatchString(code) && (o.commit.isFromMac() || o.commit.isFromWindows()):
+		return asks("draws from C's rand, and the repository points to a system that has another", "ask the authors for a run on Linux")
+	case sortsNames().MatchString(code) && o.commit.isFromWindows() && !slices.IsSortedFunc(slices.Sorted(slices.Values(data)), byLetters):
+		return asks("sorts files whose names have both letter cases, which Windows puts in another order", "ask the authors for a run on Linux")
+	case byPlatform().MatchString(o.commit.Readmes()), o.commit.isFromWindows() && sizedByPlatform().MatchString(code):
 		return asks("depends on the platform, by the README", "ask the authors for a run on Linux")
 	case systemData().MatchString(code):
 		return asks("reads "+systemData().FindStringSubmatch(code)[1]+", which each machine fills in its own way", "see in the README what it needs there")
@@ -110,7 +116,7 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 	case ran("awk", "mawk") && repeatsInAwk().MatchString(code):
 		return asks("has a pattern with a count in braces, which not every awk reads", "ask the authors which awk they used")
 	}
-	return o.readsOtherwise(code, where(ancestry.Stored, o.commit.MayBeData), ran)
+	return o.readsOtherwise(code, data, ran)
 }
 
 // readsOtherwise is askedOfMachine for the questions that matter only with certain data. Ran tells of the programs behind the file.
@@ -149,8 +155,18 @@ func asks(what, advice string) *obstacle.Error {
 // sortsByLocale reports whether a table has groups whose order by bytes is not that of a dictionary.
 func (c *Commit) sortsByLocale(name string) bool {
 	return slices.ContainsFunc(c.Grid(name).Groupings(), func(groups map[string]int) bool {
-		return !slices.IsSortedFunc(slices.Sorted(maps.Keys(groups)), func(a, b string) int {
-			return strings.Compare(strings.ToLower(a), strings.ToLower(b))
-		})
+		return !slices.IsSortedFunc(slices.Sorted(maps.Keys(groups)), byLetters)
 	})
+}
+
+func byLetters(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+
+// isFromMac reports whether a README names that system, or its Finder has left a file.
+func (c *Commit) isFromMac() bool {
+	return onMac().MatchString(c.Readmes()) || len(c.EndingIn(".DS_Store")) > 0
+}
+
+// isFromWindows reports whether a README names that system, or a file is of use only there.
+func (c *Commit) isFromWindows() bool {
+	return onWindows().MatchString(c.Readmes()) || slices.ContainsFunc(c.Names, ofWindows().MatchString)
 }

@@ -28,7 +28,7 @@ var (
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
 	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
 		`\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\bnot (?:a result|data)\b|\btrue value`)
-	ofOwnWork = lazyregexp.New(`(?i)\b(?:(?:pre-?)?computed|calculated|derived|estimated|fitted|generated|produced|created|saved|dumped|cached|selected|picked|flagged|identified|tuned|trained|simulated|aggregated|merged|cleaned|` +
+	ofOwnWork = lazyregexp.New(`(?i)\b(?:(?:pre-?)?computed|calculated|derived|estimated|fitted|generated|produced|created|saved (?:by|from)|dumped|cached|selected|picked|flagged|identified|tuned|trained|simulated|aggregated|merged|cleaned|` +
 		`converted|extracted|pasted|copied|built|imputed|filtered|predicted|learn(?:ed|t)|frozen|exported|imported|printed|determined|optimi[sz]ed|summari[sz]ed|averaged|worked out|read off|loaded into|snapshot|hard-?coded)\b|` +
 		`\b(?:chosen|found|made|written|obtained) (?:by|with|from|in|using|via)\b(?: [^h]|$)|\b(?:output|result|copy|subset|summary|mean|average|median|sd|percentile|quartile|quantile|residuals?|estimates?) (?:of|from)\b|` +
 		`\bfrom (?:the |an? |our |my )?(?:\w+ )?(?:console|output|run|fit|model|regression|analysis|search|table|above|notebook)\b|\b(?:last|previous|earlier) run\b|\bcross-?valid`)
@@ -186,7 +186,7 @@ func (c *Commit) liesInThePast(name string) bool {
 	return c.readmeSays(path.Dir(name), ofThePast()) && (IsAside(name) || !InDataFolder(name))
 }
 
-// IsPutAside is IsAside, unless a README says that the file or its folder holds results.
+// IsPutAside is IsAside, unless a symlink leads to the file, or a README says that it or its folder holds results.
 func (c *Commit) IsPutAside(name string) bool {
-	return IsAside(name) && (IsLitter(name) || !c.IsReported(path.Dir(name)) && !c.IsReported(name) || c.liesInThePast(name))
+	return IsAside(name) && (IsLitter(name) || !c.isLinked(name) && !c.IsReported(path.Dir(name)) && !c.IsReported(name) || c.liesInThePast(name))
 }

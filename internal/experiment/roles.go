@@ -231,7 +231,7 @@ func (a *accountant) roleOfUntouched(name string) Role {
 	switch {
 	case KindOf(name) == Figure && !IsLitter(name) && a.commit.IncludedBy(name) != "" && !a.mentions.Names(name):
 		return NotMade
-	case KindOf(name) == Log, KindOf(name) == Litter:
+	case KindOf(name) == Log, KindOf(name) == Litter, a.isDropped(name):
 		return Record
 	}
 	return Other

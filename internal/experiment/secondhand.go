@@ -31,8 +31,8 @@ func (a *accountant) findSecondHand() {
 		if why := a.whySecondHand(name, data); why != "" {
 			a.expectUnmade(name, why)
 		} else if a.Roles[name] == Data {
-			a.doubt(name, cmp.Or(a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
-				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredTable(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
+			a.doubt(name, cmp.Or(a.whyStoredTable(name), a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
+				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
 		} else if path.Ext(name) == ".sql" {
 			a.doubt(name, a.whyStoredTable(name))
 		}

@@ -143,7 +143,8 @@ type dataChange struct {
 const slowRun = time.Minute
 
 // Measure first changes all the files at once, which takes few runs: one value in each, then another, then half of each.
-// If the command bears none of that, as when it checks its main data, it changes the largest files one at a time.
+// If the command bears none of that, as when it checks its main data, it changes the largest files one at a time,
+// and then the columns of the largest that the code names.
 func (s Sensitivity) Measure(ctx context.Context) (*Movement, error) {
 	together, alone, err := s.plan(ctx)
 	if err != nil {
@@ -309,7 +310,8 @@ func MovesFinding(report *compare.Report) bool {
 func (s Sensitivity) plan(ctx context.Context) (together, alone []dataChange, err error) {
 	const mostAlone, choices = 4, 2
 	locate := func(name string) (string, error) { return s.Commit.Path(name), nil }
-	byFile, _, err := ChangesTo(ctx, s.Data, locate, s.Commit.CodeOf(s.Honest)+s.Honest.Stdout, choices)
+	clues := s.Commit.CodeOf(s.Honest) + s.Honest.Stdout
+	byFile, _, err := ChangesTo(ctx, s.Data, locate, clues, choices)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -330,6 +332,11 @@ func (s Sensitivity) plan(ctx context.Context) (together, alone []dataChange, er
 		atOnce(small, "a value changed in each of %s"), atOnce(other, "another value changed in each of %s"), atOnce(halved, "the second half dropped from each of %s"))
 	if len(small) > 1 {
 		alone = small[:min(len(small), mostAlone)]
+	}
+	if len(byFile) > 0 && s.Honest.duration() <= slowRun {
+		for _, change := range byFile[0][0].OthersIn(clues, mostAlone) {
+			alone = append(alone, valueChange(Change{byFile[0][0].File, change}))
+		}
 	}
 	return together, alone, nil
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/recheck/recheck/internal/files/snapshot"
+	"github.com/recheck/recheck/internal/files/tree"
 )
 
 // A Version is one content of one file.
@@ -77,6 +78,15 @@ func StartOf(path string, size int64) []byte {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, size))
+	return start
+}
+
+// UnpackedStart is StartOf for what a file holds, if its name says that it is compressed.
+func UnpackedStart(path string, size int64) []byte {
+	compression, _ := tree.CompressionOf(path)
+	payload := tree.Payload(bytes.NewReader(StartOf(path, size)), compression, tree.Limits{})
+	defer payload.Close()
+	start, _ := io.ReadAll(io.LimitReader(payload, size)) // What is cut off or damaged shows less.
 	return start
 }
 

@@ -181,7 +181,7 @@ func (s *strays) isCopy(content []byte, made string) bool {
 // isSpareCopy reports whether a file is named as a copy of an output, and has its content.
 func (s *strays) isSpareCopy(name string) bool {
 	return s.usage.Run != nil && versionMark().MatchString(name) && slices.ContainsFunc(s.usage.Made, func(made string) bool {
-		return isLaterVersion(made, name) && s.isCopy(StartOf(s.commit.Path(name), mostCompared), made)
+		return IsLaterVersion(made, name) && s.isCopy(StartOf(s.commit.Path(name), mostCompared), made)
 	})
 }
 

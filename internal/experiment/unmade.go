@@ -19,7 +19,7 @@ func (a *accountant) findUnmade() {
 	for _, name := range a.commit.Names {
 		why := ""
 		switch folder := folders[path.Dir(name)]; {
-		case a.Roles[name] != "" || cacheEntry().MatchString(name):
+		case a.Roles[name] != "" || cacheEntry().MatchString(name) || a.isDropped(name):
 		case !a.isPublishable(name):
 			why = strays.whyOfOtherKind(name)
 		case a.isWritten(name):
@@ -40,6 +40,15 @@ func (a *accountant) findUnmade() {
 			a.expectUnmade(name, why)
 		}
 	}
+}
+
+// pagesFigure is where knitr keeps the figures of a page.
+var pagesFigure = lazyregexp.New(`^(.+)_files/figure-[^/]+/[^/]+$`)
+
+// isDropped reports whether knitr once drew a figure for a page that the command makes, and that no longer shows it.
+func (a *accountant) isDropped(name string) bool {
+	found := pagesFigure().FindStringSubmatch(name)
+	return found != nil && a.commit.Has(found[1]+".md") && a.made[found[1]+".md"] && a.commit.IncludedBy(name) == "" && len(a.commit.SentencesOn(name)) == 0
 }
 
 func (a *accountant) expectUnmade(name, why string) {

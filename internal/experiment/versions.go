@@ -24,7 +24,7 @@ func (a *accountant) whyOlderVersion(name string) string {
 	for _, other := range a.commit.Names {
 		// Two versions may both be meant, unless one is only a copy.
 		isRival := a.Roles[other] == "" || a.Roles[other] == Data && strings.Contains(baseOf(name), "copy")
-		if text != "" && isRival && isLaterVersion(other, name) && text != a.commit.Text(other) && firstLine(text) == firstLine(a.commit.Text(other)) {
+		if text != "" && isRival && IsLaterVersion(other, name) && text != a.commit.Text(other) && firstLine(text) == firstLine(a.commit.Text(other)) {
 			return "the command reads " + name + ", though " + other + " looks like a later version with other values"
 		}
 	}
@@ -39,7 +39,10 @@ func (a *accountant) whyEdited(name string) string {
 	}
 	table := a.commit.Grid(name)
 	for _, other := range a.allTables() {
-		if other == name || isLaterVersion(name, other) {
+		// Two inputs that differ in several columns are about the same things, and no copies.
+		theirs := a.commit.Grid(other).Header
+		isBeside := a.Roles[other] == Data && len(without(table.Header, theirs))+len(without(theirs, table.Header)) > 3
+		if other == name || IsLaterVersion(name, other) || isBeside {
 			continue
 		}
 		if kept, left := overlap(table, a.commit.Grid(other)); 2*kept > min(len(table.Rows), len(a.commit.Grid(other).Rows)) && left > 0 && (a.Roles[other] != Data || kept < len(table.Rows)) {
@@ -69,8 +72,8 @@ func (a *accountant) whyOlderOutput(name string) string {
 
 var versionMark = lazyregexp.New(`(?i)[-_. (]+(?:(copy|old|bak|backup|prev|previous|draft|prelim|preliminary|orig|original)|(corrected|fixed|updated|revised|new|final|latest)|v(\d+))\b\)?`)
 
-// isLaterVersion reports whether two names differ only in marks that make one the later.
-func isLaterVersion(later, earlier string) bool {
+// IsLaterVersion reports whether two names differ only in marks that make one the later.
+func IsLaterVersion(later, earlier string) bool {
 	age := func(name string) (plain string, rank int) {
 		if IsAside(name) {
 			rank--
@@ -94,9 +97,14 @@ func firstLine(text string) string {
 	return strings.TrimSpace(line)
 }
 
+// IsPacked reports whether a file is named as an archive, or as a package of code that is one.
+func IsPacked(name string) bool {
+	return tree.IsArchiveName(name) || slices.Contains([]string{".whl", ".egg", ".pyz"}, path.Ext(baseOf(name)))
+}
+
 // PayloadsOf returns the start of each member of an archive, or of a file once it is decompressed. It leaves out what cannot be read.
 func PayloadsOf(file string) map[string][]byte {
-	if !tree.IsArchiveName(file) {
+	if !IsPacked(file) {
 		stored := StartOf(file, mostCompared)
 		if bytes.HasPrefix(stored, []byte("\x1f\x8b")) {
 			payload := tree.Payload(bytes.NewReader(stored), tree.Gzip, tree.Limits{})
@@ -108,7 +116,7 @@ func PayloadsOf(file string) map[string][]byte {
 	if info, err := os.Stat(file); err != nil || info.Size() > mostCompared {
 		return nil
 	}
-	archive, err := tree.Open(file, tree.Limits{})
+	archive, err := tree.Open(file+"//", tree.Limits{})
 	if err != nil {
 		return nil
 	}

@@ -1,6 +1,8 @@
 package review
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/base64"
 	"fmt"
 	"strconv"
@@ -97,4 +99,60 @@ func TestTablesThatWerePastedIntoDocuments(t *testing.T) {
 		"other points of a drawing":                 {files{"main.tex": fmt.Sprintf(drawn, "35.47", "36.66")}, means, "UNVERIFIABLE main.tex"},
 		"these points of a drawing":                 {files{"main.tex": fmt.Sprintf(drawn, "32.12", "31.31")}, means, "MATCH"},
 	})
+}
+
+func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
+	const sd, rates = "def sd(x):\n    return spread(x, %d)\n", "site,rate\nnorth,32.12\nsouth,31.31\n"
+	const scored = "id,q1,q2,total\n1,1,2,3\n2,2,2,4\n3,5,3,8\n4,4,4,8\n5,3,1,4\n6,5,5,10\n7,2,1,3\n8,4,5,9\n"
+	const scorer, graph, arms = "def score(d):\n    return d.q1 + 6 - d.q2\nmean(d.total)\n", "```\nnorth --- %s\n```\n", "| | Active | Sham |\n|---|---|---|\n| pain | %s |\n"
+	const edges = "a,b\nnorth,south\nnorth,west\nsouth,west\nnorth,west\n"
+	dump := strings.Repeat("INSERT INTO t VALUES(1);\n", 30)
+	withData := func(name, result string) func(*process) {
+		return func(p *process) { p.Read(name); also("out/b.csv", always(result))(p) }
+	}
+	kings, shows := "name,reign\n", "![](r_files/figure-gfm/old-1.png)"
+	for i := range 20 {
+		kings += fmt.Sprintf("Edwin%c the First of his House,%d\n", 'a'+i, 11+i)
+	}
+	wider := strings.Replace(strings.ReplaceAll(trial, "\n", ",oak,ash,elm,yew\n"), "6.3", "3.6", 1)
+	wider = strings.Replace(wider, "oak,ash,elm,yew", "w,x,y,z", 1)
+	wrapped := `{"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": "", "metadata": {}, "execution_count": 1, "outputs": [` +
+		`{"output_type": "stream", "name": "stdout", "text": ["north False 61 401\n", "      True 39 159\n", "south False 24 153\n"]}]}]}`
+	withNotebook := func(p *process) { p.Read("data/trial.csv"); also("a.ipynb", always(wrapped))(p) }
+	picking := withData("data/trial.csv", trial[:33])
+	wantVerdicts(t, map[string]sloppy{
+		"a bundle of older code":  {files{"a.py": fmt.Sprintf(sd, 0), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "UNVERIFIABLE runs a.py, which has another version of sd than src/sd.py"},
+		"a bundle of this code":   {files{"a.py": fmt.Sprintf(sd, 1), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "MATCH"},
+		"a wheel of older code":   {files{"p.whl": zipped(t, "p/sd.py", "0"), "src/p/sd.py": "x = 1"}, alsoReading("p.whl"), "UNVERIFIABLE another version of src/p/sd.py"},
+		"a scorer that is idle":   {files{"a.py": scorer, "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE does not call score in a.py"},
+		"a view that a dump has":  {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump + "CREATE VIEW v AS"}, alsoReading("d.sql"), "UNVERIFIABLE the table v only if d.sql does not have it"},
+		"a dump without it":       {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":   {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows": {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":     {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"a result inside an input": {
+			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
+		},
+		"an input of that name":                {files{"a.py": `d["rate"]`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "MATCH"},
+		"other data that a page links to":      {files{"README.md": "[Data](kings.csv)", "kings.csv": kings}, honest, "MATCH"},
+		"inputs about the same things":         {files{"data/trial.csv": trial, "data/b.csv": wider}, alsoReading("data/trial.csv", "data/b.csv"), "MATCH"},
+		"a figure that a page no longer shows": {files{"r.md": "text", "r_files/figure-gfm/old-1.png": picture(t, false)}, also("r.md", always("text")), "MATCH"},
+		"one that it still shows":              {files{"r.md": shows, "r_files/figure-gfm/old-1.png": picture(t, false)}, also("r.md", always(shows)), "UNVERIFIABLE old-1.png"},
+		"a row of a table that pandas wrapped": {files{"data/trial.csv": trial, "README.md": "- north: 39 of 159 (25%)\n", "a.ipynb": wrapped}, withNotebook, "MATCH"},
+		"the numbers of another row":           {files{"data/trial.csv": trial, "README.md": "- north: 24 of 153\n", "a.ipynb": wrapped}, withNotebook, "UNVERIFIABLE README.md gives 24"},
+		"an edge that is gone":                 {files{"data/e.csv": edges, "README.md": fmt.Sprintf(graph, "south")}, withData("data/e.csv", "north,west\n"), "UNVERIFIABLE 'north --- south'"},
+		"an edge that is there":                {files{"data/e.csv": edges, "README.md": fmt.Sprintf(graph, "west")}, withData("data/e.csv", "north,west\n"), "MATCH"},
+		"renamed columns that changed places":  {files{"README.md": fmt.Sprintf(arms, "47.31 | 51.73")}, also("b.csv", always(",drug,placebo\npain,51.73,47.31\n")), "UNVERIFIABLE 'pain | 47.31 | 51.73'"},
+		"renamed columns":                      {files{"README.md": fmt.Sprintf(arms, "51.73 | 47.31")}, also("b.csv", always(",drug,placebo\npain,51.73,47.31\n")), "MATCH"},
+	})
+}
+
+func gzipped(t *testing.T, text string) string {
+	t.Helper()
+	var saved bytes.Buffer
+	packer := gzip.NewWriter(&saved)
+	if _, err := packer.Write([]byte(text)); err != nil || packer.Close() != nil {
+		t.Fatal(err)
+	}
+	return saved.String()
 }

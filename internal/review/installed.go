@@ -35,7 +35,7 @@ var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boo
 var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)\(`)
 
 // otherVersions returns what tells of a tool behind an output, which the authors had in a version that may compute otherwise.
-// That is another major version of a package, or a language that is later than this machine's or drew other numbers from a seed.
+// That is another version of a package, or a language that is later than this machine's or drew other numbers from a seed.
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
 	recorded := sync.OnceValue(func() []solve.Version { return solve.Recorded(x.commit.Top) })
 	installed := sync.OnceValue(func() map[string]string { return x.installedFor(ctx, run) })
@@ -53,12 +53,18 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
 			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code)),
-				v.Module != "" && strings.Contains(code, v.Module) && installed()[v.Name] != "" && majorOf(installed()[v.Name]) != majorOf(v.Series):
+				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}
 		}
 		return nil
 	}
+}
+
+// mayComputeOtherwise holds the series of a package against the installed version, which may be "". Even a minor one may change what a seed gives.
+func mayComputeOtherwise(series, installed, code string) bool {
+	isSeeded := experiment.IsSimulation(code) || strings.Contains(code, "random_state")
+	return installed != "" && (majorOf(installed) != majorOf(series) || isSeeded && !strings.HasPrefix(installed+".", series+"."))
 }
 
 func majorOf(version string) string {

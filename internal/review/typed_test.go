@@ -62,6 +62,7 @@ func TestTypedStarsAreToldFromComputedOnes(t *testing.T) {
 }
 
 func TestATypedFindingIsToldFromASetting(t *testing.T) {
+	const years = "a,b,Start Year\n2,7,1721\n3,8,1742\n4,9,1754\n"
 	total := func(p *process) float64 {
 		sum, _ := strconv.ParseFloat(strings.TrimSpace(experimenttest.Sum(p.Read("data/values.txt"))), 64)
 		return sum
@@ -124,6 +125,16 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"a winner that is computed":               {files{"a.py": "k = argmin(bic)\nprint('Best degree:', k)", "out/k.txt": "Best degree: 1\n"}, also("out/k.txt", always("Best degree: 1\n")), "MATCH"},
 		"the letters of a test":                   {files{"a.py": `t["group"] = ["a", "b"]`, "out/k.csv": "x,0.5,a\ny,0.1,b\n"}, also("out/k.csv", always("x,0.5,a\ny,0.1,b\n")), "UNPROVEN a choice typed in"},
 		"stars on a figure":                       {files{"a.py": `ax.text(1, 2, "**")`, "out/a.svg": "<svg/>"}, also("out/a.svg", always("<svg/>")), "UNPROVEN a choice typed in"},
+		"a count that R is given":                 {files{"a.py": "excluded <- 14", "out/n.txt": "excluded 14"}, also("out/n.txt", func(p *process) string { return strings.Replace(p.Read("a.py"), "<- ", "", 1) }), "UNPROVEN repeats what is typed into a.py (14)"},
+		"a depth in one line of JSON": {files{"c.json": `{"seed": 1, "depth": 4}`, "README.md": "The tree has the best depth.", "out/sweep.csv": "depth,accuracy\n3,0.6\n4,0.7\n5,0.8\n"}, func(p *process) {
+			p.Read("c.json")
+			also("out/sweep.csv", always("depth,accuracy\n3,0.6\n4,0.7\n5,0.8\n"))(p)
+		}, "UNPROVEN out/sweep.csv has a better one"},
+		"the planned size of each group": {files{"a.py": "group_size = 7", "data/trial.csv": trial, "out/n.csv": "site,n\nnorth,7\n"}, func(p *process) {
+			p.Read("data/trial.csv")
+			also("out/n.csv", func(p *process) string { return "site,n\nnorth," + typed(p) + "\n" })(p)
+		}, "UNPROVEN the data give north another size"},
+		"a selection that goes into another file": {files{"a.py": "best = step(m)\nwrite(best, 'log.txt')\nwrite(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
 		"a round setting":                         computingWith("a.py", "cut = 52.5", "MATCH"),
 		"a setting that a search found":           computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
 		"a choice that was once computed":         {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},
@@ -138,6 +149,14 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"counts of the first rows": {files{"data/values.txt": "1\n1\n1\n1\n0.25\n", "out/flow.csv": "50,16,34\n"}, also("out/flow.csv", func(p *process) string {
 			return fmt.Sprintf("50,16,3%d\n", min(4, 1+len(strings.Fields(p.Read("data/values.txt")))))
 		}), "MATCH"},
+		"a finding that only a year moves": {files{"a.py": "d.Start.Year", "data/t.csv": years, "out/table.csv": "1742\n"}, func(p *process) {
+			rows := strings.Split(p.Read("data/t.csv"), "\n")
+			if len(rows) < 4 {
+				p.Exit(1)
+				return
+			}
+			p.Write("out/table.csv", strings.Split(rows[2], ",")[2]+"\n")
+		}, "MATCH"},
 		"data that reach a result unseen": {nil, func(p *process) {
 			var sum string
 			p.Start("sh", func(p *process) {

@@ -75,6 +75,22 @@ func (f *File) Candidates(clues string, limit int) []Change {
 	return changes
 }
 
+// OthersIn returns, for a change that showed nothing, one to the middle value of up to limit columns or fields of its file that clues name, be it a year or a word.
+func (c Change) OthersIn(clues string, limit int) (changes []Change) {
+	f, clues := c.file, lettersOf(clues)
+	for _, group := range groupsOf(f.values) {
+		v := group[len(group)/2]
+		if own := f.changes(v, group); v.name != "" && len(own) > 0 && strings.Contains(clues, lettersOf(v.name)) {
+			changes = append(changes, own[0])
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.value.kind, b.value.kind) })
+	return changes[:min(len(changes), limit)]
+}
+
+// lettersOf leaves out the spaces and dots by which R's names for columns differ from a file's.
+func lettersOf(text string) string { return strings.NewReplacer(" ", "", ".", "").Replace(text) }
+
 // spread returns up to n values: the first, the last, and then the middle of each gap between those taken.
 // The last comes second since, in sorted data and in logs, it is the one that counts.
 func spread(group []value, n int) []value {

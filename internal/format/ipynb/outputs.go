@@ -53,10 +53,38 @@ func sourceOf(saved []byte, kind string) string {
 	_ = json.Unmarshal(cleared, &book)
 	var code strings.Builder
 	for _, cell := range book.Cells {
-		lines := make([]string, 1)
-		if cell.Type == kind && (json.Unmarshal(cell.Source, &lines[0]) == nil || json.Unmarshal(cell.Source, &lines) == nil) {
-			code.WriteString(strings.Join(lines, "") + "\n")
+		if cell.Type == kind {
+			code.WriteString(joined(cell.Source))
 		}
 	}
 	return code.String()
+}
+
+// Printed returns the plain text of a notebook's outputs. It is empty if one holds NaN.
+func Printed(saved []byte) string {
+	var book struct {
+		Cells []struct {
+			Outputs []struct {
+				Text json.RawMessage            `json:"text"`
+				Data map[string]json.RawMessage `json:"data"`
+			} `json:"outputs"`
+		} `json:"cells"`
+	}
+	_ = json.Unmarshal(saved, &book)
+	var printed strings.Builder
+	for _, cell := range book.Cells {
+		for _, output := range cell.Outputs {
+			printed.WriteString(joined(output.Text) + joined(output.Data["text/plain"]))
+		}
+	}
+	return printed.String()
+}
+
+// joined reads a text that is stored whole or in lines, and ends it with a newline. It returns "" for anything else.
+func joined(stored json.RawMessage) string {
+	lines := make([]string, 1)
+	if json.Unmarshal(stored, &lines[0]) != nil && json.Unmarshal(stored, &lines) != nil {
+		return ""
+	}
+	return strings.Join(lines, "") + "\n"
 }

@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
 //
 // An audit accuses nobody. It says what a person must still ask.
@@ -34,10 +34,12 @@ type Audit struct {
 	// papers lists the files of the README and the manuscripts, whose sentences are traced elsewhere.
 	papers []string
 	known
-	// tableOf, statementsOf and makesGroundless are worked out once.
+	// These are worked out once.
 	tableOf         func(name string) *table
 	statementsOf    func(script string) []statement
 	makesGroundless func() bool
+	// results has the first few that are tables.
+	results func() []experiment.Grid
 }
 
 // New reads what a run gave.
@@ -45,6 +47,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
+	a.results = sync.OnceValue(a.readResults)
 	a.readOutputs(ctx)
 	a.readInputs()
 	return a

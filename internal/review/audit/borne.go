@@ -47,7 +47,7 @@ var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
-	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
@@ -70,7 +70,8 @@ func isYear(n numeral.Numeral) bool { return len(n.Text) == 4 && n.Value >= 1900
 
 // firstNotBorne goes through the numbers that may be findings. A label ties a number to the values that the run gives that label.
 func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
-	text := thousands().ReplaceAllString(l.text, "$1$2")
+	l.text = thousands().ReplaceAllString(l.text, "$1$2")
+	text := l.text
 	var labels []string
 	end := 0
 	for i, n := range numeral.In(text) {
@@ -140,7 +141,7 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
 		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
-		return isTotal(n, l) || a.isShownData(l) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+		return isTotal(n, l) || a.isShownData(l) || a.standsWithItsRow(n, l) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
 	}
 	// A model leaves out the rows that lack a value, so the length of the data may not be its size.
 	if slices.ContainsFunc(labels, isObservations().MatchString) && !a.made.all.Has(n) && (a.hasGaps || a.made.knows("n") || a.made.knows("nobs") || dropsRows().MatchString(a.code)) {
@@ -153,6 +154,18 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// With no word to tie them, some value would round to any short whole number.
 	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (!n.IsWhole() || n.Digits() > 2 || strings.Contains(l.text, "%")) && (a.made.all.Give(n) || a.facts.all.Give(n))
 	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
+}
+
+// standsWithItsRow reports whether a number and another of its row are on a line of output that has no label which the row lacks. A wrapped table has such lines.
+func (a *Audit) standsWithItsRow(n numeral.Numeral, l line) bool {
+	row := wordsOf(l.text)
+	others := slices.DeleteFunc(numeral.In(l.text), func(other numeral.Numeral) bool {
+		return other.Value == n.Value || other.Value < 10 && other.Digits() < 2
+	})
+	return slices.ContainsFunc(a.linesGiving(n), func(one string) bool {
+		values := valuesIn(one)
+		return values.Give(n) && slices.ContainsFunc(others, values.Give) && !slices.ContainsFunc(wordsOf(one), func(word string) bool { return a.isLabel(word) && !slices.Contains(row, word) })
+	})
 }
 
 var (
@@ -168,7 +181,7 @@ func isTotal(n numeral.Numeral, l line) bool {
 		isShare := func(part numeral.Numeral) bool {
 			return part.IsWhole() && part.Value < whole.Value && n.Rounds(100*part.Value/whole.Value)
 		}
-		if l.isCell && n.Digits() > 2 && whole.IsWhole() && slices.ContainsFunc(earlier, isShare) {
+		if (l.isCell && n.Digits() > 2 || strings.HasPrefix(l.text[min(n.End, len(l.text)):], "%")) && whole.IsWhole() && slices.ContainsFunc(earlier, isShare) {
 			return true
 		}
 	}
@@ -209,7 +222,7 @@ func (a *Audit) Explains(number, row string) bool {
 func (a *Audit) isShownData(l line) bool {
 	shown := tokensOf(l.text)
 	return len(shown) > 1 && slices.ContainsFunc(a.tables, func(t *table) bool {
-		return holdsRun(tokensOf(a.commit.Text(t.name)[:min(len(a.commit.Text(t.name)), 8<<10)]), shown)
+		return holdsRun(tokensOf(t.text[:min(len(t.text), 8<<10)]), shown)
 	})
 }
 

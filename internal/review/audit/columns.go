@@ -43,6 +43,8 @@ func (a *Audit) whyColumn(name string) string {
 			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
 		switch holds := t.mostExplained(columns, at); {
+		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
+			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 		case holds == len(t.Rows):
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"

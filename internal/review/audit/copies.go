@@ -84,7 +84,7 @@ func (a *Audit) isCurrent(text string) bool {
 		return isWrapped || len(tokens) == len(theirs) && holdsRun(theirs, tokens)
 	}
 	return len(tokens) > 1 && holdsRun(tokensOf(a.run.Stdout), tokens) || slices.ContainsFunc(a.outputs, isSame) ||
-		slices.ContainsFunc(a.tables, func(t *table) bool { return isSame(a.commit.Text(t.name)) })
+		slices.ContainsFunc(a.tables, func(t *table) bool { return isSame(t.text) })
 }
 
 // isLikeOutput reports whether most of a text's words are those of one output.

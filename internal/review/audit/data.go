@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -17,7 +18,7 @@ import (
 
 // A table is the start of a committed table of text.
 type table struct {
-	name, shape string
+	name, shape, text string
 	experiment.Grid
 	// length counts all its rows. Words has those of its cells.
 	length int
@@ -34,15 +35,23 @@ const mostRead = 32 << 20
 
 // readTable returns nil for a file that is no table.
 func (a *Audit) readTable(name string) *table {
-	t := &table{name: name, shape: experiment.ShapeOf(name), Grid: a.commit.Grid(name), words: map[string]bool{}, digits: longestDigits(a.commit.Text(name))}
-	if len(t.Rows) == 0 {
+	t := &table{name: name, shape: experiment.ShapeOf(name), text: a.textIn(name), words: map[string]bool{}}
+	if t.Grid, t.digits = experiment.GridOf(t.text), longestDigits(t.text); len(t.Rows) == 0 {
 		return nil
 	}
-	t.length = max(len(t.Rows), bytes.Count(bytes.TrimSpace(experiment.StartOf(a.commit.Path(name), mostRead)), []byte("\n")))
-	for _, one := range wordsOf(anyExponent().ReplaceAllString(a.commit.Text(name), "")) {
+	t.length = max(len(t.Rows), bytes.Count(bytes.TrimSpace(experiment.UnpackedStart(a.commit.Path(name), mostRead)), []byte("\n")))
+	for _, one := range wordsOf(anyExponent().ReplaceAllString(t.text, "")) {
 		t.words[one] = true
 	}
 	return t
+}
+
+// textIn is a committed file's text, be it compressed or not.
+func (a *Audit) textIn(name string) string {
+	if compression, _ := tree.CompressionOf(name); compression == tree.Uncompressed || tree.IsArchiveName(name) {
+		return a.commit.Text(name)
+	}
+	return experiment.AsText(experiment.UnpackedStart(a.commit.Path(name), experiment.LongestText))
 }
 
 var anyExponent = lazyregexp.New(`\d[eE][-+]?\d`)

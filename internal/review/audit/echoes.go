@@ -2,6 +2,8 @@ package audit
 
 import (
 	"context"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,6 +40,9 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 	}
 	for _, e := range echoes {
 		repeats := e.result.Name + " repeats what is typed into " + e.script + " (" + excerpt.List(e.texts(), 3) + "), "
+		if group := t.otherSize(e); group != "" {
+			return &Unexplained{e.script, repeats + "and the data give " + group + " another size"}, nil
+		}
 		// A label may be typed apart from its setting. A single digit stands in too many places to follow.
 		edit := change{[]suspect{e.suspect}, !e.numbers[0].IsWhole() || e.numbers[0].Value >= 10}
 		if !t.mayTry(edit) {
@@ -52,6 +57,28 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 		}
 	}
 	return nil, nil
+}
+
+var sizeName = lazyregexp.New(`(?i)^(?:n|n_?per_?\w+|(?:group|sample)_?size)$`)
+
+// otherSize returns a group of the data that a result shows beside a typed size which is about its own, and is not that, or "".
+func (t *typing) otherSize(e echo) string {
+	given := givesValue().FindStringSubmatch(e.code)
+	if given == nil || !sizeName().MatchString(given[1]) || !isOnlyValues(e.code) || len(e.numbers) > 1 {
+		return ""
+	}
+	typed := e.numbers[0]
+	for _, data := range t.tables {
+		for _, sizes := range data.Groupings() {
+			for _, group := range slices.Sorted(maps.Keys(sizes)) {
+				off := math.Abs(float64(sizes[group]) - typed.Value)
+				if data.length == len(data.Rows) && off > 0 && 4*off < typed.Value && t.made.gives(typed, wordsOf(group)) {
+					return group
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // echoes lists those with the longest numbers first.
@@ -145,7 +172,7 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 	words := slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return len(word) < 3 })
 	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
 		isQuoted := isInText(s.code[:n.Start])
-		isArgument := isFormatting().MatchString(s.code[:n.Start])
+		isArgument := isFormatting().MatchString(strings.ReplaceAll(s.code[:n.Start], "<-", " ="))
 		return !slices.ContainsFunc(values, func(v shown) bool {
 			if v.Value != n.Value {
 				return n.Digits() >= enoughDigits && v.Digits() >= enoughDigits && isSpelled(n, v.Numeral)

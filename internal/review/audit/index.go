@@ -62,10 +62,22 @@ func (a *Audit) linesWith(row string) []string {
 		own = append(own, lines[:min(len(lines), mostLines)]...)
 	}
 	for _, n := range numeral.In(row) {
-		at, _ := slices.BinarySearchFunc(a.byValue, n.Value-n.Play(), func(v valueOnLine, least float64) int { return cmp.Compare(v.value, least) })
-		for end := min(len(a.byValue), at+mostLines); n.Digits() > 2 && at < end && n.Rounds(a.byValue[at].value); at++ {
-			own = append(own, a.byValue[at].line)
+		if n.Digits() > 2 {
+			own = append(own, a.linesNear(n.Value, n.Play())...)
 		}
 	}
 	return own
+}
+
+// linesGiving returns the lines with a value that rounds to a number, as it is or as a percentage.
+func (o *outputLines) linesGiving(n numeral.Numeral) []string {
+	return append(o.linesNear(n.Value, n.Play()), o.linesNear(n.Value/100, n.Play()/100)...)
+}
+
+func (o *outputLines) linesNear(value, play float64) (lines []string) {
+	at, _ := slices.BinarySearchFunc(o.byValue, value-play, func(v valueOnLine, least float64) int { return cmp.Compare(v.value, least) })
+	for ; at < len(o.byValue) && len(lines) < mostLines && o.byValue[at].value <= value+play; at++ {
+		lines = append(lines, o.byValue[at].line)
+	}
+	return lines
 }

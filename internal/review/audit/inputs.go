@@ -5,11 +5,11 @@ import (
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/files/tree"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
@@ -31,12 +31,14 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return ""
 	case origin == experiment.Past:
 		return "the command reads " + name + ", which its authors call outdated"
-	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name)) && !experiment.IsRaw(name):
+	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) && !a.bringsNews(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
 	case a.packedOther(name) != "":
 		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
 	case origin != experiment.Outside && storedTable(a.commit.Path(name)) != "":
 		return "the command reads " + name + ", which holds " + storedTable(a.commit.Path(name)) + ", and does not compute that"
+	case origin != experiment.Outside && a.storedResult(name) != "":
+		return "the command reads " + name + ", whose values of " + a.storedResult(name) + " it does not use, and it computes others under that name"
 	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
 	case experiment.KindOf(name) == experiment.Figure:
@@ -61,6 +63,14 @@ func (a *Audit) otherData(name string) []string {
 func (a *Audit) isSmall(name string) bool {
 	others := a.otherData(name)
 	return len(others) > 0 && a.sizeOf(others[0]) >= a.sizeOf(name)
+}
+
+// bringsNews reports whether a long table has words that no other has. However its authors put it, it was then not computed from those.
+func (a *Audit) bringsNews(name string) bool {
+	t := a.tableOf(name)
+	return t != nil && t.length > shortTable && !t.namesStatistic() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
+		return other != t && a.account.Roles[other.name] != experiment.Product && !t.bringsWords(other) && t.isKeyedBy(other)
+	})
 }
 
 // namesSource reports whether a sentence names committed data or a script, beside the file that it is about.
@@ -105,18 +115,33 @@ func (a *Audit) sourceOf(name string, others []string) string {
 	return ""
 }
 
-// packedOther returns committed code of which an archive holds another version, or "".
-func (a *Audit) packedOther(name string) string {
-	if !tree.IsArchiveName(name) {
-		return ""
+var numberInJSON = lazyregexp.New(`"(\w+)"\s*:\s*(-?[\d.]+)`)
+
+// storedResult returns the heading of a result's column that an input has too, with as many values, not all the same, and that the code does not look up.
+func (a *Audit) storedResult(name string) string {
+	fields := map[string][]string{}
+	for _, found := range numberInJSON().FindAllStringSubmatch(a.commit.Text(name), -1) {
+		fields[strings.ToLower(found[1])] = append(fields[strings.ToLower(found[1])], found[2])
 	}
-	members := experiment.PayloadsOf(a.commit.Path(name))
-	for _, member := range slices.Sorted(maps.Keys(members)) {
-		if namesakes := a.commit.EndingIn(member); len(namesakes) > 0 && a.commit.IsCode(namesakes[0]) && !a.isCommitted(members[member], namesakes) {
-			return namesakes[0]
+	if t := a.tableOf(name); t != nil {
+		for at, heading := range t.Header {
+			fields[heading] = t.column(at)
+		}
+	}
+	for _, made := range a.results() {
+		for _, heading := range made.Header {
+			stored := numeral.In(strings.Join(fields[heading], " "))
+			isStale := func(n numeral.Numeral) bool { return n.IsOdd() && !a.made.all.Give(n) }
+			if len(stored) == len(made.Rows) && experiment.HoldsWord(a.lowerCode, heading) && slices.ContainsFunc(stored, isStale) && !looksUp(a.lowerCode, heading) {
+				return heading
+			}
 		}
 	}
 	return ""
+}
+
+func looksUp(code, heading string) bool {
+	return regexp.MustCompile(`(?:[\[,] *["']|[$.~+] *)` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `\b|\b` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + ` *~`).MatchString(code)
 }
 
 var createsTable = lazyregexp.New(`(?i)create table (?:if not exists )?["'\[]?(\w+)["'\]]? ?\(([^)]*)`)
@@ -178,7 +203,7 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	if t == nil {
 		return nil
 	}
-	text, isNamedSo := a.commit.Text(t.name), statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
+	isNamedSo := statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
 		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || t.bringsWords(other) && !t.namesStatistic() {
@@ -188,7 +213,7 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 		isMarked := statisticName().MatchString(own+" "+path.Base(t.name)) || isWorkedOn().MatchString(t.name) && !isWorkedOn().MatchString(other.name) ||
 			t.digits > max(4, 1+other.digits) || countName().MatchString(own) || experiment.IsRaw(other.name) && a.account.Roles[other.name] == experiment.Other
 		sumsUp := 2*t.length <= other.length && !slices.Equal(t.Header, other.Header) &&
-			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(text), numeral.Numeral.IsOdd) || a.account.Roles[t.name] != experiment.Data || a.account.Roles[other.name] == experiment.Other)
+			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(t.text), numeral.Numeral.IsOdd) || a.account.Roles[t.name] != experiment.Data || a.account.Roles[other.name] == experiment.Other)
 		if isMarked || sumsUp {
 			return other
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/format/prose"
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -98,6 +99,16 @@ func (a *Audit) readOutputs(ctx context.Context) {
 	a.outputLines = indexLines(a.outputs)
 }
 
+func (a *Audit) readResults() (grids []experiment.Grid) {
+	const most = 50
+	for _, e := range a.account.Expected {
+		if experiment.KindOf(e.Name) == experiment.Table && len(grids) < most {
+			grids = append(grids, experiment.GridOf(a.textOf(e)))
+		}
+	}
+	return grids
+}
+
 // madeIn returns the numbers and the texts of a run, but for the rows that it only took over from a document.
 func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled, texts []string) {
 	typed := map[string]bool{}
@@ -117,6 +128,9 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 			made.addText(text)
 			texts = append(texts, text)
 			continue
+		}
+		if ipynb.IsNotebook(source.Name) {
+			texts = append(texts, ipynb.Printed(experiment.StartOf(source.Version.Path(), mostRead)))
 		}
 		// What cannot be read bears nothing out.
 		_ = source.Values(ctx, func(labels, number string) { made.addText(labels + " " + number) })

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/files/tree"
 	formattable "github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
@@ -47,7 +48,7 @@ func (t *typing) findMarks(ctx context.Context) (*Unexplained, error) {
 			var edits []experiment.Edit
 			for _, data := range t.tables {
 				if t.account.Roles[data.name] == experiment.Data {
-					edits = append(edits, experiment.Edit{File: data.name, Rewrite: shuffleColumns})
+					edits = append(edits, experiment.Edit{File: data.name, Rewrite: shuffled(data.name)})
 				}
 			}
 			var err error
@@ -82,6 +83,16 @@ func (t *typing) typesMarks(w experiment.Watched, marks []string) string {
 		}
 	}
 	return ""
+}
+
+// shuffled is shuffleColumns for a file that may be compressed.
+func shuffled(name string) tree.Rewrite {
+	compression, _ := tree.CompressionOf(name)
+	return func(changed io.Writer, original io.Reader) error {
+		payload := tree.Payload(original, compression, tree.Limits{})
+		defer payload.Close()
+		return tree.Compress(changed, compression, func(to io.Writer) error { return shuffleColumns(to, payload) })
+	}
 }
 
 // shuffleColumns deals the cells of each column of numbers out anew, but for one that numbers the rows. It does so in the same way each time.

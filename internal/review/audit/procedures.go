@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -57,12 +58,26 @@ func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) 
 				name = found[1] + found[2]
 			}
 			isUsed := len(writers) == 0 || slices.Contains(writers, script) || experiment.HoldsWord(own, name) || slices.ContainsFunc(ancestry.Made, func(made string) bool { return made != w.MadeAs })
-			if isUsed && p.done().MatchString(aFile().ReplaceAllString(s.code, "")) {
+			if isUsed && !t.goesElsewhere(s, w) && p.done().MatchString(aFile().ReplaceAllString(s.code, "")) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// goesElsewhere reports whether a line gives a value that is used only on lines which name other files than a result.
+func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
+	given := givesValue().FindStringSubmatch(s.code)
+	if given == nil {
+		return false
+	}
+	uses := slices.DeleteFunc(slices.Clone(t.statementsOf(s.script)), func(other statement) bool {
+		return other.line <= s.line || !experiment.HoldsWord(withoutTexts(other.code), given[1])
+	})
+	return len(uses) > 0 && !slices.ContainsFunc(uses, func(use statement) bool {
+		return !aFile().MatchString(use.code) || strings.Contains(use.code, path.Base(w.MadeAs))
+	}) && len(t.question.SourcesOf(w)) == 1
 }
 
 var (

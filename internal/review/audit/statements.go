@@ -47,10 +47,25 @@ func (a *Audit) readStatements(script string) (found []statement) {
 			block = experiment.Unsaid
 		}
 		if strings.TrimSpace(s.code) != "" && s.origin != experiment.Outside && !experiment.IsCited(s.code) && !checksValue().MatchString(s.code) {
-			found = append(found, s)
+			found = append(found, s.parts()...)
 		}
 	}
 	return found
+}
+
+// member is a key of JSON with one value.
+var member = lazyregexp.New(`"\w+"\s*:\s*(?:"[^"]*"|[-\w.]+|\[[^\]]*\])`)
+
+// parts gives each member in a line of JSON a statement of its own.
+func (s statement) parts() (parts []statement) {
+	if !hasSuffix(s.script, ".json") || !member().MatchString(s.code) {
+		return []statement{s}
+	}
+	// What is left of the line may hold values too.
+	for _, code := range append(member().FindAllString(s.code, -1), member().ReplaceAllString(s.code, "")) {
+		parts = append(parts, statement{s.script, s.line, code, s.origin})
+	}
+	return parts
 }
 
 func (a *Audit) originOfFile(name string) experiment.Origin {

@@ -30,13 +30,15 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	// Its name, or the README's own words, may still give it as a result.
 	isOthers := origin == experiment.Outside && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0)
 	switch {
+	case a.sizeOf(name) == 0 && a.markedLike(name) != "":
+		return name + " is an empty file that the command does not make, beside others that it does, such as " + a.markedLike(name)
 	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
 		return ""
 	case kind == experiment.Figure:
 		return a.whyPicture(ctx, name, origin)
 	case isOthers && !experiment.IsReadme(name):
 		return ""
-	case isDocument, experiment.DescribesData(name) && text != "", isProse(text) && !isCode:
+	case isDocument, experiment.DescribesData(name) && text != "", isProse(text) && !isCode && !hasSuffix(name, ".csv .tsv"):
 		return a.whyDocument(ctx, name)
 	case isCode && !isMostlyValues(text):
 		return a.whyLeftOut(ctx, name)
@@ -44,6 +46,18 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 		return a.whyArchive(name)
 	}
 	return a.whyValues(ctx, name, origin)
+}
+
+// markedLike returns an empty file that the run made in the folder of another, and with its suffix, or "". Their names are then the finding.
+func (a *Audit) markedLike(name string) string {
+	beside := a.commit.Beside(name)
+	at := slices.IndexFunc(beside, func(other string) bool {
+		return a.run.Made(other) && a.run.Outputs[other].Size == 0 && path.Ext(other) == path.Ext(name) && !experiment.IsLitter(other)
+	})
+	if at < 0 || experiment.IsLitter(name) || experiment.IsPlaceholder(name) || experiment.KindOf(name) == experiment.Log {
+		return ""
+	}
+	return beside[at]
 }
 
 // isPutAside knows what lies with old copies or tests, unless a manuscript shows it. An R package has its paper among its vignettes.
@@ -122,6 +136,9 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 	if ipynb.IsNotebook(name) && a.commit.IsReported(name) {
 		return "the README gives " + name + " as a result, and the command does not run it"
 	}
+	if why := a.whyBundled(name); why != "" {
+		return why
+	}
 	lines := pastedLines(a.commit.Text(name))
 	for _, s := range a.statementsOf(name) {
 		if isOnlyValues(s.code) && (slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd) || slices.ContainsFunc(wordsOf(s.code), a.isLabel)) && !laysOutLine().MatchString(s.code) {
@@ -145,12 +162,16 @@ var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|
 
 // whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
 func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
-	text, isResult := a.commit.Text(name), origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || a.commit.IncludedBy(name) != ""
-	isData := isBackground(name)
-	t := a.tableOf(name)
+	text, t := a.textIn(name), a.tableOf(name)
+	isOtherData := t != nil && a.isOfOtherThings(t)
+	isData := isBackground(name) || isOtherData
+	// A page links to its data as well as to its results.
+	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || a.commit.IncludedBy(name) != "" && !isOtherData
 	switch {
 	case t != nil && a.wasNotMerged(t) != "":
 		return "the command reads " + a.wasNotMerged(t) + ", which holds the rows of other files beside " + name + ", and not its own"
+	case t != nil && a.isOldChoice(t) && !a.isCurrent(text):
+		return name + " has some rows of the data under the header of a result, and the command does not make it"
 	case !isResult && t != nil && a.isMoreData(t) && a.mayFollowFrom(t, a.tables) == nil, text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
 		return ""
 	case isResult && (!isData || a.isSmall(name)):
@@ -186,6 +207,33 @@ func isSavedObject(name string) bool {
 func (a *Audit) isMoreData(t *table) bool {
 	return len(t.Header) > 1 && len(a.linesOn(wordsOf(t.Header[0]))) == 0 && slices.ContainsFunc(a.tables, func(read *table) bool {
 		return a.account.Roles[read.name] != experiment.Product && slices.Equal(t.Header, read.Header)
+	})
+}
+
+// isOfOtherThings reports whether a long table has a column of names which neither the data nor the run have. The code cannot have made it from those data.
+func (a *Audit) isOfOtherThings(t *table) bool {
+	isKnown := func(one string) bool {
+		return len(a.byWord[one]) > 0 || experiment.HoldsWord(a.lowerCode, one) || slices.ContainsFunc(a.tables, func(read *table) bool { return read.words[one] })
+	}
+	for at := range t.Rows[0] {
+		names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.column(at)))), func(cell string) bool {
+			return strings.ContainsAny(cell, "0123456789") || !slices.ContainsFunc(wordsOf(cell), func(one string) bool { return !isKnown(one) })
+		})
+		if len(names) > shortTable/2 && !t.namesStatistic() {
+			return true
+		}
+	}
+	return false
+}
+
+// isOldChoice reports whether a table picks rows from one that was read, as a result does.
+func (a *Audit) isOldChoice(t *table) bool {
+	return len(t.Header) > 0 && t.length == len(t.Rows) && slices.ContainsFunc(a.tables, func(read *table) bool {
+		picksToo := func(made experiment.Grid) bool {
+			return slices.Equal(made.Header, t.Header) && 2*len(made.Rows) < read.length
+		}
+		isNew := func(row string) bool { return !strings.Contains(read.text, row) }
+		return t.length < read.length && slices.ContainsFunc(a.results(), picksToo) && !slices.ContainsFunc(strings.Split(t.text, "\n"), isNew)
 	})
 }
 

@@ -82,7 +82,7 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 	for _, l := range lines {
 		cells := strings.Split(l.text, " | ")
 		own := a.linesOn(wordsOf(cells[0]))
-		if l.isWrongBest || !a.givesOthers(l) || !a.givesMembers(l) {
+		if l.isWrongBest || !a.givesOthers(l) || !a.givesPair(l) || a.isInOtherOrder(l) || !a.givesMembers(l) {
 			return l.text
 		}
 		if !l.isCell || len(own) == 0 {
@@ -107,6 +107,44 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 		return failing[columns[at]]
 	}
 	return ""
+}
+
+// givesPair reports whether an output has on one line the two labels that are all a line says, as an edge of a graph is. It is true if none pairs such labels.
+func (a *Audit) givesPair(l line) bool {
+	pair := wordsOf(l.text)
+	if l.isSentence || len(pair) != 2 || !a.isLabel(pair[0]) || !a.isLabel(pair[1]) || l.isHeader || a.isShownData(l) && l.isCell {
+		return true
+	}
+	isPair := func(one string) bool {
+		return len(slices.DeleteFunc(wordsOf(one), func(word string) bool { return !a.isLabel(word) })) == 2
+	}
+	pairs := slices.DeleteFunc(slices.Concat(a.byWord[pair[0]], a.byWord[pair[1]]), func(one string) bool { return !isPair(one) })
+	return len(pairs) == 0 || slices.ContainsFunc(pairs, func(one string) bool {
+		return slices.Contains(wordsOf(one), pair[0]) && slices.Contains(wordsOf(one), pair[1])
+	})
+}
+
+// isInOtherOrder reports whether a row has the numbers of an output's line in another order, under headings that no output has. Nothing then shows which is which.
+func (a *Audit) isInOtherOrder(l line) bool {
+	shown := numeral.In(l.text)
+	if !l.isCell || len(l.above) == 0 || len(shown) < 2 || slices.ContainsFunc(wordsOf(strings.Join(l.above[0][1:], " ")), func(word string) bool { return len(a.byWord[word]) > 0 }) {
+		return false
+	}
+	isOther := false
+	for _, one := range a.linesOn(wordsOf(l.text)) {
+		made := numeral.In(one)
+		var places []int
+		for _, n := range shown {
+			places = append(places, slices.IndexFunc(made, func(m numeral.Numeral) bool { return n.Rounds(m.Value) }))
+		}
+		if !slices.Contains(places, -1) {
+			if slices.IsSorted(places) {
+				return false
+			}
+			isOther = true
+		}
+	}
+	return isOther
 }
 
 var stars = lazyregexp.New(`\*+`)

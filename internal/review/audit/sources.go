@@ -1,0 +1,81 @@
+package audit
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds code that plays no part in the run, because the command uses something that was once made from it.
+
+// definition starts a function in Python, awk, Perl, R or a shell.
+var definition = lazyregexp.New(`(?m)^(?:(?:def|function|sub) +(\w+)|([\w.]+) *(?:<-|=) *function\b|(\w+)\(\) *\{)`)
+
+// definedIn gives the text of each function, up to the next line that starts at the margin.
+func definedIn(code string) map[string]string {
+	bodies, name := map[string]string{}, ""
+	for one := range strings.Lines(experiment.WithoutComments(code)) {
+		if found := definition().FindStringSubmatch(one); found != nil {
+			name = strings.Join(found[1:], "")
+		} else if word().MatchString(one[:1]) {
+			name = ""
+		}
+		if name != "" && name != "main" {
+			bodies[name] += strings.Join(strings.Fields(experiment.WithoutComment(one)), "")
+		}
+	}
+	return bodies
+}
+
+// whyBundled tells of a library that was not run, where a script that was has all its functions, and one in another form.
+func (a *Audit) whyBundled(name string) string {
+	code := a.commit.Text(name)
+	own := definedIn(code)
+	if len(own) == 0 || aFile().MatchString(experiment.WithoutComments(code)) {
+		return ""
+	}
+	functions := slices.Sorted(maps.Keys(own))
+	for _, script := range a.account.With(experiment.Code) {
+		theirs := definedIn(a.commit.Text(script))
+		other := slices.IndexFunc(functions, func(function string) bool { return theirs[function] != own[function] })
+		hasAll := !slices.ContainsFunc(functions, func(function string) bool { return theirs[function] == "" })
+		if hasAll && other >= 0 && !experiment.IsLaterVersion(script, name) {
+			return "the command runs " + script + ", which has another version of " + functions[other] + " than " + name
+		}
+	}
+	return ""
+}
+
+// packedOther returns committed code of which an archive holds another version, or "".
+func (a *Audit) packedOther(name string) string {
+	if !experiment.IsPacked(name) {
+		return ""
+	}
+	members := experiment.PayloadsOf(a.commit.Path(name))
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		if namesakes := a.commit.EndingIn(member); len(namesakes) > 0 && a.commit.IsCode(namesakes[0]) && !a.isCommitted(members[member], namesakes) {
+			return namesakes[0]
+		}
+	}
+	return ""
+}
+
+// idleMaker returns a function that nothing calls, and that works with two columns from which another follows, or "".
+func (a *Audit) idleMaker(t *table, heading string) string {
+	for _, script := range a.account.With(experiment.Code) {
+		code := a.commit.Text(script)
+		bodies := definedIn(code)
+		for _, function := range slices.Sorted(maps.Keys(bodies)) {
+			body := strings.ToLower(bodies[function])
+			used := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool { return other == heading || !experiment.HoldsWord(body, other) })
+			if len(used) > 1 && strings.Count(experiment.WithoutComments(a.code), function) == 1 {
+				return function + " in " + path.Base(script)
+			}
+		}
+	}
+	return ""
+}
