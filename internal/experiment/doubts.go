@@ -93,18 +93,20 @@ func (a *accountant) whyUnusedSave(name string) string {
 // keepsTable is SQL that computes a table only if the database does not have it yet.
 var keepsTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+if\s+not\s+exists\s+["']?([\w.]+)["']?\s+as\b`)
 
-var computesTable = lazyregexp.New(`(?i)create\s+table\s+(?:if\s+not\s+exists\s+)?["']?(\w+)["']?\s+as\s`)
+var computesTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+(?:if\s+not\s+exists\s+)?["']?(\w+)["']?\s+as\s+([^;]*)`)
 
 // whyStoredTable tells of a database or its dump, if it has a table which a script that was left out computes, or which the code computes only if it is not there.
 func (a *accountant) whyStoredTable(name string) string {
-	if KindOf(name) == Table && a.commit.Text(name) != "" {
+	if KindOf(name) == Table && a.commit.Text(name) != "" || len(a.idleTables()) == 0 && !keepsTable().MatchString(a.usage.Ran) {
 		return ""
 	}
+	stored := StartOf(a.commit.Path(name), 1<<20)
 	has := func(table string) bool {
-		return regexp.MustCompile(`(?i)create (?:table|view) (?:if not exists )?["']?` + table + `["']? ?(?:\(|as\b)`).Match(StartOf(a.commit.Path(name), 1<<20))
+		return regexp.MustCompile(`(?i)create (?:table|view) (?:if not exists )?["']?` + table + `["']? ?(?:\(|as\b)`).Match(stored)
 	}
 	for _, table := range a.idleTables() {
-		if has(table.name) {
+		// A view is stored as its query, and is up to date if that is the same.
+		if has(table.name) && !bytes.Contains(stored, []byte(table.query)) {
 			return "the command leaves out " + table.script + ", which computes the table " + table.name + " in " + name
 		}
 	}
@@ -116,14 +118,14 @@ func (a *accountant) whyStoredTable(name string) string {
 	return ""
 }
 
-type computedTable struct{ name, script string }
+type computedTable struct{ name, query, script string }
 
 // findIdleTables lists the tables of SQL that only scripts which were left out compute.
 func (a *accountant) findIdleTables() (tables []computedTable) {
 	for _, script := range a.commit.Names {
 		if a.Roles[script] == "" && !IsAside(script) && a.commit.IsCode(script) {
 			for _, found := range computesTable().FindAllStringSubmatch(a.commit.Text(script), mostTables) {
-				tables = append(tables, computedTable{found[1], script})
+				tables = append(tables, computedTable{found[1], strings.TrimSpace(found[2]), script})
 			}
 		}
 	}

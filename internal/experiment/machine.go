@@ -137,7 +137,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	case forgivesBytes().MatchString(code) && inData(func(text string) bool { return !utf8.ValidString(text) }):
 		return asks("reads data that are not UTF-8 in the machine's own encoding", "name the authors' encoding with --patch FILE")
 	case ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && slices.ContainsFunc(o.commit.TablesAmong(data), o.commit.sortsByLocale):
-		return asks("sorts labels in both letter cases, and the authors' locale may sort them otherwise than recheck's", "set their locale in the command")
+		return asks("sorts labels in both letter cases or beyond ASCII, and the authors' locale may sort them otherwise than recheck's", "set their locale in the command")
 	case sortsText().MatchString(code) && ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && inData(startsBeyondASCII().MatchString):
 		return asks("sorts words that start with letters beyond ASCII, which each locale places in its own way", "set the authors' locale in the command")
 	case parsesMonths().MatchString(code) && !setsLocale && inData(otherMonth().MatchString):
@@ -152,10 +152,11 @@ func asks(what, advice string) *obstacle.Error {
 	return obstacle.Of(obstacle.Machine, "", "the code "+what, advice)
 }
 
-// sortsByLocale reports whether a table has groups whose order by bytes is not that of a dictionary.
+// sortsByLocale reports whether a table has groups whose order by bytes is not that of every dictionary.
 func (c *Commit) sortsByLocale(name string) bool {
 	return slices.ContainsFunc(c.Grid(name).Groupings(), func(groups map[string]int) bool {
-		return !slices.IsSortedFunc(slices.Sorted(maps.Keys(groups)), byLetters)
+		names := slices.Sorted(maps.Keys(groups))
+		return !slices.IsSortedFunc(names, byLetters) || slices.ContainsFunc(names, startsBeyondASCII().MatchString)
 	})
 }
 

@@ -74,7 +74,7 @@ func layoutOf(name, file string) string {
 func (s *strays) why(name string) string {
 	switch {
 	case s.commit.IsPutAside(name) || describesData().MatchString(baseOf(name)):
-	case s.madeShapes[ShapeOf(name)]:
+	case s.madeShapes[ShapeOf(name)] && (KindOf(name) != Figure || !s.commit.isFromOutside(name) || IsSignedPlot(StartOf(s.commit.Path(name), mostCompared))):
 		return "it is one of a series, of which the command made others"
 	case s.newStems[stemOf(name)] && (!s.holdsData(path.Dir(name)) || path.Dir(name) == "."):
 		return "the command made a new file of that name in another format"

@@ -106,6 +106,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 	const scored = "id,q1,q2,total\n1,1,2,3\n2,2,2,4\n3,5,3,8\n4,4,4,8\n5,3,1,4\n6,5,5,10\n7,2,1,3\n8,4,5,9\n"
 	const scorer, graph, arms = "def score(d):\n    return d.q1 + 6 - d.q2\nmean(d.total)\n", "```\nnorth --- %s\n```\n", "| | Active | Sham |\n|---|---|---|\n| pain | %s |\n"
 	const edges = "a,b\nnorth,south\nnorth,west\nsouth,west\nnorth,west\n"
+	const database = "SQLite format 3\x00CREATE TABLE readings(day, hour, no2)"
 	dump := strings.Repeat("INSERT INTO t VALUES(1);\n", 30)
 	withData := func(name, result string) func(*process) {
 		return func(p *process) { p.Read(name); also("out/b.csv", always(result))(p) }
@@ -121,15 +122,19 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 	withNotebook := func(p *process) { p.Read("data/trial.csv"); also("a.ipynb", always(wrapped))(p) }
 	picking := withData("data/trial.csv", trial[:33])
 	wantVerdicts(t, map[string]sloppy{
-		"a bundle of older code":  {files{"a.py": fmt.Sprintf(sd, 0), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "UNVERIFIABLE runs a.py, which has another version of sd than src/sd.py"},
-		"a bundle of this code":   {files{"a.py": fmt.Sprintf(sd, 1), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "MATCH"},
-		"a wheel of older code":   {files{"p.whl": zipped(t, "p/sd.py", "0"), "src/p/sd.py": "x = 1"}, alsoReading("p.whl"), "UNVERIFIABLE another version of src/p/sd.py"},
-		"a scorer that is idle":   {files{"a.py": scorer, "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE does not call score in a.py"},
-		"a view that a dump has":  {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump + "CREATE VIEW v AS"}, alsoReading("d.sql"), "UNVERIFIABLE the table v only if d.sql does not have it"},
-		"a dump without it":       {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
-		"a marker that is left":   {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
-		"a packed choice of rows": {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
-		"a packed copy of it":     {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"a bundle of older code":                     {files{"a.py": fmt.Sprintf(sd, 0), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "UNVERIFIABLE runs a.py, which has another version of sd than src/sd.py"},
+		"a bundle of this code":                      {files{"a.py": fmt.Sprintf(sd, 1), "src/sd.py": fmt.Sprintf(sd, 1)}, honest, "MATCH"},
+		"a wheel of older code":                      {files{"p.whl": zipped(t, "p/sd.py", "0"), "src/p/sd.py": "x = 1"}, alsoReading("p.whl"), "UNVERIFIABLE another version of src/p/sd.py"},
+		"a scorer that is idle":                      {files{"a.py": scorer, "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE does not call score in a.py"},
+		"a view that a dump has":                     {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump + "CREATE VIEW v AS"}, alsoReading("d.sql"), "UNVERIFIABLE the table v only if d.sql does not have it"},
+		"a view that a script now defines otherwise": {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database + "CREATE VIEW v AS SELECT 1"}, alsoReading("d.db"), "UNVERIFIABLE leaves out v.sql"},
+		"a view that it defines alike":               {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database + "CREATE VIEW v AS SELECT 2"}, alsoReading("d.db"), "MATCH"},
+		"a table that sums another up":               {files{"d.db": database + "CREATE TABLE daily(day,no2)"}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
+		"a schematic among the figures":              {files{"README.md": "fig2.png is a schematic.", "fig1.png": picture(t, false), "fig2.png": picture(t, false) + " "}, also("fig1.png", always(picture(t, false))), "MATCH"},
+		"a dump without it":                          {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":                      {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows":                    {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":                        {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
 		"a result inside an input": {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},

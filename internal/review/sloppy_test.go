@@ -373,11 +373,12 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 			p.Note(trace.Miss, experiment.MissedImport+"robustlib")
 			honest(p)
 		}, "UNVERIFIABLE robustlib is not installed"},
-		"braces in sh":          {files{"b.sh": "for k in {1..3}", "out/table.csv": "sum\n9\n"}, through("sh b.sh", "b.sh"), "UNVERIFIABLE has '{1..3}'"},
-		"letters in awk":        {files{"b.sh": "awk 'length($1)'", "data/w.txt": "été\n", "out/table.csv": "sum\n9\n"}, through("awk", "b.sh", "data/w.txt"), "UNVERIFIABLE beyond ASCII"},
-		"plain letters in awk":  {files{"b.sh": "awk 'length($1)'", "data/w.txt": "ete\n", "out/table.csv": "sum\n9\n"}, through("awk", "b.sh", "data/w.txt"), "DRIFT"},
-		"the authors' encoding": {files{"a.py": `open(f, errors="ignore")`, "data/w.txt": "K\xf6ln\n", "out/table.csv": "sum\n9\n"}, alsoReading("data/w.txt"), "UNVERIFIABLE not UTF-8"},
-		"labels in both cases":  {files{"data/t.csv": strings.ReplaceAll(trial, "south", "South"), "out/table.csv": "sum\n9\n"}, through("sort", "data/t.csv"), "UNVERIFIABLE both letter cases"},
-		"labels in one case":    {files{"data/t.csv": trial, "out/table.csv": "sum\n9\n"}, through("sort", "data/t.csv"), "DRIFT"},
+		"braces in sh":                 {files{"b.sh": "for k in {1..3}", "out/table.csv": "sum\n9\n"}, through("sh b.sh", "b.sh"), "UNVERIFIABLE has '{1..3}'"},
+		"letters in awk":               {files{"b.sh": "awk 'length($1)'", "data/w.txt": "été\n", "out/table.csv": "sum\n9\n"}, through("awk", "b.sh", "data/w.txt"), "UNVERIFIABLE beyond ASCII"},
+		"plain letters in awk":         {files{"b.sh": "awk 'length($1)'", "data/w.txt": "ete\n", "out/table.csv": "sum\n9\n"}, through("awk", "b.sh", "data/w.txt"), "DRIFT"},
+		"the authors' encoding":        {files{"a.py": `open(f, errors="ignore")`, "data/w.txt": "K\xf6ln\n", "out/table.csv": "sum\n9\n"}, alsoReading("data/w.txt"), "UNVERIFIABLE not UTF-8"},
+		"labels in both cases":         {files{"data/t.csv": strings.ReplaceAll(trial, "south", "South"), "out/table.csv": "sum\n9\n"}, through("sort", "data/t.csv"), "UNVERIFIABLE both letter cases"},
+		"labels that Danish puts last": {files{"data/t.csv": strings.NewReplacer("south", "Aarhus", "north", "Odense").Replace(trial), "out/table.csv": "sum\n9\n"}, through("R", "data/t.csv"), "UNVERIFIABLE beyond ASCII"},
+		"labels in one case":           {files{"data/t.csv": trial, "out/table.csv": "sum\n9\n"}, through("sort", "data/t.csv"), "DRIFT"},
 	})
 }

@@ -134,12 +134,16 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 			p.Read("data/trial.csv")
 			also("out/n.csv", func(p *process) string { return "site,n\nnorth," + typed(p) + "\n" })(p)
 		}, "UNPROVEN the data give north another size"},
-		"a selection that goes into another file": {files{"a.py": "best = step(m)\nwrite(best, 'log.txt')\nwrite(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
-		"a round setting":                         computingWith("a.py", "cut = 52.5", "MATCH"),
-		"a setting that a search found":           computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
-		"a choice that was once computed":         {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},
-		"a choice that the protocol makes":        {files{"a.py": `drop = ["P03", "P09"]  # withdrew consent`}, honest, "MATCH"},
-		"a count among computed ones":             echoing(`("excluded", 14)`, "UNPROVEN repeats what is typed into a.py (14)"),
+		"a selection that goes into another file":   {files{"a.py": "best = step(m)\nwrite(best, 'log.txt')\nwrite(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
+		"the place of a label":                      computingWith("a.py", "ax.text(\n    0.44,\n    0.68, label)", "MATCH"),
+		"a number after that call":                  computingWith("a.py", "ax.text(\n    1, 2, label)\nplot(0.44 * x)", "UNPROVEN (0.44)"),
+		"a number that the label prints":            computingWith("a.py", "text(1, 2, paste(name, 0.44))", "UNPROVEN (0.44)"),
+		"the lowest, which is no place in the west": {files{"a.py": "k = 1\nprint('Lowest BIC:', k)", "out/k.txt": "Lowest BIC: 1\n"}, also("out/k.txt", always("Lowest BIC: 1\n")), "UNPROVEN a choice typed in"},
+		"a round setting":                           computingWith("a.py", "cut = 52.5", "MATCH"),
+		"a setting that a search found":             computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
+		"a choice that was once computed":           {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},
+		"a choice that the protocol makes":          {files{"a.py": `drop = ["P03", "P09"]  # withdrew consent`}, honest, "MATCH"},
+		"a count among computed ones":               echoing(`("excluded", 14)`, "UNPROVEN repeats what is typed into a.py (14)"),
 		"a number of another paper": {
 			files{"a.py": "smith_et_al(2019) = 3.21", "out/fit.csv": "3.21\n"}, also("out/fit.csv", func(p *process) string { return typed(p) + "\n" }), "MATCH",
 		},

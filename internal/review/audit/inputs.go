@@ -146,7 +146,7 @@ func looksUp(code, heading string) bool {
 
 var createsTable = lazyregexp.New(`(?i)create table (?:if not exists )?["'\[]?(\w+)["'\]]? ?\(([^)]*)`)
 
-// storedTable names a table of statistics that a database keeps beside another table, or returns "".
+// storedTable names a table of a database that is named for statistics, or has only some columns of another. It returns "" if there is none.
 func storedTable(file string) string {
 	start := experiment.StartOf(file, 64<<10)
 	if !bytes.HasPrefix(start, []byte("SQLite format 3")) {
@@ -154,11 +154,24 @@ func storedTable(file string) string {
 	}
 	tables := createsTable().FindAllSubmatch(start, -1)
 	for _, found := range tables {
-		if len(tables) > 1 && statisticName().Match(found[0]) {
+		own := columnsIn(found[2])
+		sumsUp := func(other [][]byte) bool {
+			theirs := columnsIn(other[2])
+			return len(own) > 1 && len(own) < len(theirs) && !slices.ContainsFunc(own, func(column string) bool { return !slices.Contains(theirs, column) })
+		}
+		if len(tables) > 1 && statisticName().Match(found[0]) || slices.ContainsFunc(tables, sumsUp) {
 			return "the table " + string(found[1])
 		}
 	}
 	return ""
+}
+
+// columnsIn lists the names in the definition of a table.
+func columnsIn(definition []byte) (names []string) {
+	for column := range strings.SplitSeq(string(definition), ",") {
+		names = append(names, strings.ToLower(anyName().FindString(column)))
+	}
+	return names
 }
 
 // fittedModel is what R and Python write into a file that holds one.
