@@ -131,10 +131,13 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"a view that it defines alike":               {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database + "CREATE VIEW v AS SELECT 2"}, alsoReading("d.db"), "MATCH"},
 		"a table that sums another up":               {files{"d.db": database + "CREATE TABLE daily(day,no2)"}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
 		"a schematic among the figures":              {files{"README.md": "fig2.png is a schematic.", "fig1.png": picture(t, false), "fig2.png": picture(t, false) + " "}, also("fig1.png", always(picture(t, false))), "MATCH"},
-		"a dump without it":                          {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
-		"a marker that is left":                      {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
-		"a packed choice of rows":                    {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
-		"a packed copy of it":                        {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"an old table that LaTeX is told to look for": {
+			files{"main.tex": `\documentclass{article}\def\input@path{{old/}}\begin{document}\input{t}\end{document}`, "old/t.tex": `\begin{tabular}{lr}north & 35.47\end{tabular}`}, honest, "UNVERIFIABLE old/t.tex",
+		},
+		"a dump without it":       {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":   {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows": {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":     {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
 		"a result inside an input": {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},

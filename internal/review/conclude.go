@@ -121,7 +121,7 @@ func (e *examination) describer(commit *experiment.Commit) func(f *record.File, 
 	return func(f *record.File, madeAs string) {
 		ancestry, _ := e.counts.Lineage().Of(madeAs)
 		from := slices.DeleteFunc(ancestry.Stored, func(name string) bool {
-			return e.account.Roles[name] != experiment.Data && e.account.Roles[name] != experiment.Given
+			return e.account.Roles[name] != experiment.Data && (e.account.Roles[name] != experiment.Given || commit.IsCode(name))
 		})
 		f.MadeBy, f.From, f.FromOmitted = scripts.MadeBy(madeAs), slices.Clone(from[:min(len(from), mostFrom)]), max(0, len(from)-mostFrom)
 		f.Product = e.account.Roles[f.File] == experiment.Product

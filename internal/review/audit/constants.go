@@ -67,7 +67,9 @@ var (
 	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
 	// statesFinding is a quoted text up to a statistic or the size of a sample.
 	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
-	drawsLine     = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
+	// standsIn is code up to a number that it gives or returns.
+	standsIn  = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
+	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// ofStyle is an argument that places or styles a mark, and ofLayout a call that does.
 	ofLayout = lazyregexp.New(`(?i)(?:^|[._])(?:m?text|annotate|(?:sup)?title|legend|[xy]lim|[xy]label|adjust|axes|margin|theme|nudge|dodge|jitter|logspace)$`)
 	ofStyle  = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
@@ -95,6 +97,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		switch {
 		case s.laysOut(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
 			return true
+		case s.isFallback && n.Value != 0 && standsIn().MatchString(before):
+			return false
 		case n.IsOdd():
 			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
 		case statesFinding().MatchString(before) || countsInLabel(before, s.code[n.End:]):

@@ -19,6 +19,8 @@ type statement struct {
 	origin experiment.Origin
 	// within names the calls that earlier lines have left open.
 	within []string
+	// isFallback says that it runs only after an error.
+	isFallback bool
 }
 
 var (
@@ -36,7 +38,7 @@ func (a *Audit) readStatements(script string) (found []statement) {
 	block := experiment.Unsaid
 	var within []string
 	for i, text := range lines {
-		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0), within}
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0), within, followsError(lines, i)}
 		within = callsAfter(within, s.code)
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
 			s.code = text
@@ -68,9 +70,24 @@ func (s statement) parts() (parts []statement) {
 	}
 	// What is left of the line may hold values too.
 	for _, code := range append(member().FindAllString(s.code, -1), member().ReplaceAllString(s.code, "")) {
-		parts = append(parts, statement{s.script, s.line, code, s.origin, nil})
+		parts = append(parts, statement{s.script, s.line, code, s.origin, nil, false})
 	}
 	return parts
+}
+
+// catchesError starts what Python, R or a shell does after one.
+var catchesError = lazyregexp.New(`^\s*except\b.*:|error ?= ?function\(\w*\)|inherits\(.*try-error|\|\| *(?:echo +[\d.]+|\w+=)`)
+
+// followsError reports whether a line catches an error, or is one of the first that are indented below one that does.
+func followsError(lines []string, i int) bool {
+	const near = 4
+	indentOf := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	for above := i - 1; above >= max(0, i-near); above-- {
+		if indentOf(lines[above]) < indentOf(lines[i]) {
+			return catchesError().MatchString(lines[above]) || catchesError().MatchString(lines[i])
+		}
+	}
+	return catchesError().MatchString(lines[i])
 }
 
 var bracket = lazyregexp.New(`([\w.]*)\(|\)`)
