@@ -16,7 +16,7 @@ import (
 // The authors' machine may have given another answer, so a result that differs after one accuses nobody.
 
 var (
-	countsCores   = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b`)
+	countsCores   = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b|\bmc[lm]apply\(`)
 	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
 	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
 	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
@@ -30,6 +30,7 @@ var (
 	sortsNames    = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
 	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
+	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)`)
 	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
@@ -95,6 +96,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("sorts files whose names have both letter cases, which Windows puts in another order", "ask the authors for a run on Linux")
 	case byPlatform().MatchString(o.commit.Readmes()), o.commit.isFromWindows() && sizedByPlatform().MatchString(code):
 		return asks("depends on the platform, by the README", "ask the authors for a run on Linux")
+	case ownStartup().MatchString(o.commit.Readmes()):
+		return asks("may go by "+ownStartup().FindString(o.commit.Readmes())+", which the README names and recheck does not read", "put those settings into the code with --patch FILE")
 	case systemData().MatchString(code):
 		return asks("reads "+systemData().FindStringSubmatch(code)[1]+", which each machine fills in its own way", "see in the README what it needs there")
 	case countsDays().MatchString(code):

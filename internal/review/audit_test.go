@@ -3,8 +3,12 @@ package review
 import (
 	"bytes"
 	"compress/gzip"
+	"database/sql"
 	"encoding/base64"
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -106,7 +110,20 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 	const scored = "id,q1,q2,total\n1,1,2,3\n2,2,2,4\n3,5,3,8\n4,4,4,8\n5,3,1,4\n6,5,5,10\n7,2,1,3\n8,4,5,9\n"
 	const scorer, graph, arms = "def score(d):\n    return d.q1 + 6 - d.q2\nmean(d.total)\n", "```\nnorth --- %s\n```\n", "| | Active | Sham |\n|---|---|---|\n| pain | %s |\n"
 	const edges = "a,b\nnorth,south\nnorth,west\nsouth,west\nnorth,west\n"
-	const database = "SQLite format 3\x00CREATE TABLE readings(day, hour, no2)"
+	database := func(more string) string {
+		return databaseOf(t, "CREATE TABLE readings(site, no2); INSERT INTO readings VALUES ('a', 1.5), ('a', 2), ('b', 3), ('b', 4), ('c', 5), ('c', 7);"+more)
+	}
+	counts := "gene,wt,ko\n" + strings.Repeat("g,1,2\n", 40)
+	rows := func(site string, count int) (text string) {
+		for i := range count {
+			text += fmt.Sprintf("%s%d,%d\n", site, i, 100+i)
+		}
+		return text
+	}
+	days := "from,to,days\n"
+	for i := range 10 {
+		days += fmt.Sprintf("%02d/05/2019,%d/06/2019,%d\n", 13+i, 3+2*i, 21+i)
+	}
 	dump := strings.Repeat("INSERT INTO t VALUES(1);\n", 30)
 	withData := func(name, result string) func(*process) {
 		return func(p *process) { p.Read(name); also("out/b.csv", always(result))(p) }
@@ -127,17 +144,25 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"a wheel of older code":                      {files{"p.whl": zipped(t, "p/sd.py", "0"), "src/p/sd.py": "x = 1"}, alsoReading("p.whl"), "UNVERIFIABLE another version of src/p/sd.py"},
 		"a scorer that is idle":                      {files{"a.py": scorer, "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE does not call score in a.py"},
 		"a view that a dump has":                     {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump + "CREATE VIEW v AS"}, alsoReading("d.sql"), "UNVERIFIABLE the table v only if d.sql does not have it"},
-		"a view that a script now defines otherwise": {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database + "CREATE VIEW v AS SELECT 1"}, alsoReading("d.db"), "UNVERIFIABLE leaves out v.sql"},
-		"a view that it defines alike":               {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database + "CREATE VIEW v AS SELECT 2"}, alsoReading("d.db"), "MATCH"},
-		"a table that sums another up":               {files{"d.db": database + "CREATE TABLE daily(day,no2)"}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
+		"a view that a script now defines otherwise": {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database("CREATE VIEW v AS SELECT 1")}, alsoReading("d.db"), "UNVERIFIABLE leaves out v.sql"},
+		"a view that it defines alike":               {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database("CREATE VIEW v AS SELECT 2")}, alsoReading("d.db"), "MATCH"},
+		"a table that sums another up":               {files{"d.db": database("CREATE TABLE daily AS SELECT site, avg(no2) + 0.01 no2 FROM readings GROUP BY 1")}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
 		"a schematic among the figures":              {files{"README.md": "fig2.png is a schematic.", "fig1.png": picture(t, false), "fig2.png": picture(t, false) + " "}, also("fig1.png", always(picture(t, false))), "MATCH"},
 		"an old table that LaTeX is told to look for": {
 			files{"main.tex": `\documentclass{article}\def\input@path{{old/}}\begin{document}\input{t}\end{document}`, "old/t.tex": `\begin{tabular}{lr}north & 35.47\end{tabular}`}, honest, "UNVERIFIABLE old/t.tex",
 		},
-		"a dump without it":       {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
-		"a marker that is left":   {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
-		"a packed choice of rows": {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
-		"a packed copy of it":     {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"a database that is damaged":         {files{"d.db": database("")[:4096]}, alsoReading("d.db"), "UNVERIFIABLE cannot read the tables of d.db"},
+		"days that two dates no longer give": {files{"a.py": "d.days", "data/d.csv": strings.Replace(days, ",21\n", ",77\n", 1)}, alsoReading("data/d.csv"), "UNVERIFIABLE in 9 of 10 rows"},
+		"days that they give":                {files{"a.py": "d.days", "data/d.csv": days}, alsoReading("data/d.csv"), "MATCH"},
+		"an index":                           {files{"ref/a.fa": ">c\nACGTACGTACGT", "ref/a.fa.fai": "c\t4"}, alsoReading("ref/a.fa", "ref/a.fa.fai"), "UNVERIFIABLE may have been computed from ref/a.fa"},
+		"the totals of older counts":         {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,50\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "UNVERIFIABLE is near the sums"},
+		"the totals of these":                {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,40\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "MATCH"},
+		"a pool that lacks later rows":       {files{"data/all.csv": rows("L", 40) + rows("Y", 30), "data/york.csv": "Patient,Systolic\n" + rows("Y", 40)}, alsoReading("data/all.csv"), "UNVERIFIABLE has most of the ids of data/york.csv"},
+		"places to look up":                  {files{"data/trial.csv": trial, "data/s.csv": "site,lat,lon\nnorth,46.887,8.622\nsouth,46.319,7.988\n"}, alsoReading("data/trial.csv", "data/s.csv"), "MATCH"},
+		"a dump without it":                  {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":              {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows":            {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":                {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
 		"a result inside an input": {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},
@@ -153,6 +178,23 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"renamed columns that changed places":  {files{"README.md": fmt.Sprintf(arms, "47.31 | 51.73")}, also("b.csv", always(",drug,placebo\npain,51.73,47.31\n")), "UNVERIFIABLE 'pain | 47.31 | 51.73'"},
 		"renamed columns":                      {files{"README.md": fmt.Sprintf(arms, "51.73 | 47.31")}, also("b.csv", always(",drug,placebo\npain,51.73,47.31\n")), "MATCH"},
 	})
+}
+
+// databaseOf returns the file that SQLite writes for some statements.
+func databaseOf(t *testing.T, statements string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "a.db")
+	pool, err := sql.Open("sqlite", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = pool.ExecContext(t.Context(), statements)
+	closing := pool.Close()
+	file, reading := os.ReadFile(path)
+	if err := errors.Join(err, closing, reading); err != nil {
+		t.Fatal(err)
+	}
+	return string(file)
 }
 
 func gzipped(t *testing.T, text string) string {

@@ -242,6 +242,10 @@ func Recorded(dir string) (versions []Version) {
 	}
 	for _, w := range s.wants {
 		v := Version{Name: strings.ToLower(cmp.Or(w.rName, w.index, w.names[0])), Series: strings.TrimSuffix(series(w.version), ".*")}
+		// The least Python that a repository asks for is recorded too, since this machine's may be older.
+		if least, isBound := strings.CutPrefix(w.version, ">="); isBound && w.names[0] == "python" && strings.HasPrefix(least, "3.") {
+			v.Series = strings.TrimSuffix(series(least), ".*")
+		}
 		switch {
 		case v.Series == "" || w.isTool || v.Name == "matplotlib": // What another renderer draws is judged by its marks.
 			continue

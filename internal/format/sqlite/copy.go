@@ -1,6 +1,8 @@
 package sqlite
 
 import (
+	"context"
+	"database/sql"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -98,4 +100,21 @@ func (l *loggedBytes) Read(p []byte) (int, error) {
 	n, err := l.log.Read(p)
 	l.database.Grow(int64(n))
 	return n, err
+}
+
+// withCopy hands use a connection to a copy of the database, and then writes that copy out.
+func withCopy(ctx context.Context, file []byte, use func(*sql.Conn) error, after io.Writer) error {
+	return inFolder(func(path string) error {
+		if err := os.WriteFile(path, file, 0o600); err != nil {
+			return err
+		}
+		if err := connect(ctx, path, use); err != nil {
+			return blame(err)
+		}
+		content, err := os.ReadFile(path)
+		if err == nil {
+			_, err = after.Write(content)
+		}
+		return err
+	})
 }

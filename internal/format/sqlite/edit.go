@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"strconv"
 
 	"github.com/recheck/recheck/internal/format"
@@ -44,7 +43,7 @@ func edit(ctx context.Context, source format.Source) (format.Editor, error) {
 		return nil, err
 	}
 	e := &editor{ctx: ctx, file: content}
-	return e, e.withCopy(func(connection *sql.Conn) error {
+	return e, withCopy(e.ctx, e.file, func(connection *sql.Conn) error {
 		d := queries{ctx: ctx, connection: connection, stopped: ctx.Err}
 		tables, err := d.texts(editableTables)
 		for _, table := range tables {
@@ -106,26 +105,9 @@ func (e *editor) Write(changed io.Writer, i int, text string) error {
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
 		value = whole
 	}
-	return e.withCopy(func(connection *sql.Conn) error {
+	return withCopy(e.ctx, e.file, func(connection *sql.Conn) error {
 		update := "UPDATE OR ABORT " + quote(c.table) + " SET " + quote(c.column) + " = ? WHERE _rowid_ = ?" //nolint:gosec // The names are quoted.
 		_, err := connection.ExecContext(e.ctx, update, value, c.id)
 		return err
 	}, changed)
-}
-
-// withCopy hands use a connection to a copy of the database, and then writes that copy out.
-func (e *editor) withCopy(use func(*sql.Conn) error, after io.Writer) error {
-	return inFolder(func(path string) error {
-		if err := os.WriteFile(path, e.file, 0o600); err != nil {
-			return err
-		}
-		if err := connect(e.ctx, path, use); err != nil {
-			return blame(err)
-		}
-		content, err := os.ReadFile(path)
-		if err == nil {
-			_, err = after.Write(content)
-		}
-		return err
-	})
 }

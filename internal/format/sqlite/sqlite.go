@@ -3,7 +3,6 @@
 package sqlite
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -23,7 +22,7 @@ const magic = "SQLite format 3\x00"
 func init() {
 	format.Register(&format.Format{
 		Name: "sqlite", Shape: format.Values, NaN: true, Suffixes: []string{".sqlite", ".sqlite3"},
-		Magic: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
+		Magic: IsDatabase,
 		Open:  open, Edit: edit, Column: columnPath, Sidecars: []string{logSuffix, logIndexSuffix, journalSuffix},
 		Damages: []format.Damage{{Label: "a truncated database", Keep: format.AllButLastByte}},
 	})

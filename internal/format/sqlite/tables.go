@@ -54,6 +54,12 @@ func (d queries) texts(query string, args ...any) (list []string, err error) {
 // notStatistics leaves out the tables in which ANALYZE keeps hints for the query planner.
 const notStatistics = ` AND name NOT IN ('sqlite_stat1', 'sqlite_stat2', 'sqlite_stat3', 'sqlite_stat4') `
 
+// storedTables lists no view or virtual table, which are never run. What a virtual table stores is in tables of its own.
+const storedTables = `SELECT name FROM sqlite_schema WHERE type = 'table' COLLATE NOCASE AND rootpage > 0` + notStatistics + "ORDER BY name"
+
+// storedColumns leaves out a generated column that is not stored, whose kind is 2. It follows from the schema and the other columns.
+const storedColumns = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 2 ORDER BY cid"
+
 func (d database) write() error {
 	if err := d.checkIntegrity(); err != nil {
 		return err
@@ -74,8 +80,7 @@ func (d database) write() error {
 		return err
 	}
 	d.w.End('}')
-	// Views and virtual tables are never run. What a virtual table stores is in tables of its own, which are listed here.
-	tables, err := d.texts(`SELECT name FROM sqlite_schema WHERE type = 'table' COLLATE NOCASE AND rootpage > 0` + notStatistics + "ORDER BY name")
+	tables, err := d.texts(storedTables)
 	if err != nil {
 		return err
 	}
@@ -104,10 +109,18 @@ func (d database) checkIntegrity() error {
 
 func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
+func selectFrom(table string, columns []string) string {
+	var selected []string
+	for _, column := range columns {
+		// The sign changes no value. It hides the column's declared type, by which the driver would parse dates.
+		selected = append(selected, "+"+quote(column))
+	}
+	return "SELECT " + strings.Join(selected, ", ") + " FROM " + quote(table) + " NOT INDEXED"
+}
+
 // writeTable writes the rows in the order of their row ids, or of their primary key if they have none.
 func (d database) writeTable(table string) error {
-	// A generated column that is not stored, whose kind is 2, follows from the schema and the other columns.
-	columns, err := d.texts("SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 2 ORDER BY cid", table)
+	columns, err := d.texts(storedColumns, table)
 	if err != nil {
 		return err
 	}
@@ -116,15 +129,11 @@ func (d database) writeTable(table string) error {
 	if err != nil {
 		return err
 	}
-	var selected, order []string
-	for _, column := range columns {
-		// The sign changes no value. It hides the column's declared type, by which the driver would parse dates.
-		selected = append(selected, "+"+quote(column))
-	}
+	var order []string
 	for _, key := range keys {
 		order = append(order, quote(key))
 	}
-	query := "SELECT " + strings.Join(selected, ", ") + " FROM " + quote(table) + " NOT INDEXED"
+	query := selectFrom(table, columns)
 	if len(order) > 0 {
 		query += " ORDER BY " + strings.Join(order, ", ")
 	}

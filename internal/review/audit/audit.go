@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, databases.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
 //
 // An audit accuses nobody. It says what a person must still ask.
@@ -36,6 +36,7 @@ type Audit struct {
 	known
 	// These are worked out once.
 	tableOf         func(name string) *table
+	tablesIn        func(database string) []*table
 	statementsOf    func(script string) []statement
 	makesGroundless func() bool
 	// results has the first few that are tables.
@@ -47,6 +48,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
+	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results = sync.OnceValue(a.readResults)
 	a.readOutputs(ctx)
 	a.readInputs()
@@ -59,7 +61,7 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		why := ""
 		switch a.account.Roles[name] {
 		case experiment.Data:
-			why = cmp.Or(a.whyInput(ctx, name), a.whyColumn(name))
+			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
 			why = a.whyUntouched(ctx, name)
 		case experiment.Record:

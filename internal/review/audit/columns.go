@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -18,17 +19,16 @@ import (
 // isFormula says that a column is worked out.
 var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
 
-// whyColumn tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so.
-func (a *Audit) whyColumn(name string) string {
+// whyColumnOf tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so. T may be nil.
+func (a *Audit) whyColumnOf(t *table) string {
 	const leastRows, mostColumns = 8, 40
-	t := a.tableOf(name)
 	if why := a.whyCounts(t); why != "" {
 		return why
 	}
 	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
 		return ""
 	}
-	columns, code := t.numbers(), a.lowerCode
+	name, columns, code := t.name, t.numbers(), a.lowerCode
 	for at, heading := range t.Header {
 		switch {
 		case at >= len(columns) || !experiment.HoldsWord(code, heading):
@@ -77,6 +77,9 @@ func (a *Audit) whyCounts(t *table) string {
 		if other.length != len(other.Rows) || other.length <= shortTable {
 			continue
 		}
+		if at := t.oldTotals(other); at >= 0 {
+			return "the column " + t.heading(at) + " of " + t.name + " is near the sums of the columns of " + other.name + ", and is not those"
+		}
 		for _, sizes := range other.Groupings() {
 			for at := range t.Rows[0] {
 				right := slices.DeleteFunc(slices.Clone(t.Rows), func(row []string) bool {
@@ -89,6 +92,31 @@ func (a *Audit) whyCounts(t *table) string {
 		}
 	}
 	return ""
+}
+
+// oldTotals returns a column that gives each of another table's columns nearly its sum, and not all of them exactly, or -1.
+func (t *table) oldTotals(other *table) int {
+	for at := 1; at < len(t.Rows[0]); at++ {
+		near, exact := 0, 0
+		for row, cell := range t.column(at) {
+			sum := 0.0
+			if summed := slices.Index(other.Header, strings.ToLower(t.Rows[row][0])); summed >= 0 {
+				for _, part := range other.column(summed) {
+					sum += valueOf(part)
+				}
+			}
+			if ratio := valueOf(cell) / sum; ratio > 0.7 && ratio < 1.4 {
+				near++
+			}
+			if valueOf(cell) == sum {
+				exact++
+			}
+		}
+		if near == len(t.Rows) && near > 1 && exact < near {
+			return at
+		}
+	}
+	return -1
 }
 
 func setsColumn(code, heading string) bool {
@@ -141,10 +169,8 @@ func (t *table) numbers() (columns [][]float64) {
 	for at := range t.Rows[0] {
 		values, distinct := []float64{}, map[float64]bool{}
 		for _, cell := range t.column(at) {
-			value, err := strconv.ParseFloat(cell, 64)
-			if err != nil {
-				value = math.NaN()
-			} else {
+			value := valueOf(cell)
+			if !math.IsNaN(value) {
 				distinct[value] = true
 			}
 			values = append(values, value)
@@ -157,7 +183,20 @@ func (t *table) numbers() (columns [][]float64) {
 	return columns
 }
 
-// mostExplained counts the rows in which a column is the sum or mean of a run of earlier columns, or the difference, product or ratio of two.
+// valueOf reads a number, or a date as a count of days. It returns NaN for anything else.
+func valueOf(cell string) float64 {
+	if value, err := strconv.ParseFloat(cell, 64); err == nil {
+		return value
+	}
+	for _, layout := range []string{time.DateOnly, "2/1/2006", "1/2/2006", "2.1.2006"} {
+		if day, err := time.Parse(layout, cell); err == nil {
+			return float64(day.Unix()) / (24 * 60 * 60)
+		}
+	}
+	return math.NaN()
+}
+
+// mostExplained counts the rows in which a column is the sum or mean of a run of earlier columns, the difference, product or ratio of two, or the log odds or risk ratio of four.
 func (t *table) mostExplained(columns [][]float64, at int) (most int) {
 	var cells []numeral.Numeral
 	for row, cell := range t.column(at) {
@@ -181,6 +220,11 @@ func (t *table) mostExplained(columns [][]float64, at int) (most int) {
 			}
 			count(func(row int) float64 { return sums[row] })
 			count(func(row int) float64 { return sums[row] / float64(last-first+1) })
+		}
+		if four := columns[first:min(first+4, at)]; len(four) == 4 && !slices.ContainsFunc(four, func(column []float64) bool { return column == nil }) {
+			w, x, y, z := four[0], four[1], four[2], four[3]
+			count(func(row int) float64 { return math.Log(w[row] / x[row] / (y[row] / z[row])) })
+			count(func(row int) float64 { return math.Log(w[row] / (x[row] - w[row]) / (y[row] / (z[row] - y[row]))) })
 		}
 		for second := range at {
 			if x, y := columns[first], columns[second]; x != nil && y != nil && first != second {

@@ -68,7 +68,9 @@ var (
 	// statesFinding is a quoted text up to a statistic or the size of a sample.
 	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
 	// standsIn is code up to a number that it gives or returns.
-	standsIn  = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
+	standsIn = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
+	// drawsFit is a line with a typed slope and intercept, which its label calls fitted.
+	drawsFit  = lazyregexp.New(`(?i)\d ?\* ?[a-z].*label.*\b(?:fit(?:ted)?|regression|trend)\b`)
 	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// ofStyle is an argument that places or styles a mark, and ofLayout a call that does.
 	ofLayout = lazyregexp.New(`(?i)(?:^|[._])(?:m?text|annotate|(?:sup)?title|legend|[xy]lim|[xy]label|adjust|axes|margin|theme|nudge|dodge|jitter|logspace)$`)
@@ -88,7 +90,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		name = given[1]
 	}
 	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
-		drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
+		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
 	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s)

@@ -19,6 +19,7 @@ import (
 // A table is the start of a committed table of text.
 type table struct {
 	name, shape, text string
+	role              experiment.Role
 	experiment.Grid
 	// length counts all its rows. Words has those of its cells.
 	length int
@@ -35,12 +36,21 @@ const mostRead = 32 << 20
 
 // readTable returns nil for a file that is no table.
 func (a *Audit) readTable(name string) *table {
-	t := &table{name: name, shape: experiment.ShapeOf(name), text: a.textIn(name), words: map[string]bool{}}
-	if t.Grid, t.digits = experiment.GridOf(t.text), longestDigits(t.text); len(t.Rows) == 0 {
+	t := newTable(name, a.textIn(name), a.account.Roles[name])
+	if t != nil {
+		t.length = max(len(t.Rows), bytes.Count(bytes.TrimSpace(experiment.UnpackedStart(a.commit.Path(name), mostRead)), []byte("\n")))
+	}
+	return t
+}
+
+// newTable leaves the length to its caller.
+func newTable(name, text string, role experiment.Role) *table {
+	t := &table{name: name, shape: experiment.ShapeOf(name), text: text, role: role, Grid: experiment.GridOf(text), words: map[string]bool{}}
+	if len(t.Rows) == 0 {
 		return nil
 	}
-	t.length = max(len(t.Rows), bytes.Count(bytes.TrimSpace(experiment.UnpackedStart(a.commit.Path(name), mostRead)), []byte("\n")))
-	for _, one := range wordsOf(anyExponent().ReplaceAllString(t.text, "")) {
+	t.digits = longestDigits(text)
+	for _, one := range wordsOf(anyExponent().ReplaceAllString(text, "")) {
 		t.words[one] = true
 	}
 	return t

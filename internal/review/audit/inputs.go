@@ -35,8 +35,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
 	case a.packedOther(name) != "":
 		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
-	case origin != experiment.Outside && storedTable(a.commit.Path(name)) != "":
-		return "the command reads " + name + ", which holds " + storedTable(a.commit.Path(name)) + ", and does not compute that"
+	case origin != experiment.Outside && a.whyDatabase(name) != "":
+		return a.whyDatabase(name)
 	case origin != experiment.Outside && a.storedResult(name) != "":
 		return "the command reads " + name + ", whose values of " + a.storedResult(name) + " it does not use, and it computes others under that name"
 	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
@@ -69,7 +69,7 @@ func (a *Audit) isSmall(name string) bool {
 func (a *Audit) bringsNews(name string) bool {
 	t := a.tableOf(name)
 	return t != nil && t.length > shortTable && !t.namesStatistic() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
-		return other != t && a.account.Roles[other.name] != experiment.Product && !t.bringsWords(other) && t.isKeyedBy(other)
+		return other != t && other.role != experiment.Product && !t.bringsWords(other) && t.isKeyedBy(other)
 	})
 }
 
@@ -86,14 +86,18 @@ func (a *Audit) namesSource(sentence, name string) bool {
 
 // sourceOf returns other data from which an input may have been computed, or "".
 func (a *Audit) sourceOf(name string, others []string) string {
+	// An index is named as its file is, with one more suffix.
+	if indexed := strings.TrimSuffix(name, path.Ext(name)); slices.Contains(others, indexed) && hasSuffix(name, ".fai .bai .crai .tbi .csi .idx .index") {
+		return indexed
+	}
 	shape := experiment.ShapeOf(name)
-	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape })
+	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape || path.Dir(t.name) == name })
 	if a.commit.Text(name) != "" {
 		t := a.tableOf(name)
 		if source := a.mayFollowFrom(t, tables); source != nil {
 			return source.name
 		}
-		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) || statisticName().MatchString(path.Base(name))) {
+		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) && !t.givesPlaces() || statisticName().MatchString(path.Base(name))) {
 			return tables[0].name
 		}
 		return ""
@@ -144,36 +148,6 @@ func looksUp(code, heading string) bool {
 	return regexp.MustCompile(`(?:[\[,] *["']|[$.~+] *)` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `\b|\b` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + ` *~`).MatchString(code)
 }
 
-var createsTable = lazyregexp.New(`(?i)create table (?:if not exists )?["'\[]?(\w+)["'\]]? ?\(([^)]*)`)
-
-// storedTable names a table of a database that is named for statistics, or has only some columns of another. It returns "" if there is none.
-func storedTable(file string) string {
-	start := experiment.StartOf(file, 64<<10)
-	if !bytes.HasPrefix(start, []byte("SQLite format 3")) {
-		return ""
-	}
-	tables := createsTable().FindAllSubmatch(start, -1)
-	for _, found := range tables {
-		own := columnsIn(found[2])
-		sumsUp := func(other [][]byte) bool {
-			theirs := columnsIn(other[2])
-			return len(own) > 1 && len(own) < len(theirs) && !slices.ContainsFunc(own, func(column string) bool { return !slices.Contains(theirs, column) })
-		}
-		if len(tables) > 1 && statisticName().Match(found[0]) || slices.ContainsFunc(tables, sumsUp) {
-			return "the table " + string(found[1])
-		}
-	}
-	return ""
-}
-
-// columnsIn lists the names in the definition of a table.
-func columnsIn(definition []byte) (names []string) {
-	for column := range strings.SplitSeq(string(definition), ",") {
-		names = append(names, strings.ToLower(anyName().FindString(column)))
-	}
-	return names
-}
-
 // fittedModel is what R and Python write into a file that holds one.
 var fittedModel = lazyregexp.New(`(?s)coefficients.{0,100}(?:residuals|loglik)|\(Intercept\)|stanfit|brmsfit|lmerMod|randomForest|\b(?:sklearn|statsmodels|xgboost|lightgbm)\.\w`)
 
@@ -219,19 +193,27 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	isNamedSo := statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
-		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || t.bringsWords(other) && !t.namesStatistic() {
+		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || (t.bringsWords(other) || t.givesPlaces()) && !t.namesStatistic() {
 			continue
 		}
 		own := strings.Join(slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return slices.Contains(other.Header, heading) }), " ")
 		isMarked := statisticName().MatchString(own+" "+path.Base(t.name)) || isWorkedOn().MatchString(t.name) && !isWorkedOn().MatchString(other.name) ||
-			t.digits > max(4, 1+other.digits) || countName().MatchString(own) || experiment.IsRaw(other.name) && a.account.Roles[other.name] == experiment.Other
+			t.digits > max(4, 1+other.digits) || countName().MatchString(own) || experiment.IsRaw(other.name) && other.role == experiment.Other
 		sumsUp := 2*t.length <= other.length && !slices.Equal(t.Header, other.Header) &&
-			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(t.text), numeral.Numeral.IsOdd) || a.account.Roles[t.name] != experiment.Data || a.account.Roles[other.name] == experiment.Other)
+			(len(t.Rows[0]) == 1 || slices.ContainsFunc(numeral.In(t.text), numeral.Numeral.IsOdd) || t.role != experiment.Data || other.role == experiment.Other)
 		if isMarked || sumsUp {
 			return other
 		}
 	}
 	return nil
+}
+
+// givesPlaces reports whether a table has a latitude and a longitude, which nothing computes from measurements.
+func (t *table) givesPlaces() bool {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(t.Header, name) })
+	}
+	return has("lat", "latitude") && has("lon", "lng", "long", "longitude")
 }
 
 var countName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:n|counts?|total|sum|freq|fold|split|min|max|lower|upper|cutoff|threshold)(?:$|[^a-z])`)

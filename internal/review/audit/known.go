@@ -187,5 +187,6 @@ func (a *Audit) keepTable(among *[]*table, name string) {
 		if t := a.tableOf(name); t != nil {
 			*among = append(*among, t)
 		}
+		*among = append(*among, a.tablesIn(name)...)
 	}
 }

@@ -47,7 +47,7 @@ func (t *typing) findMarks(ctx context.Context) (*Unexplained, error) {
 		if edited == nil {
 			var edits []experiment.Edit
 			for _, data := range t.tables {
-				if t.account.Roles[data.name] == experiment.Data {
+				if data.role == experiment.Data && t.commit.Has(data.name) {
 					edits = append(edits, experiment.Edit{File: data.name, Rewrite: shuffled(data.name)})
 				}
 			}

@@ -20,8 +20,9 @@ import (
 type procedure struct{ said, done func() *regexp.Regexp }
 
 var procedures = []procedure{
-	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
+	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
+	{lazyregexp.New(`(?i)order of the (?:cluster|dendro)\w+|dendrogram order`), lazyregexp.New(`(?:linkage|hclust|heatmap\S*|clustermap|dendrogram)\(`)},
 }
 
 func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
@@ -66,11 +67,11 @@ func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) 
 	return false
 }
 
-// goesElsewhere reports whether a line gives a value that is used only on lines which name other files than a result.
+// goesElsewhere reports whether a line names another file than a result, or gives a value that is used only on such lines.
 func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 	given := givesValue().FindStringSubmatch(s.code)
 	if given == nil {
-		return false
+		return aFile().MatchString(s.code) && !strings.Contains(s.code, path.Base(w.MadeAs)) && len(t.question.SourcesOf(w)) == 1
 	}
 	uses := slices.DeleteFunc(slices.Clone(t.statementsOf(s.script)), func(other statement) bool {
 		return other.line <= s.line || !experiment.HoldsWord(withoutTexts(other.code), given[1])
