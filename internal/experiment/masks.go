@@ -12,6 +12,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -45,6 +46,8 @@ type MaskTrial struct {
 	Lasted time.Duration
 	// Text is the content of a lone file of text, or empty. If nothing in it is left to compare, its times are its findings.
 	Text string
+	// Code is what made it, if that is known.
+	Code string
 }
 
 // HasClocks reports whether a policy masks a duration, so that a slowed run is needed to judge it.
@@ -81,7 +84,7 @@ func (r *Repeats) Slow(ctx context.Context) error {
 }
 
 // VetMasks judges the masks under which a file agrees with the published one.
-func (r *Repeats) VetMasks(ctx context.Context, e Expected, published Version, masked *policy.Policy) ([]Timing, *MaskDoubt, error) {
+func (r *Repeats) VetMasks(ctx context.Context, commit *Commit, e Expected, published Version, masked *policy.Policy) ([]Timing, *MaskDoubt, error) {
 	honest, err := r.versions(ctx, r.Runs, e)
 	if err != nil || honest == nil {
 		return nil, nil, err
@@ -92,6 +95,9 @@ func (r *Repeats) VetMasks(ctx context.Context, e Expected, published Version, m
 	}
 	sides := slices.Concat(honest[1:min(len(honest), 2)], slowed, []Version{published})
 	trial := MaskTrial{Policy: masked, Published: len(sides) - 1, Lasted: r.Runs[0].duration()}
+	if ancestry, traced := r.Runs[0].Lineage().Of(e.MadeAs); traced {
+		trial.Code = WithoutComments(commit.TextOf(where(ancestry.Stored, commit.IsCode)))
+	}
 	for i := range sides[:trial.Published] {
 		if i == 0 && len(honest) > 1 {
 			trial.Honest = append(trial.Honest, i)
@@ -112,6 +118,9 @@ func (r *Repeats) VetMasks(ctx context.Context, e Expected, published Version, m
 	timings, doubt, err := trial.VetClocks(ctx)
 	if err == nil && doubt == nil {
 		doubt, err = trial.vetOrder(ctx)
+	}
+	if err == nil && doubt == nil {
+		doubt, err = trial.vetMoments(ctx, r.Runs[0].Began)
 	}
 	return timings, doubt, err
 }
@@ -205,6 +214,8 @@ func (t MaskTrial) VetClocks(ctx context.Context) (timings []Timing, doubt *Mask
 
 var (
 	rate = lazyregexp.New(`(?i)/s\b|per[_ ]?sec|throughput|\bfps\b`)
+	// addsToClock is the difference of two readings of a clock, perhaps in another unit, and then a plus.
+	addsToClock = lazyregexp.New(`(?:time|counter|monotonic)\(\) *- *\w+\)*(?: *\* *[\d.e]+)? *\+ *\w`)
 	// finerUnits are those in which a second is a larger number.
 	finerUnits = []struct {
 		word      func() *regexp.Regexp
@@ -232,6 +243,12 @@ func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) str
 	if !isRate && r.ours > limit+0.01 {
 		return fmt.Sprintf("it is more than the whole run took, %.2f s", t.Lasted.Seconds())
 	}
+	if addsToClock().MatchString(t.Code) {
+		return "the code adds something to a time that it measures"
+	}
+	if t.isSteady(r, bySide) {
+		return "it is the same in each run here, unlike others in its column"
+	}
 	of := func(side int) float64 {
 		times := cmp.Or(growth(bySide[side])[r.series], 1)
 		if isRate {
@@ -247,6 +264,14 @@ func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) str
 		return "it does not grow when the run is held up, as a measured time would"
 	}
 	return ""
+}
+
+// isSteady reports whether a number has three digits, and no other run here gave other ones.
+func (t MaskTrial) isSteady(r clockReading, bySide map[int][]clockReading) bool {
+	const enoughDigits = 3
+	return len(t.Slowed) > 0 && (numeral.Numeral{Text: r.texts[0]}).Digits() >= enoughDigits && !slices.ContainsFunc(slices.Concat(t.Honest, t.Slowed), func(side int) bool {
+		return slices.ContainsFunc(bySide[side], func(other clockReading) bool { return other.at == r.at && other.ours == r.ours })
+	})
 }
 
 // areTheFindings reports whether a file holds little but its times, or has them in another order of size than ours.

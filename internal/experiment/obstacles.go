@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/recheck/recheck/internal/files/lfspointer"
 	"github.com/recheck/recheck/internal/sandbox/trace"
 	"github.com/recheck/recheck/internal/text/knownfailure"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -81,7 +82,7 @@ func (o *Obstacles) FailedScripts() (failed []FailedScript) {
 		switch {
 		case p.Forked:
 		case script == "":
-			if cause := o.failedWriter(i); cause != nil && !passedOn[i] {
+			if cause := cmp.Or(o.failedWriter(i), o.failedReader(i)); cause != nil && !passedOn[i] {
 				failed = append(failed, FailedScript{cmp.Or(o.nearest(i, math.MaxInt), cause.Subject), i, cause})
 			}
 		case !endedBadly(p):
@@ -131,6 +132,18 @@ func (o *Obstacles) failedWriter(index int) *obstacle.Error {
 		}
 	}
 	return nil
+}
+
+// failedReader tells of a program that a line of shell started, if it read committed data and failed. Whatever it was to give, the command went on without.
+func (o *Obstacles) failedReader(index int) *obstacle.Error {
+	p := &o.lineage.processes[index]
+	readsData := func(e trace.Event) bool {
+		return e.Op == trace.Read && KindOf(e.Path) == Table && o.commit.Has(e.Path) && !o.run.Made(e.Path)
+	}
+	if !endedBadly(p) || len(p.Args) == 0 || isShell(p) || !o.isStartedByCode(index) || !slices.ContainsFunc(p.Events, readsData) {
+		return nil
+	}
+	return o.badEnding(index, false)
 }
 
 // unfinished holds the programs that the repository's code started, and that were not there or failed.
@@ -290,12 +303,19 @@ func (o *Obstacles) lackOf(index int) *obstacle.Error {
 		case lack != nil:
 		case e.Op == trace.Miss:
 			lack = o.missed(e.Path)
+		case e.Op == trace.Ask && o.isOnlyMeasured(e.Path):
+			lack = isPointer(e.Path)
 		case e.Op == trace.List:
 			lack = cmp.Or(o.foundEmpty(e.Path), o.keptOut(e.Path))
 		}
 	}
 	o.known[index] = lack
 	return lack
+}
+
+// isOnlyMeasured reports whether a file is a Git LFS pointer that the run did not open, in code that asks for sizes.
+func (o *Obstacles) isOnlyMeasured(name string) bool {
+	return o.commit.Has(name) && !o.run.Files.HasRead(name) && strings.Contains(o.code(), "size") && lfspointer.IsAt(o.commit.Path(name))
 }
 
 // MissedImport is the folder in which Python, under a trace, is made to look for each module that the code fails to import.
@@ -361,8 +381,13 @@ func (o *Obstacles) namesFolder(base string) bool {
 
 // keptOut tells of a table that .gitignore keeps out of a folder in which the code looks for others like it.
 func (o *Obstacles) keptOut(folder string) *obstacle.Error {
-	for line := range strings.Lines(o.commit.Text(".gitignore")) {
-		name := strings.TrimPrefix(strings.TrimSpace(line), "/")
+	var ignored []string
+	for _, top := range []string{".", folder} {
+		for line := range strings.Lines(o.commit.Text(path.Join(top, ".gitignore"))) {
+			ignored = append(ignored, path.Join(top, strings.TrimSpace(line)))
+		}
+	}
+	for _, name := range ignored {
 		isAlike := func(other string) bool { return o.run.Files.HasRead(other) && path.Ext(other) == path.Ext(name) }
 		if folder != "." && path.Dir(name) == folder && KindOf(name) == Table && !o.commit.Has(name) && !o.run.Made(name) && !strings.Contains(name, "*") &&
 			slices.ContainsFunc(o.commit.inFolder[folder], isAlike) {

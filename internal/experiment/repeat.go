@@ -9,6 +9,7 @@ import (
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/draft"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -66,6 +67,26 @@ func (r *Repeats) upTo(ctx context.Context, count int) error {
 		}
 	}
 	return nil
+}
+
+// handlesTimes is code that may turn a moment into a day or an hour, or read one from a saved object.
+var handlesTimes = lazyregexp.New(`(?i)time|date|posix|\bhours?\b|\bdays?\b|%\(`)
+
+// InAnotherZone repeats the first run half a day from UTC. It returns nil for a command that is slow, has no use for times, or then fails.
+func (r *Repeats) InAnotherZone(ctx context.Context, commit *Commit) (*Run, error) {
+	first := r.Runs[0]
+	if first.duration() > slowRun || !handlesTimes().MatchString(WithoutComments(commit.CodeOf(first))) {
+		return nil, nil
+	}
+	trial := first.partOf(first.Trial.For("in another time zone"), writesAny(r.About))
+	trial.Env = map[string]string{}
+	maps.Copy(trial.Env, first.Trial.Env)
+	trial.Env["TZ"] = "Etc/GMT-12"
+	run, err := r.Runner.Run(ctx, trial)
+	if err != nil || run.Failure != nil {
+		return nil, err
+	}
+	return run, nil
 }
 
 // AwaitNextSecond keeps a clock that two runs read to the second from being equal by chance.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/experiment/experimenttest"
@@ -53,6 +54,15 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		{"a.csv", "method,seconds\nours,0.0125\nother,1.25\n", func(p *process) string {
 			return fmt.Sprintf("method,seconds\nours,%.4f\nother,%.4f\n", clock(p, 0.2), clock(p, 0.01))
 		}, "its findings are measured times"},
+		{"a.csv", "item,accuracy,seconds\nslow,0.87,0.2005\nscript,0.88,0.31\n", func(p *process) string {
+			return fmt.Sprintf("item,accuracy,seconds\nslow,0.87,0.1741\nscript,0.88,%.4f\n", clock(p, 0.3))
+		}, "the same in each run here"},
+		{"a.json", `{"mean": 2.5, "empty_at": "2024-05-10T04:12:51Z"}`, func(p *process) string {
+			return fmt.Sprintf(`{"mean": 2.5, "empty_at": %q}`, time.Now().UTC().Add(72*time.Hour+time.Duration(p.Number())*time.Second).Format(time.RFC3339))
+		}, "is not the day of the run"},
+		{"a.json", `{"mean": 2.5, "made_at": "2024-05-10T04:12:51Z"}`, func(p *process) string {
+			return fmt.Sprintf(`{"mean": 2.5, "made_at": %q}`, time.Now().UTC().Add(time.Duration(p.Number())*time.Second).Format(time.RFC3339))
+		}, "masked"},
 		{"a.json", `{"features": ["age", "sex", "bmi", "diet"]}`, func(p *process) string {
 			return `{"features": ["` + strings.Join(shuffled(p, "age", "sex", "bmi", "diet"), `", "`) + `"]}`
 		}, "that order may be the finding"},
@@ -73,7 +83,7 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		case steadiness.Varies != nil:
 			got = "varies"
 		case steadiness.Policy != plain:
-			timings, doubt, err := repeats.VetMasks(ctx, e, published, steadiness.Policy)
+			timings, doubt, err := repeats.VetMasks(ctx, runner.Commit, e, published, steadiness.Policy)
 			got = fmt.Sprint("masked ", timings, doubt, err)
 			if doubt == nil && len(timings) > 0 {
 				got = "masked " + timings[0].Published

@@ -83,7 +83,10 @@ func MissedPaths(step *Run) (missed []string) {
 	said = strings.ReplaceAll(said, `\\`, `\`) // A message may quote a path as code does.
 	var events []trace.Event
 	for _, p := range step.Processes.All {
-		events = append(events, p.Events...)
+		// A build tool looks for each target, though one such as "all" is no file.
+		events = append(events, slices.DeleteFunc(slices.Clone(p.Events), func(e trace.Event) bool {
+			return e.Op == trace.Miss && runsOneOf(&p, buildTools) && !strings.ContainsAny(e.Path, "./")
+		})...)
 	}
 	slices.SortFunc(events, func(a, b trace.Event) int { return cmp.Compare(b.At, a.At) })
 	seen := set{}

@@ -73,6 +73,8 @@ func layoutOf(name, file string) string {
 // why says why a table or a figure that no code names as an output is a result all the same, or returns "".
 func (s *strays) why(name string) string {
 	switch {
+	case s.hasMadeSiblings(name):
+		return "the command makes a file of that name in several folders beside its own"
 	case s.commit.IsPutAside(name) || describesData().MatchString(baseOf(name)):
 	case s.madeShapes[ShapeOf(name)] && (KindOf(name) != Figure || !s.commit.isFromOutside(name) || IsSignedPlot(StartOf(s.commit.Path(name), mostCompared))):
 		return "it is one of a series, of which the command made others"
@@ -82,6 +84,16 @@ func (s *strays) why(name string) string {
 		return cmp.Or(s.whyRendered(name), s.whyLikeOutput(name), s.whyPlotted(name))
 	}
 	return ""
+}
+
+// hasMadeSiblings reports whether the run made a file's namesake in two folders beside its own, which is named as the data name a group, such as "old".
+func (s *strays) hasMadeSiblings(name string) bool {
+	siblings := where(s.namesakes[baseOf(name)], func(made string) bool {
+		return path.Dir(path.Dir(made)) == path.Dir(path.Dir(name)) && path.Dir(made) != "."
+	})
+	return len(siblings) > 1 && path.Dir(name) != "." && !s.commit.liesInThePast(name) && slices.ContainsFunc(s.dataTables(), func(data string) bool {
+		return HoldsWord(s.commit.Text(data), path.Base(path.Dir(name)))
+	})
 }
 
 // whyOfOtherKind is why for a file whose name does not say that it could be a result.

@@ -190,13 +190,13 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 		return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code takes in by accident or in place of its own work, and which recheck took away", "ask the authors where that file comes from")
 	}
 	for _, name := range where(s.Products.Remade, reaches) {
-		remade, _ := s.Counts.Lineage().Of(name)
+		remade, isRemadeTraced := s.Counts.Lineage().Of(name)
 		const advice = "if that file holds raw data, keep it with --given"
 		switch {
 		case s.Counts.Outputs[name].SHA256 == s.Counts.Replaced[name]:
 		case commit.MayBeData(name) && (s.First.Lineage().first[name] == trace.Update || !traced && s.First.Made(name)):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code changes in place. That may hold raw data or stale rows, and recheck took it away", advice)
-		case traced && s.First.Files.HasRead(name) && !slices.ContainsFunc(remade.Stored, commit.MayBeData) && !isToolsOwn(name):
+		case (traced || isRemadeTraced && InDataFolder(name)) && s.First.Files.HasRead(name) && !slices.ContainsFunc(remade.Stored, commit.MayBeData) && !isToolsOwn(name):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code makes up from no data if it is not there. That may be a stand-in, and recheck took the real one away", advice)
 		}
 	}

@@ -113,6 +113,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 	database := func(more string) string {
 		return databaseOf(t, "CREATE TABLE readings(site, no2); INSERT INTO readings VALUES ('a', 1.5), ('a', 2), ('b', 3), ('b', 4), ('c', 5), ('c', 7);"+more)
 	}
+	talks := "barrier,age\n" + strings.Repeat("cost,31\ncost,45\nfar,52\ntime,28\n", 12)
 	counts := "gene,wt,ko\n" + strings.Repeat("g,1,2\n", 40)
 	rows := func(site string, count int) (text string) {
 		for i := range count {
@@ -146,7 +147,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"a view that a dump has":                     {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump + "CREATE VIEW v AS"}, alsoReading("d.sql"), "UNVERIFIABLE the table v only if d.sql does not have it"},
 		"a view that a script now defines otherwise": {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database("CREATE VIEW v AS SELECT 1")}, alsoReading("d.db"), "UNVERIFIABLE leaves out v.sql"},
 		"a view that it defines alike":               {files{"v.sql": "CREATE VIEW v AS SELECT 2;", "d.db": database("CREATE VIEW v AS SELECT 2")}, alsoReading("d.db"), "MATCH"},
-		"a table that sums another up":               {files{"d.db": database("CREATE TABLE daily AS SELECT site, avg(no2) + 0.01 no2 FROM readings GROUP BY 1")}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
+		"a table that sums another up":               {files{"d.db": database("CREATE TABLE daily AS SELECT site, avg(no2) + 10.13 no2 FROM readings GROUP BY 1")}, alsoReading("d.db"), "UNVERIFIABLE holds the table daily"},
 		"a schematic among the figures":              {files{"README.md": "fig2.png is a schematic.", "fig1.png": picture(t, false), "fig2.png": picture(t, false) + " "}, also("fig1.png", always(picture(t, false))), "MATCH"},
 		"an old table that LaTeX is told to look for": {
 			files{"main.tex": `\documentclass{article}\def\input@path{{old/}}\begin{document}\input{t}\end{document}`, "old/t.tex": `\begin{tabular}{lr}north & 35.47\end{tabular}`}, honest, "UNVERIFIABLE old/t.tex",
@@ -159,10 +160,28 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"the totals of these":                {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,40\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "MATCH"},
 		"a pool that lacks later rows":       {files{"data/all.csv": rows("L", 40) + rows("Y", 30), "data/york.csv": "Patient,Systolic\n" + rows("Y", 40)}, alsoReading("data/all.csv"), "UNVERIFIABLE has most of the ids of data/york.csv"},
 		"places to look up":                  {files{"data/trial.csv": trial, "data/s.csv": "site,lat,lon\nnorth,46.887,8.622\nsouth,46.319,7.988\n"}, alsoReading("data/trial.csv", "data/s.csv"), "MATCH"},
-		"a dump without it":                  {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
-		"a marker that is left":              {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
-		"a packed choice of rows":            {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
-		"a packed copy of it":                {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"a chunk that failed":                {files{"r.md": "## Error in MAD(x): no such function\n"}, also("r.md", always("## Error in MAD(x): no such function\n")), "UNVERIFIABLE went on after 'Error in MAD"},
+		"a function in a workspace":          {files{"a.py": "clean <- function(d) d", "w.RData": "\x00\x00\x00\x05clean\x00\x00\x04\x03"}, alsoReading("w.RData"), "UNVERIFIABLE holds a function clean"},
+		"a query that failed in a pipe": {files{"b.sh": "sqlite3 | read m", "data/trial.csv": trial}, func(p *process) {
+			p.Start("sh b.sh", func(p *process) { p.Start("sqlite3", func(p *process) { p.Read("data/trial.csv"); p.Exit(1) }) })
+			honest(p)
+		}, "UNVERIFIABLE sqlite3 failed"},
+		"the panel of the old": {files{"data/t.csv": strings.ReplaceAll(trial, "north", "old"), "by/a/b.csv": "1.5", "by/c/b.csv": "1.5", "by/old/b.csv": "2.5"}, func(p *process) {
+			p.Write("by/a/b.csv", "1.5")
+			p.Write("by/c/b.csv", "1.5")
+			alsoReading("data/t.csv")(p)
+		}, "UNVERIFIABLE in several folders beside its own"},
+		"an old tally in other words": {files{"data/t.csv": talks, "data/b.csv": "Theme,Mentions\nCost of care,21\nToo far,8\nNo time,14\n"}, alsoReading("data/t.csv", "data/b.csv"), "UNVERIFIABLE may be a tally"},
+		"this tally":                  {files{"data/t.csv": talks, "data/b.csv": "Theme,Mentions\nCost of care,24\nToo far,12\nNo time,12\n"}, alsoReading("data/t.csv", "data/b.csv"), "MATCH"},
+		"a tally that is typed": {files{"a.py": "bar(x, [21, 8, 14])", "data/t.csv": talks, "out/f.csv": "47.250\n"}, func(p *process) {
+			p.Read("data/t.csv")
+			also("out/f.csv", func(p *process) string { return sumWith(p.Read("a.py"), p.Read("data/values.txt")) })(p)
+		}, "UNPROVEN (21, 8, 14)"},
+		"a name with the month in words": {files{"out/Base Fri 03 May 2024.csv": "1.5\n"}, also("out/base Fri 01 January 2027.csv", always("1.5\n")), "MATCH"},
+		"a dump without it":              {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":          {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows":        {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":            {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
 		"a result inside an input": {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},

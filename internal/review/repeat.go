@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 // This file finds whether the results that do not agree are steady.
@@ -43,6 +46,9 @@ func (x *examiner) repeat(ctx context.Context, found *examination) error {
 	if err := x.vet(ctx, repeats, unsettled); err != nil {
 		return err
 	}
+	if err := x.tryAnotherZone(ctx, found, repeats); err != nil {
+		return err
+	}
 	// More runs show the spread of unseeded numbers. One of them that fails only leaves fewer.
 	if slices.ContainsFunc(unsettled, func(r *result) bool { return x.numbersVary(ctx, repeats, r) }) {
 		if err := repeats.Often(ctx); err != nil {
@@ -71,11 +77,36 @@ func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results
 		case r.IsOpen():
 			r.UnstableSource, err = repeats.UnstableSource(ctx, r.MadeAs)
 		default:
-			r.Timings, r.MaskDoubt, err = repeats.VetMasks(ctx, r.Expected, r.Published, r.masked)
+			r.Timings, r.MaskDoubt, err = repeats.VetMasks(ctx, x.commit, r.Expected, r.Published, r.masked)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// tryAnotherZone sees whether a result that would accuse the authors depends on the time zone, which a repository seldom records.
+func (x *examiner) tryAnotherZone(ctx context.Context, found *examination, repeats *experiment.Repeats) error {
+	accusing := slices.DeleteFunc(found.open(), func(r *result) bool { return assess.Classify(&r.Evidence).Class != record.Different })
+	if len(accusing) == 0 {
+		return nil
+	}
+	run, err := repeats.InAnotherZone(ctx, x.commit)
+	if err != nil || run == nil {
+		return err
+	}
+	for _, r := range accusing {
+		v, made, err := x.store.VersionIn(ctx, run, r.Expected)
+		if err != nil {
+			return err
+		}
+		if !made || v.SHA256 == r.Made.SHA256 {
+			continue
+		}
+		if report, err := x.comparer.Runs(ctx, r.Made, v, cmp.Or(r.masked, r.plain)); err == nil && experiment.MovesFinding(report) {
+			r.Obstacle = obstacle.Of(obstacle.Machine, "TZ", "the code gives yet other content in another time zone, and recheck's is UTC", "ask the authors for theirs, and set TZ in the command")
+		}
+	}
+	return ctx.Err()
 }

@@ -306,6 +306,7 @@ func TestTheWorkOfAScriptThatIsLeftOut(t *testing.T) {
 }
 
 func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
+	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("0", 64) + "\nsize 9\n"
 	const draws = "set.seed(1); sample(x)"
 	through := func(program string, names ...string) func(*process) {
 		return func(p *process) { p.Start(program, alsoReading(names...)) }
@@ -360,10 +361,22 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"a least Python that is met":                 {files{"a.py": "import os", "pyproject.toml": "[project]\nrequires-python = '>=3.9'", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "DRIFT"},
 		"the authors' own profile":                   {files{"README.md": "Put this in ~/.Rprofile", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE may go by ~/.Rprofile"},
 		"draws on several cores":                     {files{"a.py": "set.seed(1); mclapply(x, f)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE number of processors"},
-		"Windows alone":                              {files{"README.md": "Run on Windows.", "out/table.csv": "sum\n9\n"}, honest, "DRIFT"},
-		"data that stand in":                         {files{"data/NOTE.txt": "The rows are made-up, as the real data are confidential.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE stand in for others"},
-		"the R of a cluster's job":                   {files{"a.py": draws, "b.R": "", "job.pbs": "module load R/3.5.1\n", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE R 3.5"},
-		"the machine's dictionary":                   {files{"a.py": `glob("/usr/share/dict/*")`, "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE reads /usr/share/dict"},
+		"a time zone that no call names": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {
+			return fmt.Sprintf("day\n%d\n", 1+min(1, len(p.Trial().Env["TZ"])))
+		}), "UNVERIFIABLE in another time zone"},
+		"days that no zone moves": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", always("day\n1\n")), "DRIFT"},
+		"the size of a pointer":   {files{"a.py": "getsize(f)", "a.pcm": pointer, "out/table.csv": "sum\n9\n"}, func(p *process) { p.Exists("a.pcm"); honest(p) }, "UNVERIFIABLE only a pointer to a.pcm"},
+		"a table that DVC keeps":  {files{"data/.gitignore": "/more.txt\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/more.txt out"},
+		"toy data in place of the real ones": {files{"a.py": "isfile(f)"}, func(p *process) {
+			if !p.Exists("data/values.txt") {
+				p.Write("data/values.txt", "7\n8\n")
+			}
+			honest(p)
+		}, "UNVERIFIABLE recheck took the real one away"},
+		"Windows alone":            {files{"README.md": "Run on Windows.", "out/table.csv": "sum\n9\n"}, honest, "DRIFT"},
+		"data that stand in":       {files{"data/NOTE.txt": "The rows are made-up, as the real data are confidential.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE stand in for others"},
+		"the R of a cluster's job": {files{"a.py": draws, "b.R": "", "job.pbs": "module load R/3.5.1\n", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE R 3.5"},
+		"the machine's dictionary": {files{"a.py": `glob("/usr/share/dict/*")`, "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE reads /usr/share/dict"},
 		"a folder that the code makes itself": {files{"a.py": `mkdir("figs")`, "out/table.csv": "sum\n9\n"}, func(p *process) {
 			p.Note(trace.Miss, "figs")
 			also("figs/a.txt", always("a"))(p)

@@ -21,6 +21,8 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format/ipynb"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // An Unexplained is a committed file that may hold a finding which the run did not check. Why is a clause that can stand alone.
@@ -69,7 +71,7 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Code:
 			why = a.whyIncluded(ctx, name)
 		case experiment.Result:
-			if ipynb.IsNotebook(name) {
+			if why = a.whyHalfMade(name); why == "" && ipynb.IsNotebook(name) {
 				why = a.whyIncluded(ctx, name)
 			}
 		}
@@ -81,6 +83,17 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		}
 	}
 	return found, nil
+}
+
+// knittedError is how knitr shows one, before it goes on with the next line.
+var knittedError = lazyregexp.New(`(?m)(?:^|>)(?:##|#>|#&gt;) (Error(?: in|:) .*)`)
+
+// whyHalfMade tells of a document in which a part of the code failed.
+func (a *Audit) whyHalfMade(name string) string {
+	if found := knittedError().FindStringSubmatch(a.commit.Text(name)); found != nil && hasSuffix(name, documents) {
+		return name + " shows that its code went on after '" + excerpt.Start(found[1], 60) + "'"
+	}
+	return ""
 }
 
 // onceEach remembers what a function returns for each file.

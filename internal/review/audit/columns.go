@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -73,6 +74,11 @@ func (a *Audit) whyCounts(t *table) string {
 	if t == nil || len(t.Rows) > shortTable {
 		return ""
 	}
+	for at := 1; at < len(t.Rows[0]) && t.role == experiment.Data; at++ {
+		if counts := numeral.In(strings.Join(t.column(at), " ")); len(counts) == len(t.Rows) && a.mayBeTally(counts) && a.hasGroups(len(counts)) {
+			return "the column " + t.heading(at) + " of " + t.name + " may be a tally of other data, and the command does not compute it"
+		}
+	}
 	for _, other := range a.tables {
 		if other.length != len(other.Rows) || other.length <= shortTable {
 			continue
@@ -92,6 +98,35 @@ func (a *Audit) whyCounts(t *table) string {
 		}
 	}
 	return ""
+}
+
+// mayBeTally reports whether some whole numbers add up to about the length of the data, and are not the sizes of their groups. Breaks and sizes that people choose are in order, or round.
+func (a *Audit) mayBeTally(counts []numeral.Numeral) bool {
+	var values []int
+	sum, isRound := 0.0, true
+	for _, n := range counts {
+		if !n.IsWhole() || n.Sign == numeral.Minus {
+			return false
+		}
+		values, sum, isRound = append(values, int(n.Value)), sum+n.Value, isRound && int(n.Value)%5 == 0
+	}
+	sorted := slices.Sorted(slices.Values(values))
+	// A list with every number up to its length is an order.
+	if len(values) < 3 || isRound || slices.IsSorted(values) || sorted[len(sorted)-1] <= len(sorted) {
+		return false
+	}
+	return slices.ContainsFunc(a.tables, func(data *table) bool {
+		isRight := func(sizes map[string]int) bool { return slices.Equal(sorted, slices.Sorted(maps.Values(sizes))) }
+		share := sum / float64(data.length)
+		return data.length > shortTable && share > 0.7 && share < 1.3 && !slices.ContainsFunc(data.Groupings(), isRight)
+	})
+}
+
+// hasGroups reports whether a column of the data sorts their rows into so many groups.
+func (a *Audit) hasGroups(count int) bool {
+	return slices.ContainsFunc(a.tables, func(data *table) bool {
+		return slices.ContainsFunc(data.Groupings(), func(sizes map[string]int) bool { return len(sizes) == count })
+	})
 }
 
 // oldTotals returns a column that gives each of another table's columns nearly its sum, and not all of them exactly, or -1.

@@ -93,7 +93,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
-	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s)
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s)
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
@@ -165,6 +165,15 @@ func (t *typing) isOldTally(s statement) bool {
 		sum, isRight = sum+n.Value, isRight && i < len(labels) && t.facts.gives(n, labels[i:i+1])
 	}
 	return len(numbers) > 1 && len(numbers) == len(labels) && !isRight && t.isAboutLength(sum) && !isSetting().MatchString(s.code)
+}
+
+var listOfCounts = lazyregexp.New(`(?:\[|\bc\()((?:\d+, ?){2,}\d+)[\])]`)
+
+// listsTally reports whether a line has a list that may be an old tally of the data.
+func (t *typing) listsTally(s statement) bool {
+	return !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && slices.ContainsFunc(listOfCounts().FindAllStringSubmatch(s.code, -1), func(list []string) bool {
+		return t.mayBeTally(numeral.In(list[1]))
+	})
 }
 
 // drawsWithoutData reports whether a script is behind a figure that no change to the data moved.

@@ -33,6 +33,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which its authors call outdated"
 	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) && !a.bringsNews(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
+	case a.savedFunction(name) != "":
+		return "the command loads " + name + ", which holds a function " + a.savedFunction(name) + " that may replace the code's own"
 	case a.packedOther(name) != "":
 		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
 	case origin != experiment.Outside && a.whyDatabase(name) != "":

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"bytes"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -59,6 +61,22 @@ func (a *Audit) packedOther(name string) string {
 	for _, member := range slices.Sorted(maps.Keys(members)) {
 		if namesakes := a.commit.EndingIn(member); len(namesakes) > 0 && a.commit.IsCode(namesakes[0]) && !a.isCommitted(members[member], namesakes) {
 			return namesakes[0]
+		}
+	}
+	return ""
+}
+
+// savedFunction returns a function that the code defines, and that a workspace of R holds too, or "".
+func (a *Audit) savedFunction(name string) string {
+	if !hasSuffix(name, ".rdata .rda") {
+		return ""
+	}
+	saved := experiment.PayloadsOf(a.commit.Path(name))[path.Base(name)]
+	for _, function := range slices.Sorted(maps.Keys(definedIn(a.code))) {
+		// R stores a name after its length, and then the flags of its value, whose last byte is 3 for a function.
+		_, value, isSaved := bytes.Cut(saved, fmt.Appendf(nil, "\x00\x00\x00%c%s", len(function), function))
+		if isSaved && len(value) > 3 && value[3] == 3 {
+			return function
 		}
 	}
 	return ""

@@ -1,0 +1,40 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/policy"
+)
+
+// This file keeps a mask from standing on a date that the code works out from the clock, such as a forecast.
+
+var isoDay = lazyregexp.New(`\d{4}-\d\d-\d\d`)
+
+// vetMoments doubts a masked timestamp of ours that is not of the days of the run.
+func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt, error) {
+	// A day starts up to 14 hours before it does in UTC, and ends up to 36 hours after that.
+	const earliest, latest = 14 * time.Hour, 36 * time.Hour
+	bare := *t.Policy
+	bare.Vary = slices.DeleteFunc(slices.Clone(bare.Vary), func(rule policy.Vary) bool { return rule.As == policy.Timestamp })
+	if len(bare.Vary) == len(t.Policy.Vary) {
+		return nil, nil
+	}
+	report, err := t.Compare(ctx, t.Published, &bare)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range report.Findings {
+		for _, text := range isoDay().FindAllString(f.Reference, -1) {
+			day, err := time.Parse(time.DateOnly, text)
+			isOfRun := time.Now().After(day.Add(-earliest)) && began.Before(day.Add(latest))
+			if err == nil && !isOfRun && !slices.Contains(isoDay().FindAllString(f.Candidate, -1), text) {
+				return &MaskDoubt{Reason: fmt.Sprintf("it gives %s, which moves with the clock and is not the day of the run, so it may be a finding", text)}, nil
+			}
+		}
+	}
+	return nil, nil
+}
