@@ -166,7 +166,7 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	isData := isBackground(name) || t != nil && a.isOfOtherThings(t)
 	// A README points to its data as well as to its results.
 	includer := a.commit.IncludedBy(name)
-	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || includer != "" && !(isData && experiment.IsReadme(includer))
+	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || includer != "" && (!isData || !experiment.IsReadme(includer))
 	switch {
 	case t != nil && a.wasNotMerged(t) != "":
 		return "the command reads " + a.wasNotMerged(t) + ", which holds the rows of other files beside " + name + ", and not its own"
