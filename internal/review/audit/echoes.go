@@ -32,7 +32,7 @@ type echo struct {
 	result experiment.Watched
 }
 
-// findEchoes takes an echo that it has no time to try for a finding.
+// findEchoes takes an echo that it has no time to try for a finding, unless it is a single digit.
 func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 	echoes, err := t.withoutChance(ctx, t.echoes())
 	if err != nil {
@@ -43,8 +43,12 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 		if group := t.otherSize(e); group != "" {
 			return &Unexplained{e.script, repeats + "and the data give " + group + " another size"}, nil
 		}
-		// A label may be typed apart from its setting. A single digit stands in too many places to follow.
+		// A label may be typed apart from its setting. A single digit stands in too many places to follow, and in any table by chance.
+		isDigit := !slices.ContainsFunc(e.numbers, func(n numeral.Numeral) bool { return !n.IsWhole() || n.Value >= 10 })
 		edit := change{[]suspect{e.suspect}, !e.numbers[0].IsWhole() || e.numbers[0].Value >= 10}
+		if !t.mayTry(edit) && isDigit {
+			continue
+		}
 		if !t.mayTry(edit) {
 			return &Unexplained{e.script, repeats + "and the command is too slow to try whether each such number is a setting"}, nil
 		}
@@ -172,7 +176,8 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 	words := slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return len(word) < 3 })
 	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
 		isQuoted := isInText(s.code[:n.Start])
-		isArgument := isFormatting().MatchString(strings.ReplaceAll(s.code[:n.Start], "<-", " ="))
+		// R's arrow is no minus. What it gives a single digit is mostly a code for an answer.
+		isArgument := isFormatting().MatchString(s.code[:n.Start]) && (n.Value < 10 || !strings.HasSuffix(strings.TrimSpace(s.code[:n.Start]), "<-"))
 		return !slices.ContainsFunc(values, func(v shown) bool {
 			if v.Value != n.Value {
 				return n.Digits() >= enoughDigits && v.Digits() >= enoughDigits && isSpelled(n, v.Numeral)
