@@ -20,7 +20,7 @@ var (
 	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
 	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
 	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
-	inLocalTime   = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'`)
+	inLocalTime   = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'|difftime\(.*"(?:hours|mins|secs)"`)
 	parsesMonths  = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)
 	otherMonth    = lazyregexp.New(`(?i)\d[ ./-]+(?:mär|mai|okt|dez|janv|fév|avr|aoû|déc|ene|abr|ago|dic|gen|mag|ott|fev|mrt|mei|maj)`)
 	repeatsInAwk  = lazyregexp.New(`/[^/\n]*\{\d+,?\d*\}[^/\n]*/`)
@@ -137,6 +137,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
+	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):
+		return asks("reads files that Git checks out with CRLF, and recheck takes them as they are stored", "convert them in the command")
 	case forgivesBytes().MatchString(code) && inData(func(text string) bool { return !utf8.ValidString(text) }):
 		return asks("reads data that are not UTF-8 in the machine's own encoding", "name the authors' encoding with --patch FILE")
 	case ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && slices.ContainsFunc(o.commit.TablesAmong(data), o.commit.sortsByLocale):

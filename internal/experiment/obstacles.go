@@ -3,6 +3,7 @@ package experiment
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"path"
 	"path/filepath"
@@ -271,6 +272,9 @@ func (o *Obstacles) Lack(name string) *obstacle.Error {
 			return isPointer(pointer)
 		}
 	}
+	for _, stored := range where(ancestry.Stored, o.holdsPointer) {
+		return isPointer(stored)
+	}
 	for _, index := range ancestry.Processes {
 		// A locale that a process above it lacks is one that it lacks too.
 		for above := index; above != trace.NoParent; above = o.lineage.processes[above].Parent {
@@ -286,6 +290,12 @@ func (o *Obstacles) Lack(name string) *obstacle.Error {
 		}
 	}
 	return nil
+}
+
+// holdsPointer reports whether a committed file is a pointer of git-annex, or an archive with one of Git LFS.
+func (o *Obstacles) holdsPointer(name string) bool {
+	return strings.HasPrefix(o.commit.Text(name), "/annex/objects/") ||
+		IsPacked(name) && slices.ContainsFunc(slices.Collect(maps.Values(PayloadsOf(o.commit.Path(name)))), lfspointer.Starts)
 }
 
 // lackOf returns the first thing that a process needed and did not get, or nil.
@@ -324,7 +334,9 @@ const MissedImport = "/recheck/missed-import/"
 var (
 	// localeFile is the last place in which the C library looks for a locale: under its language alone.
 	localeFile = lazyregexp.New(`/lib\w*/locale/([a-z]{2,3})/LC_[A-Z]+$`)
-	dataSuffix = lazyregexp.New(`^[^.].*\.\w*[A-Za-z]\w*$`)
+	// installedIn is a place for what is added to a machine.
+	installedIn = lazyregexp.New(`^/(?:usr/local|opt)/.`)
+	dataSuffix  = lazyregexp.New(`^[^.].*\.\w*[A-Za-z]\w*$`)
 )
 
 // missed says what a path that was sought in vain stands for, if it matters.
@@ -349,7 +361,7 @@ func (o *Obstacles) missed(name string) *obstacle.Error {
 	case o.present[base] || o.isOnlyFilled(name) || !HoldsWord(o.code(), base):
 	case path.IsAbs(name) && strings.HasSuffix(folder, "bin"):
 		return obstacle.Of(obstacle.Program, base, "the program "+base+" is not installed", "install it, or name an environment that has it")
-	case dataSuffix().MatchString(base) && KindOf(base).mayBeData(), !path.IsAbs(name) && path.Ext(base) == "" && o.namesFolder(base):
+	case installedIn().MatchString(name) && strings.Contains(o.code(), name), dataSuffix().MatchString(base) && KindOf(base).mayBeData(), !path.IsAbs(name) && path.Ext(base) == "" && o.namesFolder(base):
 		return obstacle.Of(obstacle.File, name, "it looked for "+name+", which is not there", "see in the README where that comes from")
 	}
 	return nil

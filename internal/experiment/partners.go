@@ -95,7 +95,7 @@ func (a *accountant) pairNewFiles(key func(string) string, free []string, otherF
 			continue
 		}
 		for _, earlier := range partners[:len(partners)-1] {
-			if a.Roles[earlier] == "" {
+			if a.Roles[earlier] == "" && a.commit.IncludedBy(earlier) == "" {
 				a.Roles[earlier] = Record
 			}
 		}

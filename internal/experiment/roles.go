@@ -247,7 +247,7 @@ func (c *Commit) IncludedBy(name string) string {
 				return manuscript
 			}
 		}
-		if (strings.Contains(text, `\graphicspath`) || strings.Contains(text, `\input@path`)) && strings.Contains(text, path.Base(path.Dir(name))+"/}") && strings.Contains(text, "{"+path.Base(stem)) {
+		if strings.Contains(text, path.Base(path.Dir(name))+"/}") && strings.Contains(text, "{"+path.Base(stem)) {
 			return manuscript
 		}
 	}

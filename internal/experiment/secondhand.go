@@ -35,6 +35,8 @@ func (a *accountant) findSecondHand() {
 				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
 		} else if path.Ext(name) == ".sql" {
 			a.doubt(name, a.whyStoredTable(name))
+		} else if a.commit.HoldsSettings(name) {
+			a.doubt(name, a.whyNotRewritten(name))
 		}
 	}
 }

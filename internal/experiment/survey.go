@@ -194,6 +194,8 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 		const advice = "if that file holds raw data, keep it with --given"
 		switch {
 		case s.Counts.Outputs[name].SHA256 == s.Counts.Replaced[name]:
+		case commit.isFromOutside(name):
+			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which its authors call raw, and which recheck took away since the code can write it", advice)
 		case commit.MayBeData(name) && (s.First.Lineage().first[name] == trace.Update || !traced && s.First.Made(name)):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code changes in place. That may hold raw data or stale rows, and recheck took it away", advice)
 		case (traced || isRemadeTraced && InDataFolder(name)) && s.First.Files.HasRead(name) && !slices.ContainsFunc(remade.Stored, commit.MayBeData) && !isToolsOwn(name):

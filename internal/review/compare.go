@@ -54,7 +54,7 @@ func (x *examiner) compareAll(ctx context.Context, found *examination) error {
 		found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: e}})
 	}
 	for _, name := range found.account.With(experiment.Record) {
-		if made := found.counts.Outputs[name]; experiment.KindOf(name) == experiment.Log && made.Tree != "" && logsDiffer(x.commit.Path(name), made.Path(), x.commit.IsReported(name)) {
+		if made := found.counts.Outputs[name]; experiment.KindOf(name) == experiment.Log && made.Tree != "" && logsDiffer(x.commit.Path(name), made.Path(), x.isFindingsLog(name)) {
 			found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: experiment.Expected{Name: name, MadeAs: name}, LogDiffers: true}})
 		}
 	}

@@ -28,6 +28,8 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 	switch findings := r.Exact.Findings; {
 	case r.Exact.Omitted == 0 && slices.ContainsFunc(findings, isOurs) && !slices.ContainsFunc(findings, isFinding):
 		return obstacle.Of(obstacle.Machine, "", "only in lines that name this machine or its user", "")
+	case r.Exact.Verdict == compare.Drift && !experiment.MovesFinding(r.Exact):
+		return obstacle.Of(obstacle.Machine, "", "only in checksums, which any byte of another file changes", "")
 	case x.rel+x.abs == "" && differOnlyInDigits(r.Published, r.Made):
 		return obstacle.Of(obstacle.Machine, "", "it gives the same numbers with other digits, as another setting or version prints them", "")
 	case differOnlyInLayout(r.Published, r.Made):

@@ -15,14 +15,21 @@ import (
 var (
 	// aboutTheRun is a line of a log that gives a time, a rate, a size or a version.
 	aboutTheRun = lazyregexp.New(`(?im)^.*(?:` + timewords.Pattern(timewords.Labels, timewords.Seconds, timewords.Units) + `|version|\d ?(?:ms|s|min|[kmg]i?b|it/s|pt)\b|\d\.\d+\.\d).*$`)
-	// clockTime is a time of day, or the times with which R ends a batch.
-	clockTime = lazyregexp.New(`\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|user +system +elapsed\s+[\d. ]+`)
+	// clockTime is a date, a time of day, or the times with which R ends a batch.
+	clockTime = lazyregexp.New(`\d{4}-\d\d-\d\d|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|user +system +elapsed\s+[\d. ]+`)
 	// countText is a whole number that stands as a finding does: after a label, or as a part of a total.
 	countText = lazyregexp.New(`(?i)\b(\d+) (?:of|out of) \d+\b|\bn ?[=:] ?(\d+)\b`)
-	// wholeText is any whole number. It counts in a log that a README gives as a result.
-	wholeText   = lazyregexp.New(`\b\d+\b`)
+	// wholeText is any whole number or word. It counts in a log that a README gives as a result.
+	wholeText   = lazyregexp.New(`\b\d+\b|\pL{4,}`)
 	decimalText = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
 )
+
+var ofFindings = lazyregexp.New(`(?i)\b(?:results?|findings?|counts|paper)\b[^/]`)
+
+// isFindingsLog reports whether a README sends its reader to a log for a finding.
+func (x *examiner) isFindingsLog(name string) bool {
+	return x.commit.IsReported(name) || slices.ContainsFunc(x.commit.SentencesOn(name), ofFindings().MatchString)
+}
 
 // logsDiffer reports whether two logs hold other decimals or counts, times apart. Each run may have added to the published one, so its end counts.
 func logsDiffer(published, made string, isReported bool) bool {

@@ -7,6 +7,7 @@
 //	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
 //	Is an input not the code's own old work?             inputs.go, columns.go, databases.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
+//	Did no error go unseen?                              caught.go
 //
 // An audit accuses nobody. It says what a person must still ask.
 package audit

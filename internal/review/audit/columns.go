@@ -46,6 +46,8 @@ func (a *Audit) whyColumnOf(t *table) string {
 		switch holds := t.mostExplained(columns, at); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
+		case holds == len(t.Rows) && fillsColumn(code, heading):
+			return "the code computes the column " + heading + " of " + name + " only where it is empty, so stored values were used"
 		case holds == len(t.Rows):
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
@@ -156,6 +158,12 @@ func (t *table) oldTotals(other *table) int {
 
 func setsColumn(code, heading string) bool {
 	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
+}
+
+// fillsColumn reports whether some code gives values to some rows of a column.
+func fillsColumn(code, heading string) bool {
+	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
+	return regexp.MustCompile(`\$` + column + `\[.*\] *<-|\.loc\[.*["']` + column + `["']\] *=[^=]|` + column + `["'\]]*\.fillna\(.*[+-]`).MatchString(code)
 }
 
 func (a *Audit) isFromOutside(word string) bool { return a.saidOf(word) == experiment.Outside }

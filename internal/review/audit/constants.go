@@ -70,7 +70,9 @@ var (
 	// standsIn is code up to a number that it gives or returns.
 	standsIn = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
 	// drawsFit is a line with a typed slope and intercept, which its label calls fitted.
-	drawsFit  = lazyregexp.New(`(?i)\d ?\* ?[a-z].*label.*\b(?:fit(?:ted)?|regression|trend)\b`)
+	drawsFit = lazyregexp.New(`(?i)\d ?\* ?[a-z].*label.*\b(?:fit(?:ted)?|regression|trend)\b`)
+	// drawsBars is a call whose last plain argument, their heights, is a typed list.
+	drawsBars = lazyregexp.New(`\b(?:barh?\([^=]*, *\[|(?:barplot|pie)\((?:c\(|\[))[\d., ]+[\])](?:\)|, *\w+ *=)`)
 	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// ofStyle is an argument that places or styles a mark, and ofLayout a call that does.
 	ofLayout = lazyregexp.New(`(?i)(?:^|[._])(?:m?text|annotate|(?:sup)?title|legend|[xy]lim|[xy]label|adjust|axes|margin|theme|nudge|dodge|jitter|logspace)$`)
@@ -93,7 +95,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
-	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s)
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && drawsBars().MatchString(s.code)
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {

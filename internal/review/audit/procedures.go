@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -34,6 +36,9 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 				return &Unexplained{scripts[0], w.Name + " is said to go by '" + strings.Trim(found, "_-/ ") + "', and the code that makes it works out no such thing"}, nil
 			}
 		}
+		if len(scripts) > 0 && ranksByNothing(&table{Grid: experiment.GridOf(t.textOf(w.Expected))}) {
+			return &Unexplained{scripts[0], w.Name + " has ranks that follow none of its columns"}, nil
+		}
 		for _, script := range scripts {
 			for _, s := range t.statementsOf(script) {
 				if sweep := t.beatenIn(s); sweep != "" {
@@ -43,6 +48,20 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 		}
 	}
 	return nil, nil
+}
+
+// ranksByNothing reports whether a table counts its rows as ranks, and has columns of measures of which none is in order.
+func ranksByNothing(t *table) bool {
+	if t.heading(0) != "rank" || len(t.Rows) == 0 {
+		return false
+	}
+	columns := t.numbers()
+	measures := slices.DeleteFunc(slices.Clone(columns[1:]), func(values []float64) bool { return values == nil })
+	isInOrder := func(values []float64) bool {
+		return slices.IsSorted(values) || slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }) ||
+			slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
+	}
+	return len(columns[0]) > 0 && slices.IsSorted(columns[0]) && len(measures) > 0 && !slices.ContainsFunc(measures, isInOrder)
 }
 
 var defines = lazyregexp.New(`^(?:def +(\w+)|([A-Za-z_][\w.]*) *(?:<-|=))`)

@@ -32,6 +32,8 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	switch {
 	case a.sizeOf(name) == 0 && a.markedLike(name) != "":
 		return name + " is an empty file that the command does not make, beside others that it does, such as " + a.markedLike(name)
+	case hasSuffix(name, ".sty") && a.commit.IncludedBy(name) != "" && !strings.Contains(text, `\ProvidesPackage`):
+		return a.whyNotBorne(ctx, name, hiddenLines("macros.tex", text))
 	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
 		return ""
 	case kind == experiment.Figure:
@@ -64,7 +66,10 @@ func (a *Audit) markedLike(name string) string {
 func (a *Audit) isPutAside(name string) bool {
 	kind := experiment.KindOf(name)
 	canBeShown := kind == experiment.Figure || kind == experiment.Table || hasSuffix(name, documents) || hasSuffix(name, ".pdf")
-	return a.commit.IsPutAside(name) && path.Base(path.Dir(name)) != "vignettes" && (!canBeShown || a.commit.IncludedBy(name) == "")
+	top, _, _ := strings.Cut(name, "/")
+	// A folder named "tests" in which the command makes results holds a paper's tests.
+	isOfResults := experiment.IsTest(top+"/") && canBeShown && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool { return strings.HasPrefix(e.MadeAs, top+"/") })
+	return a.commit.IsPutAside(name) && !isOfResults && path.Base(path.Dir(name)) != "vignettes" && (!canBeShown || a.commit.IncludedBy(name) == "")
 }
 
 // isBackground reports whether a file is named as data, as their description, or as what a study is made with.

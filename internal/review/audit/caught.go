@@ -1,0 +1,60 @@
+package audit
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds the errors that code catches wholesale. No process then ends badly, though a step was left undone.
+
+var (
+	tryInR      = lazyregexp.New(`(^|[^\w.:])try\(`)
+	tryCatchInR = lazyregexp.New(`(^|[^\w.:])tryCatch\(`)
+	// exceptAll is a handler of Python for any error.
+	exceptAll = lazyregexp.New(`^(\s*except)(?: +(?:Base)?Exception)?( +as +\w+)? *:`)
+	// isChore is code whose failure leaves no finding undone.
+	isChore = lazyregexp.New(`setwd|chdir|dev\.off|library\(|require|import |mkdir|makedirs|dir\.create|remove|unlink|rstudioapi|ipython|font|\b(?:float|int)\(`)
+)
+
+// withoutHandlers returns code that stops at an error which it would catch.
+func withoutHandlers(code string) string {
+	const longestChore = 3
+	lines := strings.Split(code, "\n")
+	for i, one := range lines {
+		if exceptAll().MatchString(one) && !isChore().MatchString(strings.Join(lines[max(0, i-longestChore):i], "\n")) {
+			lines[i] = exceptAll().ReplaceAllString(one, "$1 ()$2:")
+		} else if !isChore().MatchString(one) {
+			one = tryCatchInR().ReplaceAllString(one, "$1(function(..., error) base::tryCatch(...))(")
+			lines[i] = tryInR().ReplaceAllString(one, "$1(function(expr, ...) expr)(")
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// findCaught runs the command without those handlers, and sees whether it then fails.
+func (t *typing) findCaught(ctx context.Context) (*Unexplained, error) {
+	var edits []experiment.Edit
+	for _, script := range t.account.With(experiment.Code) {
+		if code := t.commit.Text(script); hasSuffix(script, ".py .r .rmd .qmd") && withoutHandlers(code) != code {
+			edits = append(edits, experiment.Edit{File: script, Rewrite: func(changed io.Writer, original io.Reader) error {
+				code, err := io.ReadAll(original)
+				if err == nil {
+					_, err = io.WriteString(changed, withoutHandlers(string(code)))
+				}
+				return err
+			}})
+		}
+	}
+	if edits == nil {
+		return nil, nil
+	}
+	edited, err := t.question.With(ctx, "no handlers for errors, to see whether the code meets one", edits...)
+	if err != nil || !edited.Broke {
+		return nil, err
+	}
+	return &Unexplained{edits[0].File, "the code meets an error, catches it and goes on: it fails without the handlers in " + edits[0].File}, nil
+}
