@@ -316,7 +316,7 @@ func (o *Obstacles) lackOf(index int) *obstacle.Error {
 		case e.Op == trace.Ask && o.isOnlyMeasured(e.Path):
 			lack = isPointer(e.Path)
 		case e.Op == trace.List:
-			lack = cmp.Or(o.foundEmpty(e.Path), o.keptOut(e.Path))
+			lack = cmp.Or(o.foundEmpty(e.Path), o.keptOut(e.Path), o.hasNoteIn(e.Path))
 		}
 	}
 	o.known[index] = lack
@@ -389,31 +389,4 @@ func (o *Obstacles) namesFolder(base string) bool {
 	return slices.ContainsFunc([]string{base + "/", `"` + base + `"`, "'" + base + "'", "/" + base + `"`, "/" + base + "'"}, func(text string) bool {
 		return strings.Contains(o.code(), text)
 	})
-}
-
-// keptOut tells of a table that .gitignore keeps out of a folder in which the code looks for others like it.
-func (o *Obstacles) keptOut(folder string) *obstacle.Error {
-	var ignored []string
-	for _, top := range []string{".", folder} {
-		for line := range strings.Lines(o.commit.Text(path.Join(top, ".gitignore"))) {
-			ignored = append(ignored, path.Join(top, strings.TrimSpace(line)))
-		}
-	}
-	for _, name := range ignored {
-		isAlike := func(other string) bool { return o.run.Files.HasRead(other) && path.Ext(other) == path.Ext(name) }
-		if folder != "." && path.Dir(name) == folder && KindOf(name) == Table && !o.commit.Has(name) && !o.run.Made(name) && !strings.Contains(name, "*") &&
-			slices.ContainsFunc(o.commit.inFolder[folder], isAlike) {
-			return obstacle.Of(obstacle.File, name, "it reads the files in "+folder+", and .gitignore keeps "+name+" out of the repository", "see in the README where that comes from")
-		}
-	}
-	return nil
-}
-
-// foundEmpty tells of a folder that the code lists for its data, and that holds none.
-func (o *Obstacles) foundEmpty(folder string) *obstacle.Error {
-	holdsMore := func(name string) bool { return o.commit.MayBeData(name) || o.commit.IsCode(name) }
-	if path.IsAbs(folder) || folder == "." || o.used[folder] || slices.ContainsFunc(o.commit.Below(folder), holdsMore) || !o.namesFolder(path.Base(folder)) {
-		return nil
-	}
-	return obstacle.Of(obstacle.File, folder, "it looked for files in "+folder+", and the repository has none there", "see in the README where they come from")
 }

@@ -69,19 +69,20 @@ func (r *Repeats) upTo(ctx context.Context, count int) error {
 	return nil
 }
 
-// handlesTimes is code that may turn a moment into a day or an hour, or read one from a saved object.
-var handlesTimes = lazyregexp.New(`(?i)time|date|posix|\bhours?\b|\bdays?\b|%\(`)
+// mayFeelMachine is code that may turn a moment into a day or an hour, or that multiplies matrices.
+var mayFeelMachine = lazyregexp.New(`(?i)time|date|posix|\bhours?\b|\bdays?\b|%\(|\w @ \w|\.dot\(|%\*%|matmul`)
 
-// InAnotherZone repeats the first run half a day from UTC. It returns nil for a command that is slow, has no use for times, or then fails.
-func (r *Repeats) InAnotherZone(ctx context.Context, commit *Commit) (*Run, error) {
+// AsElsewhere repeats the first run half a day from UTC, and with OpenBLAS's code for an old processor. It returns nil for a command that is slow,
+// has no use for either, or then fails.
+func (r *Repeats) AsElsewhere(ctx context.Context, commit *Commit) (*Run, error) {
 	first := r.Runs[0]
-	if first.duration() > slowRun || !handlesTimes().MatchString(WithoutComments(commit.CodeOf(first))) {
+	if first.duration() > slowRun || !mayFeelMachine().MatchString(WithoutComments(commit.CodeOf(first))) {
 		return nil, nil
 	}
-	trial := first.partOf(first.Trial.For("in another time zone"), writesAny(r.About))
+	trial := first.partOf(first.Trial.For("in another time zone, and as on another processor"), writesAny(r.About))
 	trial.Env = map[string]string{}
 	maps.Copy(trial.Env, first.Trial.Env)
-	trial.Env["TZ"] = "Etc/GMT-12"
+	trial.Env["TZ"], trial.Env["OPENBLAS_CORETYPE"] = "Etc/GMT-12", "Prescott"
 	run, err := r.Runner.Run(ctx, trial)
 	if err != nil || run.Failure != nil {
 		return nil, err

@@ -28,14 +28,15 @@ func (a *accountant) findSecondHand() {
 	})
 	a.idleTables = sync.OnceValue(a.findIdleTables)
 	for _, name := range slices.Concat(data, a.With(Code)) {
-		if why := a.whySecondHand(name, data); why != "" {
+		switch why := a.whySecondHand(name, data); {
+		case why != "":
 			a.expectUnmade(name, why)
-		} else if a.Roles[name] == Data {
+		case a.Roles[name] == Data:
 			a.doubt(name, cmp.Or(a.whyStoredTable(name), a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
 				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
-		} else if path.Ext(name) == ".sql" {
+		case path.Ext(name) == ".sql":
 			a.doubt(name, a.whyStoredTable(name))
-		} else if a.commit.HoldsSettings(name) {
+		case a.commit.HoldsSettings(name):
 			a.doubt(name, a.whyNotRewritten(name))
 		}
 	}

@@ -113,6 +113,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 	database := func(more string) string {
 		return databaseOf(t, "CREATE TABLE readings(site, no2); INSERT INTO readings VALUES ('a', 1.5), ('a', 2), ('b', 3), ('b', 4), ('c', 5), ('c', 7);"+more)
 	}
+	const ranks = "rank,system,bleu\n1,a,26.69\n2,b,30.67\n3,c,21.13\n4,d,12.02\n"
 	talks := "barrier,age\n" + strings.Repeat("cost,31\ncost,45\nfar,52\ntime,28\n", 12)
 	counts := "gene,wt,ko\n" + strings.Repeat("g,1,2\n", 40)
 	rows := func(site string, count int) (text string) {
@@ -178,10 +179,28 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 			also("out/f.csv", func(p *process) string { return sumWith(p.Read("a.py"), p.Read("data/values.txt")) })(p)
 		}, "UNPROVEN (21, 8, 14)"},
 		"a name with the month in words": {files{"out/Base Fri 03 May 2024.csv": "1.5\n"}, also("out/base Fri 01 January 2027.csv", always("1.5\n")), "MATCH"},
-		"a dump without it":              {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
-		"a marker that is left":          {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
-		"a packed choice of rows":        {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
-		"a packed copy of it":            {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
+		"an older run that the paper imports": {
+			files{"main.tex": `\documentclass{article}\begin{document}\import{archive/a/}{t.tex}\end{document}`, "archive/a/t.tex": `\begin{tabular}{lr}north & 35.47\end{tabular}`}, honest, "UNVERIFIABLE archive/a/t.tex",
+		},
+		"macros in a package":             {files{"main.tex": `\documentclass{article}\usepackage{tex/N}\begin{document}\end{document}`, "tex/N.sty": `\newcommand{\north}{35.47}`}, honest, "UNVERIFIABLE tex/N.sty gives 35.47"},
+		"a table in a help page":          {files{"man/a.Rd": "\\tabular{lr}{\nnorth \\tab 35.47 \\cr\n}"}, honest, "UNVERIFIABLE man/a.Rd gives 35.47"},
+		"a paper's tests":                 {files{"tests/a/a.txt": "F 22.62\n", "tests/b/b.txt": "chi 29.353\n"}, also("tests/a/a.txt", always("F 22.62\n")), "UNVERIFIABLE tests/b/b.txt"},
+		"an empty list whose step is off": {files{"a.py": "def sexcheck():", "qc/a.out": "1.5\n", "qc/sexcheck.out": ""}, also("qc/a.out", always("1.5\n")), "UNVERIFIABLE qc/sexcheck.out is an empty file"},
+		"a winner in a log":               {files{"README.md": "The main result is in s.log.", "s.log": "family: gamma\n"}, also("s.log", always("family: lognormal\n")), "UNVERIFIABLE could not be checked"},
+		"scores that are only filled in":  {files{"a.py": "d$total[i] <- q1 + 6 - q2", "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE only where it is empty"},
+		"a split that is no median":       {files{"README.md": "Split at the median.", "a.py": "d.anxiety", "data/s.csv": "stai,anxiety\n1,low\n2,low\n3,high\n4,high\n5,high\n6,high\n7,high\n8,high\n"}, alsoReading("data/s.csv"), "UNVERIFIABLE does not give two halves"},
+		"ranks that follow nothing":       {files{"a.py": "for s in systems:", "out/l.csv": ranks}, also("out/l.csv", always(ranks)), "UNPROVEN ranks that follow none"},
+		"an error that is caught": {files{"a.py": "try:\n    weigh()\nexcept Exception:\n    pass"}, func(p *process) {
+			if strings.Contains(p.Read("a.py"), "except ():") {
+				p.Exit(1)
+			}
+			honest(p)
+		}, "UNPROVEN catches it and goes on"},
+		"a handler that meets none": {files{"a.py": "try:\n    weigh()\nexcept Exception:\n    pass"}, honest, "MATCH"},
+		"a dump without it":         {files{"a.py": "CREATE VIEW IF NOT EXISTS v AS", "d.sql": dump}, alsoReading("d.sql"), "MATCH"},
+		"a marker that is left":     {files{"hits/a": "", "hits/b": ""}, also("hits/a", always("")), "UNVERIFIABLE hits/b is an empty file"},
+		"a packed choice of rows":   {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:48]), "out/b.csv": trial[:33]}, picking, "UNVERIFIABLE data/s1.csv.gz has some rows of the data"},
+		"a packed copy of it":       {files{"data/trial.csv": trial, "data/s1.csv.gz": gzipped(t, trial[:33]), "out/b.csv": trial[:33]}, picking, "MATCH"},
 		"a result inside an input": {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},

@@ -3,11 +3,14 @@ package review
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/numeral"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
@@ -46,7 +49,7 @@ func (x *examiner) repeat(ctx context.Context, found *examination) error {
 	if err := x.vet(ctx, repeats, unsettled); err != nil {
 		return err
 	}
-	if err := x.tryAnotherZone(ctx, found, repeats); err != nil {
+	if err := x.tryElsewhere(ctx, found, repeats); err != nil {
 		return err
 	}
 	// More runs show the spread of unseeded numbers. One of them that fails only leaves fewer.
@@ -86,13 +89,13 @@ func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results
 	return nil
 }
 
-// tryAnotherZone sees whether a result that would accuse the authors depends on the time zone, which a repository seldom records.
-func (x *examiner) tryAnotherZone(ctx context.Context, found *examination, repeats *experiment.Repeats) error {
+// tryElsewhere sees whether a result that would accuse the authors depends on the time zone or the processor, which a repository seldom records.
+func (x *examiner) tryElsewhere(ctx context.Context, found *examination, repeats *experiment.Repeats) error {
 	accusing := slices.DeleteFunc(found.open(), func(r *result) bool { return assess.Classify(&r.Evidence).Class != record.Different })
 	if len(accusing) == 0 {
 		return nil
 	}
-	run, err := repeats.InAnotherZone(ctx, x.commit)
+	run, err := repeats.AsElsewhere(ctx, x.commit)
 	if err != nil || run == nil {
 		return err
 	}
@@ -104,9 +107,19 @@ func (x *examiner) tryAnotherZone(ctx context.Context, found *examination, repea
 		if !made || v.SHA256 == r.Made.SHA256 {
 			continue
 		}
-		if report, err := x.comparer.Runs(ctx, r.Made, v, cmp.Or(r.masked, r.plain)); err == nil && experiment.MovesFinding(report) {
-			r.Obstacle = obstacle.Of(obstacle.Machine, "TZ", "the code gives yet other content in another time zone, and recheck's is UTC", "ask the authors for theirs, and set TZ in the command")
+		if report, err := x.comparer.Runs(ctx, r.Made, v, cmp.Or(r.masked, r.plain)); err == nil && experiment.MovesFinding(report) && !isOnlyNoise(report) {
+			r.Obstacle = obstacle.Of(obstacle.Machine, "TZ", "the code gives yet other content in another time zone or on another processor", "ask the authors for their zone, and set TZ in the command")
 		}
 	}
 	return ctx.Err()
+}
+
+// isOnlyNoise reports whether two runs differ only in numbers, and only as single precision may. That explains no real difference.
+func isOnlyNoise(report *compare.Report) bool {
+	return !slices.ContainsFunc(report.Findings, func(f compare.Finding) bool {
+		ours, theirs := numeral.In(f.Reference), numeral.In(f.Candidate)
+		return len(ours) == 0 || !slices.EqualFunc(ours, theirs, func(a, b numeral.Numeral) bool {
+			return math.Abs(a.Value-b.Value) <= max(widestAdvice*a.Value, nextToNothing)
+		})
+	})
 }

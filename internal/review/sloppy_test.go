@@ -364,9 +364,21 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"a time zone that no call names": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {
 			return fmt.Sprintf("day\n%d\n", 1+min(1, len(p.Trial().Env["TZ"])))
 		}), "UNVERIFIABLE in another time zone"},
-		"days that no zone moves": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", always("day\n1\n")), "DRIFT"},
-		"the size of a pointer":   {files{"a.py": "getsize(f)", "a.pcm": pointer, "out/table.csv": "sum\n9\n"}, func(p *process) { p.Exists("a.pcm"); honest(p) }, "UNVERIFIABLE only a pointer to a.pcm"},
-		"a table that DVC keeps":  {files{"data/.gitignore": "/more.txt\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/more.txt out"},
+		"last digits that another processor moves": {files{"a.py": "w @ x", "out/w.csv": "w\n3.5\n"}, also("out/w.csv", func(p *process) string {
+			return fmt.Sprintf("w\n1.50000000%d\n", len(p.Trial().Env["OPENBLAS_CORETYPE"]))
+		}), "DRIFT"},
+		"a note on a site that is withheld": {files{"data/b.txt": "1", "data/LEEME.txt": "El tercer hospital no permite publicar su fichero de datos.", "out/table.csv": "sum\n9\n"}, func(p *process) {
+			p.List("data")
+			alsoReading("data/b.txt")(p)
+		}, "UNVERIFIABLE data/LEEME.txt may tell of one"},
+		"a checksum alone":               {files{"out/MD5": "3d63da15cd8945d42f48b226b651b954  note\n"}, also("out/MD5", always("2f6ece572030734adf44d1766289b0c1  note\n")), "UNVERIFIABLE only in checksums"},
+		"a pointer of git-annex":         {files{"g.fa": "/annex/objects/MD5E-s1840--af28.fa\n", "out/table.csv": "sum\n9\n"}, alsoReading("g.fa"), "UNVERIFIABLE only a pointer to g.fa"},
+		"a pointer in an archive":        {files{"l.zip": zipped(t, "a.txt", pointer), "out/table.csv": "sum\n9\n"}, alsoReading("l.zip"), "UNVERIFIABLE only a pointer to l.zip"},
+		"line ends that Git converts":    {files{".gitattributes": "*.txt eol=crlf", "out/table.csv": "sum\n9\n"}, through("sed"), "UNVERIFIABLE checks out with CRLF"},
+		"filters that are not installed": {files{"a.py": "/opt/tide/qc-*", "out/table.csv": "sum\n9\n"}, func(p *process) { p.Note(trace.Miss, "/opt/tide"); honest(p) }, "UNVERIFIABLE looked for /opt/tide"},
+		"days that no zone moves":        {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", always("day\n1\n")), "DRIFT"},
+		"the size of a pointer":          {files{"a.py": "getsize(f)", "a.pcm": pointer, "out/table.csv": "sum\n9\n"}, func(p *process) { p.Exists("a.pcm"); honest(p) }, "UNVERIFIABLE only a pointer to a.pcm"},
+		"a table that DVC keeps":         {files{"data/.gitignore": "/more.txt\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/more.txt out"},
 		"toy data in place of the real ones": {files{"a.py": "isfile(f)"}, func(p *process) {
 			if !p.Exists("data/values.txt") {
 				p.Write("data/values.txt", "7\n8\n")

@@ -4,9 +4,9 @@
 //	What did the run give, and what do the data hold?    known.go, data.go, index.go
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
-//	Is an untouched file no result?                      untouched.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go, databases.go, sources.go
-//	Is no finding typed into the code?                   typed.go, statements.go, constants.go, echoes.go, choices.go, procedures.go, marks.go
+//	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, tallies.go, databases.go, sources.go
+//	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, choices.go, procedures.go, marks.go
 //	Did no error go unseen?                              caught.go
 //
 // An audit accuses nobody. It says what a person must still ask.
@@ -83,8 +83,15 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 			found = append(found, Unexplained{name, why})
 		}
 	}
+	for _, folder := range a.commit.LinkFolders() {
+		if makesLinks().MatchString(a.code) && slices.Contains(a.run.Files.Listed, folder) {
+			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
+		}
+	}
 	return found, nil
 }
+
+var makesLinks = lazyregexp.New(`\bln -\w*s|symlink(?:_to)?\(`)
 
 // knittedError is how knitr shows one, before it goes on with the next line.
 var knittedError = lazyregexp.New(`(?m)(?:^|>)(?:##|#>|#&gt;) (Error(?: in|:) .*)`)

@@ -38,6 +38,8 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
 		case columns[at] == nil && a.isSaidToFollow(t, columns, heading) && !t.isCutFrom(columns, at):
 			return "the README gives a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
+		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
+			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
 		case columns[at] == nil:
 			continue
 		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
@@ -71,91 +73,6 @@ func hasNoMean(values []float64) bool {
 	return math.Abs(summary[2]) < 0.02*summary[4]
 }
 
-// whyCounts tells of a short table that gives most groups of the data their size, and another to some. T may be nil.
-func (a *Audit) whyCounts(t *table) string {
-	if t == nil || len(t.Rows) > shortTable {
-		return ""
-	}
-	for at := 1; at < len(t.Rows[0]) && t.role == experiment.Data; at++ {
-		if counts := numeral.In(strings.Join(t.column(at), " ")); len(counts) == len(t.Rows) && a.mayBeTally(counts) && a.hasGroups(len(counts)) {
-			return "the column " + t.heading(at) + " of " + t.name + " may be a tally of other data, and the command does not compute it"
-		}
-	}
-	for _, other := range a.tables {
-		if other.length != len(other.Rows) || other.length <= shortTable {
-			continue
-		}
-		if at := t.oldTotals(other); at >= 0 {
-			return "the column " + t.heading(at) + " of " + t.name + " is near the sums of the columns of " + other.name + ", and is not those"
-		}
-		for _, sizes := range other.Groupings() {
-			for at := range t.Rows[0] {
-				right := slices.DeleteFunc(slices.Clone(t.Rows), func(row []string) bool {
-					return sizes[row[0]] < 5 || row[min(at, len(row)-1)] != strconv.Itoa(sizes[row[0]])
-				})
-				if 2*len(right) >= len(t.Rows) && len(right) < len(t.Rows) {
-					return "the column " + t.heading(at) + " of " + t.name + " counts the rows of " + other.name + " for some groups, and not for all"
-				}
-			}
-		}
-	}
-	return ""
-}
-
-// mayBeTally reports whether some whole numbers add up to about the length of the data, and are not the sizes of their groups. Breaks and sizes that people choose are in order, or round.
-func (a *Audit) mayBeTally(counts []numeral.Numeral) bool {
-	var values []int
-	sum, isRound := 0.0, true
-	for _, n := range counts {
-		if !n.IsWhole() || n.Sign == numeral.Minus {
-			return false
-		}
-		values, sum, isRound = append(values, int(n.Value)), sum+n.Value, isRound && int(n.Value)%5 == 0
-	}
-	sorted := slices.Sorted(slices.Values(values))
-	// A list with every number up to its length is an order.
-	if len(values) < 3 || isRound || slices.IsSorted(values) || sorted[len(sorted)-1] <= len(sorted) {
-		return false
-	}
-	return slices.ContainsFunc(a.tables, func(data *table) bool {
-		isRight := func(sizes map[string]int) bool { return slices.Equal(sorted, slices.Sorted(maps.Values(sizes))) }
-		share := sum / float64(data.length)
-		return data.length > shortTable && share > 0.7 && share < 1.3 && !slices.ContainsFunc(data.Groupings(), isRight)
-	})
-}
-
-// hasGroups reports whether a column of the data sorts their rows into so many groups.
-func (a *Audit) hasGroups(count int) bool {
-	return slices.ContainsFunc(a.tables, func(data *table) bool {
-		return slices.ContainsFunc(data.Groupings(), func(sizes map[string]int) bool { return len(sizes) == count })
-	})
-}
-
-// oldTotals returns a column that gives each of another table's columns nearly its sum, and not all of them exactly, or -1.
-func (t *table) oldTotals(other *table) int {
-	for at := 1; at < len(t.Rows[0]); at++ {
-		near, exact := 0, 0
-		for row, cell := range t.column(at) {
-			sum := 0.0
-			if summed := slices.Index(other.Header, strings.ToLower(t.Rows[row][0])); summed >= 0 {
-				for _, part := range other.column(summed) {
-					sum += valueOf(part)
-				}
-			}
-			if ratio := valueOf(cell) / sum; ratio > 0.7 && ratio < 1.4 {
-				near++
-			}
-			if valueOf(cell) == sum {
-				exact++
-			}
-		}
-		if near == len(t.Rows) && near > 1 && exact < near {
-			return at
-		}
-	}
-	return -1
-}
-
 func setsColumn(code, heading string) bool {
 	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
 }
@@ -167,6 +84,15 @@ func fillsColumn(code, heading string) bool {
 }
 
 func (a *Audit) isFromOutside(word string) bool { return a.saidOf(word) == experiment.Outside }
+
+// isLopsided reports whether a column has two classes, of which one has over three fifths of the rows.
+func (t *table) isLopsided(at int) bool {
+	sizes := map[string]int{}
+	for _, cell := range t.column(at) {
+		sizes[cell]++
+	}
+	return len(sizes) == 2 && 5*slices.Max(slices.Collect(maps.Values(sizes))) > 3*len(t.Rows)
+}
 
 // isCutFrom reports whether the values of a column of classes lie apart on another column, or on the difference or ratio of two.
 func (t *table) isCutFrom(columns [][]float64, at int) bool {

@@ -91,7 +91,7 @@ func (t *typing) echoes() (echoes []echo) {
 		values := t.valuesIn(w)
 		for _, script := range t.question.SourcesOf(w) {
 			for _, s := range t.statementsOf(script) {
-				if numbers := echoedIn(s, values); w.Vouches && len(numbers) > 0 {
+				if numbers := echoedIn(s, values); (w.Vouches || w.Name == script) && len(numbers) > 0 {
 					echoes = append(echoes, echo{suspect{s, numbers}, w})
 				}
 			}

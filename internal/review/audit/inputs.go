@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +38,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
 	case origin != experiment.Outside && a.whyDatabase(name) != "":
 		return a.whyDatabase(name)
+	case origin != experiment.Outside && a.storedTally(name) != "":
+		return "the command reads " + name + ", whose values of " + a.storedTally(name) + " may be a tally of other data, and does not compute them"
 	case origin != experiment.Outside && a.storedResult(name) != "":
 		return "the command reads " + name + ", whose values of " + a.storedResult(name) + " it does not use, and it computes others under that name"
 	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
@@ -119,35 +120,6 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return others[at]
 	}
 	return ""
-}
-
-var numberInJSON = lazyregexp.New(`"(\w+)"\s*:\s*(-?[\d.]+)`)
-
-// storedResult returns the heading of a result's column that an input has too, with as many values, not all the same, and that the code does not look up.
-func (a *Audit) storedResult(name string) string {
-	fields := map[string][]string{}
-	for _, found := range numberInJSON().FindAllStringSubmatch(a.commit.Text(name), -1) {
-		fields[strings.ToLower(found[1])] = append(fields[strings.ToLower(found[1])], found[2])
-	}
-	if t := a.tableOf(name); t != nil {
-		for at, heading := range t.Header {
-			fields[heading] = t.column(at)
-		}
-	}
-	for _, made := range a.results() {
-		for _, heading := range made.Header {
-			stored := numeral.In(strings.Join(fields[heading], " "))
-			isStale := func(n numeral.Numeral) bool { return n.IsOdd() && !a.made.all.Give(n) }
-			if len(stored) == len(made.Rows) && experiment.HoldsWord(a.lowerCode, heading) && slices.ContainsFunc(stored, isStale) && !looksUp(a.lowerCode, heading) {
-				return heading
-			}
-		}
-	}
-	return ""
-}
-
-func looksUp(code, heading string) bool {
-	return regexp.MustCompile(`(?:[\[,] *["']|[$.~+] *)` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `\b|\b` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + ` *~`).MatchString(code)
 }
 
 // fittedModel is what R and Python write into a file that holds one.

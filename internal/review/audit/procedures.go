@@ -22,7 +22,7 @@ import (
 type procedure struct{ said, done func() *regexp.Regexp }
 
 var procedures = []procedure{
-	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
+	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
 	{lazyregexp.New(`(?i)order of the (?:cluster|dendro)\w+|dendrogram order`), lazyregexp.New(`(?:linkage|hclust|heatmap\S*|clustermap|dendrogram)\(`)},
 }
@@ -90,7 +90,7 @@ func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) 
 func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 	given := givesValue().FindStringSubmatch(s.code)
 	if given == nil {
-		return aFile().MatchString(s.code) && !strings.Contains(s.code, path.Base(w.MadeAs)) && len(t.question.SourcesOf(w)) == 1
+		return onlyPrints().MatchString(s.code) || aFile().MatchString(s.code) && !strings.Contains(s.code, path.Base(w.MadeAs)) && len(t.question.SourcesOf(w)) == 1
 	}
 	uses := slices.DeleteFunc(slices.Clone(t.statementsOf(s.script)), func(other statement) bool {
 		return other.line <= s.line || !experiment.HoldsWord(withoutTexts(other.code), given[1])
@@ -101,6 +101,8 @@ func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 }
 
 var (
+	// onlyPrints is a search of R whose outcome gets no name.
+	onlyPrints = lazyregexp.New(`^(?:print\(|summary\()?step\w*\(`)
 	aFile      = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)
 	saysTuning = lazyregexp.New(`(?i)\b(?:best|highest|lowest|optimal|tuned|selected|chosen|m(?:ax|in)imi[sz]\w+)\b`)
 )

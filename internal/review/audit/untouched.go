@@ -32,6 +32,8 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	switch {
 	case a.sizeOf(name) == 0 && a.markedLike(name) != "":
 		return name + " is an empty file that the command does not make, beside others that it does, such as " + a.markedLike(name)
+	case hasSuffix(name, ".rd") && strings.Contains(text, `\tabular`):
+		return a.whyNotBorne(ctx, name, slices.DeleteFunc(plainLines(strings.NewReplacer(`\tab `, "| ", `\cr`, "").Replace(text)), func(l line) bool { return !l.isCell }))
 	case hasSuffix(name, ".sty") && a.commit.IncludedBy(name) != "" && !strings.Contains(text, `\ProvidesPackage`):
 		return a.whyNotBorne(ctx, name, hiddenLines("macros.tex", text))
 	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
@@ -50,11 +52,11 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	return a.whyValues(ctx, name, origin)
 }
 
-// markedLike returns an empty file that the run made in the folder of another, and with its suffix, or "". Their names are then the finding.
+// markedLike returns a file that the run made in the folder of an empty one, and with its suffix, or "". It must be empty too, unless the code names the empty one.
 func (a *Audit) markedLike(name string) string {
-	beside := a.commit.Beside(name)
+	beside, isNamed := a.commit.Beside(name), experiment.HoldsWord(a.code, strings.TrimSuffix(path.Base(name), path.Ext(name))) && experiment.KindOf(name) != experiment.Script
 	at := slices.IndexFunc(beside, func(other string) bool {
-		return a.run.Made(other) && a.run.Outputs[other].Size == 0 && path.Ext(other) == path.Ext(name) && !experiment.IsLitter(other)
+		return a.run.Made(other) && (a.run.Outputs[other].Size == 0 || isNamed) && path.Ext(other) == path.Ext(name) && !experiment.IsLitter(other)
 	})
 	if at < 0 || experiment.IsLitter(name) || experiment.IsPlaceholder(name) || experiment.KindOf(name) == experiment.Log {
 		return ""
@@ -164,112 +166,3 @@ func isMostlyValues(text string) bool {
 }
 
 var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|for|if|read\w*|open|print\w*|echo|cat|select|write\w*|plot|set|awk)\b|=>|^\t`)
-
-// whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
-func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
-	text, t := a.textIn(name), a.tableOf(name)
-	isData := isBackground(name) || t != nil && a.isOfOtherThings(t)
-	// A README points to its data as well as to its results.
-	includer := a.commit.IncludedBy(name)
-	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || includer != "" && (!isData || !experiment.IsReadme(includer))
-	switch {
-	case t != nil && a.wasNotMerged(t) != "":
-		return "the command reads " + a.wasNotMerged(t) + ", which holds the rows of other files beside " + name + ", and not its own"
-	case t != nil && a.takesSomeOf(t) != "":
-		return "the command reads " + a.takesSomeOf(t) + ", which has most of the ids of " + name + " and not all, and does not make it"
-	case t != nil && a.isOldChoice(t) && !a.isCurrent(text):
-		return name + " has some rows of the data under the header of a result, and the command does not make it"
-	case !isResult && t != nil && a.isMoreData(t) && a.mayFollowFrom(t, a.tables) == nil, text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
-		return ""
-	case isResult && (!isData || a.isSmall(name)):
-		return name + " is given as a result, and the command does not make it"
-	case text == "" && hasSuffix(name, ".csv .tsv") && !experiment.IsRaw(name):
-		return "recheck cannot read " + name + ", which may hold results"
-	case text == "" && (!isData || statisticName().MatchString(path.Base(name)) || isSavedObject(name) && !experiment.IsRaw(name) && len(a.tables) > 0):
-		return name + " may hold results, and the command neither makes nor reads it"
-	case text == "":
-		return ""
-	case experiment.KindOf(name) == experiment.Settings, a.commit.IsTemplate(name) && len(numeral.In(text)) == 0:
-		return a.whyNotBorne(ctx, name, plainLines(experiment.WithoutComments(text)))
-	}
-	if source := a.mayFollowFrom(t, a.tables); source != nil {
-		return name + " may be computed from " + source.name + ", and the command neither makes nor reads it"
-	}
-	// A few words that nothing points to are a tool's, such as a list of packages.
-	const fewWords = 200
-	isIdle := len(text) < fewWords && len(numeral.In(text)) == 0 && len(a.labelsIn(text)) == 0 && len(a.commit.SentencesOn(name)) == 0 &&
-		!slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.made.knows(word) || len(a.linesOn([]string{word})) > 0 })
-	isSummary := statisticName().MatchString(path.Base(name)) || t != nil && len(t.Rows) <= shortTable && t.namesStatistic()
-	if (isData || isIdle) && !isSummary {
-		return ""
-	}
-	return name + " holds values that the command neither makes nor reads"
-}
-
-func isSavedObject(name string) bool {
-	return hasSuffix(name, ".pkl .pickle .joblib .rds .rda .rdata .npy .npz .pt .mat")
-}
-
-// isMoreData reports whether a table has the columns of one that was read, as a pilot's has, and starts as no output does.
-func (a *Audit) isMoreData(t *table) bool {
-	return len(t.Header) > 1 && len(a.linesOn(wordsOf(t.Header[0]))) == 0 && slices.ContainsFunc(a.tables, func(read *table) bool {
-		return read.role != experiment.Product && slices.Equal(t.Header, read.Header)
-	})
-}
-
-// isOfOtherThings reports whether a long table has a column of names which neither the data nor the run have. The code cannot have made it from those data.
-func (a *Audit) isOfOtherThings(t *table) bool {
-	isKnown := func(one string) bool {
-		return len(a.byWord[one]) > 0 || experiment.HoldsWord(a.lowerCode, one) || slices.ContainsFunc(a.tables, func(read *table) bool { return read.words[one] })
-	}
-	for at := range t.Rows[0] {
-		names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.column(at)))), func(cell string) bool {
-			return strings.ContainsAny(cell, "0123456789") || !slices.ContainsFunc(wordsOf(cell), func(one string) bool { return !isKnown(one) })
-		})
-		if len(names) > shortTable/2 && !t.namesStatistic() {
-			return true
-		}
-	}
-	return false
-}
-
-// isOldChoice reports whether a table picks rows from one that was read, as a result does.
-func (a *Audit) isOldChoice(t *table) bool {
-	return len(t.Header) > 0 && t.length == len(t.Rows) && slices.ContainsFunc(a.tables, func(read *table) bool {
-		picksToo := func(made experiment.Grid) bool {
-			return slices.Equal(made.Header, t.Header) && 2*len(made.Rows) < read.length
-		}
-		isNew := func(row string) bool { return !strings.Contains(read.text, row) }
-		return t.length < read.length && slices.ContainsFunc(a.results(), picksToo) && !slices.ContainsFunc(strings.Split(t.text, "\n"), isNew)
-	})
-}
-
-// takesSomeOf returns a table of data whose first column has most ids of another's, and lacks some, or "". Ids have letters and digits.
-func (a *Audit) takesSomeOf(t *table) string {
-	ids := t.column(0)
-	if len(ids) <= shortTable || !word().MatchString(ids[0]) || !strings.ContainsAny(ids[0], "0123456789") {
-		return ""
-	}
-	for _, read := range a.tables {
-		theirs := slices.Sorted(slices.Values(read.column(0)))
-		left := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, isThere := slices.BinarySearch(theirs, id); return isThere })
-		if read.role == experiment.Data && read.length == len(read.Rows) && read.length > t.length && len(left) > 0 && 2*len(left) < len(ids) {
-			return read.name
-		}
-	}
-	return ""
-}
-
-// wasNotMerged returns a table that was read, and that has the first row of another file of a table's series and not of that table, or "".
-func (a *Audit) wasNotMerged(t *table) string {
-	for _, read := range a.tables {
-		isIn := func(part *table) bool {
-			return slices.ContainsFunc(read.Rows, func(row []string) bool { return slices.Equal(row, part.Rows[0]) })
-		}
-		isMerged := func(other *table) bool { return other.shape == t.shape && isIn(other) }
-		if slices.Equal(t.Header, read.Header) && len(read.Rows) == read.length && slices.ContainsFunc(a.unread, isMerged) && !isIn(t) {
-			return read.name
-		}
-	}
-	return ""
-}

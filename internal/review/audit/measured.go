@@ -1,0 +1,138 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file tells which numbers of a line of code look measured, and which chosen.
+
+var (
+	// foundName is a variable that is named for what a search found, and summaryName one that is named for a statistic.
+	foundName   = lazyregexp.New(`(?i)(?:^|[^a-z])(?:best|optimal|opt|selected|tuned|fitted|outliers|significant|winner)(?:$|[^a-z])`)
+	summaryName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:mean|avg|median|sd|std|estimate|est|hat|coef|slope|intercept|observed|obs)(?:$|[^a-z])`)
+	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
+	// statesFinding is a quoted text up to a statistic or the size of a sample.
+	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
+	// standsIn is code up to a number that it gives or returns.
+	standsIn = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
+	// drawsFit is a line with a typed slope and intercept, which its label calls fitted.
+	drawsFit = lazyregexp.New(`(?i)\d ?\* ?[a-z].*label.*\b(?:fit(?:ted)?|regression|trend)\b`)
+	// drawsBars is a call whose last plain argument, their heights, is a typed list.
+	drawsBars = lazyregexp.New(`\b(?:barh?\([^=]*, *\[|(?:barplot|pie)\((?:c\(|\[))[\d., ]+[\])](?:\)|, *\w+ *=)`)
+	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
+	// ofStyle is an argument that places or styles a mark, and ofLayout a call that does.
+	ofLayout = lazyregexp.New(`(?i)(?:^|[._])(?:m?text|annotate|(?:sup)?title|legend|[xy]lim|[xy]label|adjust|axes|margin|theme|nudge|dodge|jitter|logspace)$`)
+	ofStyle  = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
+)
+
+// laysOut reports whether a number after the start of a line only places or styles something. One in a text is there to be read.
+func (s statement) laysOut(before string) bool {
+	open := slices.DeleteFunc(callsAfter(s.within, before), func(call string) bool { return call == "" || call == "c" })
+	return ofStyle().MatchString(before) || !isInText(before) && len(open) > 0 && ofLayout().MatchString(open[len(open)-1]) && !strings.Contains(before, "%")
+}
+
+// measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
+func (t *typing) measuredIn(s statement) []numeral.Numeral {
+	numbers, name := numeral.In(s.code), ""
+	if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) {
+		name = given[1]
+	}
+	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
+		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
+		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
+	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && drawsBars().MatchString(s.code)
+	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
+		before := s.code[:n.Start]
+		switch {
+		case s.laysOut(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
+			return true
+		case s.isFallback && n.Value != 0 && standsIn().MatchString(before):
+			return false
+		case n.IsOdd():
+			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
+		case statesFinding().MatchString(before) || countsInLabel(before, s.code[n.End:]):
+			// A number that the code also computes with is a setting that labels its own curve.
+			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
+			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
+		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
+			return t.facts.all.Has(n) && !t.hasGaps
+		case totalName().MatchString(name):
+			return !t.isAboutLength(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
+		}
+		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
+	})
+}
+
+var (
+	opensLabel = lazyregexp.New(`["'][^"'\n]*\pL(?: |\\n)\($`)
+	// countedThings follows a number that is the size of a group.
+	countedThings = lazyregexp.New(`(?i)^ (?:mice|rats|fish|birds|animals|people|children|women|men|participants|subjects|patients|respondents|cases|samples|plots|sites|cells|plants|trials|runs|obs\w*)\)`)
+)
+
+// countsInLabel knows the number in a label such as "Chow (24 mice)".
+func countsInLabel(before, after string) bool {
+	return opensLabel().MatchString(before) && countedThings().MatchString(after)
+}
+
+// isOddWhole reports whether a whole number has three digits or more that nobody would pick.
+func isOddWhole(n numeral.Numeral) bool {
+	const inOrder = "0123456789876543210"
+	whole := int64(n.Value)
+	isPicked := whole%5 == 0 || whole&(whole-1) == 0 || whole%12 == 0 || whole%100 == 1 || whole%100 == 99 || strings.Contains(inOrder, n.Text) || whole == 366
+	return n.IsWhole() && n.Digits() > 2 && n.Digits() < 7 && !isPicked
+}
+
+// isArbitrary is code whose numbers measure nothing, such as a seed or a colour.
+var isArbitrary = lazyregexp.New(`(?i)seed|random|rng|rgb|colou?r|palette|subplot|chmod|umask|sleep|%%|\bmod\b|status|port`)
+
+func isInText(before string) bool {
+	return strings.Count(before, `"`)%2 == 1 || strings.Count(before, `'`)%2 == 1
+}
+
+// isSizeOf reports whether a number is the size of the group that is named before it, or else of the data, where the code keeps all their rows.
+func (t *typing) isSizeOf(n numeral.Numeral, before string) bool {
+	labels := slices.DeleteFunc(wordsOf(before), func(word string) bool { return !t.isLabel(word) })
+	if len(labels) == 0 {
+		labels = []string{"total"}
+	}
+	labels = labels[len(labels)-1:]
+	return t.facts.gives(n, labels) && !t.hasGaps && !dropsRows().MatchString(t.code)
+}
+
+// isAboutLength reports whether a number is so near the length of the data that it may once have been that.
+func (t *typing) isAboutLength(number float64) bool {
+	return slices.ContainsFunc(t.tables, func(data *table) bool { return 2*number > float64(data.length) && 2*number < 3*float64(data.length) })
+}
+
+// isOldTally reports whether a line gives groups of the data numbers that add up to about their length, and are not their sizes.
+func (t *typing) isOldTally(s statement) bool {
+	numbers, labels := numeral.In(s.code), slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return !t.isLabel(word) })
+	sum, isRight := 0.0, true
+	for i, n := range numbers {
+		sum, isRight = sum+n.Value, isRight && i < len(labels) && t.facts.gives(n, labels[i:i+1])
+	}
+	return len(numbers) > 1 && len(numbers) == len(labels) && !isRight && t.isAboutLength(sum) && !isSetting().MatchString(s.code)
+}
+
+var listOfCounts = lazyregexp.New(`(?:\[|\bc\()((?:\d+, ?){2,}\d+)[\])]`)
+
+// listsTally reports whether a line has a list that may be an old tally of the data.
+func (t *typing) listsTally(s statement) bool {
+	return !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && slices.ContainsFunc(listOfCounts().FindAllStringSubmatch(s.code, -1), func(list []string) bool {
+		return t.mayBeTally(numeral.In(list[1]))
+	})
+}
+
+// drawsWithoutData reports whether a script is behind a figure that no change to the data moved.
+func (t *typing) drawsWithoutData(script string) bool {
+	return len(t.read) > 0 && slices.ContainsFunc(t.question.Watched, func(w experiment.Watched) bool {
+		moved, isKnown := t.movement.Moved[w.Name]
+		return experiment.KindOf(w.Name) == experiment.Figure && !moved && (isKnown || !t.question.IsReached(w)) && slices.Contains(t.question.SourcesOf(w), script)
+	})
+}
