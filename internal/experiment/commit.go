@@ -147,7 +147,7 @@ func (c *Commit) LinkFolders() []string { return without(c.linkFolders.sorted(),
 
 // isLinked reports whether a symlink shows a file in another place.
 func (c *Commit) isLinked(name string) bool {
-	for ; name != "."; name = path.Dir(name) {
+	for ; name != path.Dir(name); name = path.Dir(name) {
 		if c.linked[name] {
 			return true
 		}

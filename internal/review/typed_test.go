@@ -146,6 +146,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"a round line that is called a fit":         computingWith("a.py", `plot(x, 2.0 * x + 4.1, label="least-squares fit")`, "UNPROVEN (2.0, 4.1)"),
 		"a model that is only named the best":       {files{"a.py": "write(AIC(a, b), 'aic.csv')\nwrite(b, 'out/lowest_aic.csv')", "out/lowest_aic.csv": "1\n"}, also("out/lowest_aic.csv", always("1\n")), "UNPROVEN works out no such thing"},
 		"round heights of bars":                     computingWith("a.py", "b.bar(groups, [35, 50, 70])", "UNPROVEN (35, 50, 70)"),
+		"the place of a peak":                       computingWith("a.py", `annotate("peak", xy=(12.37, 3.41))`, "UNPROVEN (12.37, 3.41)"),
 		"a round setting":                           computingWith("a.py", "cut = 52.5", "MATCH"),
 		"a setting that a search found":             computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
 		"a choice that was once computed":           {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},

@@ -71,7 +71,7 @@ func (a *Audit) isSmall(name string) bool {
 // bringsNews reports whether a long table has words that no other has. However its authors put it, it was then not computed from those.
 func (a *Audit) bringsNews(name string) bool {
 	t := a.tableOf(name)
-	return t != nil && t.length > shortTable && !t.namesStatistic() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
+	return t != nil && t.length > shortTable && !t.namesStatistic() && a.knowsWordsOfData() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
 		return other != t && other.role != experiment.Product && !t.bringsWords(other) && t.isKeyedBy(other)
 	})
 }

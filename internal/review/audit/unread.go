@@ -73,11 +73,18 @@ func (a *Audit) isOfOtherThings(t *table) bool {
 		names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.column(at)))), func(cell string) bool {
 			return strings.ContainsAny(cell, "0123456789") || !slices.ContainsFunc(wordsOf(cell), func(one string) bool { return !isKnown(one) })
 		})
-		if len(names) > shortTable/2 && !t.namesStatistic() {
+		if len(names) > shortTable/2 && !t.namesStatistic() && a.knowsWordsOfData() {
 			return true
 		}
 	}
 	return false
+}
+
+// knowsWordsOfData reports whether all the data that the command read are tables of text, so that a word which they lack is known to be new.
+func (a *Audit) knowsWordsOfData() bool {
+	return !slices.ContainsFunc(a.read, func(name string) bool {
+		return a.tableOf(name) == nil && !a.commit.HoldsSettings(name) && !a.commit.IsCode(name)
+	})
 }
 
 // isOldChoice reports whether a table picks rows from one that was read, as a result does.
