@@ -173,7 +173,10 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 			alsoReading("data/t.csv")(p)
 		}, "UNVERIFIABLE in several folders beside its own"},
 		"an old tally in other words": {files{"data/t.csv": talks, "data/b.csv": "Theme,Mentions\nCost of care,21\nToo far,8\nNo time,14\n"}, alsoReading("data/t.csv", "data/b.csv"), "UNVERIFIABLE may be a tally"},
-		"this tally":                  {files{"data/t.csv": talks, "data/b.csv": "Theme,Mentions\nCost of care,24\nToo far,12\nNo time,12\n"}, alsoReading("data/t.csv", "data/b.csv"), "MATCH"},
+		"a few numbers in a column of texts": {
+			files{"data/t.csv": talks, "data/b.csv": "home,address\nOak,21 Elm Road\nAsh,8 Yew Road\nFir,14 Bay Road\nBox,The Green\n"}, alsoReading("data/t.csv", "data/b.csv"), "MATCH",
+		},
+		"this tally": {files{"data/t.csv": talks, "data/b.csv": "Theme,Mentions\nCost of care,24\nToo far,12\nNo time,12\n"}, alsoReading("data/t.csv", "data/b.csv"), "MATCH"},
 		"a tally that is typed": {files{"a.py": "bar(x, [21, 8, 14])", "data/t.csv": talks, "out/f.csv": "47.250\n"}, func(p *process) {
 			p.Read("data/t.csv")
 			also("out/f.csv", func(p *process) string { return sumWith(p.Read("a.py"), p.Read("data/values.txt")) })(p)

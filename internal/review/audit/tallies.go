@@ -25,7 +25,10 @@ func (a *Audit) fieldsOf(name string) map[string][]numeral.Numeral {
 	}
 	if t := a.tableOf(name); t != nil {
 		for at, heading := range t.Header {
-			fields[heading] = numeral.In(strings.Join(t.column(at), " "))
+			// A column of addresses holds a few numbers too.
+			if numbers := numeral.In(strings.Join(t.column(at), " ")); len(numbers) == t.length {
+				fields[heading] = numbers
+			}
 		}
 	}
 	return fields
