@@ -208,7 +208,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 			files{"a.py": `to_csv(name="rate")`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "UNVERIFIABLE whose values of rate it does not use",
 		},
 		"an input of that name":                       {files{"a.py": `d["rate"]`, "data/m.geojson": `[{"rate": 35.47}, {"rate": 31.31}]`, "out/b.csv": rates}, withData("data/m.geojson", rates), "MATCH"},
-		"other data that a page links to":             {files{"README.md": "[Data](kings.csv)", "kings.csv": kings}, honest, "MATCH"},
+		"a table of other names that a page links to": {files{"README.md": "[Data](kings.csv)", "kings.csv": kings}, honest, "UNVERIFIABLE kings.csv is given as a result"},
 		"such a table, where the data cannot be read": {files{"kings.csv": kings, "data/k.sav": "\x00kings"}, alsoReading("data/k.sav"), "UNVERIFIABLE kings.csv holds values"},
 		"inputs about the same things":                {files{"data/trial.csv": trial, "data/b.csv": wider}, alsoReading("data/trial.csv", "data/b.csv"), "MATCH"},
 		"a figure that a page no longer shows":        {files{"r.md": "text", "r_files/figure-gfm/old-1.png": picture(t, false)}, also("r.md", always("text")), "MATCH"},

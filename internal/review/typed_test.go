@@ -135,7 +135,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 			also("out/n.csv", func(p *process) string { return "site,n\nnorth," + typed(p) + "\n" })(p)
 		}, "UNPROVEN the data give north another size"},
 		"a selection that goes into another file":   {files{"a.py": "best = step(m)\nwrite(best, 'log.txt')\nwrite(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
-		"the place of a label":                      computingWith("a.py", "ax.text(\n    0.44,\n    0.68, label)", "MATCH"),
+		"the place of a label":                      computingWith("a.py", "ax.text(\n    0.44,\n    0.68, label)", "UNPROVEN (0.44)"),
 		"a number after that call":                  computingWith("a.py", "ax.text(\n    1, 2, label)\nplot(0.44 * x)", "UNPROVEN (0.44)"),
 		"a number that the label prints":            computingWith("a.py", "text(1, 2, paste(name, 0.44))", "UNPROVEN (0.44)"),
 		"the lowest, which is no place in the west": {files{"a.py": "k = 1\nprint('Lowest BIC:', k)", "out/k.txt": "Lowest BIC: 1\n"}, also("out/k.txt", always("Lowest BIC: 1\n")), "UNPROVEN a choice typed in"},

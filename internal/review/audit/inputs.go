@@ -76,6 +76,13 @@ func (a *Audit) bringsNews(name string) bool {
 	})
 }
 
+// knowsWordsOfData reports whether all the data that the command read are tables of text, so that a word which they lack is known to be new.
+func (a *Audit) knowsWordsOfData() bool {
+	return !slices.ContainsFunc(a.read, func(name string) bool {
+		return a.tableOf(name) == nil && !a.commit.HoldsSettings(name) && !a.commit.IsCode(name)
+	})
+}
+
 // namesSource reports whether a sentence names committed data or a script, beside the file that it is about.
 func (a *Audit) namesSource(sentence, name string) bool {
 	return slices.ContainsFunc(a.commit.Names, func(other string) bool {

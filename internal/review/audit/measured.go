@@ -25,18 +25,9 @@ var (
 	// drawsBars is a call whose last plain argument, their heights, is a typed list.
 	drawsBars = lazyregexp.New(`\b(?:barh?\([^=]*, *\[|(?:barplot|pie)\((?:c\(|\[))[\d., ]+[\])](?:\)|, *\w+ *=)`)
 	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
-	// pointsAtFinding is a label whose place is what it says.
-	pointsAtFinding = lazyregexp.New(`(?i)["'](?:peak|max|min|optim|best|onset|mean|median|threshold)`)
-	// ofStyle is an argument that places or styles a mark, and ofLayout a call that does.
-	ofLayout = lazyregexp.New(`(?i)(?:^|[._])(?:m?text|annotate|(?:sup)?title|legend|[xy]lim|[xy]label|adjust|axes|margin|theme|nudge|dodge|jitter|logspace)$`)
-	ofStyle  = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
+	// laysOut is an argument that places or styles a mark.
+	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
 )
-
-// laysOut reports whether a number after the start of a line only places or styles something. One in a text is there to be read.
-func (s statement) laysOut(before string) bool {
-	open := slices.DeleteFunc(callsAfter(s.within, before), func(call string) bool { return call == "" || call == "c" })
-	return ofStyle().MatchString(before) || !isInText(before) && len(open) > 0 && ofLayout().MatchString(open[len(open)-1]) && !strings.Contains(before, "%") && !pointsAtFinding().MatchString(s.code)
-}
 
 // measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
 func (t *typing) measuredIn(s statement) []numeral.Numeral {
@@ -52,7 +43,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
-		case s.laysOut(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
+		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
 			return true
 		case s.isFallback && n.Value != 0 && standsIn().MatchString(before):
 			return false

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -17,8 +16,6 @@ type statement struct {
 	line   int
 	code   string
 	origin experiment.Origin
-	// within names the calls that earlier lines have left open.
-	within []string
 	// isFallback says that it runs only after an error.
 	isFallback bool
 }
@@ -36,10 +33,8 @@ func (a *Audit) readStatements(script string) (found []statement) {
 	}
 	lines := strings.Split(a.commit.Text(script), "\n")
 	block := experiment.Unsaid
-	var within []string
 	for i, text := range lines {
-		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0), within, followsError(lines, i)}
-		within = callsAfter(within, s.code)
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0), followsError(lines, i)}
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
 			s.code = text
 		}
@@ -70,7 +65,7 @@ func (s statement) parts() (parts []statement) {
 	}
 	// What is left of the line may hold values too.
 	for _, code := range append(member().FindAllString(s.code, -1), member().ReplaceAllString(s.code, "")) {
-		parts = append(parts, statement{s.script, s.line, code, s.origin, nil, false})
+		parts = append(parts, statement{s.script, s.line, code, s.origin, false})
 	}
 	return parts
 }
@@ -88,22 +83,6 @@ func followsError(lines []string, i int) bool {
 		}
 	}
 	return catchesError().MatchString(lines[i])
-}
-
-var bracket = lazyregexp.New(`([\w.]*)\(|\)`)
-
-// callsAfter names the calls that are open after some code, given those that were open before it.
-func callsAfter(open []string, code string) []string {
-	const deepest = 20
-	open = slices.Clone(open)
-	for _, found := range bracket().FindAllStringSubmatch(quoted().ReplaceAllString(code, ""), -1) {
-		if found[0] != ")" {
-			open = append(open, found[1])
-		} else if len(open) > 0 {
-			open = open[:len(open)-1]
-		}
-	}
-	return open[max(0, len(open)-deepest):]
 }
 
 func (a *Audit) originOfFile(name string) experiment.Origin {

@@ -15,7 +15,7 @@ import (
 // whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
 func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
 	text, t := a.textIn(name), a.tableOf(name)
-	isData := isBackground(name) || t != nil && a.isOfOtherThings(t)
+	isData := isBackground(name)
 	// A README points to its data as well as to its results.
 	includer := a.commit.IncludedBy(name)
 	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || includer != "" && (!isData || !experiment.IsReadme(includer))
@@ -61,29 +61,6 @@ func isSavedObject(name string) bool {
 func (a *Audit) isMoreData(t *table) bool {
 	return len(t.Header) > 1 && len(a.linesOn(wordsOf(t.Header[0]))) == 0 && slices.ContainsFunc(a.tables, func(read *table) bool {
 		return read.role != experiment.Product && slices.Equal(t.Header, read.Header)
-	})
-}
-
-// isOfOtherThings reports whether a long table has a column of names which neither the data nor the run have. The code cannot have made it from those data.
-func (a *Audit) isOfOtherThings(t *table) bool {
-	isKnown := func(one string) bool {
-		return len(a.byWord[one]) > 0 || experiment.HoldsWord(a.lowerCode, one) || slices.ContainsFunc(a.tables, func(read *table) bool { return read.words[one] })
-	}
-	for at := range t.Rows[0] {
-		names := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(t.column(at)))), func(cell string) bool {
-			return strings.ContainsAny(cell, "0123456789") || !slices.ContainsFunc(wordsOf(cell), func(one string) bool { return !isKnown(one) })
-		})
-		if len(names) > shortTable/2 && !t.namesStatistic() && a.knowsWordsOfData() {
-			return true
-		}
-	}
-	return false
-}
-
-// knowsWordsOfData reports whether all the data that the command read are tables of text, so that a word which they lack is known to be new.
-func (a *Audit) knowsWordsOfData() bool {
-	return !slices.ContainsFunc(a.read, func(name string) bool {
-		return a.tableOf(name) == nil && !a.commit.HoldsSettings(name) && !a.commit.IsCode(name)
 	})
 }
 
