@@ -70,8 +70,8 @@ func (s Sensitivity) SourcesOf(w Watched) []string {
 // IsReached reports whether any data went into a result.
 func (s Sensitivity) IsReached(w Watched) bool { return len(s.reaching(w)) > 0 }
 
-// MayTake reports whether so many more runs are worth their time. A quick command has twenty seconds' worth, and a slow one three runs.
+// MayTake reports whether so many more runs are worth their time. Any command has three minutes' worth, and a slow one three runs.
 func (s Sensitivity) MayTake(runs int) bool {
-	const least, usual, quick, most = 3, 6, 20, 40
-	return runs <= least || runs <= usual && s.Honest.duration() <= slowRun || runs <= most && float64(runs)*s.Honest.Seconds <= quick
+	const least, usual, seconds, most = 3, 6, 180, 40
+	return runs <= least || runs <= usual && s.Honest.duration() <= slowRun || runs <= most && float64(runs)*s.Honest.Seconds <= seconds
 }

@@ -1,27 +1,41 @@
 package experiment
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
 
 // This file finds what a folder lacks, where the code takes whichever files are there and so never misses one.
 
+// startOfName is a pattern for the files that start with a word, whatever their suffix.
+var startOfName = lazyregexp.New(`^\pL[\w-]*\*$`)
+
 // keptOut tells of a table that .gitignore keeps out of a folder in which the code looks for others like it.
 func (o *Obstacles) keptOut(folder string) *obstacle.Error {
 	var ignored []string
+	tables := where(o.commit.inFolder[folder], func(name string) bool { return KindOf(name) == Table && o.run.Files.HasRead(name) })
+	if folder == "." || len(tables) == 0 {
+		return nil
+	}
 	for _, top := range []string{".", folder} {
 		for line := range strings.Lines(o.commit.Text(path.Join(top, ".gitignore"))) {
-			ignored = append(ignored, path.Join(top, strings.TrimSpace(line)))
+			// A pattern without a slash holds in every folder.
+			if line = strings.TrimSpace(line); strings.Contains(line, "/") {
+				ignored = append(ignored, path.Join(top, line))
+			} else {
+				ignored = append(ignored, path.Join(folder, line))
+			}
 		}
 	}
 	for _, name := range ignored {
-		isAlike := func(other string) bool { return o.run.Files.HasRead(other) && path.Ext(other) == path.Ext(name) }
-		if folder != "." && path.Dir(name) == folder && KindOf(name) == Table && !o.commit.Has(name) && !o.run.Made(name) && !strings.Contains(name, "*") &&
-			slices.ContainsFunc(o.commit.inFolder[folder], isAlike) {
+		isIt := func(other string) bool { matches, _ := path.Match(path.Base(name), path.Base(other)); return matches } // What is malformed matches nothing.
+		isAlike := path.Ext(name) == path.Ext(tables[0]) || startOfName().MatchString(path.Base(name))
+		if path.Dir(name) == folder && isAlike && !slices.ContainsFunc(tables, isIt) && !slices.ContainsFunc(slices.Collect(maps.Keys(o.run.Outputs)), isIt) {
 			return obstacle.Of(obstacle.File, name, "it reads the files in "+folder+", and .gitignore keeps "+name+" out of the repository", "see in the README where that comes from")
 		}
 	}

@@ -52,6 +52,7 @@ var (
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	willDiffer   = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
 	everyonesSetting = lazyregexp.New(`^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|TMP(?:DIR)?|TEMP|TZ|LANG|LC_\w+|DISPLAY|CI|SOURCE_DATE_EPOCH|\w*THREADS|RSTUDIO\w*)$`)
@@ -131,10 +132,14 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return otherCase().MatchString(name) && !slices.Contains(data, name) && strings.Contains(code, "*"+path.Ext(baseOf(name)))
 	}
 	setsLocale := spokenLocale().MatchString(o.code())
-	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool { return IsReadme(name) || DescribesData(name) }))
+	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool {
+		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name))
+	}))
 	switch {
 	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
+	case len(data) > 0 && willDiffer().MatchString(notes):
+		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
 	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):

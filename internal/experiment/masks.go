@@ -213,7 +213,8 @@ func (t MaskTrial) VetClocks(ctx context.Context) (timings []Timing, doubt *Mask
 }
 
 var (
-	rate = lazyregexp.New(`(?i)/s\b|per[_ ]?sec|throughput|\bfps\b`)
+	rate   = lazyregexp.New(`(?i)/s\b|per[_ ]?sec|throughput|\bfps\b`)
+	sleeps = lazyregexp.New(`sleep\b`)
 	// addsToClock is the difference of two readings of a clock, perhaps in another unit, and then a plus.
 	addsToClock = lazyregexp.New(`(?:time|counter|monotonic)\(\) *- *\w+\)*(?: *\* *[\d.e]+)? *\+ *\w`)
 	// finerUnits are those in which a second is a larger number.
@@ -245,6 +246,10 @@ func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) str
 	}
 	if addsToClock().MatchString(t.Code) {
 		return "the code adds something to a time that it measures"
+	}
+	// A run that is held up sleeps no longer, so only chance could make such a time grow.
+	if sleeps().MatchString(t.Code) && r.ours > clearly*r.theirs {
+		return "the code sleeps, which no machine does faster"
 	}
 	if t.isSteady(r, bySide) {
 		return "it is the same in each run here, unlike others in its column"

@@ -157,7 +157,7 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"days that two dates no longer give": {files{"a.py": "d.days", "data/d.csv": strings.Replace(days, ",21\n", ",77\n", 1)}, alsoReading("data/d.csv"), "UNVERIFIABLE in 9 of 10 rows"},
 		"days that they give":                {files{"a.py": "d.days", "data/d.csv": days}, alsoReading("data/d.csv"), "MATCH"},
 		"an index":                           {files{"ref/a.fa": ">c\nACGTACGTACGT", "ref/a.fa.fai": "c\t4"}, alsoReading("ref/a.fa", "ref/a.fa.fai"), "UNVERIFIABLE may have been computed from ref/a.fa"},
-		"the totals of older counts":         {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,50\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "UNVERIFIABLE is near the sums"},
+		"the totals of older counts":         {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,50\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "UNVERIFIABLE the column reads of data/s.csv may sum up"},
 		"the totals of these":                {files{"data/c.csv": counts, "data/s.csv": "sample,kind,reads\nwt,wild,40\nko,mutant,80\n"}, alsoReading("data/c.csv", "data/s.csv"), "MATCH"},
 		"a pool that lacks later rows":       {files{"data/all.csv": rows("L", 40) + rows("Y", 30), "data/york.csv": "Patient,Systolic\n" + rows("Y", 40)}, alsoReading("data/all.csv"), "UNVERIFIABLE has most of the ids of data/york.csv"},
 		"places to look up":                  {files{"data/trial.csv": trial, "data/s.csv": "site,lat,lon\nnorth,46.887,8.622\nsouth,46.319,7.988\n"}, alsoReading("data/trial.csv", "data/s.csv"), "MATCH"},
@@ -247,4 +247,47 @@ func gzipped(t *testing.T, text string) string {
 		t.Fatal(err)
 	}
 	return saved.String()
+}
+
+func TestWhatOnceFollowedFromTheData(t *testing.T) {
+	// School i has i+2 pupils, who score 400 + 10i on average.
+	pupils, wide, long := "school,score\n", "patient,before,after\n", "patient,month,sbp\n"
+	for i := range 12 {
+		pupils += strings.Repeat(fmt.Sprintf("K%d,%d\n", i, 400+10*i), i+2)
+		wide += fmt.Sprintf("P%d,%d,%d\n", i, 120+i, 140+i)
+		long += fmt.Sprintf("P%d,0,%d\nP%d,3,%d\n", i, 120+i, i, 140+i)
+	}
+	schools := func(want string, cell func(i int) any) sloppy {
+		table := "school,town,x\n"
+		for i := range 12 {
+			table += fmt.Sprintf("K%d,Ely,%v\n", i, cell(i))
+		}
+		return sloppy{files{"data/p.csv": pupils, "data/s.csv": table}, alsoReading("data/p.csv", "data/s.csv"), want}
+	}
+	size := map[bool]string{true: "large", false: "small"}
+	beside := func(name, text, readme, want string) sloppy {
+		return sloppy{files{"data/trial.csv": trial, name: text, "README.md": readme}, alsoReading("data/trial.csv", name), want}
+	}
+	const old, places = "UNVERIFIABLE the column x of data/s.csv may sum up data/p.csv", "site,lat,lon\nnorth,46.887,8.622\nsouth,46.319,7.988\n"
+	apart := func(p *process) {
+		p.Read("data/trial.csv")
+		also("m.txt", always("north\n20.62 2.53\nsouth\n22.94 2.81\n"))(p)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"old counts":                 schools(old, func(i int) any { return (i + 2) * 4 / 5 }),
+		"these counts":               schools("MATCH", func(i int) any { return i + 2 }),
+		"old means":                  schools(old, func(i int) any { return 403 + 9*i }),
+		"these means":                schools("MATCH", func(i int) any { return 400 + 10*i }),
+		"another measure":            schools("MATCH", func(i int) any { return 400 + i*5%12*10 }),
+		"old classes":                schools(old, func(i int) any { return size[i > 6 || i == 2] }),
+		"these classes":              schools("MATCH", func(i int) any { return size[i > 6] }),
+		"an old long form":           {files{"data/w.csv": wide + "P12,99,98\n", "data/l.csv": long}, alsoReading("data/w.csv", "data/l.csv"), "UNVERIFIABLE data/l.csv holds the values of data/w.csv in another layout"},
+		"this long form":             {files{"data/w.csv": wide, "data/l.csv": long}, alsoReading("data/w.csv", "data/l.csv"), "MATCH"},
+		"what a README derives":      beside("data/consensus.fa", ">c\nACGT", "We use the consensus of `data/trial.csv`.", "UNVERIFIABLE may have been computed from data/trial.csv"),
+		"what was once saved":        beside("data/w.csv", "site,w\nnorth,1.5\nsouth,2.5\n", "The ratios were saved as data/w.csv", "UNVERIFIABLE though its authors say"),
+		"the centres of places":      {files{"data/t.csv": places + strings.Repeat(places[13:], 5), "data/c.csv": strings.ReplaceAll(places, "46.", "47.")}, alsoReading("data/t.csv", "data/c.csv"), "UNVERIFIABLE data/c.csv"},
+		"a short table, unread":      {files{"data/p.csv": pupils, "data/k.csv": "word,k\noak,40\nash,37\nelm,34\nyew,31\n"}, alsoReading("data/p.csv"), "UNVERIFIABLE data/k.csv holds values"},
+		"rows that changed labels":   {files{"data/trial.csv": trial, "README.md": "| site | mean | sd |\n|---|---|---|\n| north | 22.94 | 2.81 |\n"}, apart, "UNVERIFIABLE README.md gives 22.94"},
+		"bars that start at an axis": {files{"data/trial.csv": trial, "README.md": "```\nnorth |###\n```"}, apart, "UNVERIFIABLE has the row 'north |###'"},
+	})
 }

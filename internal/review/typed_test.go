@@ -134,6 +134,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 			p.Read("data/trial.csv")
 			also("out/n.csv", func(p *process) string { return "site,n\nnorth," + typed(p) + "\n" })(p)
 		}, "UNPROVEN the data give north another size"},
+		"a selection that is only printed":          {files{"a.py": "best = step(m)\nprint(best)\nwrite.csv(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
 		"a selection that goes into another file":   {files{"a.py": "best = step(m)\nwrite(best, 'log.txt')\nwrite(m, 'out/m.csv')", "README.md": "m.csv is selected by AIC.", "out/m.csv": "1\n"}, also("out/m.csv", always("1\n")), "UNPROVEN works out no such thing"},
 		"the place of a label":                      computingWith("a.py", "ax.text(\n    0.44,\n    0.68, label)", "UNPROVEN (0.44)"),
 		"a number after that call":                  computingWith("a.py", "ax.text(\n    1, 2, label)\nplot(0.44 * x)", "UNPROVEN (0.44)"),
@@ -219,4 +220,15 @@ func TestNoEchoPassesForLackOfTime(t *testing.T) {
 			return strings.Replace(numbers, "54.5\n", strings.Split(p.Read("a.py"), "x = ")[45], 1) + sumWith(code, p.Read("data/values.txt"))
 		}, "UNPROVEN (54.5), which nothing computes"),
 	})
+}
+
+func TestATypedPeriodIsHeldAgainstTheData(t *testing.T) {
+	period := func(last, want string) sloppy {
+		paper := echoing("print('2015-"+last+"')", want)
+		paper.files["data/y.csv"] = "year,no2\n2015,40\n2019,38\n2022,31\n"
+		play := paper.play
+		paper.play = func(p *process) { p.Read("data/y.csv"); play(p) }
+		return paper
+	}
+	wantVerdicts(t, map[string]sloppy{"an old one": period("2019", "UNPROVEN (2019), which nothing computes"), "theirs": period("2022", "MATCH")})
 }

@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go, tallies.go, databases.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, summaries.go, tallies.go, databases.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, choices.go, procedures.go, marks.go
 //	Did no error go unseen?                              caught.go
 //
@@ -41,6 +41,7 @@ type Audit struct {
 	tableOf         func(name string) *table
 	tablesIn        func(database string) []*table
 	statementsOf    func(script string) []statement
+	functionsOf     func(script string) map[string]string
 	makesGroundless func() bool
 	// results has the first few that are tables.
 	results func() []experiment.Grid
@@ -50,6 +51,7 @@ type Audit struct {
 func New(ctx context.Context, commit *experiment.Commit, account *experiment.Account, run *experiment.Run, papers []string) *Audit {
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
+	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results = sync.OnceValue(a.readResults)

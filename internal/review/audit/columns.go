@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"regexp"
@@ -23,7 +22,7 @@ var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|a
 // whyColumnOf tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so. T may be nil.
 func (a *Audit) whyColumnOf(t *table) string {
 	const leastRows, mostColumns = 8, 40
-	if why := a.whyCounts(t); why != "" {
+	if why := a.whyOldSummary(t); why != "" {
 		return why
 	}
 	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
@@ -97,24 +96,13 @@ func (t *table) isLopsided(at int) bool {
 // isCutFrom reports whether the values of a column of classes lie apart on another column, or on the difference or ratio of two.
 func (t *table) isCutFrom(columns [][]float64, at int) bool {
 	classes := t.column(at)
-	liesApart := func(value func(row int) float64) bool {
-		var rows []int
-		for row := range classes {
-			if !math.IsNaN(value(row)) && classes[row] != "" {
-				rows = append(rows, row)
-			}
-		}
-		slices.SortFunc(rows, func(i, j int) int { return cmp.Compare(value(i), value(j)) })
-		var inOrder []string
-		for _, row := range rows {
-			inOrder = append(inOrder, classes[row])
-		}
-		inOrder = slices.Compact(inOrder)
-		return len(inOrder) == len(slices.Compact(slices.Sorted(slices.Values(inOrder))))
-	}
 	return slices.ContainsFunc(columns, func(x []float64) bool {
-		return x != nil && (liesApart(func(row int) float64 { return x[row] }) || slices.ContainsFunc(columns, func(y []float64) bool {
-			return y != nil && &y[0] != &x[0] && (liesApart(func(row int) float64 { return x[row] - y[row] }) || liesApart(func(row int) float64 { return x[row] / y[row] }))
+		return x != nil && (liesApart(classes, x) || slices.ContainsFunc(columns, func(y []float64) bool {
+			var differences, ratios []float64
+			for row := range y {
+				differences, ratios = append(differences, x[row]-y[row]), append(ratios, x[row]/y[row])
+			}
+			return y != nil && &y[0] != &x[0] && (liesApart(classes, differences) || liesApart(classes, ratios))
 		}))
 	})
 }

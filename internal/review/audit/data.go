@@ -143,7 +143,7 @@ func (t *table) isKeyedBy(other *table) bool {
 		cells := t.column(at)
 		strangers := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return theirs[cell] || word().MatchString(cell) && other.hasWordsOf(cell) })
 		// Numbers that recur are answers, which any two tables share.
-		isKey := word().MatchString(cells[0]) || 2*len(slices.Compact(slices.Sorted(slices.Values(cells)))) > len(cells)
+		isKey := word().MatchString(cells[0]) || 2*countDistinct(cells) > len(cells)
 		if isKey && 2*len(strangers) < len(cells) {
 			return true
 		}
@@ -153,6 +153,15 @@ func (t *table) isKeyedBy(other *table) bool {
 
 func (t *table) hasWordsOf(text string) bool {
 	return !slices.ContainsFunc(wordsOf(text), func(one string) bool { return !t.words[one] })
+}
+
+func (t *table) countNewWords(other *table) (count int) {
+	for one := range t.words {
+		if !other.words[one] {
+			count++
+		}
+	}
+	return count
 }
 
 // bringsWords reports whether a column is mostly of words that another table lacks. Nothing computes those.

@@ -32,7 +32,7 @@ type echo struct {
 	result experiment.Watched
 }
 
-// findEchoes takes an echo that it has no time to try for a finding, unless it is a single digit.
+// findEchoes takes an echo that it has no time to try for a finding.
 func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 	echoes, err := t.withoutChance(ctx, t.echoes())
 	if err != nil {
@@ -43,12 +43,8 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 		if group := t.otherSize(e); group != "" {
 			return &Unexplained{e.script, repeats + "and the data give " + group + " another size"}, nil
 		}
-		// A label may be typed apart from its setting. A single digit stands in too many places to follow, and in any table by chance.
-		isDigit := !slices.ContainsFunc(e.numbers, func(n numeral.Numeral) bool { return !n.IsWhole() || n.Value >= 10 })
+		// A label may be typed apart from its setting. A single digit stands in too many places to follow.
 		edit := change{[]suspect{e.suspect}, !e.numbers[0].IsWhole() || e.numbers[0].Value >= 10}
-		if !t.mayTry(edit) && isDigit {
-			continue
-		}
 		if !t.mayTry(edit) {
 			return &Unexplained{e.script, repeats + "and the command is too slow to try whether each such number is a setting"}, nil
 		}
@@ -149,12 +145,28 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 			isLabel := isYear(n) || n.IsConventional() || n.Value == 0 || namesOne().MatchString(before) || isNoAmount().MatchString(after) || isBound().MatchString(before) ||
 				strings.Trim(before, `"| `) == "" && strings.Trim(after, "\r") != "" && n.IsWhole() && heading != "" || isSetting().MatchString(w.Name+" "+labelOf(heading, before))
 			stays := !slices.ContainsFunc(changed, func(other string) bool { return !strings.Contains(other, n.Text) })
-			if stays && (n.IsOdd() || !isLabel) {
+			if stays && (n.IsOdd() || !isLabel || t.endsOtherPeriod(n, before)) {
 				values = append(values, shown{n, wordsOf(one + " " + heading)})
 			}
 		}
 	}
 	return values
+}
+
+var startsPeriod = lazyregexp.New(`\b((?:19|20)\d\d) ?(?:-+|–|to) ?$`)
+
+// endsOtherPeriod reports whether a year ends a period that starts when the data do, though they go on.
+func (t *typing) endsOtherPeriod(n numeral.Numeral, before string) bool {
+	start := startsPeriod().FindStringSubmatch(before)
+	return start != nil && isYear(n) && slices.ContainsFunc(t.tables, func(data *table) bool {
+		for at := range data.Rows[0] {
+			cells := data.column(at)
+			if last := slices.Max(cells); strings.HasPrefix(slices.Min(cells), start[1]) && len(last) >= len(n.Text) && last[:len(n.Text)] > n.Text {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isBound is what stands before a number that bounds a class, or before markup's own.
@@ -177,7 +189,7 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
 		isQuoted := isInText(s.code[:n.Start])
 		// R's arrow is no minus. What it gives a single digit is mostly a code for an answer.
-		isArgument := isFormatting().MatchString(s.code[:n.Start]) && (n.Value < 10 || !strings.HasSuffix(strings.TrimSpace(s.code[:n.Start]), "<-"))
+		isArgument := isFormatting().MatchString(s.code[:n.Start]) && !isYear(n) && (n.Value < 10 || !strings.HasSuffix(strings.TrimSpace(s.code[:n.Start]), "<-"))
 		return !slices.ContainsFunc(values, func(v shown) bool {
 			if v.Value != n.Value {
 				return n.Digits() >= enoughDigits && v.Digits() >= enoughDigits && isSpelled(n, v.Numeral)

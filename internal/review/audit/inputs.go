@@ -2,9 +2,11 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,17 +34,15 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which its authors call outdated"
 	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) && !a.bringsNews(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
-	case a.savedFunction(name) != "":
-		return "the command loads " + name + ", which holds a function " + a.savedFunction(name) + " that may replace the code's own"
-	case a.packedOther(name) != "":
-		return "the command reads " + name + ", which holds another version of " + a.packedOther(name)
-	case origin != experiment.Outside && a.whyDatabase(name) != "":
-		return a.whyDatabase(name)
-	case origin != experiment.Outside && a.storedTally(name) != "":
-		return "the command reads " + name + ", whose values of " + a.storedTally(name) + " may be a tally of other data, and does not compute them"
-	case origin != experiment.Outside && a.storedResult(name) != "":
-		return "the command reads " + name + ", whose values of " + a.storedResult(name) + " it does not use, and it computes others under that name"
-	case origin == experiment.Outside, experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+	}
+	if why := a.whyOldCode(name); why != "" || origin == experiment.Outside {
+		return why
+	}
+	if why := cmp.Or(a.whyDatabase(name), a.whyTally(name), a.whyStoredResult(name)); why != "" {
+		return why
+	}
+	switch {
+	case experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
 	case experiment.KindOf(name) == experiment.Figure:
 		if why := a.whyPicture(ctx, name, origin); why != "" && slices.ContainsFunc(others, func(other string) bool { return experiment.KindOf(other) != experiment.Figure }) {
@@ -50,7 +50,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		}
 		return ""
 	}
-	if source := a.sourceOf(name, others); source != "" {
+	if source := cmp.Or(a.saidSource(name, others), a.sourceOf(name, others)); source != "" {
 		return "the command reads " + name + ", which may have been computed from " + source + ", and does not make it"
 	}
 	return ""
@@ -68,11 +68,11 @@ func (a *Audit) isSmall(name string) bool {
 	return len(others) > 0 && a.sizeOf(others[0]) >= a.sizeOf(name)
 }
 
-// bringsNews reports whether a long table has words that no other has. However its authors put it, it was then not computed from those.
+// bringsNews reports whether a table has many words that no other has. However its authors put it, it was then not computed from those.
 func (a *Audit) bringsNews(name string) bool {
 	t := a.tableOf(name)
-	return t != nil && t.length > shortTable && !t.namesStatistic() && a.knowsWordsOfData() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
-		return other != t && other.role != experiment.Product && !t.bringsWords(other) && t.isKeyedBy(other)
+	return t != nil && len(t.words) > shortTable && !t.namesStatistic() && a.knowsWordsOfData() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
+		return other != t && other.role != experiment.Product && t.countNewWords(other) < shortTable && t.isKeyedBy(other)
 	})
 }
 
@@ -94,6 +94,20 @@ func (a *Audit) namesSource(sentence, name string) bool {
 	})
 }
 
+// saidSource returns larger data of which a README's sentence gives an input, by its stem, as a part or a summary, or "".
+func (a *Audit) saidSource(name string, others []string) string {
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	for _, other := range others {
+		isOf := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(strings.ToValidUTF8(stem, "")) + `\b[^|]* (?:of|from|across|over|among) (?:\w+ ){0,3}\W*[\w./-]*$`)
+		for _, sentence := range a.commit.SentencesOn(other) {
+			if before, _, _ := strings.Cut(sentence, path.Base(other)); isOf.MatchString(before) && a.sizeOf(other) > a.sizeOf(name) && !strings.Contains(before, " and ") {
+				return other
+			}
+		}
+	}
+	return ""
+}
+
 // sourceOf returns other data from which an input may have been computed, or "".
 func (a *Audit) sourceOf(name string, others []string) string {
 	// An index is named as its file is, with one more suffix.
@@ -107,7 +121,7 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		if source := a.mayFollowFrom(t, tables); source != nil {
 			return source.name
 		}
-		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) && !t.givesPlaces() || statisticName().MatchString(path.Base(name))) {
+		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) && !slices.ContainsFunc(tables, t.bringsPlaces) || statisticName().MatchString(path.Base(name))) {
 			return tables[0].name
 		}
 		return ""
@@ -174,7 +188,7 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	isNamedSo := statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
-		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || (t.bringsWords(other) || t.givesPlaces()) && !t.namesStatistic() {
+		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || (t.bringsWords(other) || t.bringsPlaces(other)) && !t.namesStatistic() {
 			continue
 		}
 		own := strings.Join(slices.DeleteFunc(slices.Clone(t.Header), func(heading string) bool { return slices.Contains(other.Header, heading) }), " ")
@@ -189,7 +203,9 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	return nil
 }
 
-// givesPlaces reports whether a table has a latitude and a longitude, which nothing computes from measurements.
+// bringsPlaces reports whether a table has a latitude and a longitude, and another has none to compute them from.
+func (t *table) bringsPlaces(other *table) bool { return t.givesPlaces() && !other.givesPlaces() }
+
 func (t *table) givesPlaces() bool {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(t.Header, name) })

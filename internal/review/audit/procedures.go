@@ -95,16 +95,19 @@ func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 	uses := slices.DeleteFunc(slices.Clone(t.statementsOf(s.script)), func(other statement) bool {
 		return other.line <= s.line || !experiment.HoldsWord(withoutTexts(other.code), given[1])
 	})
+	isCaptured := strings.Contains(t.code, "sink(") || !experiment.MentionsIn(t.commit.Text(s.script)).Writes(w.MadeAs)
 	return len(uses) > 0 && !slices.ContainsFunc(uses, func(use statement) bool {
-		return !aFile().MatchString(use.code) || strings.Contains(use.code, path.Base(w.MadeAs))
+		return !aFile().MatchString(use.code) && (isCaptured || !showsOnConsole().MatchString(use.code)) || strings.Contains(use.code, path.Base(w.MadeAs))
 	}) && len(t.question.SourcesOf(w)) == 1
 }
 
 var (
 	// onlyPrints is a search of R whose outcome gets no name.
 	onlyPrints = lazyregexp.New(`^(?:print\(|summary\()?step\w*\(`)
-	aFile      = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)
-	saysTuning = lazyregexp.New(`(?i)\b(?:best|highest|lowest|optimal|tuned|selected|chosen|m(?:ax|in)imi[sz]\w+)\b`)
+	// showsOnConsole is a call that prints one value, and names no file for it.
+	showsOnConsole = lazyregexp.New(`^(?:print|summary|message)\([^,]*$`)
+	aFile          = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)
+	saysTuning     = lazyregexp.New(`(?i)\b(?:best|highest|lowest|optimal|tuned|selected|chosen|m(?:ax|in)imi[sz]\w+)\b`)
 )
 
 // beatenIn returns an output that tries several values of a setting, if the README has the data choose and the typed one is best by no column.

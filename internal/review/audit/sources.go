@@ -36,18 +36,29 @@ func definedIn(code string) map[string]string {
 // whyBundled tells of a library that was not run, where a script that was has all its functions, and one in another form.
 func (a *Audit) whyBundled(name string) string {
 	code := a.commit.Text(name)
-	own := definedIn(code)
+	own := a.functionsOf(name)
 	if len(own) == 0 || aFile().MatchString(experiment.WithoutComments(code)) {
 		return ""
 	}
 	functions := slices.Sorted(maps.Keys(own))
 	for _, script := range a.account.With(experiment.Code) {
-		theirs := definedIn(a.commit.Text(script))
+		theirs := a.functionsOf(script)
 		other := slices.IndexFunc(functions, func(function string) bool { return theirs[function] != own[function] })
 		hasAll := !slices.ContainsFunc(functions, func(function string) bool { return theirs[function] == "" })
 		if hasAll && other >= 0 && !experiment.IsLaterVersion(script, name) {
 			return "the command runs " + script + ", which has another version of " + functions[other] + " than " + name
 		}
+	}
+	return ""
+}
+
+// whyOldCode tells of an input that holds another form of the committed code.
+func (a *Audit) whyOldCode(name string) string {
+	if function := a.savedFunction(name); function != "" {
+		return "the command loads " + name + ", which holds a function " + function + " that may replace the code's own"
+	}
+	if script := a.packedOther(name); script != "" {
+		return "the command reads " + name + ", which holds another version of " + script
 	}
 	return ""
 }
@@ -85,8 +96,7 @@ func (a *Audit) savedFunction(name string) string {
 // idleMaker returns a function that nothing calls, and that works with two columns from which another follows, or "".
 func (a *Audit) idleMaker(t *table, heading string) string {
 	for _, script := range a.account.With(experiment.Code) {
-		code := a.commit.Text(script)
-		bodies := definedIn(code)
+		bodies := a.functionsOf(script)
 		for _, function := range slices.Sorted(maps.Keys(bodies)) {
 			body := strings.ToLower(bodies[function])
 			used := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool { return other == heading || !experiment.HoldsWord(body, other) })

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -12,7 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
-// This file finds the values in an input that stand for whole groups of the data: their sizes, their sums, or an old form of a result.
+// This file finds the values in an input that no key ties to the data, and that may be an old tally of them or an old form of a result.
 
 var numberInJSON = lazyregexp.New(`"(\w+)"\s*:\s*(-?[\d.]+)`)
 
@@ -34,25 +33,25 @@ func (a *Audit) fieldsOf(name string) map[string][]numeral.Numeral {
 	return fields
 }
 
-// storedTally returns a field with a count for each group of the data that is not its size, or "".
-func (a *Audit) storedTally(name string) string {
+// whyTally tells of a field with a count for each group of the data that is not its size.
+func (a *Audit) whyTally(name string) string {
 	fields := a.fieldsOf(name)
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if counts := fields[field]; len(counts) <= shortTable && a.hasGroups(len(counts)) && a.mayBeTally(counts) {
-			return field
+			return "the command reads " + name + ", whose values of " + field + " may be a tally of other data, and does not compute them"
 		}
 	}
 	return ""
 }
 
-// storedResult returns the heading of a result's column that an input has too, with as many values, not all the same, and that the code does not look up.
-func (a *Audit) storedResult(name string) string {
+// whyStoredResult tells of a result's column that an input has too, with as many values, not all the same, and that the code does not look up.
+func (a *Audit) whyStoredResult(name string) string {
 	fields := a.fieldsOf(name)
 	isStale := func(n numeral.Numeral) bool { return n.IsOdd() && !a.made.all.Give(n) }
 	for _, made := range a.results() {
 		for _, heading := range made.Header {
 			if len(fields[heading]) == len(made.Rows) && experiment.HoldsWord(a.lowerCode, heading) && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.lowerCode, heading) {
-				return heading
+				return "the command reads " + name + ", whose values of " + heading + " it does not use, and it computes others under that name"
 			}
 		}
 	}
@@ -63,32 +62,6 @@ func (a *Audit) storedResult(name string) string {
 func looksUp(code, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
 	return regexp.MustCompile(`(?:[\[,] *["']|[$.~+] *)` + column + `\b|\b` + column + ` *~`).MatchString(code)
-}
-
-// whyCounts tells of a short table that gives most groups of the data their size, and another to some. T may be nil.
-func (a *Audit) whyCounts(t *table) string {
-	if t == nil || len(t.Rows) > shortTable {
-		return ""
-	}
-	for _, other := range a.tables {
-		if other.length != len(other.Rows) || other.length <= shortTable {
-			continue
-		}
-		if at := t.oldTotals(other); at >= 0 {
-			return "the column " + t.heading(at) + " of " + t.name + " is near the sums of the columns of " + other.name + ", and is not those"
-		}
-		for _, sizes := range other.Groupings() {
-			for at := range t.Rows[0] {
-				right := slices.DeleteFunc(slices.Clone(t.Rows), func(row []string) bool {
-					return sizes[row[0]] < 5 || row[min(at, len(row)-1)] != strconv.Itoa(sizes[row[0]])
-				})
-				if 2*len(right) >= len(t.Rows) && len(right) < len(t.Rows) {
-					return "the column " + t.heading(at) + " of " + t.name + " counts the rows of " + other.name + " for some groups, and not for all"
-				}
-			}
-		}
-	}
-	return ""
 }
 
 // mayBeTally reports whether some whole numbers add up to about the length of the data, and are not the sizes of their groups. Breaks and sizes that people choose are in order, or round.
@@ -118,29 +91,4 @@ func (a *Audit) hasGroups(count int) bool {
 	return slices.ContainsFunc(a.tables, func(data *table) bool {
 		return slices.ContainsFunc(data.Groupings(), func(sizes map[string]int) bool { return len(sizes) == count })
 	})
-}
-
-// oldTotals returns a column that gives each of another table's columns nearly its sum, and not all of them exactly, or -1.
-func (t *table) oldTotals(other *table) int {
-	for at := 1; at < len(t.Rows[0]); at++ {
-		near, exact := 0, 0
-		for row, cell := range t.column(at) {
-			sum := 0.0
-			if summed := slices.Index(other.Header, strings.ToLower(t.Rows[row][0])); summed >= 0 {
-				for _, part := range other.column(summed) {
-					sum += valueOf(part)
-				}
-			}
-			if ratio := valueOf(cell) / sum; ratio > 0.5 && ratio < 2 {
-				near++
-			}
-			if valueOf(cell) == sum {
-				exact++
-			}
-		}
-		if near == len(t.Rows) && near > 1 && exact < near {
-			return at
-		}
-	}
-	return -1
 }

@@ -47,6 +47,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	isIdle := len(text) < fewWords && len(numeral.In(text)) == 0 && len(a.labelsIn(text)) == 0 && len(a.commit.SentencesOn(name)) == 0 &&
 		!slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.made.knows(word) || len(a.linesOn([]string{word})) > 0 })
 	isSummary := statisticName().MatchString(path.Base(name)) || t != nil && len(t.Rows) <= shortTable && t.namesStatistic()
+	// A short table of numbers beside longer data is what an analysis ends in.
+	isSummary = isSummary || t != nil && t.length <= shortTable && !experiment.IsRaw(name) && !isStudyMaterial(name) && a.isSmall(name) && slices.ContainsFunc(t.numbers(), func(column []float64) bool { return column != nil })
 	if (isData || isIdle) && !isSummary {
 		return ""
 	}

@@ -17,7 +17,7 @@ import (
 
 var (
 	// isMaterial is what a study is made with, and what is written around it.
-	isMaterial = lazyregexp.New(`(?i)material|stimul|stop_?words|lexicon|pilot|questionnaire|instrument|instruction|protocol|prereg|consent|ethic|licen[sc]e|(?:^|[/_ -])(?:letter|response|rebuttal|contributing|conduct|changelog|authors|references?|literature)[/_ .-]`)
+	isMaterial = lazyregexp.New(`(?i)material|stimul|stop_?words|lexicon|pilot|primers|questionnaire|instrument|instruction|protocol|prereg|consent|ethic|licen[sc]e|(?:^|[/_ -])(?:letter|response|rebuttal|contributing|conduct|changelog|authors|references?|literature)[/_ .-]`)
 	// isWithData is a file in a folder that is named for data.
 	isWithData = lazyregexp.New(`(?i)(?:^|/)(?:\d+[-_])?(?:\w+[-_])?(?:data|datasets?|raw|inputs?|external|pilot)(?:[-_]\w+)?/`)
 )
@@ -76,7 +76,11 @@ func (a *Audit) isPutAside(name string) bool {
 
 // isBackground reports whether a file is named as data, as their description, or as what a study is made with.
 func isBackground(name string) bool {
-	return isWithData().MatchString(name) || experiment.IsRaw(name) || experiment.DescribesData(name) || isMaterial().MatchString(name) && !strings.Contains(strings.ToLower(name), "supplement")
+	return isWithData().MatchString(name) || experiment.IsRaw(name) || experiment.DescribesData(name) || isStudyMaterial(name)
+}
+
+func isStudyMaterial(name string) bool {
+	return isMaterial().MatchString(name) && !strings.Contains(strings.ToLower(name), "supplement")
 }
 
 // whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.

@@ -206,7 +206,7 @@ var (
 	saysBest = lazyregexp.New(`(?i)\b(?:best|winner|highest|lowest)\b`)
 	saysRow  = lazyregexp.New(`(?i)\b(?:per|each|every)\b`)
 	// otherFinding is a date, a time of day, or a bar that is drawn in letters.
-	otherFinding = lazyregexp.New(`\b\d{4}-\d\d(?:-\d\d)?\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|\s(?:#{2,}|={2,}|\+{2,}|\*{4,}|[█▇▆■▪●]+)(?:\s|$)`)
+	otherFinding = lazyregexp.New(`\b\d{4}-\d\d(?:-\d\d)?\b|\b\d\d?[/.]\d\d?[/.]\d{4}\b|\b\d\d?:\d\d\b|\b(?:19|20)\d\d\b|[\s|:](?:[#=+@xXoO]{2,}|\*{4,}|[\x{2580}-\x{25FF}]+)(?:[\s|]|$)`)
 )
 
 // givesOthers reports whether the output or the data have each date and bar of a row, on a line with its label.
@@ -217,9 +217,10 @@ func (a *Audit) givesOthers(l line) bool {
 	}
 	own := a.linesOn(words)
 	return !slices.ContainsFunc(otherFinding().FindAllString(l.text, -1), func(found string) bool {
-		isDate := strings.TrimSpace(found) == found
+		bar := strings.Trim(found, " \t|:")
+		isDate := bar == found
 		isOwn := func(one string) bool {
-			return isDate && strings.Contains(one, found) || slices.Contains(strings.Fields(one), strings.TrimSpace(found))
+			return isDate && strings.Contains(one, found) || slices.Contains(cellEnd().Split(one, -1), bar)
 		}
 		// A date says nothing of the run unless the output gives that label one too.
 		return !slices.ContainsFunc(own, isOwn) && (!isDate || slices.ContainsFunc(own, otherFinding().MatchString) || statisticName().MatchString(l.heading))

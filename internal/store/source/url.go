@@ -44,8 +44,8 @@ func vetAddress(address string, remoteOnly bool) error {
 		!local && (strings.HasPrefix(authority, "-") || strings.HasPrefix(host, "-")):
 		return fmt.Errorf("%q is not the URL of a repository", redact.Links(address))
 	case local && remoteOnly:
-		return fmt.Errorf("%q is a path on this machine, which a manifest from a URL may not name; "+
-			"if you trust it, clone it and run it there", address)
+		return fmt.Errorf("%q is a path on this machine, which a stranger's manifest or submodule may not name; "+
+			"for a review, give the repository's URL; to run a manifest that you trust, clone it and run it there", address)
 	case local:
 		return nil
 	case strings.HasPrefix(afterColon, ":") && !strings.Contains(authority, "["),

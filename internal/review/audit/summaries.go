@@ -1,0 +1,202 @@
+package audit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file works out what plainly follows from the data for each row of another table: the size of its group, and a summary of each column there.
+// A column that is one of those is current. One that is only near may once have been it.
+
+// whyOldSummary tells of such a column, or of a table that holds another's values and not all of them. T may be nil.
+func (a *Audit) whyOldSummary(t *table) string {
+	const mostColumns = 40
+	if t == nil || !t.isWhole() || len(t.Rows[0]) > mostColumns {
+		return ""
+	}
+	for _, data := range slices.Concat(a.tables, a.unread) {
+		if data == t || !data.isWhole() || len(data.Rows[0]) > mostColumns || data.shape == t.shape && slices.Equal(data.Header, t.Header) {
+			continue
+		}
+		if t.isOldFormOf(data) {
+			return t.name + " holds the values of " + data.name + " in another layout, and not all of them"
+		}
+		summaries := t.summariesOf(data)
+		for at := 1; at < len(t.Rows[0]) && summaries != nil && !t.bringsPlaces(data); at++ {
+			if isOld(t.column(at), summaries) {
+				return "the column " + t.heading(at) + " of " + t.name + " may sum up " + data.name + " as that once was, and the command does not compute it"
+			}
+		}
+	}
+	return ""
+}
+
+func (t *table) isWhole() bool { return t.length == len(t.Rows) }
+
+// summariesOf returns none unless a table's first column names groups of the data's rows, or their columns. Each summary has a value for each row of the table.
+func (t *table) summariesOf(data *table) (summaries [][]float64) {
+	keys := t.column(0)
+	if len(keys) < 2 || len(keys) >= len(data.Rows) || countDistinct(keys) < len(keys) {
+		return nil
+	}
+	byColumn := make([][]string, len(keys))
+	for row, key := range keys {
+		if at := slices.Index(data.Header, strings.ToLower(key)); at >= 0 {
+			byColumn[row] = data.column(at)
+		}
+	}
+	if areMostFilled(byColumn) {
+		return summarise(byColumn)
+	}
+	for by := range data.Rows[0] {
+		groups := data.column(by)
+		if 3*countDistinct(groups) > 2*len(groups) || !areMostFilled(split(groups, groups, keys)) {
+			continue
+		}
+		for at := range data.Rows[0] {
+			summaries = append(summaries, summarise(split(data.column(at), groups, keys))...)
+		}
+	}
+	return summaries
+}
+
+// split gives each key the cells whose group it is.
+func split(cells, groups, keys []string) (parts [][]string) {
+	byGroup := map[string][]string{}
+	for row, cell := range cells {
+		byGroup[groups[row]] = append(byGroup[groups[row]], cell)
+	}
+	for _, key := range keys {
+		parts = append(parts, byGroup[key])
+	}
+	return parts
+}
+
+func areMostFilled(parts [][]string) bool {
+	return 2*len(slices.DeleteFunc(slices.Clone(parts), func(part []string) bool { return len(part) > 0 })) < len(parts)
+}
+
+func countDistinct(cells []string) int {
+	return len(slices.Compact(slices.Sorted(slices.Values(cells))))
+}
+
+// summarise returns the sizes of some parts, how many values each has, their sums, and each figure of summaryOf.
+func summarise(parts [][]string) [][]float64 {
+	const figures = 9
+	summaries := make([][]float64, figures)
+	for _, cells := range parts {
+		var values []float64
+		sum := 0.0
+		for _, cell := range cells {
+			if value := valueOf(cell); !math.IsNaN(value) {
+				values, sum = append(values, value), sum+value
+			}
+		}
+		own := append([]float64{float64(len(cells)), float64(countDistinct(cells)), sum}, summaryOf(values)...)
+		for i := range summaries {
+			summaries[i] = append(summaries[i], own[min(i, len(own)-1)])
+		}
+	}
+	return summaries
+}
+
+// isDegree is a word for the side of a cut on which a value lies.
+var isDegree = lazyregexp.New(`(?i)^(?:very )?(?:high|low|mid|medium|middle|large|small|big|fast|slow|long|short|heavy|light|top|bottom|upper|lower|above|below|rare|common|frequent|[qt][1-5])$`)
+
+// isOld reports whether a column is none of some summaries, and is near one. A column of degrees must be a cut of one.
+func isOld(cells []string, summaries [][]float64) bool {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return !isDegree().MatchString(cell) }) {
+		return len(cells) >= 4*countDistinct(cells) && !slices.ContainsFunc(summaries, func(summary []float64) bool { return liesApart(cells, summary) })
+	}
+	var stored []numeral.Numeral
+	for _, cell := range cells {
+		stored = append(stored, numeral.Numeral{Text: cell, Value: valueOf(cell)})
+	}
+	isRight := func(summary []float64) bool { return slices.EqualFunc(stored, summary, numeral.Numeral.Rounds) }
+	return !slices.ContainsFunc(summaries, isRight) && slices.ContainsFunc(summaries, func(summary []float64) bool { return isNear(stored, summary) })
+}
+
+// isNear reports whether half of some numbers are those of a summary, or else all are of its size and rise and fall with it. A few must all be close, and not all round.
+func isNear(stored []numeral.Numeral, summary []float64) bool {
+	const many, closeness = 6, 0.3
+	var ours, theirs, gap float64
+	var values []float64
+	right, isRound := 0, true
+	for row, n := range stored {
+		values, isRound = append(values, n.Value), isRound && !n.IsOdd() && (n.Value < 5 || math.Mod(n.Value, 5) == 0)
+		ours, theirs, gap = ours+n.Value, theirs+summary[row], max(gap, math.Abs(n.Value/summary[row]-1))
+		if n.Rounds(summary[row]) && (math.Abs(n.Value) >= 5 || n.IsOdd()) {
+			right++
+		}
+	}
+	switch {
+	case 2*right >= len(stored):
+		return true
+	case len(stored) < many:
+		return gap < closeness && !isRound
+	}
+	// Chance seldom gives so strong a correlation.
+	return ours/theirs > 0.5 && ours/theirs < 1.5 && correlation(values, summary) > max(0.6, min(0.9, 3/math.Sqrt(float64(len(stored)))))
+}
+
+func correlation(x, y []float64) float64 {
+	var sumX, sumY, xx, yy, xy float64
+	for i := range x {
+		sumX, sumY, xx, yy, xy = sumX+x[i], sumY+y[i], xx+x[i]*x[i], yy+y[i]*y[i], xy+x[i]*y[i]
+	}
+	n := float64(len(x))
+	return (n*xy - sumX*sumY) / math.Sqrt((n*xx-sumX*sumX)*(n*yy-sumY*sumY))
+}
+
+// liesApart reports whether the classes of some rows do not overlap on their values. A row that lacks either is passed over.
+func liesApart(classes []string, values []float64) bool {
+	var rows []int
+	for row := range classes {
+		if !math.IsNaN(values[row]) && classes[row] != "" {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortFunc(rows, func(i, j int) int { return cmp.Compare(values[i], values[j]) })
+	var inOrder []string
+	for i, row := range rows {
+		if i > 0 && values[rows[i-1]] == values[row] && classes[rows[i-1]] != classes[row] {
+			return false
+		}
+		inOrder = append(inOrder, classes[row])
+	}
+	inOrder = slices.Compact(inOrder)
+	return len(inOrder) == countDistinct(inOrder)
+}
+
+// isOldFormOf reports whether a table under other headings gives its rows the values that another does, and lacks rows of that one.
+func (t *table) isOldFormOf(data *table) bool {
+	const leastValues = 15
+	if slices.Equal(t.Header, data.Header) {
+		return false
+	}
+	theirs := map[[2]string]bool{}
+	for _, row := range data.Rows {
+		for _, cell := range row[1:] {
+			theirs[[2]string{row[0], cell}] = true
+		}
+	}
+	keys := slices.Compact(slices.Sorted(slices.Values(t.column(0))))
+	lacksRows := slices.ContainsFunc(data.Rows, func(row []string) bool { _, has := slices.BinarySearch(keys, row[0]); return !has })
+	for at := 1; at < len(t.Rows[0]) && lacksRows; at++ {
+		cells, shared := t.column(at), 0
+		for row, cell := range cells {
+			if theirs[[2]string{t.Rows[row][0], cell}] && !math.IsNaN(valueOf(cell)) {
+				shared++
+			}
+		}
+		if 10*shared >= 9*len(cells) && countDistinct(cells) >= leastValues {
+			return true
+		}
+	}
+	return false
+}
