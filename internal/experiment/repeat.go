@@ -69,25 +69,39 @@ func (r *Repeats) upTo(ctx context.Context, count int) error {
 	return nil
 }
 
-// mayFeelMachine is code that may turn a moment into a day or an hour, or that multiplies matrices.
-var mayFeelMachine = lazyregexp.New(`(?i)time|date|posix|\bhours?\b|\bdays?\b|%\(|\w @ \w|\.dot\(|%\*%|matmul`)
+var (
+	// mayFeelZone is code that may turn a moment into a day or an hour.
+	mayFeelZone = lazyregexp.New(`(?i)time|date|posix|\bhours?\b|\bdays?\b|%\(`)
+	// mayFeelProcessor is code that multiplies matrices.
+	mayFeelProcessor = lazyregexp.New(`\w @ \w|\.dot\(|%\*%|matmul`)
+)
 
-// AsElsewhere repeats the first run half a day from UTC, and with OpenBLAS's code for an old processor. It returns nil for a command that is slow,
-// has no use for either, or then fails.
-func (r *Repeats) AsElsewhere(ctx context.Context, commit *Commit) (*Run, error) {
+// AsElsewhere repeats the first run half a day from UTC, and with OpenBLAS's code for an old processor. A command of a few seconds also runs where
+// the clocks change on Europe's dates, and on North America's. It leaves out a run that fails, and makes none of a command that is slow or has no use for either.
+func (r *Repeats) AsElsewhere(ctx context.Context, commit *Commit) (runs []*Run, err error) {
+	const fewSeconds = 10 * time.Second
 	first := r.Runs[0]
-	if first.duration() > slowRun || !mayFeelMachine().MatchString(WithoutComments(commit.CodeOf(first))) {
+	code, zones := WithoutComments(commit.CodeOf(first)), []string{"Pacific/Auckland"}
+	switch feelsZone := mayFeelZone().MatchString(code); {
+	case first.duration() > slowRun, !feelsZone && !mayFeelProcessor().MatchString(code):
 		return nil, nil
+	case feelsZone && first.duration() < fewSeconds:
+		zones = append(zones, "Europe/Berlin", "America/New_York")
 	}
-	trial := first.partOf(first.Trial.For("in another time zone, and as on another processor"), writesAny(r.About))
-	trial.Env = map[string]string{}
-	maps.Copy(trial.Env, first.Trial.Env)
-	trial.Env["TZ"], trial.Env["OPENBLAS_CORETYPE"] = "Etc/GMT-12", "Prescott"
-	run, err := r.Runner.Run(ctx, trial)
-	if err != nil || run.Failure != nil {
-		return nil, err
+	for _, zone := range zones {
+		trial := first.partOf(first.Trial.For("in the time zone "+zone+", and as on another processor"), writesAny(r.About))
+		trial.Env = map[string]string{}
+		maps.Copy(trial.Env, first.Trial.Env)
+		trial.Env["TZ"], trial.Env["OPENBLAS_CORETYPE"] = zone, "Prescott"
+		run, err := r.Runner.Run(ctx, trial)
+		if err != nil {
+			return nil, err
+		}
+		if run.Failure == nil {
+			runs = append(runs, run)
+		}
 	}
-	return run, nil
+	return runs, nil
 }
 
 // AwaitNextSecond keeps a clock that two runs read to the second from being equal by chance.

@@ -51,6 +51,10 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		{"a.json", `{"mean": 2.5, "wait_seconds": 250.5}`, func(p *process) string {
 			return fmt.Sprintf(`{"mean": 2.5, "wait_seconds": 0.1%d}`, 100+p.Number())
 		}, "does not grow"},
+		{"sleepy.json", `{"mean": 2.5, "elapsed_seconds": 0.01}`, func(p *process) string {
+			p.Read("a.py")
+			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))
+		}, "the code sleeps"},
 		{"a.csv", "method,seconds\nours,0.0125\nother,1.25\n", func(p *process) string {
 			return fmt.Sprintf("method,seconds\nours,%.4f\nother,%.4f\n", clock(p, 0.2), clock(p, 0.01))
 		}, "its findings are measured times"},
@@ -70,7 +74,7 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 			return strings.Join(shuffled(p, "ash 1.5\n", "elm 2.5\n", "fir 3.5\n", "oak 4.5\n"), "")
 		}, "masked"},
 	} {
-		runner := experimenttest.New(t, files{c.name: c.published}, "true", func(p *process) { p.Write(c.name, c.write(p)) })
+		runner := experimenttest.New(t, files{c.name: c.published, "a.py": "sleep(0.1)"}, "true", func(p *process) { p.Write(c.name, c.write(p)) })
 		ctx, e, comparer := t.Context(), experiment.Expected{Name: c.name, MadeAs: c.name}, &experiment.Comparer{Folder: "/run/checkout"}
 		first, published := must(runner.Run(ctx, experiment.Trial{})), must(runner.Store.Keep(ctx, c.name, runner.Commit.Path(c.name)))
 		plain, _, err := comparer.InFirstFormat(ctx, published, first.Outputs[c.name])

@@ -95,20 +95,22 @@ func (x *examiner) tryElsewhere(ctx context.Context, found *examination, repeats
 	if len(accusing) == 0 {
 		return nil
 	}
-	run, err := repeats.AsElsewhere(ctx, x.commit)
-	if err != nil || run == nil {
+	runs, err := repeats.AsElsewhere(ctx, x.commit)
+	if err != nil {
 		return err
 	}
-	for _, r := range accusing {
-		v, made, err := x.store.VersionIn(ctx, run, r.Expected)
-		if err != nil {
-			return err
-		}
-		if !made || v.SHA256 == r.Made.SHA256 {
-			continue
-		}
-		if report, err := x.comparer.Runs(ctx, r.Made, v, cmp.Or(r.masked, r.plain)); err == nil && experiment.MovesFinding(report) && !isOnlyNoise(report) {
-			r.Obstacle = obstacle.Of(obstacle.Machine, "TZ", "the code gives yet other content in another time zone or on another processor", "ask the authors for their zone, and set TZ in the command")
+	for _, run := range runs {
+		for _, r := range accusing {
+			v, made, err := x.store.VersionIn(ctx, run, r.Expected)
+			if err != nil {
+				return err
+			}
+			if !made || v.SHA256 == r.Made.SHA256 {
+				continue
+			}
+			if report, err := x.comparer.Runs(ctx, r.Made, v, cmp.Or(r.masked, r.plain)); err == nil && experiment.MovesFinding(report) && !isOnlyNoise(report) {
+				r.Obstacle = obstacle.Of(obstacle.Machine, "TZ", "the code gives yet other content in another time zone or on another processor", "ask the authors for their zone, and set TZ in the command")
+			}
 		}
 	}
 	return ctx.Err()

@@ -367,6 +367,9 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"a time zone that no call names": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {
 			return fmt.Sprintf("day\n%d\n", 1+min(1, len(p.Trial().Env["TZ"])))
 		}), "UNVERIFIABLE in another time zone"},
+		"the night when Europe's clocks change": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {
+			return fmt.Sprintf("day\n%d\n", 1+strings.Count(p.Trial().Env["TZ"], "Europe"))
+		}), "UNVERIFIABLE in another time zone"},
 		"last digits that another processor moves": {files{"a.py": "w @ x", "out/w.csv": "w\n3.5\n"}, also("out/w.csv", func(p *process) string {
 			return fmt.Sprintf("w\n1.50000000%d\n", len(p.Trial().Env["OPENBLAS_CORETYPE"]))
 		}), "DRIFT"},
