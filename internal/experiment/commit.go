@@ -24,8 +24,8 @@ type Commit struct {
 	inFolder map[string][]string
 	// linked has the files and folders to which a symlink leads that is not put aside.
 	linked set
-	// linkFolders has the folders of those symlinks.
-	linkFolders set
+	// Links lists those symlinks.
+	Links []string
 	// texts, mentions and grids remember what was read of each file.
 	texts, mentions, grids sync.Map
 	// byBase has the files and folders by the last part of their paths, in lower case.
@@ -59,8 +59,8 @@ func NewCommit(top string, names []string) *Commit {
 
 // OpenCommit lists the regular files below a folder, outside .git. No symlink is followed.
 func OpenCommit(top string) (*Commit, error) {
-	var names []string
-	linked, linkFolders := set{}, set{}
+	var names, links []string
+	linked := set{}
 	err := filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -72,12 +72,12 @@ func OpenCommit(top string) (*Commit, error) {
 		if name = filepath.ToSlash(name); entry.Type().IsRegular() {
 			names = append(names, name)
 		} else if target, err := os.Readlink(file); err == nil && !IsAside(name) {
-			linked[path.Join(path.Dir(name), filepath.ToSlash(target))], linkFolders[path.Dir(name)] = true, true
+			linked[path.Join(path.Dir(name), filepath.ToSlash(target))], links = true, append(links, name)
 		}
 		return err
 	})
 	commit := NewCommit(top, names)
-	commit.linked, commit.linkFolders = linked, linkFolders
+	commit.linked, commit.Links = linked, links
 	return commit, err
 }
 
@@ -141,9 +141,6 @@ func (c *Commit) isDump(name string) bool {
 	rows := strings.Count(text, "\ninsert into ") + strings.Count(text, "),\n(")
 	return rows >= leastRows && 2*rows > strings.Count(text, "\n")
 }
-
-// LinkFolders lists the folders below the top that hold symlinks.
-func (c *Commit) LinkFolders() []string { return without(c.linkFolders.sorted(), []string{"."}) }
 
 // isLinked reports whether a symlink shows a file in another place.
 func (c *Commit) isLinked(name string) bool {

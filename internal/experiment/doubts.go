@@ -38,6 +38,19 @@ func (a *accountant) whyNotRewritten(name string) string {
 // lacksColumn is code that sets a column on the condition that it is not there.
 var lacksColumn = lazyregexp.New(`if *\(? *(?:["'](\w+)["'] not in |! *\(?["'](\w+)["'] *%in%|is\.null\(\w+\$(\w+))(?s:(.{0,200}))`)
 
+// lacksKey is code that computes a value in case a key is not there.
+var lacksKey = lazyregexp.New(`(?:\.(?:setdefault|get)\(["'](\w+)["'](?:,|\) or)|\$(\w+) *%\|\|%|if ["'](\w+)["'] not in .*:\s.*=|is\.null\([\w$\[\]]+\$(\w+)\)\).*<-) *[\w.\[\]"']*\w\([^)]`)
+
+// whyStoredKey tells of settings or records that have such a key.
+func (a *accountant) whyStoredKey(name string) string {
+	for _, found := range a.lackedKeys() {
+		if key := strings.Join(found[1:], ""); regexp.MustCompile(`\b` + key + `["']? *[:=] *[-\d[]`).MatchString(a.commit.Text(name)) {
+			return "the code computes " + key + " only if " + name + " does not have it, so a stored value was used"
+		}
+	}
+	return ""
+}
+
 // whyStoredColumn tells of a table that has a column which the code would otherwise compute.
 func (a *accountant) whyStoredColumn(name string) string {
 	if !slices.Contains(a.dataTables(), name) {
@@ -132,19 +145,30 @@ func (a *accountant) findIdleTables() (tables []computedTable) {
 	return tables
 }
 
-// whyStoredSheet tells of a workbook of data that also has a sheet of results, which no code names.
+// whyStoredSheet tells of a workbook of data that also has a sheet which no code names, and which is named for results or goes into a published workbook.
 func (a *accountant) whyStoredSheet(name string) string {
-	if path.Ext(baseOf(name)) != ".xlsx" || a.made[name] {
+	if a.made[name] {
 		return ""
 	}
-	stored := bytes.NewReader(StartOf(a.commit.Path(name), mostCompared))
-	sheets, _ := xlsx.Sheets(context.Background(), format.Source{Reader: stored, MaxBytes: mostCompared}) // One that cannot be read shows none.
+	sheets, code := sheetsOf(a.commit.Path(name)), WithoutComments(a.usage.Ran)
 	for _, sheet := range sheets {
-		if len(sheets) > 1 && resultName().MatchString(sheet) && !strings.Contains(a.usage.Ran, sheet) {
+		isPassedOn := func(e Expected) bool {
+			return e.MadeAs != "" && slices.Contains(sheetsOf(a.commit.Path(e.Name)), sheet)
+		}
+		if len(sheets) > 1 && !strings.Contains(code, sheet) && (resultName().MatchString(sheet) || !strings.HasPrefix(sheet, "Sheet") && slices.ContainsFunc(a.Expected, isPassedOn)) {
 			return "the command reads " + name + ", and does not make its sheet " + sheet
 		}
 	}
 	return ""
+}
+
+// sheetsOf lists none for a file that is no workbook, or cannot be read.
+func sheetsOf(file string) []string {
+	if path.Ext(baseOf(file)) != ".xlsx" {
+		return nil
+	}
+	sheets, _ := xlsx.Sheets(context.Background(), format.Source{Reader: bytes.NewReader(StartOf(file, mostCompared)), MaxBytes: mostCompared})
+	return sheets
 }
 
 // whyChangedInPlace tells of a file that the command cannot start without, and to which it adds work of its own. Older work may survive there.

@@ -12,34 +12,38 @@ import (
 
 // This file finds what a folder lacks, where the code takes whichever files are there and so never misses one.
 
-// startOfName is a pattern for the files that start with a word, whatever their suffix.
-var startOfName = lazyregexp.New(`^\pL[\w-]*\*$`)
-
-// keptOut tells of a table that .gitignore keeps out of a folder in which the code looks for others like it.
+// keptOut tells of a table or a subfolder that .gitignore keeps out of a folder in which the code looks for tables.
 func (o *Obstacles) keptOut(folder string) *obstacle.Error {
-	var ignored []string
-	tables := where(o.commit.inFolder[folder], func(name string) bool { return KindOf(name) == Table && o.run.Files.HasRead(name) })
+	tables := where(o.commit.Below(folder), func(name string) bool { return KindOf(name) == Table && o.run.Files.HasRead(name) })
 	if folder == "." || len(tables) == 0 {
 		return nil
 	}
 	for _, top := range []string{".", folder} {
 		for line := range strings.Lines(o.commit.Text(path.Join(top, ".gitignore"))) {
+			line = strings.TrimSpace(line)
+			name := path.Join(top, line)
+			isAlike := path.Ext(name) == path.Ext(tables[0]) || path.Ext(name) == "" && path.Dir(tables[0]) != folder && !IsLitter(name+"/a")
 			// A pattern without a slash holds in every folder.
-			if line = strings.TrimSpace(line); strings.Contains(line, "/") {
-				ignored = append(ignored, path.Join(top, line))
-			} else {
-				ignored = append(ignored, path.Join(folder, line))
+			if top == "." && !strings.Contains(line, "/") {
+				name, isAlike = path.Join(folder, line), path.Ext(name) == path.Ext(tables[0]) || startOfName().MatchString(line)
+			}
+			if path.Dir(name) == folder && isAlike && !o.isThere(name) {
+				return obstacle.Of(obstacle.File, name, "it reads the files in "+folder+", and .gitignore keeps "+name+" out of the repository", "see in the README where that comes from")
 			}
 		}
 	}
-	for _, name := range ignored {
-		isIt := func(other string) bool { matches, _ := path.Match(path.Base(name), path.Base(other)); return matches } // What is malformed matches nothing.
-		isAlike := path.Ext(name) == path.Ext(tables[0]) || startOfName().MatchString(path.Base(name))
-		if path.Dir(name) == folder && isAlike && !slices.ContainsFunc(tables, isIt) && !slices.ContainsFunc(slices.Collect(maps.Keys(o.run.Outputs)), isIt) {
-			return obstacle.Of(obstacle.File, name, "it reads the files in "+folder+", and .gitignore keeps "+name+" out of the repository", "see in the README where that comes from")
-		}
-	}
 	return nil
+}
+
+// startOfName is a pattern for the files that start with a word, whatever their suffix.
+var startOfName = lazyregexp.New(`^\pL[\w-]*\*$`)
+
+// isThere reports whether a pattern fits a file that is committed or was made, or its folder. One that is malformed fits none.
+func (o *Obstacles) isThere(pattern string) bool {
+	return slices.ContainsFunc(slices.AppendSeq(slices.Clone(o.commit.Below(path.Dir(pattern))), maps.Keys(o.run.Outputs)), func(name string) bool {
+		fits, _ := path.Match(path.Base(pattern), path.Base(name))
+		return fits || strings.HasPrefix(name, pattern+"/")
+	})
 }
 
 // hasNoteIn tells of a note in a folder whose tables the code takes as they come. In whatever language, one that names none of them may tell of another.

@@ -30,7 +30,7 @@ var (
 	sortsNames    = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
 	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)`)
+	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|R(?:profile|environ)\.site|sitecustomize`)
 	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
@@ -42,13 +42,15 @@ var (
 	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
 	breaksTies        = lazyregexp.New(`\b(?:argsort|argpartition)\(`)
 	signsVectors      = lazyregexp.New(`\b(?:eigen|mvrnorm|linalg\.eigh?|multivariate_normal)\(`)
+	extendedPrecision = lazyregexp.New(`long ?double|float128`)
+	changesCase       = lazyregexp.New(`\btr\b.*\[:(?:upper|alpha):\]|\bcut -c|\bwc -m`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
 	ofWindows         = lazyregexp.New(`(?i)\.(?:bat|cmd|ps1)$|(?:^|/)(?:thumbs\.db|desktop\.ini)$`)
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
-	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b|longdouble`)
+	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
@@ -111,6 +113,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("orders by NumPy's argsort, which breaks ties by the processor", "ask the authors for a stable sort")
 	case signsVectors().MatchString(code) && drawsRandom().MatchString(code):
 		return asks("draws through eigenvectors, whose signs each LAPACK chooses", "")
+	case extendedPrecision().MatchString(code):
+		return asks("computes in long doubles, which each kind of processor has in its own length", "")
 	case measuresPacked().MatchString(code):
 		return asks("measures compressed sizes, which each build of the library gives its own", "")
 	case limitsTime().MatchString(code):
@@ -142,6 +146,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
+	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):
+		return asks("counts or changes letters beyond ASCII with tools that take them for bytes on Linux, and not on macOS", "ask the authors for a run on Linux")
 	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):
 		return asks("reads files that Git checks out with CRLF, and recheck takes them as they are stored", "convert them in the command")
 	case forgivesBytes().MatchString(code) && inData(func(text string) bool { return !utf8.ValidString(text) }):

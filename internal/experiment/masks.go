@@ -48,6 +48,8 @@ type MaskTrial struct {
 	Text string
 	// Code is what made it, if that is known.
 	Code string
+	// LastDay is the latest that its data give, as in 2024-05-10, or empty.
+	LastDay string
 }
 
 // HasClocks reports whether a policy masks a duration, so that a slowed run is needed to judge it.
@@ -97,6 +99,7 @@ func (r *Repeats) VetMasks(ctx context.Context, commit *Commit, e Expected, publ
 	trial := MaskTrial{Policy: masked, Published: len(sides) - 1, Lasted: r.Runs[0].duration()}
 	if ancestry, traced := r.Runs[0].Lineage().Of(e.MadeAs); traced {
 		trial.Code = WithoutComments(commit.TextOf(where(ancestry.Stored, commit.IsCode)))
+		trial.LastDay = commit.LastDayIn(ancestry.Stored)
 	}
 	for i := range sides[:trial.Published] {
 		if i == 0 && len(honest) > 1 {

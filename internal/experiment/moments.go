@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -14,7 +15,18 @@ import (
 
 var isoDay = lazyregexp.New(`\d{4}-\d\d-\d\d`)
 
-// vetMoments doubts a masked timestamp of ours that is not of the days of the run.
+// LastDayIn returns the latest day that the tables among some files give and that has passed, as in 2024-05-10, or "".
+func (c *Commit) LastDayIn(names []string) (last string) {
+	today := time.Now().Format(time.DateOnly)
+	for _, day := range isoDay().FindAllString(c.TextOf(c.TablesAmong(names)), -1) {
+		if day < today {
+			last = max(last, day)
+		}
+	}
+	return last
+}
+
+// vetMoments doubts a masked timestamp of ours that is not of the days of the run, and a published one from before the data's end.
 func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt, error) {
 	// A day starts up to 14 hours before it does in UTC, and ends up to 36 hours after that.
 	const earliest, latest = 14 * time.Hour, 36 * time.Hour
@@ -28,6 +40,10 @@ func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt,
 		return nil, err
 	}
 	for _, f := range report.Findings {
+		// No run can be older than its data.
+		if theirs := isoDay().FindString(f.Candidate); theirs != "" && theirs < t.LastDay && !strings.Contains(f.Reference, theirs) {
+			return &MaskDoubt{Reason: fmt.Sprintf("the published one gives %s, and the data go on to %s, so that is a finding or it is older than they are", theirs, t.LastDay)}, nil
+		}
 		for _, text := range isoDay().FindAllString(f.Reference, -1) {
 			day, err := time.Parse(time.DateOnly, text)
 			isOfRun := time.Now().After(day.Add(-earliest)) && began.Before(day.Add(latest))

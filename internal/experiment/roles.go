@@ -98,6 +98,8 @@ type accountant struct {
 	// dataTables lists the first few tables of text that it read, and allTables adds those that it left alone.
 	dataTables, allTables func() []string
 	idleTables            func() []computedTable
+	// lackedKeys has what lacksKey finds in the code that ran.
+	lackedKeys func() [][]string
 	// withCommands and unnamedWriters are lists of files that are found when they are first needed.
 	withCommands, unnamedWriters []string
 	// scripts lists the code that may make results, and mentions are those of all of it.

@@ -26,6 +26,7 @@ func (a *accountant) findSecondHand() {
 		untouched := where(a.commit.Names, func(name string) bool { return a.Roles[name] == "" && !IsAside(name) && !a.mentions.Writes(name) })
 		return slices.Concat(a.dataTables(), a.commit.TablesAmong(untouched))
 	})
+	a.lackedKeys = sync.OnceValue(func() [][]string { return lacksKey().FindAllStringSubmatch(a.usage.Ran, mostTables) })
 	a.idleTables = sync.OnceValue(a.findIdleTables)
 	for _, name := range slices.Concat(data, a.With(Code)) {
 		switch why := a.whySecondHand(name, data); {
@@ -33,11 +34,11 @@ func (a *accountant) findSecondHand() {
 			a.expectUnmade(name, why)
 		case a.Roles[name] == Data:
 			a.doubt(name, cmp.Or(a.whyStoredTable(name), a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
-				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name)))
+				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name), a.whyStoredKey(name)))
 		case path.Ext(name) == ".sql":
 			a.doubt(name, a.whyStoredTable(name))
 		case a.commit.HoldsSettings(name):
-			a.doubt(name, a.whyNotRewritten(name))
+			a.doubt(name, cmp.Or(a.whyNotRewritten(name), a.whyStoredKey(name)))
 		}
 	}
 }

@@ -290,6 +290,9 @@ func (s Sensitivity) hasMoved(ctx context.Context, w Watched, run *Run) (moved, 
 
 var digest = lazyregexp.New(`(?i)[0-9a-f…]{16,}|\b[0-9a-f]*[a-f][0-9a-f]*\d[0-9a-f]*\b`)
 
+// digestName is the place of a digest, which may be written in decimal digits.
+var digestName = lazyregexp.New(`(?i)cksum|checksum|\bcrc|adler32`)
+
 // MovesFinding reports whether two runs differ in more than digests, which move with any byte of the data.
 func MovesFinding(report *compare.Report) bool {
 	withoutDigests := func(text string) string {
@@ -302,7 +305,7 @@ func MovesFinding(report *compare.Report) bool {
 		})
 	}
 	return report.Verdict == compare.Drift && (report.Omitted > 0 || slices.ContainsFunc(report.Findings, func(f compare.Finding) bool {
-		return f.Follows == "" && (f.Reference == f.Candidate || withoutDigests(f.Reference) != withoutDigests(f.Candidate))
+		return f.Follows == "" && !digestName().MatchString(f.At) && (f.Reference == f.Candidate || withoutDigests(f.Reference) != withoutDigests(f.Candidate))
 	}))
 }
 

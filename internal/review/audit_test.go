@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // An audit reads whatever a stranger committed.
@@ -289,5 +290,37 @@ func TestWhatOnceFollowedFromTheData(t *testing.T) {
 		"a short table, unread":      {files{"data/p.csv": pupils, "data/k.csv": "word,k\noak,40\nash,37\nelm,34\nyew,31\n"}, alsoReading("data/p.csv"), "UNVERIFIABLE data/k.csv holds values"},
 		"rows that changed labels":   {files{"data/trial.csv": trial, "README.md": "| site | mean | sd |\n|---|---|---|\n| north | 22.94 | 2.81 |\n"}, apart, "UNVERIFIABLE README.md gives 22.94"},
 		"bars that start at an axis": {files{"data/trial.csv": trial, "README.md": "```\nnorth |###\n```"}, apart, "UNVERIFIABLE has the row 'north |###'"},
+	})
+}
+
+func TestWhatAResultTakesOverUnchecked(t *testing.T) {
+	const bold, methods = "\\begin{table}\\caption{The highest is in bold.}\\begin{tabular}{lr}site & mean \\\\ north & %s \\\\ south & %s\\end{tabular}\\end{table}", "```{r}\nf <- function(v) %s(v)\n```\n"
+	const hits = "marker,t\nIL6,4.616\nTNF,6.659\nCRP,5.029\n"
+	writes := func(text, want string) sloppy { return sloppy{files{"t.tex": text}, also("t.tex", always(text)), want} }
+	screen := func(heading, want string) sloppy {
+		page := "# " + heading + "\n\n| marker | t |\n|---|---|\n| IL6 | 4.616 |\n| TNF | 6.659 |\n"
+		paper := files{"README.md": page, "data/m.csv": "IL6,TNF,CRP,A,B,C\n1,2,3,4,5,6\n2,3,4,5,6,7\n", "out/hits.csv": hits}
+		return sloppy{paper, func(p *process) { p.Read("data/m.csv"); also("out/hits.csv", always(hits))(p) }, want}
+	}
+	dated := func(day, want string) sloppy {
+		paper := files{"data/v.csv": "id,visit\n1,2021-04-02\n2,2023-06-12\n", "s.txt": "Written on " + day + "\nmean 4.25\n"}
+		return sloppy{paper, func(p *process) {
+			p.Read("data/v.csv")
+			also("s.txt", always("Written on "+time.Now().Format(time.DateOnly)+"\nmean 4.25\n"))(p)
+		}, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"bold type that is typed":       writes(fmt.Sprintf(bold, "47.29", `\textbf{38.20}`), "UNVERIFIABLE t.tex marks 'south | 38.20' as the best"),
+		"bold type that is right":       writes(fmt.Sprintf(bold, `\textbf{47.29}`, "38.20"), "MATCH"),
+		"a table that lacks a hit":      screen("Markers that pass", "UNVERIFIABLE a table that lacks CRP"),
+		"an excerpt":                    screen("The first two", "MATCH"),
+		"a date before the data end":    dated("2021-11-30", "UNVERIFIABLE the data go on to 2023-06-12"),
+		"a date after that":             dated("2024-01-30", "MATCH"),
+		"code that was extracted once":  {files{"m.Rmd": fmt.Sprintf(methods, "median"), "m.R": "f <- function(v) mean(v)"}, alsoReading("m.R"), "UNVERIFIABLE uses m.R in place of m.Rmd"},
+		"code that is still the same":   {files{"m.Rmd": fmt.Sprintf(methods, "mean"), "m.R": "f <- function(v) mean(v)"}, alsoReading("m.R"), "MATCH"},
+		"code that was compiled once":   {files{"lib/m.py": "x = 1", "m.pyc": "\x00"}, alsoReading("m.pyc"), "UNVERIFIABLE uses m.pyc in place of lib/m.py"},
+		"a value that is kept if there": {files{"a.py": `s.setdefault("centre", median(x))`, "data/s.yaml": "centre: 30"}, alsoReading("data/s.yaml"), "UNVERIFIABLE computes centre only if"},
+		"a badge that a script draws":   {files{"b.py": `Path("badges", n + ".svg")`, "badges/b.svg": "<svg><text>ok</text></svg>"}, honest, "UNVERIFIABLE may be the work of b.py"},
+		"a list of terms":               {files{"data/trial.csv": trial, "p.html": "<dl><dt>north, mean days</dt><dd>77</dd></dl>"}, alsoReading("data/trial.csv"), "UNVERIFIABLE p.html gives 77"},
 	})
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"math"
 	"path"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/compare"
+	"github.com/recheck/recheck/internal/comparison/engine"
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -34,6 +36,8 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return obstacle.Of(obstacle.Machine, "", "it gives the same numbers with other digits, as another setting or version prints them", "")
 	case differOnlyInLayout(r.Published, r.Made):
 		return obstacle.Of(obstacle.Machine, "", "only in the slashes of its paths, or in how the same numbers are laid out", "")
+	case isOnlySkipped(r):
+		return obstacle.Of(obstacle.Withheld, r.Name, "it lacks the output of cells, and has one that is tagged to be skipped", "take the tag skip-execution away with --patch FILE")
 	case len(found.counts.Steps) > 1 && oneSession().MatchString(x.commit.Readmes()):
 		return obstacle.Of(obstacle.Guessed, "", "the README runs the scripts in one session, and recheck ran them apart", "give a command after -- that sources them in turn")
 	}
@@ -50,6 +54,13 @@ var (
 	elided     = lazyregexp.New(`\[\d+ rows x \d+ columns\]`)
 	oneSession = lazyregexp.New(`(?i)\b(?:same|one|single) (?:R |RStudio |MATLAB )?session\b`)
 )
+
+// isOnlySkipped reports whether a notebook tells its runner to pass over a cell, and ours differs only in what it lacks.
+func isOnlySkipped(r *result) bool {
+	const longest = 64 << 20
+	return path.Ext(r.Name) == ".ipynb" && bytes.Contains(experiment.StartOf(r.Published.Path(), longest), []byte(`"skip-execution"`)) &&
+		!slices.ContainsFunc(r.Exact.Findings, func(f compare.Finding) bool { return f.Candidate != engine.Absent })
+}
 
 // differOnlyInDigits reports whether two texts are the same once each longer number is rounded as the shorter is.
 // One such number alone, or one with few digits, may agree by chance.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -50,6 +51,8 @@ type examination struct {
 	// question is the one that was asked of the data, and audit is nil unless all else was in order.
 	question experiment.Sensitivity
 	audit    *audit.Audit
+	// lastDay gives the latest in the data that were read.
+	lastDay func() string
 	// failed is the run that did not finish, if one did not.
 	failed *experiment.Run
 	// authorsFolder is where the published files seem to have been made, if they say.
@@ -67,6 +70,7 @@ type result struct {
 func (x *examiner) examine(ctx context.Context, survey *experiment.Surveyed) (*examination, error) {
 	found := &examination{account: survey.Account, survey: survey, counts: survey.Counts}
 	found.seen = assess.Observations{Failed: survey.Failed, Data: survey.With(experiment.Data), UnreadData: survey.UnreadData(x.commit)}
+	found.lastDay = sync.OnceValue(func() string { return x.commit.LastDayIn(found.seen.Data) })
 	if failure := survey.Counts.Failure; failure != nil {
 		found.stop(survey.Counts, "the command "+failure.Reason)
 	}
@@ -86,6 +90,7 @@ func (x *examiner) examine(ctx context.Context, survey *experiment.Surveyed) (*e
 func (x *examiner) examineFiles(ctx context.Context, usage experiment.Usage, made *experiment.Run) (*examination, error) {
 	usage.Named, usage.Given = x.named, x.given
 	found := &examination{account: experiment.Assign(x.commit, usage), counts: made}
+	found.lastDay = sync.OnceValue(func() string { return x.commit.LastDayIn(found.account.With(experiment.Data)) })
 	for _, step := range []func(context.Context, *examination) error{x.compareAll, x.findUnseen, x.lookAtFigures, x.readPaper} {
 		if err := step(ctx, found); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -22,6 +23,8 @@ type runFacts struct {
 	masked [][]bool
 	// examples has those that the two files give otherwise.
 	examples []reading.Aside
+	// earliest is the first day that a masked stamp of the published file may give, as in 2024-05-10, or empty.
+	earliest string
 }
 
 func (x *examiner) runFacts(found *examination, format string, published, made *reading.Document) runFacts {
@@ -42,6 +45,10 @@ func (x *examiner) runFacts(found *examination, format string, published, made *
 		for n, stamp := range ours {
 			if facts.masked[i][n] && theirs[n].Text != stamp.Text {
 				facts.examples = append(facts.examples, reading.Aside{Kind: string(stamp.Kind), Example: theirs[n].Text + " became " + stamp.Text})
+			}
+			if facts.masked[i][n] && stamp.Kind == reading.Date {
+				day := slices.MaxFunc(theirs[n].Days(), time.Time.Compare).Format(time.DateOnly)
+				facts.earliest = min(day, cmp.Or(facts.earliest, day))
 			}
 		}
 	}

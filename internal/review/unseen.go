@@ -21,7 +21,7 @@ import (
 
 func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 	return each(ctx, found.results, func(ctx context.Context, r *result) error {
-		if r.Exact == nil || r.IsOpen() || r.Made.SHA256 == r.Published.SHA256 {
+		if r.Exact == nil || r.Unseen != "" || r.IsOpen() || r.Made.SHA256 == r.Published.SHA256 {
 			return nil
 		}
 		if r.Format == "xlsx" {

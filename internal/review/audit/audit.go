@@ -68,13 +68,13 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = a.whyUntouched(ctx, name)
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name))
 		case experiment.Record:
 			why = a.whyRecord(name)
 		case experiment.Code:
 			why = a.whyIncluded(ctx, name)
 		case experiment.Result:
-			if why = a.whyHalfMade(name); why == "" && ipynb.IsNotebook(name) {
+			if why = a.whyHalfMade(ctx, name); why == "" && ipynb.IsNotebook(name) {
 				why = a.whyIncluded(ctx, name)
 			}
 		}
@@ -85,23 +85,40 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 			found = append(found, Unexplained{name, why})
 		}
 	}
-	for _, folder := range a.commit.LinkFolders() {
-		if makesLinks().MatchString(a.code) && slices.Contains(a.run.Files.Listed, folder) {
-			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
-		}
-	}
-	return found, nil
+	return append(found, a.links()...), nil
 }
 
 var makesLinks = lazyregexp.New(`\bln -\w*s|symlink(?:_to)?\(`)
 
+// links lists the committed symlinks that the code would make or takes as they come. No run compares where one leads.
+func (a *Audit) links() (found []Unexplained) {
+	for _, link := range a.commit.Links {
+		switch folder := path.Dir(link); {
+		case !makesLinks().MatchString(a.code):
+			return nil
+		case folder != "." && slices.Contains(a.run.Files.Listed, folder):
+			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
+		case experiment.HoldsWord(a.code, path.Base(link)) && !isWithData().MatchString(link+"/"):
+			found = append(found, Unexplained{link, "the code makes symlinks and names " + link + ", and where that leads was not checked"})
+		}
+	}
+	return slices.Compact(found)
+}
+
 // knittedError is how knitr shows one, before it goes on with the next line.
 var knittedError = lazyregexp.New(`(?m)(?:^|>)(?:##|#>|#&gt;) (Error(?: in|:) .*)`)
 
-// whyHalfMade tells of a document in which a part of the code failed.
-func (a *Audit) whyHalfMade(name string) string {
-	if found := knittedError().FindStringSubmatch(a.commit.Text(name)); found != nil && hasSuffix(name, documents) {
+// whyHalfMade tells of a document in which a part of the code failed, or whose bold type does not follow its numbers.
+func (a *Audit) whyHalfMade(ctx context.Context, name string) string {
+	if !hasSuffix(name, documents) {
+		return ""
+	}
+	if found := knittedError().FindStringSubmatch(a.commit.Text(name)); found != nil {
 		return name + " shows that its code went on after '" + excerpt.Start(found[1], 60) + "'"
+	}
+	lines, _ := a.linesOf(ctx, name) // It was read when it was compared.
+	if at := slices.IndexFunc(lines, func(l line) bool { return l.isWrongBest }); at >= 0 {
+		return name + " marks '" + excerpt.Start(lines[at].text, 50) + "' as the best, which it is not"
 	}
 	return ""
 }

@@ -78,14 +78,17 @@ func (t *typing) isOnlyTyped(script, variable string) bool {
 	return len(given) == 1 && isOnlyValues(given[0].code) && strings.ContainsAny(given[0].code, `"'0123456789`)
 }
 
-// picksRows knows a typed list of some of the data's ids. Its authors can explain it, as by a withdrawal.
+// dropsByPlace is code that leaves out rows by their numbers, other than the first few.
+var dropsByPlace = lazyregexp.New(`\[-(?:c\((?:\d+, ?)*)?(?:[4-9]|\d\d+)[\d, ]*\)?, *\]|\.drop\((?:index ?= ?)?\[?(?:\d+, ?)*(?:[4-9]|\d\d+)[\],)]|\bNR ?!= ?(?:[4-9]|\d\d)`)
+
+// picksRows knows a typed list of some of the data's ids, or of their places. Its authors can explain it, as by a withdrawal.
 func (t *typing) picksRows(s statement) bool {
 	const leastRows = 12
 	var ids []string
 	for _, text := range quoted().FindAllString(s.code, -1) {
 		ids = append(ids, cellEnd().Split(text[1:len(text)-1], -1)...)
 	}
-	return len(ids) > 1 && slices.ContainsFunc(t.tables, func(data *table) bool {
+	return dropsByPlace().MatchString(s.code) || len(ids) > 1 && slices.ContainsFunc(t.tables, func(data *table) bool {
 		all := slices.Compact(slices.Sorted(slices.Values(data.column(0))))
 		picked := slices.DeleteFunc(slices.Clone(all), func(id string) bool {
 			return !word().MatchString(id) || !strings.ContainsAny(id, "0123456789") || !slices.Contains(ids, id)

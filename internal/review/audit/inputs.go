@@ -132,7 +132,7 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return ""
 	}
 	for _, t := range tables {
-		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || slices.ContainsFunc(payloads, t.isHeadedIn) || a.isNamesake(name, t.name) {
+		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || slices.ContainsFunc(payloads, t.isHeadedIn) || isNamesake(name, t.name) {
 			return t.name
 		}
 	}
@@ -150,7 +150,7 @@ func (a *Audit) isCommitted(payload []byte, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return experiment.Holds(a.commit.Path(name), payload, mostRead) })
 }
 
-func (a *Audit) isNamesake(name, other string) bool {
+func isNamesake(name, other string) bool {
 	stem := func(name string) string { return strings.ToLower(strings.Split(path.Base(name), ".")[0]) }
 	return stem(name) == stem(other)
 }

@@ -28,8 +28,8 @@ type line struct {
 	// heading is the text that it stands under: a table's caption and first row, or the last sentence.
 	heading string
 	// section is the last heading of the document itself.
-	section                                  string
-	isSentence, isCell, isHeader, isListItem bool
+	section                                             string
+	isSentence, isCell, isHeader, isLastRow, isListItem bool
 	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best.
 	above       [][]string
 	isWrongBest bool
@@ -99,6 +99,11 @@ func blockLines(blocks []prose.Block) (lines []line) {
 				lines = append(lines, one)
 			}
 		case prose.Paragraph, prose.Heading:
+			// A number that stands alone, as in a list of terms or on a card, is a cell beside the text above it.
+			if len(wordsOf(b.Text)) == 0 && len(numeral.In(b.Text)) == 1 && b.Kind == prose.Paragraph {
+				lines = append(lines, line{text: heading + " | " + b.Text, heading: heading, isCell: true})
+				break
+			}
 			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 5
 			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence {
 				heading = b.Text
@@ -125,7 +130,7 @@ func tableLines(caption string, rows [][]string) (lines []line) {
 		for at := range cells {
 			cells[at] = thousands().ReplaceAllString(cells[at], "$1$2")
 		}
-		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, above: rows[:i]}
+		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, isLastRow: i == len(rows)-1, above: rows[:i]}
 		if i > 0 {
 			one.heading += " " + strings.Join(rows[0], " | ")
 		}

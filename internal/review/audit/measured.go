@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,9 @@ var (
 	drawsFit = lazyregexp.New(`(?i)\d ?\* ?[a-z].*label.*\b(?:fit(?:ted)?|regression|trend)\b`)
 	// drawsBars is a call whose last plain argument, their heights, is a typed list.
 	drawsBars = lazyregexp.New(`\b(?:barh?\([^=]*, *\[|(?:barplot|pie)\((?:c\(|\[))[\d., ]+[\])](?:\)|, *\w+ *=)`)
-	drawsLine = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
+	// dividesShare is code up to the number of which it takes a share.
+	dividesShare = lazyregexp.New(`(?i)(?:100|percent|pct|share|prop).*/ ?$`)
+	drawsLine    = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
 	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
 )
@@ -39,7 +42,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
-	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && drawsBars().MatchString(s.code)
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && (drawsBars().MatchString(s.code) || name != "" && looksPicked(name, numbers))
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
@@ -55,7 +58,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
 		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
 			return t.facts.all.Has(n) && !t.hasGaps
-		case totalName().MatchString(name):
+		case totalName().MatchString(name), dividesShare().MatchString(before):
 			return !t.isAboutLength(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
@@ -72,6 +75,23 @@ var (
 func countsInLabel(before, after string) bool {
 	return opensLabel().MatchString(before) && countedThings().MatchString(after)
 }
+
+// isPlain is a variable for a size, a place or an order.
+var isPlain = lazyregexp.New(`(?i)size|width|height|margin|mar$|pos|layout|lim|col|pch|lty|mark|index|idx|item|rever|order|days|month|code|shape|ratio|start|init|guess|[px]0`)
+
+// looksPicked reports whether a variable gets what a person may have read off an output: numbers that do not rise as a grid of settings does, or one of two digits that is not round.
+func looksPicked(name string, numbers []numeral.Numeral) bool {
+	if len(numbers) == 0 || isPlain().MatchString(name) || isArbitrary().MatchString(name) {
+		return false
+	}
+	if n := numbers[0]; len(numbers) == 1 {
+		whole := int(n.Value)
+		return n.IsWhole() && whole > 21 && whole < 99 && whole%5 != 0 && (whole%4 != 0 && whole != 42 && whole != 31 || cutName().MatchString(name))
+	}
+	return len(numbers) > 2 && !isSetting().MatchString(name) && !slices.IsSortedFunc(numbers, func(a, b numeral.Numeral) int { return cmp.Compare(a.Readings()[0], b.Readings()[0]) })
+}
+
+var cutName = lazyregexp.New(`(?i)cut|thr|split`)
 
 // isOddWhole reports whether a whole number has three digits or more that nobody would pick.
 func isOddWhole(n numeral.Numeral) bool {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/figure"
@@ -24,6 +26,9 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 	const leastPage, fewMarks = 60, 40
 	stored := experiment.StartOf(a.commit.Path(name), mostRead)
 	isDrawn := origin == experiment.Outside || origin != experiment.Own && (isNamedDrawing().MatchString(name) || isMaterial().MatchString(name) || drawingTool().Match(stored))
+	if script := a.mayBeDrawnBy(name); script != "" && origin != experiment.Outside {
+		return name + " may be the work of " + script + ", which the command does not run"
+	}
 	switch {
 	case hasSuffix(name, ".svg"):
 		// A few boxes with words that are not the data's are a diagram, which may still give counts.
@@ -48,6 +53,21 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		return ""
 	}
 	return name + " may be a chart of results, and the command does not make it"
+}
+
+// mayBeDrawnBy returns a script that was not run, and that has a picture's folder and its bare suffix, or "".
+func (a *Audit) mayBeDrawnBy(name string) string {
+	if path.Dir(name) == "." || isWithData().MatchString(name) {
+		return ""
+	}
+	for _, script := range a.commit.Scripts() {
+		code := a.commit.Text(script)
+		isBare := func(before string) bool { return strings.Contains(code, before+path.Ext(name)) }
+		if a.account.Roles[script] == experiment.Other && slices.ContainsFunc([]string{`"`, "'", "}", "%s"}, isBare) && experiment.HoldsWord(code, path.Base(path.Dir(name))) {
+			return script
+		}
+	}
+	return ""
 }
 
 // mayBeChart reports whether the pixels of a picture are neither blank nor a photograph's.

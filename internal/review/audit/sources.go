@@ -52,6 +52,37 @@ func (a *Audit) whyBundled(name string) string {
 	return ""
 }
 
+// madeInto gives the suffixes of what tools make from a source.
+var madeInto = map[string]string{
+	".rmd": ".r", ".rnw": ".r", ".qmd": ".r .py", ".ipynb": ".py .r", ".py": ".pyc", ".pyx": ".c .so", ".java": ".class .jar", ".c": ".so .o .a", ".cpp": ".so .o .a", ".f90": ".so .o .a", ".ts": ".js",
+}
+
+// whyTwin tells of a source that was not read, where the run read what a tool makes of it, and that lacks one of its lines.
+func (a *Audit) whyTwin(name string) string {
+	suffixes, code := madeInto[strings.ToLower(path.Ext(name))], a.commit.Text(name)
+	if suffixes == "" || a.commit.IsPutAside(name) {
+		return ""
+	}
+	if hasSuffix(name, documents) {
+		code = fence().ReplaceAllString(strings.Join(chunk().FindAllString(code, -1), "\n"), "")
+	}
+	for _, twin := range a.run.Files.Read {
+		if !hasSuffix(twin, suffixes) || !isNamesake(name, twin) || !a.commit.Has(twin) || a.run.Made(twin) || strings.Contains(twin, "__pycache__/") {
+			continue
+		}
+		theirs := strings.Join(strings.Fields(a.commit.Text(twin)), "")
+		for one := range strings.Lines(code) {
+			if !strings.Contains(theirs, strings.Join(strings.Fields(experiment.WithoutComment(strings.TrimSpace(one))), "")) {
+				return "the command uses " + twin + " in place of " + name + ", and the two may differ"
+			}
+		}
+	}
+	return ""
+}
+
+// fence is a line that starts or ends a chunk, or code within a sentence.
+var fence = lazyregexp.New("(?m)^(?:`|<<|@).*$")
+
 // whyOldCode tells of an input that holds another form of the committed code.
 func (a *Audit) whyOldCode(name string) string {
 	if function := a.savedFunction(name); function != "" {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -107,6 +108,43 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 		return failing[columns[at]]
 	}
 	return ""
+}
+
+var isExcerpt = lazyregexp.New(`(?i)\b(?:top|first|best|largest|strongest|excerpt|examples?|some|head|main|key|selected)\b|\.\.\.|…`)
+
+// rowLeftOut returns a label that a result has chosen among the data's, and that a table of most of its choices lacks, or "".
+func (a *Audit) rowLeftOut(l line) string {
+	if !l.isLastRow || len(l.above) < 2 || isExcerpt().MatchString(l.heading+" "+l.text) {
+		return ""
+	}
+	first, _, _ := strings.Cut(l.text, " | ")
+	shown := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first)
+	for _, made := range a.results() {
+		chosen := (&table{Grid: made}).column(0)
+		left := slices.DeleteFunc(slices.Clone(chosen), func(label string) bool { return slices.Contains(shown, label) })
+		if len(left) > 0 && len(left) <= len(shown) && len(chosen) == len(left)+len(shown) && a.isChoice(chosen) {
+			return left[0]
+		}
+	}
+	return ""
+}
+
+// isChoice reports whether some labels are a part of the values of one column of the data, or of their headings.
+func (a *Audit) isChoice(labels []string) bool {
+	return slices.ContainsFunc(a.tables, func(data *table) bool {
+		isAmong := func(all []string, spare int) bool {
+			isOther := func(label string) bool {
+				return !slices.ContainsFunc(all, func(one string) bool { return strings.EqualFold(one, label) })
+			}
+			return countDistinct(all) > len(labels)+spare && !slices.ContainsFunc(labels, isOther)
+		}
+		for at := range data.Rows[0] {
+			if isAmong(data.column(at), 0) {
+				return true
+			}
+		}
+		return isAmong(data.Header, 2) // An id and a group are no choices.
+	})
 }
 
 // givesPair reports whether an output has on one line the two labels that are all a line says, as an edge of a graph is. It is true if none pairs such labels.
