@@ -162,6 +162,9 @@ func (c *Commit) splitReadmes() []string {
 	return strings.Split(text, "\n")
 }
 
+// Sentences lists those of the READMEs and notes.
+func (c *Commit) Sentences() []string { return c.sentences() }
+
 // SentencesOn lists those of the READMEs and notes that name a file, a folder or a variable.
 func (c *Commit) SentencesOn(name string) []string {
 	return where(c.sentences(), func(sentence string) bool { return name != "." && HoldsWord(sentence, path.Base(name)) })

@@ -27,33 +27,8 @@ var procedures = []procedure{
 	{lazyregexp.New(`(?i)order of the (?:cluster|dendro)\w+|dendrogram order`), lazyregexp.New(`(?:linkage|hclust|heatmap\S*|clustermap|dendrogram)\(`)},
 }
 
-// methods are the procedures that count wherever a README or a result speaks of them, and that any of the code may do.
-var methods = []procedure{
-	{lazyregexp.New(`(?i)\b(?:at|above|below|over|under|than|up to|on|by) (?:the|its|their|each \w+'s|the \w+)? ?median\b`), lazyregexp.New(`(?i)median|quantile|qcut|ntile|percentile|describe|summary\(|sort -\w*[ng]|sorted\(|sort\(|order by`)},
-	{lazyregexp.New(`(?i)\bcook'?s d|\bleverage\b|\bmahalanobis|\bgrubbs|\bstudenti[sz]ed`), lazyregexp.New(`(?i)cooks|influence|hatvalues|leverage|mahalanobis|grubbs|rstudent|outlier_?test`)},
-	{lazyregexp.New(`(?i)\b(?:than|beyond|within|exceed\w*|over|±) ?(?:[\d.]+|two|three) (?:SDs?|standard deviations?)\b`), lazyregexp.New(`(?i)\bsd\(|std|sqrt|zscore|scale\(|\bvar\(|\*\* ?0?\.5`)},
-	{lazyregexp.New(`(?i)\belbow\b|\bsilhouette|\bscree\b|\bkaiser|parallel analysis`), lazyregexp.New(`(?i)argm|idxm|which|\bm(?:ax|in)\(|sum\(.*>|>.*sum\(|knee|parallel`)},
-	{lazyregexp.New(`(?i)\b(?:by|with|using|through) (?:\w+-fold |leave-one-out )?(?:cross-?validation|a grid search)|\byouden|\botsu|box-cox`), lazyregexp.New(`(?i)argm|idxm|which\.m|\bm(?:ax|in)\(|cv|cross_?val|fold|coords\(|otsu|boxcox|sort|loo`)},
-}
-
-// undoneMethod returns one that a README or a result speaks of, and that none of the code does, or "".
-func (t *typing) undoneMethod() string {
-	const start = 2 << 10
-	said, code := t.commit.Readmes(), experiment.WithoutComments(t.code)
-	for _, output := range t.outputs[:min(len(t.outputs), shortTable)] {
-		said += output[:min(len(output), start)]
-	}
-	for _, m := range methods {
-		// The code also has the words of its labels.
-		if found := m.said().FindString(said); found != "" && len(t.read) > 0 && !m.done().MatchString(m.said().ReplaceAllString(code, "")) {
-			return found
-		}
-	}
-	return ""
-}
-
 func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
-	if method, scripts := t.undoneMethod(), t.scripts(); method != "" && len(scripts) > 0 {
+	if method, scripts := cmp.Or(t.undoneMethod(), t.unusedBound()), t.scripts(); method != "" && len(scripts) > 0 {
 		return &Unexplained{scripts[0], "the authors go by '" + method + "', and the code works out no such thing"}, nil
 	}
 	for _, w := range t.question.Watched {

@@ -1,0 +1,63 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file holds what the authors say that they work out against all the code that ran. What none of it does was done by hand, on the data of that day.
+
+// methods are the procedures that count wherever a README, a comment or a result speaks of them, and that any of the code may do.
+var methods = []procedure{
+	{lazyregexp.New(`(?i)\b(?:at|above|below|over|under|than|up to|on|by) (?:the|its|their|each \w+'s|the \w+)? ?median\b`), lazyregexp.New(`(?i)median|quantile|qcut|ntile|percentile|describe|summary\(|sort -\w*[ng]|sorted\(|sort\(|order by`)},
+	{lazyregexp.New(`(?i)\bcook'?s d|\bleverage\b|\bmahalanobis|\bgrubbs|\bstudenti[sz]ed`), lazyregexp.New(`(?i)cooks|influence|hatvalues|leverage|mahalanobis|grubbs|rstudent|outlier_?test`)},
+	{lazyregexp.New(`(?i)\b(?:than|beyond|within|exceed\w*|over|±) ?(?:[\d.]+|two|three) (?:SDs?|standard deviations?)\b`), lazyregexp.New(`(?i)\bsd\(|std|sqrt|zscore|scale\(|\bvar\(|\*\* ?0?\.5`)},
+	{lazyregexp.New(`(?i)\b(?:with|has|have|having|of|is|are|as|to|by|at|on|for) the (?:\w+ )?(?:largest|smallest|highest|lowest|fewest|strongest|biggest|longest|most (?:common|frequent|abundant|variable)|maximum|minimum)\b|\b(?:ordered|sorted|ranked) by\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|m(?:ax|in)imum|sort|order|rank|nlargest|nsmallest|top_n|arrange|most_common|value_counts|mode\(|range\(|summary\(|describe|optim|[<>]=? ?[a-z]\w*(?:\[\w+\])?[){ ]`)},
+	{lazyregexp.New(`(?i)\belbow\b|\bsilhouette|\bscree\b|\bkaiser|parallel analysis`), lazyregexp.New(`(?i)argm|idxm|which|\bm(?:ax|in)\(|sum\(.*>|>.*sum\(|knee|parallel`)},
+	{lazyregexp.New(`(?i)\b(?:by|with|using|through) (?:\w+-fold |leave-one-out )?(?:cross-?validation|a grid search)|\byouden|\botsu|box-cox`), lazyregexp.New(`(?i)argm|idxm|which\.m|\bm(?:ax|in)\(|cv|cross_?val|fold|coords\(|otsu|boxcox|sort|loo`)},
+}
+
+// undoneMethod returns one that is spoken of, and that none of the code does, or "".
+func (t *typing) undoneMethod() string {
+	const start = 2 << 10
+	said, code := t.commit.Readmes()+t.code, experiment.WithoutComments(t.code)
+	for _, output := range t.outputs[:min(len(t.outputs), shortTable)] {
+		said += output[:min(len(output), start)]
+	}
+	for _, m := range methods {
+		// The code also has the words of its labels.
+		if found := m.said().FindString(said); found != "" && len(t.read) > 0 && !m.done().MatchString(m.said().ReplaceAllString(code, "")) {
+			return found
+		}
+	}
+	return ""
+}
+
+var (
+	// choosesBy is a sentence on which rows or columns count, and statesBound the limit by which it goes.
+	choosesBy   = lazyregexp.New(`(?i)\b(?:is|are) (?:\w+ )?(?:dropped|excluded|removed|left out|kept|retained|flagged|pooled|lumped|selected|included|called)\b|\b(?:we|that|it) (?:drops?|excludes?|removes?|keeps?|retains?|flags?)\b|\b(?:without|only|excluding|omits?|leaves out)\b.*\b(?:with|whose|that|which|where)\b`)
+	statesBound = lazyregexp.New(`(?i)(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|above|below|over|under|exceeds?)|[<>≤≥]=?) ?(\d*\.?\d+)`)
+)
+
+// unusedBound returns a limit by which a README chooses among the data, and that the code and its settings lack, or "".
+func (t *typing) unusedBound() string {
+	for _, sentence := range t.commit.Sentences() {
+		bound := statesBound().FindStringSubmatch(sentence)
+		if bound == nil || len(t.read) == 0 || !choosesBy().MatchString(sentence) || aboutTools().MatchString(sentence) {
+			continue
+		}
+		// Code may have a percentage as a share, and a count as the next whole number.
+		limit := valueOf(bound[1])
+		spellings := []float64{limit, limit / 100}
+		if limit > 3 {
+			spellings = append(spellings, limit-1, limit+1)
+		}
+		if !slices.ContainsFunc(spellings, func(value float64) bool { return t.typed.all.Has(numeral.Numeral{Value: value}) }) {
+			return bound[0]
+		}
+	}
+	return ""
+}
