@@ -282,11 +282,11 @@ func (t MaskTrial) isSteady(r clockReading, bySide map[int][]clockReading) bool 
 	})
 }
 
-// areTheFindings reports whether a file holds little but its times, or has them in another order of size than ours.
+// areTheFindings reports whether a file holds little but its times, has them in another order of size than ours, or has one that no slower machine explains.
 func (t MaskTrial) areTheFindings(readings []clockReading) bool {
-	const far = 3
+	const far, unlike, tick = 3, 100, 0.01
 	for _, a := range readings {
-		if slices.ContainsFunc(readings, func(b clockReading) bool {
+		if a.theirs > unlike*max(a.ours, tick) || slices.ContainsFunc(readings, func(b clockReading) bool {
 			return a.series == b.series && a.ours > far*b.ours && b.theirs > far*a.theirs
 		}) {
 			return true

@@ -51,6 +51,9 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		{"a.json", `{"mean": 2.5, "wait_seconds": 250.5}`, func(p *process) string {
 			return fmt.Sprintf(`{"mean": 2.5, "wait_seconds": 0.1%d}`, 100+p.Number())
 		}, "does not grow"},
+		{"a.json", `{"mean": 2.5, "elapsed_seconds": 456.5}`, func(p *process) string {
+			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))
+		}, "its findings are measured times"},
 		{"sleepy.json", `{"mean": 2.5, "elapsed_seconds": 0.01}`, func(p *process) string {
 			p.Read("a.py")
 			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))

@@ -204,10 +204,15 @@ func (a *accountant) whyCompiled(name string) string {
 // inScratchFolder is a file in a folder that is named for what a run leaves on its way.
 var inScratchFolder = lazyregexp.New(`(?i)(?:^|/)(?:build|te?mp|work|cache|interim|intermediates?)/`)
 
+// InResultFolder reports whether a file lies in a folder that is named for results, and not for data.
+func InResultFolder(name string) bool {
+	return inResultFolder().MatchString(name) && !InDataFolder(name)
+}
+
 // whyKeptAsResult tells of a table that the authors keep with their results or their scratch files, in a repository that has its data elsewhere.
 func (a *accountant) whyKeptAsResult(name string, data []string) string {
 	isKept := func(name string) bool {
-		return inResultFolder().MatchString(name) && !InDataFolder(name) || inScratchFolder().MatchString(name)
+		return InResultFolder(name) || inScratchFolder().MatchString(name)
 	}
 	isElsewhere := func(other string) bool { return KindOf(other) == Table && !isKept(other) }
 	if KindOf(name) != Table || !isKept(name) || a.writerOf(name) != anyCode || a.commit.isFromOutside(name) || !slices.ContainsFunc(slices.Concat(data, a.unread), isElsewhere) {

@@ -198,6 +198,8 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which its authors call raw, and which recheck took away since the code can write it", advice)
 		case commit.MayBeData(name) && (s.First.Lineage().first[name] == trace.Update || !traced && s.First.Made(name)):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code changes in place. That may hold raw data or stale rows, and recheck took it away", advice)
+		case isBlankForm(GridOf(TableText(s.Counts.Outputs[name])), commit.Grid(name)):
+			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code writes as an empty form if it is not there, and recheck took the filled one away", advice)
 		case (traced || isRemadeTraced && InDataFolder(name)) && s.First.Files.HasRead(name) && !slices.ContainsFunc(remade.Stored, commit.MayBeData) && !isToolsOwn(name):
 			return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code makes up from no data if it is not there. That may be a stand-in, and recheck took the real one away", advice)
 		}

@@ -75,6 +75,14 @@ func (g Grid) Groupings() (all []map[string]int) {
 	return all
 }
 
+// isBlankForm reports whether a table has the same in every row of a column in which another has not.
+func isBlankForm(form, filled Grid) bool {
+	const leastRows = 4
+	varies := func(g Grid, column string) bool { return len(setOf(g.rowsIn([]string{column})...)) > 1 }
+	return len(form.Rows) >= leastRows && slices.Equal(form.Header, filled.Header) &&
+		slices.ContainsFunc(form.Header, func(column string) bool { return !varies(form, column) && varies(filled, column) })
+}
+
 // overlap holds the rows of one table against another's, in the columns that both have. Kept counts those that
 // the other has too, and left the other's that it lacks. Both are 0 unless most of the first's columns are shared.
 func overlap(one, other Grid) (kept, left int) {

@@ -324,3 +324,24 @@ func TestWhatAResultTakesOverUnchecked(t *testing.T) {
 		"a list of terms":               {files{"data/trial.csv": trial, "p.html": "<dl><dt>north, mean days</dt><dd>77</dd></dl>"}, alsoReading("data/trial.csv"), "UNVERIFIABLE p.html gives 77"},
 	})
 }
+
+func TestStepsThatWereDoneOnce(t *testing.T) {
+	const weighed, pasted = "# d$score <- 2 * d$age\nlm(age, weights = score)", "```{r}\nx\n```\n\n```\n## y ~ %s\n```\n"
+	withFormula := func(p *process) { p.Read("r.Rmd"); also("f.txt", always("y ~ dose\n"))(p) }
+	log := func(text, want string) sloppy {
+		return sloppy{files{"results/s.log": "in /Users/ann/x\nchose arm + age\n"}, also("results/s.log", always("in /run/x\nchose "+text+"\n")), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a column whose line is a comment": {files{"a.py": weighed, "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNVERIFIABLE the column score of data/trial.csv is computed by lines of a.py"},
+		"a column whose line runs":         {files{"a.py": weighed[2:], "data/trial.csv": trial}, alsoReading("data/trial.csv"), "MATCH"},
+		"printed words that are old":       {files{"r.Rmd": fmt.Sprintf(pasted, "age")}, withFormula, "UNVERIFIABLE gives '## y ~ age'"},
+		"printed words that are current":   {files{"r.Rmd": fmt.Sprintf(pasted, "dose")}, withFormula, "MATCH"},
+		"bytecode that is not checked":     {files{"m.py": "x = 1", "__pycache__/m.cpython-311.pyc": "\x00"}, alsoReading("__pycache__/m.cpython-311.pyc"), "UNVERIFIABLE in place of m.py"},
+		"other words in a short log":       log("arm", "UNVERIFIABLE could not be checked"),
+		"another folder in it":             log("arm + age", "MATCH"),
+		"files that a script once sorted": {files{"t.py": `shutil.move(f, "data/good")`, "data/good/trial.csv": trial}, func(p *process) {
+			p.List("data/good")
+			alsoReading("data/good/trial.csv")(p)
+		}, "UNVERIFIABLE leaves out t.py, which may be what chooses them"},
+	})
+}

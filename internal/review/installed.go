@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,9 @@ var newSampler = time.Date(2019, time.April, 26, 0, 0, 0, 0, time.UTC)
 
 var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boot)\(`)
 
+// oldR is an entry of a bibliography that cites one from before then.
+var oldR = lazyregexp.New(`(?i)R (?:Development )?Core Team[^@]*\byear *= *\W?20(?:0\d|1[0-8])`)
+
 // makesFactors is code whose texts became factors before R 4.
 var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)\(`)
 
@@ -39,6 +43,19 @@ var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
 	recorded := sync.OnceValue(func() []solve.Version { return solve.Recorded(x.commit.Top) })
 	installed := sync.OnceValue(func() map[string]string { return x.installedFor(ctx, run) })
+	citesOldR := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(x.commit.Names, func(name string) bool { return path.Ext(name) == ".bib" && oldR().MatchString(x.commit.Text(name)) })
+	})
+	asked := map[string]*obstacle.Error{}
+	tooOld := func(p trace.Process) *obstacle.Error {
+		if len(p.Args) == 0 {
+			return nil
+		}
+		if _, isAsked := asked[p.Args[0]]; !isAsked {
+			asked[p.Args[0]] = x.olderThanAsked(ctx, p.Args[0])
+		}
+		return asked[p.Args[0]]
+	}
 	return func(madeAs string) *obstacle.Error {
 		if !x.onMachine {
 			return nil
@@ -48,17 +65,46 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 		if !x.resultsDay.IsZero() && x.resultsDay.Before(newSampler) && samplesInR().MatchString(code) {
 			return obstacle.Of(obstacle.Machine, "R", "the results were committed before R 3.6, which draws other numbers from the same seed", "--solve takes the R of that day")
 		}
+		if samplesInR().MatchString(code) && citesOldR() {
+			return obstacle.Of(obstacle.Machine, "R", "the authors cite an R from before 3.6, which draws other numbers from the same seed", "--solve takes the R of their day")
+		}
+		for _, i := range ancestry.Processes {
+			if late := tooOld(run.Processes.All[i]); late != nil {
+				return late
+			}
+		}
 		for _, v := range recorded() {
+			// Each Python has the characters of its day.
+			knowsUnicode := v.Name == "Python" && strings.Contains(code, "unicodedata") && !strings.HasPrefix(installed()[v.Name]+".", v.Series+".")
 			switch {
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
-			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code)),
+			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code) || knowsUnicode),
 				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}
 		}
 		return nil
 	}
+}
+
+var versionNumber = lazyregexp.New(`\d+\.\d+`)
+
+// olderThanAsked tells of a program of which a README names a later version than this machine has, or returns nil.
+func (x *examiner) olderThanAsked(ctx context.Context, program string) *obstacle.Error {
+	name := path.Base(program)
+	named := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\W{1,5}(?:version |v)?(\d+\.\d+)`).FindStringSubmatch(x.commit.Readmes())
+	if named == nil || name == "R" || strings.HasPrefix(name, "python") || len(x.commit.EndingIn(name)) > 0 {
+		return nil
+	}
+	run, err := x.runner.Run(ctx, experiment.Trial{Purpose: "to ask " + name + " for its version", Steps: []experiment.Step{{Command: []string{program, "--version"}}}})
+	if err != nil {
+		return nil // The next run of the review reports the same trouble.
+	}
+	if installed := versionNumber().FindString(run.Stdout); installed != "" && (solve.Version{Series: named[1]}).IsAfter(installed) {
+		return obstacle.Of(obstacle.Machine, name, "the README names "+name+" "+named[1]+", and this machine has "+installed, "install that version")
+	}
+	return nil
 }
 
 // mayComputeOtherwise holds the series of a package against the installed version, which may be "". Even a minor one may change what a seed gives.

@@ -19,16 +19,17 @@ var (
 	clockTime = lazyregexp.New(`\d{4}-\d\d-\d\d|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|user +system +elapsed\s+[\d. ]+`)
 	// countText is a whole number that stands as a finding does: after a label, or as a part of a total.
 	countText = lazyregexp.New(`(?i)\b(\d+) (?:of|out of) \d+\b|\bn ?[=:] ?(\d+)\b`)
-	// wholeText is any whole number or word. It counts in a log that a README gives as a result.
-	wholeText   = lazyregexp.New(`\b\d+\b|\pL{4,}`)
-	decimalText = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
+	// wholeText is any whole number or word. It counts in a log of findings.
+	wholeText = lazyregexp.New(`\b\d+\b|\pL+`)
+	// aboutThePlace is a path, a date in words, or a line on the machine.
+	aboutThePlace = lazyregexp.New(`(?im)\S*[/\\]\pL\S*|^.*\b(?:(?:mon|tue|wed|thu|fri|sat|sun) .*\d{4}|host\w*|user|platform|pid|warning)\b.*$`)
+	decimalText   = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
 )
 
-var ofFindings = lazyregexp.New(`(?i)\b(?:results?|findings?|counts|paper)\b[^/]`)
-
-// isFindingsLog reports whether a README sends its reader to a log for a finding.
+// isFindingsLog reports whether a README sends its reader to a log, or it is a few lines among the results.
 func (x *examiner) isFindingsLog(name string) bool {
-	return x.commit.IsReported(name) || slices.ContainsFunc(x.commit.SentencesOn(name), ofFindings().MatchString)
+	const fewLines = 20
+	return x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
 }
 
 // logsDiffer reports whether two logs hold other decimals or counts, times apart. Each run may have added to the published one, so its end counts.
@@ -37,6 +38,9 @@ func logsDiffer(published, made string, isReported bool) bool {
 		text := string(experiment.StartOf(path, 16<<20))
 		if strings.HasPrefix(text, "This is ") && strings.Contains(text[:min(len(text), 40)], "TeX") {
 			return nil // A typesetter's numbers are lengths.
+		}
+		if kind == wholeText() {
+			text = aboutThePlace().ReplaceAllString(text, "")
 		}
 		return kind.FindAllString(aboutTheRun().ReplaceAllString(clockTime().ReplaceAllString(text, ""), ""), -1)
 	}

@@ -311,6 +311,13 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 	through := func(program string, names ...string) func(*process) {
 		return func(p *process) { p.Start(program, alsoReading(names...)) }
 	}
+	withJq := func(p *process) {
+		if p.Trial().Steps[0].Command[1] == "--version" {
+			p.Print("jq-1.6\n")
+			return
+		}
+		through("jq")(p)
+	}
 	withPandas := func(version string) func(*process) {
 		return func(p *process) {
 			if p.Trial().Steps[0].Command[1] == "-c" {
@@ -321,22 +328,33 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		}
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"the user":                                   {files{"out/by.txt": "made by anna\n"}, also("out/by.txt", always("made by reviewer\n")), "UNVERIFIABLE name this machine"},
-		"the user, and a number":                     {files{"out/by.txt": "made by anna\n1.5\n"}, also("out/by.txt", always("made by reviewer\n2.5\n")), "DRIFT"},
-		"fewer digits":                               {files{"out/b.txt": "11.73  2.451\n"}, also("out/b.txt", always("11.73337 2.450677\n")), "UNVERIFIABLE with other digits"},
-		"other digits":                               {files{"out/b.txt": "11.74  2.451\n"}, also("out/b.txt", always("11.73337 2.450677\n")), "DRIFT"},
-		"the time zone":                              {files{"a.py": "datetime.fromtimestamp(t).hour", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE local time zone"},
-		"a file's time":                              {files{"a.py": "os.path.getmtime(f)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the time of a file"},
-		"the paths of Windows":                       {files{"out/f.csv": "f\ndata\\a.csv\n"}, also("out/f.csv", always("f\ndata/a.csv\n")), "UNVERIFIABLE the slashes of its paths"},
-		"a wider console":                            {files{"out/b.txt": "  a b\nx 1 2\ny 3 4\n"}, also("out/b.txt", always("  a\nx 1\ny 3\n  b\nx 2\ny 4\n")), "UNVERIFIABLE laid out"},
-		"a wider console, and other numbers":         {files{"out/b.txt": "  a b\nx 1 2\ny 3 5\n"}, also("out/b.txt", always("  a\nx 1\ny 3\n  b\nx 2\ny 4\n")), "DRIFT"},
-		"other options for printing":                 {files{"out/b.txt": "x 1.5 0.00002\ny 2.5 0.3\n"}, also("out/b.txt", always("x 1.5 2e-05 ***\ny 2.5 0.3\n---\nSignif. codes: 0 0.001\n")), "UNVERIFIABLE laid out"},
-		"data that are kept out":                     {files{".gitignore": "data/secret.txt\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/secret.txt out"},
-		"data that a pattern keeps out":              {files{".gitignore": "secret*\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/secret* out"},
-		"a pattern for other files":                  {files{".gitignore": "*.pyc\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "DRIFT"},
-		"a subfolder that is kept out":               {files{".gitignore": "sites/partner/\n", "sites/public/a.txt": "1", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("sites"); alsoReading("sites/public/a.txt")(p) }, "UNVERIFIABLE keeps sites/partner out"},
-		"long doubles":                               {files{"a.py": "np.longdouble(x)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE long doubles"},
-		"capitals with accents":                      {files{"a.py": "tr '[:upper:]' '[:lower:]'", "data/w.txt": "xÉ\n", "out/table.csv": "sum\n9\n"}, alsoReading("data/w.txt"), "UNVERIFIABLE take them for bytes"},
+		"the user":                           {files{"out/by.txt": "made by anna\n"}, also("out/by.txt", always("made by reviewer\n")), "UNVERIFIABLE name this machine"},
+		"the user, and a number":             {files{"out/by.txt": "made by anna\n1.5\n"}, also("out/by.txt", always("made by reviewer\n2.5\n")), "DRIFT"},
+		"fewer digits":                       {files{"out/b.txt": "11.73  2.451\n"}, also("out/b.txt", always("11.73337 2.450677\n")), "UNVERIFIABLE with other digits"},
+		"other digits":                       {files{"out/b.txt": "11.74  2.451\n"}, also("out/b.txt", always("11.73337 2.450677\n")), "DRIFT"},
+		"the time zone":                      {files{"a.py": "datetime.fromtimestamp(t).hour", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE local time zone"},
+		"a file's time":                      {files{"a.py": "os.path.getmtime(f)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the time of a file"},
+		"the paths of Windows":               {files{"out/f.csv": "f\ndata\\a.csv\n"}, also("out/f.csv", always("f\ndata/a.csv\n")), "UNVERIFIABLE the slashes of its paths"},
+		"a wider console":                    {files{"out/b.txt": "  a b\nx 1 2\ny 3 4\n"}, also("out/b.txt", always("  a\nx 1\ny 3\n  b\nx 2\ny 4\n")), "UNVERIFIABLE laid out"},
+		"a wider console, and other numbers": {files{"out/b.txt": "  a b\nx 1 2\ny 3 5\n"}, also("out/b.txt", always("  a\nx 1\ny 3\n  b\nx 2\ny 4\n")), "DRIFT"},
+		"other options for printing":         {files{"out/b.txt": "x 1.5 0.00002\ny 2.5 0.3\n"}, also("out/b.txt", always("x 1.5 2e-05 ***\ny 2.5 0.3\n---\nSignif. codes: 0 0.001\n")), "UNVERIFIABLE laid out"},
+		"data that are kept out":             {files{".gitignore": "data/secret.txt\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/secret.txt out"},
+		"data that a pattern keeps out":      {files{".gitignore": "secret*\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "UNVERIFIABLE keeps data/secret* out"},
+		"a pattern for other files":          {files{".gitignore": "*.pyc\n", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("data"); honest(p) }, "DRIFT"},
+		"a subfolder that is kept out":       {files{".gitignore": "sites/partner/\n", "sites/public/a.txt": "1", "out/table.csv": "sum\n9\n"}, func(p *process) { p.List("sites"); alsoReading("sites/public/a.txt")(p) }, "UNVERIFIABLE keeps sites/partner out"},
+		"long doubles":                       {files{"a.py": "np.longdouble(x)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE long doubles"},
+		"capitals with accents":              {files{"a.py": "tr '[:upper:]' '[:lower:]'", "data/w.txt": "xÉ\n", "out/table.csv": "sum\n9\n"}, alsoReading("data/w.txt"), "UNVERIFIABLE take them for bytes"},
+		"an R that the paper cites":          {files{"a.py": draws, "r.bib": "@Manual{R, author = {{R Core Team}}, year = {2018}}", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE cite an R from before 3.6"},
+		"the characters of an older Python":  {files{"a.py": "import unicodedata", ".python-version": "3.8\n", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "UNVERIFIABLE records Python 3.8"},
+		"a later tool":                       {files{"README.md": "Needs jq 1.7.", "out/table.csv": "sum\n9\n"}, withJq, "UNVERIFIABLE names jq 1.7, and this machine has 1.6"},
+		"an earlier tool":                    {files{"README.md": "Needs jq 1.5.", "out/table.csv": "sum\n9\n"}, withJq, "DRIFT"},
+		"a form that was filled in": {files{"a.py": "isfile(f)", "data/r.csv": "id,rating\n1,2\n2,3\n3,5\n4,1\n"}, func(p *process) {
+			if !p.Exists("data/r.csv") {
+				p.Read("data/values.txt")
+				p.Write("data/r.csv", "id,rating\n1,0\n2,0\n3,0\n4,0\n")
+			}
+			alsoReading("data/r.csv")(p)
+		}, "UNVERIFIABLE as an empty form"},
 		"rows that are withheld":                     {files{"data/NOTE.txt": "Seven participants are left out. Your estimates will differ.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE gives other results"},
 		"the authors' locale":                        {files{"a.py": "sort words", "README.md": "Run with LANG=en_GB.UTF-8.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE names a locale"},
 		"today's date":                               {files{"a.py": "date.today() - born", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE counts from today's date"},

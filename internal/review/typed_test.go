@@ -158,6 +158,8 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"a largest group that is typed":             {files{"a.py": "relevel(g, 'north')", "README.md": "The reference is the largest group."}, honest, "UNPROVEN go by 'is the largest'"},
 		"a limit that the code lacks":               {files{"a.py": "d[d.site != 'north']", "README.md": "Sites with fewer than 10 rows are dropped."}, honest, "UNPROVEN go by 'fewer than 10'"},
 		"a limit that it has":                       {files{"a.py": "d[d.share <= 0.2]", "README.md": "Items with more than 20% missing are dropped."}, honest, "MATCH"},
+		"counts that are handed to a test":          computingWith("a.py", "fisher([[12, 23], [29, 8]])", "UNPROVEN (12, 23, 29"),
+		"columns that are taken by their places":    computingWith("a.py", "d[, c(14, 2, 23)]", "MATCH"),
 		"a round setting":                           computingWith("a.py", "cut = 52.5", "MATCH"),
 		"a setting that a search found":             computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
 		"a choice that was once computed":           {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},

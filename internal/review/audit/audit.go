@@ -42,6 +42,7 @@ type Audit struct {
 	tablesIn        func(database string) []*table
 	statementsOf    func(script string) []statement
 	functionsOf     func(script string) map[string]string
+	formulas        func() map[string][]formula
 	makesGroundless func() bool
 	// results has the first few that are tables.
 	results func() []experiment.Grid
@@ -54,7 +55,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
-	a.results = sync.OnceValue(a.readResults)
+	a.results, a.formulas = sync.OnceValue(a.readResults), sync.OnceValue(a.findFormulas)
 	a.readOutputs(ctx)
 	a.readInputs()
 	return a

@@ -113,7 +113,7 @@ func (a *Audit) isLabel(word string) bool { return a.labels[word] != "" }
 // isVersion reports whether the word before a number is a package's name.
 func (a *Audit) isVersion(words []string) bool {
 	return len(words) > 0 && slices.ContainsFunc([]string{"import ", "from ", "library("}, func(use string) bool {
-		return experiment.HoldsWord(a.lowerCode, use+words[len(words)-1])
+		return experiment.HoldsWord(a.liveCode, use+words[len(words)-1])
 	})
 }
 

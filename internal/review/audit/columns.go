@@ -28,11 +28,13 @@ func (a *Audit) whyColumnOf(t *table) string {
 	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
 		return ""
 	}
-	name, columns, code := t.name, t.numbers(), a.lowerCode
+	name, columns, code := t.name, t.numbers(), a.liveCode
 	for at, heading := range t.Header {
 		switch {
 		case at >= len(columns) || !experiment.HoldsWord(code, heading):
 			continue
+		case !setsColumn(code, heading) && a.onceSet(t, heading) != "":
+			return "the column " + heading + " of " + name + " is computed by lines of " + a.onceSet(t, heading) + " that did not run"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
 		case columns[at] == nil && a.isSaidToFollow(t, columns, heading) && !t.isCutFrom(columns, at):
@@ -74,6 +76,38 @@ func hasNoMean(values []float64) bool {
 
 func setsColumn(code, heading string) bool {
 	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
+}
+
+// columnSet is a line that gives a column values, with its name and what they follow from.
+var columnSet = lazyregexp.New(`(?:\w\$(\w+)|\w\[\[?["'](\w+)["']\]\]?) *(?:<-|=)([^=].*)`)
+
+// A formula is such a line of a script.
+type formula struct{ script, text string }
+
+// findFormulas has them by the names of their columns, in lower case.
+func (a *Audit) findFormulas() map[string][]formula {
+	all := map[string][]formula{}
+	for _, script := range a.commit.Scripts() {
+		if a.commit.IsPutAside(script) || experiment.IsTest(script) {
+			continue
+		}
+		for _, found := range columnSet().FindAllStringSubmatch(strings.ToLower(a.commit.Text(script)), -1) {
+			all[found[1]+found[2]] = append(all[found[1]+found[2]], formula{script, found[3]})
+		}
+	}
+	return all
+}
+
+// onceSet returns a script that works a column out from another of its table, be that in a comment, or "".
+func (a *Audit) onceSet(t *table, heading string) string {
+	for _, s := range a.formulas()[heading] {
+		isUsed := func(column string) bool { return column != "" && experiment.HoldsWord(s.text, column) }
+		// A script that was left out may make the whole table from data that are not here.
+		if !isUsed(heading) && slices.ContainsFunc(t.Header, isUsed) && (a.account.Roles[s.script] == experiment.Code || experiment.MentionsIn(a.commit.Text(s.script)).OnlyReads(t.name)) {
+			return s.script
+		}
+	}
+	return ""
 }
 
 // fillsColumn reports whether some code gives values to some rows of a column.

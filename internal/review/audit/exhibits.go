@@ -26,7 +26,7 @@ var (
 )
 
 func (l line) showsResults() bool {
-	return !l.isSentence && !l.isHeader && (ofResults().MatchString(l.section+" "+l.heading) || l.isCell && (statisticName().MatchString(l.heading) || saysSuperlative().MatchString(l.heading)))
+	return !l.isSentence && !l.isHeader && (l.isPrinted || ofResults().MatchString(l.section+" "+l.heading) || l.isCell && (statisticName().MatchString(l.heading) || saysSuperlative().MatchString(l.heading)))
 }
 
 // givesRow reports whether the output has all that such a row says. Its longer cells and the names of files only describe.
@@ -41,7 +41,7 @@ func (a *Audit) givesRow(l line) bool {
 		return slices.ContainsFunc(own, func(one string) bool { return strings.Contains(strings.ToLower(one), strings.ToLower(cell)) }) || len(own) == 0 && len(a.byWord[cell]) > 0
 	}
 	if len(cells) == 1 {
-		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || a.givesLine(l.text)
+		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || a.givesLine(l)
 	}
 	for _, cell := range cells[1:] {
 		words := slices.DeleteFunc(wordsOf(macro().ReplaceAllString(cell, "")), isFiller().MatchString)
@@ -54,10 +54,10 @@ func (a *Audit) givesRow(l line) bool {
 }
 
 // givesLine reports whether an output or the code has the words of a line, in their order.
-func (a *Audit) givesLine(text string) bool {
-	words := wordsOf(text)
+func (a *Audit) givesLine(l line) bool {
+	words := wordsOf(l.text)
 	isThere := func(other string) bool { return holdsRun(wordsOf(other), words) }
-	return len(words) == 0 || slices.ContainsFunc(a.byWord[words[0]], isThere) || isThere(a.code)
+	return len(words) == 0 || slices.ContainsFunc(a.byWord[words[0]], isThere) || !l.isPrinted && isThere(a.code)
 }
 
 // goesWith reports whether a word and a label share a row of the data, as a site and its region do.

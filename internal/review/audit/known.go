@@ -65,9 +65,9 @@ func (l *labelled) knows(word string) bool { return l.byWord[word].Len() > 0 }
 type known struct {
 	// made has what the run wrote and printed, typed what its code and settings hold, and facts what plainly follows from its data.
 	made, typed, facts labelled
-	// outputs has the texts that it wrote and printed, and code is all that it ran.
-	outputs         []string
-	code, lowerCode string
+	// outputs has the texts that it wrote and printed, and code is all that it ran. LiveCode is that in lower case, without its comments.
+	outputs        []string
+	code, liveCode string
 	outputLines
 	sizes
 	// hasGaps says that a table which it read lacks a value.
@@ -153,7 +153,7 @@ func withoutLines(ctx context.Context, name, text string, typed map[string]bool)
 
 func (a *Audit) readInputs() {
 	a.code, a.labels, a.columns = a.commit.CodeOf(a.run), map[string]string{}, map[string]bool{}
-	a.lowerCode = strings.ToLower(a.code)
+	a.liveCode = strings.ToLower(experiment.WithoutComments(a.code))
 	a.read = slices.Concat(a.account.With(experiment.Data), a.account.With(experiment.Given))
 	a.typed.addText(strings.Join(a.run.Command, " "))
 	for _, name := range a.account.With(experiment.Code) {

@@ -33,6 +33,8 @@ type line struct {
 	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best.
 	above       [][]string
 	isWrongBest bool
+	// isPrinted says that its block has knitr's mark for output on every line.
+	isPrinted bool
 	// picture is one that the document holds in this place.
 	picture []byte
 	// isExhibit says that it is a caption, a displayed formula or a drawing's label, and so no part of the running text.
@@ -95,7 +97,7 @@ func blockLines(blocks []prose.Block) (lines []line) {
 			lines = append(lines, line{heading: b.Caption + " " + b.Text, picture: b.Data, isExhibit: true})
 		case prose.Verbatim:
 			for _, one := range plainLines(b.Text) {
-				one.heading = heading + " " + one.heading
+				one.heading, one.isPrinted = heading+" "+one.heading, !unprinted().MatchString(strings.TrimSpace(b.Text))
 				lines = append(lines, one)
 			}
 		case prose.Paragraph, prose.Heading:
@@ -115,6 +117,9 @@ func blockLines(blocks []prose.Block) (lines []line) {
 	}
 	return lines
 }
+
+// unprinted is a line without knitr's mark for output.
+var unprinted = lazyregexp.New(`(?m)^(?:[^#\n]|#[^#>])`)
 
 var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.:]|notes?[.:])`)
 

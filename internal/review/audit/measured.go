@@ -42,7 +42,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
 	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
-	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && (drawsBars().MatchString(s.code) || name != "" && looksPicked(name, numbers))
+	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && (drawsBars().MatchString(s.code) || name != "" && looksPicked(name, numbers) || listsCounts(s.code))
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
@@ -89,6 +89,18 @@ func looksPicked(name string, numbers []numeral.Numeral) bool {
 		return n.IsWhole() && whole > 21 && whole < 99 && whole%5 != 0 && (whole%4 != 0 && whole != 42 && whole != 31 || cutName().MatchString(name))
 	}
 	return len(numbers) > 2 && !isSetting().MatchString(name) && !slices.IsSortedFunc(numbers, func(a, b numeral.Numeral) int { return cmp.Compare(a.Readings()[0], b.Readings()[0]) })
+}
+
+var typedList = lazyregexp.New(`(?:[ (,=]\[|\bc\()[\d, \[\]]+[\])]`)
+
+// listsCounts reports whether a line hands on three or more whole numbers that are in no order, and not all small or round.
+func listsCounts(code string) bool {
+	return !isArbitrary().MatchString(code) && slices.ContainsFunc(typedList().FindAllStringIndex(code, -1), func(at []int) bool {
+		numbers, before := numeral.In(code[at[0]:at[1]]), code[:at[0]+1]
+		isCount := func(n numeral.Numeral) bool { return n.Value > 12 && int(n.Value)%5 != 0 && !isYear(n) }
+		isIndex := strings.Count(before, "[") > strings.Count(before, "]")
+		return len(numbers) > 2 && !isIndex && looksPicked(before[strings.LastIndexAny(before, "(,")+1:], numbers) && slices.ContainsFunc(numbers, isCount)
+	})
 }
 
 var cutName = lazyregexp.New(`(?i)cut|thr|split`)

@@ -3,7 +3,6 @@ package audit
 import (
 	"slices"
 
-	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -23,7 +22,7 @@ var methods = []procedure{
 // undoneMethod returns one that is spoken of, and that none of the code does, or "".
 func (t *typing) undoneMethod() string {
 	const start = 2 << 10
-	said, code := t.commit.Readmes()+t.code, experiment.WithoutComments(t.code)
+	said, code := t.commit.Readmes()+t.code, t.liveCode
 	for _, output := range t.outputs[:min(len(t.outputs), shortTable)] {
 		said += output[:min(len(output), start)]
 	}

@@ -67,7 +67,7 @@ func (a *Audit) whyTwin(name string) string {
 		code = fence().ReplaceAllString(strings.Join(chunk().FindAllString(code, -1), "\n"), "")
 	}
 	for _, twin := range a.run.Files.Read {
-		if !hasSuffix(twin, suffixes) || !isNamesake(name, twin) || !a.commit.Has(twin) || a.run.Made(twin) || strings.Contains(twin, "__pycache__/") {
+		if !hasSuffix(twin, suffixes) || !isNamesake(name, twin) || !a.commit.Has(twin) || a.run.Made(twin) {
 			continue
 		}
 		theirs := strings.Join(strings.Fields(a.commit.Text(twin)), "")
@@ -82,6 +82,23 @@ func (a *Audit) whyTwin(name string) string {
 
 // fence is a line that starts or ends a chunk, or code within a sentence.
 var fence = lazyregexp.New("(?m)^(?:`|<<|@).*$")
+
+var movesFiles = lazyregexp.New(`(?m)shutil\.(?:move|copy)|os\.(?:rename|replace|link|symlink)|\.rename\(\w+ */|file\.(?:rename|copy|symlink)|(?:^|[;&|] *|then |do )\s*(?:git )?(?:mv|cp|ln) `)
+
+// whySorter tells of a script that was not run, and that moves files into a subfolder of the data. Which are there is then its old work.
+func (a *Audit) whySorter(name string) string {
+	code := experiment.WithoutComments(a.commit.Text(name))
+	if !movesFiles().MatchString(code) || experiment.Fetches(code) {
+		return ""
+	}
+	for _, folder := range a.run.Files.Listed {
+		isRead := func(file string) bool { return a.account.Roles[file] == experiment.Data }
+		if folder != "." && path.Base(folder) != "data" && !experiment.IsRaw(folder+"/") && experiment.HoldsWord(code, path.Base(folder)) && slices.ContainsFunc(a.commit.Below(folder), isRead) {
+			return "the command takes the files in " + folder + ", and leaves out " + name + ", which may be what chooses them"
+		}
+	}
+	return ""
+}
 
 // whyOldCode tells of an input that holds another form of the committed code.
 func (a *Audit) whyOldCode(name string) string {

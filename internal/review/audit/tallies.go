@@ -50,7 +50,7 @@ func (a *Audit) whyStoredResult(name string) string {
 	isStale := func(n numeral.Numeral) bool { return n.IsOdd() && !a.made.all.Give(n) }
 	for _, made := range a.results() {
 		for _, heading := range made.Header {
-			if len(fields[heading]) == len(made.Rows) && experiment.HoldsWord(a.lowerCode, heading) && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.lowerCode, heading) {
+			if len(fields[heading]) == len(made.Rows) && experiment.HoldsWord(a.liveCode, heading) && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.liveCode, heading) {
 				return "the command reads " + name + ", whose values of " + heading + " it does not use, and it computes others under that name"
 			}
 		}

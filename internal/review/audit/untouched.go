@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -147,7 +148,7 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 	if ipynb.IsNotebook(name) && a.commit.IsReported(name) {
 		return "the README gives " + name + " as a result, and the command does not run it"
 	}
-	if why := a.whyBundled(name); why != "" {
+	if why := cmp.Or(a.whyBundled(name), a.whySorter(name)); why != "" {
 		return why
 	}
 	lines := pastedLines(a.commit.Text(name))
