@@ -53,15 +53,15 @@ func (s *Surveyed) workOf(commit *Commit, run *Run) string {
 			if v.Size > 0 && string(StartOf(v.Path(), mostCompared)) != string(StartOf(commit.Path(name), mostCompared)) {
 				return name
 			}
-		} else if commit.MayBeData(name) && !run.Files.HasRead(name) && isOtherVersion(commit.Text(name), made) {
+		} else if commit.MayBeData(name) && !run.Files.HasRead(name) && IsOtherVersion(commit.Text(name), made) {
 			return name
 		}
 	}
 	return ""
 }
 
-// isOtherVersion reports whether some output has a short text's lines but for their numbers, and none has them as they are.
-func isOtherVersion(text string, outputs []string) (found bool) {
+// IsOtherVersion reports whether some output has a short text's lines but for their numbers, and none has them as they are.
+func IsOtherVersion(text string, outputs []string) (found bool) {
 	linesOf := func(text string) (lines, shapes []string) {
 		for line := range strings.Lines(text) {
 			if line = strings.Join(strings.Fields(line), " "); line != "" {

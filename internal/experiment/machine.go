@@ -30,7 +30,7 @@ var (
 	sortsNames    = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
 	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|R(?:profile|environ)\.site|sitecustomize`)
+	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?Rprofile|sitecustomize`)
 	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
@@ -44,6 +44,7 @@ var (
 	signsVectors      = lazyregexp.New(`\b(?:eigen|mvrnorm|linalg\.eigh?|multivariate_normal)\(`)
 	extendedPrecision = lazyregexp.New(`long ?double|float128`)
 	changesCase       = lazyregexp.New(`\btr\b.*\[:(?:upper|alpha):\]|\bcut -c|\bwc -m`)
+	decimalCommas     = lazyregexp.New(`(?m)[;\t]-?\d+,\d+(?:[;\t]|\r?$)`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
@@ -53,7 +54,7 @@ var (
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
-	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
 	willDiffer   = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
@@ -146,6 +147,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
+	case ran("awk", "mawk", "sort") && !setsLocale && !strings.Contains(code, "sub(") && inData(decimalCommas().MatchString):
+		return asks("reads decimal commas with tools that take them only in some locales", "set the authors' locale in the command")
 	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII with tools that take them for bytes on Linux, and not on macOS", "ask the authors for a run on Linux")
 	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):

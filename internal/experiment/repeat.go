@@ -79,13 +79,13 @@ var (
 // AsElsewhere repeats the first run half a day from UTC, and with OpenBLAS's code for an old processor. A command of a few seconds also runs where
 // the clocks change on Europe's dates, and on North America's. It leaves out a run that fails, and makes none of a command that is slow or has no use for either.
 func (r *Repeats) AsElsewhere(ctx context.Context, commit *Commit) (runs []*Run, err error) {
-	const fewSeconds = 10 * time.Second
+	const brief = 10 * time.Second
 	first := r.Runs[0]
 	code, zones := WithoutComments(commit.CodeOf(first)), []string{"Pacific/Auckland"}
 	switch feelsZone := mayFeelZone().MatchString(code); {
 	case first.duration() > slowRun, !feelsZone && !mayFeelProcessor().MatchString(code):
 		return nil, nil
-	case feelsZone && first.duration() < fewSeconds:
+	case feelsZone && first.duration() < brief:
 		zones = append(zones, "Europe/Berlin", "America/New_York")
 	}
 	for _, zone := range zones {

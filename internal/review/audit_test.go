@@ -7,12 +7,16 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/recheck/recheck/internal/experiment"
 )
 
 // An audit reads whatever a stranger committed.
@@ -343,5 +347,53 @@ func TestStepsThatWereDoneOnce(t *testing.T) {
 			p.List("data/good")
 			alsoReading("data/good/trial.csv")(p)
 		}, "UNVERIFIABLE leaves out t.py, which may be what chooses them"},
+	})
+}
+
+func TestAllThatWasPublishedOfAnOutput(t *testing.T) {
+	plate := func(month string) (rows string) {
+		for i := range 4 {
+			rows += fmt.Sprintf("%s%d,%d.5\n", month, i, i)
+		}
+		return rows
+	}
+	pooled := func(months, want string) sloppy {
+		paper := files{"data/all.csv": "well,od\n"}
+		for _, month := range []string{"jan", "feb", "mar"} {
+			if paper["data/p/"+month+".csv"] = "well,od\n" + plate(month); strings.Contains(months, month) {
+				paper["data/all.csv"] += plate(month)
+			}
+		}
+		return sloppy{paper, alsoReading("data/all.csv", "data/p/jan.csv", "data/p/feb.csv", "data/p/mar.csv"), want}
+	}
+	beside := func(more files, want string) sloppy {
+		more["data/trial.csv"] = trial
+		return sloppy{more, alsoReading(slices.DeleteFunc(slices.Collect(maps.Keys(more)), experiment.IsReadme)...), want}
+	}
+	answers := func(last string) string {
+		return "id,dose,high\n1,1,no\n2,2,no\n3,3,no\n4,4,no\n5,5,yes\n6,6,yes\n7,7,yes\n8,8," + last + "\n"
+	}
+	const rule, today = "A patient is high if the dose is above 4.", "2006-01-02"
+	wantVerdicts(t, map[string]sloppy{
+		"a pool that lacks a plate":    pooled("jan feb", "UNVERIFIABLE beside data/p/mar.csv, and not its own"),
+		"a pool of all plates":         pooled("jan feb mar", "MATCH"),
+		"the log of another day":       {files{"logs/mon.log": "r = 0.735\n"}, also("logs/fri.log", always("r = 0.699\n")), "UNVERIFIABLE logs/mon.log has the lines of a new output"},
+		"that log with this number":    {files{"logs/mon.log": "r = 0.699\n"}, also("logs/fri.log", always("r = 0.699\n")), "MATCH"},
+		"a printout that is skipped":   {files{"a.py": `sink(paste0("tests/", n, ".Rout"))`, "tests/t.Rout": "8.525\n"}, honest, "UNVERIFIABLE the code can write tests/t.Rout"},
+		"a weight for each site":       beside(files{"data/a.w": "0.0279\n", "data/b.w": "0.0434\n"}, "UNVERIFIABLE data/a.w, which may have been computed"),
+		"a variable that is saved":     beside(files{"a.py": `get0("keep")`, "d.RData": "\x00\x00\x00\x04keep"}, "UNVERIFIABLE computes keep only if"),
+		"a class that breaks its rule": {files{"README.md": rule, "a.py": "d.high", "data/c.csv": answers("no")}, alsoReading("data/c.csv"), "UNVERIFIABLE no cut of the other columns"},
+		"a class that keeps it":        {files{"README.md": rule, "a.py": "d.high, 4", "data/c.csv": answers("yes")}, alsoReading("data/c.csv"), "MATCH"},
+		"a count in a flow chart":      beside(files{"README.md": "```\nS --> A[80 analysed]\n```\n"}, "UNVERIFIABLE README.md gives 80"),
+		"whole numbers that R printed": beside(files{"README.md": "```\n##  28  33\n```\n"}, "UNVERIFIABLE README.md gives 28"),
+		"a list that is only touched": {files{"b.sh": "touch hits.txt; [ $FULL ] && awk > hits.txt", "hits.txt": ""}, func(p *process) {
+			p.Read("b.sh")
+			p.Start("touch hits.txt", func(p *process) { p.Write("hits.txt", "") })
+			honest(p)
+		}, "UNVERIFIABLE only touches hits.txt"},
+		"times of day under today's date": {files{"p.csv": "bee,2024-03-11 18:00:00\nfly,2024-03-11 13:00:00\n"},
+			also("p.csv", always(strings.ReplaceAll("bee,D 18:30:00\nfly,D 12:30:00\n", "D", time.Now().UTC().Format(today)))), "UNVERIFIABLE only where it gives the day of the run"},
+		"today's date in JSON": {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 1.5}`)), "UNVERIFIABLE only where it gives the day"},
+		"another number too":   {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 2.5}`)), "DRIFT"},
 	})
 }

@@ -99,7 +99,7 @@ func (x *examiner) olderThanAsked(ctx context.Context, program string) *obstacle
 	}
 	run, err := x.runner.Run(ctx, experiment.Trial{Purpose: "to ask " + name + " for its version", Steps: []experiment.Step{{Command: []string{program, "--version"}}}})
 	if err != nil {
-		return nil // The next run of the review reports the same trouble.
+		return nil //nolint:nilerr // the next run of the review reports the same trouble
 	}
 	if installed := versionNumber().FindString(run.Stdout); installed != "" && (solve.Version{Series: named[1]}).IsAfter(installed) {
 		return obstacle.Of(obstacle.Machine, name, "the README names "+name+" "+named[1]+", and this machine has "+installed, "install that version")

@@ -5,11 +5,14 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/assess"
 	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 	"github.com/recheck/recheck/internal/text/obstacle"
 )
@@ -92,6 +95,12 @@ func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results
 // tryElsewhere sees whether a result that would accuse the authors depends on the time zone or the processor, which a repository seldom records.
 func (x *examiner) tryElsewhere(ctx context.Context, found *examination, repeats *experiment.Repeats) error {
 	accusing := slices.DeleteFunc(found.open(), func(r *result) bool { return assess.Classify(&r.Evidence).Class != record.Different })
+	accusing = slices.DeleteFunc(accusing, func(r *result) bool {
+		if differsOnlyToday(r.Exact, found.counts.Began) {
+			r.Obstacle = obstacle.Of(obstacle.Machine, "", "only where it gives the day of the run", "")
+		}
+		return r.Obstacle != nil
+	})
 	if len(accusing) == 0 {
 		return nil
 	}
@@ -114,6 +123,20 @@ func (x *examiner) tryElsewhere(ctx context.Context, found *examination, repeats
 		}
 	}
 	return ctx.Err()
+}
+
+var moment = lazyregexp.New(`(\d{4}-\d\d-\d\d)(?:[T ][\d:.]+)?`)
+
+// differsOnlyToday reports whether two files are the same but for dates, of which ours are those of the run in some zone.
+func differsOnlyToday(report *compare.Report, began time.Time) bool {
+	return report.Omitted == 0 && !slices.ContainsFunc(report.Findings, func(f compare.Finding) bool {
+		ours := moment().FindAllStringSubmatch(f.Candidate, -1)
+		isOtherDay := func(found []string) bool {
+			day, _ := time.Parse(time.DateOnly, found[1]) // What is no day is far from any run.
+			return began.Sub(day).Abs() > 48*time.Hour && !strings.Contains(f.Reference, found[0])
+		}
+		return ours == nil || slices.ContainsFunc(ours, isOtherDay) || moment().ReplaceAllString(f.Reference, "") != moment().ReplaceAllString(f.Candidate, "")
+	})
 }
 
 // isOnlyNoise reports whether two runs differ only in numbers, and only as single precision may. That explains no real difference.

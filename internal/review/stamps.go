@@ -158,6 +158,12 @@ func (w stampWitness) isOfTheRun(part reading.Part, theirs, ours reading.Stamp) 
 	if len(days) == 0 || len(published) == 0 {
 		return false
 	}
+	// Code may put today's date before a time that the data give.
+	if clock, isThere := ours.Clock(); isThere && clock > 0 && !w.elsewhere && !slices.ContainsFunc(days, func(day time.Time) bool {
+		return w.ended.After(day.Add(clock)) && w.began.Before(day.Add(clock+time.Minute))
+	}) {
+		return false
+	}
 	if slices.ContainsFunc(days, func(day time.Time) bool { return w.ended.After(day.Add(-earliest)) && w.began.Before(day.Add(latest)) }) {
 		return true
 	}

@@ -126,6 +126,17 @@ var (
 	monthName  = lazyregexp.New(`([A-Z][a-z]{2})[a-z]*`)
 )
 
+// Clock returns the time of day of a date, to the minute. It is false for one that has none, or has it in another zone than UTC.
+func (s Stamp) Clock() (time.Duration, bool) {
+	text := strings.TrimSuffix(strings.TrimSuffix(clockAlone().FindString(s.Text), " UTC"), "Z")
+	for _, layout := range []string{"15:04:05", "15:04"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return time.Duration(at.Hour())*time.Hour + time.Duration(at.Minute())*time.Minute, true
+		}
+	}
+	return 0, false
+}
+
 // Days returns the days that a date may stand for. There are two where the month may come first or second.
 func (s Stamp) Days() (days []time.Time) {
 	text := monthName().ReplaceAllString(clockAlone().ReplaceAllString(dayAlone().FindString(s.Text), ""), "$1")

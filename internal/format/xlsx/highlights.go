@@ -28,6 +28,44 @@ func Sheets(ctx context.Context, source format.Source) (names []string, err erro
 	return names, err
 }
 
+// A Table is the values of a sheet as texts, without its empty rows. A formula gives the value that is stored with it.
+type Table struct {
+	Name string
+	Rows [][]string
+}
+
+// Tables returns the first rows of each sheet, and their first hundred columns.
+func Tables(ctx context.Context, source format.Source, mostRows int) (tables []Table, err error) {
+	const mostColumns = 100
+	err = typed.Read(ctx, source, func(file *typed.File) error {
+		book, err := openWorkbook(file)
+		if err != nil {
+			return err
+		}
+		for _, s := range book.sheets {
+			table := Table{Name: s.name}
+			_, err := book.readSheet(s, func(r row) error {
+				var cells []string
+				for _, c := range r.cells {
+					if c.kind != blank && c.column < mostColumns && len(table.Rows) < mostRows {
+						cells = append(append(cells, make([]string, c.column-len(cells))...), c.text)
+					}
+				}
+				if cells != nil {
+					table.Rows = append(table.Rows, cells)
+				}
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			tables = append(tables, table)
+		}
+		return nil
+	})
+	return tables, err
+}
+
 // Highlights lists the cells below the first row that are filled, bold, italic or coloured, as in "Sheet1!B2 bold".
 // The view leaves styles out, yet a table may mark its significant values in that way.
 func Highlights(ctx context.Context, source format.Source) (cells []string, err error) {

@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go, summaries.go, tallies.go, databases.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, summaries.go, tallies.go, pools.go, databases.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, choices.go, procedures.go, methods.go, marks.go
 //	Did no error go unseen?                              caught.go
 //
@@ -43,6 +43,8 @@ type Audit struct {
 	statementsOf    func(script string) []statement
 	functionsOf     func(script string) map[string]string
 	formulas        func() map[string][]formula
+	newTexts        func() []string
+	mentions        func() experiment.Mentions
 	makesGroundless func() bool
 	// results has the first few that are tables.
 	results func() []experiment.Grid
@@ -53,6 +55,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
+	a.newTexts, a.mentions = sync.OnceValue(a.readNew), sync.OnceValue(func() experiment.Mentions { return experiment.MentionsIn(a.code) })
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results, a.formulas = sync.OnceValue(a.readResults), sync.OnceValue(a.findFormulas)
@@ -69,9 +72,9 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name))
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyEarlierOutput(name))
 		case experiment.Record:
-			why = a.whyRecord(name)
+			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name))
 		case experiment.Code:
 			why = a.whyIncluded(ctx, name)
 		case experiment.Result:

@@ -63,7 +63,7 @@ func (a *Audit) holdsNoFinding(l line) bool {
 
 var (
 	// namesOne is what stands before a number that only names a thing, and isNoAmount what follows one that is a code, a length, a date or a part of a range.
-	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|\d[-–/:]|\w-|[#^_@[])$`)
+	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
 	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
 	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
 	endsCells  = lazyregexp.New(`^\s*(?:%|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)
@@ -106,6 +106,8 @@ func isAmount(n numeral.Numeral, before, after string) bool {
 	return !isLength && !isSection
 }
 
+var isFlowChart = lazyregexp.New(`-->|\w -> \w|\[label ?=`)
+
 var thousands = lazyregexp.New(`\b(\d{1,3}),(\d{3})\b`)
 
 func (a *Audit) isLabel(word string) bool { return a.labels[word] != "" }
@@ -122,7 +124,7 @@ func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before,
 		return a.isLabel(word) || a.columns[word] || a.made.knows(word) || statisticName().MatchString(word)
 	}
 	switch {
-	case n.IsOdd(), statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
+	case n.IsOdd(), l.isPrinted, isFlowChart().MatchString(l.text) && n.Value >= 10, statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
 		return true
 	case l.isSentence, n.IsConventional() && !endsCells().MatchString(after), labels == nil && n.IsWhole() && (!l.isCell || strings.Trim(before, "| ") == ""):
 		return false
@@ -141,6 +143,9 @@ func (a *Audit) isTied(labels []string) bool {
 
 // bears reports whether the run gives a number. Labels are those of its row, and words stand right before it.
 func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
+	if l.isPrinted && !a.made.all.Give(n) {
+		return len(tokensOf(l.text)) > 2 && a.isShownData(l)
+	}
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
 		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
@@ -173,7 +178,7 @@ func (a *Audit) standsWithItsRow(n numeral.Numeral, l line) bool {
 
 var (
 	isObservations = lazyregexp.New(`^(?:observations|obs|nobs)$`)
-	dropsRows      = lazyregexp.New(`subset\(|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
+	dropsRows      = lazyregexp.New(`subset ?[(=]|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
 )
 
 // isTotal reports whether a number is the sum of a column above it or of the others in its row, or the share of one earlier number in another.

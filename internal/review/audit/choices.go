@@ -20,7 +20,7 @@ func (t *typing) findChoices(context.Context) (*Unexplained, error) {
 			before := ""
 			for _, s := range t.statementsOf(script) {
 				isTyped := !decides().MatchString(withoutTexts(before + s.code))
-				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || marksFigure(s, w))) {
+				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || givesDirection(s, text) || marksFigure(s, w))) {
 					return &Unexplained{script, script + " has a choice typed in that would follow from the data (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
 				}
 			}
@@ -134,8 +134,20 @@ var (
 	drawsMark = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:\*{1,3}|n\.?s\.?|[^"']*\bp ?< ?0?\.0+[15]|a["'], *["'](?:a|ab)|[ab]["'], *["']b|[ab]["'], *["']a)["']`)
 )
 
+// directionCell is a last cell of a row that says which way a difference goes, and statesTrend a title that does.
+var (
+	directionCell = lazyregexp.New(`(?i)[|&,] *(up|down|higher|lower|increased?|decreased?|better|worse) *(?:\||\\\\)? *["']?$`)
+	statesTrend   = lazyregexp.New(`(?i)(?:main ?=|title\w*(?: ?=|\()) *["'][^"']*\b(?:(?:in|de)creases|declines|rises|falls|reduces|improves|outperforms|is (?:higher|lower)|no effect)\b`)
+)
+
+// givesDirection knows such a cell in a row whose other cells are filled in.
+func givesDirection(s statement, result string) bool {
+	found := directionCell().FindStringSubmatch(strings.TrimSpace(s.code))
+	return found != nil && strings.ContainsAny(s.code, "${%") && strings.Contains(result, found[1])
+}
+
 func marksFigure(s statement, w experiment.Watched) bool {
-	return experiment.KindOf(w.Name) == experiment.Figure && (drawsMark().MatchString(s.code) || placesPeak().MatchString(s.code)) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)
+	return experiment.KindOf(w.Name) == experiment.Figure && (drawsMark().MatchString(s.code) || placesPeak().MatchString(s.code) || statesTrend().MatchString(s.code)) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)
 }
 
 // isPastedChoice knows a list of the data's labels or columns, or a word, that its comment calls computed.

@@ -37,7 +37,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the column " + heading + " of " + name + " is computed by lines of " + a.onceSet(t, heading) + " that did not run"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
-		case columns[at] == nil && a.isSaidToFollow(t, columns, heading) && !t.isCutFrom(columns, at):
+		case columns[at] == nil && (a.isSaidToFollow(t, columns, heading) || a.isDefinedClass(t, columns, at)) && !t.isCutFrom(columns, at):
 			return "the README gives a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
 			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
@@ -141,6 +141,20 @@ func (t *table) isCutFrom(columns [][]float64, at int) bool {
 	})
 }
 
+var (
+	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined)\b`)
+	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
+)
+
+// isDefinedClass reports whether a README gives a column of yes and no by a limit, where its table has numbers to go by.
+func (a *Audit) isDefinedClass(t *table, columns [][]float64, at int) bool {
+	isOther := func(cell string) bool { return !isYesOrNo().MatchString(cell) }
+	return !slices.ContainsFunc(t.column(at), isOther) && slices.ContainsFunc(columns[1:], func(column []float64) bool { return column != nil }) &&
+		slices.ContainsFunc(a.commit.SentencesOn(t.Header[at]), func(sentence string) bool {
+			return definesClass().MatchString(sentence) && isFormula().MatchString(sentence)
+		})
+}
+
 // isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with other columns of numbers.
 func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bool {
 	return slices.ContainsFunc(a.commit.SentencesOn(heading), func(sentence string) bool {
@@ -189,6 +203,7 @@ func valueOf(cell string) float64 {
 
 // mostExplained counts the rows in which a column is the sum or mean of a run of earlier columns, the difference, product or ratio of two, or the log odds or risk ratio of four.
 func (t *table) mostExplained(columns [][]float64, at int) (most int) {
+	const noise = 1e-12
 	var cells []numeral.Numeral
 	for row, cell := range t.column(at) {
 		cells = append(cells, numeral.Numeral{Text: cell, Value: columns[at][row]})
@@ -197,7 +212,7 @@ func (t *table) mostExplained(columns [][]float64, at int) (most int) {
 	count := func(formula func(row int) float64) {
 		holds := 0
 		for row, n := range cells {
-			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || n.Value != 0 && n.Rounds(value) && (value == n.Value || n.Digits() > 1) || n.Value == 0 && value == 0 {
+			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && n.Digits() > 1 {
 				holds++
 			}
 		}
@@ -221,6 +236,7 @@ func (t *table) mostExplained(columns [][]float64, at int) (most int) {
 			if x, y := columns[first], columns[second]; x != nil && y != nil && first != second {
 				count(func(row int) float64 { return x[row] - y[row] })
 				count(func(row int) float64 { return x[row] * y[row] })
+				count(func(row int) float64 { return x[row] * y[row] / 100 })
 				count(func(row int) float64 { return x[row] / y[row] })
 				count(func(row int) float64 { return 100 * x[row] / y[row] })
 				count(func(row int) float64 { return x[row] / y[row] / y[row] })

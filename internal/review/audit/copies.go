@@ -97,6 +97,35 @@ func (a *Audit) isLikeOutput(name string) bool {
 	})
 }
 
+// readNew returns the first few outputs for which nothing committed stands, if they are short texts.
+func (a *Audit) readNew() (texts []string) {
+	const most, longest = 20, 64 << 10
+	for _, name := range a.account.New[:min(len(a.account.New), most)] {
+		texts = append(texts, experiment.AsText(experiment.StartOf(a.run.Outputs[name].Path(), longest)))
+	}
+	return texts
+}
+
+// whyEarlierOutput tells of a file that is taken for a record or is put aside, and that is all there is of something which the code writes.
+func (a *Audit) whyEarlierOutput(name string) string {
+	const longest = 64 << 10
+	if a.sizeOf(name) > longest || a.run.Made(name) || experiment.IsLitter(name) || experiment.KindOf(name) != experiment.Log && !a.commit.IsPutAside(name) {
+		return ""
+	}
+	text := a.commit.Text(name)
+	if !slices.ContainsFunc(numeral.In(text), func(n numeral.Numeral) bool { return !n.IsWhole() && !a.made.all.Give(n) }) {
+		return ""
+	}
+	isMade := func(e experiment.Expected) bool { return e.MadeAs != "" && path.Ext(e.Name) == path.Ext(name) }
+	switch {
+	case experiment.IsOtherVersion(text, a.newTexts()):
+		return name + " has the lines of a new output with other numbers, and nothing else was published of that"
+	case a.mentions().Writes(name) && !slices.ContainsFunc(a.account.Expected, isMade) && len(a.account.New) == 0:
+		return "the code can write " + name + ", and the command does not"
+	}
+	return ""
+}
+
 // whyArchive explains an archive by its members.
 func (a *Audit) whyArchive(name string) string {
 	members := experiment.PayloadsOf(a.commit.Path(name))

@@ -1,47 +1,64 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"encoding/csv"
+	"path"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/sqlite"
+	"github.com/recheck/recheck/internal/format/xlsx"
 )
 
-// This file holds the tables of a SQLite database to the rules for tables that are files.
+// This file holds the tables of a SQLite database, and the sheets of a workbook, to the rules for tables that are files.
 
-// readDatabase returns none for a file that is no database, or that is damaged or larger than mostRead.
+// readDatabase returns none for a file that is neither, or that is damaged or larger than mostRead.
 func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table) {
 	const mostRows = 2000
-	if !sqlite.IsDatabase(experiment.StartOf(a.commit.Path(name), 100)) {
-		return nil
-	}
-	stored, _ := sqlite.Tables(ctx, experiment.StartOf(a.commit.Path(name), mostRead), mostRows) // whyDatabase tells of one that gives none.
-	for _, one := range stored {
+	add := func(part string, rows [][]string) {
 		var text strings.Builder
-		_ = csv.NewWriter(&text).WriteAll(one.Rows) // A Builder takes all.
-		if t := newTable(name+"/"+one.Name, text.String(), a.account.Roles[name]); t != nil {
-			if t.length = len(one.Rows) - 1; t.length == mostRows {
+		for _, row := range rows {
+			_ = csv.NewWriter(&text).WriteAll([][]string{append(row, make([]string, max(0, len(rows[0])-len(row)))...)}) // A Builder takes all.
+		}
+		if t := newTable(name+"/"+part, text.String(), a.account.Roles[name]); t != nil {
+			if t.length = len(rows) - 1; t.length >= mostRows {
 				t.length++ // It was not read to its end.
 			}
 			tables = append(tables, t)
 		}
 	}
+	switch file := a.commit.Path(name); {
+	case sqlite.IsDatabase(experiment.StartOf(file, 100)):
+		stored, _ := sqlite.Tables(ctx, experiment.StartOf(file, mostRead), mostRows) // whyDatabase tells of one that gives none.
+		for _, one := range stored {
+			add(one.Name, one.Rows)
+		}
+	case hasSuffix(name, ".xlsx .xlsm") && a.account.Roles[name] == experiment.Data:
+		// One that cannot be read is held to the rules for other files.
+		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
+		for _, one := range sheets {
+			add(one.Name, one.Rows)
+		}
+	}
 	return tables
 }
 
-// whyDatabase tells of a table that may have been computed from another of the same database.
+// whyDatabase tells of a table that may have been computed from another of the same file.
 func (a *Audit) whyDatabase(name string) string {
 	tables := a.tablesIn(name)
 	if len(tables) == 0 && sqlite.IsDatabase(experiment.StartOf(a.commit.Path(name), 100)) && !experiment.IsRaw(name) {
 		return "recheck cannot read the tables of " + name + ", which may hold results"
 	}
 	for _, t := range tables {
-		if source := a.mayFollowFrom(t, tables); source != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic() {
+		// A workbook often has sheets that the code has no use for.
+		isUsed := !hasSuffix(name, ".xlsx .xlsm") || strings.Contains(a.code, path.Base(t.name))
+		if isUsed && (a.mayFollowFrom(t, tables) != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic()) {
 			return "the command reads " + name + ", which holds the table " + strings.TrimPrefix(t.name, name+"/") + ", and does not compute that"
 		}
-		if why := a.whyColumnOf(t); why != "" {
+		if why := a.whyColumnOf(t); why != "" && (isUsed || t == tables[0]) {
 			return why
 		}
 	}

@@ -189,7 +189,7 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 	return slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool {
 		isQuoted := isInText(s.code[:n.Start])
 		// R's arrow is no minus. What it gives a single digit is mostly a code for an answer.
-		isArgument := isFormatting().MatchString(s.code[:n.Start]) && !isYear(n) && (n.Value < 10 || !strings.HasSuffix(strings.TrimSpace(s.code[:n.Start]), "<-"))
+		isArgument := isFormatting().MatchString(s.code[:n.Start]) && !isYear(n) && !strings.HasSuffix(s.code[:n.Start], ":-") && (n.Value < 10 || !strings.HasSuffix(strings.TrimSpace(s.code[:n.Start]), "<-"))
 		return !slices.ContainsFunc(values, func(v shown) bool {
 			if v.Value != n.Value {
 				return n.Digits() >= enoughDigits && v.Digits() >= enoughDigits && isSpelled(n, v.Numeral)

@@ -38,7 +38,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	if why := a.whyOldCode(name); why != "" || origin == experiment.Outside {
 		return why
 	}
-	if why := cmp.Or(a.whyDatabase(name), a.whyTally(name), a.whyStoredResult(name)); why != "" {
+	if why := cmp.Or(a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyStoredResult(name)); why != "" {
 		return why
 	}
 	switch {
@@ -164,7 +164,8 @@ func (t *table) isHeadedIn(payload []byte) bool {
 
 // isLikeOthers reports whether a table has the columns of another, as a second site's or wave's has.
 func (a *Audit) isLikeOthers(t *table, others []*table) bool {
-	return t != nil && slices.ContainsFunc(others, func(other *table) bool {
+	const fewRows = 3
+	return t != nil && t.length > fewRows && slices.ContainsFunc(others, func(other *table) bool {
 		return slices.Equal(t.Header, other.Header) && len(t.Rows[0]) == len(other.Rows[0]) && path.Dir(t.name) == path.Dir(other.name) && path.Ext(t.name) == path.Ext(other.name) && 4*t.length > other.length
 	})
 }

@@ -35,20 +35,16 @@ var (
 // measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
 func (t *typing) measuredIn(s statement) []numeral.Numeral {
 	numbers, name := numeral.In(s.code), ""
-	if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) {
+	if given := givesValue().FindStringSubmatch(severalNames().ReplaceAllString(s.code, "$1 =")); given != nil && isOnlyValues(severalNames().ReplaceAllString(s.code, "")) {
 		name = given[1]
 	}
-	isSaid := s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
-		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
-		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
-	isSimulated := len(t.read) == 0 && s.origin != experiment.Own
-	isListed := len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) || len(t.read) > 0 && (drawsBars().MatchString(s.code) || name != "" && looksPicked(name, numbers) || listsCounts(s.code))
+	isSaid, isListed, isSimulated := t.isSaidFound(s, name, numbers), t.isListOfFindings(s, name, numbers), len(t.read) == 0 && s.origin != experiment.Own
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
 		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
 			return true
-		case s.isFallback && n.Value != 0 && standsIn().MatchString(before):
+		case s.isFallback && n.Value != 0 && standsIn().MatchString(before), !isSimulated && isRowOfAnswers().MatchString(n.Text):
 			return false
 		case n.IsOdd():
 			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
@@ -56,13 +52,50 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			// A number that the code also computes with is a setting that labels its own curve.
 			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
-		case isOddWhole(n) && len(t.read) > 0 && !isSetting().MatchString(s.code) && !isArbitrary().MatchString(s.code) && !totalName().MatchString(name) && !isInText(before):
+		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case totalName().MatchString(name), dividesShare().MatchString(before):
 			return !t.isAboutLength(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
 	})
+}
+
+var (
+	// severalNames starts a line of Python that gives values to more than one.
+	severalNames   = lazyregexp.New(`^\s*(\w+)(?:, ?\w+)+ =`)
+	isRowOfAnswers = lazyregexp.New(`^[1-7]{16,}$`)
+	// divides is code up to a divisor.
+	divides = lazyregexp.New(`[\w)\]] ?/ ?$`)
+)
+
+// isSaidFound reports whether a line's comment, its label or the name of its variable gives its numbers as computed.
+func (t *typing) isSaidFound(s statement, name string, numbers []numeral.Numeral) bool {
+	return s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
+		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
+		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
+}
+
+// isListOfFindings reports whether all the numbers of a line are suspect, however round.
+func (t *typing) isListOfFindings(s statement, name string, numbers []numeral.Numeral) bool {
+	isUnround := func(n numeral.Numeral) bool { return n.IsWhole() && isUnroundCount(int(n.Value)) }
+	isPicked := name != "" && (looksPicked(name, numbers) || severalNames().MatchString(s.code) && slices.ContainsFunc(numbers, isUnround))
+	return len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) ||
+		len(t.read) > 0 && (isPicked || drawsBars().MatchString(s.code) || listsCounts(s.code))
+}
+
+// looksCounted reports whether a whole number is one that nobody would pick. A divisor needs only two digits for that.
+func looksCounted(n numeral.Numeral, code, name string) bool {
+	before := code[:n.Start]
+	if n.IsWhole() && n.Value < 100 && isUnroundCount(int(n.Value)) && divides().MatchString(before) && !isPath().MatchString(code[n.Start:min(len(code), n.End+6)]) {
+		return true
+	}
+	return isOddWhole(n) && !isSetting().MatchString(code) && !isArbitrary().MatchString(code) && !totalName().MatchString(name) && !isInText(before)
+}
+
+// isUnroundCount leaves out the weeks of a year, and what is a multiple of five, eight or twelve.
+func isUnroundCount(count int) bool {
+	return count > 10 && count%5 != 0 && count%8 != 0 && count%12 != 0 && count != 52
 }
 
 var (

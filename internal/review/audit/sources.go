@@ -105,6 +105,9 @@ func (a *Audit) whyOldCode(name string) string {
 	if function := a.savedFunction(name); function != "" {
 		return "the command loads " + name + ", which holds a function " + function + " that may replace the code's own"
 	}
+	if variable := a.savedVariable(name); variable != "" {
+		return "the command loads " + name + ", and computes " + variable + " only if that does not hold it"
+	}
 	if script := a.packedOther(name); script != "" {
 		return "the command reads " + name + ", which holds another version of " + script
 	}
@@ -136,6 +139,22 @@ func (a *Audit) savedFunction(name string) string {
 		_, value, isSaved := bytes.Cut(saved, fmt.Appendf(nil, "\x00\x00\x00%c%s", len(function), function))
 		if isSaved && len(value) > 3 && value[3] == 3 {
 			return function
+		}
+	}
+	return ""
+}
+
+// asksForName is R's code that takes a variable if there is one.
+var asksForName = lazyregexp.New(`\b(?:exists|get0)\(["']([\w.]+)["']`)
+
+// savedVariable returns one that the code asks for in that way, and that a workspace holds, or "".
+func (a *Audit) savedVariable(name string) string {
+	if !hasSuffix(name, ".rdata .rda") {
+		return ""
+	}
+	for _, found := range asksForName().FindAllStringSubmatch(a.code, -1) {
+		if bytes.Contains(experiment.PayloadsOf(a.commit.Path(name))[path.Base(name)], fmt.Appendf(nil, "\x00\x00\x00%c%s", len(found[1]), found[1])) {
+			return found[1]
 		}
 	}
 	return ""

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -20,7 +21,7 @@ func (a *Audit) whyOldSummary(t *table) string {
 		return ""
 	}
 	for _, data := range slices.Concat(a.tables, a.unread) {
-		if data == t || !data.isWhole() || len(data.Rows[0]) > mostColumns || data.shape == t.shape && slices.Equal(data.Header, t.Header) {
+		if data == t || data.role == experiment.Product || !data.isWhole() || len(data.Rows[0]) > mostColumns || data.shape == t.shape && slices.Equal(data.Header, t.Header) {
 			continue
 		}
 		if t.isOldFormOf(data) {

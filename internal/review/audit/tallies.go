@@ -48,9 +48,11 @@ func (a *Audit) whyTally(name string) string {
 func (a *Audit) whyStoredResult(name string) string {
 	fields := a.fieldsOf(name)
 	isStale := func(n numeral.Numeral) bool { return n.IsOdd() && !a.made.all.Give(n) }
+	isMade := func(n numeral.Numeral) bool { return n.IsOdd() && a.made.all.Has(n) }
 	for _, made := range a.results() {
-		for _, heading := range made.Header {
-			if len(fields[heading]) == len(made.Rows) && experiment.HoldsWord(a.liveCode, heading) && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.liveCode, heading) {
+		for _, heading := range slices.Sorted(maps.Keys(fields)) {
+			isTheirs := slices.Contains(made.Header, heading) && experiment.HoldsWord(a.liveCode, heading) || slices.ContainsFunc(fields[heading], isMade)
+			if len(fields[heading]) == len(made.Rows) && isTheirs && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.liveCode, heading) {
 				return "the command reads " + name + ", whose values of " + heading + " it does not use, and it computes others under that name"
 			}
 		}

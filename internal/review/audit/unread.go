@@ -15,15 +15,14 @@ import (
 // whyValues explains a table, a list or a saved object as a copy of an output, as settings, or as data that the command has no use for.
 func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Origin) string {
 	text, t := a.textIn(name), a.tableOf(name)
+	if why := a.whyNotMerged(t); why != "" {
+		return why
+	}
 	isData := isBackground(name)
 	// A README points to its data as well as to its results.
 	includer := a.commit.IncludedBy(name)
 	isResult := origin == experiment.Own && !experiment.IsRaw(name) || a.commit.IsReported(name) || includer != "" && (!isData || !experiment.IsReadme(includer))
 	switch {
-	case t != nil && a.wasNotMerged(t) != "":
-		return "the command reads " + a.wasNotMerged(t) + ", which holds the rows of other files beside " + name + ", and not its own"
-	case t != nil && a.takesSomeOf(t) != "":
-		return "the command reads " + a.takesSomeOf(t) + ", which has most of the ids of " + name + " and not all, and does not make it"
 	case t != nil && a.isOldChoice(t) && !a.isCurrent(text):
 		return name + " has some rows of the data under the header of a result, and the command does not make it"
 	case !isResult && t != nil && a.isMoreData(t) && a.mayFollowFrom(t, a.tables) == nil, text == "" && a.givesValues(ctx, name), text != "" && a.isCurrent(text):
@@ -75,34 +74,4 @@ func (a *Audit) isOldChoice(t *table) bool {
 		isNew := func(row string) bool { return !strings.Contains(read.text, row) }
 		return t.length < read.length && slices.ContainsFunc(a.results(), picksToo) && !slices.ContainsFunc(strings.Split(t.text, "\n"), isNew)
 	})
-}
-
-// takesSomeOf returns a table of data whose first column has most ids of another's, and lacks some, or "". Ids have letters and digits.
-func (a *Audit) takesSomeOf(t *table) string {
-	ids := t.column(0)
-	if len(ids) <= shortTable || !word().MatchString(ids[0]) || !strings.ContainsAny(ids[0], "0123456789") {
-		return ""
-	}
-	for _, read := range a.tables {
-		theirs := slices.Sorted(slices.Values(read.column(0)))
-		left := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, isThere := slices.BinarySearch(theirs, id); return isThere })
-		if read.role == experiment.Data && read.length == len(read.Rows) && read.length > t.length && len(left) > 0 && 2*len(left) < len(ids) {
-			return read.name
-		}
-	}
-	return ""
-}
-
-// wasNotMerged returns a table that was read, and that has the first row of another file of a table's series and not of that table, or "".
-func (a *Audit) wasNotMerged(t *table) string {
-	for _, read := range a.tables {
-		isIn := func(part *table) bool {
-			return slices.ContainsFunc(read.Rows, func(row []string) bool { return slices.Equal(row, part.Rows[0]) })
-		}
-		isMerged := func(other *table) bool { return other.shape == t.shape && isIn(other) }
-		if slices.Equal(t.Header, read.Header) && len(read.Rows) == read.length && slices.ContainsFunc(a.unread, isMerged) && !isIn(t) {
-			return read.name
-		}
-	}
-	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,6 +99,9 @@ func (a *Audit) whyIncluded(ctx context.Context, name string) string {
 
 // whyRecord is for a log or a tool's own file that the README gives as a result.
 func (a *Audit) whyRecord(name string) string {
+	if a.run.Made(name) && a.isOnlyTouched(name) {
+		return "the command only touches " + name + ", and has a line that would fill it"
+	}
 	if a.run.Made(name) || experiment.KindOf(name) == experiment.Litter && !hasSuffix(name, ".pdf") {
 		return ""
 	}
@@ -107,6 +111,17 @@ func (a *Audit) whyRecord(name string) string {
 		return ""
 	}
 	return "the README gives " + name + " as a result, and nothing makes it"
+}
+
+// isOnlyTouched reports whether nothing but touch wrote an empty output, to which the code also sends what a program prints.
+func (a *Audit) isOnlyTouched(name string) bool {
+	ancestry, _ := a.run.Lineage().Of(name)
+	isOther := func(writer int) bool {
+		args := a.run.Processes.All[writer].Args
+		return len(args) == 0 || path.Base(args[0]) != "touch"
+	}
+	return a.sizeOf(name) == 0 && len(ancestry.Writers) > 0 && !slices.ContainsFunc(ancestry.Writers, isOther) &&
+		regexp.MustCompile(`[^2]> *\S*`+regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), ""))).MatchString(a.code)
 }
 
 func (a *Audit) whyDocument(ctx context.Context, name string) string {

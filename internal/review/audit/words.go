@@ -31,6 +31,9 @@ func (a *Audit) listNotBorne(lines []line) []string {
 				i--
 			}
 		}
+		if chain := a.labelsIn(first.text); len(chain) > leastList && strings.Count(first.text, " > ") == len(chain)-1 {
+			list = chain
+		}
 		if len(list) >= leastList && !a.givesList(list) {
 			return list
 		}

@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+)
+
+// This file finds a table that the command reads, and that was once pooled from others which have since grown.
+
+// whyNotMerged tells of a pool that lacks rows of a table. T may be nil.
+func (a *Audit) whyNotMerged(t *table) string {
+	for _, pool := range a.tables {
+		switch {
+		case t == nil || pool == t || pool.role != experiment.Data || !pool.isWhole():
+		case pool.takesSomeOf(t):
+			return "the command reads " + pool.name + ", which has most of the ids of " + t.name + " and not all, and does not make it"
+		case slices.Equal(t.Header, pool.Header) && !pool.hasStartOf(t) && slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
+			isSibling := other.shape == t.shape || path.Dir(other.name) == path.Dir(t.name) && 2*other.length <= pool.length
+			return other != pool && isSibling && pool.hasStartOf(other)
+		}):
+			return "the command reads " + pool.name + ", which holds the rows of other files beside " + t.name + ", and not its own"
+		}
+	}
+	return ""
+}
+
+// hasStartOf reports whether a table has the first two rows of another.
+func (t *table) hasStartOf(part *table) bool {
+	return !slices.ContainsFunc(part.Rows[:min(2, len(part.Rows))], func(theirs []string) bool {
+		return !slices.ContainsFunc(t.Rows, func(row []string) bool { return slices.Equal(row, theirs) })
+	})
+}
+
+// takesSomeOf reports whether a table's first column has most ids of a shorter one that was not read, and lacks some. Ids have letters and digits.
+func (t *table) takesSomeOf(part *table) bool {
+	ids := part.column(0)
+	if part.role != experiment.Other || t.length <= part.length || len(ids) <= shortTable || !word().MatchString(ids[0]) || !strings.ContainsAny(ids[0], "0123456789") {
+		return false
+	}
+	ours := slices.Sorted(slices.Values(t.column(0)))
+	left := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, isThere := slices.BinarySearch(ours, id); return isThere })
+	return len(left) > 0 && 2*len(left) < len(ids)
+}
