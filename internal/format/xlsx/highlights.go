@@ -34,36 +34,41 @@ type Table struct {
 	Rows [][]string
 }
 
-// Tables returns the first rows of each sheet, and their first hundred columns.
+// Tables returns the header and the first rows of each sheet.
 func Tables(ctx context.Context, source format.Source, mostRows int) (tables []Table, err error) {
-	const mostColumns = 100
 	err = typed.Read(ctx, source, func(file *typed.File) error {
 		book, err := openWorkbook(file)
 		if err != nil {
 			return err
 		}
 		for _, s := range book.sheets {
-			table := Table{Name: s.name}
-			_, err := book.readSheet(s, func(r row) error {
-				var cells []string
-				for _, c := range r.cells {
-					if c.kind != blank && c.column < mostColumns && len(table.Rows) < mostRows {
-						cells = append(append(cells, make([]string, c.column-len(cells))...), c.text)
-					}
-				}
-				if cells != nil {
-					table.Rows = append(table.Rows, cells)
+			var rows [][]string
+			content, err := book.readSheet(s, func(r row) error {
+				if len(rows) < mostRows {
+					rows = append(rows, textsOf(r.cells))
 				}
 				return nil
 			})
 			if err != nil {
 				return err
 			}
-			tables = append(tables, table)
+			rows = slices.Insert(rows, 0, textsOf(content.header))
+			tables = append(tables, Table{s.name, slices.DeleteFunc(rows, func(texts []string) bool { return texts == nil })})
 		}
 		return nil
 	})
 	return tables, err
+}
+
+// textsOf puts each value of the first hundred columns in its place.
+func textsOf(cells []cell) (texts []string) {
+	const mostColumns = 100
+	for _, c := range cells {
+		if c.kind != blank && c.column < mostColumns {
+			texts = append(append(texts, make([]string, c.column-len(texts))...), c.text)
+		}
+	}
+	return texts
 }
 
 // Highlights lists the cells below the first row that are filled, bold, italic or coloured, as in "Sheet1!B2 bold".
