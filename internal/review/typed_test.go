@@ -161,6 +161,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"counts that are handed to a test":          computingWith("a.py", "fisher([[12, 23], [29, 8]])", "UNPROVEN (12, 23, 29"),
 		"columns that are taken by their places":    computingWith("a.py", "d[, c(14, 2, 23)]", "MATCH"),
 		"a divisor that was counted":                computingWith("a.py", "f(total / 26)", "UNPROVEN (26)"),
+		"a date with slashes":                       computingWith("a.py", `f(day == "05/03/17")`, "MATCH"),
 		"the hours of a day":                        computingWith("a.py", "f(total / 24)", "MATCH"),
 		"two counts on one line":                    computingWith("a.py", "a, b = 10, 13", "UNPROVEN (10, 13)"),
 		"answers that were pasted":                  computingWith("a.py", `split("2314421114531255")`, "UNPROVEN (2314421114531255)"),

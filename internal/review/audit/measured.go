@@ -65,8 +65,8 @@ var (
 	// severalNames starts a line of Python that gives values to more than one.
 	severalNames   = lazyregexp.New(`^\s*(\w+)(?:, ?\w+)+ =`)
 	isRowOfAnswers = lazyregexp.New(`^[1-7]{16,}$`)
-	// divides is code up to a divisor.
-	divides = lazyregexp.New(`[\w)\]] ?/ ?$`)
+	// divides is code up to a divisor, and not up to a part of a date or a path.
+	divides = lazyregexp.New(`(?:(?:^|[^\w/"'])[A-Za-z_]\w*|[)\]]) ?/ ?$`)
 )
 
 // isSaidFound reports whether a line's comment, its label or the name of its variable gives its numbers as computed.
@@ -87,7 +87,7 @@ func (t *typing) isListOfFindings(s statement, name string, numbers []numeral.Nu
 // looksCounted reports whether a whole number is one that nobody would pick. A divisor needs only two digits for that.
 func looksCounted(n numeral.Numeral, code, name string) bool {
 	before := code[:n.Start]
-	if n.IsWhole() && n.Value < 100 && isUnroundCount(int(n.Value)) && divides().MatchString(before) && !isPath().MatchString(code[n.Start:min(len(code), n.End+6)]) {
+	if n.IsWhole() && n.Value < 100 && isUnroundCount(int(n.Value)) && divides().MatchString(before) {
 		return true
 	}
 	return isOddWhole(n) && !isSetting().MatchString(code) && !isArbitrary().MatchString(code) && !totalName().MatchString(name) && !isInText(before)
