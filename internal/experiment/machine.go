@@ -45,6 +45,7 @@ var (
 	extendedPrecision = lazyregexp.New(`long ?double|float128`)
 	changesCase       = lazyregexp.New(`\btr\b.*\[:(?:upper|alpha):\]|\bcut -c|\bwc -m`)
 	decimalCommas     = lazyregexp.New(`(?m)[;\t]-?\d+,\d+(?:[;\t]|\r?$)`)
+	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
@@ -149,6 +150,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
 	case ran("awk", "mawk", "sort") && !setsLocale && !strings.Contains(code, "sub(") && inData(decimalCommas().MatchString):
 		return asks("reads decimal commas with tools that take them only in some locales", "set the authors' locale in the command")
+	case strings.Contains(code, "unicodedata") && inData(recentCharacter().MatchString):
+		return asks("looks up emoji or the like, of which each Python knows those of its day", "--solve takes the authors' Python")
 	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII with tools that take them for bytes on Linux, and not on macOS", "ask the authors for a run on Linux")
 	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):

@@ -287,7 +287,7 @@ func (t MaskTrial) areTheFindings(readings []clockReading) bool {
 	const far, unlike, tick = 3, 100, 0.01
 	for _, a := range readings {
 		if a.theirs > unlike*max(a.ours, tick) || slices.ContainsFunc(readings, func(b clockReading) bool {
-			return a.series == b.series && a.ours > far*b.ours && b.theirs > far*a.theirs
+			return a.series == b.series && a.ours > far*b.ours && b.theirs > far*a.theirs || a.ours >= b.ours && b.ours > tick/2 && b.theirs > far*far*a.theirs
 		}) {
 			return true
 		}

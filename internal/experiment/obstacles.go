@@ -354,6 +354,8 @@ func (o *Obstacles) missed(name string) *obstacle.Error {
 		if asked := regexp.MustCompile(`\b` + locale[1] + `_[A-Z]{2}\b[\w.-]*`).FindString(o.code()); asked != "" {
 			return obstacle.Of(obstacle.Locale, asked, "the locale "+asked+" is not installed", "install it, or run in an image that has it")
 		}
+	case path.IsAbs(name) && path.Ext(base) == ".pm" && !o.present[base] && strings.Contains(o.code(), folder+"::"+strings.TrimSuffix(base, ".pm")):
+		return lacksPackage(folder + "::" + strings.TrimSuffix(base, ".pm"))
 	case path.IsAbs(name) && base == "DESCRIPTION" && !o.present[lastTwo(name)] && !o.present[folder] && asksForRPackage(o.code(), folder):
 		return lacksPackage(folder)
 	case path.IsAbs(name) && strings.HasSuffix(folder, "library") && !o.present[base] && asksForRPackage(o.code(), base):

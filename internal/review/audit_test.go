@@ -397,3 +397,45 @@ func TestAllThatWasPublishedOfAnOutput(t *testing.T) {
 		"another number too":   {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 2.5}`)), "DRIFT"},
 	})
 }
+
+func TestFindingsThatLookLikeSomethingElse(t *testing.T) {
+	withResult := func(more files, name, text, want string) sloppy {
+		more["data/trial.csv"] = trial
+		return sloppy{more, func(p *process) { p.Read("data/trial.csv"); also(name, always(text))(p) }, want}
+	}
+	pinned := func(data, want string) sloppy {
+		return sloppy{files{"data/p.txt": data, "r.md": "Made with numpy 1.21.0\n"}, func(p *process) { p.Read("data/p.txt"); also("r.md", always("Made with numpy 1.24.2\n"))(p) }, want}
+	}
+	failsWith := func(code, sign string) sloppy {
+		return sloppy{files{"a.py": code}, func(p *process) {
+			if strings.Contains(p.Read("a.py"), sign) {
+				p.Exit(1)
+			}
+			honest(p)
+		}, "UNPROVEN catches it and goes on"}
+	}
+	const three, gaps = "site,n\nwest,3\nnorth,2\nsouth,1\n", "task,solver\ncut,tabu\ncut,greedy\npack,tabu\npack,greedy\n"
+	ranking := func(list, want string) sloppy {
+		return sloppy{files{"README.md": "# Commonest\n\n" + list, "data/s.csv": three + three[7:] + three[7:]}, func(p *process) { p.Read("data/s.csv"); also("c.csv", always(three))(p) }, want}
+	}
+	winners := func(made, want string) sloppy {
+		paper := files{"README.md": "# Results\n\n| Task | Use |\n|---|---|\n| pack | greedy |\n", "data/g.csv": gaps + gaps[12:] + gaps[12:]}
+		return sloppy{paper, func(p *process) { p.Read("data/g.csv"); also("w.csv", always(made))(p) }, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a version that the data give": pinned("numpy,1.24.2", "UNVERIFIABLE may have that from the data"),
+		"a version that they do not":   pinned("numpy", "MATCH"),
+		"workers of R":                 failsWith("parallel::mclapply(x, f, mc.cores = 2)", " lapply(...)"),
+		"workers of Python":            failsWith("    pool.map(f, x)", "    list(pool.map(f, x))"),
+		"a task of Python":             failsWith("    pool.submit(f, x)", "(f, x).result()"),
+		"a list that lacks its first":  ranking("1. north\n2. south\n", "UNVERIFIABLE lists north, south"),
+		"a list that has it":           ranking("1. west\n2. north\n", "MATCH"),
+		"a winner among all pairings":  winners("pack,tabu,1.5\npack,greedy,2.5\n", "UNVERIFIABLE 'pack | greedy'"),
+		"a winner that is given":       winners("cut,tabu\npack,greedy\n", "MATCH"),
+		"a log that the paper shows":   withResult(files{"m.tex": `\documentclass{article}\begin{document}\verbatiminput{logs/r.log}\end{document}`, "logs/r.log": "safe\n"}, "logs/r.log", "unsafe\n", "UNVERIFIABLE could not be checked"),
+		"a round percentage":           withResult(files{"README.md": "| site | % |\n|---|---|\n| north | 70.0 |\n"}, "s.csv", "north,0.700\n", "MATCH"),
+		"the year of a peak":           withResult(files{"a.py": "top = 1998", "s.csv": "highest catch,1998\n"}, "s.csv", "highest catch,1998\n", "UNPROVEN a choice typed in"),
+		"variables that R dumped":      {files{"a.py": `get0("f")`, "s.R": "f <-\ny ~ x\n"}, alsoReading("s.R"), "UNVERIFIABLE which R once saved"},
+		"raw data that are not read":   {files{"README.md": "The raw data are in c.xlsx.", "data/c.xlsx": "\x00", "data/t.dta": "\x00"}, alsoReading("data/t.dta"), "UNVERIFIABLE never the raw data in data/c.xlsx"},
+	})
+}

@@ -68,9 +68,8 @@ func (x *examiner) compareAsProse(ctx context.Context, found *examination, r *re
 		return
 	}
 	r.plain, r.masked, r.Exact, r.Format = p, p, report, policy.Format(name)
-	// No run can be older than its data.
-	if report.Verdict == compare.Match && facts.earliest != "" && facts.earliest < found.lastDay() {
-		r.Unseen = "the published one gives " + facts.earliest + ", and the data go on to " + found.lastDay() + ", so that is a finding or it is older than they are"
+	if report.Verdict == compare.Match {
+		r.Unseen = facts.whyFinding(x.commit, found)
 	}
 	for _, aside := range slices.Concat(facts.examples, published.Aside, made.Aside) {
 		isNoChange := aside.Kind == reading.ColumnOrder && slices.Contains(published.Aside, aside) && slices.Contains(made.Aside, aside)

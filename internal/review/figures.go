@@ -13,6 +13,7 @@ import (
 	"github.com/recheck/recheck/internal/figure"
 	"github.com/recheck/recheck/internal/format/marks"
 	"github.com/recheck/recheck/internal/review/record"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/policy"
 )
 
@@ -82,11 +83,16 @@ func (x *examiner) lookAtDrawing(ctx context.Context, r *result) {
 		r.Marks.Detail += "; its letters are only outlines, which cannot be read"
 	case err != nil || report.Verdict != compare.Match:
 		r.Marks.Detail += ", and it has the same words; some stand a little elsewhere, or are painted in another order or way"
+	case !slices.Equal(hoverText().FindAllString(string(contentOf(r.Published)), -1), hoverText().FindAllString(string(contentOf(r.Made)), -1)):
+		r.Marks.Detail += "; it gives other numbers under the pointer"
 	default:
 		r.FigureDress = []record.SetAside{{Kind: "fonts and layout", Example: layoutExample(published, made)}}
 		r.plain, r.masked, r.Exact, r.Format, r.Varies, r.MasksUnfit = p, p, report, marks.Name, nil, false
 	}
 }
+
+// hoverText is what an SVG shows under the pointer, if that has a number.
+var hoverText = lazyregexp.New(`<title>[^<]*\d[^<]*</title>`)
 
 func figurePolicy(name string, pages []*marks.Page) *policy.Policy {
 	p := experiment.Plain(name, marks.Name)

@@ -74,12 +74,10 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 			}
 		}
 		for _, v := range recorded() {
-			// Each Python has the characters of its day.
-			knowsUnicode := v.Name == "Python" && strings.Contains(code, "unicodedata") && !strings.HasPrefix(installed()[v.Name]+".", v.Series+".")
 			switch {
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
-			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code) || knowsUnicode),
+			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code)),
 				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}

@@ -26,10 +26,10 @@ var (
 	decimalText   = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
 )
 
-// isFindingsLog reports whether a README sends its reader to a log, or it is a few lines among the results.
+// isFindingsLog reports whether a README or a manuscript sends its reader to a log, or it is a few lines among the results.
 func (x *examiner) isFindingsLog(name string) bool {
 	const fewLines = 20
-	return x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
+	return x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || x.commit.IncludedBy(name) != "" || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
 }
 
 // logsDiffer reports whether two logs hold other decimals or counts, times apart. Each run may have added to the published one, so its end counts.

@@ -345,7 +345,8 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"long doubles":                       {files{"a.py": "np.longdouble(x)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE long doubles"},
 		"capitals with accents":              {files{"a.py": "tr '[:upper:]' '[:lower:]'", "data/w.txt": "xÉ\n", "out/table.csv": "sum\n9\n"}, alsoReading("data/w.txt"), "UNVERIFIABLE take them for bytes"},
 		"an R that the paper cites":          {files{"a.py": draws, "r.bib": "@Manual{R, author = {{R Core Team}}, year = {2018}}", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE cite an R from before 3.6"},
-		"the characters of an older Python":  {files{"a.py": "import unicodedata", ".python-version": "3.8\n", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "UNVERIFIABLE records Python 3.8"},
+		"the characters of another Python":   {files{"a.py": "import unicodedata", "data/p.txt": "🫠", "out/table.csv": "sum\n9\n"}, alsoReading("data/p.txt"), "UNVERIFIABLE looks up emoji"},
+		"a module of Perl":                   {files{"a.py": `eval "use Text::Unaccent"`, "out/table.csv": "sum\n9\n"}, func(p *process) { p.Note(trace.Miss, "/usr/share/perl5/Text/Unaccent.pm"); honest(p) }, "UNVERIFIABLE Text::Unaccent is not installed"},
 		"a later tool":                       {files{"README.md": "Needs jq 1.7.", "out/table.csv": "sum\n9\n"}, withJq, "UNVERIFIABLE names jq 1.7, and this machine has 1.6"},
 		"an earlier tool":                    {files{"README.md": "Needs jq 1.5.", "out/table.csv": "sum\n9\n"}, withJq, "DRIFT"},
 		"a form that was filled in": {files{"a.py": "isfile(f)", "data/r.csv": "id,rating\n1,2\n2,3\n3,5\n4,1\n"}, func(p *process) {

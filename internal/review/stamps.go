@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/format/reading"
 	"github.com/recheck/recheck/internal/sandbox"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -25,6 +26,8 @@ type runFacts struct {
 	examples []reading.Aside
 	// earliest is the first day that a masked stamp of the published file may give, as in 2024-05-10, or empty.
 	earliest string
+	// releases lists our masked versions that are not the published ones.
+	releases []string
 }
 
 func (x *examiner) runFacts(found *examination, format string, published, made *reading.Document) runFacts {
@@ -45,6 +48,9 @@ func (x *examiner) runFacts(found *examination, format string, published, made *
 		for n, stamp := range ours {
 			if facts.masked[i][n] && theirs[n].Text != stamp.Text {
 				facts.examples = append(facts.examples, reading.Aside{Kind: string(stamp.Kind), Example: theirs[n].Text + " became " + stamp.Text})
+				if stamp.Kind == reading.Version {
+					facts.releases = append(facts.releases, releaseOf(stamp))
+				}
 			}
 			if facts.masked[i][n] && stamp.Kind == reading.Date {
 				day := slices.MaxFunc(theirs[n].Days(), time.Time.Compare).Format(time.DateOnly)
@@ -53,6 +59,19 @@ func (x *examiner) runFacts(found *examination, format string, published, made *
 		}
 	}
 	return facts
+}
+
+// whyFinding tells of a masked stamp that the data speak against, or returns "". No run is older than its data, and a version that they hold may come from them.
+func (f runFacts) whyFinding(commit *experiment.Commit, found *examination) string {
+	if f.earliest != "" && f.earliest < found.lastDay() {
+		return "the published one gives " + f.earliest + ", and the data go on to " + found.lastDay() + ", so that is a finding or it is older than they are"
+	}
+	for _, release := range f.releases {
+		if slices.ContainsFunc(found.account.With(experiment.Data), func(name string) bool { return strings.Contains(commit.Text(name), release) }) {
+			return "it gives the version " + release + " where the published one has another, and may have that from the data"
+		}
+	}
+	return ""
 }
 
 // without returns a part of a document with the masked stamps left out.

@@ -16,6 +16,11 @@ var (
 	tryCatchInR = lazyregexp.New(`(^|[^\w.:])tryCatch\(`)
 	// exceptAll is a handler of Python for any error.
 	exceptAll = lazyregexp.New(`^(\s*except)(?: +(?:Base)?Exception)?( +as +\w+)? *:`)
+	// forksInR keeps a worker's error as its value, and so does a pool of Python whose answer nobody takes.
+	forksInR    = lazyregexp.New(`(?:parallel::)?\bmclapply\(`)
+	idleMap     = lazyregexp.New(`^(\s*)(\w+\.(?:map|imap|imap_unordered)\(.*\))\s*$`)
+	idleTask    = lazyregexp.New(`^(\s*(?:for .*: *)?\w+\.submit\(.*\))\s*$`)
+	suppressAll = lazyregexp.New(`\bsuppress\((?:Base)?Exception\)`)
 	// isChore is code whose failure leaves no finding undone.
 	isChore = lazyregexp.New(`setwd|chdir|dev\.off|library\(|require|import |mkdir|makedirs|dir\.create|remove|unlink|rstudioapi|ipython|font|\b(?:float|int)\(`)
 )
@@ -29,6 +34,9 @@ func withoutHandlers(code string) string {
 			lines[i] = exceptAll().ReplaceAllString(one, "$1 ()$2:")
 		} else if !isChore().MatchString(one) {
 			one = tryCatchInR().ReplaceAllString(one, "$1(function(..., error) base::tryCatch(...))(")
+			one = forksInR().ReplaceAllString(one, "(function(..., mc.cores, mc.preschedule, mc.set.seed, mc.silent) lapply(...))(")
+			one = idleTask().ReplaceAllString(idleMap().ReplaceAllString(one, "${1}list($2)"), "$1.result()")
+			one = suppressAll().ReplaceAllString(one, "suppress()")
 			lines[i] = tryInR().ReplaceAllString(one, "$1(function(expr, ...) expr)(")
 		}
 	}

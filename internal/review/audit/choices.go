@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // This file finds the findings in the code that are words: a winner, a choice of rows or columns, a verdict for each group, or a mark on a figure.
@@ -20,7 +21,7 @@ func (t *typing) findChoices(context.Context) (*Unexplained, error) {
 			before := ""
 			for _, s := range t.statementsOf(script) {
 				isTyped := !decides().MatchString(withoutTexts(before + s.code))
-				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || givesDirection(s, text) || marksFigure(s, w))) {
+				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || datesExtreme(s, text) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || givesDirection(s, text) || marksFigure(s, w))) {
 					return &Unexplained{script, script + " has a choice typed in that would follow from the data (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
 				}
 			}
@@ -133,6 +134,19 @@ var (
 	// drawsMark is a call that writes stars, a p-value's bound or the letters of a test onto a figure.
 	drawsMark = lazyregexp.New(`(?i)(?:text|annotate|title|legend|label\w*)\b.*["'](?:\*{1,3}|n\.?s\.?|[^"']*\bp ?< ?0?\.0+[15]|a["'], *["'](?:a|ab)|[ab]["'], *["']b|[ab]["'], *["']a)["']`)
 )
+
+var saysExtreme = lazyregexp.New(`(?i)\b(?:highest|lowest|peak|max\w*|min\w*|best|worst|record|[a-z]{3,}est|change.?point|break.?point)\b`)
+
+// datesExtreme knows a year that is given to a variable, and that ends a line of a result which speaks of an extreme.
+func datesExtreme(s statement, result string) bool {
+	numbers := numeral.In(s.code)
+	if len(numbers) != 1 || !isYear(numbers[0]) || !isOnlyValues(s.code) {
+		return false
+	}
+	return slices.ContainsFunc(strings.Split(result, "\n"), func(one string) bool {
+		return strings.HasSuffix(strings.Trim(one, "\"\r |"), numbers[0].Text) && saysExtreme().MatchString(one)
+	})
+}
 
 // directionCell is a last cell of a row that says which way a difference goes, and statesTrend a title that does.
 var (

@@ -42,7 +42,11 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return why
 	}
 	switch {
-	case experiment.IsRaw(name), isWordList().MatchString(name), len(others) == 0, a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+	case experiment.IsRaw(name), isWordList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+		return ""
+	case a.tableOf(name) == nil && experiment.KindOf(name) != experiment.Figure && a.unreadRaw() != "":
+		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()
+	case len(others) == 0:
 		return ""
 	case experiment.KindOf(name) == experiment.Figure:
 		if why := a.whyPicture(ctx, name, origin); why != "" && slices.ContainsFunc(others, func(other string) bool { return experiment.KindOf(other) != experiment.Figure }) {
@@ -52,6 +56,21 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	}
 	if source := cmp.Or(a.saidSource(name, others), a.sourceOf(name, others)); source != "" {
 		return "the command reads " + name + ", which may have been computed from " + source + ", and does not make it"
+	}
+	return ""
+}
+
+var saysRaw = lazyregexp.New(`(?i)\braw\b`)
+
+// findUnreadRaw returns a table that a README calls raw and that the command left alone, where it read nothing that is named raw, or "".
+func (a *Audit) findUnreadRaw() string {
+	if !saysRaw().MatchString(a.commit.Readmes()) || slices.ContainsFunc(a.read, experiment.IsRaw) {
+		return ""
+	}
+	for _, name := range a.account.With(experiment.Other) {
+		if experiment.KindOf(name) == experiment.Table && slices.ContainsFunc(a.commit.SentencesOn(name), saysRaw().MatchString) {
+			return name
+		}
 	}
 	return ""
 }

@@ -85,8 +85,14 @@ func isStudyMaterial(name string) bool {
 	return isMaterial().MatchString(name) && !strings.Contains(strings.ToLower(name), "supplement")
 }
 
+// isDump is how R starts a file in which it saves variables as code.
+var isDump = lazyregexp.New(`^\S+ <-\r?\n`)
+
 // whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.
 func (a *Audit) whyIncluded(ctx context.Context, name string) string {
+	if hasSuffix(name, ".r") && isDump().MatchString(a.commit.Text(name)) && asksForName().MatchString(a.code) {
+		return "the command takes variables from " + name + ", which R once saved, and computes some only if they are not there"
+	}
 	if a.commit.IsScript(name) && !hasSuffix(name, ".rmd .qmd .rnw .ipynb") {
 		return a.whyNotBorne(ctx, name, pastedLines(a.commit.Text(name)))
 	}

@@ -34,7 +34,7 @@ func (a *Audit) listNotBorne(lines []line) []string {
 		if chain := a.labelsIn(first.text); len(chain) > leastList && strings.Count(first.text, " > ") == len(chain)-1 {
 			list = chain
 		}
-		if len(list) >= leastList && !a.givesList(list) {
+		if len(list) >= leastList && !a.givesList(list, isNumbered().MatchString(first.text)) {
 			return list
 		}
 	}
@@ -59,8 +59,8 @@ func (a *Audit) labelsIn(text string) []string {
 	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.columns[word] })
 }
 
-// givesList reports whether an output has some labels in that order, and no other of their kind between them.
-func (a *Audit) givesList(list []string) bool {
+// givesList reports whether an output has some labels in that order, and no other of their kind between them. Those that are numbered must be its first.
+func (a *Audit) givesList(list []string, isNumbered bool) bool {
 	list = slices.Compact(slices.Clone(list))
 	isOfKind := func(word string) bool {
 		return a.labels[word] == a.labels[list[0]] && (a.isLabel(word) || a.columns[word])
@@ -71,7 +71,11 @@ func (a *Audit) givesList(list []string) bool {
 			found := slices.DeleteFunc(wordsOf(one), func(word string) bool { return !isOfKind(word) })
 			all, firsts = append(all, found...), append(firsts, found[:min(len(found), 1)]...)
 		}
-		return holdsRun(slices.Compact(all), list) || holdsRun(slices.Compact(firsts), list)
+		all, firsts = slices.Compact(all), slices.Compact(firsts)
+		if isNumbered {
+			all, firsts = all[:min(len(all), len(list))], firsts[:min(len(firsts), len(list))]
+		}
+		return holdsRun(all, list) || holdsRun(firsts, list)
 	})
 }
 
@@ -153,15 +157,19 @@ func (a *Audit) isChoice(labels []string) bool {
 // givesPair reports whether an output has on one line the two labels that are all a line says, as an edge of a graph is. It is true if none pairs such labels.
 func (a *Audit) givesPair(l line) bool {
 	pair := wordsOf(l.text)
-	if l.isSentence || len(pair) != 2 || !a.isLabel(pair[0]) || !a.isLabel(pair[1]) || l.isHeader || a.isShownData(l) && l.isCell {
+	if l.isSentence || len(pair) != 2 || !a.isLabel(pair[0]) || !a.isLabel(pair[1]) || l.isHeader || a.isShownData(l) && l.isCell && !l.showsResults() {
 		return true
 	}
 	isPair := func(one string) bool {
 		return len(slices.DeleteFunc(wordsOf(one), func(word string) bool { return !a.isLabel(word) })) == 2
 	}
 	pairs := slices.DeleteFunc(slices.Concat(a.byWord[pair[0]], a.byWord[pair[1]]), func(one string) bool { return !isPair(one) })
+	// Where the output has a value for every pairing, a table that gives a label one partner has chosen it.
+	isChosen := l.isCell && len(numeral.In(l.text)) == 0 && a.labels[pair[0]] != a.labels[pair[1]] && l.showsResults()
+	hasOthers := func(output string) bool { return strings.Count(strings.ToLower(output), strings.ToLower(pair[0])) > 1 }
 	return len(pairs) == 0 || slices.ContainsFunc(pairs, func(one string) bool {
-		return slices.Contains(wordsOf(one), pair[0]) && slices.Contains(wordsOf(one), pair[1])
+		isAlone := func(output string) bool { return strings.Contains(output, one) && !hasOthers(output) }
+		return slices.Contains(wordsOf(one), pair[0]) && slices.Contains(wordsOf(one), pair[1]) && (!isChosen || slices.ContainsFunc(a.outputs, isAlone))
 	})
 }
 

@@ -29,7 +29,7 @@ func (v *Values) Len() int {
 // Give reports whether one of them rounds to a number, as it is or as a percentage. V may be nil.
 func (v *Values) Give(n Numeral) bool {
 	return slices.ContainsFunc(n.Readings(), func(value float64) bool {
-		return v.within(value, n.Play()) || n.Digits() > 1 && v.within(value/100, n.Play()/100)
+		return v.within(value, n.Play()) || (n.Digits() > 1 || n.Value >= 10 && n.Play() < 0.1) && v.within(value/100, n.Play()/100)
 	})
 }
 
