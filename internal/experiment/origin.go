@@ -153,11 +153,9 @@ var (
 	pointsBack = lazyregexp.New(`\.\s+(It|They|These|This)\b`)
 )
 
-var isCodebook = lazyregexp.New(`(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
-
 func (c *Commit) splitReadmes() []string {
 	text := strings.ReplaceAll(c.TextOf(where(c.Names, func(name string) bool {
-		return IsReadme(name) || notesName().MatchString(baseOf(name)) || isCodebook().MatchString(baseOf(name))
+		return IsReadme(name) || notesName().MatchString(baseOf(name))
 	})), "\r", "")
 	for joined := ""; joined != text; {
 		joined, text = text, wrapped().ReplaceAllString(text, "$1 $2")
@@ -166,10 +164,10 @@ func (c *Commit) splitReadmes() []string {
 	return strings.Split(text, "\n")
 }
 
-// Sentences lists those of the READMEs, notes and codebooks.
+// Sentences lists those of the READMEs and notes.
 func (c *Commit) Sentences() []string { return c.sentences() }
 
-// SentencesOn lists those of the READMEs, notes and codebooks that name a file, a folder or a variable.
+// SentencesOn lists those of the READMEs and notes that name a file, a folder or a variable.
 func (c *Commit) SentencesOn(name string) []string {
 	return where(c.sentences(), func(sentence string) bool { return name != "." && HoldsWord(sentence, path.Base(name)) })
 }

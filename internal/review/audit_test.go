@@ -375,17 +375,19 @@ func TestAllThatWasPublishedOfAnOutput(t *testing.T) {
 	}
 	const rule, today = "A patient is high if the dose is above 4.", "2006-01-02"
 	wantVerdicts(t, map[string]sloppy{
-		"a pool that lacks a plate":    pooled("jan feb", "UNVERIFIABLE beside data/p/mar.csv, and not its own"),
-		"a pool of all plates":         pooled("jan feb mar", "MATCH"),
-		"the log of another day":       {files{"logs/mon.log": "r = 0.735\n"}, also("logs/fri.log", always("r = 0.699\n")), "UNVERIFIABLE logs/mon.log has the lines of a new output"},
-		"that log with this number":    {files{"logs/mon.log": "r = 0.699\n"}, also("logs/fri.log", always("r = 0.699\n")), "MATCH"},
-		"a printout that is skipped":   {files{"a.py": `sink(paste0("tests/", n, ".Rout"))`, "tests/t.Rout": "8.525\n"}, honest, "UNVERIFIABLE the code can write tests/t.Rout"},
-		"a weight for each site":       beside(files{"data/a.w": "0.0279\n", "data/b.w": "0.0434\n"}, "UNVERIFIABLE data/a.w, which may have been computed"),
-		"a variable that is saved":     beside(files{"a.py": `get0("keep")`, "d.RData": "\x00\x00\x00\x04keep"}, "UNVERIFIABLE computes keep only if"),
-		"a class that breaks its rule": {files{"README.md": rule, "a.py": "d.high", "data/c.csv": answers("no")}, alsoReading("data/c.csv"), "UNVERIFIABLE no cut of the other columns"},
-		"a class that keeps it":        {files{"README.md": rule, "a.py": "d.high, 4", "data/c.csv": answers("yes")}, alsoReading("data/c.csv"), "MATCH"},
-		"a count in a flow chart":      beside(files{"README.md": "```\nS --> A[80 analysed]\n```\n"}, "UNVERIFIABLE README.md gives 80"),
-		"whole numbers that R printed": beside(files{"README.md": "```\n##  28  33\n```\n"}, "UNVERIFIABLE README.md gives 28"),
+		"a pool that lacks a plate":                  pooled("jan feb", "UNVERIFIABLE beside data/p/mar.csv, and not its own"),
+		"a pool of all plates":                       pooled("jan feb mar", "MATCH"),
+		"the log of another day":                     {files{"logs/mon.log": "r = 0.735\n"}, also("logs/fri.log", always("r = 0.699\n")), "UNVERIFIABLE logs/mon.log has the lines of a new output"},
+		"that log with this number":                  {files{"logs/mon.log": "r = 0.699\n"}, also("logs/fri.log", always("r = 0.699\n")), "MATCH"},
+		"a printout that is skipped":                 {files{"a.py": `sink(paste0("tests/", n, ".Rout"))`, "tests/t.Rout": "8.525\n"}, honest, "UNVERIFIABLE the code can write tests/t.Rout"},
+		"a weight for each site":                     beside(files{"data/a.w": "0.0279\n", "data/b.w": "0.0434\n"}, "UNVERIFIABLE data/a.w, which may have been computed"),
+		"a variable that is saved":                   beside(files{"a.py": `get0("keep")`, "d.RData": "\x00\x00\x00\x04keep"}, "UNVERIFIABLE computes keep only if"),
+		"a class that breaks its rule":               {files{"README.md": rule, "a.py": "d.high", "data/c.csv": answers("no")}, alsoReading("data/c.csv"), "UNVERIFIABLE no cut of the other columns"},
+		"a rule in the codebook":                     {files{"codebook.txt": "high: yes if dose > 4", "a.py": "d.high", "data/c.csv": answers("no")}, alsoReading("data/c.csv"), "UNVERIFIABLE no cut of the other columns"},
+		"a number that only a sheet of the data has": {files{"README.md": "| name | score |\n|---|---|\n| ab | 0.125 |\n", "a.py": `read("Table 1")`, "d.xlsx": workbook(t, "source-data.xlsx")}, alsoReading("d.xlsx"), "UNVERIFIABLE README.md gives 0.125"},
+		"a class that keeps it":                      {files{"README.md": rule, "a.py": "d.high, 4", "data/c.csv": answers("yes")}, alsoReading("data/c.csv"), "MATCH"},
+		"a count in a flow chart":                    beside(files{"README.md": "```\nS --> A[80 analysed]\n```\n"}, "UNVERIFIABLE README.md gives 80"),
+		"whole numbers that R printed":               beside(files{"README.md": "```\n##  28  33\n```\n"}, "UNVERIFIABLE README.md gives 28"),
 		"a list that is only touched": {files{"b.sh": "touch hits.txt; [ $FULL ] && awk > hits.txt", "hits.txt": ""}, func(p *process) {
 			p.Read("b.sh")
 			p.Start("touch hits.txt", func(p *process) { p.Write("hits.txt", "") })

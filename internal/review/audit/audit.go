@@ -44,6 +44,7 @@ type Audit struct {
 	functionsOf     func(script string) map[string]string
 	formulas        func() map[string][]formula
 	unreadRaw       func() string
+	codebooks       func() []string
 	newTexts        func() []string
 	mentions        func() experiment.Mentions
 	makesGroundless func() bool
@@ -57,7 +58,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.newTexts, a.mentions = sync.OnceValue(a.readNew), sync.OnceValue(func() experiment.Mentions { return experiment.MentionsIn(a.code) })
-	a.unreadRaw = sync.OnceValue(a.findUnreadRaw)
+	a.unreadRaw, a.codebooks = sync.OnceValue(a.findUnreadRaw), sync.OnceValue(a.readCodebooks)
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results, a.formulas = sync.OnceValue(a.readResults), sync.OnceValue(a.findFormulas)

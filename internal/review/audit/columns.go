@@ -38,7 +38,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
 		case columns[at] == nil && (a.isSaidToFollow(t, columns, heading) || a.isDefinedClass(t, columns, at)) && !t.isCutFrom(columns, at):
-			return "the README gives a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
+			return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
 			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
 		case columns[at] == nil:
@@ -55,7 +55,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
 		case a.isSaidToFollow(t, columns, heading):
-			return "the README works the column " + heading + " of " + name + " out from other columns, and the command does not"
+			return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
 		}
 	}
 	return ""
@@ -146,18 +146,29 @@ var (
 	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
 )
 
+var isCodebook = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
+
+func (a *Audit) readCodebooks() []string {
+	return strings.Split(a.commit.TextOf(slices.DeleteFunc(slices.Clone(a.commit.Names), func(name string) bool { return !isCodebook().MatchString(name) })), "\n")
+}
+
+// rulesFor lists the sentences of the READMEs and the lines of the codebooks that name a column.
+func (a *Audit) rulesFor(heading string) []string {
+	return append(a.commit.SentencesOn(heading), slices.DeleteFunc(slices.Clone(a.codebooks()), func(one string) bool { return !experiment.HoldsWord(one, heading) })...)
+}
+
 // isDefinedClass reports whether a README gives a column of yes and no by a limit, where its table has numbers to go by.
 func (a *Audit) isDefinedClass(t *table, columns [][]float64, at int) bool {
 	isOther := func(cell string) bool { return !isYesOrNo().MatchString(cell) }
 	return !slices.ContainsFunc(t.column(at), isOther) && slices.ContainsFunc(columns[1:], func(column []float64) bool { return column != nil }) &&
-		slices.ContainsFunc(a.commit.SentencesOn(t.Header[at]), func(sentence string) bool {
+		slices.ContainsFunc(a.rulesFor(t.Header[at]), func(sentence string) bool {
 			return definesClass().MatchString(sentence) && isFormula().MatchString(sentence)
 		})
 }
 
 // isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with other columns of numbers.
 func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bool {
-	return slices.ContainsFunc(a.commit.SentencesOn(heading), func(sentence string) bool {
+	return slices.ContainsFunc(a.rulesFor(heading), func(sentence string) bool {
 		sentence = strings.ToLower(sentence)
 		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
 		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool {

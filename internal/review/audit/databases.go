@@ -36,7 +36,7 @@ func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table)
 		for _, one := range stored {
 			add(one.Name, one.Rows)
 		}
-	case hasSuffix(name, ".xlsx .xlsm") && a.account.Roles[name] == experiment.Data:
+	case isWorkbook(name) && a.account.Roles[name] == experiment.Data:
 		// One that cannot be read is held to the rules for other files.
 		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
 		for _, one := range sheets {
@@ -54,7 +54,7 @@ func (a *Audit) whyDatabase(name string) string {
 	}
 	for _, t := range tables {
 		// A workbook often has sheets that the code has no use for.
-		isUsed := !hasSuffix(name, ".xlsx .xlsm") || strings.Contains(a.code, path.Base(t.name))
+		isUsed := !isWorkbook(name) || strings.Contains(a.code, path.Base(t.name))
 		if isUsed && (a.mayFollowFrom(t, tables) != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic()) {
 			return "the command reads " + name + ", which holds the table " + strings.TrimPrefix(t.name, name+"/") + ", and does not compute that"
 		}
@@ -64,3 +64,5 @@ func (a *Audit) whyDatabase(name string) string {
 	}
 	return ""
 }
+
+func isWorkbook(name string) bool { return hasSuffix(name, ".xlsx .xlsm") }

@@ -187,6 +187,9 @@ func (a *Audit) keepTable(among *[]*table, name string) {
 		if t := a.tableOf(name); t != nil {
 			*among = append(*among, t)
 		}
-		*among = append(*among, a.tablesIn(name)...)
+		// A workbook may keep old results on any sheet, so it bears nothing out.
+		if !isWorkbook(name) {
+			*among = append(*among, a.tablesIn(name)...)
+		}
 	}
 }
