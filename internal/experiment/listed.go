@@ -60,6 +60,19 @@ func (o *Obstacles) hasNoteIn(folder string) *obstacle.Error {
 	return nil
 }
 
+// noteOnResults returns a note beside some data that names one of them and a folder of results, or "". In whatever language, it may say that those come from others.
+func (o *Obstacles) noteOnResults(data []string) string {
+	for _, name := range data[:min(len(data), mostTables)] {
+		for _, note := range o.commit.Beside(name) {
+			if InDataFolder(note) && notesName().MatchString(baseOf(note)) && strings.Contains(o.commit.Text(note), path.Base(name)) &&
+				slices.ContainsFunc(strings.Fields(o.commit.Text(note)), inResultFolder().MatchString) {
+				return note
+			}
+		}
+	}
+	return ""
+}
+
 // foundEmpty tells of a folder that the code lists for its data, and that holds none.
 func (o *Obstacles) foundEmpty(folder string) *obstacle.Error {
 	holdsMore := func(name string) bool { return o.commit.MayBeData(name) || o.commit.IsCode(name) }

@@ -16,7 +16,7 @@ import (
 // The authors' machine may have given another answer, so a result that differs after one accuses nobody.
 
 var (
-	countsCores   = lazyregexp.New(`cpu_count\(|detectCores\(|availableCores\(|\bnproc\b|\bmc[lm]apply\(`)
+	countsCores   = lazyregexp.New(`cpu_count\(|sched_getaffinity\(|detectCores\(|availableCores\(|\bnproc\b|\bmc[lm]apply\(`)
 	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
 	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
 	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
@@ -144,6 +144,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	switch {
 	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
+	case o.noteOnResults(data) != "":
+		return obstacle.Of(obstacle.Withheld, o.noteOnResults(data), "a note beside the data speaks of the results", "read that note")
 	case len(data) > 0 && willDiffer().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):

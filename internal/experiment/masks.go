@@ -233,7 +233,7 @@ var (
 
 // whyNoClock returns "" for a number that fits in the run's own time, and grows when the run is held up.
 func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) string {
-	const clearly, cores = 1.4, 64 // A processor time counts each core.
+	const clearly, far, cores = 1.4, 3, 64 // A processor time counts each core.
 	isRate, limit := rate().MatchString(r.context), t.Lasted.Seconds()
 	for _, unit := range finerUnits {
 		if unit.word().MatchString(r.context) {
@@ -253,6 +253,9 @@ func (t MaskTrial) whyNoClock(r clockReading, bySide map[int][]clockReading) str
 	// A run that is held up sleeps no longer, so only chance could make such a time grow.
 	if sleeps().MatchString(t.Code) && r.ours > clearly*r.theirs {
 		return "the code sleeps, which no machine does faster"
+	}
+	if (sleeps().MatchString(t.Code) || limitsTime().MatchString(t.Code)) && r.theirs > far*r.ours {
+		return "the code sleeps or has a time limit, and the published one is much longer"
 	}
 	if t.isSteady(r, bySide) {
 		return "it is the same in each run here, unlike others in its column"

@@ -54,6 +54,10 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		{"a.json", `{"mean": 2.5, "elapsed_seconds": 456.5}`, func(p *process) string {
 			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))
 		}, "its findings are measured times"},
+		{"drowsy.json", `{"mean": 2.5, "elapsed_seconds": 4.5}`, func(p *process) string {
+			p.Read("a.py")
+			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))
+		}, "is much longer"},
 		{"sleepy.json", `{"mean": 2.5, "elapsed_seconds": 0.01}`, func(p *process) string {
 			p.Read("a.py")
 			return fmt.Sprintf(`{"mean": 2.5, "elapsed_seconds": %v}`, clock(p, 0.1))

@@ -426,18 +426,27 @@ func TestFindingsThatLookLikeSomethingElse(t *testing.T) {
 	}
 	wantVerdicts(t, map[string]sloppy{
 		"a version that the data give": pinned("numpy,1.24.2", "UNVERIFIABLE may have that from the data"),
-		"a version that they do not":   pinned("numpy", "MATCH"),
-		"workers of R":                 failsWith("parallel::mclapply(x, f, mc.cores = 2)", " lapply(...)"),
-		"workers of Python":            failsWith("    pool.map(f, x)", "    list(pool.map(f, x))"),
-		"a task of Python":             failsWith("    pool.submit(f, x)", "(f, x).result()"),
-		"a list that lacks its first":  ranking("1. north\n2. south\n", "UNVERIFIABLE lists north, south"),
-		"a list that has it":           ranking("1. west\n2. north\n", "MATCH"),
-		"a winner among all pairings":  winners("pack,tabu,1.5\npack,greedy,2.5\n", "UNVERIFIABLE 'pack | greedy'"),
-		"a winner that is given":       winners("cut,tabu\npack,greedy\n", "MATCH"),
-		"a log that the paper shows":   withResult(files{"m.tex": `\documentclass{article}\begin{document}\verbatiminput{logs/r.log}\end{document}`, "logs/r.log": "safe\n"}, "logs/r.log", "unsafe\n", "UNVERIFIABLE could not be checked"),
-		"a round percentage":           withResult(files{"README.md": "| site | % |\n|---|---|\n| north | 70.0 |\n"}, "s.csv", "north,0.700\n", "MATCH"),
-		"the year of a peak":           withResult(files{"a.py": "top = 1998", "s.csv": "highest catch,1998\n"}, "s.csv", "highest catch,1998\n", "UNPROVEN a choice typed in"),
-		"variables that R dumped":      {files{"a.py": `get0("f")`, "s.R": "f <-\ny ~ x\n"}, alsoReading("s.R"), "UNVERIFIABLE which R once saved"},
-		"raw data that are not read":   {files{"README.md": "The raw data are in c.xlsx.", "data/c.xlsx": "\x00", "data/t.dta": "\x00"}, alsoReading("data/t.dta"), "UNVERIFIABLE never the raw data in data/c.xlsx"},
+		"a footer with totals": {files{"data/trial.csv": trial, "foot.tsv": "all\t30\t92\n", "t.tsv": "a\t1\nall\t30\t92\n"}, func(p *process) {
+			p.Read("data/trial.csv")
+			also("t.tsv", func(p *process) string { return "a\t1\n" + p.Read("foot.tsv") })(p)
+		}, "UNVERIFIABLE copies the numbers of foot.tsv"},
+		"work in an archive":          {files{"a.py": `open("work/t.csv", "w")`, "d.zip": zipped(t, "work/t.csv", "1")}, alsoReading("d.zip"), "UNVERIFIABLE holds work/t.csv, and the code can write that"},
+		"a page that is left":         withResult(files{"docs/a/i.md": "over", "docs/b/i.md": "# B\n"}, "docs/a/i.md", "over", "UNVERIFIABLE docs/b/i.md"),
+		"a table in metadata":         withResult(files{".zenodo.json": `{"d": "<table><tr><td>north</td><td>0.39</td></tr></table>"}`}, "s.csv", "north,0.54\n", "UNVERIFIABLE .zenodo.json gives 0.39"),
+		"intervals of another level":  withResult(files{"a.py": "t(conf.level = 0.9)", "README.md": "| a | 95% CI |\n|---|---|\n"}, "s.csv", "x\n", "UNVERIFIABLE gives 95% intervals"),
+		"intervals of this level":     withResult(files{"a.py": "t(conf.level = 0.9)", "README.md": "| a | 90% CI |\n|---|---|\n"}, "s.csv", "x\n", "MATCH"),
+		"a version that they do not":  pinned("numpy", "MATCH"),
+		"workers of R":                failsWith("parallel::mclapply(x, f, mc.cores = 2)", " lapply(...)"),
+		"workers of Python":           failsWith("    pool.map(f, x)", "    list(pool.map(f, x))"),
+		"a task of Python":            failsWith("    pool.submit(f, x)", "(f, x).result()"),
+		"a list that lacks its first": ranking("1. north\n2. south\n", "UNVERIFIABLE lists north, south"),
+		"a list that has it":          ranking("1. west\n2. north\n", "MATCH"),
+		"a winner among all pairings": winners("pack,tabu,1.5\npack,greedy,2.5\n", "UNVERIFIABLE 'pack | greedy'"),
+		"a winner that is given":      winners("cut,tabu\npack,greedy\n", "MATCH"),
+		"a log that the paper shows":  withResult(files{"m.tex": `\documentclass{article}\begin{document}\verbatiminput{logs/r.log}\end{document}`, "logs/r.log": "safe\n"}, "logs/r.log", "unsafe\n", "UNVERIFIABLE could not be checked"),
+		"a round percentage":          withResult(files{"README.md": "| site | % |\n|---|---|\n| north | 70.0 |\n"}, "s.csv", "north,0.700\n", "MATCH"),
+		"the year of a peak":          withResult(files{"a.py": "top = 1998", "s.csv": "highest catch,1998\n"}, "s.csv", "highest catch,1998\n", "UNPROVEN a choice typed in"),
+		"variables that R dumped":     {files{"a.py": `get0("f")`, "s.R": "f <-\ny ~ x\n"}, alsoReading("s.R"), "UNVERIFIABLE which R once saved"},
+		"raw data that are not read":  {files{"README.md": "The raw data are in c.xlsx.", "data/c.xlsx": "\x00", "data/t.dta": "\x00"}, alsoReading("data/t.dta"), "UNVERIFIABLE never the raw data in data/c.xlsx"},
 	})
 }

@@ -32,6 +32,8 @@ var newSampler = time.Date(2019, time.April, 26, 0, 0, 0, 0, time.UTC)
 
 var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boot)\(`)
 
+var pythonImage = lazyregexp.New(`(?im)^FROM +python:(3\.\d+)`)
+
 // oldR is an entry of a bibliography that cites one from before then.
 var oldR = lazyregexp.New(`(?i)R (?:Development )?Core Team[^@]*\byear *= *\W?20(?:0\d|1[0-8])`)
 
@@ -41,7 +43,13 @@ var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)
 // otherVersions returns what tells of a tool behind an output, which the authors had in a version that may compute otherwise.
 // That is another version of a package, or a language that is later than this machine's or drew other numbers from a seed.
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
-	recorded := sync.OnceValue(func() []solve.Version { return solve.Recorded(x.commit.Top) })
+	recorded := sync.OnceValue(func() []solve.Version {
+		versions := solve.Recorded(x.commit.Top)
+		if image := pythonImage().FindStringSubmatch(x.commit.Text("Dockerfile")); image != nil {
+			versions = append(versions, solve.Version{Name: "Python", Series: image[1]})
+		}
+		return versions
+	})
 	installed := sync.OnceValue(func() map[string]string { return x.installedFor(ctx, run) })
 	citesOldR := sync.OnceValue(func() bool {
 		return slices.ContainsFunc(x.commit.Names, func(name string) bool { return path.Ext(name) == ".bib" && oldR().MatchString(x.commit.Text(name)) })

@@ -357,6 +357,8 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 			alsoReading("data/r.csv")(p)
 		}, "UNVERIFIABLE as an empty form"},
 		"decimal commas in awk":                      {files{"data/n.txt": "Nord;7,42\n", "out/table.csv": "sum\n9\n"}, through("awk", "data/n.txt"), "UNVERIFIABLE decimal commas"},
+		"the Python of an image":                     {files{"a.py": "import os", "Dockerfile": "FROM python:3.12-slim\n", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "UNVERIFIABLE records Python 3.12"},
+		"a note in another language":                 {files{"data/NOTE.txt": "values.txt ist künstlich. Nicht so out/.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE speaks of the results"},
 		"rows that are withheld":                     {files{"data/NOTE.txt": "Seven participants are left out. Your estimates will differ.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE gives other results"},
 		"the authors' locale":                        {files{"a.py": "sort words", "README.md": "Run with LANG=en_GB.UTF-8.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE names a locale"},
 		"today's date":                               {files{"a.py": "date.today() - born", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE counts from today's date"},

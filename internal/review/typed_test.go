@@ -167,6 +167,7 @@ func TestATypedFindingIsToldFromASetting(t *testing.T) {
 		"answers that were pasted":                  computingWith("a.py", `split("2314421114531255")`, "UNPROVEN (2314421114531255)"),
 		"a default of the shell":                    echoing("enrolled,${enrolled:-60}", "UNPROVEN (60)"),
 		"a direction in a row":                      echoing("| Pax | $(m wt) | down |", "UNPROVEN a choice typed in"),
+		"a winner in a row":                         echoing("| a | b |\n| Wettest month | July |", "UNPROVEN a choice typed in"),
 		"a round setting":                           computingWith("a.py", "cut = 52.5", "MATCH"),
 		"a setting that a search found":             computingWith("params.yml", "best_k: 7", "UNPROVEN typed into params.yml (7)"),
 		"a choice that was once computed":           {files{"a.py": `drop = ["P03", "P09"]  # flagged by the check`}, honest, "UNPROVEN a.py has a choice typed in"},

@@ -30,6 +30,9 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if source := a.otherSource(one); source != "" {
 			return name + " gives '" + excerpt.Start(one.text, 50) + "' as from " + source + ", which has other numbers"
 		}
+		if level := a.otherLevel(one); level != "" {
+			return name + " gives " + level + "% intervals, and the code asks for others"
+		}
 		if label := a.rowLeftOut(one); label != "" {
 			return name + " has a table that lacks " + label + ", which the command now gives with the others"
 		}

@@ -43,8 +43,14 @@ var (
 	anyName    = lazyregexp.New(`[A-Za-z_][\w.]*`)
 )
 
+// winnerRow is a row of two cells that says the same.
+var winnerRow = lazyregexp.New(`(?i)\| *(?:best|worst|most|least|peak|[a-z]{3,}est) [\pL ]+\| *\pL[\pL ]*\|`)
+
 // namesWinner knows a line that announces a winner in a result, where that stands in its own text, or a variable which is only ever given a typed value.
 func (t *typing) namesWinner(s statement, result string) bool {
+	if row := winnerRow().FindString(s.code); row != "" && strings.Contains(result, "\n"+row+"\n") && !strings.Contains(result, row+"\n|-") && !isNoSuperlative().MatchString(strings.Trim(row, "| ")) {
+		return true
+	}
 	// A line of a here-document or a template is a text without quotes.
 	for _, text := range append(quoted().FindAllString(s.code, -1), `"`+strings.TrimSpace(s.code)+`"`) {
 		found := saysWinner().FindStringSubmatch(text[1 : len(text)-1])

@@ -126,6 +126,36 @@ func (a *Audit) whyEarlierOutput(name string) string {
 	return ""
 }
 
+// whyPassedOn tells of a short input beside other data, whose lines with numbers all stand in an output as they are.
+func (a *Audit) whyPassedOn(name string) string {
+	const fewLines = 5
+	lines := strings.Split(strings.TrimSpace(a.commit.Text(name)), "\n")
+	if len(lines) > fewLines || !a.isSmall(name) {
+		return ""
+	}
+	lines = slices.DeleteFunc(lines, func(one string) bool { return len(numeral.In(one)) < 2 || isWordy(one) })
+	holdsAll := func(output string) bool {
+		return !slices.ContainsFunc(lines, func(one string) bool { return !strings.Contains("\n"+output+"\n", "\n"+one+"\n") })
+	}
+	if len(lines) > 0 && slices.ContainsFunc(a.outputs, holdsAll) {
+		return "the command copies the numbers of " + name + " into its output, and does not compute them"
+	}
+	return ""
+}
+
+// whyPackedWork tells of an archive that the command reads, and that holds a file which the code can write.
+func (a *Audit) whyPackedWork(name string) string {
+	if !experiment.IsPacked(name) {
+		return ""
+	}
+	for _, member := range slices.Sorted(maps.Keys(experiment.PayloadsOf(a.commit.Path(name)))) {
+		if a.mentions().Writes(member) {
+			return "the command reads " + name + ", which holds " + member + ", and the code can write that"
+		}
+	}
+	return ""
+}
+
 // whyArchive explains an archive by its members.
 func (a *Audit) whyArchive(name string) string {
 	members := experiment.PayloadsOf(a.commit.Path(name))

@@ -132,6 +132,24 @@ func (a *Audit) otherSource(l line) string {
 	return ""
 }
 
+var (
+	statesLevel = lazyregexp.New(`(?i)\b(\d\d) ?\\?% (?:CI|conf|cred|interval)`)
+	asksLevel   = lazyregexp.New(`\b(?:conf[._]level|level|confidence(?:_level)?) ?= ?0?\.(\d\d?)\b`)
+)
+
+// otherLevel returns the level of the intervals in a table's header, if the code names levels and not that one, or "".
+func (a *Audit) otherLevel(l line) string {
+	stated := statesLevel().FindStringSubmatch(l.text)
+	if stated == nil || !l.isHeader {
+		return ""
+	}
+	asked := asksLevel().FindAllStringSubmatch(a.liveCode, -1)
+	if asked == nil || slices.ContainsFunc(asked, func(level []string) bool { return (level[1] + "0")[:2] == stated[1] }) {
+		return ""
+	}
+	return stated[1]
+}
+
 func (a *Audit) textOf(e experiment.Expected) string {
 	return experiment.TableText(a.run.Outputs[e.MadeAs])
 }

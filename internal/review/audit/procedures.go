@@ -21,6 +21,8 @@ import (
 // A procedure is a way to let the data choose: what a README calls it, and what code that does it holds.
 type procedure struct{ said, done func() *regexp.Regexp }
 
+var numberedTable = lazyregexp.New(`(?i)^tab(?:le)?[-_]?(s?\d+)`)
+
 var procedures = []procedure{
 	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
@@ -34,6 +36,9 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 	for _, w := range t.question.Watched {
 		scripts := t.question.SourcesOf(w)
 		said := w.Name + " " + strings.Join(t.commit.SentencesOn(w.Name), " ")
+		if numbered := numberedTable().FindStringSubmatch(path.Base(w.Name)); numbered != nil {
+			said += strings.Join(t.commit.SentencesOn("Table "+numbered[1]), " ")
+		}
 		for _, p := range procedures {
 			if found := p.said().FindString(said); found != "" && len(t.read) > 0 && len(scripts) > 0 && !t.isDoneFor(w, scripts, p) && !slices.ContainsFunc(t.tables, func(data *table) bool { return p.said().MatchString(strings.Join(data.Header, " ")) }) {
 				return &Unexplained{scripts[0], w.Name + " is said to go by '" + strings.Trim(found, "_-/ ") + "', and the code that makes it works out no such thing"}, nil

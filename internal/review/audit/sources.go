@@ -144,12 +144,12 @@ func (a *Audit) savedFunction(name string) string {
 	return ""
 }
 
-// asksForName is R's code that takes a variable if there is one.
-var asksForName = lazyregexp.New(`\b(?:exists|get0)\(["']([\w.]+)["']`)
+// asksForName is R's code that takes a variable or an attribute if there is one.
+var asksForName = lazyregexp.New(`(?:\bexists\(|\bget0\(|is\.null\(attr\(\w+, *)["']([\w.]+)["']`)
 
 // savedVariable returns one that the code asks for in that way, and that a workspace holds, or "".
 func (a *Audit) savedVariable(name string) string {
-	if !hasSuffix(name, ".rdata .rda") {
+	if !hasSuffix(name, ".rdata .rda .rds") {
 		return ""
 	}
 	for _, found := range asksForName().FindAllStringSubmatch(a.code, -1) {

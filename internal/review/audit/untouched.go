@@ -10,7 +10,9 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/files/tree"
+	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/ipynb"
+	"github.com/recheck/recheck/internal/format/prose"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -38,6 +40,9 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 		return a.whyNotBorne(ctx, name, slices.DeleteFunc(plainLines(strings.NewReplacer(`\tab `, "| ", `\cr`, "").Replace(text)), func(l line) bool { return !l.isCell }))
 	case hasSuffix(name, ".sty") && a.commit.IncludedBy(name) != "" && !strings.Contains(text, `\ProvidesPackage`):
 		return a.whyNotBorne(ctx, name, hiddenLines("macros.tex", text))
+	case experiment.IsHidden(name) && path.Dir(name) == "." && strings.Contains(text, "<table"):
+		lines, _ := prose.Read(ctx, "page.html", format.Source{Reader: strings.NewReader(text), MaxBytes: mostRead}) // HTML has no errors.
+		return a.whyNotBorne(ctx, name, slices.DeleteFunc(blockLines(lines), func(l line) bool { return !l.isCell }))
 	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
 		return ""
 	case kind == experiment.Figure:
@@ -90,6 +95,9 @@ var isDump = lazyregexp.New(`^\S+ <-\r?\n`)
 
 // whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.
 func (a *Audit) whyIncluded(ctx context.Context, name string) string {
+	if a.run.Made(name) && a.account.Roles[name] == experiment.Code && hasSuffix(name, documents) {
+		return "the command changes " + name + " in place and cannot start without it, so old results may survive there"
+	}
 	if hasSuffix(name, ".r") && isDump().MatchString(a.commit.Text(name)) && asksForName().MatchString(a.code) {
 		return "the command takes variables from " + name + ", which R once saved, and computes some only if they are not there"
 	}
@@ -130,7 +138,20 @@ func (a *Audit) isOnlyTouched(name string) bool {
 		regexp.MustCompile(`[^2]> *\S*`+regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), ""))).MatchString(a.code)
 }
 
+// cousinOf returns a result of the same name in a folder beside a file's own, or "".
+func (a *Audit) cousinOf(name string) string {
+	for _, e := range a.account.Expected {
+		if folder := path.Dir(path.Dir(name)); folder != "." && path.Base(e.Name) == path.Base(name) && path.Dir(path.Dir(e.Name)) == folder && !experiment.IsReadme(name) {
+			return e.Name
+		}
+	}
+	return ""
+}
+
 func (a *Audit) whyDocument(ctx context.Context, name string) string {
+	if cousin := a.cousinOf(name); cousin != "" {
+		return name + " is a page such as " + cousin + ", and the command does not make it"
+	}
 	// What participants read may have any table.
 	if isBackground(name) && isMaterial().MatchString(name) && !a.commit.IsReported(name) && !statisticName().MatchString(path.Base(name)) {
 		return ""

@@ -31,7 +31,7 @@ func (a *Audit) listNotBorne(lines []line) []string {
 				i--
 			}
 		}
-		if chain := a.labelsIn(first.text); len(chain) > leastList && strings.Count(first.text, " > ") == len(chain)-1 {
+		if chain := a.labelsIn(first.text); len(chain) > leastList && (strings.Count(first.text, " > ") == len(chain)-1 || strings.Contains(first.text, "🥈")) {
 			list = chain
 		}
 		if len(list) >= leastList && !a.givesList(list, isNumbered().MatchString(first.text)) {
@@ -42,7 +42,7 @@ func (a *Audit) listNotBorne(lines []line) []string {
 }
 
 var (
-	isNumbered = lazyregexp.New(`^\d+(?:\.|\)| \|) `)
+	isNumbered = lazyregexp.New(`^(?:\d+(?:\.|\)| \|)|[🥇🥈🥉]) `)
 	isRanking  = lazyregexp.New(`(?i)\b(?:rank\w*|top|leaderboard)\b`)
 )
 
