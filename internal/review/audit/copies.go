@@ -149,7 +149,7 @@ func (a *Audit) whyPackedWork(name string) string {
 		return ""
 	}
 	for _, member := range slices.Sorted(maps.Keys(experiment.PayloadsOf(a.commit.Path(name)))) {
-		if a.mentions().Writes(member) {
+		if a.mentions().Writes(member) || strings.Contains(a.code, "> "+path.Dir(member)+"/$") {
 			return "the command reads " + name + ", which holds " + member + ", and the code can write that"
 		}
 	}

@@ -145,7 +145,7 @@ func (a *Audit) savedFunction(name string) string {
 }
 
 // asksForName is R's code that takes a variable or an attribute if there is one.
-var asksForName = lazyregexp.New(`(?:\bexists\(|\bget0\(|is\.null\(attr\(\w+, *)["']([\w.]+)["']`)
+var asksForName = lazyregexp.New(`(?:\bexists\(|\bget0\(|\bif ?\([!\w.(]*attr\(\w+, *)["']([\w.]+)["']`)
 
 // savedVariable returns one that the code asks for in that way, and that a workspace holds, or "".
 func (a *Audit) savedVariable(name string) string {
