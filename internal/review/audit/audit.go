@@ -45,6 +45,7 @@ type Audit struct {
 	formulas        func() map[string][]formula
 	unreadRaw       func() string
 	codebooks       func() []string
+	partsOf         func(pool *table) []*table
 	newTexts        func() []string
 	mentions        func() experiment.Mentions
 	makesGroundless func() bool
@@ -59,6 +60,7 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.newTexts, a.mentions = sync.OnceValue(a.readNew), sync.OnceValue(func() experiment.Mentions { return experiment.MentionsIn(a.code) })
 	a.unreadRaw, a.codebooks = sync.OnceValue(a.findUnreadRaw), sync.OnceValue(a.readCodebooks)
+	a.partsOf = onceEach(a.findParts)
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results, a.formulas = sync.OnceValue(a.readResults), sync.OnceValue(a.findFormulas)
@@ -130,10 +132,10 @@ func (a *Audit) whyHalfMade(ctx context.Context, name string) string {
 	return ""
 }
 
-// onceEach remembers what a function returns for each file.
-func onceEach[T any](read func(name string) T) func(name string) T {
-	known := map[string]T{}
-	return func(name string) T {
+// onceEach remembers what a function returns for each file or table.
+func onceEach[K comparable, T any](read func(K) T) func(K) T {
+	known := map[K]T{}
+	return func(name K) T {
 		if _, isKnown := known[name]; !isKnown {
 			known[name] = read(name)
 		}

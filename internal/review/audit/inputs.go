@@ -87,10 +87,10 @@ func (a *Audit) isSmall(name string) bool {
 	return len(others) > 0 && a.sizeOf(others[0]) >= a.sizeOf(name)
 }
 
-// bringsNews reports whether a table has many words that no other has. However its authors put it, it was then not computed from those.
+// bringsNews reports whether a long table has many words that no other has. However its authors put it, it was then not computed from those.
 func (a *Audit) bringsNews(name string) bool {
 	t := a.tableOf(name)
-	return t != nil && len(t.words) > shortTable && !t.namesStatistic() && a.knowsWordsOfData() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
+	return t != nil && t.length > shortTable && !t.namesStatistic() && a.knowsWordsOfData() && !slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
 		return other != t && other.role != experiment.Product && t.countNewWords(other) < shortTable && t.isKeyedBy(other)
 	})
 }

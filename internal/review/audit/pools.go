@@ -13,18 +13,23 @@ import (
 // whyNotMerged tells of a pool that lacks rows of a table. T may be nil.
 func (a *Audit) whyNotMerged(t *table) string {
 	for _, pool := range a.tables {
+		isSibling := func(part *table) bool {
+			return part.shape == t.shape || path.Dir(part.name) == path.Dir(t.name) && 2*part.length <= pool.length
+		}
 		switch {
 		case t == nil || pool == t || pool.role != experiment.Data || !pool.isWhole():
 		case pool.takesSomeOf(t):
 			return "the command reads " + pool.name + ", which has most of the ids of " + t.name + " and not all, and does not make it"
-		case slices.Equal(t.Header, pool.Header) && !pool.hasStartOf(t) && slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(other *table) bool {
-			isSibling := other.shape == t.shape || path.Dir(other.name) == path.Dir(t.name) && 2*other.length <= pool.length
-			return other != pool && isSibling && pool.hasStartOf(other)
-		}):
+		case slices.Equal(t.Header, pool.Header) && slices.ContainsFunc(a.partsOf(pool), isSibling) && !pool.hasStartOf(t):
 			return "the command reads " + pool.name + ", which holds the rows of other files beside " + t.name + ", and not its own"
 		}
 	}
 	return ""
+}
+
+// findParts lists the other tables whose start a pool has.
+func (a *Audit) findParts(pool *table) []*table {
+	return slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(other *table) bool { return other == pool || !pool.hasStartOf(other) })
 }
 
 // hasStartOf reports whether a table has the first two rows of another.
