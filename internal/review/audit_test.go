@@ -279,7 +279,10 @@ func TestWhatOnceFollowedFromTheData(t *testing.T) {
 		also("m.txt", always("north\n20.62 2.53\nsouth\n22.94 2.81\n"))(p)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"old counts":                 schools(old, func(i int) any { return (i + 2) * 4 / 5 }),
+		"old counts": schools(old, func(i int) any { return (i + 2) * 4 / 5 }),
+		"old counts as people save them": {
+			files{"data/p.csv": pupils, "data/s.csv": "Schools\n\nx,school\n,K0\n2,K1\n3,K2\n4,K3\n4,K4\n\n5,K5\n6,K6\n7,K7\n8,K8\n39,Total\n"}, alsoReading("data/p.csv", "data/s.csv"), old,
+		},
 		"these counts":               schools("MATCH", func(i int) any { return i + 2 }),
 		"old means":                  schools(old, func(i int) any { return 403 + 9*i }),
 		"these means":                schools("MATCH", func(i int) any { return 400 + 10*i }),

@@ -27,22 +27,39 @@ func (a *Audit) whyOldSummary(t *table) string {
 		if t.isOldFormOf(data) {
 			return t.name + " holds the values of " + data.name + " in another layout, and not all of them"
 		}
-		summaries := t.summariesOf(data)
-		for at := 1; at < len(t.Rows[0]) && summaries != nil && !t.bringsPlaces(data); at++ {
-			if isOld(t.column(at), summaries) {
-				return "the column " + t.heading(at) + " of " + t.name + " may sum up " + data.name + " as that once was, and the command does not compute it"
-			}
+		if at := t.oldSummaryOf(data); at >= 0 && !t.bringsPlaces(data) {
+			return "the column " + t.heading(at) + " of " + t.name + " may sum up " + data.name + " as that once was, and the command does not compute it"
 		}
 	}
 	return ""
 }
 
-func (t *table) isWhole() bool { return t.length == len(t.Rows) }
+// isWhole reports whether a table was read to its end. A small one was, whatever titles and empty lines add to its length.
+func (t *table) isWhole() bool {
+	const fewRows, fewCells = 1000, 10_000
+	return t.length == len(t.Rows) || t.length < fewRows && t.length*len(t.Rows[0]) < fewCells
+}
 
-// summariesOf returns none unless a table's first column names groups of the data's rows, or their columns. Each summary has a value for each row of the table.
-func (t *table) summariesOf(data *table) (summaries [][]float64) {
-	keys := t.column(0)
-	if len(keys) < 2 || len(keys) >= len(data.Rows) || countDistinct(keys) < len(keys) {
+// oldSummaryOf returns a column that may be one of the data, or -1. The groups are named by the first column, or by another of words.
+func (t *table) oldSummaryOf(data *table) int {
+	for by := range t.Rows[0] {
+		keys := t.column(by)
+		if by > 0 && !word().MatchString(keys[len(keys)/2]) {
+			continue
+		}
+		summaries := summariesOf(keys, data)
+		for at := 0; at < len(t.Rows[0]) && summaries != nil; at++ {
+			if at != by && isOld(t.column(at), summaries) {
+				return at
+			}
+		}
+	}
+	return -1
+}
+
+// summariesOf returns none unless some keys name groups of the data's rows, or their columns. Each summary has a value for each key, which is NaN if the data lack that.
+func summariesOf(keys []string, data *table) (summaries [][]float64) {
+	if len(keys) < 2 || len(keys) >= len(data.Rows) || 4*countDistinct(keys) < 3*len(keys) {
 		return nil
 	}
 	byColumn := make([][]string, len(keys))
@@ -99,6 +116,9 @@ func summarise(parts [][]string) [][]float64 {
 			}
 		}
 		own := append([]float64{float64(len(cells)), float64(countDistinct(cells)), sum}, summaryOf(values)...)
+		if len(cells) == 0 {
+			own = []float64{math.NaN()}
+		}
 		for i := range summaries {
 			summaries[i] = append(summaries[i], own[min(i, len(own)-1)])
 		}
@@ -114,12 +134,22 @@ func isOld(cells []string, summaries [][]float64) bool {
 	if !slices.ContainsFunc(cells, func(cell string) bool { return !isDegree().MatchString(cell) }) {
 		return len(cells) >= 4*countDistinct(cells) && !slices.ContainsFunc(summaries, func(summary []float64) bool { return liesApart(cells, summary) })
 	}
-	var stored []numeral.Numeral
-	for _, cell := range cells {
-		stored = append(stored, numeral.Numeral{Text: cell, Value: valueOf(cell)})
+	isOld := false
+	for _, summary := range summaries {
+		// A total, a row of units or a gap is passed over.
+		var stored []numeral.Numeral
+		var values []float64
+		for row, cell := range cells {
+			if value := valueOf(cell); !math.IsNaN(value+summary[row]) && !math.IsInf(value, 0) {
+				stored, values = append(stored, numeral.Numeral{Text: cell, Value: value}), append(values, summary[row])
+			}
+		}
+		if len(stored) > 1 && slices.EqualFunc(stored, values, numeral.Numeral.Rounds) {
+			return false
+		}
+		isOld = isOld || len(stored) > 1 && isNear(stored, values)
 	}
-	isRight := func(summary []float64) bool { return slices.EqualFunc(stored, summary, numeral.Numeral.Rounds) }
-	return !slices.ContainsFunc(summaries, isRight) && slices.ContainsFunc(summaries, func(summary []float64) bool { return isNear(stored, summary) })
+	return isOld
 }
 
 // isNear reports whether half of some numbers are those of a summary, or else all are of its size and rise and fall with it. A few must all be close, and not all round.
