@@ -283,6 +283,7 @@ func TestWhatOnceFollowedFromTheData(t *testing.T) {
 		"old counts as people save them": {
 			files{"data/p.csv": pupils, "data/s.csv": "Schools\n\nx,school\n,K0\n2,K1\n3,K2\n4,K3\n4,K4\n\n5,K5\n6,K6\n7,K7\n8,K8\n39,Total\n"}, alsoReading("data/p.csv", "data/s.csv"), old,
 		},
+		"counts that cannot be read": schools("UNVERIFIABLE cannot read data/s.csv", func(int) any { return "\x00" }),
 		"these counts":               schools("MATCH", func(i int) any { return i + 2 }),
 		"old means":                  schools(old, func(i int) any { return 403 + 9*i }),
 		"these means":                schools("MATCH", func(i int) any { return 400 + 10*i }),

@@ -48,6 +48,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()
 	case len(others) == 0:
 		return ""
+	case hasSuffix(name, ".csv .tsv") && a.sizeOf(name) > 0 && a.commit.Text(name) == "":
+		return "recheck cannot read " + name + ", which may have been computed from other data"
 	case experiment.KindOf(name) == experiment.Figure:
 		if why := a.whyPicture(ctx, name, origin); why != "" && slices.ContainsFunc(others, func(other string) bool { return experiment.KindOf(other) != experiment.Figure }) {
 			return why
