@@ -147,15 +147,16 @@ func (a *accountant) findIdleTables() (tables []computedTable) {
 
 // whyStoredSheet tells of a workbook of data that also has a sheet which no code names, and which is named for results or goes into a published workbook.
 func (a *accountant) whyStoredSheet(name string) string {
-	if a.made[name] {
+	sheets := sheetsOf(a.commit.Path(name))
+	if a.made[name] || len(sheets) < 2 {
 		return ""
 	}
-	sheets, code := sheetsOf(a.commit.Path(name)), WithoutComments(a.usage.Ran)
+	code := WithoutComments(a.usage.Ran)
 	for _, sheet := range sheets {
 		isPassedOn := func(e Expected) bool {
 			return e.MadeAs != "" && slices.Contains(sheetsOf(a.commit.Path(e.Name)), sheet)
 		}
-		if len(sheets) > 1 && !strings.Contains(code, sheet) && (resultName().MatchString(sheet) || !strings.HasPrefix(sheet, "Sheet") && slices.ContainsFunc(a.Expected, isPassedOn)) {
+		if !strings.Contains(code, sheet) && (resultName().MatchString(sheet) || !strings.HasPrefix(sheet, "Sheet") && slices.ContainsFunc(a.Expected, isPassedOn)) {
 			return "the command reads " + name + ", and does not make its sheet " + sheet
 		}
 	}

@@ -22,10 +22,11 @@ func (o *Obstacles) keptOut(folder string) *obstacle.Error {
 		for line := range strings.Lines(o.commit.Text(path.Join(top, ".gitignore"))) {
 			line = strings.TrimSpace(line)
 			name := path.Join(top, line)
-			isAlike := path.Ext(name) == path.Ext(tables[0]) || path.Ext(name) == "" && path.Dir(tables[0]) != folder && !IsLitter(name+"/a")
+			hasTheirSuffix := slices.ContainsFunc(tables, func(table string) bool { return path.Ext(table) == path.Ext(name) })
+			isAlike := hasTheirSuffix || path.Ext(name) == "" && path.Dir(tables[0]) != folder && !IsLitter(name+"/a")
 			// A pattern without a slash holds in every folder.
 			if top == "." && !strings.Contains(line, "/") {
-				name, isAlike = path.Join(folder, line), path.Ext(name) == path.Ext(tables[0]) || startOfName().MatchString(line)
+				name, isAlike = path.Join(folder, line), hasTheirSuffix || startOfName().MatchString(line)
 			}
 			if path.Dir(name) == folder && isAlike && !o.isThere(name) {
 				return obstacle.Of(obstacle.File, name, "it reads the files in "+folder+", and .gitignore keeps "+name+" out of the repository", "see in the README where that comes from")

@@ -399,8 +399,9 @@ func TestAllThatWasPublishedOfAnOutput(t *testing.T) {
 		}, "UNVERIFIABLE only touches hits.txt"},
 		"times of day under today's date": {files{"p.csv": "bee,2024-03-11 18:00:00\nfly,2024-03-11 13:00:00\n"},
 			also("p.csv", always(strings.ReplaceAll("bee,D 18:30:00\nfly,D 12:30:00\n", "D", time.Now().UTC().Format(today)))), "UNVERIFIABLE only where it gives the day of the run"},
-		"today's date in JSON": {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 1.5}`)), "UNVERIFIABLE only where it gives the day"},
-		"another number too":   {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 2.5}`)), "DRIFT"},
+		"a stamp in the code's own zone": {files{"r.txt": "Generated on 11 Mar 2024 14:05\n"}, also("r.txt", always("Generated on "+time.Now().UTC().Add(2*time.Hour).Format("02 Jan 2006 15")+":07\n")), "UNVERIFIABLE is not the run's time in UTC"},
+		"today's date in JSON":           {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 1.5}`)), "UNVERIFIABLE only where it gives the day"},
+		"another number too":             {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 2.5}`)), "DRIFT"},
 	})
 }
 

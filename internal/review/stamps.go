@@ -28,6 +28,8 @@ type runFacts struct {
 	earliest string
 	// releases lists our masked versions that are not the published ones.
 	releases []string
+	// otherTime is one of our masked dates whose time of day is not the run's, or empty.
+	otherTime string
 }
 
 func (x *examiner) runFacts(found *examination, format string, published, made *reading.Document) runFacts {
@@ -46,25 +48,37 @@ func (x *examiner) runFacts(found *examination, format string, published, made *
 		}
 		facts.masked[i] = witness.vouchesAmong(made.Parts[i], theirs, ours)
 		for n, stamp := range ours {
-			if facts.masked[i][n] && theirs[n].Text != stamp.Text {
-				facts.examples = append(facts.examples, reading.Aside{Kind: string(stamp.Kind), Example: theirs[n].Text + " became " + stamp.Text})
-				if stamp.Kind == reading.Version {
-					facts.releases = append(facts.releases, releaseOf(stamp))
-				}
-			}
-			if facts.masked[i][n] && stamp.Kind == reading.Date {
-				day := slices.MaxFunc(theirs[n].Days(), time.Time.Compare).Format(time.DateOnly)
-				facts.earliest = min(day, cmp.Or(facts.earliest, day))
+			if facts.masked[i][n] {
+				facts.note(witness, theirs[n], stamp)
 			}
 		}
 	}
 	return facts
 }
 
+// note keeps what there is to say of a masked stamp.
+func (f *runFacts) note(witness stampWitness, theirs, ours reading.Stamp) {
+	if theirs.Text != ours.Text {
+		f.examples = append(f.examples, reading.Aside{Kind: string(ours.Kind), Example: theirs.Text + " became " + ours.Text})
+		if ours.Kind == reading.Version {
+			f.releases = append(f.releases, releaseOf(ours))
+		}
+	}
+	if ours.Kind == reading.Date {
+		day := slices.MaxFunc(theirs.Days(), time.Time.Compare).Format(time.DateOnly)
+		if f.earliest = min(day, cmp.Or(f.earliest, day)); witness.hasOtherTime(ours) {
+			f.otherTime = ours.Text
+		}
+	}
+}
+
 // whyFinding tells of a masked stamp that the data speak against, or returns "". No run is older than its data, and a version that they hold may come from them.
 func (f runFacts) whyFinding(commit *experiment.Commit, found *examination) string {
 	if f.earliest != "" && f.earliest < found.lastDay() {
 		return "the published one gives " + f.earliest + ", and the data go on to " + found.lastDay() + ", so that is a finding or it is older than they are"
+	}
+	if f.otherTime != "" {
+		return "it differs only where it gives the day of the run, but " + f.otherTime + " is not the run's time in UTC, so that may be a finding"
 	}
 	for _, release := range f.releases {
 		if slices.ContainsFunc(found.account.With(experiment.Data), func(name string) bool { return strings.Contains(commit.Text(name), release) }) {
@@ -170,17 +184,19 @@ func (w stampWitness) vouches(part reading.Part, theirs, ours reading.Stamp) boo
 	return false
 }
 
+// hasOtherTime reports whether a date has a time of day that is not the run's. That may come from the data, or be in the code's own zone.
+func (w stampWitness) hasOtherTime(date reading.Stamp) bool {
+	clock, isThere := date.Clock()
+	return isThere && clock > 0 && !w.elsewhere && !slices.ContainsFunc(date.Days(), func(day time.Time) bool {
+		return w.ended.After(day.Add(clock)) && w.began.Before(day.Add(clock+time.Minute))
+	})
+}
+
 func (w stampWitness) isOfTheRun(part reading.Part, theirs, ours reading.Stamp) bool {
 	// A day starts up to 14 hours before it does in UTC, and ends up to 36 hours after that.
 	const earliest, latest = 14 * time.Hour, 36 * time.Hour
 	days, published := ours.Days(), theirs.Days()
 	if len(days) == 0 || len(published) == 0 {
-		return false
-	}
-	// Code may put today's date before a time that the data give.
-	if clock, isThere := ours.Clock(); isThere && clock > 0 && !w.elsewhere && !slices.ContainsFunc(days, func(day time.Time) bool {
-		return w.ended.After(day.Add(clock)) && w.began.Before(day.Add(clock+time.Minute))
-	}) {
 		return false
 	}
 	if slices.ContainsFunc(days, func(day time.Time) bool { return w.ended.After(day.Add(-earliest)) && w.began.Before(day.Add(latest)) }) {
