@@ -141,11 +141,11 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool {
 		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name))
 	}))
-	switch {
+	switch note := o.noteOnResults(data); {
 	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
-	case o.noteOnResults(data) != "":
-		return obstacle.Of(obstacle.Withheld, o.noteOnResults(data), "a note beside the data speaks of the results", "read that note")
+	case note != "":
+		return obstacle.Of(obstacle.Withheld, note, "a note beside the data speaks of the results", "read that note")
 	case len(data) > 0 && willDiffer().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/recheck/recheck/compare"
@@ -48,8 +49,8 @@ type MaskTrial struct {
 	Text string
 	// Code is what made it, if that is known.
 	Code string
-	// LastDay is the latest that its data give, as in 2024-05-10, or empty.
-	LastDay string
+	// LastDay gives the latest in its data, as in 2024-05-10, or "".
+	LastDay func() string
 }
 
 // HasClocks reports whether a policy masks a duration, so that a slowed run is needed to judge it.
@@ -97,10 +98,9 @@ func (r *Repeats) VetMasks(ctx context.Context, commit *Commit, e Expected, publ
 	}
 	sides := slices.Concat(honest[1:min(len(honest), 2)], slowed, []Version{published})
 	trial := MaskTrial{Policy: masked, Published: len(sides) - 1, Lasted: r.Runs[0].duration()}
-	if ancestry, traced := r.Runs[0].Lineage().Of(e.MadeAs); traced {
-		trial.Code = WithoutComments(commit.TextOf(where(ancestry.Stored, commit.IsCode)))
-		trial.LastDay = commit.LastDayIn(ancestry.Stored)
-	}
+	ancestry, _ := r.Runs[0].Lineage().Of(e.MadeAs) // Without a trace it is empty.
+	trial.Code = WithoutComments(commit.TextOf(where(ancestry.Stored, commit.IsCode)))
+	trial.LastDay = sync.OnceValue(func() string { return commit.LastDayIn(ancestry.Stored) })
 	for i := range sides[:trial.Published] {
 		if i == 0 && len(honest) > 1 {
 			trial.Honest = append(trial.Honest, i)

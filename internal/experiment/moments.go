@@ -26,10 +26,23 @@ func (c *Commit) LastDayIn(names []string) (last string) {
 	return last
 }
 
-// vetMoments doubts a masked timestamp of ours that is not of the days of the run, and a published one from before the data's end.
-func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt, error) {
+// IsDayOfRun reports whether a run fell on a day in some time zone.
+func IsDayOfRun(day, began, ended time.Time) bool {
 	// A day starts up to 14 hours before it does in UTC, and ends up to 36 hours after that.
 	const earliest, latest = 14 * time.Hour, 36 * time.Hour
+	return ended.After(day.Add(-earliest)) && began.Before(day.Add(latest))
+}
+
+// WhyTooEarly tells of a published day that is before the last of the data, or returns "". No run is older than its data.
+func WhyTooEarly(published string, lastDay func() string) string {
+	if published == "" || published >= lastDay() {
+		return ""
+	}
+	return "the published one gives " + published + ", and the data go on to " + lastDay() + ", so that is a finding or it is older than they are"
+}
+
+// vetMoments doubts a masked timestamp of ours that is not of the days of the run, and a published one from before the data's end.
+func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt, error) {
 	bare := *t.Policy
 	bare.Vary = slices.DeleteFunc(slices.Clone(bare.Vary), func(rule policy.Vary) bool { return rule.As == policy.Timestamp })
 	if len(bare.Vary) == len(t.Policy.Vary) {
@@ -40,14 +53,13 @@ func (t MaskTrial) vetMoments(ctx context.Context, began time.Time) (*MaskDoubt,
 		return nil, err
 	}
 	for _, f := range report.Findings {
-		// No run can be older than its data.
-		if theirs := isoDay().FindString(f.Candidate); theirs != "" && theirs < t.LastDay && !strings.Contains(f.Reference, theirs) {
-			return &MaskDoubt{Reason: fmt.Sprintf("the published one gives %s, and the data go on to %s, so that is a finding or it is older than they are", theirs, t.LastDay)}, nil
+		theirs := isoDay().FindString(f.Candidate)
+		if why := WhyTooEarly(theirs, t.LastDay); why != "" && !strings.Contains(f.Reference, theirs) {
+			return &MaskDoubt{Reason: why}, nil
 		}
 		for _, text := range isoDay().FindAllString(f.Reference, -1) {
 			day, err := time.Parse(time.DateOnly, text)
-			isOfRun := time.Now().After(day.Add(-earliest)) && began.Before(day.Add(latest))
-			if err == nil && !isOfRun && !slices.Contains(isoDay().FindAllString(f.Candidate, -1), text) {
+			if err == nil && !IsDayOfRun(day, began, time.Now()) && !slices.Contains(isoDay().FindAllString(f.Candidate, -1), text) {
 				return &MaskDoubt{Reason: fmt.Sprintf("it gives %s, which moves with the clock and is not the day of the run, so it may be a finding", text)}, nil
 			}
 		}

@@ -76,19 +76,23 @@ var (
 	mayFeelProcessor = lazyregexp.New(`\w @ \w|\.dot\(|%\*%|matmul`)
 )
 
-// AsElsewhere repeats the first run half a day from UTC, and with OpenBLAS's code for an old processor. A command of a few seconds also runs where
-// the clocks change on Europe's dates, and on North America's. It leaves out a run that fails, and makes none of a command that is slow or has no use for either.
+// zones has one that is half a day from UTC, and then one for each other calendar by which clocks have been changed in this century.
+var zones = strings.Fields(`Pacific/Auckland Europe/Berlin America/New_York Australia/Sydney America/Santiago America/Sao_Paulo
+	America/Mexico_City America/Asuncion Asia/Jerusalem Asia/Tehran Asia/Amman Africa/Cairo Africa/Casablanca`)
+
+// AsElsewhere repeats the first run in another zone, and with OpenBLAS's code for an old processor. It goes on to further zones for half a minute.
+// It leaves out a run that fails, and makes none of a command that is slow or has no use for either.
 func (r *Repeats) AsElsewhere(ctx context.Context, commit *Commit) (runs []*Run, err error) {
-	const brief = 10 * time.Second
+	const budget = 30 * time.Second
 	first := r.Runs[0]
-	code, zones := WithoutComments(commit.CodeOf(first)), []string{"Pacific/Auckland"}
+	code, count := WithoutComments(commit.CodeOf(first)), 1
 	switch feelsZone := mayFeelZone().MatchString(code); {
 	case first.duration() > slowRun, !feelsZone && !mayFeelProcessor().MatchString(code):
 		return nil, nil
-	case feelsZone && first.duration() < brief:
-		zones = append(zones, "Europe/Berlin", "America/New_York")
+	case feelsZone:
+		count = min(len(zones), max(1, int(budget/max(time.Second, first.duration()))))
 	}
-	for _, zone := range zones {
+	for _, zone := range zones[:count] {
 		trial := first.partOf(first.Trial.For("in the time zone "+zone+", and as on another processor"), writesAny(r.About))
 		trial.Env = map[string]string{}
 		maps.Copy(trial.Env, first.Trial.Env)

@@ -399,7 +399,8 @@ func TestAllThatWasPublishedOfAnOutput(t *testing.T) {
 		}, "UNVERIFIABLE only touches hits.txt"},
 		"times of day under today's date": {files{"p.csv": "bee,2024-03-11 18:00:00\nfly,2024-03-11 13:00:00\n"},
 			also("p.csv", always(strings.ReplaceAll("bee,D 18:30:00\nfly,D 12:30:00\n", "D", time.Now().UTC().Format(today)))), "UNVERIFIABLE only where it gives the day of the run"},
-		"a stamp in the code's own zone": {files{"r.txt": "Generated on 11 Mar 2024 14:05\n"}, also("r.txt", always("Generated on "+time.Now().UTC().Add(2*time.Hour).Format("02 Jan 2006 15")+":07\n")), "UNVERIFIABLE is not the run's time in UTC"},
+		"a stamp in the code's own zone": stampedLater(`now(tz="Asia/Kolkata")`, 330*time.Minute, "MATCH"),
+		"code that sets no zone":         stampedLater("now()", 2*time.Hour, "UNVERIFIABLE is not the run's time"),
 		"today's date in JSON":           {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 1.5}`)), "UNVERIFIABLE only where it gives the day"},
 		"another number too":             {files{"m.json": `{"date": "2024-03-11", "r": 1.5}`}, also("m.json", always(`{"date": "`+time.Now().Format(today)+`", "r": 2.5}`)), "DRIFT"},
 	})
@@ -454,4 +455,12 @@ func TestFindingsThatLookLikeSomethingElse(t *testing.T) {
 		"variables that R dumped":     {files{"a.py": `get0("f")`, "s.R": "f <-\ny ~ x\n"}, alsoReading("s.R"), "UNVERIFIABLE which R once saved"},
 		"raw data that are not read":  {files{"README.md": "The raw data are in c.xlsx.", "data/c.xlsx": "\x00", "data/t.dta": "\x00"}, alsoReading("data/t.dta"), "UNVERIFIABLE never the raw data in data/c.xlsx"},
 	})
+}
+
+// stampedLater is a paper whose second result gives a time that lies so far after the run's.
+func stampedLater(code string, by time.Duration, want string) sloppy {
+	return sloppy{files{"a.py": code, "r.txt": "Generated on 11 Mar 2024 14:05\n"}, also("r.txt", func(p *process) string {
+		p.Read("a.py")
+		return "Generated on " + time.Now().UTC().Add(by).Format("02 Jan 2006 15:04") + "\n"
+	}), want}
 }

@@ -133,7 +133,7 @@ func differsOnlyToday(report *compare.Report, began time.Time) bool {
 		ours := moment().FindAllStringSubmatch(f.Candidate, -1)
 		isOtherDay := func(found []string) bool {
 			day, _ := time.Parse(time.DateOnly, found[1]) // What is no day is far from any run.
-			return began.Sub(day).Abs() > 48*time.Hour && !strings.Contains(f.Reference, found[0])
+			return !experiment.IsDayOfRun(day, began, time.Now()) && !strings.Contains(f.Reference, found[0])
 		}
 		return ours == nil || slices.ContainsFunc(ours, isOtherDay) || moment().ReplaceAllString(f.Reference, "") != moment().ReplaceAllString(f.Candidate, "")
 	})

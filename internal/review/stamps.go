@@ -35,7 +35,8 @@ type runFacts struct {
 func (x *examiner) runFacts(found *examination, format string, published, made *reading.Document) runFacts {
 	witness := stampWitness{began: time.Now(), ended: time.Now(), elsewhere: found.survey == nil, commit: x.comparer.Commit}
 	if !witness.elsewhere {
-		witness.began = found.counts.Began
+		code := experiment.WithoutComments(x.commit.CodeOf(found.counts))
+		witness.began, witness.setsZone = found.counts.Began, setsZone().MatchString(code) && readsClock().MatchString(code)
 	}
 	witness.hasTitle = format != reading.Text && format != reading.CSV && format != reading.Notebook
 	witness.host, _ = os.Hostname() // Without one, no host is masked.
@@ -72,13 +73,13 @@ func (f *runFacts) note(witness stampWitness, theirs, ours reading.Stamp) {
 	}
 }
 
-// whyFinding tells of a masked stamp that the data speak against, or returns "". No run is older than its data, and a version that they hold may come from them.
+// whyFinding tells of a masked stamp that the data speak against, or returns "". A version that they hold may come from them.
 func (f runFacts) whyFinding(commit *experiment.Commit, found *examination) string {
-	if f.earliest != "" && f.earliest < found.lastDay() {
-		return "the published one gives " + f.earliest + ", and the data go on to " + found.lastDay() + ", so that is a finding or it is older than they are"
+	if why := experiment.WhyTooEarly(f.earliest, found.lastDay); why != "" {
+		return why
 	}
 	if f.otherTime != "" {
-		return "it differs only where it gives the day of the run, but " + f.otherTime + " is not the run's time in UTC, so that may be a finding"
+		return "it differs only where it gives the day of the run, but " + f.otherTime + " is not the run's time, so that may be a finding"
 	}
 	for _, release := range f.releases {
 		if slices.ContainsFunc(found.account.With(experiment.Data), func(name string) bool { return strings.Contains(commit.Text(name), release) }) {
@@ -123,7 +124,14 @@ type stampWitness struct {
 	users        []string
 	// elsewhere says that the run was not seen. HasTitle says that such a file may have a date below its title.
 	elsewhere, hasTitle bool
+	// setsZone says that the code may keep the time of another zone than UTC.
+	setsZone bool
 }
+
+var (
+	setsZone   = lazyregexp.New(`(?i)\btz\b|_tz\b|zone|pytz|timedelta\(hours`)
+	readsClock = lazyregexp.New(`Sys\.time\(|now\(|\bdate\(\)|\bdate ["'+]|\(date\)|time\.strftime\(`)
+)
 
 var madeOn = lazyregexp.New(`(?i)\b(?:generated|compiled|rendered|knitted|executed|last run|run date)(?: on| at)?:? *$`)
 
@@ -184,26 +192,29 @@ func (w stampWitness) vouches(part reading.Part, theirs, ours reading.Stamp) boo
 	return false
 }
 
-// hasOtherTime reports whether a date has a time of day that is not the run's. That may come from the data, or be in the code's own zone.
+// hasOtherTime reports whether a date has a time of day that is not the run's. That may come from the data.
 func (w stampWitness) hasOtherTime(date reading.Stamp) bool {
 	clock, isThere := date.Clock()
 	return isThere && clock > 0 && !w.elsewhere && !slices.ContainsFunc(date.Days(), func(day time.Time) bool {
-		return w.ended.After(day.Add(clock)) && w.began.Before(day.Add(clock+time.Minute))
+		// A stamp may leave out its seconds.
+		end := day.Add(clock + time.Minute)
+		if w.setsZone { // Zones are whole half hours apart.
+			end = w.began.Add((end.Sub(w.began)%(time.Hour/2) + time.Hour/2) % (time.Hour / 2))
+		}
+		return end.After(w.began) && end.Add(-time.Minute).Before(w.ended)
 	})
 }
 
 func (w stampWitness) isOfTheRun(part reading.Part, theirs, ours reading.Stamp) bool {
-	// A day starts up to 14 hours before it does in UTC, and ends up to 36 hours after that.
-	const earliest, latest = 14 * time.Hour, 36 * time.Hour
 	days, published := ours.Days(), theirs.Days()
 	if len(days) == 0 || len(published) == 0 {
 		return false
 	}
-	if slices.ContainsFunc(days, func(day time.Time) bool { return w.ended.After(day.Add(-earliest)) && w.began.Before(day.Add(latest)) }) {
+	if slices.ContainsFunc(days, func(day time.Time) bool { return experiment.IsDayOfRun(day, w.began, w.ended) }) {
 		return true
 	}
 	// A run that was made elsewhere came after the published one, and before today.
-	isBetween := !days[0].Before(published[0]) && slices.MinFunc(days, time.Time.Compare).Add(-earliest).Before(w.ended)
+	isBetween := !days[0].Before(published[0]) && slices.MinFunc(days, time.Time.Compare).Before(w.ended)
 	return w.elsewhere && isBetween && (w.hasTitle && isBelowTitle(part, ours) || madeOn().MatchString(ours.Before))
 }
 

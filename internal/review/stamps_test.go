@@ -40,3 +40,17 @@ func TestAStampThatTellsOfTheDataIsNotMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestATimeOfDayIsTheRunsOnlyInAZoneThatTheCodeMaySet(t *testing.T) {
+	began := time.Date(2026, 5, 4, 12, 7, 50, 0, time.UTC)
+	for _, c := range []struct {
+		clock             string
+		setsZone, isOther bool
+	}{{"12:07", false, false}, {"12:08", false, false}, {"14:07", false, true}, {"14:07", true, false}, {"17:38", true, false}, {"07:07", true, false}, {"14:20", true, true}, {"07:00", true, true}} {
+		witness := stampWitness{began: began, ended: began.Add(20 * time.Second), setsZone: c.setsZone}
+		stamps := reading.Part{Passages: []reading.Passage{{Text: "Generated on 4 May 2026 " + c.clock}}}.Stamps()
+		if len(stamps) != 1 || witness.hasOtherTime(stamps[0]) != c.isOther {
+			t.Errorf("%+v does not hold for %v", c, stamps)
+		}
+	}
+}

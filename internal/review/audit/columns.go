@@ -30,11 +30,12 @@ func (a *Audit) whyColumnOf(t *table) string {
 	}
 	name, columns, code := t.name, t.numbers(), a.liveCode
 	for at, heading := range t.Header {
-		switch {
-		case at >= len(columns) || !experiment.HoldsWord(code, heading):
+		if at >= len(columns) || !experiment.HoldsWord(code, heading) {
 			continue
-		case !setsColumn(code, heading) && a.onceSet(t, heading) != "":
-			return "the column " + heading + " of " + name + " is computed by lines of " + a.onceSet(t, heading) + " that did not run"
+		}
+		switch setter := a.onceSet(t, heading); {
+		case setter != "" && !setsColumn(code, heading):
+			return "the column " + heading + " of " + name + " is computed by lines of " + setter + " that did not run"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
 		case columns[at] == nil && (a.isSaidToFollow(t, columns, heading) || a.isDefinedClass(t, columns, at)) && !t.isCutFrom(columns, at):
