@@ -32,6 +32,7 @@ type Commit struct {
 	byBase func() map[string][]string
 	// sentences has those of the READMEs, manuscripts lists the papers and pages, and scripts the files that are run as they are.
 	sentences, manuscripts, scripts func() []string
+	emptySubmodules                 func() []string
 }
 
 // NewCommit is for a caller that knows the names.
@@ -42,6 +43,7 @@ func NewCommit(top string, names []string) *Commit {
 		c.inFolder[path.Dir(name)] = append(c.inFolder[path.Dir(name)], name)
 	}
 	c.sentences = sync.OnceValue(c.splitReadmes)
+	c.emptySubmodules = sync.OnceValue(c.findEmptySubmodules)
 	c.manuscripts = sync.OnceValue(func() []string { return where(c.Names, isManuscript) })
 	c.scripts = sync.OnceValue(func() []string { return where(c.Names, c.IsScript) })
 	c.byBase = sync.OnceValue(func() map[string][]string {

@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -14,6 +15,17 @@ type Edited struct {
 	// Moved lists the results that came out otherwise. Broke says that the command or a result's maker failed.
 	Moved []Watched
 	Broke bool
+}
+
+// RewriteText makes an Edit's Rewrite of a change to a whole text.
+func RewriteText(change func(string) string) func(io.Writer, io.Reader) error {
+	return func(changed io.Writer, original io.Reader) error {
+		text, err := io.ReadAll(original)
+		if err == nil {
+			_, err = io.WriteString(changed, change(string(text)))
+		}
+		return err
+	}
 }
 
 // With repeats the honest run with some edits. What continues "with".

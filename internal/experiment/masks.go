@@ -71,19 +71,19 @@ func SlowedTrials(honest *Run) []Trial {
 	return []Trial{trial}
 }
 
-// Slow makes the runs that VetMasks needs for a policy with clocks.
-func (r *Repeats) Slow(ctx context.Context) error {
+// Slow returns some runs that were held up. VetMasks needs them for a policy with clocks.
+func (r *Repeats) Slow(ctx context.Context) ([]*Run, error) {
 	if r.slowed != nil {
-		return nil
+		return r.slowed, nil
 	}
 	for _, trial := range SlowedTrials(r.Runs[0]) {
 		run, err := r.Runner.Run(ctx, r.Runs[0].partOf(trial, writesAny(r.About)))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		r.slowed = append(r.slowed, run)
 	}
-	return nil
+	return r.slowed, nil
 }
 
 // VetMasks judges the masks under which a file agrees with the published one.

@@ -309,7 +309,7 @@ func (o *Obstacles) lackOf(index int) *obstacle.Error {
 		lack = obstacle.Of(obstacle.Withheld, ".git", "it asks Git for history, which recheck withholds so that no result can be taken from there", "")
 	}
 	for _, e := range p.Events {
-		switch {
+		switch lack = cmp.Or(lack, o.lacksSubmodule(e)); {
 		case lack != nil:
 		case e.Op == trace.Miss:
 			lack = o.missed(e.Path)
@@ -323,9 +323,9 @@ func (o *Obstacles) lackOf(index int) *obstacle.Error {
 	return lack
 }
 
-// isOnlyMeasured reports whether a file is a Git LFS pointer that the run did not open, in code that asks for sizes.
+// isOnlyMeasured reports whether a file is a Git LFS pointer that the run did not open. It may have taken its size.
 func (o *Obstacles) isOnlyMeasured(name string) bool {
-	return o.commit.Has(name) && !o.run.Files.HasRead(name) && strings.Contains(o.code(), "size") && lfspointer.IsAt(o.commit.Path(name))
+	return o.commit.Has(name) && !o.run.Files.HasRead(name) && lfspointer.IsAt(o.commit.Path(name))
 }
 
 // MissedImport is the folder in which Python, under a trace, is made to look for each module that the code fails to import.

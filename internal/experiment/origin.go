@@ -126,13 +126,14 @@ func (c *Commit) commentsOn(name string) []string {
 
 var (
 	wholeComment = lazyregexp.New(`^\s*(?:#|%|//|--|;)`)
+	docstring    = lazyregexp.New(`^\s+""".*"""\s*$`)
 	endComment   = lazyregexp.New(`(?:^|\s)(?:#|//|--\s).*$`)
 )
 
 // CommentOn returns the comment that ends a line of code, with the lines of comment right above it.
 func CommentOn(lines []string, i int) string {
 	said := endComment().FindString(lines[i])
-	for i--; i >= 0 && wholeComment().MatchString(lines[i]) && !strings.HasPrefix(lines[i], "#!"); i-- {
+	for i--; i >= 0 && (wholeComment().MatchString(lines[i]) || docstring().MatchString(lines[i])) && !strings.HasPrefix(lines[i], "#!"); i-- {
 		said = lines[i] + " " + said
 	}
 	return said
@@ -193,5 +194,11 @@ func (c *Commit) liesInThePast(name string) bool {
 
 // IsPutAside is IsAside, unless a symlink leads to the file, or a README says that it or its folder holds results.
 func (c *Commit) IsPutAside(name string) bool {
-	return IsAside(name) && (IsLitter(name) || !c.isLinked(name) && !c.IsReported(path.Dir(name)) && !c.IsReported(name) || c.liesInThePast(name))
+	return IsAside(name) && (IsLitter(name) || !c.isLinked(name) && !c.IsReported(path.Dir(name)) && !c.IsReported(name) && !c.isStatisticalTest(name) || c.liesInThePast(name))
+}
+
+// isStatisticalTest reports whether a file lies in a folder of tests that holds no code, so that they are not tests of software.
+func (c *Commit) isStatisticalTest(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return strings.EqualFold(top, "tests") && !slices.ContainsFunc(c.scripts(), IsTest)
 }

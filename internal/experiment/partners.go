@@ -16,7 +16,7 @@ const monthName = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?
 
 var (
 	// dateInName is a date as programs write it in a name, with any time of day.
-	dateInName = lazyregexp.New(`(?i)(?:(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,?[-_ ])?[0-3]?\d[-_ ]` + monthName + `[-_ ](?:19|20)\d\d|` + monthName + `[-_ ][0-3]?\d,?[-_ ](?:19|20)\d\d|` +
+	dateInName = lazyregexp.New(`(?i)(?:(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,?[-_ ])?[0-3]?\d[-_ ]` + monthName + `[-_ ](?:19|20)\d\d|` + monthName + `[-_ ][0-3]?\d,?[-_ ](?:19|20)\d\d|` + monthName + `[0-3]\d_[0-2]\d-[0-5]\d-[0-5]\d|` +
 		`(?:19|20)\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d|[0-3]\d[-_.]?(?:[0-3]\d|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[-_.]?(?:19|20)\d\d)` +
 		`(?:[T_ -]?[0-2]\d[-_.:h]?[0-5]\d(?:[-_.:m]?[0-5]\d(?:\.\d+)?)?)?`)
 	inDataFolder = lazyregexp.New(`(?i)(?:^|/)(?:data|raw|raw[-_]?data|data[-_]?raw|inputs?)/`)

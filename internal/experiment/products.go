@@ -170,7 +170,7 @@ func (s *search) examine(ctx context.Context, group []string, first *Run) error 
 
 var (
 	// savedByProgram is a file in which a program keeps objects of its own, and settingsName one that people fill in.
-	savedByProgram = lazyregexp.New(`(?i)\.(?:pkl|pickle|joblib|rds|rda|rdata|npz|npy|mat|json|zip|tar|tgz|pt|h5)(?:\.\w+)?$`)
+	savedByProgram = lazyregexp.New(`(?i)\.(?:pkl|pickle|joblib|rds|rda|rdata|npz|npy|mat|json|zip|tar|tgz|pt|h5|parquet|feather|arrow|fst|qs)(?:\.\w+)?$`)
 	settingsName   = lazyregexp.New(`(?i)conf|param|setting|option|exclu|label|mapping`)
 )
 
@@ -182,8 +182,9 @@ func (s *search) stoodInForWork(group []string, without *Run) bool {
 		isOriginal := func(other string) bool {
 			return other != name && stemOf(other) == stemOf(name) && !with.Files.HasRead(other)
 		}
-		return with.Files.HasRead(name) && !settingsName().MatchString(baseOf(name)) &&
-			(cacheWord().MatchString(name) || savedByProgram().MatchString(name) && (!InDataFolder(name) || slices.ContainsFunc(without.Files.Read, isOriginal)))
+		// Among the data, a person may have written JSON, and a listing may give one of many parts.
+		mayBeData := InDataFolder(name) && (path.Ext(name) == ".json" || wasListed(with, path.Dir(name))) && !slices.ContainsFunc(without.Files.Read, isOriginal)
+		return with.Files.HasRead(name) && !settingsName().MatchString(baseOf(name)) && (cacheWord().MatchString(name) || savedByProgram().MatchString(name) && !mayBeData)
 	}
 	if !without.Files.Whole() || len(where(group, isSaved)) < len(group) || !slices.ContainsFunc(without.Files.Read, s.Commit.MayBeData) {
 		return false

@@ -86,7 +86,9 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		first, published := must(runner.Run(ctx, experiment.Trial{})), must(runner.Store.Keep(ctx, c.name, runner.Commit.Path(c.name)))
 		plain, _, err := comparer.InFirstFormat(ctx, published, first.Outputs[c.name])
 		repeats := &experiment.Repeats{Runner: runner, Comparer: comparer, Store: runner.Store, Runs: []*experiment.Run{first}}
-		if err := errors.Join(err, repeats.Often(ctx), repeats.Slow(ctx)); err != nil {
+		err = errors.Join(err, repeats.Often(ctx))
+		_, slowErr := repeats.Slow(ctx)
+		if err := errors.Join(err, slowErr); err != nil {
 			t.Fatal(err)
 		}
 		got := "steady"

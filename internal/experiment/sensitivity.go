@@ -218,6 +218,10 @@ func (s Sensitivity) onlyReached(trial Trial, open []Watched) (Trial, []Watched)
 
 // try learns nothing from a run that failed, nor from a file whose maker did, since that may have left anything.
 func (s Sensitivity) try(ctx context.Context, change dataChange, m *Movement, stayed map[stay]bool) error {
+	change, err := s.withChecksums(change)
+	if err != nil {
+		return err
+	}
 	trial := s.trialWith(change.what, change.edits...)
 	open := slices.DeleteFunc(slices.Clone(s.Watched), func(w Watched) bool { return m.Moved[w.Name] })
 	// A lineage may miss how data reach a result. So if the first change has shown nothing, all steps run.

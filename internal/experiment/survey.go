@@ -186,6 +186,11 @@ func (s *Surveyed) Doubt(commit *Commit, madeAs string) *obstacle.Error {
 	if slices.Contains(after.Stored, madeAs) && bytes.HasPrefix(StartOf(s.Counts.Outputs[madeAs].Path(), 1<<20), StartOf(commit.Path(madeAs), 1<<20)) {
 		return obstacle.Of(obstacle.Withheld, madeAs, "the code adds to the published file, and cannot start without it", "")
 	}
+	for _, name := range commit.Beside(madeAs) {
+		if name != madeAs && stemOf(name) == stemOf(madeAs) && KindOf(madeAs) == Unknown && s.Counts.Made(name) && !slices.Contains(s.Removed, name) {
+			return obstacle.Of(obstacle.Withheld, name, "it is one store with "+name+", which the code changes in place", "if both are a cache, remove them with --patch FILE")
+		}
+	}
 	for _, name := range where(s.Products.Leftovers, reaches) {
 		return obstacle.Of(obstacle.Withheld, name, "it rests on "+name+", which the code takes in by accident or in place of its own work, and which recheck took away", "ask the authors where that file comes from")
 	}

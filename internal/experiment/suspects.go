@@ -62,7 +62,7 @@ func Suspects(commit *Commit, run *Run) []string {
 		case isToolsOwn(name) && run.Files.HasRead(name):
 			return strings.Contains(name, "/") || kind != Script && strings.Contains(code, name)
 		case commit.IsScript(name):
-			return mentions.Writes(name) && run.Files.HasRead(name)
+			return run.Files.HasRead(name) && (mentions.Writes(name) || mayAsk && isSought(name) && IsDump(commit.Text(name)))
 		case kind == Support && !mentions.Writes(name) && !run.Files.HasWritten(name):
 			return false
 		case run.Files.HasWritten(name):
@@ -74,6 +74,11 @@ func Suspects(commit *Commit, run *Run) []string {
 		return usesBuildTool && kind != Source || mentions.Names(name) || mayAsk && !wasListed(run, path.Dir(name))
 	})
 }
+
+var dumped = lazyregexp.New(`^\S+ <-\r?\n`)
+
+// IsDump reports whether some code starts as a file does in which R has saved variables.
+func IsDump(code string) bool { return dumped().MatchString(code) }
 
 var cacheWord = lazyregexp.New(`(?i)cache|tmp|temp|interim|intermediate|derived|processed|checkpoint`)
 

@@ -54,7 +54,11 @@ func (x *examiner) compareAll(ctx context.Context, found *examination) error {
 		found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: e}})
 	}
 	for _, name := range found.account.With(experiment.Record) {
-		if made := found.counts.Outputs[name]; experiment.KindOf(name) == experiment.Log && made.Tree != "" && logsDiffer(x.commit.Path(name), made.Path(), x.isFindingsLog(name)) {
+		differs, err := x.logDiffers(ctx, found, name)
+		if err != nil {
+			return err
+		}
+		if differs {
 			found.results = append(found.results, &result{Evidence: assess.Evidence{Expected: experiment.Expected{Name: name, MadeAs: name}, LogDiffers: true}})
 		}
 	}

@@ -31,7 +31,7 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 	case r.Exact.Omitted == 0 && slices.ContainsFunc(findings, isOurs) && !slices.ContainsFunc(findings, isFinding):
 		return obstacle.Of(obstacle.Machine, "", "only in lines that name this machine or its user", "")
 	case r.Exact.Verdict == compare.Drift && !experiment.MovesFinding(r.Exact):
-		return obstacle.Of(obstacle.Machine, "", "only in checksums, which any byte of another file changes", "")
+		return obstacle.Of(obstacle.Machine, "", "only in the digests of other files, which any byte of those changes", "")
 	case x.rel+x.abs == "" && differOnlyInDigits(r.Published, r.Made):
 		return obstacle.Of(obstacle.Machine, "", "it gives the same numbers with other digits, as another setting or version prints them", "")
 	case differOnlyInLayout(r.Published, r.Made):

@@ -1,12 +1,15 @@
 package review
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 	"github.com/recheck/recheck/internal/text/timewords"
 )
 
@@ -32,10 +35,55 @@ func (x *examiner) isFindingsLog(name string) bool {
 	return x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || x.commit.IncludedBy(name) != "" || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
 }
 
+func readLog(file string) string { return string(experiment.StartOf(file, mostLookedAt)) }
+
+// logDiffers is false for a record that is no log, or that the run did not write.
+func (x *examiner) logDiffers(ctx context.Context, found *examination, name string) (bool, error) {
+	v := found.counts.Outputs[name]
+	if experiment.KindOf(name) != experiment.Log || v.Tree == "" {
+		return false, nil
+	}
+	published, made, hasFindings := readLog(x.commit.Path(name)), readLog(v.Path()), x.isFindingsLog(name)
+	if differ := logsDiffer(published, made, hasFindings); differ || !hasFindings || found.survey == nil || !found.finished() {
+		return differ, nil
+	}
+	// Words do not show that a time is the run's. One that is comes out otherwise when the run is held up.
+	others := slices.DeleteFunc(timesIn(made, found.counts.Began), func(text string) bool { return strings.Contains(published, text) })
+	if len(others) == 0 {
+		return false, nil
+	}
+	repeats := &experiment.Repeats{Runner: x.runner, Runs: []*experiment.Run{found.counts}, About: []string{name}}
+	slowed, err := repeats.Slow(ctx)
+	for _, run := range slowed {
+		if again := run.Outputs[name]; again.Tree != "" {
+			steady := timesIn(readLog(again.Path()), run.Began)
+			others = slices.DeleteFunc(others, func(text string) bool { return !slices.Contains(steady, text) })
+		}
+	}
+	return len(others) > 0, err
+}
+
+var (
+	aboutVersions = lazyregexp.New(`(?im)^.*(?:version|\d\.\d+\.\d|\d ?[kmg]i?b\b).*$`)
+	// anyTime is a date with any time of day, a time of day, or a decimal.
+	anyTime = lazyregexp.New(`(\d{4}-\d\d-\d\d)(?:[T ][\d:]+(?:[.,]\d+)?)?|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|\d+\.\d+`)
+)
+
+// timesIn lists those of a log, but for the day of its run, and for a decimal with so few digits that two runs may share it by chance.
+func timesIn(log string, began time.Time) (times []string) {
+	for _, found := range anyTime().FindAllStringSubmatch(aboutVersions().ReplaceAllString(log, ""), -1) {
+		day, err := time.Parse(time.DateOnly, found[1])
+		isClock := strings.Contains(found[0], ":") && found[1] == ""
+		if err == nil && !experiment.IsDayOfRun(day, began, time.Now()) || err != nil && !isClock && (numeral.Numeral{Text: found[0]}).Digits() > 1 {
+			times = append(times, found[0])
+		}
+	}
+	return times
+}
+
 // logsDiffer reports whether two logs hold other decimals or counts, times apart. Each run may have added to the published one, so its end counts.
 func logsDiffer(published, made string, isReported bool) bool {
-	numbers := func(path string, kind *regexp.Regexp) []string {
-		text := string(experiment.StartOf(path, 16<<20))
+	numbers := func(text string, kind *regexp.Regexp) []string {
 		if strings.HasPrefix(text, "This is ") && strings.Contains(text[:min(len(text), 40)], "TeX") {
 			return nil // A typesetter's numbers are lengths.
 		}

@@ -72,9 +72,12 @@ func openPaper(ctx context.Context, claimRunner *runner.Runner, name, scratch st
 
 // open checks a repository out. If it is the paper's own, it notes the commit.
 func (o opener) open(ctx context.Context, url string, isOwn bool) (*runner.Origin, error) {
-	origin, err := runner.OpenOrigin(ctx, o.runner.Cache, url, o.runner.Offline && !strings.HasPrefix(url, "file:"), o.status)
+	origin, lacking, err := runner.OpenPartOfOrigin(ctx, o.runner.Cache, url, o.runner.Offline && !strings.HasPrefix(url, "file:"), o.status)
 	if err != nil || !isOwn {
 		return origin, err
+	}
+	for _, why := range lacking {
+		o.paper.notes = append(o.paper.notes, why.Error())
 	}
 	o.paper.commit = origin.Commit()
 	o.paper.resultsDay, err = resultsDay(ctx, origin)

@@ -72,7 +72,7 @@ func (x *examiner) numbersVary(ctx context.Context, repeats *experiment.Repeats,
 func (x *examiner) vet(ctx context.Context, repeats *experiment.Repeats, results []*result) error {
 	agreesByClock := func(r *result) bool { return !r.IsOpen() && r.Varies == nil && experiment.HasClocks(r.masked) }
 	if slices.ContainsFunc(results, agreesByClock) {
-		if err := repeats.Slow(ctx); err != nil {
+		if _, err := repeats.Slow(ctx); err != nil {
 			return err
 		}
 	}

@@ -402,7 +402,7 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 			p.List("data")
 			alsoReading("data/b.txt")(p)
 		}, "UNVERIFIABLE data/LEEME.txt may tell of one"},
-		"a checksum alone":               {files{"out/MD5": "3d63da15cd8945d42f48b226b651b954  note\n"}, also("out/MD5", always("2f6ece572030734adf44d1766289b0c1  note\n")), "UNVERIFIABLE only in checksums"},
+		"a checksum alone":               {files{"out/MD5": "3d63da15cd8945d42f48b226b651b954  note\n"}, also("out/MD5", always("2f6ece572030734adf44d1766289b0c1  note\n")), "UNVERIFIABLE only in the digests"},
 		"a pointer of git-annex":         {files{"g.fa": "/annex/objects/MD5E-s1840--af28.fa\n", "out/table.csv": "sum\n9\n"}, alsoReading("g.fa"), "UNVERIFIABLE only a pointer to g.fa"},
 		"a pointer in an archive":        {files{"l.zip": zipped(t, "a.txt", pointer), "out/table.csv": "sum\n9\n"}, alsoReading("l.zip"), "UNVERIFIABLE only a pointer to l.zip"},
 		"line ends that Git converts":    {files{".gitattributes": "*.txt eol=crlf", "out/table.csv": "sum\n9\n"}, through("sed"), "UNVERIFIABLE checks out with CRLF"},

@@ -4,22 +4,24 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"os"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/format"
-	"github.com/recheck/recheck/internal/format/xlsx"
+	"github.com/recheck/recheck/internal/format/reading"
+	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // This file looks at the results that agree and are not identical, for a finding in what their comparison let pass.
 
+// mostLookedAt bounds the bytes of each.
+const mostLookedAt = 16 << 20
+
 func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
+	code := experiment.WithoutComments(x.commit.CodeOf(found.counts))
 	return each(ctx, found.results, func(ctx context.Context, r *result) error {
 		if r.Exact == nil || r.Unseen != "" || r.IsOpen() || r.Made.SHA256 == r.Published.SHA256 {
 			return nil
@@ -29,67 +31,9 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 		} else if r.Close && x.rel+x.abs == "" {
 			r.Unseen = otherChosenDigits(r)
 		}
-		if suffix := path.Ext(r.Name); suffix == ".html" || suffix == ".htm" {
-			r.Unseen = cmp.Or(r.Unseen, otherRowStyles(r))
-		}
+		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherGroups(r), otherRanking(r, code), otherOwnWarning(r, code))
 		return nil
 	})
-}
-
-// otherHighlight tells of a cell that only one of two workbooks marks.
-func (x *examiner) otherHighlight(ctx context.Context, r *result) string {
-	var sides [2][]string
-	for i, v := range []experiment.Version{r.Published, r.Made} {
-		file, err := os.Open(v.Path())
-		if err == nil {
-			defer file.Close()
-			sides[i], err = xlsx.Highlights(ctx, format.Source{Reader: file, Stored: file, MaxBytes: math.MaxInt64})
-		}
-		if err != nil {
-			return "its styles could not be read: " + err.Error()
-		}
-		slices.Sort(sides[i])
-	}
-	for i, whose := range []string{"the published", "the regenerated"} {
-		for _, cell := range sides[i] {
-			if _, shared := slices.BinarySearch(sides[1-i], cell); !shared {
-				return "its values agree, but only " + whose + " one has " + excerpt.Start(cell, 80)
-			}
-		}
-	}
-	return ""
-}
-
-var (
-	// cellTag is the start of a row or a cell of a table, and ownStyle what may set that one apart.
-	cellTag = lazyregexp.New(`(?i)<t[rd]\b[^>]*>`)
-	// isLayout is a style that stripes or aligns, and marks nothing.
-	isLayout = lazyregexp.New(`(?i)^(?:class=.(?:odd|even|header).|style=.text-align: ?\w+;?.)?$`)
-	ownStyle = lazyregexp.New(`(?i)\b(?:class|style|bgcolor)=(?:"[^"]*"|'[^']*'|\w+)`)
-)
-
-// otherRowStyles tells of two pages that have the same styles for their tables, and give them to other rows or cells.
-func otherRowStyles(r *result) string {
-	var sides [2][]string
-	for i, v := range []experiment.Version{r.Published, r.Made} {
-		for _, tag := range cellTag().FindAllString(string(experiment.StartOf(v.Path(), 16<<20)), -1) {
-			sides[i] = append(sides[i], strings.Join(ownStyle().FindAllString(tag, -1), " "))
-		}
-	}
-	if len(sides[0]) != len(sides[1]) {
-		return ""
-	}
-	// A style that both give to one place is of no other version.
-	isShared := map[string]bool{}
-	for i, theirs := range sides[0] {
-		isShared[theirs] = isShared[theirs] || theirs == sides[1][i]
-	}
-	for i, theirs := range sides[0] {
-		if ours := sides[1][i]; theirs != ours && (isShared[theirs] || isShared[ours]) && (!isLayout().MatchString(theirs) || !isLayout().MatchString(ours)) {
-			return "its values agree, but other rows or cells have " + excerpt.Start(cmp.Or(theirs, ours), 60)
-		}
-	}
-	return ""
 }
 
 // otherChosenDigits tells of a number whose authors rounded it, and that differs by more than its last digit. Nine
@@ -111,6 +55,51 @@ func otherChosenDigits(r *result) string {
 		// A pair that is further apart than the tolerance is a masked one.
 		if apart := math.Abs(one - other); isRounded && apart > 1.5*math.Pow10(-len(decimals)) && apart <= 2e-9*math.Abs(one) {
 			return "it agrees to nine digits, but the authors print " + published + " where the code gives " + ours[i]
+		}
+	}
+	return ""
+}
+
+// sortsByValue is code that may put columns in the order of their values.
+var sortsByValue = lazyregexp.New(`sort_values|argsort|nlargest|most_common|value_counts|\b(?:order|sort|reorder)\(|sorted\(.*key|sort +-\w*[ng]`)
+
+// otherRanking tells of columns that changed places, unless a tool put them in the order of the alphabet, or the code sorts nothing.
+func otherRanking(r *result, code string) string {
+	isMoved := slices.ContainsFunc(r.SetAside, func(aside record.SetAside) bool { return aside.Kind == reading.ColumnOrder })
+	isAlphabetical := func(v experiment.Version) bool {
+		header := experiment.GridOf(experiment.TableText(v)).Header
+		return len(header) > 2 && slices.IsSorted(header[1:])
+	}
+	if !isMoved || !sortsByValue().MatchString(code) || isAlphabetical(r.Published) || isAlphabetical(r.Made) {
+		return ""
+	}
+	return "its values agree, but its columns are in another order, and the code may rank them"
+}
+
+var (
+	// warns is a call with which code gives a warning or a message, and ownWords a part of its text.
+	warns    = lazyregexp.New(`\b(?:warn|warning|message)\(.*`)
+	ownWords = lazyregexp.New(`["'}] ?(\pL[\pL ]{7,}\pL)|%\S+ (\pL[\pL ]{7,}\pL)`)
+	// warningStart is what Python, R or knitr put before that text.
+	warningStart = lazyregexp.New(`^.*Warning(?: in .*\))? ?: *`)
+)
+
+// otherOwnWarning tells of a warning in the code's own words that the two files give otherwise. It is no tool's talk.
+func otherOwnWarning(r *result, code string) string {
+	said := func(v experiment.Version, words string) (all []string) {
+		for line := range strings.Lines(string(experiment.StartOf(v.Path(), mostLookedAt))) {
+			if strings.Contains(line, words) && !warns().MatchString(line) {
+				all = append(all, strings.TrimSpace(warningStart().ReplaceAllString(line, "")))
+			}
+		}
+		return slices.Compact(all)
+	}
+	if !slices.ContainsFunc(r.SetAside, func(aside record.SetAside) bool { return aside.Kind == reading.Warnings }) {
+		return ""
+	}
+	for _, found := range ownWords().FindAllStringSubmatch(strings.Join(warns().FindAllString(code, -1), "\n"), -1) {
+		if words := found[1] + found[2]; !slices.Equal(said(r.Published, words), said(r.Made, words)) {
+			return "it agrees but for the code's own warning on '" + excerpt.Start(words, 50) + "'"
 		}
 	}
 	return ""

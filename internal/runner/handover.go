@@ -28,6 +28,8 @@ type Handover struct {
 	Origin string
 	// OriginTags are the tags that the origin's commit had.
 	OriginTags []source.Tag
+	// OriginWithout lists its submodules that stay empty.
+	OriginWithout []string
 	// Commit is the SHA to check, also where the manifest says HEAD.
 	Commit string
 	At     string
@@ -96,7 +98,7 @@ func (r *Runner) HandOver(ctx context.Context, c *Claim, result *Result, status 
 		return h, err
 	}
 	if c.Origin != nil {
-		h.Origin, h.OriginTags = c.Origin.address+"@"+c.Origin.sha, c.Origin.tags
+		h.Origin, h.OriginTags, h.OriginWithout = c.Origin.address+"@"+c.Origin.sha, c.Origin.tags, c.Origin.without
 	} else if c.Clone != nil {
 		h.Clone = c.Clone.Top
 	}
@@ -150,7 +152,7 @@ func (r *Runner) TakeOver(ctx context.Context, h Handover) (*Claim, *Result, err
 		c.Clone, c.NoClone = sameClone(ctx, h.Clone)
 	}
 	if h.Origin != "" {
-		c.Origin, err = openOrigin(ctx, r.Cache, h.Origin, source.Request{Offline: r.Offline, Tags: h.OriginTags})
+		c.Origin, err = openOrigin(ctx, r.Cache, h.Origin, source.Request{Offline: r.Offline, Tags: h.OriginTags, Without: h.OriginWithout})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -53,6 +53,8 @@ type Origin struct {
 	scratch  *cache.Scratch
 	checkout *source.Checkout
 	clone    *source.Clone
+	// without lists the submodules that stay empty.
+	without []string
 }
 
 // OpenOrigin fetches URL[@REV]. Close the result when its claims are done with.
@@ -60,10 +62,23 @@ func OpenOrigin(ctx context.Context, store *cache.Cache, name string, offline bo
 	return openOrigin(ctx, store, name, source.Request{Offline: offline, Progress: progress})
 }
 
+// OpenPartOfOrigin is OpenOrigin that leaves a submodule empty if it cannot be had, and says why.
+func OpenPartOfOrigin(ctx context.Context, store *cache.Cache, name string, offline bool, progress func(string)) (_ *Origin, lacking []error, err error) {
+	request := source.Request{Offline: offline, Progress: progress}
+	for {
+		origin, err := openOrigin(ctx, store, name, request)
+		lost, isLost := errors.AsType[*source.SubmoduleError](err)
+		if !isLost || ctx.Err() != nil || cache.IsDiskFull(err) {
+			return origin, lacking, err
+		}
+		request.Without, lacking = append(request.Without, lost.Folder), append(lacking, lost)
+	}
+}
+
 // openOrigin also takes the tags that a SHA is known to have, in its request.
 func openOrigin(ctx context.Context, store *cache.Cache, name string, request source.Request) (_ *Origin, err error) {
 	address, rev := SplitRevision(name)
-	o := &Origin{address: address}
+	o := &Origin{address: address, without: request.Without}
 	if rev == "" {
 		return nil, fmt.Errorf("%s is followed by @ and no revision; give a branch, a tag or a full SHA", o)
 	}
@@ -117,7 +132,7 @@ func (o *Origin) String() string { return redact.Links(o.address) }
 // request holds a stranger's manifest to remote repositories. A nil Origin leaves it as it is.
 func (o *Origin) request(r source.Request) source.Request {
 	if o != nil {
-		r.RemoteOnly, r.Chosen = true, o.address
+		r.RemoteOnly, r.Chosen, r.Without = true, o.address, o.without
 		if r.Repository == "." {
 			r.Repository = o.address
 		}

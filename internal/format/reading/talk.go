@@ -39,7 +39,7 @@ func (p pattern) matches(text string) bool { return p.mayMatch(text) && p.regexp
 
 // The kinds of Aside that are talk.
 const (
-	warnings = "warnings"
+	Warnings = "warnings"
 	messages = "tools' messages"
 	progress = "progress bars"
 	wrapping = "wrapping of values"
@@ -168,9 +168,9 @@ func (r *reader) talkAt(lines []string, at int, from origin) (kind string, count
 	isAlone := from == complained || isMarked && (at == 0 || at == 1 && bare(lines[0]) == "")
 	switch {
 	case pythonWarning.matches(line):
-		return warnings, 1 + pythonWarningRest(rest, from)
+		return Warnings, 1 + pythonWarningRest(rest, from)
 	case rWarning.matches(line), isMarked && isAlone && strings.HasPrefix(line, "Warning: "):
-		return warnings, 1 + rTalkRest(line, rest, isAlone)
+		return Warnings, 1 + rTalkRest(line, rest, isAlone)
 	case rMessage.matches(line):
 		return messages, 1 + rTalkRest(line, rest, isAlone)
 	case r.IsNotebook && cellTime.matches(line):

@@ -94,6 +94,9 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 			found = append(found, Unexplained{name, why})
 		}
 	}
+	if empty := a.commit.EmptySubmodules(); empty != nil && a.account.Roles[experiment.Gitmodules] != experiment.Given {
+		found = append(found, Unexplained{experiment.Gitmodules, experiment.Gitmodules + " names " + excerpt.List(empty, 3) + ", whose files are not there and may hold data or results"})
+	}
 	return append(found, a.links()...), nil
 }
 

@@ -46,7 +46,7 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 	if list := a.listNotBorne(lines); list != nil {
 		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
 	}
-	return ""
+	return a.whyGraph(name)
 }
 
 var (

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"io"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -17,10 +16,12 @@ var (
 	// exceptAll is a handler of Python for any error.
 	exceptAll = lazyregexp.New(`^(\s*except)(?: +(?:Base)?Exception)?( +as +\w+)? *:`)
 	// forksInR keeps a worker's error as its value, and so does a pool of Python whose answer nobody takes.
-	forksInR    = lazyregexp.New(`(?:parallel::)?\bmclapply\(`)
-	idleMap     = lazyregexp.New(`^(\s*)(\w+\.(?:map|imap|imap_unordered)\(.*\))\s*$`)
-	idleTask    = lazyregexp.New(`^(\s*(?:for .*: *)?\w+\.submit\(.*\))\s*$`)
-	suppressAll = lazyregexp.New(`\bsuppress\((?:Base)?Exception\)`)
+	forksInR = lazyregexp.New(`(?:parallel::)?\bmclapply\(`)
+	idleMap  = lazyregexp.New(`^(\s*)(\w+\.(?:map|imap|imap_unordered)\(.*\))\s*$`)
+	idleTask = lazyregexp.New(`^(\s*(?:for .*: *)?\w+\.submit\(.*\))\s*$`)
+	// goesOnInChunk is the option with which knitr or Quarto pass over one.
+	goesOnInChunk = lazyregexp.New(`\berror ?= ?T(?:RUE)?\b|^\s*(?:#\| )?error: *true`)
+	suppressAll   = lazyregexp.New(`\bsuppress\((?:Base)?Exception\)`)
 	// isChore is code whose failure leaves no finding undone.
 	isChore = lazyregexp.New(`setwd|chdir|dev\.off|library\(|require|import |mkdir|makedirs|dir\.create|remove|unlink|rstudioapi|ipython|font|\b(?:float|int)\(`)
 )
@@ -36,6 +37,7 @@ func withoutHandlers(code string) string {
 			one = tryCatchInR().ReplaceAllString(one, "$1(function(..., error) base::tryCatch(...))(")
 			one = forksInR().ReplaceAllString(one, "(function(..., mc.cores, mc.preschedule, mc.set.seed, mc.silent) lapply(...))(")
 			one = idleTask().ReplaceAllString(idleMap().ReplaceAllString(one, "${1}list($2)"), "$1.result()")
+			one = goesOnInChunk().ReplaceAllStringFunc(one, strings.NewReplacer("TRUE", "FALSE", "T", "F", "true", "false").Replace)
 			one = suppressAll().ReplaceAllString(one, "suppress()")
 			lines[i] = tryInR().ReplaceAllString(one, "$1(function(expr, ...) expr)(")
 		}
@@ -48,13 +50,7 @@ func (t *typing) findCaught(ctx context.Context) (*Unexplained, error) {
 	var edits []experiment.Edit
 	for _, script := range t.account.With(experiment.Code) {
 		if code := t.commit.Text(script); hasSuffix(script, ".py .r .rmd .qmd") && withoutHandlers(code) != code {
-			edits = append(edits, experiment.Edit{File: script, Rewrite: func(changed io.Writer, original io.Reader) error {
-				code, err := io.ReadAll(original)
-				if err == nil {
-					_, err = io.WriteString(changed, withoutHandlers(string(code)))
-				}
-				return err
-			}})
+			edits = append(edits, experiment.Edit{File: script, Rewrite: experiment.RewriteText(withoutHandlers)})
 		}
 	}
 	if edits == nil {

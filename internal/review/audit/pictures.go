@@ -10,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/figure"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -53,6 +54,33 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		return ""
 	}
 	return name + " may be a chart of results, and the command does not make it"
+}
+
+// nodeOfTikZ holds a node's label, and isOfTheory is how authors call a graph that they chose.
+var (
+	nodeOfTikZ = lazyregexp.New(`\bnode\b[^{;]*\{([^{};]*)\}`)
+	isOfTheory = lazyregexp.New(`(?i)schem|\bdag\b|causal|conceptual|hypothesi[sz]ed|assumed|flow ?chart`)
+)
+
+// whyGraph tells of a typed drawing whose nodes are things that a result sets side by side. Its edges may then be findings.
+func (a *Audit) whyGraph(name string) string {
+	const leastNodes = 3
+	var nodes []string
+	for _, found := range nodeOfTikZ().FindAllStringSubmatch(a.commit.Text(name), -1) {
+		if words := wordsOf(found[1]); len(words) == 1 && (a.isLabel(words[0]) || a.columns[words[0]]) {
+			nodes = append(nodes, words[0])
+		}
+	}
+	if len(nodes) < leastNodes || a.originOfFile(name) == experiment.Outside || isOfTheory().MatchString(a.commit.TextOf([]string{name, a.commit.IncludedBy(name)})) {
+		return ""
+	}
+	pairs := func(row string) bool {
+		return slices.ContainsFunc(nodes[1:], func(node string) bool { return slices.Contains(wordsOf(row), node) })
+	}
+	if slices.ContainsFunc(a.byWord[nodes[0]], pairs) {
+		return name + " draws links between " + excerpt.List(nodes, 3) + ", which the results also pair, and the command does not make it"
+	}
+	return ""
 }
 
 // mayBeDrawnBy returns a script that was not run, and that has a picture's folder and its bare suffix, or "".

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -18,6 +20,8 @@ type statement struct {
 	origin experiment.Origin
 	// isFallback says that it runs only after an error.
 	isFallback bool
+	// isFromResult says that its comment gives one of the results as its source.
+	isFromResult bool
 }
 
 var (
@@ -34,7 +38,8 @@ func (a *Audit) readStatements(script string) (found []statement) {
 	lines := strings.Split(a.commit.Text(script), "\n")
 	block := experiment.Unsaid
 	for i, text := range lines {
-		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(experiment.CommentOn(lines, i), 0), followsError(lines, i)}
+		comment := experiment.CommentOn(lines, i)
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(comment, 0), followsError(lines, i), a.citesResult(comment)}
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
 			s.code = text
 		}
@@ -55,6 +60,17 @@ func (a *Audit) readStatements(script string) (found []statement) {
 	return found
 }
 
+var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
+
+// citesResult reports whether a comment says that something comes from a result, whose name it has as words.
+func (a *Audit) citesResult(comment string) bool {
+	source := givesSource().FindStringSubmatch(comment)
+	return source != nil && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool {
+		words := wordsOf(strings.ReplaceAll(strings.TrimSuffix(path.Base(e.Name), path.Ext(e.Name)), "_", " "))
+		return len(words) > 1 && holdsRun(wordsOf(strings.ReplaceAll(source[1], "_", " ")), words)
+	})
+}
+
 // member is a key of JSON with one value.
 var member = lazyregexp.New(`"\w+"\s*:\s*(?:"[^"]*"|[-\w.]+|\[[^\]]*\])`)
 
@@ -65,7 +81,7 @@ func (s statement) parts() (parts []statement) {
 	}
 	// What is left of the line may hold values too.
 	for _, code := range append(member().FindAllString(s.code, -1), member().ReplaceAllString(s.code, "")) {
-		parts = append(parts, statement{s.script, s.line, code, s.origin, false})
+		parts = append(parts, statement{s.script, s.line, code, s.origin, false, false})
 	}
 	return parts
 }

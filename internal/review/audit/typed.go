@@ -12,6 +12,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -115,22 +116,23 @@ func (t *typing) try(ctx context.Context, c change) (edited *experiment.Edited, 
 	return edited, err
 }
 
+// countsDigits is code up to the number of digits that it rounds to.
+var countsDigits = lazyregexp.New(`(?:\.round\(|\b(?:round|signif)\([^()]*(?:\([^()]*\))?[^()]*, *|\b(?:digits|nsmall|decimals) ?= ?)$`)
+
 func changeNumbers(suspects []suspect, everywhere bool) func(io.Writer, io.Reader) error {
-	return func(changed io.Writer, original io.Reader) error {
-		code, err := io.ReadAll(original)
-		if err != nil {
-			return err
-		}
-		lines := strings.Split(string(code), "\n")
+	return experiment.RewriteText(func(code string) string {
+		lines := strings.Split(code, "\n")
 		for i := range lines {
 			lines[i] = numeral.Replace(lines[i], func(n numeral.Numeral) string {
+				if countsDigits().MatchString(lines[i][:n.Start]) { // It would move any number.
+					return n.Text
+				}
 				if slices.ContainsFunc(suspects, func(s suspect) bool { return (everywhere || s.line == i) && slices.Contains(s.texts(), n.Text) }) {
 					return n.Other()
 				}
 				return n.Text
 			})
 		}
-		_, err = io.WriteString(changed, strings.Join(lines, "\n"))
-		return err
-	}
+		return strings.Join(lines, "\n")
+	})
 }

@@ -71,6 +71,8 @@ func (a *Audit) markedLike(name string) string {
 	return beside[at]
 }
 
+var quotedWord = lazyregexp.New(`["']\w+["']`)
+
 // isPutAside knows what lies with old copies or tests, unless a manuscript shows it. An R package has its paper among its vignettes.
 func (a *Audit) isPutAside(name string) bool {
 	kind := experiment.KindOf(name)
@@ -78,6 +80,8 @@ func (a *Audit) isPutAside(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	// A folder named "tests" in which the command makes results holds a paper's tests.
 	isOfResults := experiment.IsTest(top+"/") && canBeShown && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool { return strings.HasPrefix(e.MadeAs, top+"/") })
+	// One named "old" may hold those of an age group.
+	isOfResults = isOfResults || a.cousinOf(name) != "" && (a.isLabel(path.Base(path.Dir(name))) || slices.Contains(wordsOf(strings.Join(quotedWord().FindAllString(a.liveCode, -1), " ")), path.Base(path.Dir(name))))
 	return a.commit.IsPutAside(name) && !isOfResults && path.Base(path.Dir(name)) != "vignettes" && (!canBeShown || a.commit.IncludedBy(name) == "")
 }
 
@@ -90,15 +94,12 @@ func isStudyMaterial(name string) bool {
 	return isMaterial().MatchString(name) && !strings.Contains(strings.ToLower(name), "supplement")
 }
 
-// isDump is how R starts a file in which it saves variables as code.
-var isDump = lazyregexp.New(`^\S+ <-\r?\n`)
-
 // whyIncluded is for code or a document that the command read, which checks nothing that was typed or pasted there.
 func (a *Audit) whyIncluded(ctx context.Context, name string) string {
 	if a.run.Made(name) && a.account.Roles[name] == experiment.Code && hasSuffix(name, documents) {
 		return "the command changes " + name + " in place and cannot start without it, so old results may survive there"
 	}
-	if hasSuffix(name, ".r") && isDump().MatchString(a.commit.Text(name)) && asksForName().MatchString(a.code) {
+	if hasSuffix(name, ".r") && experiment.IsDump(a.commit.Text(name)) && (strings.Contains(a.code, "exists(") || asksForName().MatchString(a.code)) {
 		return "the command takes variables from " + name + ", which R once saved, and computes some only if they are not there"
 	}
 	if a.commit.IsScript(name) && !hasSuffix(name, ".rmd .qmd .rnw .ipynb") {

@@ -189,7 +189,7 @@ func TestNoticesSurviveInTheCache(t *testing.T) {
 		co := w.checkout(Request{Repository: ".", Commit: sha, Clone: w.clone("repo")})
 		w.holds(co, "big.bin", pointer)
 		w.isClean(co, sha)
-		w.equal(strings.Join(co.Notices, "\n"), `submodule "stray" has no URL in .gitmodules, or has update = none there, so it is an empty folder`+"\n"+
+		w.equal(strings.Join(co.Notices, "\n"), `submodule "stray" is an empty folder: it cannot be fetched, or .gitmodules gives it no URL or update = none`+"\n"+
 			`"big.bin" and 1 more are Git LFS pointers, and stay so: their content is not fetched`)
 		w.check(co.Release())
 	}

@@ -30,6 +30,8 @@ type Request struct {
 	RemoteOnly bool
 	// Chosen is an address that the user gave, to which RemoteOnly does not apply.
 	Chosen string
+	// Without lists the folders of submodules that are to stay empty.
+	Without []string
 	// Keep also copies a commit of a URL from Clone into the cache, for a
 	// machine that shares the cache and cannot see the clone.
 	Keep bool
@@ -187,10 +189,20 @@ func (c *Commit) withParts(ctx context.Context, use func([]*part) error) error {
 	}
 }
 
+// A SubmoduleError says why the submodule in a folder cannot be had.
+type SubmoduleError struct {
+	Folder string
+	Cause error
+}
+
+func (e *SubmoduleError) Error() string { return fmt.Sprintf("submodule %q: %v", e.Folder, e.Cause) }
+
+func (e *SubmoduleError) Unwrap() error { return e.Cause }
+
 func (c *Commit) gather(ctx context.Context, w wanted, depth int) ([]*part, error) {
 	p, err := c.find(ctx, w)
 	if err != nil && w.path != "" {
-		return nil, fmt.Errorf("submodule %q: %w", strings.TrimSuffix(w.path, "/"), err)
+		return nil, &SubmoduleError{strings.TrimSuffix(w.path, "/"), err}
 	} else if err != nil {
 		return nil, err
 	}

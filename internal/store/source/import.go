@@ -19,7 +19,7 @@ import (
 // Any .git in it is removed first, since its settings could run a program.
 func Import(ctx context.Context, dir string) error {
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.EqualFold(entry.Name(), ".git") && entry.Name() != ".gitmodules" {
+		if err != nil || !strings.EqualFold(entry.Name(), ".git") && (entry.Name() != ".gitmodules" || entry.Type().IsRegular()) {
 			return err
 		}
 		if err := snapshot.Remove(path); err != nil || !entry.IsDir() {

@@ -38,7 +38,7 @@ func TestSubmoduleThatGitSkipsIsNotFetched(t *testing.T) {
 	w.git("repo", "update-index", "--add", "--cacheinfo", "160000,"+first+",private")
 	w.git("repo", "commit", "-qm", "add")
 	co := w.checkout(Request{Repository: host + "repo", Commit: w.git("repo", "rev-parse", "HEAD")})
-	w.equal(fmt.Sprint(co.Notices), `[submodule "private" has no URL in .gitmodules, or has update = none there, so it is an empty folder]`)
+	w.equal(fmt.Sprint(co.Notices), `[submodule "private" is an empty folder: it cannot be fetched, or .gitmodules gives it no URL or update = none]`)
 }
 
 func TestFilteredFilesAreJudgedAsGitDoes(t *testing.T) {

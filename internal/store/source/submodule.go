@@ -37,7 +37,7 @@ func (c *Commit) submodules(ctx context.Context, p *part, parent wanted) ([]want
 		}
 		sub := wanted{id: entry.ID, path: p.path + d.path + "/"}
 		isRepeat := slices.ContainsFunc(found, func(w wanted) bool { return w.path == sub.path })
-		if entry.Mode != gitobject.ModeSubmodule || d.url == "" || d.update == "none" || isRepeat {
+		if entry.Mode != gitobject.ModeSubmodule || d.url == "" || d.update == "none" || isRepeat || slices.Contains(c.request.Without, p.path+d.path) {
 			continue
 		}
 		if !c.request.RemoteOnly {

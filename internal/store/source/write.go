@@ -106,7 +106,7 @@ func (co *Checkout) write(ctx context.Context) error {
 				pointers = append(pointers, p.path+f.path)
 			}
 			if f.mode == gitobject.ModeSubmodule && partAt(co.content.parts, p.path+f.path+"/") == nil {
-				co.Notices = append(co.Notices, fmt.Sprintf("submodule %q has no URL in .gitmodules, or has update = none there, so it is an empty folder", p.path+f.path))
+				co.Notices = append(co.Notices, fmt.Sprintf("submodule %q is an empty folder: it cannot be fetched, or .gitmodules gives it no URL or update = none", p.path+f.path))
 			}
 		}
 	}
