@@ -30,7 +30,11 @@ func RewriteText(change func(string) string) func(io.Writer, io.Reader) error {
 
 // With repeats the honest run with some edits. What continues "with".
 func (s Sensitivity) With(ctx context.Context, what string, edits ...Edit) (*Edited, error) {
-	run, err := s.Runner.Run(ctx, s.trialWith(what, edits...))
+	change, err := s.withChecksums(dataChange{edits: edits})
+	if err != nil {
+		return nil, err
+	}
+	run, err := s.Runner.Run(ctx, s.trialWith(what, change.edits...))
 	if err != nil {
 		return nil, err
 	}

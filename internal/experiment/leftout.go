@@ -35,16 +35,27 @@ func (s *Surveyed) FindLeftOutWork(ctx context.Context, runner Runner, commit *C
 		if name := s.workOf(commit, run); name != "" {
 			return name, "the command leaves out " + left.Script + ", and that gives other content for " + name, nil
 		}
+		for _, code := range s.With(Code) {
+			if choice := OtherChoice(strings.Join(run.texts(), "\n"), commit.Text(code)); choice != "" {
+				return code, "the command leaves out " + left.Script + ", and that gives " + choice + " in " + code, nil
+			}
+		}
 	}
 	return "", "", nil
 }
 
+// texts lists what a run printed, and then the texts that it wrote.
+func (r *Run) texts() []string {
+	made := []string{r.Stdout}
+	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
+		made = append(made, TableText(r.Outputs[name]))
+	}
+	return made
+}
+
 // workOf returns a file that counts as no result, and that a run wrote or printed otherwise.
 func (s *Surveyed) workOf(commit *Commit, run *Run) string {
-	made := []string{run.Stdout}
-	for _, name := range slices.Sorted(maps.Keys(run.Outputs)) {
-		made = append(made, TableText(run.Outputs[name]))
-	}
+	made := run.texts()
 	for _, name := range commit.Names {
 		if role := s.Roles[name]; role != Data && role != Other && role != NotMade && role != Code || IsAside(name) || KindOf(name) == Log {
 			continue

@@ -54,8 +54,8 @@ var (
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
-	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
-	keptBack     = lazyregexp.New(`(?i)confidential|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|s[yi]nt(?:h[eé]|[eé])ti\pL+|f(?:ic|ik)ti[cfv]\pL*|mock|dummy|fake|simul(?:ated|iert\pL*|ad[oa]s)|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
+	keptBack     = lazyregexp.New(`(?i)confiden[ct]i|vertraulich|datenschutz|\b(?:gdpr|dsgvo|rgpd)\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
 	willDiffer   = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.

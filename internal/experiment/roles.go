@@ -225,7 +225,7 @@ func (a *accountant) isHistory(name string) bool {
 	})
 }
 
-var ofFigure = lazyregexp.New(`(?i)\bfig(?:ure|s?\b)`)
+var ofFigure = lazyregexp.New(`(?i)\bfig(?:ure|s?\b)|\b(?:plots?|charts?|graphs?|panels?|results?)\b`)
 
 var anyTime = lazyregexp.New(`\d{4}-\d\d-\d\d|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?`)
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/recheck/recheck/claim"
@@ -309,7 +310,8 @@ func MovesFinding(report *compare.Report) bool {
 		})
 	}
 	return report.Verdict == compare.Drift && (report.Omitted > 0 || slices.ContainsFunc(report.Findings, func(f compare.Finding) bool {
-		return f.Follows == "" && !digestName().MatchString(f.At) && (f.Reference == f.Candidate || withoutDigests(f.Reference) != withoutDigests(f.Candidate))
+		// A document's picture is compared by its digest.
+		return f.Follows == "" && !digestName().MatchString(f.At) && (f.Reference == f.Candidate || strings.HasSuffix(f.At, ".picture") || withoutDigests(f.Reference) != withoutDigests(f.Candidate))
 	}))
 }
 

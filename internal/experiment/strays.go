@@ -192,8 +192,8 @@ func (s *strays) isCopy(content []byte, made string) bool {
 
 // isSpareCopy reports whether a file is named as a copy of an output, and has its content.
 func (s *strays) isSpareCopy(name string) bool {
-	return s.usage.Run != nil && versionMark().MatchString(name) && slices.ContainsFunc(s.usage.Made, func(made string) bool {
-		return IsLaterVersion(made, name) && s.isCopy(StartOf(s.commit.Path(name), mostCompared), made)
+	return s.usage.Run != nil && (versionMark().MatchString(name) || numberedCopy().MatchString(name)) && slices.ContainsFunc(s.usage.Made, func(made string) bool {
+		return (IsLaterVersion(made, name) || made == numberedCopy().ReplaceAllString(name, "$1")) && s.isCopy(StartOf(s.commit.Path(name), mostCompared), made)
 	})
 }
 

@@ -31,7 +31,8 @@ func (a *accountant) findUnmade() {
 			why = "the code names it, and nothing reads it"
 		case asked[name] && ran.Names(name) && !a.holdsData(path.Dir(name)) && (!InDataFolder(name) || a.mentions.Writes(name)):
 			why = "the code asks whether it exists"
-		case folder != nil && a.liesAmong(name, folder) && !a.commit.isFromOutside(name) && !strays.isSpareCopy(name):
+		case strays.isSpareCopy(name):
+		case folder != nil && a.liesAmong(name, folder) && !a.commit.isFromOutside(name):
 			why = "it lies beside the results, and nothing reads it"
 		default:
 			why = strays.why(name)

@@ -72,6 +72,9 @@ func (a *accountant) whyOlderOutput(name string) string {
 
 var versionMark = lazyregexp.New(`(?i)[-_. (]+(?:(copy|old|bak|backup|prev|previous|draft|prelim|preliminary|orig|original)|(corrected|fixed|updated|revised|new|final|latest)|v(\d+))\b\)?`)
 
+// numberedCopy is how a browser or a file manager names a second file of one name. That may be the earlier or the later.
+var numberedCopy = lazyregexp.New(` ?\(\d\)(\.\w+)$`)
+
 // IsLaterVersion reports whether two names differ only in marks that make one the later.
 func IsLaterVersion(later, earlier string) bool {
 	age := func(name string) (plain string, rank int) {

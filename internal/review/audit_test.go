@@ -195,7 +195,6 @@ func TestWhatStandsInForThePresentCodeOrResults(t *testing.T) {
 		"a paper's tests":                 {files{"tests/a/a.txt": "F 22.62\n", "tests/b/b.txt": "chi 29.353\n"}, also("tests/a/a.txt", always("F 22.62\n")), "UNVERIFIABLE tests/b/b.txt"},
 		"an empty list whose step is off": {files{"a.py": "def sexcheck():", "qc/a.out": "1.5\n", "qc/sexcheck.out": ""}, also("qc/a.out", always("1.5\n")), "UNVERIFIABLE qc/sexcheck.out is an empty file"},
 		"a winner in a log":               {files{"README.md": "The main result is in s.log.", "s.log": "family: gamma\n"}, also("s.log", always("family: lognormal\n")), "UNVERIFIABLE could not be checked"},
-		"scores that are only filled in":  {files{"a.py": "d$total[i] <- q1 + 6 - q2", "data/s.csv": scored}, alsoReading("data/s.csv"), "UNVERIFIABLE only where it is empty"},
 		"a split that is no median":       {files{"README.md": "Split at the median.", "a.py": "d.anxiety", "data/s.csv": "stai,anxiety\n1,low\n2,low\n3,high\n4,high\n5,high\n6,high\n7,high\n8,high\n"}, alsoReading("data/s.csv"), "UNVERIFIABLE does not give two halves"},
 		"ranks that follow nothing":       {files{"a.py": "for s in systems:", "out/l.csv": ranks}, also("out/l.csv", always(ranks)), "UNPROVEN ranks that follow none"},
 		"an error that is caught": {files{"a.py": "try:\n    weigh()\nexcept Exception:\n    pass"}, func(p *process) {

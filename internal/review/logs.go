@@ -29,10 +29,17 @@ var (
 	decimalText   = lazyregexp.New(`-?\d+\.\d+(?:[eE][-+]?\d+)?`)
 )
 
-// isFindingsLog reports whether a README or a manuscript sends its reader to a log, or it is a few lines among the results.
-func (x *examiner) isFindingsLog(name string) bool {
-	const fewLines = 20
-	return x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || x.commit.IncludedBy(name) != "" || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
+// isFindingsLog reports whether a README or a manuscript sends its reader to a log, it is a few lines among the results, or it goes through the ids of the data.
+func (x *examiner) isFindingsLog(name string, data []string) bool {
+	const fewLines, someIDs = 20, 3
+	words := map[string]bool{}
+	for _, word := range anyCell().FindAllString(x.commit.Text(name), -1) {
+		words[word] = strings.ContainsAny(word, "0123456789") && writtenNumber().FindString(word) != word
+	}
+	hasIDs := slices.ContainsFunc(x.commit.TablesAmong(data), func(table string) bool {
+		return len(slices.DeleteFunc(slices.Clone(x.commit.Grid(table).Rows), func(row []string) bool { return !words[row[0]] || clockTime().MatchString(row[0]) })) >= someIDs
+	})
+	return hasIDs || x.commit.IsReported(name) || len(x.commit.SentencesOn(name)) > 0 || x.commit.IncludedBy(name) != "" || experiment.InResultFolder(name) && strings.Count(x.commit.Text(name), "\n") <= fewLines
 }
 
 func readLog(file string) string { return string(experiment.StartOf(file, mostLookedAt)) }
@@ -43,7 +50,7 @@ func (x *examiner) logDiffers(ctx context.Context, found *examination, name stri
 	if experiment.KindOf(name) != experiment.Log || v.Tree == "" {
 		return false, nil
 	}
-	published, made, hasFindings := readLog(x.commit.Path(name)), readLog(v.Path()), x.isFindingsLog(name)
+	published, made, hasFindings := readLog(x.commit.Path(name)), readLog(v.Path()), x.isFindingsLog(name, found.seen.Data)
 	if differ := logsDiffer(published, made, hasFindings); differ || !hasFindings || found.survey == nil || !found.finished() {
 		return differ, nil
 	}

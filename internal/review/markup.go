@@ -95,6 +95,26 @@ func otherCellStyles(r *result) string {
 	return ""
 }
 
+var (
+	startsItem = lazyregexp.New(`(?i)\n|<(?:li|p|br)\b`)
+	stress     = lazyregexp.New(`(?i)\*\*\w|\b__\w|<(?:b|strong|mark)>|\\(?:textbf|mathbf|underline)\b`)
+)
+
+// otherStress is for the lines with numbers outside a table, such as the items of a list.
+func otherStress(r *result) string {
+	stressIn := func(v experiment.Version) (marks []bool) {
+		for _, item := range slices.DeleteFunc(startsItem().Split(experiment.TableText(v), -1), func(item string) bool { return !plainNumber().MatchString(item) }) {
+			marks = append(marks, stress().MatchString(item))
+		}
+		return marks
+	}
+	theirs, ours := stressIn(r.Published), stressIn(r.Made)
+	if slices.Contains(theirs, true) && slices.Contains(ours, true) && len(theirs) == len(ours) && !slices.Equal(theirs, ours) {
+		return "its values agree, but other lines are in bold type"
+	}
+	return ""
+}
+
 // bodyOfWord returns its XML. The comparison has read the file already.
 func bodyOfWord(file string) string {
 	archive, err := zip.OpenReader(file)

@@ -36,7 +36,7 @@ func (x *examiner) runFacts(found *examination, format string, published, made *
 	witness := stampWitness{began: time.Now(), ended: time.Now(), elsewhere: found.survey == nil, commit: x.comparer.Commit}
 	if !witness.elsewhere {
 		code := experiment.WithoutComments(x.commit.CodeOf(found.counts))
-		witness.began, witness.setsZone = found.counts.Began, setsZone().MatchString(code) && readsClock().MatchString(code)
+		witness.began, witness.setsZone = found.counts.Began, experiment.KeepsOwnTime(code)
 	}
 	witness.hasTitle = format != reading.Text && format != reading.CSV && format != reading.Notebook
 	witness.host, _ = os.Hostname() // Without one, no host is masked.
@@ -128,11 +128,6 @@ type stampWitness struct {
 	setsZone bool
 }
 
-var (
-	setsZone   = lazyregexp.New(`(?i)\btz\b|_tz\b|zone|pytz|timedelta\(hours`)
-	readsClock = lazyregexp.New(`Sys\.time\(|now\(|\bdate\(\)|\bdate ["'+]|\(date\)|time\.strftime\(`)
-)
-
 var madeOn = lazyregexp.New(`(?i)\b(?:generated|compiled|rendered|knitted|executed|last run|run date)(?: on| at)?:? *$`)
 
 // vouchesAmong says of each stamp of a part whether it is a fact of the run. A run has one version of each tool, and
@@ -196,12 +191,7 @@ func (w stampWitness) vouches(part reading.Part, theirs, ours reading.Stamp) boo
 func (w stampWitness) hasOtherTime(date reading.Stamp) bool {
 	clock, isThere := date.Clock()
 	return isThere && clock > 0 && !w.elsewhere && !slices.ContainsFunc(date.Days(), func(day time.Time) bool {
-		// A stamp may leave out its seconds.
-		end := day.Add(clock + time.Minute)
-		if w.setsZone { // Zones are whole half hours apart.
-			end = w.began.Add((end.Sub(w.began)%(time.Hour/2) + time.Hour/2) % (time.Hour / 2))
-		}
-		return end.After(w.began) && end.Add(-time.Minute).Before(w.ended)
+		return experiment.IsMomentOfRun(day.Add(clock), w.began, w.ended, w.setsZone)
 	})
 }
 

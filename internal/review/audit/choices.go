@@ -36,7 +36,7 @@ func withoutTexts(code string) string {
 }
 
 var (
-	saysWinner      = lazyregexp.New(`(?i)\b(?:best|worst|most|least|winner|[a-z]{3,}est|selected|chosen|optimal|top|peak|dominant|leading|preferred|modal)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
+	saysWinner      = lazyregexp.New(`(?i)\b(?:best|worst|most|least|winner|[a-z]{3,}est|selected|chosen|optimal|top|peak|dominant|leading|preferred|modal|beste[rs]?|(?:höch|hoech|größ|groess|stärk|niedrig|klein)s?te[rs]?|meilleure?|mejor|migliore|melhor)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
 	isNoSuperlative = lazyregexp.New(`(?i)^(?:interest|forest|harvest|(?:pre|post|re|con|pro)test|(?:mid|north|south)?west|request|suggest|manifest|digest|least.squares)`)
 	// settingKey is a look-up by name, at the start of some code.
 	settingKey = lazyregexp.New(`^[\s,+]*\w+(?:\[+["']|\$)(\w+)`)

@@ -50,7 +50,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		switch holds := t.mostExplained(columns, at); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
-		case fillsInSQL(code, heading), holds == len(t.Rows) && fillsColumn(code, heading):
+		case fillsInSQL(code, heading):
 			return "the code computes the column " + heading + " of " + name + " only where it is empty, so stored values were used"
 		case holds == len(t.Rows):
 		case 2*holds > len(t.Rows):
@@ -109,12 +109,6 @@ func (a *Audit) onceSet(t *table, heading string) string {
 		}
 	}
 	return ""
-}
-
-// fillsColumn reports whether some code gives values to some rows of a column.
-func fillsColumn(code, heading string) bool {
-	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
-	return regexp.MustCompile(`\$` + column + `\[.*\] *<-|\.loc\[.*["']` + column + `["']\] *=[^=]|` + column + `["'\]]*\.fillna\(.*[+-]`).MatchString(code)
 }
 
 // fillsInSQL reports whether some code works a column out from others where it is empty. One that is only imputed follows from itself.

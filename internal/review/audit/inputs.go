@@ -142,6 +142,9 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		if source := a.mayFollowFrom(t, tables); source != nil {
 			return source.name
 		}
+		if source := a.listedIn(t, others); source != "" {
+			return source
+		}
 		if len(tables) > 0 && a.isSmall(name) && !a.isLikeOthers(t, tables) && a.looksComputed(name) && (t == nil || !slices.ContainsFunc(tables, t.bringsWords) && !slices.ContainsFunc(tables, t.bringsPlaces) || statisticName().MatchString(path.Base(name))) {
 			return tables[0].name
 		}
@@ -163,6 +166,24 @@ func (a *Audit) sourceOf(name string, others []string) string {
 	}
 	return ""
 }
+
+// listedIn returns a larger text that is no table, of whose records a table of two columns gives each a whole number, as an index does, or "". T may be nil.
+func (a *Audit) listedIn(t *table, others []string) string {
+	if t == nil || len(t.Rows[0]) != 2 || len(t.Rows) < 2 || slices.ContainsFunc(t.column(1), func(cell string) bool { return strings.Trim(cell, "0123456789") != "" }) {
+		return ""
+	}
+	for _, other := range others {
+		isThere := func(row []string) bool {
+			return word().MatchString(row[0]) && experiment.HoldsWord(a.textIn(other), row[0])
+		}
+		if a.sizeOf(other) > a.sizeOf(t.name) && experiment.KindOf(other) != experiment.Table && isThere(t.Rows[0]) && isThere(t.Rows[1]) && (t.Header == nil || isOfLength().MatchString(t.heading(1))) {
+			return other
+		}
+	}
+	return ""
+}
+
+var isOfLength = lazyregexp.New(`len|size|count|^n(?:$|_)|bp|tokens|words|lines|offset`)
 
 // fittedModel is what R and Python write into a file that holds one.
 var fittedModel = lazyregexp.New(`(?s)coefficients.{0,100}(?:residuals|loglik)|\(Intercept\)|stanfit|brmsfit|lmerMod|randomForest|\b(?:sklearn|statsmodels|xgboost|lightgbm)\.\w`)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -121,10 +122,11 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 		}
 	}
 	for _, source := range manuscript.SourcesOf(run) {
-		if text := experiment.TableText(source.Version); text != "" {
-			if hasSuffix(source.Name, ".html .htm .md .tex") && len(typed) > 0 {
-				text = withoutLines(ctx, source.Name, text, typed)
-			}
+		text := experiment.TableText(source.Version)
+		if hasSuffix(source.Name, ".html .htm .md .tex .docx") && len(typed) > 0 {
+			text = withoutLines(ctx, source.Name, experiment.StartOf(source.Version.Path(), mostRead), typed) + "\n"
+		}
+		if text != "" {
 			made.addText(text)
 			texts = append(texts, text)
 			continue
@@ -140,8 +142,8 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 }
 
 // withoutLines returns the lines of a document whose tokens are not among some.
-func withoutLines(ctx context.Context, name, text string, typed map[string]bool) string {
-	blocks, _ := prose.Read(ctx, name, format.Source{Reader: strings.NewReader(text), MaxBytes: mostRead}) // What cannot be read bears nothing out.
+func withoutLines(ctx context.Context, name string, stored []byte, typed map[string]bool) string {
+	blocks, _ := prose.Read(ctx, name, format.Source{Reader: bytes.NewReader(stored), MaxBytes: mostRead}) // What cannot be read bears nothing out.
 	var kept strings.Builder
 	for _, l := range blockLines(blocks) {
 		if !typed[strings.Join(tokensOf(l.text), " ")] {

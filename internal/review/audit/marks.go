@@ -1,17 +1,11 @@
 package audit
 
 import (
-	"bytes"
 	"context"
-	"io"
-	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/files/tree"
-	formattable "github.com/recheck/recheck/internal/format/table"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -45,14 +39,8 @@ func (t *typing) findMarks(ctx context.Context) (*Unexplained, error) {
 			continue
 		}
 		if edited == nil {
-			var edits []experiment.Edit
-			for _, data := range t.tables {
-				if data.role == experiment.Data && t.commit.Has(data.name) {
-					edits = append(edits, experiment.Edit{File: data.name, Rewrite: shuffled(data.name)})
-				}
-			}
 			var err error
-			if edited, err = t.question.With(ctx, "the numbers of each column of the data shuffled, to see the marks of significance go", edits...); err != nil {
+			if edited, err = t.question.With(ctx, "the numbers of each column of the data shuffled, to see the marks of significance go", t.inAllData(shuffleColumns)...); err != nil {
 				return nil, err
 			}
 		}
@@ -83,45 +71,4 @@ func (t *typing) typesMarks(w experiment.Watched, marks []string) string {
 		}
 	}
 	return ""
-}
-
-// shuffled is shuffleColumns for a file that may be compressed.
-func shuffled(name string) tree.Rewrite {
-	compression, _ := tree.CompressionOf(name)
-	return func(changed io.Writer, original io.Reader) error {
-		payload := tree.Payload(original, compression, tree.Limits{})
-		defer payload.Close()
-		return tree.Compress(changed, compression, func(to io.Writer) error { return shuffleColumns(to, payload) })
-	}
-}
-
-// shuffleColumns deals the cells of each column of numbers out anew, but for one that numbers the rows. It does so in the same way each time.
-func shuffleColumns(changed io.Writer, original io.Reader) error {
-	const mostCells = 5_000_000
-	text, err := io.ReadAll(original)
-	if err != nil {
-		return err
-	}
-	body, random := formattable.Guess(text, mostCells).Body, rand.New(rand.NewPCG(1, 1))
-	var orders [][]int
-	for column := 0; len(body) > 1 && column < len(body[0].Cells); column++ {
-		order := random.Perm(len(body))
-		if _, err := strconv.ParseFloat(string(bytes.TrimSpace(body[0].Cells[column].Text)), 64); err != nil || column == 0 && !bytes.Contains(body[0].Cells[0].Text, []byte(".")) {
-			slices.Sort(order)
-		}
-		orders = append(orders, order)
-	}
-	var out bytes.Buffer
-	end := 0
-	for i, row := range body {
-		for column, order := range orders {
-			cell, from := row.Cells[column], body[order[i]]
-			out.Write(text[end : int(row.Offset)+cell.Start])
-			out.Write(from.Raw[from.Cells[column].Start:from.Cells[column].End])
-			end = int(row.Offset) + cell.End
-		}
-	}
-	out.Write(text[end:])
-	_, err = out.WriteTo(changed)
-	return err
 }

@@ -35,7 +35,7 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		// A few boxes with words that are not the data's are a diagram, which may still give counts.
 		lines, marks := markupLines(string(stored)), len(svgMark().FindAll(stored, fewMarks))
 		isOfData := func(l line) bool { return len(a.labelsIn(l.text)) > 0 || len(wordsOf(l.text)) == 0 }
-		if isDrawn || marks < 2 || marks < fewMarks && len(lines) > 1 && !slices.ContainsFunc(lines, isOfData) && origin != experiment.Own {
+		if isDrawn || marks < 2 || marks < fewMarks && len(lines) > 1 && !slices.ContainsFunc(lines, isOfData) && origin != experiment.Own && !drawsBarsOfSVG(stored) {
 			return a.whyNotBorne(ctx, name, lines)
 		}
 	case hasSuffix(name, ".pdf"):
@@ -54,6 +54,23 @@ func (a *Audit) whyPicture(ctx context.Context, name string, origin experiment.O
 		return ""
 	}
 	return name + " may be a chart of results, and the command does not make it"
+}
+
+var (
+	svgBox  = lazyregexp.New(`<rect\b[^>]*>`)
+	svgSize = lazyregexp.New(`\s(width|height)=["']([\d.]+)`)
+)
+
+// drawsBarsOfSVG reports whether a drawing has three boxes of one thickness and of different lengths.
+func drawsBarsOfSVG(stored []byte) bool {
+	const leastBars = 3
+	lengths := map[string][]string{}
+	for _, box := range svgBox().FindAllString(string(stored), -1) {
+		if sizes := svgSize().FindAllString(box, 2); len(sizes) == 2 && !strings.Contains(box, " rx=") {
+			lengths[sizes[0]], lengths[sizes[1]] = append(lengths[sizes[0]], sizes[1]), append(lengths[sizes[1]], sizes[0])
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(lengths)), func(all []string) bool { return countDistinct(all) >= leastBars })
 }
 
 // nodeOfTikZ holds a node's label, and isOfTheory is how authors call a graph that they chose.

@@ -33,6 +33,12 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 	if method, scripts := cmp.Or(t.undoneMethod(), t.unusedBound()), t.scripts(); method != "" && len(scripts) > 0 {
 		return &Unexplained{scripts[0], "the authors go by '" + method + "', and the code works out no such thing"}, nil
 	}
+	printed := strings.Join(t.outputs[max(0, len(t.outputs)-shortTable):], "\n")
+	for _, script := range t.scripts() {
+		if choice := experiment.OtherChoice(printed, t.commit.Text(script)); choice != "" && t.account.Roles[script] != experiment.Given {
+			return &Unexplained{script, "the command gives " + choice + " in " + script}, nil
+		}
+	}
 	for _, w := range t.question.Watched {
 		scripts := t.question.SourcesOf(w)
 		said := w.Name + " " + strings.Join(t.commit.SentencesOn(w.Name), " ")

@@ -196,7 +196,10 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 	}
 	lines := pastedLines(a.commit.Text(name))
 	for _, s := range a.statementsOf(name) {
-		if isOnlyValues(s.code) && (slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd) || slices.ContainsFunc(wordsOf(s.code), a.isLabel)) && !laysOutLine().MatchString(s.code) {
+		isOdd := slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd)
+		// A formula in the data's columns may be the fitted one.
+		isFormula := isOdd && computes().MatchString(s.code) && (s.origin == experiment.Own || a.commit.IsReported(name) || a.originOfFile(name) == experiment.Own || slices.ContainsFunc(wordsOf(s.code), func(word string) bool { return a.columns[word] }))
+		if (isFormula && !aCall().MatchString(s.code) || isOnlyValues(s.code) && (isOdd || slices.ContainsFunc(wordsOf(s.code), a.isLabel))) && !laysOutLine().MatchString(s.code) {
 			lines = append(lines, line{text: strings.TrimSpace(s.code)})
 		}
 	}
@@ -204,7 +207,9 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 }
 
 var (
-	isTrial     = lazyregexp.New(`(?i)scratch|untitled|explor|playground|(?:^|[/_ .-])(?:old|tmp|try|bak|backup|draft|power)[/_ .-]`)
+	isTrial = lazyregexp.New(`(?i)scratch|untitled|explor|playground|(?:^|[/_ .-])(?:old|tmp|try|bak|backup|draft|power)[/_ .-]`)
+	// aCall is one to anything but a function of arithmetic.
+	aCall       = lazyregexp.New(`(?:\w{5,}|\b(?:text|plot|line|set|c))\(`)
 	laysOutLine = lazyregexp.New(`(?i)colou?r|size|width|height|margin|style`)
 )
 

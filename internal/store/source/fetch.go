@@ -192,7 +192,7 @@ func (c *Commit) withParts(ctx context.Context, use func([]*part) error) error {
 // A SubmoduleError says why the submodule in a folder cannot be had.
 type SubmoduleError struct {
 	Folder string
-	Cause error
+	Cause  error
 }
 
 func (e *SubmoduleError) Error() string { return fmt.Sprintf("submodule %q: %v", e.Folder, e.Cause) }

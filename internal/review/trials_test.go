@@ -1,0 +1,107 @@
+package review
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// ofTrial is a paper whose second result some function computes from the rows of the trial.
+func ofTrial(code, data string, compute func(rows [][]string) string, want string) sloppy {
+	result := func(text string) string {
+		var rows [][]string
+		for _, row := range strings.Fields(text)[1:] {
+			rows = append(rows, strings.Split(row, ","))
+		}
+		return compute(rows)
+	}
+	return sloppy{files{"a.py": code, "data/trial.csv": data, "out/t.csv": result(data)}, also("out/t.csv", func(p *process) string { return result(p.Read("data/trial.csv")) }), want}
+}
+
+func sumOfSite(rows [][]string, site string) (sum float64) {
+	for _, row := range rows {
+		if score, _ := strconv.ParseFloat(row[len(row)-1], 64); row[1] == site {
+			sum += score
+		}
+	}
+	return sum
+}
+
+func TestATypedLabelMustStandWithItsGroupsNumbers(t *testing.T) {
+	labelled := func(layout, want string) sloppy {
+		return ofTrial(`t.index = ["North", "South"]`, trial, func(rows [][]string) string {
+			return fmt.Sprintf(layout, sumOfSite(rows, "north"), sumOfSite(rows, "south"))
+		}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"rows in order":     labelled("site,sum\nNorth,%.2f\nSouth,%.2f\n", "MATCH"),
+		"rows swapped":      labelled("site,sum\nSouth,%.2f\nNorth,%.2f\n", "UNPROVEN gives 28.70 to south, and that moves only with the rows of north"),
+		"columns swapped":   labelled("what,South,North\nsum,%.2f,%.2f\n", "UNPROVEN gives 28.70 to south"),
+		"each one left out": labelled("site left out,sum\nSouth,%.2f\nNorth,%.2f\n", "MATCH"),
+		"one against both":  labelled("site,sums\nSouth,%.2f %.2f\n", "MATCH"),
+	})
+}
+
+func TestAColumnThatIsFilledInMustGiveTheSameWithoutItsValues(t *testing.T) {
+	const fills = "d['score'] = d['score'].fillna(d.age / 10)"
+	filled := func(code, data, want string) sloppy {
+		return ofTrial(code, data, func(rows [][]string) string {
+			for _, row := range rows {
+				if age, _ := strconv.ParseFloat(row[2], 64); row[3] == "" {
+					row[3] = fmt.Sprint(age / 10)
+				}
+			}
+			return fmt.Sprintf("sum\n%.2f\n", sumOfSite(rows, "north"))
+		}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"stale values":  filled(fills, trial, "UNPROVEN only where it is empty, and out/t.csv rests on the stored values"),
+		"the same in R": filled("i <- is.na(d$score)\nd$score[i] <- rate(d$age[i])", trial, "UNPROVEN only where it is empty"),
+		"fresh values":  filled(fills, "id,site,age,score\n1,north,31,3.1\n2,north,45,4.5\n3,north,52,\n4,north,28,2.8\n", "MATCH"),
+		"a mean":        filled("d['score'] = d['score'].fillna(x.mean())", trial, "MATCH"),
+		"a constant":    filled("d['score'] = d['score'].fillna(0)", trial, "MATCH"),
+	})
+}
+
+func TestMoreThatAgreementDoesNotShow(t *testing.T) {
+	const reads = ">ctg1\nACGTACGTACGTACGTACGT\n>ctg2\nACGTACGTACGT\n>ctg3\nACGTACGTACGTACGT\n"
+	bars := func(widths ...int) string {
+		boxes := ""
+		for i, width := range widths {
+			boxes += fmt.Sprintf(`<rect y="%d" width="%d" height="20"/><text>Step %c</text>`, 30*i, width, 'p'+i)
+		}
+		return `<svg xmlns="http://www.w3.org/2000/svg">` + boxes + "</svg>"
+	}
+	announced := func(code, want string) sloppy { return redone(code, "out/k.txt", "best k = 7\n", "best k = 7\n", want) }
+	checked := func(verdict string) string {
+		return strings.Repeat("start\n", 30) + "s1 kept\ns2 " + verdict + "\ns3 kept\n"
+	}
+	runs := 0
+	wantVerdicts(t, map[string]sloppy{
+		"bars that are typed":   {files{"f.svg": bars(80, 130, 55)}, honest, "UNVERIFIABLE f.svg may be a chart"},
+		"boxes of a diagram":    {files{"f.svg": bars(80, 80, 80)}, honest, "MATCH"},
+		"another setting":       announced("K = 5", "UNPROVEN gives k 7 as the best, where the code goes by 5"),
+		"the start of a search": announced("k = 0\nfor k in grid:", "MATCH"),
+		"a formula that is shipped": {
+			files{"data/trial.csv": trial, "calculator.py": "def risk(age):\n    return 1.873 + 0.412 * age\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE calculator.py gives 1.873",
+		},
+		"an index of sequences": {files{"data/g.fa": reads, "data/g.sizes": "ctg1\t20\nctg2\t10\nctg3\t16\n"}, alsoReading("data/g.fa", "data/g.sizes"), "UNVERIFIABLE may have been computed from data/g.fa"},
+		"bold type that moved":  redone("", "t.md", "- **x**: 1.5\n- y: 2.5\n- z: 3.5\n", "- x: 1.5\n- **y**: 2.5\n- z: 3.5\n", "UNVERIFIABLE in bold type"),
+		"the same on a page":    redone("", "t.html", "<ul><li><b>x</b> 1.5<li>y 2.5<li>z 1</ul>", "<ul><li>x 1.5<li><b>y</b> 2.5<li>z 1</ul>", "UNVERIFIABLE in bold type"),
+		"the same in LaTeX":     redone("", "t.tex", "\\item \\textbf{x} 1.5\n\\item y 2.5\n\\item z 1\n", "\\item x 1.5\n\\item \\textbf{y} 2.5\n\\item z 1\n", "UNVERIFIABLE in bold type"),
+		"a verdict on each id in a log": {files{"data/ids.csv": "id,x\ns1,1\ns2,2\ns3,3\n", "qc.log": checked("kept")}, func(p *process) {
+			p.Read("data/ids.csv")
+			also("qc.log", always(checked("dropped")))(p)
+		}, "UNVERIFIABLE could not be checked"},
+		"a time of day from the data": {files{"out/p.json": `{"n": 4, "at": "2024-03-04T08:30:00"}`}, also("out/p.json", func(*process) string {
+			runs++
+			return fmt.Sprintf(`{"n": 4, "at": "%s:%02d"}`, time.Now().UTC().Add(-3*time.Hour).Format("2006-01-02T15:04"), runs)
+		}), "UNVERIFIABLE is not the run's time"},
+		"a numbered copy": {files{"out/n.csv": "n\n1.5\n", "out/n (1).csv": "n\n1.5\n"}, also("out/n.csv", always("n\n1.5\n")), "MATCH"},
+		"stand-ins, in German": {
+			files{"README.md": "Die Daten sind synthetisch (Datenschutz).", "out/n.csv": "n\n1.5\n"}, also("out/n.csv", func(p *process) string { return sumWith("", p.Read("data/values.txt")) }), "UNVERIFIABLE stand in for others",
+		},
+	})
+}
