@@ -71,7 +71,7 @@ func TestWhatVariesAndWhatMayBeMasked(t *testing.T) {
 		{"a.json", `{"mean": 2.5, "empty_at": "2024-05-10T04:12:51Z"}`, func(p *process) string {
 			return fmt.Sprintf(`{"mean": 2.5, "empty_at": %q}`, time.Now().UTC().Add(72*time.Hour+time.Duration(p.Number())*time.Second).Format(time.RFC3339))
 		}, "is not the day of the run"},
-		{"a.json", `{"mean": 2.5, "made_at": "2024-05-10T04:12:51Z"}`, func(p *process) string {
+		{"a.json", `{"mean": 2.5, "made_at": "2024-05-10T04:12:51Z"}`, func(*process) string {
 			return fmt.Sprintf(`{"mean": 2.5, "made_at": %q}`, time.Now().UTC().Format(time.RFC3339Nano))
 		}, "masked"},
 		{"a.json", `{"features": ["age", "sex", "bmi", "diet"]}`, func(p *process) string {
