@@ -57,11 +57,12 @@ func TestAColumnThatIsFilledInMustGiveTheSameWithoutItsValues(t *testing.T) {
 		}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"stale values":  filled(fills, trial, "UNPROVEN only where it is empty, and out/t.csv rests on the stored values"),
-		"the same in R": filled("i <- is.na(d$score)\nd$score[i] <- rate(d$age[i])", trial, "UNPROVEN only where it is empty"),
-		"fresh values":  filled(fills, "id,site,age,score\n1,north,31,3.1\n2,north,45,4.5\n3,north,52,\n4,north,28,2.8\n", "MATCH"),
-		"a mean":        filled("d['score'] = d['score'].fillna(x.mean())", trial, "MATCH"),
-		"a constant":    filled("d['score'] = d['score'].fillna(0)", trial, "MATCH"),
+		"stale values":                  filled(fills, trial, "UNPROVEN only where it is empty, and out/t.csv rests on the stored values"),
+		"the same in R":                 filled("i <- is.na(d$score)\nd$score[i] <- rate(d$age[i])", trial, "UNPROVEN only where it is empty"),
+		"fresh values":                  filled(fills, "id,site,age,score\n1,north,31,3.1\n2,north,45,4.5\n3,north,52,\n4,north,28,2.8\n", "MATCH"),
+		"the gaps picked on both sides": filled("d$score[is.na(d$score)] <- (d$age / 10)[is.na(d$score)]", trial, "UNPROVEN only where it is empty"),
+		"a mean":                        filled("d['score'] = d['score'].fillna(x.mean())", trial, "MATCH"),
+		"a constant":                    filled("d['score'] = d['score'].fillna(0)", trial, "MATCH"),
 	})
 }
 

@@ -52,7 +52,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 		case fillsInSQL(code, heading):
 			return "the code computes the column " + heading + " of " + name + " only where it is empty, so stored values were used"
-		case holds == len(t.Rows):
+		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
 		case a.isSaidToFollow(t, columns, heading):

@@ -14,24 +14,29 @@ import (
 
 var (
 	seeksGaps = lazyregexp.New(`is\.na\(|isna|isnull|notna|fillna|coalesce|nzchar|[=!]= *(?:""|'')|\bif +not +\w+(?:\[|\.get\()|\] +or +|\bif +\w+\[\S+\] *(?::|else)`)
+	picksGaps = lazyregexp.New(`\bis\.na\([^()]*\)|\w+(?:\.\w+|\[["']\w+["']\])\.is(?:na|null)\(\)`)
 	// computes is a call or a sum, and imputes one that takes a gap's value from the other rows or only converts a value.
 	computes = lazyregexp.New(`\w\(|[\w)\]] ?[-+*/] ?[\w(]`)
 	imputes  = lazyregexp.New(`mean|median|mode|interpol|[fb]fill|impute|predict|sample|approx|shift|lag\(|\bm(?:in|ax)\(|\blod\b|\bloq\b`)
 	converts = lazyregexp.New(`\b(?:float|int|str|strip|as\.\w+|astype|is\.na|isna|isnull)\(`)
 )
 
-// fillerOf returns a script that computes a column where it has gaps, from something other than the column itself, or "".
-func (t *typing) fillerOf(heading string) string {
+// fillerOf returns a script that computes a column of the data where it has gaps, from something other than the column itself, or "".
+func (a *Audit) fillerOf(data *table, heading string) string {
+	if !a.isData(data) || heading == "" || !experiment.HoldsWord(a.liveCode, heading) || a.isFromOutside(heading) {
+		return ""
+	}
 	column := `\b` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `\b["'\])]*`
 	fills := regexp.MustCompile(column + `(?:\.fillna\(| +or +| +else +)(.*)|(?:is\.na|coalesce)\([\w$]*` + column + `, *(.*), *[\w$]+\)$|` + column + `(?:\[.*\])? *(?:<-|=)([^=].*)`)
-	for _, script := range t.scripts() {
+	for _, script := range a.account.With(experiment.Code) {
 		sought := false
-		for _, s := range t.statementsOf(script) {
+		for _, s := range a.statementsOf(script) {
 			code := strings.ToLower(strings.TrimSpace(s.code))
 			sought = sought || seeksGaps().MatchString(code) && experiment.HoldsWord(code, heading)
 			for rest := code; sought && fills.MatchString(rest); {
 				rest = strings.Join(fills.FindStringSubmatch(rest)[1:], "")
-				if !experiment.HoldsWord(rest, heading) && computes().MatchString(converts().ReplaceAllString(withoutTexts(rest), " ")) && !imputes().MatchString(rest) {
+				value := picksGaps().ReplaceAllString(rest, "")
+				if !experiment.HoldsWord(value, heading) && computes().MatchString(converts().ReplaceAllString(withoutTexts(value), " ")) && !imputes().MatchString(value) {
 					return script
 				}
 			}
@@ -44,10 +49,7 @@ func (t *typing) findStored(ctx context.Context) (*Unexplained, error) {
 	const mostColumns = 100
 	for _, data := range t.tables {
 		for at, heading := range data.Header[:min(len(data.Header), mostColumns)] {
-			if !t.isData(data) || heading == "" || !experiment.HoldsWord(t.liveCode, heading) || t.isFromOutside(heading) {
-				continue
-			}
-			script := t.fillerOf(heading)
+			script := t.fillerOf(data, heading)
 			if script == "" {
 				continue
 			}
