@@ -24,8 +24,8 @@ type Commit struct {
 	inFolder map[string][]string
 	// linked has the files and folders to which a symlink leads that is not put aside.
 	linked set
-	// Links lists those symlinks.
-	Links []string
+	// Links has those symlinks, and where each leads.
+	Links map[string]string
 	// texts, mentions and grids remember what was read of each file.
 	texts, mentions, grids sync.Map
 	// byBase has the files and folders by the last part of their paths, in lower case.
@@ -61,8 +61,8 @@ func NewCommit(top string, names []string) *Commit {
 
 // OpenCommit lists the regular files below a folder, outside .git. No symlink is followed.
 func OpenCommit(top string) (*Commit, error) {
-	var names, links []string
-	linked := set{}
+	var names []string
+	linked, links := set{}, map[string]string{}
 	err := filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -74,7 +74,8 @@ func OpenCommit(top string) (*Commit, error) {
 		if name = filepath.ToSlash(name); entry.Type().IsRegular() {
 			names = append(names, name)
 		} else if target, err := os.Readlink(file); err == nil && !IsAside(name) {
-			linked[path.Join(path.Dir(name), filepath.ToSlash(target))], links = true, append(links, name)
+			links[name] = path.Join(path.Dir(name), filepath.ToSlash(target))
+			linked[links[name]] = true
 		}
 		return err
 	})

@@ -31,7 +31,7 @@ var (
 	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
 	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?Rprofile|sitecustomize`)
-	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+)`)
+	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
 	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
@@ -54,8 +54,8 @@ var (
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
-	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|s[yi]nt(?:h[eé]|[eé])ti\pL+|f(?:ic|ik)ti[cfv]\pL*|mock|dummy|fake|simul(?:ated|iert\pL*|ad[oa]s)|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
-	keptBack     = lazyregexp.New(`(?i)confiden[ct]i|vertraulich|datenschutz|\b(?:gdpr|dsgvo|rgpd)\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
+	keptBack     = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
 	willDiffer   = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
@@ -104,7 +104,7 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 	case ownStartup().MatchString(o.commit.Readmes()):
 		return asks("may go by "+ownStartup().FindString(o.commit.Readmes())+", which the README names and recheck does not read", "put those settings into the code with --patch FILE")
 	case systemData().MatchString(code):
-		return asks("reads "+systemData().FindStringSubmatch(code)[1]+", which each machine fills in its own way", "see in the README what it needs there")
+		return asks("reads "+strings.Join(systemData().FindStringSubmatch(code)[1:], "")+", which each machine fills in its own way", "see in the README what it needs there")
 	case countsDays().MatchString(code):
 		return asks("counts from today's date", "ask the authors for the day of their run, and set it with --patch FILE")
 	case ran("awk", "mawk", "gawk") && awkRandom().MatchString(code):
@@ -148,6 +148,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return obstacle.Of(obstacle.Withheld, note, "a note beside the data speaks of the results", "read that note")
 	case len(data) > 0 && willDiffer().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
+	case len(data) > 0 && isForeign(notes):
+		return obstacle.Of(obstacle.Withheld, "", "the README is not in English, and may say that the committed data stand in for others", "read it, and judge the result")
 	case ran("awk", "mawk") && countsLetters().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
 	case ran("awk", "mawk", "sort") && !setsLocale && !strings.Contains(code, "sub(") && inData(decimalCommas().MatchString):
@@ -170,6 +172,19 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return asks("picks files by a suffix that one has in capitals, which only Windows would take", "rename that file with --patch FILE")
 	}
 	return nil
+}
+
+var (
+	englishWord = lazyregexp.New(`(?i)\b(?:the|and|with|this|are|from|that|for|of)\b`)
+	// foreignWord is a common one of another language in Latin letters, or any in another script.
+	foreignWord = lazyregexp.New(`\s(?:der|die|das|und|nicht|sind|ist|les?|des|une?|est|sont|los|las|del|que|por|para|con|dei|della|che|non|não|dos|het|een|van|och|att|og|ikke|jest|nie|się|ja|yang|dan|bir|ve)\s|[\p{Cyrillic}\p{Han}\p{Hangul}\p{Hiragana}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\p{Greek}]{3,}`)
+)
+
+// isForeign reports whether a text has sentences, and most of them in another language than English.
+func isForeign(text string) bool {
+	const leastWords = 3
+	foreign := len(foreignWord().FindAllString(text, -1))
+	return foreign >= leastWords && foreign > len(englishWord().FindAllString(text, -1))
 }
 
 func asks(what, advice string) *obstacle.Error {

@@ -24,7 +24,7 @@ const (
 
 var (
 	ofResult = lazyregexp.New(`(?i)\bresults? (?:is|are)\b|\b(?:table|tab\.|figure|fig\.) ?[a-z]?\d|\bwe (?:publish|report|found|obtained|inferred|estimated)\b|\breported in\b|\bas published\b|\bsection \d`)
-	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
+	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
 	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
 		`\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\bnot (?:a result|data)\b|\btrue value`)

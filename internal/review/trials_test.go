@@ -102,7 +102,7 @@ func TestMoreThatAgreementDoesNotShow(t *testing.T) {
 		}), "UNVERIFIABLE is not the run's time"},
 		"a numbered copy": {files{"out/n.csv": "n\n1.5\n", "out/n (1).csv": "n\n1.5\n"}, also("out/n.csv", always("n\n1.5\n")), "MATCH"},
 		"stand-ins, in German": {
-			files{"README.md": "Die Daten sind synthetisch (Datenschutz).", "out/n.csv": "n\n1.5\n"}, also("out/n.csv", func(p *process) string { return sumWith("", p.Read("data/values.txt")) }), "UNVERIFIABLE stand in for others",
+			files{"README.md": "Acht Personen sind nicht in der Datei, und die Zahlen weichen ab.", "out/n.csv": "n\n1.5\n"}, also("out/n.csv", func(p *process) string { return sumWith("", p.Read("data/values.txt")) }), "UNVERIFIABLE is not in English",
 		},
 	})
 }

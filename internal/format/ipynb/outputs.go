@@ -2,7 +2,10 @@ package ipynb
 
 import (
 	"encoding/json"
+	"maps"
+	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/format/strictjson"
@@ -39,7 +42,7 @@ func WithoutOutputs(saved []byte) (cleared []byte, hadOutputs bool, err error) {
 // Code returns the source of a notebook's cells of code. It is empty for a file that is no notebook.
 func Code(saved []byte) string { return sourceOf(saved, "code") }
 
-// Markdown returns that of its cells of text.
+// Markdown returns that of its cells of text. Pictures that were pasted there become data addresses.
 func Markdown(saved []byte) string { return sourceOf(saved, "markdown") }
 
 func sourceOf(saved []byte, kind string) string {
@@ -47,15 +50,25 @@ func sourceOf(saved []byte, kind string) string {
 		Cells []struct {
 			Type   string          `json:"cell_type"`
 			Source json.RawMessage `json:"source"`
+			// Attachments has the pictures that were pasted in, by their names and media types.
+			Attachments map[string]map[string]json.RawMessage `json:"attachments"`
 		} `json:"cells"`
 	}
 	cleared, _, _ := WithoutOutputs(saved) // An output may hold NaN, which package json refuses.
 	_ = json.Unmarshal(cleared, &book)
 	var code strings.Builder
 	for _, cell := range book.Cells {
-		if cell.Type == kind {
-			code.WriteString(joined(cell.Source))
+		if cell.Type != kind {
+			continue
 		}
+		source := joined(cell.Source)
+		for name, forms := range cell.Attachments {
+			for _, media := range slices.Sorted(maps.Keys(forms)) {
+				address := "data:" + media + ";base64," + strings.Join(strings.Fields(joined(forms[media])), "")
+				source = strings.NewReplacer("attachment:"+name, address, "attachment:"+url.PathEscape(name), address).Replace(source)
+			}
+		}
+		code.WriteString(source)
 	}
 	return code.String()
 }

@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go
-//	Is an input not the code's own old work?             inputs.go, columns.go, summaries.go, tallies.go, pools.go, databases.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, columns.go, definitions.go, summaries.go, tallies.go, pools.go, databases.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, choices.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go
 //	How are the data changed for these?                  edits.go
@@ -17,6 +17,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -104,12 +105,13 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 
 var makesLinks = lazyregexp.New(`\bln -\w*s|symlink(?:_to)?\(`)
 
-// links lists the committed symlinks that the code would make or takes as they come. No run compares where one leads.
+// links lists the committed symlinks that choose among results, or that the code would make or takes as they come. No run compares where one leads.
 func (a *Audit) links() (found []Unexplained) {
-	for _, link := range a.commit.Links {
-		switch folder := path.Dir(link); {
+	for _, link := range slices.Sorted(maps.Keys(a.commit.Links)) {
+		switch folder, target := path.Dir(link), a.commit.Links[link]; {
+		case path.Base(link) != path.Base(target) && a.isOneOfSeveral(target):
+			found = append(found, Unexplained{link, "the symlink " + link + " chooses " + target + " among results of its kind, and that choice was not checked"})
 		case !makesLinks().MatchString(a.code):
-			return nil
 		case folder != "." && slices.Contains(a.run.Files.Listed, folder):
 			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
 		case experiment.HoldsWord(a.code, path.Base(link)) && !isWithData().MatchString(link+"/"):
@@ -117,6 +119,19 @@ func (a *Audit) links() (found []Unexplained) {
 		}
 	}
 	return slices.Compact(found)
+}
+
+// isOneOfSeveral reports whether a file or a folder is one of a series that holds results.
+func (a *Audit) isOneOfSeveral(name string) bool {
+	series := map[string]bool{}
+	for _, e := range a.account.Expected {
+		for _, one := range []string{e.Name, path.Dir(e.Name)} {
+			if experiment.ShapeOf(one) == experiment.ShapeOf(name) {
+				series[one] = true
+			}
+		}
+	}
+	return series[name] && len(series) > 1
 }
 
 // knittedError is how knitr shows one, before it goes on with the next line.

@@ -16,9 +16,6 @@ import (
 
 // This file finds a column of the data that was once worked out from others, and no longer follows from them.
 
-// isFormula says that a column is worked out.
-var isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
-
 // whyColumnOf tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so. T may be nil.
 func (a *Audit) whyColumnOf(t *table) string {
 	const leastRows, mostColumns = 8, 40
@@ -33,12 +30,13 @@ func (a *Audit) whyColumnOf(t *table) string {
 		if at >= len(columns) || !experiment.HoldsWord(code, heading) {
 			continue
 		}
+		terms := a.termsOf(t, columns, at)
 		switch setter := a.onceSet(t, heading); {
 		case setter != "" && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is computed by lines of " + setter + " that did not run"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
-		case columns[at] == nil && (a.isSaidToFollow(t, columns, heading) || a.isDefinedClass(t, columns, at)) && !t.isCutFrom(columns, at):
+		case columns[at] == nil && (terms != nil && !t.isCutFrom(terms, at) || a.isDefinedClass(t, columns, at) && !t.isCutFrom(columns, at)):
 			return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
 			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
@@ -55,7 +53,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
-		case a.isSaidToFollow(t, columns, heading):
+		case terms != nil:
 			return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
 		}
 	}
@@ -140,44 +138,6 @@ func (t *table) isCutFrom(columns [][]float64, at int) bool {
 			}
 			return y != nil && &y[0] != &x[0] && (liesApart(classes, differences) || liesApart(classes, ratios))
 		}))
-	})
-}
-
-var (
-	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined)\b`)
-	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
-)
-
-var isCodebook = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
-
-func (a *Audit) readCodebooks() []string {
-	return strings.Split(a.commit.TextOf(slices.DeleteFunc(slices.Clone(a.commit.Names), func(name string) bool { return !isCodebook().MatchString(name) })), "\n")
-}
-
-// rulesFor lists the sentences of the READMEs and the lines of the codebooks that name a column.
-func (a *Audit) rulesFor(heading string) []string {
-	return append(a.commit.SentencesOn(heading), slices.DeleteFunc(slices.Clone(a.codebooks()), func(one string) bool { return !experiment.HoldsWord(one, heading) })...)
-}
-
-// isDefinedClass reports whether a README gives a column of yes and no by a limit, where its table has numbers to go by.
-func (a *Audit) isDefinedClass(t *table, columns [][]float64, at int) bool {
-	isOther := func(cell string) bool { return !isYesOrNo().MatchString(cell) }
-	return !slices.ContainsFunc(t.column(at), isOther) && slices.ContainsFunc(columns[1:], func(column []float64) bool { return column != nil }) &&
-		slices.ContainsFunc(a.rulesFor(t.Header[at]), func(sentence string) bool {
-			return definesClass().MatchString(sentence) && isFormula().MatchString(sentence)
-		})
-}
-
-// isSaidToFollow reports whether a README's sentence starts with a column, and gives a formula with other columns of numbers.
-func (a *Audit) isSaidToFollow(t *table, columns [][]float64, heading string) bool {
-	return slices.ContainsFunc(a.rulesFor(heading), func(sentence string) bool {
-		sentence = strings.ToLower(sentence)
-		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
-		others := slices.DeleteFunc(slices.Clone(t.Header), func(other string) bool {
-			at := slices.Index(t.Header, other)
-			return other == heading || at >= len(columns) || columns[at] == nil || !experiment.HoldsWord(sentence, other)
-		})
-		return (len(others) > 1 || len(others) > 0 && columns[slices.Index(t.Header, heading)] == nil) && len(first) > 0 && len(wordsOf(heading)) > 0 && first[0] == wordsOf(heading)[0] && isFormula().MatchString(sentence) && !strings.Contains(sentence, "~")
 	})
 }
 

@@ -132,6 +132,32 @@ func (a *Audit) otherSource(l line) string {
 	return ""
 }
 
+// otherColumn returns a column of a result, such as "se_robust", whose words stand above a row that has the value of the plain one, "se", and not its own.
+func (a *Audit) otherColumn(l line) string {
+	if !l.isCell || l.isHeader {
+		return ""
+	}
+	above, numbers := wordsOf(l.heading), numeral.In(l.text)
+	has := func(cell string) bool {
+		return slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return n.Digits() > 1 && n.Rounds(valueOf(cell)) })
+	}
+	for _, made := range a.results() {
+		for at, heading := range made.Header {
+			words := wordsOf(heading)
+			if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(above, word) }) {
+				continue
+			}
+			plain := slices.IndexFunc(made.Header, func(other string) bool { return slices.Contains(words, other) })
+			if plain >= 0 && slices.ContainsFunc(made.Rows, func(row []string) bool {
+				return max(at, plain) < len(row) && has(row[plain]) && !has(row[at]) && experiment.HoldsWord(l.text, row[0])
+			}) {
+				return heading
+			}
+		}
+	}
+	return ""
+}
+
 var (
 	statesLevel = lazyregexp.New(`(?i)\b(\d\d) ?\\?% (?:CI|conf|cred|interval)`)
 	asksLevel   = lazyregexp.New(`\b(?:conf[._]level|level|confidence(?:_level)?) ?= ?0?\.(\d\d?)\b`)

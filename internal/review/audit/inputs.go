@@ -32,6 +32,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return ""
 	case origin == experiment.Past:
 		return "the command reads " + name + ", which its authors call outdated"
+	case a.isCalledExhibit(name):
+		return "the README gives " + name + " as a figure or table, and the command only reads it"
 	case origin == experiment.Own && (a.namesSource(sentence, name) || a.isSmall(name) && !a.bringsNews(name)) && !experiment.IsRaw(name):
 		return "the command reads " + name + " and does not make it, though its authors say '" + excerpt.Start(strings.TrimLeft(strings.TrimSpace(sentence), "#-* "), 70) + "'"
 	}
@@ -60,6 +62,14 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", which may have been computed from " + source + ", and does not make it"
 	}
 	return ""
+}
+
+// isCalledExhibit reports whether a README says that a file is a numbered figure or table, and not that one comes from it.
+func (a *Audit) isCalledExhibit(name string) bool {
+	const exhibit = `(?:figure|fig|table) s?\d+\w?`
+	file := `\W?[\w./-]*` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), "")) + `\W?`
+	sentences := a.commit.SentencesOn(name)
+	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`\)? is `+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
 }
 
 var saysRaw = lazyregexp.New(`(?i)\braw\b`)

@@ -183,7 +183,7 @@ func plainLines(text string) (lines []line) {
 var (
 	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn, set or filled in.
 	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:\\begin\{[pbv]?matrix\}(.*?)\\end)|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
-	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
+	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|\son[a-z]+="([^"]*)"|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
 	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
@@ -200,6 +200,9 @@ func hiddenLines(name, text string) (lines []line) {
 			lines = append(lines, line{text: shown, isSentence: parts[4] == "", isExhibit: true})
 		}
 	}
+	for _, drawing := range typedDrawing().FindAllString(text, -1) {
+		lines = append(lines, barsIn(drawing)...)
+	}
 	for _, parts := range badge().FindAllStringSubmatch(text, -1) {
 		said, _ := url.PathUnescape(parts[1]) // One that is malformed shows nothing.
 		lines = append(lines, line{text: strings.NewReplacer("-", " | ", "/", " | ", "_", " ").Replace(said), isCell: true})
@@ -208,6 +211,20 @@ func hiddenLines(name, text string) (lines []line) {
 		for one := range strings.Lines(strings.ReplaceAll(strings.Join(parts[1:], ""), ")", ")\n")) {
 			lines = append(lines, line{text: strings.TrimSpace(one), isCell: hasSuffix(name, ".tex .ltx .rnw")})
 		}
+	}
+	return lines
+}
+
+var (
+	typedDrawing = lazyregexp.New(`(?s)\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}`)
+	// placesMark is where TikZ ends a box, sets a point or leads a curve.
+	placesMark = lazyregexp.New(`rectangle *\+*(\([-\d., ]+\))|(\([-\d., ]+\)) *circle|((?:\([-\d., ]+\) *-- *){3,}\([-\d., ]+\))|\\foreach[^{]*\{([^{}]*/[^{}]*)\}`)
+)
+
+// barsIn gives the places of a drawing's marks as sentences, of which only numbers that look measured count.
+func barsIn(drawing string) (lines []line) {
+	for _, found := range placesMark().FindAllStringSubmatch(drawing, -1) {
+		lines = append(lines, line{text: strings.NewReplacer(",", ", ", "/", " ").Replace(strings.Join(found[1:], "")), isSentence: true, isExhibit: true})
 	}
 	return lines
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -26,6 +27,9 @@ func (a *Audit) whyOldSummary(t *table) string {
 		}
 		if t.isOldFormOf(data) {
 			return t.name + " holds the values of " + data.name + " in another layout, and not all of them"
+		}
+		if at := t.oldLookupIn(data); at >= 0 && experiment.HoldsWord(a.liveCode, t.heading(at)) {
+			return "the column " + t.heading(at) + " of " + t.name + " repeats one of " + data.name + " for most of its keys and not for all, so it may be an old copy"
 		}
 		if at := t.oldSummaryOf(data); at >= 0 && !t.bringsPlaces(data) {
 			return "the column " + t.heading(at) + " of " + t.name + " may sum up " + data.name + " as that once was, and the command does not compute it"
@@ -202,6 +206,47 @@ func liesApart(classes []string, values []float64) bool {
 	}
 	inOrder = slices.Compact(inOrder)
 	return len(inOrder) == countDistinct(inOrder)
+}
+
+// oldLookupIn returns a column that gives each key one value, which is mostly and not always that of a table with a row for each key, or -1.
+func (t *table) oldLookupIn(master *table) int {
+	for key, heading := range master.Header {
+		by, keys := slices.Index(t.Header, heading), master.column(key)
+		if by < 0 || countDistinct(keys) < len(keys) || 3*countDistinct(t.column(by)) > 2*len(t.Rows) {
+			continue
+		}
+		for at := range t.Header {
+			parts := split(t.column(at), t.column(by), keys)
+			if at == by || slices.ContainsFunc(parts, func(part []string) bool { return countDistinct(part) > 1 }) {
+				continue
+			}
+			for theirs := range master.Header {
+				if mostlyAgree(parts, master.column(theirs)) {
+					return at
+				}
+			}
+		}
+	}
+	return -1
+}
+
+// mostlyAgree reports whether some parts start with the cells of a column far more often than by chance, and not always.
+func mostlyAgree(parts [][]string, cells []string) bool {
+	const leastAgreeing = 4
+	agree, differ, sizes := 0, 0, map[string]int{}
+	for row, part := range parts {
+		switch {
+		case len(part) == 0 || isGap(part[0]) || isGap(cells[row]):
+			continue
+		case strings.EqualFold(part[0], cells[row]) || valueOf(part[0]) == valueOf(cells[row]):
+			agree++
+		default:
+			differ++
+		}
+		sizes[part[0]]++
+	}
+	// To give each key the commonest value would miss this many.
+	return agree >= leastAgreeing && differ > 0 && 2*differ <= agree+differ-slices.Max(slices.Collect(maps.Values(sizes)))
 }
 
 // isOldFormOf reports whether a table under other headings gives its rows the values that another does, and lacks rows of that one.
