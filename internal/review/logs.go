@@ -71,7 +71,8 @@ func (x *examiner) logDiffers(ctx context.Context, found *examination, name stri
 }
 
 var (
-	aboutVersions = lazyregexp.New(`(?im)^.*(?:version|\d\.\d+\.\d|\d ?[kmg]i?b\b).*$`)
+	// aboutVersions also has the times with which R ends a batch, which do not grow when it is held up.
+	aboutVersions = lazyregexp.New(`(?im)^.*(?:version|\d\.\d+\.\d|\d ?[kmg]i?b\b).*$|^> proc\.time\(\)\s+user +system +elapsed\s+[\d. ]+\s*\z`)
 	// anyTime is a date with any time of day, a time of day, or a decimal.
 	anyTime = lazyregexp.New(`(\d{4}-\d\d-\d\d)(?:[T ][\d:]+(?:[.,]\d+)?)?|\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|\d+\.\d+`)
 )

@@ -106,3 +106,69 @@ func TestMoreThatAgreementDoesNotShow(t *testing.T) {
 		},
 	})
 }
+
+func TestAColumnThatIsDefinedByOtherDataMustBeComputed(t *testing.T) {
+	defined := func(readme, code, want string) sloppy {
+		return sloppy{files{"README.md": readme, "a.py": code, "data/trial.csv": trial}, alsoReading("data/trial.csv"), want}
+	}
+	looked := func(soilOfLast, want string) sloppy {
+		plots, harvest := "plot,soil_type\n", "plot,soil,crop\n"
+		for i, soil := range []string{"clay", "loam", "sand", "clay", "loam", "sand", "clay", "loam"} {
+			plots += fmt.Sprintf("p%d,%s\n", i, soil)
+			if i == 7 {
+				soil = soilOfLast
+			}
+			harvest += fmt.Sprintf("p%d,%s,%d\np%[1]d,%[2]s,%[4]d\n", i, soil, 100+7*i, 90+3*i)
+		}
+		return sloppy{files{"a.py": "d['soil']", "data/plots.csv": plots, "data/harvest.csv": harvest}, alsoReading("data/plots.csv", "data/harvest.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a weight":          defined("`score` is the site's share divided by its size.", "underscore = d['score']", "UNVERIFIABLE work the column score of data/trial.csv out"),
+		"one that is made":  defined("`score` is the site's share divided by its size.", "d['score'] = f(d)", "MATCH"),
+		"clusters":          defined("The sites are two clusters of `score`.", "d['site']", "UNVERIFIABLE give a rule for the column site"),
+		"a measure":         defined("`score` is what the nurse at each site wrote down.", "d['score']", "MATCH"),
+		"an old look-up":    looked("sand", "UNVERIFIABLE the column soil of data/harvest.csv repeats one of data/plots.csv"),
+		"a current look-up": looked("loam", "MATCH"),
+		"a figure as input": defined("Our map (Figure 2) is `data/trial.csv`.", "", "UNVERIFIABLE as a figure or table"),
+		"data for a figure": defined("Figure 2 is drawn from `data/trial.csv`.", "", "MATCH"),
+		"a screen not made": defined("The model holds every column whose correlation exceeds 0.3.", "d", "UNPROVEN go by 'exceeds 0.3'"),
+	})
+}
+
+func TestAnExhibitIsFoundWhereADocumentHidesIt(t *testing.T) {
+	const fit = "term,se,se_robust\nage,1.355,3.701\n"
+	document := func(name, text, want string) sloppy {
+		return sloppy{files{name: text, "out/fit.csv": fit}, also("out/fit.csv", always(fit)), want}
+	}
+	errorsOf := func(se string) string { return "Robust errors.\n\n| Term | SE |\n|---|---|\n| age | " + se + " |\n" }
+	bar := func(height string) string {
+		return `\begin{tikzpicture}\fill (1,0) rectangle (2,` + height + `);\end{tikzpicture}`
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a page's formula":  document("calc.html", `<form oninput="o.value = 4.62 * a.value"></form>`, "UNVERIFIABLE calc.html gives 4.62"),
+		"an old bar":        document("fig.tex", bar("5.62"), "UNVERIFIABLE fig.tex gives 5.62"),
+		"a current bar":     document("fig.tex", bar("3.701"), "MATCH"),
+		"the plain column":  document("notes.md", errorsOf("1.355"), "UNVERIFIABLE under the words of the column se_robust"),
+		"the robust column": document("notes.md", errorsOf("3.701"), "MATCH"),
+	})
+}
+
+func TestANumberThatNamesAConditionIsNoFinding(t *testing.T) {
+	typed := func(layout, want string) sloppy {
+		code := "print('" + strings.ReplaceAll(layout, "\n", " ") + "')"
+		return sloppy{files{"a.py": code, "data/trial.csv": trial, "out/t.csv": layout}, func(p *process) {
+			p.Read("data/trial.csv")
+			also("out/t.csv", func(p *process) string {
+				_, row, _ := strings.Cut(p.Read("a.py"), "what,value ")
+				return "what,value\n" + strings.TrimSuffix(row, " ')") + "\n"
+			})(p)
+		}, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a dose":      typed("what,value\nnitrate 200 mg,0\n", "MATCH"),
+		"a reference": typed("what,value\nnever,1.00 (ref)\n", "MATCH"),
+		"a scale":     typed("what,value\ntrust (1--5),0\n", "MATCH"),
+		"an amount":   typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
+		"a count":     typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
+	})
+}

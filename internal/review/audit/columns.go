@@ -74,7 +74,7 @@ func hasNoMean(values []float64) bool {
 }
 
 func setsColumn(code, heading string) bool {
-	return regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
+	return regexp.MustCompile(`(?:^|\W)` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `["'\]]* *(?:<-|=[^=])`).MatchString(code)
 }
 
 // columnSet is a line that gives a column values, with its name and what they follow from.

@@ -22,6 +22,9 @@ import (
 // isWorkedOn is a name for what a step has been at.
 var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|prepped|clean(?:ed)?|tidy|merged|combined|filtered|subset|scored|normali[sz]ed|aggregated|analysis|ready|final|interim|features|folds?|splits?|train|test|index|cached?)[/_.-]`)
 
+// isSplit is a part of a data set, which follows from none of the other parts.
+var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|test)([_.-][^/]*)$`)
+
 var isWordList = lazyregexp.New(`(?i)stop_?words|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
@@ -146,7 +149,11 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return indexed
 	}
 	shape := experiment.ShapeOf(name)
-	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape || path.Dir(t.name) == name })
+	isOtherSplit := func(other string) bool {
+		return isSplit().MatchString(name) && isSplit().ReplaceAllString(other, "$1$2") == isSplit().ReplaceAllString(name, "$1$2") && isSplit().MatchString(other)
+	}
+	others = slices.DeleteFunc(slices.Clone(others), isOtherSplit)
+	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape || path.Dir(t.name) == name || isOtherSplit(t.name) })
 	if a.commit.Text(name) != "" {
 		t := a.tableOf(name)
 		if source := a.mayFollowFrom(t, tables); source != nil {

@@ -42,7 +42,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 	return slices.DeleteFunc(numbers, func(n numeral.Numeral) bool {
 		before := s.code[:n.Start]
 		switch {
-		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n):
+		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n), betweenYears().MatchString(n.Text) && drawsLine().MatchString(s.code):
 			return true
 		case s.isFallback && n.Value != 0 && standsIn().MatchString(before), !isSimulated && isRowOfAnswers().MatchString(n.Text):
 			return false
@@ -64,6 +64,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 var (
 	// severalNames starts a line of Python that gives values to more than one.
 	severalNames   = lazyregexp.New(`^\s*(\w+)(?:, ?\w+)+ =`)
+	betweenYears   = lazyregexp.New(`^(?:19|20)\d\d\.5$`)
 	isRowOfAnswers = lazyregexp.New(`^[1-7]{16,}$`)
 	// divides is code up to a divisor, and not up to a part of a date or a path.
 	divides = lazyregexp.New(`(?:(?:^|[^\w/"'])[A-Za-z_]\w*|[)\]]) ?/ ?$`)
@@ -80,7 +81,11 @@ func (t *typing) isSaidFound(s statement, name string, numbers []numeral.Numeral
 // isListOfFindings reports whether all the numbers of a line are suspect, however round.
 func (t *typing) isListOfFindings(s statement, name string, numbers []numeral.Numeral) bool {
 	isUnround := func(n numeral.Numeral) bool { return n.IsWhole() && isUnroundCount(int(n.Value)) }
-	isPicked := name != "" && (looksPicked(name, numbers) || severalNames().MatchString(s.code) && slices.ContainsFunc(numbers, isUnround))
+	// The codes of a recoding are in order, whatever their labels hold.
+	bare := slices.DeleteFunc(slices.Clone(numbers), func(n numeral.Numeral) bool {
+		return isInText(s.code[:n.Start]) && hasUnit().MatchString(s.code[n.End:])
+	})
+	isPicked := name != "" && (looksPicked(name, bare) || severalNames().MatchString(s.code) && slices.ContainsFunc(numbers, isUnround))
 	return len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) ||
 		len(t.read) > 0 && (isPicked || drawsBars().MatchString(s.code) || listsCounts(s.code))
 }
