@@ -95,10 +95,10 @@ func logsDiffer(published, made string, isReported bool) bool {
 		if strings.HasPrefix(text, "This is ") && strings.Contains(text[:min(len(text), 40)], "TeX") {
 			return nil // A typesetter's numbers are lengths.
 		}
-		if kind == wholeText() {
+		if text = clockTime().ReplaceAllString(text, ""); kind == wholeText() {
 			text = aboutThePlace().ReplaceAllString(text, "")
 		}
-		return kind.FindAllString(aboutTheRun().ReplaceAllString(clockTime().ReplaceAllString(text, ""), ""), -1)
+		return kind.FindAllString(aboutTheRun().ReplaceAllString(text, ""), -1)
 	}
 	differ := func(kind *regexp.Regexp) bool {
 		theirs, ours := numbers(published, kind), numbers(made, kind)

@@ -62,6 +62,7 @@ func TestAColumnThatIsFilledInMustGiveTheSameWithoutItsValues(t *testing.T) {
 		"fresh values":                  filled(fills, "id,site,age,score\n1,north,31,3.1\n2,north,45,4.5\n3,north,52,\n4,north,28,2.8\n", "MATCH"),
 		"the gaps picked on both sides": filled("d$score[is.na(d$score)] <- (d$age / 10)[is.na(d$score)]", trial, "UNPROVEN only where it is empty"),
 		"a mean":                        filled("d['score'] = d['score'].fillna(x.mean())", trial, "MATCH"),
+		"a recoding":                    filled("d['score'] = d.score.fillna(0).map(codes)", trial, "MATCH"),
 		"a constant":                    filled("d['score'] = d['score'].fillna(0)", trial, "MATCH"),
 	})
 }
@@ -92,6 +93,10 @@ func TestMoreThatAgreementDoesNotShow(t *testing.T) {
 		"bold type that moved":  redone("", "t.md", "- **x**: 1.5\n- y: 2.5\n- z: 3.5\n", "- x: 1.5\n- **y**: 2.5\n- z: 3.5\n", "UNVERIFIABLE in bold type"),
 		"the same on a page":    redone("", "t.html", "<ul><li><b>x</b> 1.5<li>y 2.5<li>z 1</ul>", "<ul><li>x 1.5<li><b>y</b> 2.5<li>z 1</ul>", "UNVERIFIABLE in bold type"),
 		"the same in LaTeX":     redone("", "t.tex", "\\item \\textbf{x} 1.5\n\\item y 2.5\n\\item z 1\n", "\\item x 1.5\n\\item \\textbf{y} 2.5\n\\item z 1\n", "UNVERIFIABLE in bold type"),
+		"the times at the end of R's log": {
+			files{"README.md": "The log is a.Rout.", "a.Rout": "> proc.time()\n user system elapsed\n 0.127 0.039 0.156\n"},
+			also("a.Rout", always("> proc.time()\n user system elapsed\n 0.121 0.059 0.179\n")), "MATCH",
+		},
 		"a verdict on each id in a log": {files{"data/ids.csv": "id,x\ns1,1\ns2,2\ns3,3\n", "qc.log": checked("kept")}, func(p *process) {
 			p.Read("data/ids.csv")
 			also("qc.log", always(checked("dropped")))(p)
@@ -123,7 +128,7 @@ func TestAColumnThatIsDefinedByOtherDataMustBeComputed(t *testing.T) {
 		return sloppy{files{"a.py": "d['soil']", "data/plots.csv": plots, "data/harvest.csv": harvest}, alsoReading("data/plots.csv", "data/harvest.csv"), want}
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a weight":          defined("`score` is the site's share divided by its size.", "underscore = d['score']", "UNVERIFIABLE work the column score of data/trial.csv out"),
+		"a weight":          defined("`score` is the site's census share divided by its size.", "underscore = d['score']", "UNVERIFIABLE work the column score of data/trial.csv out"),
 		"one that is made":  defined("`score` is the site's share divided by its size.", "d['score'] = f(d)", "MATCH"),
 		"clusters":          defined("The sites are two clusters of `score`.", "d['site']", "UNVERIFIABLE give a rule for the column site"),
 		"a measure":         defined("`score` is what the nurse at each site wrote down.", "d['score']", "MATCH"),
@@ -168,6 +173,7 @@ func TestANumberThatNamesAConditionIsNoFinding(t *testing.T) {
 		"a dose":      typed("what,value\nnitrate 200 mg,0\n", "MATCH"),
 		"a reference": typed("what,value\nnever,1.00 (ref)\n", "MATCH"),
 		"a scale":     typed("what,value\ntrust (1--5),0\n", "MATCH"),
+		"models":      typed("what,value\nmodel (1),model (2)\n", "MATCH"),
 		"an amount":   typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
 		"a count":     typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
 	})

@@ -68,7 +68,7 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 // worksOut reports whether a sentence says what a column is, and then names an operation and another column or file of the data.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
-	if found == nil || !isOperation().MatchString(found[1]) || experiment.IsCited(sentence) || setsColumn(a.liveCode, heading) {
+	if found == nil || !isOperation().MatchString(found[1]) || setsColumn(a.liveCode, heading) {
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(data *table) bool {

@@ -158,15 +158,19 @@ var (
 	hasUnit = lazyregexp.New(`^(?:\\?%)? ?°?\pL`)
 	isDose  = lazyregexp.New(`^(?:\\?% \pL| ?(?:[mµuk]?g|[mµu][lLM]|°C)\b)`)
 	// isScale is the rest of a range such as 1--5, and isReference follows the ratio of a group to itself.
-	isScale     = lazyregexp.New(`\([01]--(?:\d|10)\)`)
-	isReference = lazyregexp.New(`(?i)^ ?\(ref`)
-	partsRow    = lazyregexp.New(`[,\t;|&]`)
+	isScale       = lazyregexp.New(`\([01]--(?:\d|10)\)`)
+	isReference   = lazyregexp.New(`(?i)^ ?\(ref`)
+	numbersModels = lazyregexp.New(`^\D*\(1\)\D+\(2\)`)
+	partsRow      = lazyregexp.New(`[,\t;|&]`)
 )
 
-// namesCondition reports whether a number of a result's line names a row or a column, as in "60 kg N/ha", or a scale or a reference.
+// namesCondition reports whether a number of a result's line names a row or a column, as in "60 kg N/ha" and "(2)", or a scale or a reference.
 func (t *typing) namesCondition(n numeral.Numeral, one string, isFirst bool) bool {
 	before, after := one[:n.Start], one[n.End:]
 	if n.Value == 1 && isReference().MatchString(after) || strings.Contains(isScale().FindString(one[max(0, n.Start-4):min(len(one), n.End+5)]), n.Text) {
+		return true
+	}
+	if len(n.Text) == 1 && numbersModels().MatchString(one) && strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")") {
 		return true
 	}
 	if !n.IsWhole() || !hasUnit().MatchString(after) || !partsRow().MatchString(one) {

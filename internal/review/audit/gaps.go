@@ -35,7 +35,7 @@ func (a *Audit) fillerOf(data *table, heading string) string {
 			sought = sought || seeksGaps().MatchString(code) && experiment.HoldsWord(code, heading)
 			for rest := code; sought && fills.MatchString(rest); {
 				rest = strings.Join(fills.FindStringSubmatch(rest)[1:], "")
-				value := picksGaps().ReplaceAllString(rest, "")
+				value := picksGaps().ReplaceAllString(argumentOf(rest), "")
 				if !experiment.HoldsWord(value, heading) && computes().MatchString(converts().ReplaceAllString(withoutTexts(value), " ")) && !imputes().MatchString(value) {
 					return script
 				}
@@ -43,6 +43,21 @@ func (a *Audit) fillerOf(data *table, heading string) string {
 		}
 	}
 	return ""
+}
+
+// argumentOf returns some code up to the bracket that closes the call in which it starts.
+func argumentOf(code string) string {
+	depth := 0
+	for i, character := range code {
+		if character == '(' {
+			depth++
+		} else if character == ')' {
+			if depth--; depth < 0 {
+				return code[:i]
+			}
+		}
+	}
+	return code
 }
 
 func (t *typing) findStored(ctx context.Context) (*Unexplained, error) {
