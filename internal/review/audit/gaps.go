@@ -49,9 +49,10 @@ func (a *Audit) fillerOf(data *table, heading string) string {
 func argumentOf(code string) string {
 	depth := 0
 	for i, character := range code {
-		if character == '(' {
+		switch character {
+		case '(':
 			depth++
-		} else if character == ')' {
+		case ')':
 			if depth--; depth < 0 {
 				return code[:i]
 			}
