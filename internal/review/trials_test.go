@@ -136,6 +136,7 @@ func TestAColumnThatIsDefinedByOtherDataMustBeComputed(t *testing.T) {
 		"a current look-up": looked("loam", "MATCH"),
 		"a figure as input": defined("Our map (Figure 2) is `data/trial.csv`.", "", "UNVERIFIABLE as a figure or table"),
 		"data for a figure": defined("Figure 2 is drawn from `data/trial.csv`.", "", "MATCH"),
+		"who was recruited": defined("We recruited all patients with a BMI above 27.", "d", "MATCH"),
 		"a screen not made": defined("The model holds every column whose correlation exceeds 0.3.", "d", "UNPROVEN go by 'exceeds 0.3'"),
 	})
 }
@@ -174,6 +175,8 @@ func TestANumberThatNamesAConditionIsNoFinding(t *testing.T) {
 		"a reference": typed("what,value\nnever,1.00 (ref)\n", "MATCH"),
 		"a scale":     typed("what,value\ntrust (1--5),0\n", "MATCH"),
 		"models":      typed("what,value\nmodel (1),model (2)\n", "MATCH"),
+		"a median":    typed("what,value\nmedian 75 kg,0\n", "UNPROVEN repeats what is typed"),
+		"a share":     typed("what,value\nnorth (35% of all),0\n", "UNPROVEN repeats what is typed"),
 		"an amount":   typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
 		"a count":     typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
 	})

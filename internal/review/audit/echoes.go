@@ -139,13 +139,13 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 	if len(lines) > 1 && len(numeral.In(lines[0])) == 0 {
 		heading = lines[0]
 	}
-	for i, one := range lines[:min(len(lines), mostLines)] {
+	for _, one := range lines[:min(len(lines), mostLines)] {
 		for _, n := range numeral.In(one) {
 			before, after := one[:n.Start], one[n.End:]
 			isLabel := isYear(n) || n.IsConventional() || n.Value == 0 || namesOne().MatchString(before) || isNoAmount().MatchString(after) || isBound().MatchString(before) ||
 				strings.Trim(before, `"| `) == "" && strings.Trim(after, "\r") != "" && n.IsWhole() && heading != "" || isSetting().MatchString(w.Name+" "+labelOf(heading, before))
 			stays := !slices.ContainsFunc(changed, func(other string) bool { return !strings.Contains(other, n.Text) })
-			if stays && (n.IsOdd() || !isLabel && !t.namesCondition(n, one, i == 0) || t.endsOtherPeriod(n, before)) {
+			if stays && (n.IsOdd() || !isLabel && !t.namesCondition(n, one) || t.endsOtherPeriod(n, before)) {
 				values = append(values, shown{n, wordsOf(one + " " + heading)})
 			}
 		}
@@ -156,7 +156,7 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 var (
 	// hasUnit follows an amount, and isDose one that an experiment sets.
 	hasUnit = lazyregexp.New(`^(?:\\?%)? ?°?\pL`)
-	isDose  = lazyregexp.New(`^(?:\\?% \pL| ?(?:[mµuk]?g|[mµu][lLM]|°C)\b)`)
+	isDose  = lazyregexp.New(`^ ?(?:[mµuk]?g|[mµu][lLM]|°C)\b`)
 	// isScale is the rest of a range such as 1--5, and isReference follows the ratio of a group to itself.
 	isScale       = lazyregexp.New(`\([01]--(?:\d|10)\)`)
 	isReference   = lazyregexp.New(`(?i)^ ?\(ref`)
@@ -165,7 +165,7 @@ var (
 )
 
 // namesCondition reports whether a number of a result's line names a row or a column, as in "60 kg N/ha" and "(2)", or a scale or a reference.
-func (t *typing) namesCondition(n numeral.Numeral, one string, isFirst bool) bool {
+func (t *typing) namesCondition(n numeral.Numeral, one string) bool {
 	before, after := one[:n.Start], one[n.End:]
 	if n.Value == 1 && isReference().MatchString(after) || strings.Contains(isScale().FindString(one[max(0, n.Start-4):min(len(one), n.End+5)]), n.Text) {
 		return true
@@ -178,7 +178,7 @@ func (t *typing) namesCondition(n numeral.Numeral, one string, isFirst bool) boo
 	}
 	hasValues := slices.ContainsFunc(partsRow().Split(one, -1), func(cell string) bool { return len(wordsOf(cell)) == 0 && len(numeral.In(cell)) > 0 })
 	isRowName := hasValues && !partsRow().MatchString(strings.TrimLeft(before, "| "))
-	return (isRowName || !hasValues) && t.isLevel(n) || (isRowName || isFirst && !hasValues && !isWordy(one)) && math.Mod(n.Value, 5) == 0 && isDose().MatchString(after)
+	return (isRowName || !hasValues) && t.isLevel(n) || isRowName && math.Mod(n.Value, 5) == 0 && isDose().MatchString(after) && !statisticName().MatchString(before)
 }
 
 // isLevel reports whether a number is one of the few that a column of the data repeats.

@@ -183,7 +183,7 @@ func plainLines(text string) (lines []line) {
 var (
 	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn, set or filled in.
 	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:\\begin\{[pbv]?matrix\}(.*?)\\end)|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
-	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|\son[a-z]+="([^"]*)"|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
+	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|\son[a-z]+="([^"]*[\w)] ?[*+] ?[\w(][^"]*)"|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
 	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
@@ -216,13 +216,16 @@ func hiddenLines(name, text string) (lines []line) {
 }
 
 var (
-	typedDrawing = lazyregexp.New(`(?s)\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}`)
+	typedDrawing = lazyregexp.New(`(?s)\\begin\{tikzpicture\}.*?\\end\{tikzpicture\}(?:\s*\\caption\{[^.}]*)?`)
 	// placesMark is where TikZ ends a box, sets a point or leads a curve.
 	placesMark = lazyregexp.New(`rectangle *\+*(\([-\d., ]+\))|(\([-\d., ]+\)) *circle|((?:\([-\d., ]+\) *-- *){3,}\([-\d., ]+\))|\\foreach[^{]*\{([^{}]*/[^{}]*)\}`)
 )
 
 // barsIn gives the places of a drawing's marks as sentences, of which only numbers that look measured count.
 func barsIn(drawing string) (lines []line) {
+	if isOfTheory().MatchString(drawing) {
+		return nil
+	}
 	for _, found := range placesMark().FindAllStringSubmatch(drawing, -1) {
 		lines = append(lines, line{text: strings.NewReplacer(",", ", ", "/", " ").Replace(strings.Join(found[1:], "")), isSentence: true, isExhibit: true})
 	}
