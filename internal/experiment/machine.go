@@ -177,7 +177,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 var (
 	englishWord = lazyregexp.New(`(?i)\b(?:the|and|with|this|are|from|that|for|of)\b`)
 	// foreignWord is a common one of another language in Latin letters, or any in another script.
-	foreignWord = lazyregexp.New(`\s(?:die|das|und|nicht|sind|ist|auf|mit|eine?|werden|für|les|une?|est|sont|dans|pour|avec|que|por|para|con|una|datos|che|sono|dati|não|dados|het|een|zijn|niet|och|att|og|ikke|jest|nie|się|ja|yang|dan|bir|ve)\s|[\p{Cyrillic}\p{Han}\p{Hangul}\p{Hiragana}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\p{Greek}]{3,}`)
+	foreignWord = lazyregexp.New(`\s(?:die|das|und|nicht|sind|ist|auf|mit|eine?|werden|für|les|une?|est|sont|dans|pour|avec|que|por|para|con|una|datos|che|sono|dati|não|dados|het|een|zijn|niet|och|att|og|ikke|jest|nie|ja|yang|dan|bir|ve)\b|[\p{Cyrillic}\p{Han}\p{Hangul}\p{Hiragana}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\p{Greek}]{3,}`)
 )
 
 // isForeign reports whether a text has sentences, and most of them in another language than English.
