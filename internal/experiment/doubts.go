@@ -86,6 +86,21 @@ func (a *accountant) whyNamedElsewhere(name string) string {
 	return ""
 }
 
+// whyNamedInSettings tells of a file to which settings give a key, under which the code that ran can write it.
+func (a *accountant) whyNamedInSettings(name string) string {
+	if !strings.Contains(a.settings(), path.Base(name)) {
+		return ""
+	}
+	gives := regexp.MustCompile(`(\w+)["']? *[:=] *["']?[\w./-]*\b` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), "")))
+	for _, found := range gives.FindAllStringSubmatch(a.settings(), mostTables) {
+		writes := regexp.MustCompile(`(?m)(?:\.to_\w+\(|\bsave\w*\(|\b(?:f?write|save)[\w.]*\(.*, *(?:\w+ *= *)?)\w+(?:\[+["']|[$.])` + found[1] + `\b`)
+		if writes.MatchString(a.usage.Ran) && !a.made[name] && !Fetches(WithoutComments(a.usage.Ran)) {
+			return "the code can write " + name + " as its setting " + found[1] + ", and only read the committed one"
+		}
+	}
+	return ""
+}
+
 // isConstantName is a variable that scripts share. One in lower case is each script's own.
 var isConstantName = lazyregexp.New(`^[A-Z][A-Z0-9_]+$`)
 

@@ -185,6 +185,9 @@ var (
 	buildTools = strings.Fields("make gmake snakemake ninja dvc nextflow")
 )
 
+// digesters only take a file's checksum, which leaves it a result and makes it no step on the way.
+var digesters = []string{"md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "b2sum", "cksum"}
+
 // runsOneOf reports whether a process is one of some programs, also under an interpreter.
 func runsOneOf(p *trace.Process, programs []string) bool {
 	return slices.ContainsFunc(p.Args[:min(len(p.Args), 2)], func(word string) bool { return slices.Contains(programs, path.Base(word)) })
@@ -311,7 +314,9 @@ func (f *flow) read(index int, name string) {
 			f.gather(&own.sources, writer, -1)
 		}
 		source = madeMark + name
-		f.consumed[name] = true
+		if !runsOneOf(&f.processes[index], digesters) {
+			f.consumed[name] = true
+		}
 	}
 	if path.IsAbs(name) {
 		return

@@ -90,6 +90,8 @@ type accountant struct {
 	commit         *Commit
 	usage          Usage
 	made, consumed set
+	// settings gives the text of those that the command read.
+	settings func() string
 	// madeNames and madeShapes hold the last parts and the shapes of what was made.
 	madeNames, madeShapes set
 	// unread lists the committed data that the command left alone, and unfinished gives the programs that failed it.

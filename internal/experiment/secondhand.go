@@ -27,13 +27,16 @@ func (a *accountant) findSecondHand() {
 		return slices.Concat(a.dataTables(), a.commit.TablesAmong(untouched))
 	})
 	a.lackedKeys = sync.OnceValue(func() [][]string { return lacksKey().FindAllStringSubmatch(a.usage.Ran, mostTables) })
+	a.settings = sync.OnceValue(func() string {
+		return a.commit.TextOf(where(slices.Concat(data, a.With(Code)), a.commit.HoldsSettings))
+	})
 	a.idleTables = sync.OnceValue(a.findIdleTables)
 	for _, name := range slices.Concat(data, a.With(Code)) {
 		switch why := a.whySecondHand(name, data); {
 		case why != "":
 			a.expectUnmade(name, why)
 		case a.Roles[name] == Data:
-			a.doubt(name, cmp.Or(a.whyStoredTable(name), a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
+			a.doubt(name, cmp.Or(a.whyStoredTable(name), a.whyChangedInPlace(name), a.whyUnnamedOutput(name), a.whyUnusedSave(name), a.whyNamedElsewhere(name), a.whyNamedInSettings(name), a.whyOlderVersion(name), a.whyOlderOutput(name),
 				a.whyEdited(name), a.whyNotRewritten(name), a.whyStoredSheet(name), a.whyStoredColumn(name), a.whyStoredKey(name)))
 		case path.Ext(name) == ".sql":
 			a.doubt(name, a.whyStoredTable(name))
@@ -183,7 +186,8 @@ func (a *accountant) leadsTo(line, name string) bool {
 		}
 	}
 	inputs = without(inputs, []string{name})
-	isOutput := MentionsIn(line).Writes(name)
+	// The line may write a namesake in another folder.
+	isOutput := MentionsIn(line).Writes(name) && (baseOf(last) != baseOf(name) || last == name)
 	hasUnread := slices.ContainsFunc(inputs, func(input string) bool { return a.Roles[input] == "" })
 	return len(inputs) > 0 && (isOutput || last == name && (hasFailed || isIdle && hasUnread))
 }

@@ -2,6 +2,8 @@ package review
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -180,4 +182,50 @@ func TestANumberThatNamesAConditionIsNoFinding(t *testing.T) {
 		"an amount":   typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
 		"a count":     typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
 	})
+}
+
+func TestASearchMustReachTheResult(t *testing.T) {
+	searched := func(use, want string) sloppy {
+		code := "rss = fit(d)\nbest = min(rss)\nprint(best)\nm = model(" + use + ")\nm.to_csv('out/t.csv')\n"
+		paper := ofTrial(code, trial, func(rows [][]string) string { return fmt.Sprintf("b\n%.2f\n", sumOfSite(rows, "north")) }, want)
+		paper.files["README.md"] = "`out/t.csv` is the model with the least error."
+		return paper
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"only printed": searched("'sqrt'", "UNPROVEN is said to go by 'with the least'"),
+		"used":         searched("best", "MATCH"),
+	})
+}
+
+func TestStoredWorkThatTheRunDidNotRedo(t *testing.T) {
+	reading := func(stored files, want string) sloppy {
+		stored["data/trial.csv"] = trial
+		return sloppy{stored, alsoReading(slices.Sorted(maps.Keys(stored))...), want}
+	}
+	north := "id,site,age,score\n1,north,31,4.1\n3,north,52,6.3\n5,north,39,4.5\n7,north,33,2.7\n"
+	runs := 0
+	referring := func(published int, want string) sloppy {
+		listed := func(run int) string {
+			return fmt.Sprintf(`[{"id": %q, "k": 1}, {"id": %q, "k": 2}]`, uuidOf(run, 1), uuidOf(run, 2))
+		}
+		chosen := func(run, k int) string { return fmt.Sprintf(`{"id": %q, "n": 60}`, uuidOf(run, k)) }
+		return sloppy{files{"out/all.json": listed(0), "out/one.json": chosen(0, published)}, func(p *process) {
+			runs++
+			p.Write("out/all.json", listed(runs))
+			also("out/one.json", always(chosen(runs, 2)))(p)
+		}, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a part that lacks rows":     reading(files{"data/north.csv": north}, "UNVERIFIABLE may have been computed from data/trial.csv"),
+		"a whole part":               reading(files{"data/north.csv": north + "9,north,55,6.9\n11,north,36,4.2\n"}, "MATCH"),
+		"a name from the settings":   reading(files{"config.json": `{"cohort": "data/trial.csv"}`, "a.py": `d.to_csv(cfg["cohort"])`}, "UNVERIFIABLE as its setting cohort"),
+		"a flag that is never reset": reading(files{"a.py": `run("update t set score = 0 where age > 65")`}, "UNVERIFIABLE only in some rows"),
+		"scored by another script":   reading(files{"README.md": "Score is scored as in `s.R`.", "s.R": "", "a.py": "d['score']"}, "UNVERIFIABLE work the column score"),
+		"an id of another record":    referring(1, "UNVERIFIABLE names another record"),
+		"an id of the same record":   referring(2, "MATCH"),
+	})
+}
+
+func uuidOf(run, record int) string {
+	return fmt.Sprintf("%08x-d6b8-4722-a006-26b50f0733ae", 0xa1b2c3d4+4099*run+record)
 }

@@ -22,6 +22,7 @@ const mostLookedAt = 16 << 20
 
 func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 	code := experiment.WithoutComments(x.commit.CodeOf(found.counts))
+	findOtherReferences(found.results)
 	return each(ctx, found.results, func(ctx context.Context, r *result) error {
 		if r.Exact == nil || r.Unseen != "" || r.IsOpen() || r.Made.SHA256 == r.Published.SHA256 {
 			return nil
@@ -34,6 +35,30 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherOwnWarning(r, code))
 		return nil
 	})
+}
+
+// randomID is a UUID, or a run of hexadecimal digits as long as its first part.
+var randomID = lazyregexp.New(`\b[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]*)\b`)
+
+// findOtherReferences sees that masked ids recur in the same places on both sides. One that names a record of another file is a finding.
+func findOtherReferences(results []*result) {
+	const longest = 1 << 20
+	idsIn := func(v experiment.Version) []string {
+		return slices.DeleteFunc(randomID().FindAllString(experiment.AsText(experiment.StartOf(v.Path(), longest)), -1), func(id string) bool { return !strings.ContainsAny(id, "abcdf") })
+	}
+	theirsFor := map[string]string{}
+	for _, r := range results {
+		if r.Exact == nil || r.IsOpen() || r.Made.SHA256 == r.Published.SHA256 || r.masked == nil || len(r.masked.Unordered) > 0 {
+			continue
+		}
+		theirs, ours := idsIn(r.Published), idsIn(r.Made)
+		for i := 0; i < len(ours) && len(theirs) == len(ours); i++ {
+			if known := theirsFor[ours[i]]; known != "" && known != theirs[i] {
+				r.Unseen = cmp.Or(r.Unseen, "its ids differ in each run, and "+theirs[i]+" stands where the rerun names another record")
+			}
+			theirsFor[ours[i]] = theirs[i]
+		}
+	}
 }
 
 // otherChosenDigits tells of a number whose authors rounded it, and that differs by more than its last digit. Nine

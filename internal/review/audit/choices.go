@@ -156,14 +156,14 @@ func datesExtreme(s statement, result string) bool {
 
 // directionCell is a last cell of a row that says which way a difference goes, and statesTrend a title that does.
 var (
-	directionCell = lazyregexp.New(`(?i)[|&,] *(up|down|higher|lower|increased?|decreased?|better|worse) *(?:\||\\\\)? *["']?$`)
+	directionCell = lazyregexp.New(`(?i)[|&,] *(up|down|higher|lower|(?:in|de)creas(?:ed?|ing)|declining|better|worse) *(?:\||\\\\|/)? *["']?$`)
 	statesTrend   = lazyregexp.New(`(?i)(?:main ?=|title\w*(?: ?=|\()) *["'][^"']*\b(?:(?:in|de)creases|declines|rises|falls|reduces|improves|outperforms|is (?:higher|lower)|no effect)\b`)
 )
 
 // givesDirection knows such a cell in a row whose other cells are filled in.
 func givesDirection(s statement, result string) bool {
 	found := directionCell().FindStringSubmatch(strings.TrimSpace(s.code))
-	return found != nil && strings.ContainsAny(s.code, "${%") && strings.Contains(result, found[1])
+	return found != nil && (strings.ContainsAny(s.code, "${%") || strings.HasPrefix(s.code, "s/")) && strings.Contains(result, found[1])
 }
 
 func marksFigure(s statement, w experiment.Watched) bool {

@@ -34,6 +34,8 @@ func (a *Audit) whyColumnOf(t *table) string {
 		switch setter := a.onceSet(t, heading); {
 		case setter != "" && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is computed by lines of " + setter + " that did not run"
+		case fillsInSQL(code, heading):
+			return "the code computes the column " + heading + " of " + name + " only in some rows, so stored values were used"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
 			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
 		case columns[at] == nil && (terms != nil && !t.isCutFrom(terms, at) || a.isDefinedClass(t, columns, at) && !t.isCutFrom(columns, at)):
@@ -48,8 +50,6 @@ func (a *Audit) whyColumnOf(t *table) string {
 		switch holds := t.mostExplained(columns, at); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
-		case fillsInSQL(code, heading):
-			return "the code computes the column " + heading + " of " + name + " only where it is empty, so stored values were used"
 		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
 		case 2*holds > len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
@@ -109,9 +109,15 @@ func (a *Audit) onceSet(t *table, heading string) string {
 	return ""
 }
 
-// fillsInSQL reports whether some code works a column out from others where it is empty. One that is only imputed follows from itself.
+var byLimit = lazyregexp.New(`(?i)\bwhere\b.*[<>]`)
+
+// fillsInSQL reports whether some code works a column out from others where it is empty, or sets it by a limit and never for all rows. One that is only imputed follows from itself.
 func fillsInSQL(code, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
+	sets := regexp.MustCompile(`(?i)\bset +`+column+` *=([^;"]*)`).FindAllStringSubmatch(code, -1)
+	if len(sets) == 1 && byLimit().MatchString(sets[0][1]) && !experiment.HoldsWord(sets[0][1], heading) {
+		return true
+	}
 	found := regexp.MustCompile(`(?i)\bset +` + column + ` *=([^;]*)\bwhere +` + column + ` +is +null`).FindStringSubmatch(code)
 	return found != nil && !experiment.HoldsWord(found[1], heading) && len(wordsOf(withoutTexts(found[1]))) > 0
 }
@@ -142,8 +148,12 @@ func (t *table) isCutFrom(columns [][]float64, at int) bool {
 }
 
 // numbers returns each column's values, or nil for one that has words or fewer than four values. A missing one is NaN.
-func (t *table) numbers() (columns [][]float64) {
+func (t *table) numbers() [][]float64 {
 	const leastValues = 4
+	return t.numbersWith(leastValues)
+}
+
+func (t *table) numbersWith(leastValues int) (columns [][]float64) {
 	for at := range t.Rows[0] {
 		values, distinct := []float64{}, map[float64]bool{}
 		for _, cell := range t.column(at) {

@@ -16,7 +16,7 @@ var (
 	// isFormula says that a column is worked out.
 	isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
 	// isOperation is a word for a working out that needs only one other column or file.
-	isOperation  = lazyregexp.New(`(?i)\b(?:divided by|multiplied|minus|inverse|reciprocal|normali[sz]ed|(?:re)?scaled|adjusted for|corrected for|relative to|clusters?|k-?means|components?|ranks?|residuals?|smoothed|interpolated|cumulative|looked up|(?:computed|calculated|derived|estimated|predicted|copied|taken) from)\b`)
+	isOperation  = lazyregexp.New(`(?i)\b(?:divided by|multiplied|minus|inverse|reciprocal|normali[sz]ed|(?:re)?scaled|adjusted for|corrected for|relative to|clusters?|k-?means|components?|ranks?|residuals?|smoothed|interpolated|cumulative|looked up|(?:scored|computed|calculated) (?:as in|in|by)|(?:computed|calculated|derived|estimated|predicted|copied|taken) from)\b`)
 	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined)\b`)
 	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
 	isCodebook   = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
@@ -65,13 +65,14 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 	return nil
 }
 
-// worksOut reports whether a sentence says what a column is, and then names an operation and another column or file of the data.
+// worksOut reports whether a sentence says what a column is, and then names an operation and a script, or another column or file of the data.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
 	if found == nil || !isOperation().MatchString(found[1]) || setsColumn(a.liveCode, heading) {
 		return false
 	}
-	return slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(data *table) bool {
+	isNamed := func(script string) bool { return experiment.HoldsWord(found[1], strings.ToLower(path.Base(script))) }
+	return slices.ContainsFunc(a.commit.Scripts(), isNamed) || slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(data *table) bool {
 		return data != t && experiment.HoldsWord(found[1], strings.ToLower(path.Base(data.name))) || slices.ContainsFunc(data.Header, func(other string) bool {
 			return other != heading && len(other) > 1 && experiment.HoldsWord(found[1], other)
 		})

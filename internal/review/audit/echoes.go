@@ -52,6 +52,9 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 		if err != nil {
 			return nil, err
 		}
+		if startsSearch().MatchString(e.code) && len(edited.Moved) > 0 {
+			return &Unexplained{e.script, repeats + "which is where a search starts, so that may have failed"}, nil
+		}
 		if isTyped, err := t.movesOnlyItself(ctx, e, edited); isTyped || err != nil {
 			return &Unexplained{e.script, repeats + "which nothing computes"}, err
 		}
@@ -59,20 +62,27 @@ func (t *typing) findEchoes(ctx context.Context) (*Unexplained, error) {
 	return nil, nil
 }
 
+var startsSearch = lazyregexp.New(`\b(?:minimize|fmin|optim|nlm|curve_fit|least_squares|fsolve)\(`)
+
 var sizeName = lazyregexp.New(`(?i)^(?:n|n_?per_?\w+|(?:group|sample)_?size)$`)
 
-// otherSize returns a group of the data that a result shows beside a typed size which is about its own, and is not that, or "".
+// otherSize returns a group of the data that a result shows beside a typed number that is not its size, though it is named so and near it or is all that the row gives, or "".
 func (t *typing) otherSize(e echo) string {
 	given := givesValue().FindStringSubmatch(e.code)
-	if given == nil || !sizeName().MatchString(given[1]) || !isOnlyValues(e.code) || len(e.numbers) > 1 {
+	if given == nil || !isOnlyValues(e.code) || len(e.numbers) > 1 {
 		return ""
 	}
-	typed := e.numbers[0]
+	typed, result := e.numbers[0], experiment.TableText(t.run.Outputs[e.result.MadeAs])
+	isAllOf := func(group string) bool {
+		return typed.IsWhole() && slices.ContainsFunc(strings.Split(result, "\n"), func(row string) bool {
+			return slices.Equal(tokensOf(row), append(tokensOf(group), typed.Text))
+		})
+	}
 	for _, data := range t.tables {
 		for _, sizes := range data.Groupings() {
 			for _, group := range slices.Sorted(maps.Keys(sizes)) {
 				off := math.Abs(float64(sizes[group]) - typed.Value)
-				if data.length == len(data.Rows) && off > 0 && 4*off < typed.Value && t.made.gives(typed, wordsOf(group)) {
+				if data.length == len(data.Rows) && off > 0 && (isAllOf(group) || sizeName().MatchString(given[1]) && 4*off < typed.Value && t.made.gives(typed, wordsOf(group))) {
 					return group
 				}
 			}

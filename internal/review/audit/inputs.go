@@ -248,6 +248,9 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	isNamedSo := statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
+		if isSibling && t.length < other.length && t.length > 2 && other.hasStartOf(t) && t.isCutOf(other) {
+			return other
+		}
 		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || (t.bringsWords(other) || t.bringsPlaces(other)) && !t.namesStatistic() {
 			continue
 		}

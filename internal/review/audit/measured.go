@@ -18,7 +18,7 @@ var (
 	summaryName = lazyregexp.New(`(?i)(?:^|[^a-z])(?:mean|avg|median|sd|std|estimate|est|hat|coef|slope|intercept|observed|obs)(?:$|[^a-z])`)
 	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
 	// statesFinding is a quoted text up to a statistic or the size of a sample.
-	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?-?$`)
+	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?(?:["'], *)?-?$`)
 	// standsIn is code up to a number that it gives or returns.
 	standsIn = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
 	// drawsFit is a line with a typed slope and intercept, which its label calls fitted.
@@ -29,7 +29,7 @@ var (
 	dividesShare = lazyregexp.New(`(?i)(?:100|percent|pct|share|prop).*/ ?$`)
 	drawsLine    = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
-	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
+	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction|(?:face|edge)?colou?r)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
 )
 
 // measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
@@ -169,9 +169,13 @@ func (t *typing) isSizeOf(n numeral.Numeral, before string) bool {
 	return t.facts.gives(n, labels) && !t.hasGaps && !dropsRows().MatchString(t.code)
 }
 
-// isAboutLength reports whether a number is so near the length of the data that it may once have been that.
+// isAboutLength reports whether a number is so near the length of the data, in rows or in words, that it may once have been that.
 func (t *typing) isAboutLength(number float64) bool {
-	return slices.ContainsFunc(t.tables, func(data *table) bool { return 2*number > float64(data.length) && 2*number < 3*float64(data.length) })
+	isNear := func(length int) bool { return 2*number > float64(length) && 2*number < 3*float64(length) }
+	return slices.ContainsFunc(t.tables, func(data *table) bool { return isNear(data.length) }) || slices.ContainsFunc(t.largest, func(name string) bool {
+		words := len(strings.Fields(t.commit.Text(name)))
+		return isProse(t.commit.Text(name)) && isNear(words) && float64(words) != number
+	})
 }
 
 // isOldTally reports whether a line gives groups of the data numbers that add up to about their length, and are not their sizes.

@@ -39,6 +39,18 @@ func (t *table) hasStartOf(part *table) bool {
 	})
 }
 
+// isCutOf reports whether a table has one value in a column, and lacks rows to which another gives that value.
+func (t *table) isCutOf(whole *table) bool {
+	for at := range t.Header {
+		cells, theirs := t.column(at), whole.column(at)
+		alike := slices.DeleteFunc(slices.Clone(theirs), func(cell string) bool { return cell != cells[0] })
+		if countDistinct(cells) == 1 && len(alike) < len(theirs) && len(alike) != len(cells) && t.isWhole() && whole.isWhole() {
+			return true
+		}
+	}
+	return false
+}
+
 // takesSomeOf reports whether a table's first column has most ids of a shorter one that was not read, and lacks some. Ids have letters and digits.
 func (t *table) takesSomeOf(part *table) bool {
 	ids := part.column(0)

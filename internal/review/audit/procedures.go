@@ -26,6 +26,7 @@ var numberedTable = lazyregexp.New(`(?i)^tab(?:le)?[-_]?(s?\d+)`)
 var procedures = []procedure{
 	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
+	{lazyregexp.New(`(?i)\bwith the (?:least|lowest|smallest|highest|largest|best)\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|sort|order|rank|nlargest|nsmallest|top_n|arrange|optim|best_|[<>]=? ?[a-z]`)},
 	{lazyregexp.New(`(?i)order of the (?:cluster|dendro)\w+|dendrogram order`), lazyregexp.New(`(?:linkage|hclust|heatmap\S*|clustermap|dendrogram)\(`)},
 }
 
@@ -66,11 +67,12 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 
 // ranksByNothing reports whether a table counts its rows as ranks, and has columns of measures of which none is in order.
 func ranksByNothing(t *table) bool {
-	at := slices.Index(t.Header, "rank")
+	at := max(slices.Index(t.Header, "rank"), slices.Index(t.Header, "place"))
 	if at < 0 || len(t.Rows) == 0 || at >= len(t.Rows[0]) {
 		return false
 	}
-	columns := t.numbers()
+	const leastRanks = 3
+	columns := t.numbersWith(leastRanks)
 	ranks := columns[at]
 	measures := slices.DeleteFunc(slices.Delete(columns, at, at+1), func(values []float64) bool { return values == nil })
 	isInOrder := func(values []float64) bool {
@@ -102,26 +104,46 @@ func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) 
 	return false
 }
 
-// goesElsewhere reports whether a line names another file than a result, or gives a value that is used only on such lines.
+// goesElsewhere reports whether all that follows from a line is only printed, or goes into another file than a result.
 func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
-	given := givesValue().FindStringSubmatch(s.code)
-	if given == nil {
-		return onlyPrints().MatchString(s.code) || aFile().MatchString(s.code) && !strings.Contains(s.code, path.Base(w.MadeAs)) && len(t.question.SourcesOf(w)) == 1
+	if len(t.question.SourcesOf(w)) > 1 {
+		return onlyPrints().MatchString(s.code)
 	}
-	uses := slices.DeleteFunc(slices.Clone(t.statementsOf(s.script)), func(other statement) bool {
-		return other.line <= s.line || !experiment.HoldsWord(withoutTexts(other.code), given[1])
-	})
 	isCaptured := strings.Contains(t.code, "sink(") || !experiment.MentionsIn(t.commit.Text(s.script)).Writes(w.MadeAs)
-	return len(uses) > 0 && !slices.ContainsFunc(uses, func(use statement) bool {
-		return !aFile().MatchString(use.code) && (isCaptured || !showsOnConsole().MatchString(use.code)) || strings.Contains(use.code, path.Base(w.MadeAs))
-	}) && len(t.question.SourcesOf(w)) == 1
+	var names []string
+	decided := -1 // the indent of a condition that follows from it
+	for _, one := range t.statementsOf(s.script) {
+		code := strings.TrimSpace(one.code)
+		indent := strings.Index(one.code, code)
+		if indent <= decided {
+			decided = -1
+		}
+		if one.line != s.line && decided < 0 && !slices.ContainsFunc(names, func(name string) bool { return experiment.HoldsWord(code, name) }) {
+			continue
+		}
+		switch changed := changesName().FindStringSubmatch(code); {
+		case strings.Contains(code, path.Base(w.MadeAs)), one.line == s.line && indent > 0 && definesFunction().MatchString(t.commit.Text(s.script)):
+			return false
+		case changed != nil:
+			names = append(names, changed[1]+changed[2])
+		case isCondition().MatchString(code):
+			decided = indent
+		case !aFile().MatchString(code) && !onlyPrints().MatchString(code) && (isCaptured || !showsOnConsole().MatchString(code)):
+			return false
+		}
+	}
+	return true
 }
 
 var (
+	// changesName gives a variable a value or adds to it, and isCondition starts or leaves a block of Python.
+	changesName     = lazyregexp.New(`^([A-Za-z_][\w.]*) *(?:<-|=[^=])|^(\w+)\.(?:append|add|extend|remove)\(`)
+	isCondition     = lazyregexp.New(`^(?:(?:if|elif|while) .*:|break|continue)$`)
+	definesFunction = lazyregexp.New(`(?m)^def |function ?\(.*\{ *$`)
 	// onlyPrints is a search of R whose outcome gets no name.
 	onlyPrints = lazyregexp.New(`^(?:print\(|summary\()?step\w*\(`)
 	// showsOnConsole is a call that prints one value, and names no file for it.
-	showsOnConsole = lazyregexp.New(`^(?:print|summary|message)\([^,]*$`)
+	showsOnConsole = lazyregexp.New(`^(?:print|summary|message|cat)\([^,]*(?:, *"\\n"\))?$`)
 	aFile          = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)
 	saysTuning     = lazyregexp.New(`(?i)\b(?:best|highest|lowest|optimal|tuned|selected|chosen|m(?:ax|in)imi[sz]\w+)\b`)
 )

@@ -28,6 +28,9 @@ func (a *Audit) whyOldSummary(t *table) string {
 		if t.isOldFormOf(data) {
 			return t.name + " holds the values of " + data.name + " in another layout, and not all of them"
 		}
+		if span := a.oldRangeOf(t, data); span != "" {
+			return t.name + " gives the range " + span + ", which the command passes on and " + data.name + " goes beyond"
+		}
 		if at := t.oldLookupIn(data); at >= 0 && experiment.HoldsWord(a.liveCode, t.heading(at)) {
 			return "the column " + t.heading(at) + " of " + t.name + " repeats one of " + data.name + " for most of its keys and not for all, so it may be an old copy"
 		}
@@ -206,6 +209,23 @@ func liesApart(classes []string, values []float64) bool {
 	}
 	inOrder = slices.Compact(inOrder)
 	return len(inOrder) == countDistinct(inOrder)
+}
+
+var isRange = lazyregexp.New(`^(\d[\d.]*) ?(?:to|-|–) ?(\d[\d.]*)$`)
+
+// oldRangeOf returns a range that a table gives a column of the data, that an output repeats, and that the column does not keep, or "".
+func (a *Audit) oldRangeOf(t, data *table) string {
+	for _, row := range t.Rows[:min(len(t.Rows), shortTable)] {
+		at := slices.Index(data.Header, strings.ToLower(row[0]))
+		for _, cell := range row {
+			span := isRange().FindStringSubmatch(cell)
+			isOutside := func(value string) bool { return valueOf(value) < valueOf(span[1]) || valueOf(value) > valueOf(span[2]) }
+			if at >= 0 && span != nil && slices.ContainsFunc(data.column(at), isOutside) && slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, cell) }) {
+				return cell
+			}
+		}
+	}
+	return ""
 }
 
 // oldLookupIn returns a column that gives each key one value, which is mostly and not always that of a table with a row for each key, or -1.

@@ -60,7 +60,15 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 }
 
 // markedLike returns a file that the run made in the folder of an empty one, and with its suffix, or "". It must be empty too, unless the code names the empty one.
+// A namesake in a folder beside its own will do, if the command asked for that folder.
 func (a *Audit) markedLike(name string) string {
+	if top := path.Dir(path.Dir(name)); top != "." && a.run.Lineage().Asked(path.Dir(name)) {
+		for _, other := range a.commit.EndingIn(path.Base(name)) {
+			if path.Dir(path.Dir(other)) == top && a.run.Made(other) {
+				return other
+			}
+		}
+	}
 	beside, isNamed := a.commit.Beside(name), experiment.HoldsWord(a.code, strings.TrimSuffix(path.Base(name), path.Ext(name))) && experiment.KindOf(name) != experiment.Script
 	at := slices.IndexFunc(beside, func(other string) bool {
 		return a.run.Made(other) && (a.run.Outputs[other].Size == 0 || isNamed) && path.Ext(other) == path.Ext(name) && !experiment.IsLitter(other)

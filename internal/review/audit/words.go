@@ -175,8 +175,16 @@ func (a *Audit) givesPair(l line) bool {
 
 // isInOtherOrder reports whether a row has the numbers of an output's line in another order, under headings that no output has. Nothing then shows which is which.
 func (a *Audit) isInOtherOrder(l line) bool {
-	shown := numeral.In(l.text)
-	if !l.isCell || len(l.above) == 0 || len(shown) < 2 || slices.ContainsFunc(wordsOf(strings.Join(l.above[0][1:], " ")), func(word string) bool { return len(a.byWord[word]) > 0 }) {
+	if !l.isCell || len(l.above) == 0 {
+		return false
+	}
+	var shown []numeral.Numeral
+	for at, cell := range strings.Split(l.text, " | ") {
+		if at == 0 || at < len(l.above[0]) && !slices.ContainsFunc(wordsOf(l.above[0][at]), func(word string) bool { return len(a.byWord[word]) > 0 }) {
+			shown = append(shown, numeral.In(cell)...)
+		}
+	}
+	if len(shown) < 2 {
 		return false
 	}
 	isOther := false
