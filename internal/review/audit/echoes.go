@@ -250,7 +250,7 @@ func echoedIn(s statement, values []shown) []numeral.Numeral {
 					return len(other) > 2 && other[:min(len(other), 4)] == word[:min(len(word), 4)]
 				})
 			})
-			return !n.IsWhole() || !isArgument && (n.Value >= 10 && (isQuoted || sharesWord || isOnlyValues(s.code)) || sharesWord && (n.Value > 2 || isQuoted) || isOnlyValues(s.code) && n.Value > 2)
+			return !n.IsWhole() || !isArgument && (n.Value >= 10 && (isQuoted || sharesWord || isOnlyValues(s.code) || startsSearch().MatchString(s.code)) || sharesWord && (n.Value > 2 || isQuoted) || isOnlyValues(s.code) && n.Value > 2)
 		})
 	})
 }
