@@ -27,7 +27,7 @@ var (
 	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
 	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
-		`\btypo\b|\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\b(?:assessor|annotator|rater|coder)s?['’]|\bnot (?:a result|data)\b|\btrue value`)
+		`\btypo\b|\bdownloaded the data\b|\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\b(?:assessor|annotator|rater|coder)s?['’]|\bnot (?:a result|data)\b|\btrue value`)
 	ofOwnWork = lazyregexp.New(`(?i)\b(?:(?:pre-?)?computed|calculated|derived|estimated|fitted|generated|produced|created|saved (?:by|from|as)|dumped|cached|selected|picked|flagged|identified|tuned|trained|simulated|aggregated|merged|cleaned|` +
 		`converted|extracted|pasted|copied|built|imputed|filtered|predicted|learn(?:ed|t)|frozen|exported|imported|printed|determined|optimi[sz]ed|summari[sz]ed|averaged|worked out|read off|loaded into|snapshot|hard-?coded)\b|` +
 		`\b(?:chosen|found|made|written|obtained) (?:by|with|from|in|using|via)\b(?: [^h]|$)|\b(?:output|result|copy|subset|summary|mean|average|median|sd|percentile|quartile|quantile|residuals?|estimates?) (?:of|from)\b|` +
@@ -88,7 +88,8 @@ func (c *Commit) OriginOf(name string) (origin Origin, sentence string) {
 
 // sentencesOnFolder lists those that name a file's folder as a whole. What is said of all the data says nothing of one file among them.
 func (c *Commit) sentencesOnFolder(name string) []string {
-	folder := regexp.MustCompile(regexp.QuoteMeta(strings.ToValidUTF8(path.Base(path.Dir(name)), "")) + `/(?:\*|[^\w]|$)`)
+	base := regexp.QuoteMeta(strings.ToValidUTF8(path.Base(path.Dir(name)), ""))
+	folder := regexp.MustCompile(base + `/(?:\*|[^\w]|$)|\w/` + base + `[\x60) ]`)
 	if path.Base(path.Dir(name)) == "data" {
 		return nil
 	}
@@ -161,7 +162,7 @@ func (c *Commit) splitReadmes() []string {
 	for joined := ""; joined != text; {
 		joined, text = text, wrapped().ReplaceAllString(text, "$1 $2")
 	}
-	text = strings.NewReplacer("et al. ", "et al ", "Fig. ", "Fig ", "e.g. ", "eg ", ". ", "\n").Replace(pointsBack().ReplaceAllString(text, ", $1"))
+	text = strings.NewReplacer("et al. ", "et al ", "Fig. ", "Fig ", "e.g. ", "eg ", "U.S. ", "US ", ". ", "\n").Replace(pointsBack().ReplaceAllString(text, ", $1"))
 	return strings.Split(text, "\n")
 }
 

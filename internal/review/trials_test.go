@@ -217,6 +217,8 @@ func TestStoredWorkThatTheRunDidNotRedo(t *testing.T) {
 	}
 	wantVerdicts(t, map[string]sloppy{
 		"a part that lacks rows":     reading(files{"data/north.csv": north}, "UNVERIFIABLE may have been computed from data/trial.csv"),
+		"a summary in a folder":      reading(files{"data/polls/means.csv": "site,mean\nnorth,1.37\nsouth,9.82\n"}, "UNVERIFIABLE may have been computed"),
+		"one that was downloaded":    reading(files{"README.md": "We downloaded the data, and saved them to `data/polls`.", "data/polls/means.csv": "site,mean\nnorth,1.37\nsouth,9.82\n"}, "MATCH"),
 		"a whole part":               reading(files{"data/north.csv": north + "9,north,55,6.9\n11,north,36,4.2\n"}, "MATCH"),
 		"a name from the settings":   reading(files{"config.json": `{"cohort": "data/trial.csv"}`, "a.py": `d.to_csv(cfg["cohort"])`}, "UNVERIFIABLE as its setting cohort"),
 		"a flag that is never reset": reading(files{"a.py": `run("update t set score = 0 where age > 65")`}, "UNVERIFIABLE only in some rows"),
