@@ -32,7 +32,8 @@ var newSampler = time.Date(2019, time.April, 26, 0, 0, 0, 0, time.UTC)
 
 var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boot)\(`)
 
-var pythonImage = lazyregexp.New(`(?im)^FROM +python:(3\.\d+)`)
+// pythonImage is the version that a Dockerfile or a script's first line asks for.
+var pythonImage = lazyregexp.New(`(?im)^(?:FROM +python:|#!.*python)(3\.\d+)`)
 
 // oldR is an entry of a bibliography that cites one from before then.
 var oldR = lazyregexp.New(`(?i)R (?:Development )?Core Team[^@]*\byear *= *\W?20(?:0\d|1[0-8])`)
@@ -45,7 +46,7 @@ var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
 	recorded := sync.OnceValue(func() []solve.Version {
 		versions := solve.Recorded(x.commit.Top)
-		if image := pythonImage().FindStringSubmatch(x.commit.Text("Dockerfile")); image != nil {
+		if image := pythonImage().FindStringSubmatch(x.commit.Text("Dockerfile") + "\n" + x.commit.CodeOf(run)); image != nil {
 			versions = append(versions, solve.Version{Name: "Python", Series: image[1]})
 		}
 		return versions
@@ -94,12 +95,14 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 	}
 }
 
+var pinsTools = []string{".tool-versions", "mise.toml", ".mise.toml", "environment.yml", "environment.yaml", "pixi.toml", "Dockerfile"}
+
 var versionNumber = lazyregexp.New(`\d+\.\d+`)
 
-// olderThanAsked tells of a program of which a README names a later version than this machine has, or returns nil.
+// olderThanAsked tells of a program of which a README or a list of tools names a later version than this machine has, or returns nil.
 func (x *examiner) olderThanAsked(ctx context.Context, program string) *obstacle.Error {
 	name := path.Base(program)
-	named := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\W{1,5}(?:version |v)?(\d+\.\d+)`).FindStringSubmatch(x.commit.Readmes())
+	named := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\W{1,5}(?:version |v)?(\d+\.\d+)`).FindStringSubmatch(x.commit.Readmes() + x.commit.TextOf(pinsTools))
 	if named == nil || name == "R" || strings.HasPrefix(name, "python") || len(x.commit.EndingIn(name)) > 0 {
 		return nil
 	}
@@ -108,7 +111,7 @@ func (x *examiner) olderThanAsked(ctx context.Context, program string) *obstacle
 		return nil //nolint:nilerr // the next run of the review reports the same trouble
 	}
 	if installed := versionNumber().FindString(run.Stdout); installed != "" && (solve.Version{Series: named[1]}).IsAfter(installed) {
-		return obstacle.Of(obstacle.Machine, name, "the README names "+name+" "+named[1]+", and this machine has "+installed, "install that version")
+		return obstacle.Of(obstacle.Machine, name, "the repository names "+name+" "+named[1]+", and this machine has "+installed, "install that version")
 	}
 	return nil
 }

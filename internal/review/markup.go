@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,6 +67,9 @@ var (
 	// cellOfPage is the start of a row or a cell of a table, and styleOfPage what may set that one apart.
 	cellOfPage  = lazyregexp.New(`(?i)<t[rd]\b[^>]*>`)
 	styleOfPage = lazyregexp.New(`(?i)\b(?:class|style|bgcolor)=(?:"[^"]*"|'[^']*'|\w+)`)
+	// markOfPage may be an icon, a badge or an item of a list. Those in a listing only colour code.
+	markOfPage  = lazyregexp.New(`(?i)<(?:i|span|li)\b[^>]*>`)
+	listing     = lazyregexp.New(`(?is)<pre\b.*?</pre>`)
 	cellOfWord  = lazyregexp.New(`(?s)<w:tc>.*?</w:tc>`)
 	styleOfWord = lazyregexp.New(`w:(?:fill="\w+"|(?:color|highlight) w:val="\w+"|[biu](?: w:val="(?:true|1|single)")? ?/)`)
 	// isLayout is a style that stripes or aligns, or is the default, and marks nothing.
@@ -74,11 +78,15 @@ var (
 
 // otherCellStyles is for pages and Word documents.
 func otherCellStyles(r *result) string {
+	return cmp.Or(otherStylesOf(r, cellOfPage()), otherStylesOf(r, markOfPage()))
+}
+
+func otherStylesOf(r *result, part *regexp.Regexp) string {
 	stylesOf := func(v experiment.Version) (styles []string) {
 		cells, style := []string(nil), styleOfPage
 		switch strings.ToLower(path.Ext(r.Name)) {
 		case ".html", ".htm", ".md":
-			cells = cellOfPage().FindAllString(string(experiment.StartOf(v.Path(), mostLookedAt)), -1)
+			cells = part.FindAllString(listing().ReplaceAllString(string(experiment.StartOf(v.Path(), mostLookedAt)), ""), -1)
 		case ".docx":
 			cells, style = cellOfWord().FindAllString(bodyOfWord(v.Path()), -1), styleOfWord
 		}

@@ -153,7 +153,11 @@ func TestAnExhibitIsFoundWhereADocumentHidesIt(t *testing.T) {
 		return `\begin{tikzpicture}\fill (1,0) rectangle (2,` + height + `);\end{tikzpicture}`
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a page's formula":  document("calc.html", `<form oninput="o.value = 4.62 * a.value"></form>`, "UNVERIFIABLE calc.html gives 4.62"),
+		"a page's formula": document("calc.html", `<form oninput="o.value = 4.62 * a.value"></form>`, "UNVERIFIABLE calc.html gives 4.62"),
+		"a script's chart": {
+			files{"data/trial.csv": trial, "docs/main.js": "for (x of y) draw(['north', 'south', 'north'],\n[23, 31, 45]);"}, alsoReading("data/trial.csv"), "UNVERIFIABLE docs/main.js gives 23",
+		},
+		"icons that moved":  redone("", "t.html", `<p>1.5<i class="ok"></i><p>2.5<i class="ok"></i><p>3.5<i class="no"></i>`, `<p>1.5<i class="ok"></i><p>2.5<i class="no"></i><p>3.5<i class="no"></i>`, "UNVERIFIABLE other rows or cells have"),
 		"an old bar":        document("fig.tex", bar("5.62"), "UNVERIFIABLE fig.tex gives 5.62"),
 		"a current bar":     document("fig.tex", bar("3.701"), "MATCH"),
 		"the plain column":  document("notes.md", errorsOf("1.355"), "UNVERIFIABLE under the words of the column se_robust"),

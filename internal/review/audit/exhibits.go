@@ -120,7 +120,7 @@ func (a *Audit) otherSource(l line) string {
 	for _, e := range a.account.Expected {
 		base := strings.ToLower(path.Base(e.Name))
 		stem := strings.TrimSuffix(base, path.Ext(base))
-		isCalledSo := slices.Contains(section, stem) && !ofResults().MatchString(stem)
+		isCalledSo := (slices.Contains(section, stem) || l.isCell && experiment.HoldsWord(heading, stem) && a.hasTwin(e)) && !ofResults().MatchString(stem)
 		if (experiment.HoldsWord(heading, base) || isCalledSo) && a.textOf(e) != "" {
 			named, texts = append(named, e.Name), append(texts, a.textOf(e))
 		}
@@ -130,6 +130,14 @@ func (a *Audit) otherSource(l line) string {
 		return named[0]
 	}
 	return ""
+}
+
+// hasTwin reports whether a result is a table, and another has its columns and its rows' names.
+func (a *Audit) hasTwin(e experiment.Expected) bool {
+	own := &table{Grid: experiment.GridOf(a.textOf(e))}
+	return len(slices.DeleteFunc(slices.Clone(a.results()), func(other experiment.Grid) bool {
+		return len(own.Rows) == 0 || !slices.Equal(other.Header, own.Header) || !slices.Equal((&table{Grid: other}).column(0), own.column(0))
+	})) > 1
 }
 
 // otherColumn returns a column of a result, such as "se_robust", whose words stand above a row that has the value of the plain one, "se", and not its own.

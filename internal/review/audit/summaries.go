@@ -56,13 +56,15 @@ func (t *table) oldSummaryOf(data *table) int {
 		}
 		summaries := summariesOf(keys, data)
 		for at := 0; at < len(t.Rows[0]) && summaries != nil; at++ {
-			if at != by && isOld(t.column(at), summaries) {
+			if at != by && (!isPlace().MatchString(t.heading(at)) || slices.ContainsFunc(data.Header, isPlace().MatchString)) && isOld(t.column(at), summaries) {
 				return at
 			}
 		}
 	}
 	return -1
 }
+
+var isPlace = lazyregexp.New(`^(?:lat|latitude|lon|lng|longitude)$`)
 
 // summariesOf returns none unless some keys name groups of the data's rows, or their columns. Each summary has a value for each key, which is NaN if the data lack that.
 func summariesOf(keys []string, data *table) (summaries [][]float64) {
