@@ -163,47 +163,6 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 	return values
 }
 
-var (
-	// hasUnit follows an amount, and isDose one that an experiment sets.
-	hasUnit = lazyregexp.New(`^(?:\\?%)? ?°?\pL`)
-	isDose  = lazyregexp.New(`^ ?(?:[mµuk]?g|[mµu][lLM]|°C)\b`)
-	// isScale is the rest of a range such as 1--5, and isReference follows the ratio of a group to itself.
-	isScale       = lazyregexp.New(`\([01]--(?:\d|10)\)`)
-	isReference   = lazyregexp.New(`(?i)^ ?\(ref`)
-	numbersModels = lazyregexp.New(`^\D*\(1\)\D+\(2\)`)
-	partsRow      = lazyregexp.New(`[,\t;|&]`)
-)
-
-// namesCondition reports whether a number of a result's line names a row or a column, as in "60 kg N/ha" and "(2)", or a scale or a reference.
-func (t *typing) namesCondition(n numeral.Numeral, one string) bool {
-	before, after := one[:n.Start], one[n.End:]
-	if n.Value == 1 && isReference().MatchString(after) || strings.Contains(isScale().FindString(one[max(0, n.Start-4):min(len(one), n.End+5)]), n.Text) {
-		return true
-	}
-	if len(n.Text) == 1 && numbersModels().MatchString(one) && strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")") {
-		return true
-	}
-	if !n.IsWhole() || !hasUnit().MatchString(after) || !partsRow().MatchString(one) {
-		return false
-	}
-	hasValues := slices.ContainsFunc(partsRow().Split(one, -1), func(cell string) bool { return len(wordsOf(cell)) == 0 && len(numeral.In(cell)) > 0 })
-	isRowName := hasValues && !partsRow().MatchString(strings.TrimLeft(before, "| "))
-	return (isRowName || !hasValues) && t.isLevel(n) || isRowName && math.Mod(n.Value, 5) == 0 && isDose().MatchString(after) && !statisticName().MatchString(before)
-}
-
-// isLevel reports whether a number is one of the few that a column of the data repeats.
-func (t *typing) isLevel(n numeral.Numeral) bool {
-	const mostLevels = 8
-	return slices.ContainsFunc(t.tables, func(data *table) bool {
-		for at := range data.Rows[0] {
-			if cells := data.column(at); slices.Contains(cells, n.Text) && countDistinct(cells) <= min(mostLevels, len(cells)/3) {
-				return true
-			}
-		}
-		return false
-	})
-}
-
 var startsPeriod = lazyregexp.New(`\b((?:19|20)\d\d) ?(?:-+|–|to) ?$`)
 
 // endsOtherPeriod reports whether a year ends a period that starts when the data do, though they go on.

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -211,90 +210,4 @@ func liesApart(classes []string, values []float64) bool {
 	}
 	inOrder = slices.Compact(inOrder)
 	return len(inOrder) == countDistinct(inOrder)
-}
-
-var isRange = lazyregexp.New(`^(\d[\d.]*) ?(?:to|-|–) ?(\d[\d.]*)$`)
-
-// oldRangeOf returns a range that a table gives a column of the data, that an output repeats, and that the column does not keep, or "".
-func (a *Audit) oldRangeOf(t, data *table) string {
-	for _, row := range t.Rows[:min(len(t.Rows), shortTable)] {
-		at := slices.Index(data.Header, strings.ToLower(row[0]))
-		for _, cell := range row {
-			span := isRange().FindStringSubmatch(cell)
-			isOutside := func(value string) bool { return valueOf(value) < valueOf(span[1]) || valueOf(value) > valueOf(span[2]) }
-			if at >= 0 && span != nil && slices.ContainsFunc(data.column(at), isOutside) && slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, cell) }) {
-				return cell
-			}
-		}
-	}
-	return ""
-}
-
-// oldLookupIn returns a column that gives each key one value, which is mostly and not always that of a table with a row for each key, or -1.
-func (t *table) oldLookupIn(master *table) int {
-	for key, heading := range master.Header {
-		by, keys := slices.Index(t.Header, heading), master.column(key)
-		if by < 0 || countDistinct(keys) < len(keys) || 3*countDistinct(t.column(by)) > 2*len(t.Rows) {
-			continue
-		}
-		for at := range t.Header {
-			parts := split(t.column(at), t.column(by), keys)
-			if at == by || slices.ContainsFunc(parts, func(part []string) bool { return countDistinct(part) > 1 }) {
-				continue
-			}
-			for theirs := range master.Header {
-				if mostlyAgree(parts, master.column(theirs)) {
-					return at
-				}
-			}
-		}
-	}
-	return -1
-}
-
-// mostlyAgree reports whether some parts start with the cells of a column far more often than by chance, and not always.
-func mostlyAgree(parts [][]string, cells []string) bool {
-	const leastAgreeing = 4
-	agree, differ, sizes := 0, 0, map[string]int{}
-	for row, part := range parts {
-		switch {
-		case len(part) == 0 || isGap(part[0]) || isGap(cells[row]):
-			continue
-		case strings.EqualFold(part[0], cells[row]) || valueOf(part[0]) == valueOf(cells[row]):
-			agree++
-		default:
-			differ++
-		}
-		sizes[part[0]]++
-	}
-	// To give each key the commonest value would miss this many.
-	return agree >= leastAgreeing && differ > 0 && 2*differ <= agree+differ-slices.Max(slices.Collect(maps.Values(sizes)))
-}
-
-// isOldFormOf reports whether a table under other headings gives its rows the values that another does, and lacks rows of that one.
-func (t *table) isOldFormOf(data *table) bool {
-	const leastValues = 15
-	if slices.Equal(t.Header, data.Header) {
-		return false
-	}
-	theirs := map[[2]string]bool{}
-	for _, row := range data.Rows {
-		for _, cell := range row[1:] {
-			theirs[[2]string{row[0], cell}] = true
-		}
-	}
-	keys := slices.Compact(slices.Sorted(slices.Values(t.column(0))))
-	lacksRows := slices.ContainsFunc(data.Rows, func(row []string) bool { _, has := slices.BinarySearch(keys, row[0]); return !has })
-	for at := 1; at < len(t.Rows[0]) && lacksRows; at++ {
-		cells, shared := t.column(at), 0
-		for row, cell := range cells {
-			if theirs[[2]string{t.Rows[row][0], cell}] && !math.IsNaN(valueOf(cell)) {
-				shared++
-			}
-		}
-		if 10*shared >= 9*len(cells) && countDistinct(cells) >= leastValues {
-			return true
-		}
-	}
-	return false
 }
