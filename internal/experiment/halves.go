@@ -24,7 +24,7 @@ type stay struct {
 func (s Sensitivity) findIdle(ctx context.Context, tried []dataChange, m *Movement, stayed map[stay]bool) error {
 	s.Values, s.Watched = nil, slices.DeleteFunc(slices.Clone(s.Watched), func(w Watched) bool {
 		return !w.Vouches || m.Moved[w.Name] || !stayed[stay{w.Name, true}] || settingsName().MatchString(w.Name) || describesData().MatchString(baseOf(w.Name)) ||
-			!severalDigits().MatchString(TableText(s.Honest.Outputs[w.MadeAs])) || drawsRandom().MatchString(s.Commit.TextOf(s.SourcesOf(w)))
+			!holdsFindings().MatchString(TableText(s.Honest.Outputs[w.MadeAs])) || drawsRandom().MatchString(s.Commit.TextOf(s.SourcesOf(w)))
 	})
 	// Code that cannot bear an eighth gets a half.
 	for _, part := range []struct {
@@ -50,8 +50,8 @@ func (s Sensitivity) findIdle(ctx context.Context, tried []dataChange, m *Moveme
 	return nil
 }
 
-// severalDigits is a text with two numbers of several digits.
-var severalDigits = lazyregexp.New(`(?s)\d[\d.]+[^\d.].*\d[\d.]+`)
+// holdsFindings is a text with two numbers of several digits, or one with several decimals.
+var holdsFindings = lazyregexp.New(`(?s)\d[\d.]+[^\d.].*\d[\d.]+|\.\d+[1-9]`)
 
 // canBeHalved reports whether a file is text with a record on each line, so that its first half is a shorter file of the same kind.
 func canBeHalved(path string) bool {

@@ -64,6 +64,9 @@ func (o *Obstacles) hasNoteIn(folder string) *obstacle.Error {
 // noteOnResults returns a note beside some data that names one of them and a folder of results, or "". In whatever language, it may say that those come from others.
 func (o *Obstacles) noteOnResults(data []string) string {
 	for _, name := range data[:min(len(data), mostTables)] {
+		if ofResult().MatchString(firstComments().FindString(o.commit.Text(name))) {
+			return name
+		}
 		for _, note := range o.commit.Beside(name) {
 			if InDataFolder(note) && notesName().MatchString(baseOf(note)) && strings.Contains(o.commit.Text(note), path.Base(name)) &&
 				slices.ContainsFunc(strings.Fields(o.commit.Text(note)), inResultFolder().MatchString) {

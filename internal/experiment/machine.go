@@ -45,6 +45,7 @@ var (
 	extendedPrecision = lazyregexp.New(`long ?double|float128`)
 	changesCase       = lazyregexp.New(`\btr\b.*\[:(?:upper|alpha):\]|\bcut -c|\bwc -m`)
 	decimalCommas     = lazyregexp.New(`(?m)[;\t]-?\d+,\d+(?:[;\t]|\r?$)`)
+	longInteger       = lazyregexp.New(`(?m)(?:^|[\s,:])[1-9]\d{16,}(?:$|[\s,}])`)
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
@@ -145,7 +146,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
 	case note != "":
-		return obstacle.Of(obstacle.Withheld, note, "a note beside the data speaks of the results", "read that note")
+		return obstacle.Of(obstacle.Withheld, note, "a note in or beside the data speaks of the results", "read that note")
 	case len(data) > 0 && willDiffer().MatchString(notes):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that a run on the committed data gives other results", "ask them for a run on all the data")
 	case len(data) > 0 && isForeign(notes):
@@ -154,6 +155,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return asks("counts or changes letters beyond ASCII in awk, and each awk has its own way", "ask the authors which awk they used")
 	case ran("awk", "mawk", "sort") && !setsLocale && !strings.Contains(code, "sub(") && inData(decimalCommas().MatchString):
 		return asks("reads decimal commas with tools that take them only in some locales", "set the authors' locale in the command")
+	case ran("jq", "awk", "mawk") && inData(longInteger().MatchString):
+		return asks("reads whole numbers of 17 digits or more with a tool that rounds them in some versions", "ask the authors which they used")
 	case strings.Contains(code, "unicodedata") && inData(recentCharacter().MatchString):
 		return asks("looks up emoji or the like, of which each Python knows those of its day", "--solve takes the authors' Python")
 	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):

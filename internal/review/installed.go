@@ -32,8 +32,29 @@ var newSampler = time.Date(2019, time.April, 26, 0, 0, 0, 0, time.UTC)
 
 var samplesInR = lazyregexp.New(`(?s)set\.seed\(.*\b(?:sample\w*|sample\.int|boot)\(`)
 
-// pythonImage is the version that a Dockerfile or a script's first line asks for.
-var pythonImage = lazyregexp.New(`(?im)^(?:FROM +python:|#!.*python)(3\.\d+)`)
+var (
+	// asksForLanguage is a Dockerfile's image, a script's first line, or a module that a cluster's job loads.
+	asksForLanguage = lazyregexp.New(`(?im)^(?:FROM +(python):|#!.*(python)|\s*(?:ml|module +(?:load|add))(?: .*)? (python|R)/)(\d\.\d+)`)
+	// recentUbuntu comes with Python 3.12 or later, whose sums round otherwise.
+	recentUbuntu = lazyregexp.New(`(?i)\bubuntu:? ?2[4-9]\.`)
+)
+
+func (x *examiner) versionsAskedFor() (versions []solve.Version) {
+	jobs := slices.DeleteFunc(slices.Clone(x.commit.Names), func(name string) bool {
+		return !x.commit.IsScript(name) && !slices.Contains([]string{"Dockerfile", ".sbatch", ".slurm", ".pbs", ".job"}, cmp.Or(path.Ext(name), name)) || experiment.IsAside(name)
+	})
+	for _, found := range asksForLanguage().FindAllStringSubmatch(x.commit.TextOf(jobs), -1) {
+		name := "Python"
+		if strings.EqualFold(found[3], "R") {
+			name = "R"
+		}
+		versions = append(versions, solve.Version{Name: name, Series: found[4]})
+	}
+	if recentUbuntu().MatchString(x.commit.Readmes() + x.commit.Text("Dockerfile")) {
+		versions = append(versions, solve.Version{Name: "Python", Series: "3.12"})
+	}
+	return versions
+}
 
 // oldR is an entry of a bibliography that cites one from before then.
 var oldR = lazyregexp.New(`(?i)R (?:Development )?Core Team[^@]*\byear *= *\W?20(?:0\d|1[0-8])`)
@@ -45,11 +66,7 @@ var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)
 // That is another version of a package, or a language that is later than this machine's or drew other numbers from a seed.
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
 	recorded := sync.OnceValue(func() []solve.Version {
-		versions := solve.Recorded(x.commit.Top)
-		if image := pythonImage().FindStringSubmatch(x.commit.Text("Dockerfile") + "\n" + x.commit.CodeOf(run)); image != nil {
-			versions = append(versions, solve.Version{Name: "Python", Series: image[1]})
-		}
-		return versions
+		return append(solve.Recorded(x.commit.Top), x.versionsAskedFor()...)
 	})
 	installed := sync.OnceValue(func() map[string]string { return x.installedFor(ctx, run) })
 	citesOldR := sync.OnceValue(func() bool {

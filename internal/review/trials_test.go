@@ -235,3 +235,18 @@ func TestStoredWorkThatTheRunDidNotRedo(t *testing.T) {
 func uuidOf(run, record int) string {
 	return fmt.Sprintf("%08x-d6b8-4722-a006-26b50f0733ae", 0xa1b2c3d4+4099*run+record)
 }
+
+func TestASingleNumberMustFollowFromTheData(t *testing.T) {
+	typed := func(text, want string) sloppy {
+		return sloppy{files{"data/values.txt": "1\n1\n1\n1\n0.25\n", "out/t.csv": text}, also("out/t.csv", always(text)), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a p-value": typed("p = 0.036\n", "UNPROVEN out/t.csv is the same whichever part"),
+		"a count":   typed("sites = 2\n", "MATCH"),
+		"a length in a comment": {
+			files{"a.py": "n = header['tokens']", "data/c.txt": "# tokens: 9\nwe shall not\nbe the party\n"}, alsoReading("data/c.txt"), "UNVERIFIABLE has another length",
+		},
+		"the right length": {files{"a.py": "n = header['tokens']", "data/c.txt": "# tokens: 6\nwe shall not\nbe the party\n"}, alsoReading("data/c.txt"), "MATCH"},
+		"a sequence":       {files{"README.md": "## Result\n\n```\n5'-TTGACAGC-3'\n```\n"}, honest, "UNVERIFIABLE as a result"},
+	})
+}

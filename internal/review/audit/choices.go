@@ -37,6 +37,7 @@ func withoutTexts(code string) string {
 
 var (
 	saysWinner      = lazyregexp.New(`(?i)\b(?:best|worst|most|least|winner|[a-z]{3,}est|selected|chosen|optimal|top|peak|dominant|leading|preferred|modal|beste[rs]?|(?:höch|hoech|größ|groess|stärk|niedrig|klein)s?te[rs]?|meilleure?|mejor|migliore|melhor)\b[^:=\n]{0,30}(?:[:=]| is) *(.*)`)
+	placesWinner    = lazyregexp.New(`(?i)\b(?:peak(?:s|ed)?|best|worst|highest|lowest|strongest|maximum|minimum) at (?:[a-z]+ )?([{%].*)`)
 	isNoSuperlative = lazyregexp.New(`(?i)^(?:interest|forest|harvest|(?:pre|post|re|con|pro)test|(?:mid|north|south)?west|request|suggest|manifest|digest|least.squares)`)
 	// settingKey is a look-up by name, at the start of some code.
 	settingKey = lazyregexp.New(`^[\s,+]*\w+(?:\[+["']|\$)(\w+)`)
@@ -54,6 +55,9 @@ func (t *typing) namesWinner(s statement, result string) bool {
 	// A line of a here-document or a template is a text without quotes.
 	for _, text := range append(quoted().FindAllString(s.code, -1), `"`+strings.TrimSpace(s.code)+`"`) {
 		found := saysWinner().FindStringSubmatch(text[1 : len(text)-1])
+		if placed := placesWinner().FindStringSubmatch(text[1 : len(text)-1]); placed != nil {
+			found = placed
+		}
 		if found == nil || isNoSuperlative().MatchString(found[0]) || !strings.Contains(result, strings.TrimSuffix(found[0], found[1])) {
 			continue
 		}
@@ -64,7 +68,7 @@ func (t *typing) namesWinner(s statement, result string) bool {
 		if _, inText, isFilledIn := strings.Cut(found[1], "{"); isFilledIn {
 			rest = inText
 		}
-		if key := settingKey().FindStringSubmatch(rest); key != nil && t.isSettingsKey(key[1]) || t.isOnlyTyped(s.script, anyName().FindString(withoutTexts(rest))) {
+		if key := settingKey().FindStringSubmatch(rest); key != nil && t.isSettingsKey(key[1]) || t.isOnlyTyped(s, anyName().FindString(withoutTexts(rest))) {
 			return true
 		}
 	}
@@ -77,11 +81,14 @@ func (t *typing) isSettingsKey(key string) bool {
 	})
 }
 
-// isOnlyTyped reports whether a script gives a variable a value just once, and by typing it.
-func (t *typing) isOnlyTyped(script, variable string) bool {
-	given := slices.DeleteFunc(slices.Clone(t.statementsOf(script)), func(s statement) bool {
+// isOnlyTyped reports whether a script types a variable's value, and gives it no other or does so last of all before a use.
+func (t *typing) isOnlyTyped(use statement, variable string) bool {
+	given := slices.DeleteFunc(slices.Clone(t.statementsOf(use.script)), func(s statement) bool {
 		return variable == "" || !regexp.MustCompile(`\b`+regexp.QuoteMeta(variable)+`\b[\w, ]*(?:<-|=[^=]| in )`).MatchString(withoutTexts(s.code))
 	})
+	if last := len(given) - 1; last > 0 && given[last].line < use.line && word().MatchString(given[last].code[:1]) {
+		given = given[last:]
+	}
 	return len(given) == 1 && isOnlyValues(given[0].code) && strings.ContainsAny(given[0].code, `"'0123456789`)
 }
 

@@ -19,7 +19,8 @@ var (
 	// isSymbol is a tick, a cross, an arrow or a sign that stands for a verdict.
 	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
 	// isFiller is a word that a table sets between its numbers.
-	isFiller = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
+	isFiller   = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
+	isSequence = lazyregexp.New(`\b[ACGTUN]{6,}\b`)
 	// macro is a value that LaTeX fills in.
 	macro  = lazyregexp.New(`\\[A-Za-z]+`)
 	isPath = lazyregexp.New(`\w\.[A-Za-z]\w{0,4}\b|\w/(?:\s|$)|[├└│]`)
@@ -39,6 +40,9 @@ func (a *Audit) givesRow(l line) bool {
 	own := a.linesWith(l.text)
 	isOwn := func(cell string) bool {
 		return slices.ContainsFunc(own, func(one string) bool { return strings.Contains(strings.ToLower(one), strings.ToLower(cell)) }) || len(own) == 0 && len(a.byWord[cell]) > 0
+	}
+	if sequence := isSequence().FindString(l.text); l.showsResults() && sequence != "" && len(a.byWord[strings.ToLower(sequence)]) == 0 {
+		return false
 	}
 	if len(cells) == 1 {
 		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || a.givesLine(l)

@@ -19,6 +19,8 @@ var (
 	totalName   = lazyregexp.New(`(?i)^(?:n|total|sample_size|n_?(?:total|obs|rows|participants|subjects|patients|respondents))$`)
 	// statesFinding is a quoted text up to a statistic or the size of a sample.
 	statesFinding = lazyregexp.New(`["'](?:[^"'\n]*(?:[ (,]|\\n))?(?:[Nnrdp]|R2|R\^2|R²|AUC|OR|HR|[Ss]lope|[Mm]e(?:di)?an) ?[=:] ?(?:["'], *)?-?$`)
+	// statesFreedom is a test's name up to the degrees of freedom of its error, which follow from the size of the data.
+	statesFreedom = lazyregexp.New(`(?:^|[\s"'|$*])(?:F\W?\(\d+, ?|t\W?\()$`)
 	// standsIn is code up to a number that it gives or returns.
 	standsIn = lazyregexp.New(`(?:^\s*|^\s*[\w.]+ *(?:=|<<?-) *|(?:return\(?|echo|function\(\w*\) *\{?|: *\w+ *=|\|\| *\w+=) *)-?$`)
 	// drawsFit is a line with a typed slope and intercept, which its label calls fitted.
@@ -46,6 +48,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return true
 		case s.isFallback && n.Value != 0 && standsIn().MatchString(before), !isSimulated && isRowOfAnswers().MatchString(n.Text):
 			return false
+		case statesFreedom().MatchString(before) && strings.HasPrefix(s.code[n.End:], ")") && n.Value > 2:
+			return len(t.read) == 0
 		case n.IsOdd():
 			return isSimulated && !statesFinding().MatchString(before) || n.Digits() > 2 && t.facts.all.Give(n)
 		case statesFinding().MatchString(before) || countsInLabel(before, s.code[n.End:]):

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
@@ -36,8 +37,15 @@ func (a *Audit) readStatements(script string) (found []statement) {
 		return nil
 	}
 	lines := strings.Split(a.commit.Text(script), "\n")
-	block := experiment.Unsaid
+	block, isCited := experiment.Unsaid, false
 	for i, text := range lines {
+		// What a README says of a function holds up to the next line that starts at the margin.
+		if found := definition().FindStringSubmatch(text); found != nil || text != "" && word().MatchString(text[:1]) {
+			isCited = found != nil && a.citesFunction(strings.Join(found[1:], ""))
+		}
+		if isCited {
+			continue
+		}
 		comment := experiment.CommentOn(lines, i)
 		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(comment, 0), followsError(lines, i), a.citesResult(comment)}
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
@@ -58,6 +66,15 @@ func (a *Audit) readStatements(script string) (found []statement) {
 		}
 	}
 	return found
+}
+
+// citesFunction reports whether a README cites others for something that is called as a function is, as CKD-EPI 2021 for ckd_epi_2021.
+func (a *Audit) citesFunction(name string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '.' })
+	return len(parts) > 1 && slices.ContainsFunc(a.commit.Sentences(), func(sentence string) bool {
+		return holdsRun(strings.FieldsFunc(strings.ToLower(sentence), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), parts) &&
+			experiment.IsCited(sentence) && !strings.Contains(strings.ToLower(sentence), strings.ToLower(name))
+	})
 }
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)

@@ -12,7 +12,7 @@ import (
 // This file holds the findings that are no numbers against what a run gave: a ranking or a choice, a word or a date in a table's cell, stars, and which value is in bold.
 
 // ofChoosing says that a list is a choice or an order, and not merely all there is.
-var ofChoosing = lazyregexp.New(`(?i)\b(?:rank\w*|top|best|worst|highest|lowest|largest|smallest|most|order\w*|significant\w*|selected|retained|hits|flagged|outliers?|winners?|(?:up|down)-?regulated|exceed\w*|results?|findings?)\b`)
+var ofChoosing = lazyregexp.New(`(?i)\b(?:rank\w*|top|best|worst|highest|lowest|largest|smallest|most|order\w*|significant\w*|selected|retained|hits|flagged|outliers?|winners?|(?:up|down)-?regulated|differentially|enriched|exceed\w*|results?|findings?)\b`)
 
 // listNotBorne returns a ranking or a choice of the data's labels or columns that no output has, or nil.
 func (a *Audit) listNotBorne(lines []line) []string {
