@@ -157,7 +157,10 @@ func TestAnExhibitIsFoundWhereADocumentHidesIt(t *testing.T) {
 		"a script's chart": {
 			files{"data/trial.csv": trial, "docs/main.js": "for (x of y) draw(['north', 'south', 'north'],\n[23, 31, 45]);"}, alsoReading("data/trial.csv"), "UNVERIFIABLE docs/main.js gives 23",
 		},
-		"icons that moved":  redone("", "t.html", `<p>1.5<i class="ok"></i><p>2.5<i class="ok"></i><p>3.5<i class="no"></i>`, `<p>1.5<i class="ok"></i><p>2.5<i class="no"></i><p>3.5<i class="no"></i>`, "UNVERIFIABLE other rows or cells have"),
+		"icons that moved": redone("", "t.html", `<p>1.5<i class="ok"></i><p>2.5<i class="ok"></i><p>3.5<i class="no"></i>`, `<p>1.5<i class="ok"></i><p>2.5<i class="no"></i><p>3.5<i class="no"></i>`, "UNVERIFIABLE other rows or cells have"),
+		"a medal for the second": {
+			files{"README.md": "| Method | Cost |\n|---|---|\n| a 🥇 | 3.701 |\n| b | 1.355 |\n", "out/fit.csv": fit}, also("out/fit.csv", always(fit)), "UNVERIFIABLE README.md has the row 'a 🥇",
+		},
 		"an old bar":        document("fig.tex", bar("5.62"), "UNVERIFIABLE fig.tex gives 5.62"),
 		"a current bar":     document("fig.tex", bar("3.701"), "MATCH"),
 		"the plain column":  document("notes.md", errorsOf("1.355"), "UNVERIFIABLE under the words of the column se_robust"),
@@ -223,6 +226,8 @@ func TestStoredWorkThatTheRunDidNotRedo(t *testing.T) {
 		"a part that lacks rows":     reading(files{"data/north.csv": north}, "UNVERIFIABLE may have been computed from data/trial.csv"),
 		"a summary in a folder":      reading(files{"data/polls/means.csv": "site,mean\nnorth,1.37\nsouth,9.82\n"}, "UNVERIFIABLE may have been computed"),
 		"one that was downloaded":    reading(files{"README.md": "We downloaded the data, and saved them to `data/polls`.", "data/polls/means.csv": "site,mean\nnorth,1.37\nsouth,9.82\n"}, "MATCH"),
+		"a workspace with no suffix": reading(files{"a.py": `if (!exists("scores"))`, "session": "RDX3\nX\n\x00\x00\x00\x06scores"}, "UNVERIFIABLE computes scores only if"),
+		"a column from a comment":    reading(files{"a.py": "# d['site'] = cut(tree(m))\nd['site']"}, "UNVERIFIABLE lines of a.py that did not run"),
 		"a whole part":               reading(files{"data/north.csv": north + "9,north,55,6.9\n11,north,36,4.2\n"}, "MATCH"),
 		"a name from the settings":   reading(files{"config.json": `{"cohort": "data/trial.csv"}`, "a.py": `d.to_csv(cfg["cohort"])`}, "UNVERIFIABLE as its setting cohort"),
 		"a flag that is never reset": reading(files{"a.py": `run("update t set score = 0 where age > 65")`}, "UNVERIFIABLE only in some rows"),

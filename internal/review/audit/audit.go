@@ -84,7 +84,7 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Record:
 			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name))
 		case experiment.Code:
-			why = a.whyIncluded(ctx, name)
+			why = cmp.Or(a.whyIncluded(ctx, name), a.whyOldCode(name))
 		case experiment.Result:
 			if why = a.whyHalfMade(ctx, name); why == "" && ipynb.IsNotebook(name) {
 				why = a.whyIncluded(ctx, name)

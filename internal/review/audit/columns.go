@@ -22,7 +22,16 @@ func (a *Audit) whyColumnOf(t *table) string {
 	if why := a.whyOldSummary(t); why != "" {
 		return why
 	}
-	if t == nil || len(t.Rows) < leastRows || len(t.Header) > mostColumns {
+	if t == nil || len(t.Header) > mostColumns {
+		return ""
+	}
+	for _, heading := range t.Header {
+		// Code may pass a column on without naming it.
+		if setter := a.onceSet(t, heading); setter != "" && !setsColumn(a.liveCode, heading) && (experiment.HoldsWord(a.liveCode, heading) || len(a.byWord[heading]) > 0) {
+			return "the column " + heading + " of " + t.name + " is computed by lines of " + setter + " that did not run"
+		}
+	}
+	if len(t.Rows) < leastRows {
 		return ""
 	}
 	name, columns, code := t.name, t.numbers(), a.liveCode
@@ -31,9 +40,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 			continue
 		}
 		terms := a.termsOf(t, columns, at)
-		switch setter := a.onceSet(t, heading); {
-		case setter != "" && !setsColumn(code, heading):
-			return "the column " + heading + " of " + name + " is computed by lines of " + setter + " that did not run"
+		switch {
 		case fillsInSQL(code, heading):
 			return "the code computes the column " + heading + " of " + name + " only in some rows, so stored values were used"
 		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
@@ -97,12 +104,13 @@ func (a *Audit) findFormulas() map[string][]formula {
 	return all
 }
 
-// onceSet returns a script that works a column out from another of its table, be that in a comment, or "".
+// onceSet returns a script that works a column out from another of its table or by several calls, be that in a comment, or "".
 func (a *Audit) onceSet(t *table, heading string) string {
 	for _, s := range a.formulas()[heading] {
 		isUsed := func(column string) bool { return column != "" && experiment.HoldsWord(s.text, column) }
 		// A script that was left out may make the whole table from data that are not here.
-		if !isUsed(heading) && slices.ContainsFunc(t.Header, isUsed) && (a.account.Roles[s.script] == experiment.Code || experiment.MentionsIn(a.commit.Text(s.script)).OnlyReads(t.name)) {
+		isRun, isOfTable := a.account.Roles[s.script] == experiment.Code, slices.ContainsFunc(t.Header, isUsed)
+		if !isUsed(heading) && (isRun && (isOfTable || strings.Count(s.text, "(") > 1) || isOfTable && experiment.MentionsIn(a.commit.Text(s.script)).OnlyReads(t.name)) {
 			return s.script
 		}
 	}

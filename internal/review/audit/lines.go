@@ -138,6 +138,8 @@ func tableLines(caption string, rows [][]string) (lines []line) {
 		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, isLastRow: i == len(rows)-1, above: rows[:i]}
 		if i > 0 {
 			one.heading += " " + strings.Join(rows[0], " | ")
+			at := slices.IndexFunc(cells, func(cell string) bool { return strings.ContainsAny(cell, "🥇🏆👑") })
+			one.isWrongBest = at >= 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) == 0 }) && !isBest(rows, i, at, "best "+caption)
 		}
 		lines = append(lines, one)
 	}

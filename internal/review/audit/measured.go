@@ -2,6 +2,8 @@ package audit
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,7 +33,7 @@ var (
 	dividesShare = lazyregexp.New(`(?i)(?:100|percent|pct|share|prop).*/ ?$`)
 	drawsLine    = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
-	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction|(?:face|edge)?colou?r)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|intercept ?= ?\d+ ?[-+] ?$`)
+	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction|(?:face|edge)?colou?r)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|\b(?:rgba?|hsv|hcl)\([\d., ]*$|intercept ?= ?\d+ ?[-+] ?$`)
 )
 
 // measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
@@ -59,7 +61,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case totalName().MatchString(name), dividesShare().MatchString(before):
-			return !t.isAboutLength(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
+			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
 	})
@@ -109,9 +111,9 @@ func isUnroundCount(count int) bool {
 }
 
 var (
-	opensLabel = lazyregexp.New(`["'][^"'\n]*\pL(?: |\\n)\($`)
-	// countedThings follows a number that is the size of a group.
-	countedThings = lazyregexp.New(`(?i)^ (?:mice|rats|fish|birds|animals|people|children|women|men|participants|subjects|patients|respondents|cases|samples|plots|sites|cells|plants|trials|runs|obs\w*)\)`)
+	opensLabel = lazyregexp.New(`["'][^"'\n]*[\pL\d](?: |\\n)\($`)
+	// countedThings follows a number that is a share, or the size of a group.
+	countedThings = lazyregexp.New(`(?i)^%\)|^ (?:mice|rats|fish|birds|animals|people|children|women|men|participants|subjects|patients|respondents|cases|samples|plots|sites|cells|plants|trials|runs|obs\w*)\)`)
 )
 
 // countsInLabel knows the number in a label such as "Chow (24 mice)".
@@ -179,6 +181,16 @@ func (t *typing) isAboutLength(number float64) bool {
 	return slices.ContainsFunc(t.tables, func(data *table) bool { return isNear(data.length) }) || slices.ContainsFunc(t.largest, func(name string) bool {
 		words := len(strings.Fields(t.commit.Text(name)))
 		return isProse(t.commit.Text(name)) && isNear(words) && float64(words) != number
+	})
+}
+
+// isAboutGroupSize is isAboutLength for the groups of a column, if they are all of one size.
+func (t *typing) isAboutGroupSize(number float64) bool {
+	return slices.ContainsFunc(t.tables, func(data *table) bool {
+		return data.isWhole() && slices.ContainsFunc(data.Groupings(), func(sizes map[string]int) bool {
+			all := slices.Compact(slices.Sorted(maps.Values(sizes)))
+			return len(all) == 1 && number != float64(all[0]) && 4*math.Abs(number-float64(all[0])) < float64(all[0])
+		})
 	})
 }
 

@@ -128,12 +128,24 @@ func (a *Audit) packedOther(name string) string {
 	return ""
 }
 
-// savedFunction returns a function that the code defines, and that a workspace of R holds too, or "".
-func (a *Audit) savedFunction(name string) string {
-	if !hasSuffix(name, ".rdata .rda") {
-		return ""
+// savedByR returns the content of such a file, or nil. A workspace may have no suffix.
+func (a *Audit) savedByR(name string) []byte {
+	if !hasSuffix(name, ".rdata .rda .rds") && path.Ext(name) != "" {
+		return nil
 	}
 	saved := experiment.PayloadsOf(a.commit.Path(name))[path.Base(name)]
+	if path.Ext(name) == "" && !bytes.HasPrefix(saved, []byte("RDX")) {
+		return nil
+	}
+	return saved
+}
+
+// savedFunction returns a function that the code defines, and that a workspace of R holds too, or "".
+func (a *Audit) savedFunction(name string) string {
+	saved := a.savedByR(name)
+	if len(saved) == 0 || hasSuffix(name, ".rds") {
+		return ""
+	}
 	for _, function := range slices.Sorted(maps.Keys(definedIn(a.code))) {
 		// R stores a name after its length, and then the flags of its value, whose last byte is 3 for a function.
 		_, value, isSaved := bytes.Cut(saved, fmt.Appendf(nil, "\x00\x00\x00%c%s", len(function), function))
@@ -149,11 +161,9 @@ var asksForName = lazyregexp.New(`(?:\bexists\(|\bget0\(|\bif ?\([!\w.(]*attr\(\
 
 // savedVariable returns one that the code asks for in that way, and that a workspace holds, or "".
 func (a *Audit) savedVariable(name string) string {
-	if !hasSuffix(name, ".rdata .rda .rds") {
-		return ""
-	}
+	saved := a.savedByR(name)
 	for _, found := range asksForName().FindAllStringSubmatch(a.code, -1) {
-		if bytes.Contains(experiment.PayloadsOf(a.commit.Path(name))[path.Base(name)], fmt.Appendf(nil, "\x00\x00\x00%c%s", len(found[1]), found[1])) {
+		if bytes.Contains(saved, fmt.Appendf(nil, "\x00\x00\x00%c%s", len(found[1]), found[1])) {
 			return found[1]
 		}
 	}
