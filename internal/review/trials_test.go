@@ -159,7 +159,7 @@ func TestAnExhibitIsFoundWhereADocumentHidesIt(t *testing.T) {
 		},
 		"icons that moved": redone("", "t.html", `<p>1.5<i class="ok"></i><p>2.5<i class="ok"></i><p>3.5<i class="no"></i>`, `<p>1.5<i class="ok"></i><p>2.5<i class="no"></i><p>3.5<i class="no"></i>`, "UNVERIFIABLE other rows or cells have"),
 		"a medal for the second": {
-			files{"README.md": "| Method | Cost |\n|---|---|\n| a 🥇 | 3.701 |\n| b | 1.355 |\n", "out/fit.csv": fit}, also("out/fit.csv", always(fit)), "UNVERIFIABLE README.md has the row 'a 🥇",
+			files{"notes.md": "| Method | Cost |\n|---|---|\n| a 🥇 | 3.701 |\n| b | 1.355 |\n", "out/fit.csv": fit}, also("out/fit.csv", always(fit)), "UNVERIFIABLE notes.md has the row 'a 🥇",
 		},
 		"an old bar":        document("fig.tex", bar("5.62"), "UNVERIFIABLE fig.tex gives 5.62"),
 		"a current bar":     document("fig.tex", bar("3.701"), "MATCH"),

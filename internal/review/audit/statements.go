@@ -69,13 +69,16 @@ func (a *Audit) readStatements(script string) (found []statement) {
 }
 
 // citesFunction reports whether a README cites others for something that is called as a function is, as CKD-EPI 2021 for ckd_epi_2021.
+// One without a year may be their model with the authors' own estimates.
 func (a *Audit) citesFunction(name string) bool {
 	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '.' })
-	return len(parts) > 1 && slices.ContainsFunc(a.commit.Sentences(), func(sentence string) bool {
+	return len(parts) > 1 && endsInYear().MatchString(name) && slices.ContainsFunc(a.commit.Sentences(), func(sentence string) bool {
 		return holdsRun(strings.FieldsFunc(strings.ToLower(sentence), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), parts) &&
 			experiment.IsCited(sentence) && !strings.Contains(strings.ToLower(sentence), strings.ToLower(name))
 	})
 }
+
+var endsInYear = lazyregexp.New(`(?:19|20)\d\d$`)
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 

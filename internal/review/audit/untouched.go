@@ -169,7 +169,7 @@ func (a *Audit) whyDocument(ctx context.Context, name string) string {
 	switch {
 	case !isRead && !isBackground(name):
 		return "recheck cannot read " + name + ", which may hold results"
-	case isBackground(name):
+	case isBackground(name) && (isWithData().MatchString(name) || !strings.HasPrefix(strings.ToLower(path.Base(name)), "note")):
 		// What describes the data gives their codes and ranges, which are no findings.
 		lines = slices.DeleteFunc(lines, func(l line) bool {
 			return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) && (!countName().MatchString(l.heading) || len(a.labelsIn(l.text)) == 0)
