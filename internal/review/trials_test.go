@@ -199,8 +199,9 @@ func TestASearchMustReachTheResult(t *testing.T) {
 		return paper
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"only printed": searched("'sqrt'", "UNPROVEN is said to go by 'with the least'"),
-		"used":         searched("best", "MATCH"),
+		"only printed":         searched("'sqrt'", "UNPROVEN is said to go by 'with the least'"),
+		"used on a later line": searched("\n  scale=best", "MATCH"),
+		"used":                 searched("best", "MATCH"),
 	})
 }
 

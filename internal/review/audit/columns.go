@@ -123,7 +123,7 @@ var byLimit = lazyregexp.New(`(?i)\bwhere\b.*[<>]`)
 func fillsInSQL(code, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
 	sets := regexp.MustCompile(`(?i)\bset +`+column+` *=([^;"]*)`).FindAllStringSubmatch(code, -1)
-	if len(sets) == 1 && byLimit().MatchString(sets[0][1]) && !experiment.HoldsWord(sets[0][1], heading) {
+	if len(sets) == 1 && byLimit().MatchString(sets[0][1]) && !strings.HasPrefix(strings.TrimSpace(sets[0][1]), "null") && !experiment.HoldsWord(sets[0][1], heading) {
 		return true
 	}
 	found := regexp.MustCompile(`(?i)\bset +` + column + ` *=([^;]*)\bwhere +` + column + ` +is +null`).FindStringSubmatch(code)

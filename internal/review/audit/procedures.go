@@ -112,8 +112,10 @@ func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 	isCaptured := strings.Contains(t.code, "sink(") || !experiment.MentionsIn(t.commit.Text(s.script)).Writes(w.MadeAs)
 	var names []string
 	decided := -1 // the indent of a condition that follows from it
+	depth := 0    // of the brackets that earlier lines left open
 	for _, one := range t.statementsOf(s.script) {
-		code := strings.TrimSpace(one.code)
+		code, goesOn := strings.TrimSpace(one.code), depth > 0
+		depth += strings.Count(withoutTexts(code), "(") - strings.Count(withoutTexts(code), ")")
 		indent := strings.Index(one.code, code)
 		if indent <= decided {
 			decided = -1
@@ -122,7 +124,7 @@ func (t *typing) goesElsewhere(s statement, w experiment.Watched) bool {
 			continue
 		}
 		switch changed := changesName().FindStringSubmatch(code); {
-		case strings.Contains(code, path.Base(w.MadeAs)), one.line == s.line && indent > 0 && definesFunction().MatchString(t.commit.Text(s.script)):
+		case goesOn, strings.Contains(code, path.Base(w.MadeAs)), one.line == s.line && indent > 0 && definesFunction().MatchString(t.commit.Text(s.script)):
 			return false
 		case changed != nil:
 			names = append(names, changed[1]+changed[2])

@@ -169,10 +169,11 @@ func (a *Audit) whyDocument(ctx context.Context, name string) string {
 	switch {
 	case !isRead && !isBackground(name):
 		return "recheck cannot read " + name + ", which may hold results"
-	case isBackground(name) && (isWithData().MatchString(name) || !strings.HasPrefix(strings.ToLower(path.Base(name)), "note")):
-		// What describes the data gives their codes and ranges, which are no findings.
+	case isBackground(name):
+		// What describes the data gives their codes and ranges, which are no findings. Notes that lie elsewhere may have any table.
+		isNotes := !isWithData().MatchString(name) && strings.HasPrefix(strings.ToLower(path.Base(name)), "note")
 		lines = slices.DeleteFunc(lines, func(l line) bool {
-			return l.isSentence || !statisticName().MatchString(l.heading+" "+l.text) && (!countName().MatchString(l.heading) || len(a.labelsIn(l.text)) == 0)
+			return l.isSentence || (!isNotes || !l.isCell) && !statisticName().MatchString(l.heading+" "+l.text) && (!countName().MatchString(l.heading) || len(a.labelsIn(l.text)) == 0)
 		})
 	}
 	if why := a.whyNotBorne(ctx, name, lines); why != "" || hasSuffix(name, documents) || experiment.IsReadme(name) {
