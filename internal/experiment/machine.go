@@ -47,13 +47,15 @@ var (
 	decimalCommas     = lazyregexp.New(`(?m)[;\t]-?\d+,\d+(?:[;\t]|\r?$)`)
 	longInteger       = lazyregexp.New(`(?m)(?:^|[\s,:])[1-9]\d{16,}(?:$|[\s,}])`)
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
-	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(`)
+	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
 	ofWindows         = lazyregexp.New(`(?i)\.(?:bat|cmd|ps1)$|(?:^|/)(?:thumbs\.db|desktop\.ini)$`)
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
 	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
+	// isNotice is a file that may be one: it has no suffix, or that of a text.
+	isNotice = lazyregexp.New(`^[^.]*(?:\.(?:md|txt|rst))?$`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack     = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
@@ -140,7 +142,8 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	}
 	setsLocale := spokenLocale().MatchString(o.code())
 	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool {
-		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name))
+		isPointedTo := isNotice().MatchString(baseOf(name)) && !slices.Contains(data, name) && len(o.commit.SentencesOn(name)) > 0
+		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name)) || isPointedTo
 	}))
 	switch note := o.noteOnResults(data); {
 	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):

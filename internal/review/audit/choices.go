@@ -183,6 +183,6 @@ func (t *typing) isPastedChoice(s statement) bool {
 	if given == nil || strings.ContainsAny(given[2], "/.") || !isOnlyValues(s.code) && t.commit.IsScript(s.script) && !hasSuffix(s.script, ".sh .bash") {
 		return false
 	}
-	isComputed := s.origin == experiment.Own || foundName().MatchString(given[1])
+	isComputed := s.origin == experiment.Own || s.isFromResult || foundName().MatchString(given[1])
 	return isComputed && word().MatchString(strings.Join(quoted().FindAllString(given[2], -1), "")) || isComputed && len(t.labelsIn(given[2])) > 0 && !strings.ContainsAny(given[2], "$`(")
 }

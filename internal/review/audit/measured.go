@@ -60,6 +60,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
+		case t.isOldCountOf(name, n.Value):
+			return false
 		case totalName().MatchString(name), dividesShare().MatchString(before):
 			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
@@ -181,6 +183,19 @@ func (t *typing) isAboutLength(number float64) bool {
 	return slices.ContainsFunc(t.tables, func(data *table) bool { return isNear(data.length) }) || slices.ContainsFunc(t.largest, func(name string) bool {
 		words := len(strings.Fields(t.commit.Text(name)))
 		return isProse(t.commit.Text(name)) && isNear(words) && float64(words) != number
+	})
+}
+
+// isOldCountOf reports whether a variable such as n_tasks is near the number of values in the column task, and is not that.
+func (t *typing) isOldCountOf(name string, number float64) bool {
+	things, isPlural := strings.CutSuffix(strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(name), "num_"), "n_"), "s")
+	return isPlural && slices.ContainsFunc(t.tables, func(data *table) bool {
+		at := slices.Index(data.Header, things)
+		if at < 0 || !data.isWhole() {
+			return false
+		}
+		count := float64(countDistinct(data.column(at)))
+		return number != count && 4*math.Abs(number-count) < count
 	})
 }
 

@@ -82,12 +82,15 @@ var endsInYear = lazyregexp.New(`(?:19|20)\d\d$`)
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 
-// citesResult reports whether a comment says that something comes from a result, whose name it has as words.
+// citesResult reports whether a comment says that something comes from a result, whose name it has as words or beside a limit.
 func (a *Audit) citesResult(comment string) bool {
 	source := givesSource().FindStringSubmatch(comment)
-	return source != nil && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool {
+	return comment != "" && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool {
+		if statesBound().MatchString(comment) && experiment.HoldsWord(comment, path.Base(e.Name)) {
+			return true
+		}
 		words := wordsOf(strings.ReplaceAll(strings.TrimSuffix(path.Base(e.Name), path.Ext(e.Name)), "_", " "))
-		return len(words) > 1 && holdsRun(wordsOf(strings.ReplaceAll(source[1], "_", " ")), words)
+		return source != nil && len(words) > 1 && holdsRun(wordsOf(strings.ReplaceAll(source[1], "_", " ")), words)
 	})
 }
 

@@ -44,7 +44,21 @@ func (a *Audit) whyTally(name string) string {
 	return ""
 }
 
-var statesLength = lazyregexp.New(`(?im)^#+ *(tokens|words|rows|records|lines|n) *[:=] *(\d+)\s*$`)
+var (
+	statesLength = lazyregexp.New(`(?im)^#+ *(tokens|words|rows|records|lines|n) *[:=] *(\d+)\s*$`)
+	statesValue  = lazyregexp.New(`(?m)^#+ *(\w+) *[:=] *-?[\d.]+\s*$`)
+)
+
+// whyStoredStatistic tells of one that stands in a comment of a table, and that the code names.
+func (a *Audit) whyStoredStatistic(name string) string {
+	text := a.commit.Text(name)
+	for _, found := range statesValue().FindAllStringSubmatch(text[:min(len(text), 1<<10)], -1) {
+		if experiment.KindOf(name) == experiment.Table && statisticName().MatchString(found[1]) && experiment.HoldsWord(a.code, found[1]) {
+			return name + " says '" + strings.TrimSpace(found[0]) + "', which the command takes and does not compute"
+		}
+	}
+	return ""
+}
 
 // whyOldLength tells of a comment that gives the length of its file, where the code names that and the file has another.
 func (a *Audit) whyOldLength(name string) string {
