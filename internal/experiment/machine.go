@@ -58,7 +58,7 @@ var (
 	isNotice = lazyregexp.New(`^[^.]*(?:\.(?:md|txt|rst))?$`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp       = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
-	keptBack     = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus)`)
+	keptBack     = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
 	willDiffer   = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
