@@ -146,7 +146,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name)) || isPointedTo
 	}))
 	switch note := o.noteOnResults(data); {
-	case len(data) > 0 && madeUp().MatchString(notes) && keptBack().MatchString(notes):
+	case len(data) > 0 && madeUp().MatchString(notes) && (keptBack().MatchString(notes) || slices.ContainsFunc(data, o.commit.isSaidMadeUp)):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")
 	case note != "":
 		return obstacle.Of(obstacle.Withheld, note, "a note in or beside the data speaks of the results", "read that note")
@@ -192,6 +192,11 @@ func isForeign(text string) bool {
 	foreign := len(foreignWord().FindAllString(text, -1))
 	return foreign >= leastWords && foreign > len(englishWord().FindAllString(text, -1))
 }
+
+// isMadeUp is said of rows that nobody measured. Simulated ones may be a study's own.
+var isMadeUp = lazyregexp.New(`(?i)\b(?:is|are) (?:an? |only |all )?(?:made[- ]up|fictitious|fake|mock|dummy)`)
+
+func (c *Commit) isSaidMadeUp(name string) bool { return c.readmeSays(name, isMadeUp()) }
 
 func asks(what, advice string) *obstacle.Error {
 	return obstacle.Of(obstacle.Machine, "", "the code "+what, advice)

@@ -258,3 +258,20 @@ func TestASingleNumberMustFollowFromTheData(t *testing.T) {
 		"a sequence":       {files{"README.md": "## Result\n\n```\n5'-TTGACAGC-3'\n```\n"}, honest, "UNVERIFIABLE as a result"},
 	})
 }
+
+func TestACodeInATableMustBeTheOutputs(t *testing.T) {
+	shown := func(readme, want string) sloppy {
+		const made = "site,p,call\nnorth,0.0014,R\nsouth,0.39,S\n"
+		return sloppy{files{"README.md": readme, "data/trial.csv": trial, "out/calls.csv": made}, func(p *process) {
+			p.Read("data/trial.csv")
+			also("out/calls.csv", always(made))(p)
+		}, want}
+	}
+	const head = "| Site | What |\n|---|---|\n"
+	wantVerdicts(t, map[string]sloppy{
+		"n.s. for a small p": shown(head+"| north | n.s. |\n", "UNVERIFIABLE gives 'north | n.s.'"),
+		"n.s. for a large p": shown(head+"| south | n.s. |\n", "MATCH"),
+		"another letter":     shown(head+"| north | S |\n", "UNVERIFIABLE gives 'north | S'"),
+		"the same letter":    shown(head+"| north | R |\n", "MATCH"),
+	})
+}

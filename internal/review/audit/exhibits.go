@@ -33,7 +33,7 @@ func (l line) showsResults() bool {
 // givesRow reports whether the output has all that such a row says. Its longer cells and the names of files only describe.
 func (a *Audit) givesRow(l line) bool {
 	const shortCell = 3
-	if isPath().MatchString(l.text) || a.holdsNoFinding(l) || l.isListItem {
+	if isPath().MatchString(strings.ReplaceAll(strings.ToLower(l.text), " n.s", "")) || a.holdsNoFinding(l) || l.isListItem {
 		return true
 	}
 	cells := strings.Split(l.text, " | ")
@@ -48,6 +48,9 @@ func (a *Audit) givesRow(l line) bool {
 		return !l.showsResults() || l.isCell || len(numeral.In(l.text)) > 0 || a.givesLine(l)
 	}
 	for _, cell := range cells[1:] {
+		if !l.isHeader && len(own) > 0 && !givesCode(cell, own) && !a.isShownData(l) && !a.goesWith(strings.ToLower(cell), cells[0]) {
+			return false
+		}
 		words := slices.DeleteFunc(wordsOf(macro().ReplaceAllString(cell, "")), isFiller().MatchString)
 		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || isVerdict().MatchString(cell) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
 		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= max(shortCell, 1+strings.Count(cell, ",")) && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
@@ -55,6 +58,25 @@ func (a *Audit) givesRow(l line) bool {
 		}
 	}
 	return !l.showsResults() || a.givesSmallNumbers(l, cells)
+}
+
+var (
+	isLetter         = lazyregexp.New(`^[A-Z]$`)
+	isNotSignificant = lazyregexp.New(`(?i)^n\.? ?s\.?$`)
+)
+
+// givesCode reports whether some lines of output bear out a cell that is one letter, or says that a test found nothing. It is true for any other cell.
+func givesCode(cell string, own []string) bool {
+	const level = 0.05
+	has := func(one string) bool { return holdsRun(tokensOf(one), tokensOf(cell)) }
+	isSmall := func(n numeral.Numeral) bool { return n.Value > 0 && n.Value < level && n.Sign != numeral.Minus }
+	switch {
+	case isLetter().MatchString(cell):
+		return slices.ContainsFunc(own, has)
+	case isNotSignificant().MatchString(cell):
+		return slices.ContainsFunc(own, func(one string) bool { return has(one) || !slices.ContainsFunc(numeral.In(one), isSmall) })
+	}
+	return true
 }
 
 // givesLine reports whether an output or the code has the words of a line, in their order.

@@ -34,7 +34,7 @@ func (a *Audit) listNotBorne(lines []line) []string {
 		if chain := a.labelsIn(first.text); len(chain) > leastList && (strings.Count(first.text, " > ") == len(chain)-1 || strings.Contains(first.text, "🥈")) {
 			list = chain
 		}
-		if len(list) >= leastList && !a.givesList(list, isNumbered().MatchString(first.text)) {
+		if len(list) >= leastList && !a.givesList(list, isNumbered().MatchString(first.text), isAllOfThem().MatchString(first.heading+" "+before)) {
 			return list
 		}
 	}
@@ -42,8 +42,9 @@ func (a *Audit) listNotBorne(lines []line) []string {
 }
 
 var (
-	isNumbered = lazyregexp.New(`^(?:\d+(?:\.|\)| \|)|[🥇🥈🥉]) `)
-	isRanking  = lazyregexp.New(`(?i)\b(?:rank\w*|top|leaderboard)\b`)
+	isNumbered  = lazyregexp.New(`^(?:\d+(?:\.|\)| \|)|[🥇🥈🥉]) `)
+	isAllOfThem = lazyregexp.New(`(?i)\b(?:retained|kept|flagged|outliers)\b`)
+	isRanking   = lazyregexp.New(`(?i)\b(?:rank\w*|top|leaderboard)\b`)
 )
 
 func (a *Audit) isListed(l line) bool {
@@ -59,8 +60,8 @@ func (a *Audit) labelsIn(text string) []string {
 	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.columns[word] })
 }
 
-// givesList reports whether an output has some labels in that order, and no other of their kind between them. Those that are numbered must be its first.
-func (a *Audit) givesList(list []string, isNumbered bool) bool {
+// givesList reports whether an output has some labels in that order, and no other of their kind between them. Those that are numbered must be its first, and a whole list all that it has.
+func (a *Audit) givesList(list []string, isNumbered, isWhole bool) bool {
 	list = slices.Compact(slices.Clone(list))
 	isOfKind := func(word string) bool {
 		return a.labels[word] == a.labels[list[0]] && (a.isLabel(word) || a.columns[word])
@@ -72,6 +73,9 @@ func (a *Audit) givesList(list []string, isNumbered bool) bool {
 			all, firsts = append(all, found...), append(firsts, found[:min(len(found), 1)]...)
 		}
 		all, firsts = slices.Compact(all), slices.Compact(firsts)
+		if isWhole && len(firsts) != len(list) && len(all) != len(list) {
+			return false
+		}
 		if isNumbered {
 			all, firsts = all[:min(len(all), len(list))], firsts[:min(len(firsts), len(list))]
 		}
