@@ -180,14 +180,14 @@ func TestANumberThatNamesAConditionIsNoFinding(t *testing.T) {
 		}, want}
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a dose":      typed("what,value\nnitrate 200 mg,0\n", "MATCH"),
-		"a reference": typed("what,value\nnever,1.00 (ref)\n", "MATCH"),
-		"a scale":     typed("what,value\ntrust (1--5),0\n", "MATCH"),
-		"models":      typed("what,value\nmodel (1),model (2)\n", "MATCH"),
-		"a median":    typed("what,value\nmedian 75 kg,0\n", "UNPROVEN repeats what is typed"),
-		"a share":     typed("what,value\nnorth (35% of all),0\n", "UNPROVEN repeats what is typed"),
-		"an amount":   typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
-		"a count":     typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
+		"a round amount in a name": typed("what,value\nweight lost 15 kg,0\n", "UNPROVEN repeats what is typed"),
+		"a reference":              typed("what,value\nnever,1.00 (ref)\n", "MATCH"),
+		"a scale":                  typed("what,value\ntrust (1--5),0\n", "MATCH"),
+		"models":                   typed("what,value\nmodel (1),model (2)\n", "MATCH"),
+		"a median":                 typed("what,value\nmedian 75 kg,0\n", "UNPROVEN repeats what is typed"),
+		"a share":                  typed("what,value\nnorth (35% of all),0\n", "UNPROVEN repeats what is typed"),
+		"an amount":                typed("what,value\nweight,200 mg\n", "UNPROVEN repeats what is typed"),
+		"a count":                  typed("what,value\nnorth with 35 people,0\n", "UNPROVEN repeats what is typed"),
 	})
 }
 
@@ -273,5 +273,16 @@ func TestACodeInATableMustBeTheOutputs(t *testing.T) {
 		"n.s. for a large p": shown(head+"| south | n.s. |\n", "MATCH"),
 		"another letter":     shown(head+"| north | S |\n", "UNVERIFIABLE gives 'north | S'"),
 		"the same letter":    shown(head+"| north | R |\n", "MATCH"),
+	})
+}
+
+func TestAWordBesideANumberDoesNotExplainIt(t *testing.T) {
+	shown := func(heading, cell string) sloppy {
+		readme := "## " + heading + "\n\n| Site | Score |\n|---|---|\n| north | " + cell + " |\n"
+		return sloppy{files{"README.md": readme, "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNVERIFIABLE README.md gives 9.713"}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"an analysis per protocol": shown("Per protocol analysis", "9.713"),
+		"a frequency":              shown("Results", "9.713 GHz"),
 	})
 }

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -12,9 +11,8 @@ import (
 // This file knows the numbers in a result that only name its rows and columns.
 
 var (
-	// hasUnit follows an amount, and isDose one that an experiment sets.
+	// hasUnit follows an amount.
 	hasUnit = lazyregexp.New(`^(?:\\?%)? ?°?\pL`)
-	isDose  = lazyregexp.New(`^ ?(?:[mµuk]?g|[mµu][lLM]|°C)\b`)
 	// isScale is the rest of a range such as 1--5, and isReference follows the ratio of a group to itself.
 	isScale       = lazyregexp.New(`\([01]--(?:\d|10)\)`)
 	isReference   = lazyregexp.New(`(?i)^ ?\(ref`)
@@ -31,12 +29,13 @@ func (t *typing) namesCondition(n numeral.Numeral, one string) bool {
 	if len(n.Text) == 1 && numbersModels().MatchString(one) && strings.HasSuffix(before, "(") && strings.HasPrefix(after, ")") {
 		return true
 	}
-	if !n.IsWhole() || !hasUnit().MatchString(after) || !partsRow().MatchString(one) {
+	// A single digit would be some column's level by chance.
+	if !n.IsWhole() || n.Value < 10 || !hasUnit().MatchString(after) || !partsRow().MatchString(one) {
 		return false
 	}
 	hasValues := slices.ContainsFunc(partsRow().Split(one, -1), func(cell string) bool { return len(wordsOf(cell)) == 0 && len(numeral.In(cell)) > 0 })
 	isRowName := hasValues && !partsRow().MatchString(strings.TrimLeft(before, "| "))
-	return (isRowName || !hasValues) && t.isLevel(n) || isRowName && math.Mod(n.Value, 5) == 0 && isDose().MatchString(after) && !statisticName().MatchString(before)
+	return (isRowName || !hasValues) && t.isLevel(n)
 }
 
 // isLevel reports whether a number is one of the few that a column of the data repeats.

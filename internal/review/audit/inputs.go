@@ -25,7 +25,7 @@ var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|p
 // isSplit is a part of a data set, which follows from none of the other parts.
 var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|test)([_.-][^/]*)$`)
 
-var isWordList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.|lexicon|stimul|withdr[ae]w`)
+var isWordList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)

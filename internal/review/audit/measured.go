@@ -33,7 +33,7 @@ var (
 	dividesShare = lazyregexp.New(`(?i)(?:100|percent|pct|share|prop).*/ ?$`)
 	drawsLine    = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
-	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction|(?:face|edge)?colou?r)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|\b(?:rgba?|hsv|hcl)\([\d., ]*$|intercept ?= ?\d+ ?[-+] ?$`)
+	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|(?:\b(?:rgba?|hsv|hcl)|color ?= ?)\([\d., ]*$|intercept ?= ?\d+ ?[-+] ?$`)
 )
 
 // measuredIn lists the numbers of a line that look measured, or that the code gives as such. A simulation without data chooses its own.
