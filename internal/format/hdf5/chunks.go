@@ -17,6 +17,8 @@ const minWindow = 128 << 10
 type chunk struct {
 	address, size uint64
 	skipped       uint32
+	// key is the address of its key in the older index, and 0 in any other.
+	key uint64
 }
 
 // A chunkReader reads a dataset that is stored as a grid of chunks.

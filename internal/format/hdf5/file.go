@@ -26,6 +26,8 @@ type storage struct {
 type file struct {
 	*storage
 	root uint64
+	// endAt is where the superblock gives the end of the file, and checksumAt where it has a checksum, or 0.
+	endAt, checksumAt uint64
 	// collections holds some of the global heap's, each with its objects by their index.
 	collections map[uint64]map[int][]byte
 	collected   int
@@ -68,7 +70,9 @@ func openFile(stored *typed.File) (*file, error) {
 	default:
 		r.skip(1)
 	}
-	storedBase, _, end := r.address(), r.address(), r.address()
+	storedBase, _ := r.address(), r.address()
+	f.endAt = uint64(len(whole) - len(r.Rest))
+	end := r.address()
 	if version < 2 {
 		if r.address() != undefined && f.ok() {
 			f.unsupported("an HDF5 file that is split over several")
@@ -77,6 +81,7 @@ func openFile(stored *typed.File) (*file, error) {
 	}
 	f.root = r.address()
 	if version >= 2 {
+		f.checksumAt = uint64(len(whole) - len(r.Rest))
 		r.skip(4)
 		f.verify(whole[:len(whole)-len(r.Rest)], "the superblock")
 	}

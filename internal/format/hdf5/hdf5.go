@@ -29,6 +29,7 @@ func init() {
 		Name: "hdf5", Shape: format.Values, NaN: true, Suffixes: []string{".h5", ".hdf5", ".he5", ".h5ad", ".loom", ".nwb"},
 		Magic:   func(head []byte) bool { return bytes.HasPrefix(head, []byte(Magic)) },
 		Open:    typed.Open(Plain.Write),
+		Edit:    typed.Edit(Edit),
 		Damages: []format.Damage{{Label: "a truncated HDF5 file", Keep: func(size int64) int64 { return min(size/2, 40) }}},
 	})
 }

@@ -92,3 +92,9 @@ func TestOldAndNewStructuresGiveOneView(t *testing.T) {
 func TestIsRecognized(t *testing.T) { typedtest.Recognized(t, "hdf5", typedtest.Files(t, "equal-*")) }
 
 func FuzzView(f *testing.F) { typedtest.Fuzz(f, "hdf5", "[retkp]*.h5") }
+
+func TestEdits(t *testing.T) {
+	for name, count := range map[string]int{"reference.h5": 5, "equal-chunked.h5": 5, "equal-latest.h5": 0} {
+		t.Run(name, func(t *testing.T) { typedtest.Edits(t, "hdf5", typedtest.File(t, name), count) })
+	}
+}

@@ -237,7 +237,7 @@ func (f *file) readSymbolTable(table *fields, links map[string]link) {
 		f.Fail(f.Spend(int64(len(text))))
 		return text
 	}
-	readNode := func(_ string, node uint64, reached span[string]) {
+	readNode := func(_ string, _, node uint64, reached span[string]) {
 		start := f.block(node, 8, "SNOD")
 		start.version(1, 1, "symbol table")
 		start.skip(1)

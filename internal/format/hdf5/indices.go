@@ -27,11 +27,11 @@ func (c *chunkReader) readOldTree(root uint64) {
 			return key
 		},
 		compare: func(a, b chunkKey) int { return slices.Compare(a.position, b.position) },
-		use: func(key chunkKey, address uint64, reached span[chunkKey]) {
+		use: func(key chunkKey, at, address uint64, reached span[chunkKey]) {
 			if key.position[len(c.extent)] != 0 || slices.Compare(key.position, reached.from.position) < 0 || slices.Compare(key.position, reached.to.position) >= 0 {
 				c.damaged("a chunk is not where its keys lead")
 			}
-			key.address = address
+			key.address, key.key = address, at
 			c.add(key.position, key.chunk)
 		},
 	}.eachLeaf(root)

@@ -12,8 +12,8 @@ type oldTree[Key any] struct {
 	kind, keySize int
 	readKey       func(*fields) Key
 	compare       func(a, b Key) int
-	// use is given each child of the lowest nodes, with the key before it and the bounds within which a search reaches it.
-	use  func(key Key, child uint64, reached span[Key])
+	// use is given each child of the lowest nodes, with the key before it, the address of that, and the bounds within which a search reaches it.
+	use  func(key Key, at, child uint64, reached span[Key])
 	seen map[uint64]bool
 }
 
@@ -37,7 +37,7 @@ func (t oldTree[Key]) walk(address uint64, above int, outer *span[Key]) {
 	}
 	r := t.block(address+uint64(8+2*t.addressSize), count*(t.keySize+t.addressSize)+t.keySize, "")
 	left := t.readKey(t.fields(r.take(t.keySize)))
-	for len(r.Rest) > 0 && t.ok() {
+	for at := address + uint64(8+2*t.addressSize); len(r.Rest) > 0 && t.ok(); at += uint64(t.keySize + t.addressSize) {
 		child, right := r.address(), t.readKey(t.fields(r.take(t.keySize)))
 		if t.compare(left, right) > 0 {
 			t.damaged("a B-tree's keys are out of order")
@@ -47,7 +47,7 @@ func (t oldTree[Key]) walk(address uint64, above int, outer *span[Key]) {
 			reached = span[Key]{slices.MaxFunc([]Key{left, outer.from}, t.compare), slices.MinFunc([]Key{right, outer.to}, t.compare)}
 		}
 		if level == 0 {
-			t.use(left, child, reached)
+			t.use(left, at, child, reached)
 		} else {
 			t.walk(child, level, &reached)
 		}

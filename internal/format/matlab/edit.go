@@ -2,11 +2,11 @@ package matlab
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 
 	"github.com/recheck/recheck/internal/format"
+	"github.com/recheck/recheck/internal/format/hdf5"
 	"github.com/recheck/recheck/internal/format/typed"
 	"github.com/recheck/recheck/internal/rule/selector"
 )
@@ -30,7 +30,7 @@ func edit(file *typed.File) (format.Editor, error) {
 	case level5:
 		return &f.editors, f.findInFile()
 	case inHDF5:
-		return nil, errors.New("no number can be changed in a MATLAB file of version 7.3")
+		return hdf5.Edit(file)
 	}
 	return nil, unknownHeader(file.Content)
 }

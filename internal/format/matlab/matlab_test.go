@@ -59,7 +59,7 @@ func TestVersion73LeavesOutOnlyItsTime(t *testing.T) {
 }
 
 func TestEdits(t *testing.T) {
-	for name, count := range map[string]int{"reference.mat": 5, "equal-packed.mat": 5, "equal-4.mat": 5, "types-4.mat": 3, "types.mat": 41} {
+	for name, count := range map[string]int{"reference.mat": 5, "equal-packed.mat": 5, "equal-4.mat": 5, "types-4.mat": 3, "types.mat": 41, "hdf5-other.mat": 1} {
 		t.Run(name, func(t *testing.T) { typedtest.Edits(t, "mat", typedtest.File(t, name), count) })
 	}
 }

@@ -16,7 +16,7 @@ import (
 func init() {
 	format.Register(&format.Format{
 		Name: "netcdf", Shape: format.Values, NaN: true, Suffixes: []string{".nc", ".nc4", ".netcdf"},
-		Magic: isClassic, Open: typed.Open(write),
+		Magic: isClassic, Open: typed.Open(write), Edit: typed.Edit(edit),
 		// The last bytes may be padding, which a reader does not miss.
 		Damages: []format.Damage{{Label: "a truncated NetCDF file", Keep: func(size int64) int64 { return min(size/2, 40) }}},
 	})

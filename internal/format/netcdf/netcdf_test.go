@@ -58,3 +58,9 @@ func TestIsRecognized(t *testing.T) {
 }
 
 func FuzzView(f *testing.F) { typedtest.Fuzz(f, "netcdf", "[reo]*.nc") }
+
+func TestEdits(t *testing.T) {
+	for name, count := range map[string]int{"reference.nc": 8, "one-record-variable.nc": 9, "four.nc": 8, "four-packed.nc": 8} {
+		t.Run(name, func(t *testing.T) { typedtest.Edits(t, "netcdf", typedtest.File(t, name), count) })
+	}
+}

@@ -24,6 +24,8 @@ type Cells struct {
 	Offset  func(i int) int
 	// IsMissing, if set, reports whether a cell with these bytes holds no value.
 	IsMissing func(i int, cell []byte) bool
+	// Index, if set, gives the place in the array of cells that do not follow each other there.
+	Index func(i int) int
 	// Store writes the whole file around the changed content. If it is nil, the content is the file.
 	Store func(changed io.Writer, content io.Reader) error
 }
@@ -38,7 +40,11 @@ func (c *Cells) Len() int { return c.Count }
 func (c *Cells) Number(i int) (format.Number, bool) {
 	cell := c.Content[c.Offset(i):][:c.Type.Size]
 	text, isFinite := c.Type.Spell(cell)
-	at := append(slices.Clip(c.Path), selector.Item(c.First+i))
+	index := c.First + i
+	if c.Index != nil {
+		index = c.Index(i)
+	}
+	at := append(slices.Clip(c.Path), selector.Item(index))
 	return format.Number{At: at.String(), Field: c.Field, Text: text}, isFinite && (c.IsMissing == nil || !c.IsMissing(i, cell))
 }
 
