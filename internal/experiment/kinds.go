@@ -63,7 +63,9 @@ var kindsByName = sync.OnceValue(func() map[string]Kind {
 var (
 	// litterFolder holds a build tool's state, a page's libraries, or an earlier checker's copies.
 	litterFolder = lazyregexp.New(`(?:^|/)(?:__pycache__|node_modules|site_libs|_targets/meta|renv|packrat|[^/]+_files/(?:libs|[a-z-]+-\d[\d.]*))/|^codecheck/`)
-	logName      = lazyregexp.New(`(?:^|/)logs?/[^/]+\.(?:txt|out)$|[-_.]log\.txt$|(?:^|/)slurm-\d+\.out$`)
+	// backupOf ends the name of the copy that an editor or a merge leaves.
+	backupOf = lazyregexp.New(`\.(?:orig|bak|save|rej)$`)
+	logName  = lazyregexp.New(`(?:^|/)logs?/[^/]+\.(?:txt|out)$|[-_.]log\.txt$|(?:^|/)slurm-\d+\.out$`)
 	// cacheFolder is one in which a tool keeps what it computed, in a form that only the tool reads.
 	cacheFolder = lazyregexp.New(`(?:^|/)(?:_freeze|_targets|joblib|[^/]+_cache|cache/(?:html|latex|docx|gfm|markdown\w*))/`)
 	// cacheEntry is such a file anywhere else: it is named by a digest of what was asked for, or is knitr's list of packages.
@@ -75,7 +77,7 @@ func KindOf(name string) Kind {
 	_, name = tree.CompressionOf(strings.ToLower(name))
 	base := path.Base(name)
 	switch kind, known := kindsByName()[base]; {
-	case litterFolder().MatchString(name), strings.HasSuffix(name, "~"):
+	case litterFolder().MatchString(name), strings.HasSuffix(name, "~"), backupOf().MatchString(base) && KindOf(backupOf().ReplaceAllString(base, "")) == Script:
 		return Litter
 	case known:
 		return kind

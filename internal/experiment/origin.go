@@ -24,9 +24,12 @@ const (
 
 var (
 	ofResult = lazyregexp.New(`(?i)\bresults? (?:is|are)\b|\b(?:table|tab\.|figure|fig\.) ?[a-z]?\d|\bwe (?:publish|report|found|obtained|inferred|estimated)\b|\breported in\b|\bas published\b|\bsection \d`)
-	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|` +
+	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
-	ofChoice = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
+	// ofSources names a kind of source, and ofMethod goes on to whose method was followed. Authors may say either of what they computed themselves.
+	ofSources = lazyregexp.New(`(?i)\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b`)
+	ofMethod  = lazyregexp.New(`(?i)\b(?:as (?:in|described|per)|following|according to|(?:method|procedure|formula|approach|rule|criterion) (?:of|from|in))\b`)
+	ofChoice  = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
 		`\bg/mol\b|\b(?:molar|atomic|residue) mass|\bdownloaded the data\b|\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\b(?:assessor|annotator|rater|coder)s?['’]|\bnot (?:a result|data)\b|\btrue value`)
 	ofOwnWork = lazyregexp.New(`(?i)\b(?:(?:pre-?)?computed|calculated|derived|estimated|fitted|generated|produced|created|saved (?:by|from|as)|dumped|cached|selected|picked|flagged|identified|tuned|trained|simulated|aggregated|merged|cleaned|` +
 		`converted|extracted|pasted|copied|built|imputed|filtered|predicted|learn(?:ed|t)|frozen|exported|imported|printed|determined|optimi[sz]ed|summari[sz]ed|averaged|worked out|read off|loaded into|snapshot|hard-?coded)\b|` +
@@ -44,7 +47,9 @@ var (
 
 // IsCited reports whether a line quotes other people's work.
 func IsCited(line string) bool {
-	return ofOthers().MatchString(line) && !aScript().MatchString(line) && !ofOurs().MatchString(line)
+	isOthers := ofOthers().MatchString(line) || ofSources().MatchString(line)
+	isOwn := isOthers && ofOwnWork().MatchString(line) && (!ofOthers().MatchString(line) || ofMethod().MatchString(line))
+	return isOthers && !isOwn && !aScript().MatchString(line) && !ofOurs().MatchString(line)
 }
 
 // OriginIn reads a sentence or a comment on something, which it names at an offset.

@@ -145,7 +145,7 @@ const slowRun = time.Minute
 
 // Measure first changes all the files at once, which takes few runs: one value in each, then another, then half of each.
 // If the command bears none of that, as when it checks its main data, it changes the largest files one at a time,
-// and then the columns of the largest that the code names.
+// and then the columns of the largest, first those that the code names.
 func (s Sensitivity) Measure(ctx context.Context) (*Movement, error) {
 	together, alone, err := s.plan(ctx)
 	if err != nil {
@@ -286,11 +286,12 @@ func (s Sensitivity) hasMoved(ctx context.Context, w Watched, run *Run) (moved, 
 		return false, false, err
 	}
 	after, made, err := s.Store.VersionIn(ctx, run, w.Expected)
-	if err != nil || !made || after == before {
+	// A result that comes out empty was not worked out.
+	if made = made && (after.Size > 0 || before.Size == 0); err != nil || !made || after == before {
 		return false, made, err
 	}
 	report, err := s.Comparer.Runs(ctx, before, after, w.Policy)
-	return err == nil && after.Size > 0 && MovesFinding(report), true, ctx.Err()
+	return err == nil && MovesFinding(report), true, ctx.Err()
 }
 
 var digest = lazyregexp.New(`(?i)[0-9a-f…]{16,}|\b[0-9a-f]*[a-f][0-9a-f]*\d[0-9a-f]*\b`)

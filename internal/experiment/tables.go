@@ -15,6 +15,8 @@ type Grid struct {
 	// Header is in lower case, and empty if the table has none.
 	Header []string
 	Rows   [][]string
+	// Titles counts the lines above the header.
+	Titles int
 }
 
 // mostTables bounds the tables of one kind that are read in this way.
@@ -31,6 +33,7 @@ func GridOf(text string) (g Grid) {
 		return cells
 	}
 	if layout.Header != nil {
+		g.Titles = strings.Count(text[:layout.Header.Offset], "\n")
 		g.Header = strings.Split(strings.ToLower(strings.Join(texts(*layout.Header), "\n")), "\n")
 	}
 	for _, row := range layout.Body {

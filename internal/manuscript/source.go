@@ -209,6 +209,24 @@ func (s *Source) Values(ctx context.Context, use func(labels, number string)) er
 	})
 }
 
+// Places gives the numbers of each array of a source whose view is JSON, and each other number alone, with the path to them.
+func (s *Source) Places(ctx context.Context, use func(at string, numbers []string)) error {
+	return s.read(ctx, nil, func(r *row) error {
+		var elements []string
+		for _, c := range r.cells {
+			if c.column == "" {
+				elements = append(elements, c.text)
+			} else {
+				use(r.at+stepTo(c.column, 0), []string{c.text})
+			}
+		}
+		if elements != nil {
+			use(r.at, elements)
+		}
+		return nil
+	})
+}
+
 // eachLine gives each line with its number, and without its end.
 func eachLine(text io.Reader, use func(number int, line string) error) error {
 	lines := bufio.NewReaderSize(text, longestLine)

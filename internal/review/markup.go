@@ -123,6 +123,36 @@ func otherStress(r *result) string {
 	return ""
 }
 
+// targetOfLink is where a link of Markdown, a page or LaTeX leads, or what a page shows only under the pointer.
+var targetOfLink = lazyregexp.New(`(?i)\]\(([^)\n]*)\)|(?m:^\[[^\]\n]+\]: (.*))|<a\b[^>]*?\shref=["']([^"']*)|\\href\{([^}]*)|\s(?:title|alt|aria-label|data-[\w-]+)=["']([^"']*\d\.\d[^"']*)`)
+
+// otherTarget tells of a link that leads to another committed file or to another page of one site, or of another number under the pointer.
+// A tool's own links lead within the page, or to its own files.
+func otherTarget(commit *experiment.Commit, r *result) string {
+	targetsIn := func(v experiment.Version) (targets []string) {
+		for _, found := range targetOfLink().FindAllStringSubmatch(experiment.AsText(experiment.StartOf(v.Path(), mostLookedAt)), -1) {
+			target := strings.Join(found[1:], "")
+			_, page, isOnSite := strings.Cut(target, "://")
+			file, _, _ := strings.Cut(strings.ReplaceAll(target, " ", "#"), "#")
+			file = path.Join(path.Dir(r.Name), file)
+			switch {
+			case isOnSite && strings.Contains(strings.Trim(page, "/"), "/") && strings.ContainsAny(page, "0123456789"):
+				targets = append(targets, page)
+			case found[5] != "", commit.Has(file) && !experiment.IsLitter(file) && !strings.Contains(file, "_files/") && file != r.Name:
+				targets = append(targets, strings.TrimPrefix(target, "./"))
+			}
+		}
+		return targets
+	}
+	theirs, ours := targetsIn(r.Published), targetsIn(r.Made)
+	for i := 0; i < len(theirs) && len(theirs) == len(ours); i++ {
+		if theirs[i] != ours[i] {
+			return "its words agree, but it points to '" + excerpt.Start(theirs[i], 60) + "', and the regenerated one to '" + excerpt.Start(ours[i], 60) + "'"
+		}
+	}
+	return ""
+}
+
 // bodyOfWord returns its XML. The comparison has read the file already.
 func bodyOfWord(file string) string {
 	archive, err := zip.OpenReader(file)

@@ -36,6 +36,10 @@ func TestWhatIsSetAsideMayCarryTheFinding(t *testing.T) {
 		"the code's own warning":  redone(`warn(f"{n} influential plots")`, "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "UNVERIFIABLE own warning on 'influential plots'"),
 		"a library's warning":     redone("", "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "MATCH"),
 		"columns that are ranked": redone("x.sort_values()", "t.csv", ranked, reranked, "UNVERIFIABLE the code may rank them"),
+		"a link to other data":    redone("", "t.md", "[trace](data/values.txt)\n", "[trace](a.py)\n", "UNVERIFIABLE points to 'data/values.txt'"),
+		"a link to another gene":  redone("", "t.md", "[top](https://example.org/g/17)\n", "[top](https://example.org/g/23)\n", "UNVERIFIABLE points to 'example.org/g/17'"),
+		"another tooltip":         redone("", "t.html", `<p title="p = 0.03">a</p>`, `<p title="p = 0.21">a</p>`, "UNVERIFIABLE points to 'p = 0.03'"),
+		"links within the page":   redone("", "t.md", "[a](#a-1) [b](http://example.org/g/1)\n", "[a](#a) [b](https://example.org/g/1)\n", "MATCH"),
 		"columns that moved":      redone("", "t.csv", ranked, reranked, "MATCH"),
 	})
 }

@@ -379,6 +379,7 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"the sizes of Windows":                       {files{"README.md": "Run on Windows.", "a.py": "array('l')", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE depends on the platform"},
 		"today in SQL":                               {files{"a.py": "julianday(date()) - julianday(t)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE counts from today's date"},
 		"words with accents":                         {files{"a.py": "sort", "data/w.txt": "école\ntravail\n", "out/table.csv": "sum\n9\n"}, through("sort", "a.py", "data/w.txt"), "UNVERIFIABLE letters beyond ASCII"},
+		"the default bins":                           {files{"a.py": "n, edges, _ = plt.hist(d.x)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE default bins"},
 		"a time limit":                               {files{"a.py": "if time.time() - start > 2: break", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE a time limit"},
 		"the draws of bash":                          {files{"b.sh": "RANDOM=1; echo $RANDOM", "out/table.csv": "sum\n9\n"}, through("bash b.sh", "b.sh"), "UNVERIFIABLE bash 5.1"},
 		"a file of the Finder":                       {files{".DS_Store": "x", "out/table.csv": "sum\n9\n"}, through("tr"), "UNVERIFIABLE points to macOS"},

@@ -229,7 +229,6 @@ func TestStoredWorkThatTheRunDidNotRedo(t *testing.T) {
 		"one that was downloaded":    reading(files{"README.md": "We downloaded the data, and saved them to `data/polls`.", "data/polls/means.csv": "site,mean\nnorth,1.37\nsouth,9.82\n"}, "MATCH"),
 		"a workspace with no suffix": reading(files{"a.py": `if (!exists("scores"))`, "session": "RDX3\nX\n\x00\x00\x00\x06scores"}, "UNVERIFIABLE computes scores only if"),
 		"a column from a comment":    reading(files{"a.py": "# d['site'] = cut(tree(m))\nd['site']"}, "UNVERIFIABLE lines of a.py that did not run"),
-		"a mean in a comment":        reading(files{"a.py": "meta['blank_mean']", "data/plate.csv": "# blank_mean=0.263\nwell,od\nA1,0.08\n"}, "UNVERIFIABLE takes and does not compute"),
 		"a list from a result":       reading(files{"a.py": "# those above 0.3 in table.csv\nitems = ['age', 'score']"}, "UNPROVEN has a choice typed in"),
 		"a whole part":               reading(files{"data/north.csv": north + "9,north,55,6.9\n11,north,36,4.2\n"}, "MATCH"),
 		"a name from the settings":   reading(files{"config.json": `{"cohort": "data/trial.csv"}`, "a.py": `d.to_csv(cfg["cohort"])`}, "UNVERIFIABLE as its setting cohort"),

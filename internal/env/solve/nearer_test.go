@@ -36,6 +36,7 @@ func TestWhatTheFilesSayOfVersions(t *testing.T) {
 			"r-base 3.5.*; r-lme4 ==1.1_19"},
 		{map[string]string{"a.R": "", "fit.rds": "X\n\x00\x00\x00\x02\x00\x03\x06\x01", "data/old.rds": "X\n\x00\x00\x00\x02\x00\x04\x00\x00"}, "r-base 3.6.*"},
 		{map[string]string{"a.R": "", "codecheck/a.pdf": "/Producer (R 4.1.2)"}, "r-base"},
+		{map[string]string{"a.py": "import pandas", "Dockerfile": "RUN pip install six \\\n  pandas==1.5.3"}, "python >=3; pandas ==1.5.3"},
 		{map[string]string{"main.m": "x = 1;"}, "octave"},
 		{map[string]string{"a.py": "import numpy", "poetry.lock": "[[package]]\nname = 'NumPy'\nversion = '1.20.1'\n[[package]]\nname = 'six'\nversion = '1.0.0'"},
 			"python >=3; numpy ==1.20.1"},

@@ -57,6 +57,8 @@ func (r records) ranked(name string) []record {
 var (
 	// isOthers matches the files of a later checker and of other people's code.
 	isOthers = matches(`(?i)(?:^|/)(?:codecheck|vendor|third.party)/`)
+	// isRecipe matches a script of the shell, a cluster's job, or what builds an image or a workflow.
+	isRecipe = matches(`(?i)\.(?:pbs|slurm|sbatch|job|sh|def|dockerfile)$|(?:^|/)(?:(?:docker|container|make)file|postbuild|singularity)[^/]*$|workflows/[^/]+\.ya?ml$`)
 	isData   = matches(`(?i)(?:^|/)[^/]*(?:data|raw|input)[^/]*/`)
 )
 
@@ -99,9 +101,9 @@ func (s *survey) readRecords() records {
 			found.readStamps(file, text)
 			found.readList(file, text)
 			s.noteRemotes(text)
-		case slices.Contains([]string{".pbs", ".slurm", ".sbatch", ".job", ".sh"}, suffix):
+		case isRecipe(file):
 			text, _ := s.text(file)
-			found.readList(file, strings.ReplaceAll(strings.Join(loadsModules().FindAllString(text, -1), "\n"), "/", " "))
+			found.readList(file, strings.ReplaceAll(strings.Join(picksVersions().FindAllString(text, -1), "\n"), "/", " "))
 		case slices.Contains([]string{"poetry.lock", "pdm.lock", "uv.lock"}, file):
 			text, _ := s.text(file)
 			found.readPythonLock(file, text)
@@ -184,8 +186,8 @@ func (r records) readStamps(file, text string) {
 var listedVersion = lazyregexp.New("(?i)\\b([a-z][\\w.-]*)(?:\\]\\([^)\\s]*\\))?[ \\t:=(|*`]+(?:version:? ?|v\\.? ?)?(\\d+\\.\\d+(?:[.-]\\d+)*)" +
 	"(\\+|[)*`]* (?:or|and) (?:later|higher|newer|above|greater|up))?")
 
-// loadsModules is the line of a cluster's job that picks its versions.
-var loadsModules = lazyregexp.New(`(?m)^\s*module (?:load|add) .*`)
+// picksVersions is a command of a recipe that loads or installs packages.
+var picksVersions = lazyregexp.New(`\b(?:module (?:load|add)|(?:pip3?|conda|mamba|micromamba) (?:install|create)) (?:.*\\\r?\n)*.*`)
 
 // readList reads the versions that a README names. Only those of wanted packages come to be used.
 func (r records) readList(file, text string) {

@@ -75,16 +75,22 @@ func (f *File) Candidates(clues string, limit int) []Change {
 	return changes
 }
 
-// OthersIn returns, for a change that showed nothing, one to the middle value of up to limit columns or fields of its file that clues name, be it a year or a word.
+// OthersIn returns, for a change that showed nothing, one to the middle value of up to limit columns or fields of its file, be it a year or a word. Those that clues name come first.
 func (c Change) OthersIn(clues string, limit int) (changes []Change) {
 	f, clues := c.file, lettersOf(clues)
+	cost := func(c Change) kind {
+		if c.value.name != "" && strings.Contains(clues, lettersOf(c.value.name)) {
+			return c.value.kind
+		}
+		return 2*record - c.value.kind // A record counts wherever any of its values does.
+	}
 	for _, group := range groupsOf(f.values) {
 		v := group[len(group)/2]
-		if own := f.changes(v, group); v.name != "" && len(own) > 0 && strings.Contains(clues, lettersOf(v.name)) {
+		if own := f.changes(v, group); len(own) > 0 {
 			changes = append(changes, own[0])
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.value.kind, b.value.kind) })
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(cost(a), cost(b)) })
 	return changes[:min(len(changes), limit)]
 }
 

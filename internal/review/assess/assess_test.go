@@ -90,7 +90,7 @@ func TestDecide(t *testing.T) {
 		{"same", Observations{UnreadData: data}, verdict.Unproven, "read none of the committed data, such as data.csv"},
 		{"same", Observations{Data: data}, verdict.Unproven, "no value could be changed"},
 		{"same", moving(experiment.Movement{Changeable: true}), verdict.Unproven, "failed whenever its data were changed"},
-		{"same", moving(experiment.Movement{Changeable: true, Finished: 1}), verdict.Unproven, "moved a finding"},
+		{"same", moving(experiment.Movement{Changeable: true, Finished: 1}), verdict.Unproven, "was seen to move a final result"},
 	} {
 		var files []*record.File
 		for class := range strings.FieldsSeq(c.classes) {

@@ -114,5 +114,5 @@ func unproven(seen Observations) string {
 	case m.Finished == 0:
 		return "the command failed whenever its data were changed, so no result was seen to depend on them"
 	}
-	return "no change to the data that the command read moved a finding in any of them"
+	return "no change to the data that the command read was seen to move a final result"
 }

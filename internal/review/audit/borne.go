@@ -18,6 +18,9 @@ import (
 func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) string {
 	isPaper := experiment.IsReadme(name) || slices.Contains(a.papers, name)
 	for _, one := range lines {
+		if a.isOtherTree(one) {
+			return name + " arranges the data's labels as in '" + excerpt.Start(one.text, 50) + "', and the command does not"
+		}
 		if isPaper && one.isSentence && !one.isExhibit || a.holdsNoFinding(one) {
 			continue
 		}
@@ -154,7 +157,7 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	}
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
-		isSetting := a.typed.gives(n, ofData) || n.Digits() > 1 && a.typed.all.Has(n)
+		isSetting := a.typed.gives(n, ofData) || (n.Digits() > 1 || n.Value >= 10 && !l.showsResults() && !slices.ContainsFunc(ofData, a.made.knows)) && a.typed.all.Has(n)
 		return isTotal(n, l) || a.isShownData(l) || a.standsWithItsRow(n, l) && !a.isOthers(n, ofData) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
 	}
 	// A model leaves out the rows that lack a value, so the length of the data may not be its size.

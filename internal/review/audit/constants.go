@@ -9,17 +9,22 @@ import (
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
-// This file explains the numbers in the code, its settings and its templates that look measured. Each is taken for an old
+// This file explains the numbers in the code, its settings, its templates and the comments of its data that look measured. Each is taken for an old
 // finding that was pasted in, unless it is cited, the run computes it too, or no result rests on it.
 
 // findConstants changes all such numbers at once. If a result then moves, each must come out of the run as it was typed.
 func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
-	var suspects []suspect
+	var statements []statement
 	for _, script := range t.scripts() {
-		for _, s := range t.statementsOf(script) {
-			if numbers := t.measuredIn(s); len(numbers) > 0 {
-				suspects = append(suspects, suspect{s, numbers})
-			}
+		statements = append(statements, t.statementsOf(script)...)
+	}
+	for _, data := range t.largest {
+		statements = append(statements, t.remarksIn(data)...)
+	}
+	var suspects []suspect
+	for _, s := range statements {
+		if numbers := t.measuredIn(s); len(numbers) > 0 {
+			suspects = append(suspects, suspect{s, numbers})
 		}
 	}
 	if len(suspects) == 0 {

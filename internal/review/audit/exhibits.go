@@ -146,7 +146,7 @@ func (a *Audit) otherSource(l line) string {
 	for _, e := range a.account.Expected {
 		base := strings.ToLower(path.Base(e.Name))
 		stem := strings.TrimSuffix(base, path.Ext(base))
-		isCalledSo := (slices.Contains(section, stem) || l.isCell && experiment.HoldsWord(heading, stem) && a.hasTwin(e)) && !ofResults().MatchString(stem)
+		isCalledSo := (slices.Contains(section, stem) || l.isCell && a.isCalledIn(heading, e)) && !ofResults().MatchString(stem)
 		if (experiment.HoldsWord(heading, base) || isCalledSo) && a.textOf(e) != "" {
 			named, texts = append(named, e.Name), append(texts, a.textOf(e))
 		}
@@ -158,12 +158,18 @@ func (a *Audit) otherSource(l line) string {
 	return ""
 }
 
-// hasTwin reports whether a result is a table, and another has its columns and its rows' names.
-func (a *Audit) hasTwin(e experiment.Expected) bool {
-	own := &table{Grid: experiment.GridOf(a.textOf(e))}
-	return len(slices.DeleteFunc(slices.Clone(a.results()), func(other experiment.Grid) bool {
-		return len(own.Rows) == 0 || !slices.Equal(other.Header, own.Header) || !slices.Equal((&table{Grid: other}).column(0), own.column(0))
-	})) > 1
+// isCalledIn reports whether a caption has the words by which a result's path differs from that of a twin: a table with the same columns and the same rows' names.
+func (a *Audit) isCalledIn(caption string, e experiment.Expected) bool {
+	said := wordsOf(caption)
+	return slices.ContainsFunc(a.account.Expected[:min(len(a.account.Expected), shortTable)], func(twin experiment.Expected) bool {
+		theirs := wordsOf(twin.Name)
+		apart := slices.DeleteFunc(wordsOf(e.Name), func(word string) bool { return slices.Contains(theirs, word) })
+		if len(apart) == 0 || slices.ContainsFunc(apart, func(word string) bool { return !slices.Contains(said, word) }) {
+			return false
+		}
+		own, other := &table{Grid: experiment.GridOf(a.textOf(e))}, &table{Grid: experiment.GridOf(a.textOf(twin))}
+		return len(own.Rows) > 0 && slices.Equal(other.Header, own.Header) && slices.Equal(other.column(0), own.column(0))
+	})
 }
 
 // otherColumn returns a column of a result, such as "se_robust", whose words stand above a row that has the value of the plain one, "se", and not its own.

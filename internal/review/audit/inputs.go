@@ -43,7 +43,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	if why := a.whyOldCode(name); why != "" || origin == experiment.Outside {
 		return why
 	}
-	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyStoredStatistic(name), a.whyStoredResult(name)); why != "" {
+	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyField(ctx, name), a.whyStoredResult(name)); why != "" {
 		return why
 	}
 	switch {

@@ -98,6 +98,8 @@ func blockLines(blocks []prose.Block) (lines []line) {
 		case prose.Verbatim:
 			for _, one := range plainLines(b.Text) {
 				one.heading, one.isPrinted = heading+" "+one.heading, !unprinted().MatchString(strings.TrimSpace(b.Text))
+				// What is pasted as a result is no running text, however many its words.
+				one.isSentence = one.isSentence && !ofResults().MatchString(section+" "+heading)
 				lines = append(lines, one)
 			}
 		case prose.Paragraph, prose.Heading:
@@ -269,13 +271,15 @@ func xmlMembers(file string) (joined string) {
 }
 
 var (
-	isPage   = lazyregexp.New(`^(?:content\.xml|ppt/(?:slides/slide|charts/chart)\d+\.xml)$`)
-	endsCell = lazyregexp.New(`(?:</(?:a|text):p>)?(?:</a:txBody>)?(?:<a:tcPr[^>]*>)?</(?:a:tc|table:table-cell|c:v)>`)
-	endsLine = lazyregexp.New(`</(?:a:tr|table:table-row|a:p|text:p|c:ser|text|tspan)>`)
-	anyTag   = lazyregexp.New(`(?s)<style.*?</style>|<metadata.*?</metadata>|<[^>]*>`)
+	isPage     = lazyregexp.New(`^(?:content\.xml|ppt/(?:slides/slide|charts/chart)\d+\.xml)$`)
+	endsCell   = lazyregexp.New(`(?:</(?:a|text):p>)?(?:</a:txBody>)?(?:<a:tcPr[^>]*>)?</(?:a:tc|table:table-cell|c:v)>`)
+	endsLine   = lazyregexp.New(`</(?:a:tr|table:table-row|a:p|text:p|c:ser|text|tspan)>`)
+	loneNumber = lazyregexp.New(`(?m)^\s*(\D*\pL)\s*\n\s*([-\d.]+ ?%?)\s*$`)
+	anyTag     = lazyregexp.New(`(?s)<style.*?</style>|<metadata.*?</metadata>|<[^>]*>`)
 )
 
 // markupLines reads the text of slides, an OpenDocument or an SVG.
+// A number that stands alone belongs to the text before it.
 func markupLines(text string) []line {
-	return plainLines(html.UnescapeString(anyTag().ReplaceAllString(endsLine().ReplaceAllString(endsCell().ReplaceAllString(text, " | "), "\n"), "")))
+	return plainLines(loneNumber().ReplaceAllString(html.UnescapeString(anyTag().ReplaceAllString(endsLine().ReplaceAllString(endsCell().ReplaceAllString(text, " | "), "\n"), "")), "$1 | $2"))
 }

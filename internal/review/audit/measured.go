@@ -209,16 +209,6 @@ func (t *typing) isAboutGroupSize(number float64) bool {
 	})
 }
 
-// isOldTally reports whether a line gives groups of the data numbers that add up to about their length, and are not their sizes.
-func (t *typing) isOldTally(s statement) bool {
-	numbers, labels := numeral.In(s.code), slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return !t.isLabel(word) })
-	sum, isRight := 0.0, true
-	for i, n := range numbers {
-		sum, isRight = sum+n.Value, isRight && i < len(labels) && t.facts.gives(n, labels[i:i+1])
-	}
-	return len(numbers) > 1 && len(numbers) == len(labels) && !isRight && t.isAboutLength(sum) && !isSetting().MatchString(s.code)
-}
-
 var listOfCounts = lazyregexp.New(`(?:\[|\bc\()((?:\d+, ?){2,}\d+)[\])]`)
 
 // listsTally reports whether a line has a list that may be an old tally of the data.

@@ -39,6 +39,9 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 		if choice := experiment.OtherChoice(printed, t.commit.Text(script)); choice != "" && t.account.Roles[script] != experiment.Given {
 			return &Unexplained{script, "the command gives " + choice + " in " + script}, nil
 		}
+		if list, result := t.outranked(t.commit.Text(script)); list != nil && t.account.Roles[script] != experiment.Given {
+			return &Unexplained{script, script + " has a choice typed in (" + excerpt.List(list, 3) + "), and others rank before those in " + result}, nil
+		}
 	}
 	for _, w := range t.question.Watched {
 		scripts := t.question.SourcesOf(w)

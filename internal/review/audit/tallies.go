@@ -44,37 +44,6 @@ func (a *Audit) whyTally(name string) string {
 	return ""
 }
 
-var (
-	statesLength = lazyregexp.New(`(?im)^#+ *(tokens|words|rows|records|lines|n) *[:=] *(\d+)\s*$`)
-	statesValue  = lazyregexp.New(`(?m)^#+ *(\w+) *[:=] *-?[\d.]+\s*$`)
-)
-
-// whyStoredStatistic tells of one that stands in a comment of a table, and that the code names.
-func (a *Audit) whyStoredStatistic(name string) string {
-	text := a.commit.Text(name)
-	for _, found := range statesValue().FindAllStringSubmatch(text[:min(len(text), 1<<10)], -1) {
-		if experiment.KindOf(name) == experiment.Table && statisticName().MatchString(found[1]) && experiment.HoldsWord(a.code, found[1]) {
-			return name + " says '" + strings.TrimSpace(found[0]) + "', which the command takes and does not compute"
-		}
-	}
-	return ""
-}
-
-// whyOldLength tells of a comment that gives the length of its file, where the code names that and the file has another.
-func (a *Audit) whyOldLength(name string) string {
-	text := a.commit.Text(name)
-	found := statesLength().FindStringSubmatch(text[:min(len(text), 1<<10)])
-	if found == nil || !experiment.HoldsWord(a.code, found[1]) || int64(len(text)) != a.sizeOf(name) {
-		return ""
-	}
-	body := strings.TrimSpace(experiment.WithoutComments(text))
-	lines := len(slices.DeleteFunc(strings.Split(body, "\n"), func(one string) bool { return strings.TrimSpace(one) == "" }))
-	if slices.Contains([]float64{float64(len(strings.Fields(body))), float64(lines), float64(lines - 1)}, valueOf(found[2])) {
-		return ""
-	}
-	return name + " says '" + strings.TrimSpace(found[0]) + "', and has another length"
-}
-
 // whyStoredResult tells of a result's column that an input has too, with as many values, not all the same, and that the code does not look up.
 func (a *Audit) whyStoredResult(name string) string {
 	fields := a.fieldsOf(name)

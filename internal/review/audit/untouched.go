@@ -203,6 +203,9 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 	if why := cmp.Or(a.whyBundled(name), a.whySorter(name)); why != "" {
 		return why
 	}
+	if key := a.otherEntry(a.commit.Text(name)); key != "" {
+		return name + " gives " + key + " another value than the results do, and the command does not run it"
+	}
 	lines := append(pastedLines(a.commit.Text(name)), a.chartIn(a.commit.Text(name))...)
 	for _, s := range a.statementsOf(name) {
 		isOdd := slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd)
@@ -221,29 +224,6 @@ var (
 	aCall       = lazyregexp.New(`(?:\w{5,}|\b(?:text|plot|line|set|c))\(`)
 	laysOutLine = lazyregexp.New(`(?i)colou?r|size|width|height|margin|style`)
 )
-
-var (
-	listOfTexts   = lazyregexp.New(`(?:\[|\bc\()((?:\s*["'][^"'\n]*["']\s*,?){3,})[\])]`)
-	listOfNumbers = lazyregexp.New(`(?:\[|\bc\()((?:\s*-?[\d.]+\s*,?){3,})[\])]`)
-)
-
-// chartIn pairs a typed list of the data's labels with the next list of as many numbers, as the rows of a table.
-func (a *Audit) chartIn(code string) (rows []line) {
-	const near = 300
-	for _, at := range listOfTexts().FindAllStringIndex(code, shortTable) {
-		labels := quoted().FindAllString(code[at[0]:at[1]], -1)
-		after := code[at[1]:min(len(code), at[1]+near)]
-		list := listOfNumbers().FindStringIndex(after)
-		if list == nil || laysOutLine().MatchString(after[strings.LastIndex(after[:list[0]], "\n")+1:list[0]]) {
-			continue
-		}
-		values := numeral.In(after[list[0]:list[1]])
-		for i := 0; i < len(labels) && len(values) == len(labels) && slices.ContainsFunc(wordsOf(labels[i]), a.isLabel); i++ {
-			rows = append(rows, line{text: strings.Trim(labels[i], `"'`) + " | " + values[i].Signed(), isCell: true})
-		}
-	}
-	return rows
-}
 
 // isMostlyValues knows code that is only a table written out, as for a web page.
 func isMostlyValues(text string) bool {

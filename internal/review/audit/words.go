@@ -177,6 +177,23 @@ func (a *Audit) givesPair(l line) bool {
 	})
 }
 
+// nestsLabels is a line that has only labels in brackets within brackets, as a tree or a partition is written.
+var nestsLabels = lazyregexp.New(`^[\w ]*[:=]? *[(\[{].*[(\[{].*[)\]}][^()\[\]{}]*[)\]}];?$`)
+
+// isOtherTree reports whether a line nests the data's labels, and no output or input nests them so.
+func (a *Audit) isOtherTree(l line) bool {
+	const leastLabels = 3
+	labels := a.labelsIn(l.text)
+	if len(labels) < leastLabels || 2*len(labels) <= len(wordsOf(l.text)) || !nestsLabels().MatchString(l.text) {
+		return false
+	}
+	bare := func(text string) string { return strings.Join(nesting().FindAllString(text, -1), " ") }
+	tree := bare(l.text[strings.IndexAny(l.text, "([{"):])
+	return !slices.ContainsFunc(append(slices.Clone(a.outputs), a.code, a.commit.TextOf(a.largest)), func(text string) bool { return strings.Contains(bare(text), tree) })
+}
+
+var nesting = lazyregexp.New(`[()\[\]{}]|\pL[\pL\d]*`)
+
 // isInOtherOrder reports whether a row has the numbers of an output's line in another order, under headings that no output has. Nothing then shows which is which.
 func (a *Audit) isInOtherOrder(l line) bool {
 	if !l.isCell || len(l.above) == 0 {

@@ -1,0 +1,93 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file finds the single values that an input keeps beside its data: in a comment, a title, an attribute or a field. Each may once have been computed from them.
+
+// remarksIn gives the comments of a table, and the lines above its header, as statements. Their numbers are then tried as those in code are.
+func (a *Audit) remarksIn(name string) (remarks []statement) {
+	text := a.commit.Text(name)
+	if a.account.Roles[name] != experiment.Data || a.sizeOf(name) > mostRead || a.commit.HoldsSettings(name) || a.originOfFile(name) == experiment.Outside {
+		return nil
+	}
+	titles := a.commit.Grid(name).Titles
+	for i, one := range strings.Split(text, "\n") {
+		if i >= titles && !isRemark().MatchString(one) || len(remarks) == shortTable {
+			continue
+		}
+		said := strings.TrimLeft(one, "#%; \t")
+		if origin := experiment.OriginIn(said, 0); origin != experiment.Outside {
+			remarks = append(remarks, statement{script: name, line: i, code: said, origin: origin})
+		}
+	}
+	return remarks
+}
+
+var (
+	isRemark     = lazyregexp.New(`^[#%]`)
+	statesLength = lazyregexp.New(`(?im)^#+ *(tokens|words|rows|records|lines|n) *[:=] *(\d+)\s*$`)
+)
+
+// whyOldLength tells of a comment that gives the length of its file, where the code names that and the file has another.
+func (a *Audit) whyOldLength(name string) string {
+	text := a.commit.Text(name)
+	found := statesLength().FindStringSubmatch(text[:min(len(text), 1<<10)])
+	if found == nil || !experiment.HoldsWord(a.code, found[1]) || int64(len(text)) != a.sizeOf(name) {
+		return ""
+	}
+	body := strings.TrimSpace(experiment.WithoutComments(text))
+	lines := len(slices.DeleteFunc(strings.Split(body, "\n"), func(one string) bool { return strings.TrimSpace(one) == "" }))
+	if slices.Contains([]float64{float64(len(strings.Fields(body))), float64(lines), float64(lines - 1)}, valueOf(found[2])) {
+		return ""
+	}
+	return name + " says '" + strings.TrimSpace(found[0]) + "', and has another length"
+}
+
+// A field is the numbers under one name in a file such as HDF5, R's or JSON.
+type field struct {
+	count int
+	// digits is how many the most precise of its first decimals have.
+	digits int
+}
+
+// lastKey is the end of a place in such a file, without what only says that the values follow.
+var lastKey = lazyregexp.New(`([A-Za-z_]\w*)(?:"\])?(?:\[\d+\])*$`)
+
+// whyField tells of a short field beside long ones, which the code takes, and which has a program's digits or is named for a statistic.
+func (a *Audit) whyField(ctx context.Context, name string) string {
+	const personsDigits, longer = 9, 4
+	if a.sizeOf(name) > mostRead || a.ofSeries[experiment.ShapeOf(name)] != name || !hasSuffix(name, ".h5 .hdf5 .nc .npz .mat .rds .rda .rdata .json") {
+		return ""
+	}
+	fields, longest := map[string]field{}, 0
+	source := manuscript.Source{Name: name, Version: experiment.Version{Name: name, Tree: a.commit.Top}}
+	// What cannot be read is held to the rules for other files.
+	_ = source.Places(ctx, func(at string, numbers []string) {
+		key := lastKey().FindStringSubmatch(strings.TrimSuffix(strings.TrimSuffix(at, ".data"), ".values"))
+		if key == nil {
+			return
+		}
+		own := fields[key[1]]
+		if own.count += len(numbers); own.count <= shortTable {
+			own.digits = max(own.digits, longestDigits(strings.Join(numbers, " ")))
+		}
+		fields[key[1]], longest = own, max(longest, own.count)
+	})
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		own, origin := fields[key], a.saidOf(key)
+		isComputed := own.digits > personsDigits || statisticName().MatchString(key) || origin == experiment.Own
+		if own.count <= shortTable && longer*own.count <= longest && isComputed && origin != experiment.Outside && experiment.HoldsWord(a.liveCode, strings.ToLower(key)) {
+			return name + " keeps " + key + " beside its data, which the command takes and does not compute"
+		}
+	}
+	return ""
+}

@@ -1,0 +1,171 @@
+package audit
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file reads code that lists the data's labels or columns, or gives values to them, as the table that it is.
+
+// An entry is a label or a column of the data, and the values that some code sets after it.
+type entry struct {
+	key     string
+	numbers []numeral.Numeral
+	words   []string
+}
+
+var (
+	// keyOfEntry is a name before a colon or an equals sign, or a quoted one.
+	keyOfEntry = lazyregexp.New(`["'](\pL[\pL\d]*)["']|(\pL[\pL\d]*) *(?::|=[^=])`)
+	// endsEntry is a call, or the end of a line or of the brackets around it.
+	endsEntry = lazyregexp.New(`\w{2,}\(|[\n})]`)
+)
+
+// entriesIn lists those of some code, in its order.
+func (a *Audit) entriesIn(code string) (entries []entry) {
+	const most = 500
+	keyAt := func(at []int) string { return wordsOf(code[at[0]:at[1]])[0] }
+	keys := slices.DeleteFunc(keyOfEntry().FindAllStringIndex(code, most), func(at []int) bool {
+		return !a.isLabel(keyAt(at)) && !a.columns[keyAt(at)]
+	})
+	for i, at := range keys {
+		end := len(code)
+		if i+1 < len(keys) {
+			end = keys[i+1][0]
+		}
+		values := endsEntry().Split(code[at[1]-1:end], 2)[0]
+		values = strings.TrimLeft(values, `"'`)
+		if !laysOutLine().MatchString(values) {
+			entries = append(entries, entry{keyAt(at), numeral.In(withoutTexts(values)), wordsOf(strings.Join(quoted().FindAllString(values, -1), " "))})
+		}
+	}
+	return entries
+}
+
+// otherEntry returns a key of the outputs to which code that was not run gives another value than they do, or "". Places in an order are no values.
+func (a *Audit) otherEntry(code string) string {
+	entries := slices.DeleteFunc(a.entriesIn(experiment.WithoutComments(code)), func(e entry) bool {
+		return len(a.linesOn([]string{e.key})) == 0 || len(e.numbers)+len(e.words) == 0
+	})
+	var keys []string
+	arePlaces := true
+	for i, e := range entries {
+		keys = append(keys, e.key)
+		arePlaces = arePlaces && len(e.numbers) == 1 && e.numbers[0].Value == entries[0].numbers[0].Value+float64(i) && e.numbers[0].Value <= float64(i+1)
+	}
+	for _, e := range entries {
+		key := []string{e.key}
+		isOtherNumber := func(n numeral.Numeral) bool {
+			return !arePlaces && !a.made.gives(n, key) && (!a.isLabel(e.key) || !a.facts.gives(n, key)) && !a.typed.gives(n, key)
+		}
+		isOtherWord := func(word string) bool {
+			return len(a.byWord[word]) > 0 && !slices.ContainsFunc(a.byWord[e.key], func(one string) bool { return slices.Contains(wordsOf(one), word) })
+		}
+		if countDistinct(keys) > 1 && (slices.ContainsFunc(e.numbers, isOtherNumber) || slices.ContainsFunc(e.words, isOtherWord)) {
+			return e.key
+		}
+	}
+	return ""
+}
+
+var (
+	listOfTexts   = lazyregexp.New(`(?:\[|\bc\()((?:\s*["'][^"'\n]*["']\s*,?){3,})[\])]`)
+	listOfNumbers = lazyregexp.New(`(?:\[|\bc\()((?:\s*-?[\d.]+\s*,?){3,})[\])]`)
+)
+
+// chartIn pairs a typed list of the data's labels with the next list of as many numbers, as the rows of a table.
+func (a *Audit) chartIn(code string) (rows []line) {
+	const near = 300
+	for _, at := range listOfTexts().FindAllStringIndex(code, shortTable) {
+		labels := quoted().FindAllString(code[at[0]:at[1]], -1)
+		after := code[at[1]:min(len(code), at[1]+near)]
+		list := listOfNumbers().FindStringIndex(after)
+		if list == nil || laysOutLine().MatchString(after[strings.LastIndex(after[:list[0]], "\n")+1:list[0]]) {
+			continue
+		}
+		values := numeral.In(after[list[0]:list[1]])
+		for i := 0; i < len(labels) && len(values) == len(labels) && slices.ContainsFunc(wordsOf(labels[i]), a.isLabel); i++ {
+			rows = append(rows, line{text: strings.Trim(labels[i], `"'`) + " | " + values[i].Signed(), isCell: true})
+		}
+	}
+	return rows
+}
+
+// isOldTally reports whether a line gives groups of the data numbers that add up to about their length, and are not their sizes. Each group may have several, as a weight's two terms are.
+func (t *typing) isOldTally(s statement) bool {
+	entries := slices.DeleteFunc(t.entriesIn(s.code), func(e entry) bool { return !t.isLabel(e.key) })
+	if len(entries) < 2 || isSetting().MatchString(s.code) {
+		return false
+	}
+	for at := range slices.MinFunc(entries, func(a, b entry) int { return len(a.numbers) - len(b.numbers) }).numbers {
+		sum, isRight := 0.0, true
+		for _, e := range entries {
+			sum, isRight = sum+e.numbers[at].Value, isRight && t.facts.gives(e.numbers[at], []string{e.key})
+		}
+		if !isRight && t.isAboutLength(sum) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	anyList = lazyregexp.New(`(?:\[|\bc\(|\{)((?:\s*["'][^"'\n]*["']\s*,?)+)[\])}]|~([\w.+ ]+)|(?m:= *["'(]([\w ]+)["')]$)`)
+	// saysChosen is how authors say that the data chose among things.
+	saysChosen = lazyregexp.New(`(?i)\b(?:most|least|top|best|strongest|largest|smallest|highest|lowest|significant\w*|selected|retained|leading)\b`)
+)
+
+// outranked returns a typed list of some of a result's rows that is at neither end of it by any column, where the authors say that the data chose. It also returns that result.
+func (t *typing) outranked(code string) (list []string, result string) {
+	if !saysChosen().MatchString(t.commit.Readmes() + t.code) {
+		return nil, ""
+	}
+	for _, e := range t.account.Expected[:min(len(t.account.Expected), shortTable)] {
+		ranking := &table{Grid: experiment.GridOf(t.textOf(e))}
+		if len(ranking.Rows) < 3 || !t.isSaidToChoose(e.Name, code) {
+			continue
+		}
+		for _, found := range anyList().FindAllStringSubmatch(code, shortTable) {
+			list = strings.FieldsFunc(found[1]+found[2]+found[3], func(r rune) bool { return strings.ContainsRune("\"', +\t\r\n", r) })
+			if len(list) > 1 && !ranking.endsWith(list) {
+				return list, e.Name
+			}
+		}
+	}
+	return nil, ""
+}
+
+// isSaidToChoose reports whether a README that names a result, or some code, speaks of a choice by the data.
+func (t *typing) isSaidToChoose(result, code string) bool {
+	return saysChosen().MatchString(code) || len(t.commit.SentencesOn(result)) > 0 && saysChosen().MatchString(t.commit.Readmes())
+}
+
+// endsWith reports whether the rows of some keys are the highest or the lowest by a column, with or without its signs. It is true unless they are some of its rows, and not all.
+func (t *table) endsWith(keys []string) bool {
+	all, columns := t.column(0), slices.DeleteFunc(t.numbersWith(2), func(values []float64) bool { return values == nil })
+	left := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(keys, key) || isIntercept().MatchString(key) })
+	if len(columns) == 0 || len(left) == 0 || slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(all, key) }) {
+		return true
+	}
+	classes := make([]string, len(all))
+	for row, key := range all {
+		if !isIntercept().MatchString(key) {
+			classes[row] = strconv.FormatBool(slices.Contains(keys, key))
+		}
+	}
+	return slices.ContainsFunc(columns, func(values []float64) bool {
+		sizes := slices.Clone(values)
+		for row := range sizes {
+			sizes[row] = math.Abs(sizes[row])
+		}
+		return liesApart(classes, values) || liesApart(classes, sizes)
+	})
+}
+
+var isIntercept = lazyregexp.New(`(?i)^\W?(?:intercept|const)\W?$`)
