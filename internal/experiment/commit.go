@@ -22,9 +22,7 @@ type Commit struct {
 	Names []string
 
 	inFolder map[string][]string
-	// linked has the files and folders to which a symlink leads that is not put aside.
-	linked set
-	// Links has those symlinks, and where each leads.
+	// Links has the symlinks that are not put aside, and where each leads.
 	Links map[string]string
 	// texts, mentions and grids remember what was read of each file.
 	texts, mentions, grids sync.Map
@@ -62,7 +60,7 @@ func NewCommit(top string, names []string) *Commit {
 // OpenCommit lists the regular files below a folder, outside .git. No symlink is followed.
 func OpenCommit(top string) (*Commit, error) {
 	var names []string
-	linked, links := set{}, map[string]string{}
+	links := map[string]string{}
 	err := filepath.WalkDir(top, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -75,12 +73,11 @@ func OpenCommit(top string) (*Commit, error) {
 			names = append(names, name)
 		} else if target, err := os.Readlink(file); err == nil && !IsAside(name) {
 			links[name] = path.Join(path.Dir(name), filepath.ToSlash(target))
-			linked[links[name]] = true
 		}
 		return err
 	})
 	commit := NewCommit(top, names)
-	commit.linked, commit.Links = linked, links
+	commit.Links = links
 	return commit, err
 }
 
@@ -147,8 +144,8 @@ func (c *Commit) isDump(name string) bool {
 
 // isLinked reports whether a symlink shows a file in another place.
 func (c *Commit) isLinked(name string) bool {
-	for ; name != path.Dir(name); name = path.Dir(name) {
-		if c.linked[name] {
+	for _, target := range c.Links {
+		if strings.HasPrefix(name+"/", target+"/") {
 			return true
 		}
 	}

@@ -47,7 +47,7 @@ var (
 	decimalCommas     = lazyregexp.New(`(?m)[;\t]-?\d+,\d+(?:[;\t]|\r?$)`)
 	longInteger       = lazyregexp.New(`(?m)(?:^|[\s,:])[1-9]\d{16,}(?:$|[\s,}])`)
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
-	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c`)
+	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c|\bdu +-[a-z]+\b|st_blocks`)
 	takesDefaultBins  = lazyregexp.New(`\w *= *(?:plt|ax\w*)\.hist\([^,\n]*\)`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
@@ -61,7 +61,7 @@ var (
 	madeUp     = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack   = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
-		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b`)
+		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
 	everyonesSetting = lazyregexp.New(`^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|TMP(?:DIR)?|TEMP|TZ|LANG|LC_\w+|DISPLAY|CI|SOURCE_DATE_EPOCH|\w*THREADS|RSTUDIO\w*)$`)
@@ -125,7 +125,7 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 	case extendedPrecision().MatchString(code):
 		return asks("computes in long doubles, which each kind of processor has in its own length", "")
 	case measuresPacked().MatchString(code):
-		return asks("measures compressed sizes, which each build of the library gives its own", "")
+		return asks("measures sizes on disk or once compressed, which each file system and library gives its own", "")
 	case limitsTime().MatchString(code):
 		return asks("stops at a time limit, which each machine reaches at another point", "")
 	case ran("sh", "dash") && onlyBash().MatchString(code):
@@ -168,8 +168,12 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return asks("looks up emoji or the like, of which each Python knows those of its day", "--solve takes the authors' Python")
 	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII with tools that take them for bytes on Linux, and not on macOS", "ask the authors for a run on Linux")
+	case len(data) > 0 && o.commit.IsRecodedByGit():
+		return asks("reads files that Git checks out in another encoding, and recheck takes them as they are stored", "convert them in the command")
 	case len(data) > 0 && strings.Contains(o.commit.Text(".gitattributes"), "eol=crlf") && ran("sed", "awk", "mawk", "cut", "tr", "grep"):
 		return asks("reads files that Git checks out with CRLF, and recheck takes them as they are stored", "convert them in the command")
+	case strings.Contains(code, "//TRANSLIT") && inData(beyondASCII().MatchString):
+		return asks("has iconv spell letters in ASCII, which each system does in its own way", "ask the authors for a run on Linux")
 	case forgivesBytes().MatchString(code) && inData(func(text string) bool { return !utf8.ValidString(text) }):
 		return asks("reads data that are not UTF-8 in the machine's own encoding", "name the authors' encoding with --patch FILE")
 	case ran("sort", "R") && !setsLocale && !setsOrder().MatchString(o.code()) && slices.ContainsFunc(o.commit.TablesAmong(data), o.commit.sortsByLocale):
@@ -215,6 +219,11 @@ func (c *Commit) sortsByLocale(name string) bool {
 }
 
 func byLetters(a, b string) int { return strings.Compare(strings.ToLower(a), strings.ToLower(b)) }
+
+// IsRecodedByGit reports whether the authors' own checkout has files in another encoding than the one that is stored.
+func (c *Commit) IsRecodedByGit() bool {
+	return strings.Contains(c.TextOf(c.EndingIn(".gitattributes")), "working-tree-encoding=")
+}
 
 // isFromMac reports whether a README names that system, or its Finder has left a file.
 func (c *Commit) isFromMac() bool {

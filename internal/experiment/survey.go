@@ -112,7 +112,7 @@ func (s Survey) runWithoutResults(ctx context.Context, found *Surveyed, base Tri
 	return written.sorted(), nil
 }
 
-// replacedBy lists the committed files that a run wrote or removed, but for those whose old content it may have needed.
+// replacedBy lists the committed files that a run wrote or removed, but for those whose old content it may have needed. A flag has none.
 func (s Survey) replacedBy(run *Run) []string {
 	names := slices.Collect(maps.Keys(run.Outputs))
 	if run.Files != nil {
@@ -121,7 +121,7 @@ func (s Survey) replacedBy(run *Run) []string {
 	named := setOf(slices.Concat(s.Named, s.Given)...)
 	return where(names, func(name string) bool {
 		// Without the trace by process, every output that was there looks like a database. To try them all together would show no more.
-		updated := run.Files.HasRead(name) || run.Processes.Whole() && run.MayUpdate(name)
+		updated := run.Files.HasRead(name) || run.Processes.Whole() && run.MayUpdate(name) && SizeOf(s.Commit.Path(name)) > 0
 		return s.Commit.Has(name) && !named[name] && (ipynb.IsNotebook(name) || !updated)
 	})
 }

@@ -72,11 +72,14 @@ var (
 	listing     = lazyregexp.New(`(?is)<pre\b.*?</pre>`)
 	cellOfWord  = lazyregexp.New(`(?s)<w:tc>.*?</w:tc>`)
 	styleOfWord = lazyregexp.New(`w:(?:fill="\w+"|(?:color|highlight) w:val="\w+"|[biu](?: w:val="(?:true|1|single)")? ?/)`)
+	// styleOfTeX is a command that sets the size, shape or colour of type.
+	styleOfTeX    = lazyregexp.New(`\\(?:\w*size|tiny|small|[Ll]arge|text(?:bf|it|sc|sl|tt|sf)|\w\w(?:series|shape|family)|emph|underline|\w*color\{[^}]*\})`)
+	endsCellOfTeX = lazyregexp.New(`&|\\\\`)
 	// isLayout is a style that stripes or aligns, or is the default, and marks nothing.
 	isLayout = lazyregexp.New(`(?i)^(?:class=.(?:odd|even|header).|style=.text-align: ?\w+;?.|w:.*"(?:auto|000000)")$`)
 )
 
-// otherCellStyles is for pages and Word documents.
+// otherCellStyles is for pages, LaTeX and Word documents.
 func otherCellStyles(r *result) string {
 	return cmp.Or(otherStylesOf(r, cellOfPage()), otherStylesOf(r, markOfPage()))
 }
@@ -87,6 +90,8 @@ func otherStylesOf(r *result, part *regexp.Regexp) string {
 		switch strings.ToLower(path.Ext(r.Name)) {
 		case ".html", ".htm", ".md":
 			cells = part.FindAllString(listing().ReplaceAllString(string(experiment.StartOf(v.Path(), mostLookedAt)), ""), -1)
+		case ".tex":
+			cells, style = endsCellOfTeX().Split(experiment.TableText(v), -1), styleOfTeX
 		case ".docx":
 			cells, style = cellOfWord().FindAllString(bodyOfWord(v.Path()), -1), styleOfWord
 		}

@@ -27,20 +27,21 @@ func TestWhatIsSetAsideMayCarryTheFinding(t *testing.T) {
 	const warned, ranked = "mean 4.5\nfit.py:3: UserWarning: %d influential plots\n", "s,rain,clay,ph\nb,1.5,2.5,3.5\nse,0.1,0.2,0.3\n"
 	const reranked = "s,clay,rain,ph\nb,2.5,1.5,3.5\nse,0.2,0.1,0.3\n"
 	wantVerdicts(t, map[string]sloppy{
-		"a rule that moved":       redone("", "t.tex", tabular("a;b;c;|d;e;"), tabular("a;|b;c;d;e;"), "UNVERIFIABLE parts its rows before 'b &"),
-		"rules of another style":  redone("", "t.tex", tabular("a;b;c;|d;e;"), strings.ReplaceAll(tabular("a;b;c;|d;e;"), "hline", "midrule"), "MATCH"),
-		"other paragraphs":        redone("", "t.txt", "a 1\nb 2\n\nc 3\nd 4\n", "a 1\nb 2\nc 3\n\nd 4\n", "UNVERIFIABLE parts its rows"),
-		"all lines set apart":     redone("", "t.txt", "a 1\n\nb 2\n\nc 3\n\nd 4\n", "a 1\nb 2\nc 3\nd 4\n", "MATCH"),
-		"other rows shaded":       redone("", "t.docx", word("FFFF00", "FFFF00", "auto"), word("FFFF00", "auto", "auto"), "UNVERIFIABLE other rows or cells have"),
-		"another shade":           redone("", "t.docx", word("FFFF00", "FFFF00"), word("FFEE00", "FFEE00"), "MATCH"),
-		"the code's own warning":  redone(`warn(f"{n} influential plots")`, "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "UNVERIFIABLE own warning on 'influential plots'"),
-		"a library's warning":     redone("", "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "MATCH"),
-		"columns that are ranked": redone("x.sort_values()", "t.csv", ranked, reranked, "UNVERIFIABLE the code may rank them"),
-		"a link to other data":    redone("", "t.md", "[trace](data/values.txt)\n", "[trace](a.py)\n", "UNVERIFIABLE points to 'data/values.txt'"),
-		"a link to another gene":  redone("", "t.md", "[top](https://example.org/g/17)\n", "[top](https://example.org/g/23)\n", "UNVERIFIABLE points to 'example.org/g/17'"),
-		"another tooltip":         redone("", "t.html", `<p title="p = 0.03">a</p>`, `<p title="p = 0.21">a</p>`, "UNVERIFIABLE points to 'p = 0.03'"),
-		"links within the page":   redone("", "t.md", "[a](#a-1) [b](http://example.org/g/1)\n", "[a](#a) [b](https://example.org/g/1)\n", "MATCH"),
-		"columns that moved":      redone("", "t.csv", ranked, reranked, "MATCH"),
+		"a rule that moved":         redone("", "t.tex", tabular("a;b;c;|d;e;"), tabular("a;|b;c;d;e;"), "UNVERIFIABLE parts its rows before 'b &"),
+		"rules of another style":    redone("", "t.tex", tabular("a;b;c;|d;e;"), strings.ReplaceAll(tabular("a;b;c;|d;e;"), "hline", "midrule"), "MATCH"),
+		"other cells in small type": redone("", "t.tex", tabular(`\small a;\small b;c;`), tabular(`\small a;b;c;`), "UNVERIFIABLE other rows or cells have"),
+		"other paragraphs":          redone("", "t.txt", "a 1\nb 2\n\nc 3\nd 4\n", "a 1\nb 2\nc 3\n\nd 4\n", "UNVERIFIABLE parts its rows"),
+		"all lines set apart":       redone("", "t.txt", "a 1\n\nb 2\n\nc 3\n\nd 4\n", "a 1\nb 2\nc 3\nd 4\n", "MATCH"),
+		"other rows shaded":         redone("", "t.docx", word("FFFF00", "FFFF00", "auto"), word("FFFF00", "auto", "auto"), "UNVERIFIABLE other rows or cells have"),
+		"another shade":             redone("", "t.docx", word("FFFF00", "FFFF00"), word("FFEE00", "FFEE00"), "MATCH"),
+		"the code's own warning":    redone(`warn(f"{n} influential plots")`, "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "UNVERIFIABLE own warning on 'influential plots'"),
+		"a library's warning":       redone("", "t.txt", fmt.Sprintf(warned, 5), fmt.Sprintf(warned, 13), "MATCH"),
+		"columns that are ranked":   redone("x.sort_values()", "t.csv", ranked, reranked, "UNVERIFIABLE the code may rank them"),
+		"a link to other data":      redone("", "t.md", "[trace](data/values.txt)\n", "[trace](a.py)\n", "UNVERIFIABLE points to 'data/values.txt'"),
+		"a link to another gene":    redone("", "t.md", "[top](https://example.org/g/17)\n", "[top](https://example.org/g/23)\n", "UNVERIFIABLE points to 'example.org/g/17'"),
+		"another tooltip":           redone("", "t.html", `<p title="p = 0.03">a</p>`, `<p title="p = 0.21">a</p>`, "UNVERIFIABLE points to 'p = 0.03'"),
+		"links within the page":     redone("", "t.md", "[a](#a-1) [b](http://example.org/g/1)\n", "[a](#a) [b](https://example.org/g/1)\n", "MATCH"),
+		"columns that moved":        redone("", "t.csv", ranked, reranked, "MATCH"),
 	})
 }
 

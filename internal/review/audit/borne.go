@@ -42,7 +42,10 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if label := a.rowLeftOut(one); label != "" {
 			return name + " has a table that lacks " + label + ", which the command now gives with the others"
 		}
-		if !one.isSentence && !a.givesRow(one) {
+		if result := a.rankedOtherwise(one); result != "" {
+			return name + " has a table of the first in rank, and others rank before those in " + result
+		}
+		if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) {
 			return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
 		}
 	}

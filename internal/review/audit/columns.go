@@ -34,7 +34,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 	if len(t.Rows) < leastRows {
 		return ""
 	}
-	name, columns, code := t.name, t.numbers(), a.liveCode
+	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode
 	for at, heading := range t.Header {
 		if at >= len(columns) || !experiment.HoldsWord(code, heading) {
 			continue
@@ -49,16 +49,18 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
 			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
+		case columns[at] == nil && t.mostlyCompares(slices.Concat(columns, looked), at) && !setsColumn(code, heading):
+			return "the column " + heading + " of " + name + " says which of two others is larger in nearly all rows, and the command does not compute it"
 		case columns[at] == nil:
 			continue
 		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
-		switch holds := t.mostExplained(columns, at); {
+		switch holds := mostExplained(slices.Concat(looked, columns[:at]), t.column(at)); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
-		case 2*holds > len(t.Rows):
+		case 2*holds > len(t.Rows), 4*holds > len(t.Rows) && holds >= leastRows && 3*countDistinct(t.column(at)) > 2*len(t.Rows):
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
 		case terms != nil:
 			return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
@@ -192,18 +194,46 @@ func valueOf(cell string) float64 {
 	return math.NaN()
 }
 
-// mostExplained counts the rows in which a column is the sum or mean of a run of earlier columns, the difference, product or ratio of two, or the log odds or risk ratio of four.
-func (t *table) mostExplained(columns [][]float64, at int) (most int) {
+// mostlyCompares reports whether a column of two classes tells which of two others is the larger, in nearly all rows and not in all.
+func (t *table) mostlyCompares(columns [][]float64, at int) bool {
+	const rowsToException = 20
+	classes := t.column(at)
+	if countDistinct(classes) != 2 {
+		return false
+	}
+	fewest := len(classes)
+	for i, x := range columns {
+		for j, y := range columns {
+			if x == nil || y == nil || i == j {
+				continue
+			}
+			exceptions := 0
+			for row, class := range classes {
+				if x[row] >= y[row] != (class == classes[0]) {
+					exceptions++
+				}
+			}
+			fewest = min(fewest, exceptions, len(classes)-exceptions)
+		}
+	}
+	// To give every row the commoner class must be far worse.
+	first := len(slices.DeleteFunc(slices.Clone(classes), func(class string) bool { return class != classes[0] }))
+	return fewest > 0 && rowsToException*fewest <= len(classes) && 5*fewest <= min(first, len(classes)-first)
+}
+
+// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, or the log odds or risk ratio of four.
+func mostExplained(columns [][]float64, column []string) (most int) {
 	const noise = 1e-12
 	var cells []numeral.Numeral
-	for row, cell := range t.column(at) {
-		cells = append(cells, numeral.Numeral{Text: cell, Value: columns[at][row]})
+	for _, cell := range column {
+		cells = append(cells, numeral.Numeral{Text: cell, Value: valueOf(cell)})
 	}
+	at := len(columns)
 	// Small whole numbers often agree with a rounded value by chance.
 	count := func(formula func(row int) float64) {
 		holds := 0
 		for row, n := range cells {
-			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && n.Digits() > 1 {
+			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && (n.Digits() > 1 || n.Value >= 10 && strings.Contains(n.Text, ".")) {
 				holds++
 			}
 		}

@@ -13,9 +13,9 @@ import (
 	"github.com/recheck/recheck/internal/format/xlsx"
 )
 
-// This file holds the tables of a SQLite database, and the sheets of a workbook, to the rules for tables that are files.
+// This file holds the tables of a SQLite database, the sheets of a workbook and the records of JSON to the rules for tables that are files.
 
-// readDatabase returns none for a file that is neither, or that is damaged or larger than mostRead.
+// readDatabase returns none for a file that is none of these, or that is damaged or larger than mostRead.
 func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table) {
 	const mostRows = 2000
 	add := func(part string, rows [][]string) {
@@ -36,6 +36,10 @@ func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table)
 		for _, one := range stored {
 			add(one.Name, one.Rows)
 		}
+	case isJSON(name) && a.account.Roles[name] == experiment.Data:
+		for _, one := range recordsInJSON(a.commit.Text(name), !hasSuffix(name, ".json")) {
+			add(one.name, one.rows[:min(len(one.rows), mostRows+1)])
+		}
 	case isWorkbook(name) && a.account.Roles[name] == experiment.Data:
 		// One that cannot be read is held to the rules for other files.
 		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
@@ -55,7 +59,7 @@ func (a *Audit) whyDatabase(name string) string {
 	for _, t := range tables {
 		// A workbook often has sheets that the code has no use for.
 		isUsed := !isWorkbook(name) || strings.Contains(a.code, path.Base(t.name))
-		if isUsed && (a.mayFollowFrom(t, tables) != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic()) {
+		if isUsed && !isJSON(name) && (a.mayFollowFrom(t, tables) != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic()) {
 			return "the command reads " + name + ", which holds the table " + strings.TrimPrefix(t.name, name+"/") + ", and does not compute that"
 		}
 		if why := a.whyColumnOf(t); why != "" && (isUsed || t == tables[0]) {
@@ -64,5 +68,7 @@ func (a *Audit) whyDatabase(name string) string {
 	}
 	return ""
 }
+
+func isJSON(name string) bool { return hasSuffix(name, ".json .jsonl .ndjson") }
 
 func isWorkbook(name string) bool { return hasSuffix(name, ".xlsx .xlsm") }

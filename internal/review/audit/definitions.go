@@ -14,9 +14,7 @@ import (
 
 var (
 	// isFormula says that a column is worked out.
-	isFormula = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
-	// isOperation is a word for a working out that needs only one other column or file.
-	isOperation  = lazyregexp.New(`(?i)\b(?:divided by|multiplied|minus|inverse|reciprocal|normali[sz]ed|(?:re)?scaled|adjusted for|corrected for|relative to|clusters?|k-?means|components?|ranks?|residuals?|smoothed|interpolated|cumulative|looked up|(?:scored|computed|calculated) (?:as in|in|by)|(?:computed|calculated|derived|estimated|predicted|copied|taken) from)\b`)
+	isFormula    = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
 	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined)\b`)
 	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
 	isCodebook   = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)

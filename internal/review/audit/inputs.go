@@ -43,7 +43,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	if why := a.whyOldCode(name); why != "" || origin == experiment.Outside {
 		return why
 	}
-	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyField(ctx, name), a.whyStoredResult(name)); why != "" {
+	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyField(ctx, name), a.whyStoredResult(name), a.whyDerived(name, others)); why != "" {
 		return why
 	}
 	switch {
@@ -248,7 +248,7 @@ func (a *Audit) mayFollowFrom(t *table, others []*table) *table {
 	isNamedSo := statisticName().MatchString(path.Base(t.name)) || isWorkedOn().MatchString(t.name)
 	for _, other := range others {
 		isSibling := slices.Equal(t.Header, other.Header) && len(t.Header) > 1 && !isNamedSo && t.digits <= other.digits+1 && !experiment.IsRaw(other.name)
-		if isSibling && t.length < other.length && t.length > 2 && other.hasStartOf(t) && t.isCutOf(other) {
+		if t.isMatrixOf(other) || isSibling && t.length < other.length && t.length > 2 && other.hasStartOf(t) && t.isCutOf(other) {
 			return other
 		}
 		if other.name == t.name || t.length > other.length || isSibling || !t.isKeyedBy(other) || (t.bringsWords(other) || t.bringsPlaces(other)) && !t.namesStatistic() {

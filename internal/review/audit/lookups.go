@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
@@ -48,6 +49,33 @@ func (t *table) oldLookupIn(master *table) int {
 		}
 	}
 	return -1
+}
+
+// lookedUpFor returns the first few columns of numbers that other tables give a table's rows, by a column of the same name.
+func (a *Audit) lookedUpFor(t *table) (columns [][]float64) {
+	const most = 8
+	for _, master := range slices.Concat(a.tables, a.unread) {
+		key := slices.IndexFunc(master.Header, func(heading string) bool { return heading != "" && slices.Contains(t.Header, heading) })
+		if master == t || master.role == experiment.Product || key < 0 || slices.Equal(master.Header, t.Header) || countDistinct(master.column(key)) < len(master.Rows) {
+			continue
+		}
+		rowOf := map[string]int{}
+		for row, cell := range master.column(key) {
+			rowOf[cell] = row + 1
+		}
+		for at, values := range master.numbersWith(2) {
+			if values == nil || at == key || len(columns) == most {
+				continue
+			}
+			var looked []float64
+			values = append([]float64{math.NaN()}, values...)
+			for _, cell := range t.column(slices.Index(t.Header, master.Header[key])) {
+				looked = append(looked, values[rowOf[cell]])
+			}
+			columns = append(columns, looked)
+		}
+	}
+	return columns
 }
 
 // mostlyAgree reports whether some parts start with the cells of a column far more often than by chance, and not always.

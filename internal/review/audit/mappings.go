@@ -150,7 +150,7 @@ func (t *typing) isSaidToChoose(result, code string) bool {
 func (t *table) endsWith(keys []string) bool {
 	all, columns := t.column(0), slices.DeleteFunc(t.numbersWith(2), func(values []float64) bool { return values == nil })
 	left := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(keys, key) || isIntercept().MatchString(key) })
-	if len(columns) == 0 || len(left) == 0 || slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(all, key) }) {
+	if len(columns) == 0 || len(left) == 0 || !t.hasRows(keys) {
 		return true
 	}
 	classes := make([]string, len(all))
@@ -166,6 +166,11 @@ func (t *table) endsWith(keys []string) bool {
 		}
 		return liesApart(classes, values) || liesApart(classes, sizes)
 	})
+}
+
+func (t *table) hasRows(keys []string) bool {
+	all := t.column(0)
+	return !slices.ContainsFunc(keys, func(key string) bool { return !slices.Contains(all, key) })
 }
 
 var isIntercept = lazyregexp.New(`(?i)^\W?(?:intercept|const)\W?$`)

@@ -16,6 +16,8 @@ var methods = []procedure{
 	{lazyregexp.New(`(?i)\b(?:than|beyond|within|exceed\w*|over|±) ?(?:[\d.]+|two|three) (?:SDs?|standard deviations?)\b`), lazyregexp.New(`(?i)\bsd\(|std|sqrt|zscore|scale\(|\bvar\(|\*\* ?0?\.5`)},
 	{lazyregexp.New(`(?i)\b(?:with|has|have|having|of|is|are|as|to|by|at|on|for) the (?:\w+ )?(?:largest|smallest|highest|lowest|fewest|strongest|biggest|longest|most (?:common|frequent|abundant|variable)|maximum|minimum)\b|\b(?:ordered|sorted|ranked) by\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|m(?:ax|in)imum|sort|order|rank|nlargest|nsmallest|top_n|arrange|most_common|value_counts|mode\(|range\(|summary\(|describe|optim|[<>]=? ?[a-z]\w*(?:\[\w+\])?[){ ]`)},
 	{lazyregexp.New(`(?i)\bshar\w+ (?:a|no) letter|\b(?:same|different) letters?\b|compact letter`), lazyregexp.New(`cld|multcompletters|\.test\(.*group|\$groups|orderpvalue|chr\(|ascii_|letters\[[a-bd-z]`)},
+	{lazyregexp.New(`(?i)\bpost-?stratif|\brak(?:ed|ing)\b|inverse.(?:probability|propensity)`), lazyregexp.New(`(?i)stratify|rake|calibrate|(?:\bw\w*|weights?)["'\]]* *(?:<-|=)(?:[^\n"']|["']\w+["'])*/`)},
+	{lazyregexp.New(`(?i)\b(?:season|winter|summer|period|term) (?:is|means|runs from) [a-z]+(?:ary|ch|il|ay|ne|ly|st|ber) (?:to|through) [a-z]+`), lazyregexp.New(`(?i)month|%m|substr|\[5:7\]|["']-["']|-F ?-`)},
 	{lazyregexp.New(`(?i)\belbow\b|\bsilhouette|\bscree\b|\bkaiser|parallel analysis`), lazyregexp.New(`(?i)argm|idxm|which|\bm(?:ax|in)\(|sum\(.*>|>.*sum\(|knee|parallel`)},
 	{lazyregexp.New(`(?i)\b(?:by|with|using|through) (?:\w+-fold |leave-one-out )?(?:cross-?validation|a grid search)|\byouden|\botsu|box-cox`), lazyregexp.New(`(?i)argm|idxm|which\.m|\bm(?:ax|in)\(|cv|cross_?val|fold|coords\(|otsu|boxcox|sort|loo`)},
 }

@@ -140,6 +140,50 @@ func (a *Audit) rowLeftOut(l line) string {
 	return ""
 }
 
+// rankedOtherwise returns a result of whose rows a table shows some as the highest or the lowest, though they are not, or "".
+func (a *Audit) rankedOtherwise(l line) string {
+	if !l.isLastRow || len(l.above) < 2 || !saysSuperlative().MatchString(l.heading) {
+		return ""
+	}
+	first, _, _ := strings.Cut(l.text, " | ")
+	shown, other := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first), ""
+	for _, e := range a.account.Expected[:min(len(a.account.Expected), shortTable)] {
+		ranking := &table{Grid: experiment.GridOf(a.textOf(e))}
+		switch {
+		case len(ranking.Rows) == 0 || !ranking.hasRows(shown):
+		case ranking.endsWith(shown):
+			return ""
+		default:
+			other = e.Name
+		}
+	}
+	return other
+}
+
+// isDash is a cell that says that there is no value.
+var isDash = lazyregexp.New(`(?i)^(?:[-–—.]+|n\.? ?[ad]\.?|n/a)$`)
+
+// hidesValue reports whether a row has a dash where the output's line with its other numbers has one more, that is neither 0 nor 1.
+func (a *Audit) hidesValue(l line) bool {
+	cells := strings.Split(l.text, " | ")
+	// A table of pairs leaves out one of its halves.
+	isOfPairs := len(l.above) > 0 && slices.ContainsFunc(l.above[0], func(heading string) bool { return strings.EqualFold(heading, cells[0]) })
+	if !l.isCell || l.isHeader || isOfPairs || !slices.ContainsFunc(cells[1:], isDash().MatchString) || len(numeral.In(l.text)) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(a.linesOn(wordsOf(cells[0])), func(one string) bool {
+		values, hides := numeral.In(one), false
+		for at := 0; at < len(values) && len(values) == len(cells)-1; at++ {
+			shown := numeral.In(cells[at+1])
+			if len(shown) > 0 && !shown[0].Rounds(values[at].Value) {
+				return false
+			}
+			hides = hides || isDash().MatchString(cells[at+1]) && values[at].Value != 0 && values[at].Value != 1
+		}
+		return hides
+	})
+}
+
 // isChoice reports whether some labels are a part of the values of one column of the data, or of their headings.
 func (a *Audit) isChoice(labels []string) bool {
 	return slices.ContainsFunc(a.tables, func(data *table) bool {

@@ -17,6 +17,8 @@ import (
 var (
 	// paidProgram cannot be installed from any channel.
 	paidProgram = lazyregexp.New(`(?i)^(?:stata(?:-\w+)?|x?stata\w*|matlab|sas|spss|mplus|math(?:ematica)?|wolframscript|gams|gurobi\w*|cplex|eviews|arcpy)$`)
+	// loadsExtension is how SQLite is given one, which the machine must have.
+	loadsExtension = lazyregexp.New(`(?m)^\.load |load_extension\(`)
 	// cannotShare is how a README says that data are not public.
 	cannotShare = lazyregexp.New(`(?i)confidential|proprietary|restricted[- ](?:use|access|data)|data use agreement|(?:up)?on (?:reasonable )?request|not publicly available|` +
 		`(?:can ?not|can't|unable to|not (?:allowed|permitted|able) to) (?:be )?(?:publicly )?(?:share|redistribute|distribute|post|release|publish|ma[kd]e (?:\w+ )?(?:public|available))`)
@@ -47,11 +49,13 @@ func faultOf(commit *experiment.Commit, f failure) record.Fault {
 	switch {
 	case paidProgram().MatchString(lacked):
 		return record.Restricted
-	case f.lackedOptional() != "", lacksTeX().MatchString(f.step.Stderr), knownfailure.LacksLaTeX(f.said), knownfailure.LacksFont(f.said), f.isOfVersions():
+	case f.lackedOptional() != "", lacksTeX().MatchString(f.step.Stderr), knownfailure.LacksLaTeX(f.said), knownfailure.LacksFont(f.said), f.isOfVersions(), commit.IsRecodedByGit():
 		return record.Machine
 	case lacked != "", f.known.Kind != "", len(f.step.Refused) > 0, len(f.step.Pointers) > 0, knownfailure.DroppedFeature(f.said) != "", knownfailure.LacksDisplay(f.said):
 		return record.Machine
 	case slices.Contains([]obstacle.Kind{obstacle.NotStarted, obstacle.TimedOut, obstacle.Killed, obstacle.Resources, obstacle.Withheld, obstacle.Locale}, kind):
+		return record.Machine
+	case loadsExtension().MatchString(f.code):
 		return record.Machine
 	case f.step.Command[0] == "octave" && len(experiment.MissedPaths(f.step)) == 0: // It may be sound under MATLAB.
 		return record.Restricted

@@ -1,0 +1,55 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestInputsThatFollowFromOtherData(t *testing.T) {
+	reading := func(stored files, want string) sloppy {
+		return sloppy{stored, alsoReading(slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(name string) bool { return name == "README.md" })...), want}
+	}
+	const votes, gold = "item,rater,label\nq1,A,pos\nq1,B,pos\nq2,A,neg\nq2,B,neg\n", "{\"item\": \"q1\", \"label\": \"pos\"}\n{\"item\": \"q2\", \"label\": \"pos\"}\n"
+	panel := func(late int) string {
+		text := "state,year,post\n"
+		for i, state := range []string{"AL", "CO", "DE", "GA"} {
+			for year := 2000; year < 2012; year++ {
+				text += fmt.Sprintf("%s,%d,%t\n", state, year, year >= 2003+2*i+late*(i/3))
+			}
+		}
+		return text
+	}
+	const reforms = "state,enacted\nAL,2003\nCO,2005\nDE,2007\nGA,2009\n"
+	sessions := func(off int) string {
+		var all []string
+		for i := range 8 {
+			all = append(all, fmt.Sprintf(`{"n_correct": %d, "trials": [%s{"correct": false}]}`, 5+i+off*(i/7), strings.Repeat(`{"correct": true}, `, 5+i)))
+		}
+		return "[" + strings.Join(all, ",\n") + "]"
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"by a vote":              reading(files{"README.md": "The label is the majority vote of the raters.", "data/votes.csv": votes, "data/gold.jsonl": gold}, "UNVERIFIABLE does not work it out from data/votes.csv"),
+		"nothing said of a vote": reading(files{"data/votes.csv": votes, "data/gold.jsonl": gold}, "MATCH"),
+		"a matrix of its rows":   reading(files{"data/votes.csv": votes + "q3,A,pos\n", "data/d.csv": "item,q1,q2,q3\nq1,0,2,3\nq2,2,0,1\nq3,3,1,0\n"}, "UNVERIFIABLE may have been computed from data/votes.csv"),
+		"a stale comparison":     reading(files{"a.py": "d['post']", "data/panel.csv": panel(2), "data/reforms.csv": reforms}, "UNVERIFIABLE says which of two others is larger"),
+		"a current comparison":   reading(files{"a.py": "d['post']", "data/panel.csv": panel(0), "data/reforms.csv": reforms}, "MATCH"),
+		"a stale count in JSON":  reading(files{"data/sessions.json": sessions(3)}, "UNVERIFIABLE the column n_correct of data/sessions.json/records may sum up"),
+		"a current count":        reading(files{"data/sessions.json": sessions(0)}, "MATCH"),
+	})
+}
+
+func TestATableThatShowsAPartOfAResult(t *testing.T) {
+	const means = "site,lead,zinc\nnorth,12.4,3.71\nsouth,15.16,2.93\neast,8.68,9.12\nwest,21.96,4.44\n"
+	showing := func(table, want string) sloppy {
+		return sloppy{files{"README.md": table, "out/means.csv": means}, also("out/means.csv", always(means)), want}
+	}
+	const top = "The two most polluted:\n\n| Site | Lead | Zinc |\n|---|---|---|\n"
+	wantVerdicts(t, map[string]sloppy{
+		"the highest":        showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | 2.93 |\n", "MATCH"),
+		"others":             showing(top+"| west | 21.96 | 4.44 |\n| north | 12.4 | 3.71 |\n", "UNVERIFIABLE others rank before those in out/means.csv"),
+		"a dash for a value": showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | -- |\n", "UNVERIFIABLE 'south | 15.16 | --' as a result"),
+	})
+}
