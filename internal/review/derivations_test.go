@@ -16,13 +16,13 @@ func TestInputsThatFollowFromOtherData(t *testing.T) {
 	panel := func(late int) string {
 		text := "state,year,post\n"
 		for i, state := range []string{"AL", "CO", "DE", "GA"} {
-			for year := 2000; year < 2012; year++ {
-				text += fmt.Sprintf("%s,%d,%t\n", state, year, year >= 2003+2*i+late*(i/3))
+			for year := 2000; year < 2030; year++ {
+				text += fmt.Sprintf("%s,%d,%t\n", state, year, year >= []int{2003, 2025, 2007, 2019}[i]+late*(i/3))
 			}
 		}
 		return text
 	}
-	const reforms = "state,enacted\nAL,2003\nCO,2005\nDE,2007\nGA,2009\n"
+	const reforms = "state,enacted\nAL,2003\nCO,2025\nDE,2007\nGA,2019\n"
 	sessions := func(off int) string {
 		var all []string
 		for i := range 8 {

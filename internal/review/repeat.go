@@ -108,7 +108,11 @@ func (x *examiner) tryElsewhere(ctx context.Context, found *examination, repeats
 	if err != nil {
 		return err
 	}
-	for _, run := range runs {
+	nudged, err := repeats.WithOtherLastBits(ctx, x.commit, found.seen.Data)
+	if err != nil {
+		return err
+	}
+	for _, run := range append(runs, nudged...) {
 		for _, r := range accusing {
 			v, made, err := x.store.VersionIn(ctx, run, r.Expected)
 			if err != nil {

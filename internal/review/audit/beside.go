@@ -19,7 +19,10 @@ func (a *Audit) remarksIn(name string) (remarks []statement) {
 	if a.account.Roles[name] != experiment.Data || a.sizeOf(name) > mostRead || a.commit.HoldsSettings(name) || a.originOfFile(name) == experiment.Outside {
 		return nil
 	}
-	titles := a.commit.Grid(name).Titles
+	titles := 0
+	if !isJSON(name) && !strings.HasPrefix(text, "<") {
+		titles = a.commit.Grid(name).Titles
+	}
 	for i, one := range strings.Split(text, "\n") {
 		if i >= titles && !isRemark().MatchString(one) || len(remarks) == shortTable {
 			continue

@@ -70,7 +70,16 @@ func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
 	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
-		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
+		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && (!statisticName().MatchString(l.heading) || !a.isKnown(l)) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
+}
+
+// isKnown reports whether the data or an output have a word of a row, or of the header above it.
+func (a *Audit) isKnown(l line) bool {
+	text := l.text
+	if len(l.above) > 0 {
+		text += " " + strings.Join(l.above[0], " ")
+	}
+	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.isLabel(word) || a.columns[word] || len(a.byWord[word]) > 0 })
 }
 
 var (

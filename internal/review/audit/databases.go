@@ -40,7 +40,7 @@ func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table)
 		for _, one := range recordsInJSON(a.commit.Text(name), !hasSuffix(name, ".json")) {
 			add(one.name, one.rows[:min(len(one.rows), mostRows+1)])
 		}
-	case isWorkbook(name) && a.account.Roles[name] == experiment.Data:
+	case isWorkbook(name):
 		// One that cannot be read is held to the rules for other files.
 		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
 		for _, one := range sheets {
@@ -64,6 +64,9 @@ func (a *Audit) whyDatabase(name string) string {
 		}
 		if why := a.whyColumnOf(t); why != "" && (isUsed || t == tables[0]) {
 			return why
+		}
+		if !isUsed && t != tables[0] && a.isOldSummary(t) {
+			return t.name + " holds values that the command neither makes nor reads"
 		}
 	}
 	return ""

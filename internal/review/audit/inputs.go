@@ -153,7 +153,9 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return isSplit().MatchString(name) && isSplit().ReplaceAllString(other, "$1$2") == isSplit().ReplaceAllString(name, "$1$2") && isSplit().MatchString(other)
 	}
 	others = slices.DeleteFunc(slices.Clone(others), isOtherSplit)
-	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool { return t.shape == shape || path.Dir(t.name) == name || isOtherSplit(t.name) })
+	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool {
+		return t.shape == shape || path.Dir(t.name) == name || isOtherSplit(t.name) || isOtherSplit(path.Dir(t.name))
+	})
 	if a.commit.Text(name) != "" {
 		t := a.tableOf(name)
 		if source := a.mayFollowFrom(t, tables); source != nil {

@@ -177,7 +177,8 @@ func isNear(stored []numeral.Numeral, summary []float64) bool {
 	case 2*right >= len(stored):
 		return true
 	case len(stored) < many:
-		return gap < closeness && !isRound
+		// All years are near each other.
+		return gap < closeness && !isRound && slices.ContainsFunc(stored, func(n numeral.Numeral) bool { return !isYear(n) })
 	}
 	// Chance seldom gives so strong a correlation.
 	return ours/theirs > 0.5 && ours/theirs < 1.5 && correlation(values, summary) > max(0.6, min(0.9, 3/math.Sqrt(float64(len(stored)))))

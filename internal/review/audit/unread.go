@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -34,7 +35,7 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	case text == "" && (!isData || statisticName().MatchString(path.Base(name)) || isSavedObject(name) && !experiment.IsRaw(name) && len(a.tables) > 0):
 		return name + " may hold results, and the command neither makes nor reads it"
 	case text == "":
-		return ""
+		return a.whyUnreadData(ctx, name)
 	case experiment.KindOf(name) == experiment.Settings, a.commit.IsTemplate(name) && len(numeral.In(text)) == 0:
 		return a.whyNotBorne(ctx, name, plainLines(experiment.WithoutComments(text)))
 	}
@@ -52,6 +53,40 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 		return ""
 	}
 	return name + " holds values that the command neither makes nor reads"
+}
+
+// whyUnreadData is for a binary file among the data. One that is short, or has a short sheet, may be a table of results.
+func (a *Audit) whyUnreadData(ctx context.Context, name string) string {
+	const fewNumbers = 100
+	if at := slices.IndexFunc(a.tablesIn(name), a.isOldSummary); at >= 0 {
+		return a.tablesIn(name)[at].name + " holds values that the command neither makes nor reads"
+	}
+	if experiment.IsRaw(name) || isStudyMaterial(name) || len(a.tablesIn(name)) > 0 || a.sizeOf(name) > experiment.LongestText {
+		return ""
+	}
+	count, isNew := 0, false
+	source := manuscript.Source{Name: name, Version: experiment.Version{Name: name, Tree: a.commit.Top}}
+	err := source.Values(ctx, func(_, text string) {
+		count++
+		isNew = isNew || count <= fewNumbers && slices.ContainsFunc(numeral.In(text), a.isNew)
+	})
+	if err == nil && isNew && count <= fewNumbers && slices.ContainsFunc(a.tables, func(data *table) bool { return data.length*len(data.Rows[0]) > count }) {
+		return name + " holds a few values that the command neither makes nor reads"
+	}
+	return ""
+}
+
+// isNew reports whether a number looks measured, and neither the run nor a summary of the data gives it.
+func (a *Audit) isNew(n numeral.Numeral) bool {
+	return n.IsOdd() && !a.made.all.Give(n) && !a.facts.all.Give(n)
+}
+
+// isOldSummary reports whether a short table has such a number, and is named for a statistic or may follow from the data.
+func (a *Audit) isOldSummary(t *table) bool {
+	return t.length <= shortTable && slices.ContainsFunc(numeral.In(t.text), a.isNew) && !a.isCurrent(t.text) &&
+		(t.namesStatistic() || a.mayFollowFrom(t, a.tables) != nil || slices.ContainsFunc(a.results(), func(made experiment.Grid) bool {
+			return len(made.Rows) > 1 && len(t.Rows) > 1 && (&table{Grid: made}).hasRows(t.column(0)) && word().MatchString(t.Rows[0][0])
+		}))
 }
 
 func isSavedObject(name string) bool {
