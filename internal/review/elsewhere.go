@@ -50,6 +50,9 @@ var (
 	plainNumber   = lazyregexp.New(`\d+(?:\.\d+)?`)
 	writtenNumber = lazyregexp.New(`-?\d+(?:\.\d+)?(?:e[-+]?\d+)?`)
 	starsLegend   = lazyregexp.New(`Signif\. codes.*(?:\n *0.*)?`)
+	stars         = lazyregexp.New(`(?m) (?:\*{1,3}|\.) *$|^---$`)
+	decimalPoint  = lazyregexp.New(`\d\.\d`)
+	decimalComma  = lazyregexp.New(`(\d),(\d)`)
 	// elided is what pandas adds where it leaves out what the console has no room for.
 	elided     = lazyregexp.New(`\[\d+ rows x \d+ columns\]`)
 	oneSession = lazyregexp.New(`(?i)\b(?:same|one|single) (?:R |RStudio |MATLAB )?session\b`)
@@ -70,27 +73,31 @@ func differOnlyInDigits(published, made experiment.Version) bool {
 		return false
 	}
 	theirs, ours := string(experiment.StartOf(published.Path(), longest)), string(experiment.StartOf(made.Path(), longest))
-	words := func(text string) []string { return strings.Fields(plainNumber().ReplaceAllString(text, "#")) }
-	one, other := plainNumber().FindAllString(theirs, -1), plainNumber().FindAllString(ours, -1)
-	if len(one) != len(other) || !slices.Equal(words(theirs), words(ours)) {
+	// The user's settings may also print decimal commas, and leave out stars.
+	if !decimalPoint().MatchString(theirs) && decimalPoint().MatchString(ours) {
+		theirs = decimalComma().ReplaceAllString(theirs, "$1.$2")
+	}
+	if starsLegend().MatchString(theirs) != starsLegend().MatchString(ours) {
+		theirs, ours = stars().ReplaceAllString(starsLegend().ReplaceAllString(theirs, ""), ""), stars().ReplaceAllString(starsLegend().ReplaceAllString(ours, ""), "")
+	}
+	words := func(text string) string {
+		return strings.Join(strings.Fields(numeral.Replace(text, func(numeral.Numeral) string { return "#" })), "")
+	}
+	one, other := numeral.In(theirs), numeral.In(ours)
+	if len(one) != len(other) || words(theirs) != words(ours) {
 		return false
 	}
 	rounded := 0
 	for i, short := range one {
 		long := other[i]
-		if short == long {
-			continue
-		}
-		if len(short) > len(long) {
+		if short.Play() < long.Play() {
 			short, long = long, short
 		}
-		value, _ := strconv.ParseFloat(long, 64) // Both have the form of one.
-		printed, _ := strconv.ParseFloat(short, 64)
-		if !strings.Contains(long, ".") || len(short) == len(long) || !(numeral.Numeral{Text: short, Value: printed}).Rounds(value) {
+		if short.Text != long.Text && (short.Play() == long.Play() || !short.Rounds(long.Value)) {
 			return false
 		}
 		// Below that share it is noise, for which a tolerance is advised.
-		if len(strings.TrimLeft(strings.Replace(short, ".", "", 1), "0")) >= leastDigits && math.Abs(value-printed) > widestAdvice*value {
+		if len(strings.TrimLeft(strings.Replace(short.Text, ".", "", 1), "0")) >= leastDigits && math.Abs(long.Value-short.Value) > widestAdvice*long.Value {
 			rounded++
 		}
 	}

@@ -4,7 +4,7 @@
 //	What did the run give, and what do the data hold?    known.go, data.go, index.go
 //	What does a file say?                                lines.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go
-//	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go
+//	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go, likenesses.go
 //	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go
@@ -27,6 +27,7 @@ import (
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // An Unexplained is a committed file that may hold a finding which the run did not check. Why is a clause that can stand alone.
@@ -52,6 +53,8 @@ type Audit struct {
 	newTexts        func() []string
 	mentions        func() experiment.Mentions
 	makesGroundless func() bool
+	unremarked      func() *numeral.Values
+	rows            func() map[string][]numeral.Numeral
 	// results has the first few that are tables.
 	results func() []experiment.Grid
 }
@@ -63,7 +66,8 @@ func New(ctx context.Context, commit *experiment.Commit, account *experiment.Acc
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.newTexts, a.mentions = sync.OnceValue(a.readNew), sync.OnceValue(func() experiment.Mentions { return experiment.MentionsIn(a.code) })
 	a.unreadRaw, a.codebooks = sync.OnceValue(a.findUnreadRaw), sync.OnceValue(a.readCodebooks)
-	a.partsOf = onceEach(a.findParts)
+	a.partsOf, a.rows = onceEach(a.findParts), sync.OnceValue(a.readRows)
+	a.unremarked = sync.OnceValue(func() *numeral.Values { return valuesIn(remark().ReplaceAllString(a.code, "")) })
 	a.makesGroundless = sync.OnceValue(func() bool { return a.findGroundless(ctx) })
 	a.tablesIn = onceEach(func(name string) []*table { return a.readDatabase(ctx, name) })
 	a.results, a.formulas = sync.OnceValue(a.readResults), sync.OnceValue(a.findFormulas)
@@ -80,11 +84,11 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyEarlierOutput(name))
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Record:
-			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name))
+			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Code:
-			why = cmp.Or(a.whyIncluded(ctx, name), a.whyOldCode(name))
+			why = cmp.Or(a.whyIncluded(ctx, name), a.whyOldCode(name), a.whyLikeResult(name))
 		case experiment.Result:
 			if why = a.whyHalfMade(ctx, name); why == "" && ipynb.IsNotebook(name) {
 				why = a.whyIncluded(ctx, name)
@@ -114,8 +118,11 @@ func (a *Audit) links() (found []Unexplained) {
 		case !makesLinks().MatchString(a.code):
 		case folder != "." && slices.Contains(a.run.Files.Listed, folder):
 			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
-		case experiment.HoldsWord(a.code, path.Base(link)) && !isWithData().MatchString(link+"/"):
+		case isWithData().MatchString(link+"/") && !a.commit.IsReported(folder):
+		case experiment.HoldsWord(a.code, path.Base(link)):
 			found = append(found, Unexplained{link, "the code makes symlinks and names " + link + ", and where that leads was not checked"})
+		case folder != "." && experiment.HoldsWord(a.code, path.Base(folder)):
+			found = append(found, Unexplained{folder, "the code makes symlinks and names " + folder + ", and which of those there it would make was not checked"})
 		}
 	}
 	return slices.Compact(found)

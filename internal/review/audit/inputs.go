@@ -154,7 +154,7 @@ func (a *Audit) sourceOf(name string, others []string) string {
 	}
 	others = slices.DeleteFunc(slices.Clone(others), isOtherSplit)
 	tables := slices.DeleteFunc(slices.Concat(a.tables, a.unread), func(t *table) bool {
-		return t.shape == shape || path.Dir(t.name) == name || isOtherSplit(t.name) || isOtherSplit(path.Dir(t.name))
+		return t.shape == shape || path.Dir(t.name) == name || isOtherSplit(t.name) || isOtherSplit(path.Dir(t.name)) || a.isMadeFrom(t.name, name)
 	})
 	if a.commit.Text(name) != "" {
 		t := a.tableOf(name)
@@ -184,6 +184,12 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return others[at]
 	}
 	return ""
+}
+
+// isMadeFrom reports whether the run made a file, and an input that is no shorter went into that.
+func (a *Audit) isMadeFrom(made, input string) bool {
+	ancestry, _ := a.run.Lineage().Of(made)
+	return a.run.Made(made) && slices.Contains(ancestry.Stored, input) && a.tableOf(input) != nil && a.tableOf(input).length >= a.tableOf(made).length
 }
 
 // listedIn returns a larger text that is no table, of whose records a table of two columns gives each a whole number, as an index does, or "". T may be nil.

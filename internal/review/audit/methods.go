@@ -16,7 +16,7 @@ var methods = []procedure{
 	{lazyregexp.New(`(?i)\b(?:than|beyond|within|exceed\w*|over|±) ?(?:[\d.]+|two|three) (?:SDs?|standard deviations?)\b`), lazyregexp.New(`(?i)\bsd\(|std|sqrt|zscore|scale\(|\bvar\(|\*\* ?0?\.5`)},
 	{lazyregexp.New(`(?i)\b(?:with|has|have|having|of|is|are|as|to|by|at|on|for) the (?:\w+ )?(?:largest|smallest|highest|lowest|fewest|strongest|biggest|longest|most (?:common|frequent|abundant|variable)|maximum|minimum)\b|\b(?:ordered|sorted|ranked) by\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|m(?:ax|in)imum|sort|order|rank|nlargest|nsmallest|top_n|arrange|most_common|value_counts|mode\(|range\(|summary\(|describe|optim|[<>]=? ?[a-z]\w*(?:\[\w+\])?[){ ]`)},
 	{lazyregexp.New(`(?i)\bshar\w+ (?:a|no) letter|\b(?:same|different) letters?\b|compact letter`), lazyregexp.New(`cld|multcompletters|\.test\(.*group|\$groups|orderpvalue|chr\(|ascii_|letters\[[a-bd-z]`)},
-	{lazyregexp.New(`(?i)\bpost-?stratif|\brak(?:ed|ing)\b|inverse.(?:probability|propensity)`), lazyregexp.New(`(?i)stratify|rake|calibrate|(?:\bw\w*|weights?)["'\]]* *(?:<-|=)(?:[^\n"']|["']\w+["'])*/`)},
+	{lazyregexp.New(`(?i)\bpost-?stratif|\brak(?:ed|ing)\b|\bweighted (?:up )?to\b|inverse.(?:probability|propensity)`), lazyregexp.New(`(?i)stratify|rake|calibrate|(?:\bw\w*|weights?)["'\]]* *(?:<-|=)(?:[^\n"']|["']\w+["'])*/`)},
 	{lazyregexp.New(`(?i)\b(?:season|winter|summer|period|term) (?:is|means|runs from) [a-z]+(?:ary|ch|il|ay|ne|ly|st|ber) (?:to|through) [a-z]+`), lazyregexp.New(`(?i)month|%m|substr|\[5:7\]|["']-["']|-F ?-`)},
 	{lazyregexp.New(`(?i)\belbow\b|\bsilhouette|\bscree\b|\bkaiser|parallel analysis`), lazyregexp.New(`(?i)argm|idxm|which|\bm(?:ax|in)\(|sum\(.*>|>.*sum\(|knee|parallel`)},
 	{lazyregexp.New(`(?i)\b(?:by|with|using|through) (?:\w+-fold |leave-one-out )?(?:cross-?validation|a grid search)|\byouden|\botsu|box-cox`), lazyregexp.New(`(?i)argm|idxm|which\.m|\bm(?:ax|in)\(|cv|cross_?val|fold|coords\(|otsu|boxcox|sort|loo`)},
@@ -43,6 +43,27 @@ var (
 	choosesBy   = lazyregexp.New(`(?i)\b(?:is|are) (?:\w+ )?(?:dropped|excluded|removed|left out|kept|retained|flagged|pooled|lumped|selected|included|called)\b|\b(?:we|that|it) (?:drops?|excludes?|removes?|keeps?|retains?|flags?)\b|\b(?:without|only|(?:every|all) (?:predictor|variable|covariate|column|gene|feature|term|item)s?|excluding|omits?|leaves out)\b.*\b(?:with|whose|that|which|where)\b`)
 	statesBound = lazyregexp.New(`(?i)(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|above|below|over|under|exceeds?)|[<>≤≥]=?) ?(\d*\.?\d+)`)
 )
+
+var (
+	// boundsByData is a limit that is given by other values, and namesLimit one that only has a name.
+	boundsByData = lazyregexp.New(`(?i)\b(?:exceeds?|above|below|(?:more|less|higher|lower|greater|larger|smaller) than) (?:that of|those of|every|all|any|the|its|their) [\pL' -]+`)
+	namesLimit   = lazyregexp.New(`(?i)limit|thresh|cut-?off|standard\b|guideline|level|\d`)
+)
+
+// typedBound returns a limit that a README gives by the data, where some code types a cut-off, or "".
+func (t *typing) typedBound() string {
+	isCutoff := func(s statement) bool {
+		given := givesValue().FindStringSubmatch(s.code)
+		return given != nil && cutName().MatchString(given[1]) && isOnlyValues(s.code) && len(numeral.In(s.code)) == 1 && !numeral.In(s.code)[0].IsConventional()
+	}
+	for _, sentence := range t.commit.Sentences() {
+		bound := boundsByData().FindString(sentence)
+		if bound != "" && !namesLimit().MatchString(sentence) && slices.ContainsFunc(t.scripts(), func(script string) bool { return slices.ContainsFunc(t.statementsOf(script), isCutoff) }) {
+			return bound
+		}
+	}
+	return ""
+}
 
 // unusedBound returns a limit by which a README chooses among the data, and that the code and its settings lack, or "".
 func (t *typing) unusedBound() string {

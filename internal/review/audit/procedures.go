@@ -27,11 +27,12 @@ var procedures = []procedure{
 	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
 	{lazyregexp.New(`(?i)\bwith the (?:least|lowest|smallest|highest|largest|best)\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|sort|order|rank|nlargest|nsmallest|top_n|arrange|optim|best_|[<>]=? ?[a-z]`)},
+	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:top[-_ ]?(?:\d|three|five|ten)|leading|rank(?:ed|ing)|leaderboard)`), lazyregexp.New(`(?i)sort|order ?[(b]|rank\w*\(|nlargest|nsmallest|top_n|arrange|most_common|value_counts|slice_m|m(?:ax|in)\b|reorder|heapq`)},
 	{lazyregexp.New(`(?i)order of the (?:cluster|dendro)\w+|dendrogram order`), lazyregexp.New(`(?:linkage|hclust|heatmap\S*|clustermap|dendrogram)\(`)},
 }
 
 func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
-	if method, scripts := cmp.Or(t.undoneMethod(), t.unusedBound()), t.scripts(); method != "" && len(scripts) > 0 {
+	if method, scripts := cmp.Or(t.undoneMethod(), t.unusedBound(), t.typedBound()), t.scripts(); method != "" && len(scripts) > 0 {
 		return &Unexplained{scripts[0], "the authors go by '" + method + "', and the code works out no such thing"}, nil
 	}
 	printed := strings.Join(t.outputs[max(0, len(t.outputs)-shortTable):], "\n")
