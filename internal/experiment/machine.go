@@ -63,6 +63,7 @@ var (
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
 		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
+	givesSetting = lazyregexp.New(`(?:^|[\s\x60])([A-Z][A-Z\d]+_[A-Z\d_]+|PYTHON[A-Z]+)=\S`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
 	everyonesSetting = lazyregexp.New(`^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|TMP(?:DIR)?|TEMP|TZ|LANG|LC_\w+|DISPLAY|CI|SOURCE_DATE_EPOCH|\w*THREADS|RSTUDIO\w*)$`)
 )
@@ -83,6 +84,11 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		isSet := regexp.MustCompile(`\b` + variable + `(?:["']\])? *=[^=]`).MatchString(o.code())
 		if !isSet && !everyonesSetting().MatchString(variable) {
 			return obstacle.Of(obstacle.Machine, variable, "the code reads the variable "+variable+", which the authors may have set", "if the README gives its value, set it in the command")
+		}
+	}
+	for _, found := range givesSetting().FindAllStringSubmatch(o.commit.Readmes(), -1) {
+		if !HoldsWord(o.code(), found[1]) && !everyonesSetting().MatchString(found[1]) {
+			return obstacle.Of(obstacle.Machine, found[1], "the README sets the variable "+found[1]+", and the command does not", "set it in the command")
 		}
 	}
 	switch {

@@ -158,7 +158,10 @@ func (x *examiner) weigh(ctx context.Context, r *result) {
 	rel, _ := strconv.ParseFloat(x.relative(), 64) // It was checked.
 	// The numbers of a figure are its coordinates, and say nothing of how much it changed.
 	isFigure := all.Named(r.Format).Pictures && !strings.HasSuffix(string(r.Format), "+prose")
+	// A tolerance lets the spaces before a number vary. Where a table has blank cells, those tell its column.
+	isOnlyMoved := r.Exact.Omitted == 0 && !slices.ContainsFunc(r.Exact.Findings, func(f compare.Finding) bool { return !differsOnlyInSpaces(f) })
 	switch {
+	case isOnlyMoved:
 	case (x.abs != "" || maxRel <= 2*rel) && admits(x.relative(), x.abs):
 		r.Close, r.masked = true, withTolerance(r.masked, r.Name, x.relative(), x.abs)
 	case maxAbs == 0 || isFigure:

@@ -48,8 +48,11 @@ func TestATableThatShowsAPartOfAResult(t *testing.T) {
 	}
 	const top = "The two most polluted:\n\n| Site | Lead | Zinc |\n|---|---|---|\n"
 	wantVerdicts(t, map[string]sloppy{
-		"the highest":        showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | 2.93 |\n", "MATCH"),
-		"others":             showing(top+"| west | 21.96 | 4.44 |\n| north | 12.4 | 3.71 |\n", "UNVERIFIABLE others rank before those in out/means.csv"),
-		"a dash for a value": showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | -- |\n", "UNVERIFIABLE 'south | 15.16 | --' as a result"),
+		"the highest":         showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | 2.93 |\n", "MATCH"),
+		"others":              showing(top+"| west | 21.96 | 4.44 |\n| north | 12.4 | 3.71 |\n", "UNVERIFIABLE a part of out/means.csv"),
+		"all beyond a limit":  showing(strings.Replace(top, "The two most polluted", "All with lead > 15", 1)+"| west | 21.96 | 4.44 |\n| south | 15.16 | 2.93 |\n", "MATCH"),
+		"some beyond a limit": showing(strings.Replace(top, "The two most polluted", "All with lead > 10", 1)+"| west | 21.96 | 4.44 |\n| south | 15.16 | 2.93 |\n", "UNVERIFIABLE its caption gives other rows"),
+		"the reference's own": showing("| Site | Lead | Zinc |\n|---|---|---|\n| east (ref. west) | 21.96 | 4.44 |\n", "UNVERIFIABLE"),
+		"a dash for a value":  showing(top+"| west | 21.96 | 4.44 |\n| south | 15.16 | -- |\n", "UNVERIFIABLE 'south | 15.16 | --' as a result"),
 	})
 }

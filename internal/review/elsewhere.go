@@ -25,7 +25,7 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return ownName().MatchString(f.Candidate) && !ownName().MatchString(f.Reference)
 	}
 	isFinding := func(f compare.Finding) bool {
-		return !isOurs(f) && (f.Reference == f.Candidate || !slices.Equal(strings.Fields(f.Reference), strings.Fields(f.Candidate)))
+		return !isOurs(f) && !differsOnlyInSpaces(f)
 	}
 	switch findings := r.Exact.Findings; {
 	case r.Exact.Omitted == 0 && slices.ContainsFunc(findings, isOurs) && !slices.ContainsFunc(findings, isFinding):
@@ -42,6 +42,10 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return obstacle.Of(obstacle.Guessed, "", "the README runs the scripts in one session, and recheck ran them apart", "give a command after -- that sources them in turn")
 	}
 	return nil
+}
+
+func differsOnlyInSpaces(f compare.Finding) bool {
+	return f.Reference != f.Candidate && slices.Equal(strings.Fields(f.Reference), strings.Fields(f.Candidate))
 }
 
 var (

@@ -36,7 +36,7 @@ var (
 	// asksForLanguage is a Dockerfile's image, a script's first line, or a module that a cluster's job loads.
 	asksForLanguage = lazyregexp.New(`(?im)^(?:FROM +(python):|#!.*(python)|\s*(?:ml|module +(?:load|add))(?: .*)? (python|R)/)(\d\.\d+)`)
 	// remarksOnR is a comment that gives R's version, after its name or its nickname.
-	remarksOnR = lazyregexp.New(`(?m)^#.*(?:\bR\W{1,2}(?:version )?|" \()(4\.\d)\.\d\b`)
+	remarksOnR = lazyregexp.New(`(?m)^#.*(?:\bR\W{1,2}(?:version )?|" \()([234]\.\d+)\.\d\b`)
 	// recentUbuntu comes with Python 3.12 or later, whose sums round otherwise.
 	recentUbuntu = lazyregexp.New(`(?i)\bubuntu:? ?2[4-9]\.`)
 )
@@ -53,7 +53,7 @@ func (x *examiner) versionsAskedFor() (versions []solve.Version) {
 		versions = append(versions, solve.Version{Name: name, Series: found[4]})
 	}
 	for _, found := range remarksOnR().FindAllStringSubmatch(x.commit.TextOf(jobs), -1) {
-		versions = append(versions, solve.Version{Name: "R", Series: found[1]})
+		versions = append(versions, solve.Version{Name: "R", Series: found[1], DrewOtherwise: solve.Version{Series: "3.6"}.IsAfter(found[1])})
 	}
 	if recentUbuntu().MatchString(x.commit.Readmes() + x.commit.Text("Dockerfile")) {
 		versions = append(versions, solve.Version{Name: "Python", Series: "3.12"})

@@ -72,14 +72,11 @@ var (
 	listing     = lazyregexp.New(`(?is)<pre\b.*?</pre>`)
 	cellOfWord  = lazyregexp.New(`(?s)<w:tc>.*?</w:tc>`)
 	styleOfWord = lazyregexp.New(`w:(?:fill="\w+"|(?:color|highlight) w:val="\w+"|[biu](?: w:val="(?:true|1|single)")? ?/)`)
-	// styleOfTeX is a command that sets the size, shape or colour of type.
-	styleOfTeX    = lazyregexp.New(`\\(?:\w*size|tiny|small|[Ll]arge|text(?:bf|it|sc|sl|tt|sf)|\w\w(?:series|shape|family)|emph|underline|\w*color\{[^}]*\})`)
-	endsCellOfTeX = lazyregexp.New(`&|\\\\`)
 	// isLayout is a style that stripes or aligns, or is the default, and marks nothing.
 	isLayout = lazyregexp.New(`(?i)^(?:class=.(?:odd|even|header).|style=.text-align: ?\w+;?.|w:.*"(?:auto|000000)")$`)
 )
 
-// otherCellStyles is for pages, LaTeX and Word documents.
+// otherCellStyles is for pages and Word documents.
 func otherCellStyles(r *result) string {
 	return cmp.Or(otherStylesOf(r, cellOfPage()), otherStylesOf(r, markOfPage()))
 }
@@ -90,8 +87,6 @@ func otherStylesOf(r *result, part *regexp.Regexp) string {
 		switch strings.ToLower(path.Ext(r.Name)) {
 		case ".html", ".htm", ".md":
 			cells = part.FindAllString(listing().ReplaceAllString(string(experiment.StartOf(v.Path(), mostLookedAt)), ""), -1)
-		case ".tex":
-			cells, style = endsCellOfTeX().Split(experiment.TableText(v), -1), styleOfTeX
 		case ".docx":
 			cells, style = cellOfWord().FindAllString(bodyOfWord(v.Path()), -1), styleOfWord
 		}
@@ -104,26 +99,6 @@ func otherStylesOf(r *result, part *regexp.Regexp) string {
 	theirs, ours := stylesOf(r.Published), stylesOf(r.Made)
 	if at := firstMoved(theirs, ours); at >= 0 {
 		return "its values agree, but other rows or cells have " + excerpt.Start(cmp.Or(theirs[at], ours[at]), 60)
-	}
-	return ""
-}
-
-var (
-	startsItem = lazyregexp.New(`(?i)\n|<(?:li|p|br)\b`)
-	stress     = lazyregexp.New(`(?i)\*\*\w|\b__\w|<(?:b|strong|mark)>|\\(?:textbf|mathbf|underline)\b`)
-)
-
-// otherStress is for the lines with numbers outside a table, such as the items of a list.
-func otherStress(r *result) string {
-	stressIn := func(v experiment.Version) (marks []bool) {
-		for _, item := range slices.DeleteFunc(startsItem().Split(experiment.TableText(v), -1), func(item string) bool { return !plainNumber().MatchString(item) }) {
-			marks = append(marks, stress().MatchString(item))
-		}
-		return marks
-	}
-	theirs, ours := stressIn(r.Published), stressIn(r.Made)
-	if slices.Contains(theirs, true) && slices.Contains(ours, true) && len(theirs) == len(ours) && !slices.Equal(theirs, ours) {
-		return "its values agree, but other lines are in bold type"
 	}
 	return ""
 }

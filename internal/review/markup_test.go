@@ -29,7 +29,7 @@ func TestWhatIsSetAsideMayCarryTheFinding(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"a rule that moved":         redone("", "t.tex", tabular("a;b;c;|d;e;"), tabular("a;|b;c;d;e;"), "UNVERIFIABLE parts its rows before 'b &"),
 		"rules of another style":    redone("", "t.tex", tabular("a;b;c;|d;e;"), strings.ReplaceAll(tabular("a;b;c;|d;e;"), "hline", "midrule"), "MATCH"),
-		"other cells in small type": redone("", "t.tex", tabular(`\small a;\small b;c;`), tabular(`\small a;b;c;`), "UNVERIFIABLE other rows or cells have"),
+		"other cells in small type": redone("", "t.tex", tabular(`\small a;\small b;c;`), tabular(`\small a;b;c;`), "UNVERIFIABLE before 'b'"),
 		"other paragraphs":          redone("", "t.txt", "a 1\nb 2\n\nc 3\nd 4\n", "a 1\nb 2\nc 3\n\nd 4\n", "UNVERIFIABLE parts its rows"),
 		"all lines set apart":       redone("", "t.txt", "a 1\n\nb 2\n\nc 3\n\nd 4\n", "a 1\nb 2\nc 3\nd 4\n", "MATCH"),
 		"other rows shaded":         redone("", "t.docx", word("FFFF00", "FFFF00", "auto"), word("FFFF00", "auto", "auto"), "UNVERIFIABLE other rows or cells have"),

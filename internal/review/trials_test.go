@@ -92,9 +92,9 @@ func TestMoreThatAgreementDoesNotShow(t *testing.T) {
 			files{"data/trial.csv": trial, "calculator.py": "def risk(age):\n    return 1.873 + 0.412 * age\n"}, alsoReading("data/trial.csv"), "UNVERIFIABLE calculator.py gives 1.873",
 		},
 		"an index of sequences": {files{"data/g.fa": reads, "data/g.sizes": "ctg1\t20\nctg2\t10\nctg3\t16\n"}, alsoReading("data/g.fa", "data/g.sizes"), "UNVERIFIABLE may have been computed from data/g.fa"},
-		"bold type that moved":  redone("", "t.md", "- **x**: 1.5\n- y: 2.5\n- z: 3.5\n", "- x: 1.5\n- **y**: 2.5\n- z: 3.5\n", "UNVERIFIABLE in bold type"),
-		"the same on a page":    redone("", "t.html", "<ul><li><b>x</b> 1.5<li>y 2.5<li>z 1</ul>", "<ul><li>x 1.5<li><b>y</b> 2.5<li>z 1</ul>", "UNVERIFIABLE in bold type"),
-		"the same in LaTeX":     redone("", "t.tex", "\\item \\textbf{x} 1.5\n\\item y 2.5\n\\item z 1\n", "\\item x 1.5\n\\item \\textbf{y} 2.5\n\\item z 1\n", "UNVERIFIABLE in bold type"),
+		"bold type that moved":  redone("", "t.md", "- **x**: 1.5\n- y: 2.5\n- z: 3.5\n", "- x: 1.5\n- **y**: 2.5\n- z: 3.5\n", "UNVERIFIABLE before 'x' it has"),
+		"the same on a page":    redone("", "t.html", "<ul><li><b>x</b> 1.5<li>y 2.5<li>z 1</ul>", "<ul><li>x 1.5<li><b>y</b> 2.5<li>z 1</ul>", "UNVERIFIABLE before 'x' it has"),
+		"the same in LaTeX":     redone("", "t.tex", "\\item \\textbf{x} 1.5\n\\item y 2.5\n\\item z 1\n", "\\item x 1.5\n\\item \\textbf{y} 2.5\n\\item z 1\n", "UNVERIFIABLE before 'x' it has"),
 		"the times at the end of R's log": {
 			files{"README.md": "The log is a.Rout.", "a.Rout": "> proc.time()\n user system elapsed\n 0.127 0.039 0.156\n"},
 			also("a.Rout", always("> proc.time()\n user system elapsed\n 0.121 0.059 0.179\n")), "MATCH",

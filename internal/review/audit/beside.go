@@ -9,6 +9,7 @@ import (
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/manuscript"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // This file finds the single values that an input keeps beside its data: in a comment, a title, an attribute or a field. Each may once have been computed from them.
@@ -60,12 +61,14 @@ type field struct {
 	count int
 	// digits is how many the most precise of its first decimals have.
 	digits int
+	// isNew says that one of those looks measured, and nothing gives it.
+	isNew bool
 }
 
 // lastKey is the end of a place in such a file, without what only says that the values follow.
 var lastKey = lazyregexp.New(`([A-Za-z_]\w*)(?:"\])?(?:\[\d+\])*$`)
 
-// whyField tells of a short field beside long ones, which the code takes, and which has a program's digits or is named for a statistic.
+// whyField tells of a short field beside long ones, that is named as a result is and has another value, or that the code takes and a program seems to have written.
 func (a *Audit) whyField(ctx context.Context, name string) string {
 	const personsDigits, longer = 9, 4
 	if a.sizeOf(name) > mostRead || a.ofSeries[experiment.ShapeOf(name)] != name || !hasSuffix(name, ".h5 .hdf5 .nc .npz .mat .rds .rda .rdata .json") {
@@ -82,14 +85,16 @@ func (a *Audit) whyField(ctx context.Context, name string) string {
 		own := fields[key[1]]
 		if own.count += len(numbers); own.count <= shortTable {
 			own.digits = max(own.digits, longestDigits(strings.Join(numbers, " ")))
+			own.isNew = own.isNew || slices.ContainsFunc(numeral.In(strings.Join(numbers, " ")), a.isNew)
 		}
 		fields[key[1]], longest = own, max(longest, own.count)
 	})
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		own, origin := fields[key], a.saidOf(key)
 		isComputed := own.digits > personsDigits || statisticName().MatchString(key) || origin == experiment.Own
-		if own.count <= shortTable && longer*own.count <= longest && isComputed && origin != experiment.Outside && experiment.HoldsWord(a.liveCode, strings.ToLower(key)) {
-			return name + " keeps " + key + " beside its data, which the command takes and does not compute"
+		isOldResult := own.isNew && (statisticName().MatchString(key) || slices.ContainsFunc(a.outputs, func(output string) bool { return experiment.HoldsWord(output, key) }))
+		if own.count <= shortTable && longer*own.count <= longest && origin != experiment.Outside && (isOldResult || isComputed && experiment.HoldsWord(a.liveCode, strings.ToLower(key))) {
+			return name + " keeps " + key + " beside its data, and the command does not compute that value"
 		}
 	}
 	return ""

@@ -42,8 +42,11 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if label := a.rowLeftOut(one); label != "" {
 			return name + " has a table that lacks " + label + ", which the command now gives with the others"
 		}
-		if result := a.rankedOtherwise(one); result != "" {
-			return name + " has a table of the first in rank, and others rank before those in " + result
+		if result := a.otherPart(one); result != "" {
+			return name + " has a table of a part of " + result + ", and its caption gives other rows"
+		}
+		if label := a.otherLabel(one); label != "" {
+			return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
 		}
 		if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) {
 			return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
@@ -84,7 +87,7 @@ func (a *Audit) isKnown(l line) bool {
 
 var (
 	// namesOne is what stands before a number that only names a thing, and isNoAmount what follows one that is a code, a length, a date or a part of a range.
-	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
+	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?(?:\| )?|\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
 	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
 	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
 	endsCells  = lazyregexp.New(`^\s*(?:%|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)

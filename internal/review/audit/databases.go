@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -13,7 +14,7 @@ import (
 	"github.com/recheck/recheck/internal/format/xlsx"
 )
 
-// This file holds the tables of a SQLite database, the sheets of a workbook and the records of JSON to the rules for tables that are files.
+// This file holds the tables of a SQLite database, the sheets of a workbook and the records of JSON or a dump to the rules for tables that are files.
 
 // readDatabase returns none for a file that is none of these, or that is damaged or larger than mostRead.
 func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table) {
@@ -36,18 +37,39 @@ func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table)
 		for _, one := range stored {
 			add(one.Name, one.Rows)
 		}
-	case isJSON(name) && a.account.Roles[name] == experiment.Data:
-		for _, one := range recordsInJSON(a.commit.Text(name), !hasSuffix(name, ".json")) {
+	case a.account.Roles[name] == experiment.Data && (isJSON(name) || hasSuffix(name, ".sql")):
+		for _, one := range recordsIn(name, a.commit.Text(name)) {
 			add(one.name, one.rows[:min(len(one.rows), mostRows+1)])
 		}
 	case isWorkbook(name):
 		// One that cannot be read is held to the rules for other files.
 		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
 		for _, one := range sheets {
-			add(one.Name, one.Rows)
+			left, right := splitAtGap(one.Rows)
+			if add(one.Name, left); right != nil {
+				add(one.Name+", at the side", right)
+			}
 		}
 	}
 	return tables
+}
+
+// splitAtGap parts a sheet at the first column that is empty, where cells lie on both sides. Right leaves out its empty rows and columns.
+func splitAtGap(rows [][]string) (left, right [][]string) {
+	isFilled := func(at int) bool {
+		return slices.ContainsFunc(rows, func(row []string) bool { return at < len(row) && row[at] != "" })
+	}
+	gap := 1
+	for isFilled(gap) || !isFilled(gap-1) && gap < shortTable {
+		gap++
+	}
+	for _, row := range rows {
+		left = append(left, row[:min(gap, len(row))])
+		if cells := slices.DeleteFunc(slices.Clone(row[min(gap, len(row)):]), func(cell string) bool { return cell == "" }); len(cells) > 1 {
+			right = append(right, cells)
+		}
+	}
+	return left, right
 }
 
 // whyDatabase tells of a table that may have been computed from another of the same file.

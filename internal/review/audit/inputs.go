@@ -72,7 +72,7 @@ func (a *Audit) isCalledExhibit(name string) bool {
 	const exhibit = `(?:figure|fig|table) s?\d+\w?`
 	file := `\W?[\w./-]*` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), "")) + `\W?`
 	sentences := a.commit.SentencesOn(name)
-	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`\)? is `+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
+	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`\)? is (?:\[[^\]]*\])?`+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
 }
 
 var saysRaw = lazyregexp.New(`(?i)\braw\b`)
@@ -175,7 +175,8 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		return ""
 	}
 	for _, t := range tables {
-		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || slices.ContainsFunc(payloads, t.isHeadedIn) || isNamesake(name, t.name) {
+		isPeer := path.Dir(name) == path.Dir(t.name) && path.Ext(name) == path.Ext(t.name)
+		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || !isPeer && slices.ContainsFunc(payloads, t.isHeadedIn) || isNamesake(name, t.name) {
 			return t.name
 		}
 	}

@@ -65,7 +65,7 @@ func (a *Audit) whyLikeResult(name string) string {
 // remark is a comment or a text in triple quotes.
 var remark = lazyregexp.New(`(?s:""".*?""")|(?m:(?:^|\s)#.*)`)
 
-// oldRowIn returns a label that a text follows with a number like its own, if it does so for two labels or the number has a finding's digits.
+// oldRowIn returns a label that a text sets beside a number like its own, if it does so for two labels or the number has a finding's digits.
 // A label that stands there many times marks rows of data.
 func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 	const longest, fewTimes, near = 256 << 10, 4, 60
@@ -87,7 +87,11 @@ func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 		if times[own] > fewTimes || len(whole) < 4*near && (experiment.IsCited(whole) || isWordy(whole) && !strings.ContainsAny(whole, "<{")) {
 			continue
 		}
-		for _, found := range numeral.In(after) {
+		numbers := numeral.In(after)
+		if before := text[max(0, at[0]-near):at[0]]; len(numbers) == 0 {
+			numbers = numeral.In(before[strings.LastIndexAny(before, "\n<")+1:])
+		}
+		for _, found := range numbers {
 			switch {
 			case !a.isLike(found, own):
 			case key != "" && key != own, found.IsOdd() && found.Digits() > 2 && len(rows[own]) == 1:
@@ -104,7 +108,7 @@ func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 func (a *Audit) isLike(n numeral.Numeral, key string) bool {
 	const apart = 1.7
 	keys := []string{key}
-	if n.Digits() < 2 || isYear(n) || n.IsConventional() || a.made.gives(n, keys) || a.facts.gives(n, keys) || a.unremarked().Has(n) || n.Digits() > 2 && a.made.all.Give(n) {
+	if n.Digits() < 2 && n.Value < 10 || isYear(n) || n.IsConventional() || a.made.gives(n, keys) || a.facts.gives(n, keys) || a.unremarked().Has(n) || n.Digits() > 2 && a.made.all.Give(n) {
 		return false
 	}
 	return slices.ContainsFunc(a.rows()[key], func(made numeral.Numeral) bool {

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/format/strictjson"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// This file reads the records of JSON as tables, so that the rules for tables hold for them.
+// This file reads the records of JSON and of an SQL dump as tables, so that the rules for tables hold for them.
 
 // A sheet is a table that is being filled. Its first row is its header.
 type sheet struct {
@@ -41,6 +42,13 @@ type recordsReader struct {
 	strictjson.Scanner
 	sheets  sheets
 	records int
+}
+
+func recordsIn(name, text string) sheets {
+	if hasSuffix(name, ".sql") {
+		return recordsInSQL(text)
+	}
+	return recordsInJSON(text, !hasSuffix(name, ".json"))
 }
 
 // recordsInJSON returns none for a text that is cut short, or has too many kinds of record.
@@ -86,4 +94,37 @@ func (r *recordsReader) value(name, key string, set func(heading, cell string)) 
 		set(name, cell)
 	}
 	return err
+}
+
+var (
+	createsTable = lazyregexp.New(`(?is)create table (?:if not exists )?\W?(\w+)\W? *\((.*?)\);`)
+	insertsRows  = lazyregexp.New(`(?is)insert into \W?(\w+)\W? *values *(\(.*?\));`)
+	// cellOfSQL is a text in quotes, the end of a row, or any other value.
+	cellOfSQL   = lazyregexp.New(`'((?:[^']|'')*)'|(\))|([^\s,()']+)`)
+	columnOfSQL = lazyregexp.New(`(?:^|,)\s*\W?([A-Za-z_]\w*)`)
+)
+
+// recordsInSQL reads the rows that a dump inserts whole.
+func recordsInSQL(text string) (all sheets) {
+	columns := map[string][][]string{}
+	for _, found := range createsTable().FindAllStringSubmatch(text, -1) {
+		columns[found[1]] = columnOfSQL().FindAllStringSubmatch(found[2], -1)
+	}
+	for _, found := range insertsRows().FindAllStringSubmatch(text, -1) {
+		var set func(heading, cell string)
+		at := 0
+		for _, cell := range cellOfSQL().FindAllStringSubmatch(found[2], -1) {
+			switch {
+			case cell[2] != "":
+				at = 0
+			case at < len(columns[found[1]]):
+				if at == 0 {
+					set = all.addRow(found[1])
+				}
+				set(columns[found[1]][at][1], cell[1]+cell[3])
+				at++
+			}
+		}
+	}
+	return all
 }

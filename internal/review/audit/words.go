@@ -140,26 +140,6 @@ func (a *Audit) rowLeftOut(l line) string {
 	return ""
 }
 
-// rankedOtherwise returns a result of whose rows a table shows some as the highest or the lowest, though they are not, or "".
-func (a *Audit) rankedOtherwise(l line) string {
-	if !l.isLastRow || len(l.above) < 2 || !saysSuperlative().MatchString(l.heading) {
-		return ""
-	}
-	first, _, _ := strings.Cut(l.text, " | ")
-	shown, other := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first), ""
-	for _, e := range a.account.Expected[:min(len(a.account.Expected), shortTable)] {
-		ranking := &table{Grid: experiment.GridOf(a.textOf(e))}
-		switch {
-		case len(ranking.Rows) == 0 || !ranking.hasRows(shown):
-		case ranking.endsWith(shown):
-			return ""
-		default:
-			other = e.Name
-		}
-	}
-	return other
-}
-
 // isDash is a cell that says that there is no value.
 var isDash = lazyregexp.New(`(?i)^(?:[-–—.]+|n\.? ?[ad]\.?|n/a)$`)
 

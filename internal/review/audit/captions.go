@@ -1,0 +1,79 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file holds a table that shows a part of a result against what its caption says of that part.
+
+// otherPart returns a result of whose rows a table shows others than its caption gives, by a rank or by a limit, or "".
+func (a *Audit) otherPart(l line) string {
+	limit := limitsColumn().FindStringSubmatch(strings.ToLower(l.heading))
+	if !l.isLastRow || len(l.above) < 2 || !saysChosen().MatchString(l.heading) && limit == nil {
+		return ""
+	}
+	first, _, _ := strings.Cut(l.text, " | ")
+	shown, other := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first), ""
+	for _, e := range a.account.Expected[:min(len(a.account.Expected), shortTable)] {
+		ranking := &table{Grid: experiment.GridOf(a.textOf(e))}
+		switch {
+		case len(ranking.Rows) == 0 || !ranking.hasRows(shown):
+		case limit != nil && slices.Contains(ranking.Header, limit[1]) && !isExcerpt().MatchString(l.heading):
+			if ranking.countBeyond(limit[1], limit[2] == "<", valueOf(limit[3])) == len(shown) && ranking.endsWith(shown) {
+				return ""
+			}
+			other = e.Name
+		case !saysChosen().MatchString(l.heading) || ranking.endsWith(shown):
+			return ""
+		default:
+			other = e.Name
+		}
+	}
+	return other
+}
+
+var limitsColumn = lazyregexp.New(`\b(\w+)\W? ?([<>])=? ?(\d*\.?\d+)`)
+
+// countBeyond counts the rows whose value in a column is below a limit, or else above it.
+func (t *table) countBeyond(heading string, isBelow bool, limit float64) int {
+	return len(slices.DeleteFunc(t.column(slices.Index(t.Header, heading)), func(cell string) bool {
+		return !(isBelow && valueOf(cell) <= limit || !isBelow && valueOf(cell) >= limit)
+	}))
+}
+
+var namesReference = lazyregexp.New(`(?i)\b(?:ref(?:erence)?|vs|versus)\W+(\pL{3,})`)
+
+// otherLabel returns the label under which a result has a row's numbers, where the row and its caption give another of that column, or give that one as the reference. It returns "" if some row fits.
+func (a *Audit) otherLabel(l line) (label string) {
+	numbers := slices.DeleteFunc(numeral.In(l.text), func(n numeral.Numeral) bool { return !n.IsOdd() })
+	if !l.isCell || l.isHeader || len(numbers) == 0 {
+		return ""
+	}
+	said, reference := tokensOf(l.heading+" "+l.text), namesReference().FindStringSubmatch(strings.ToLower(l.text))
+	isSaid := func(cell string) bool {
+		return word().MatchString(cell) && len(cell) > 1 && holdsRun(said, tokensOf(cell))
+	}
+	for _, made := range a.results() {
+		for _, row := range made.Rows {
+			values := valuesIn(strings.Join(row, " "))
+			if slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return !values.Give(n) }) {
+				continue
+			}
+			at := slices.IndexFunc(row, func(cell string) bool {
+				column := (&table{Grid: made}).column(slices.Index(row, cell))
+				isReference := reference != nil && strings.HasSuffix(strings.ToLower(cell), reference[1]) && len(wordsOf(cell)) == 1
+				return isReference || word().MatchString(cell) && !isSaid(cell) && countDistinct(column) < len(column) && slices.ContainsFunc(column, isSaid)
+			})
+			if at < 0 {
+				return ""
+			}
+			label = row[at]
+		}
+	}
+	return label
+}
