@@ -35,7 +35,7 @@ var (
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
 	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
-	countsLetters = lazyregexp.New(`\b(?:length|substr|toupper|tolower)\(`)
+	countsLetters = lazyregexp.New(`\blength\b|\b(?:substr|toupper|tolower)\(`)
 	beyondASCII   = lazyregexp.New(`[^\x00-\x7f]`)
 	// startsBeyondASCII also knows the old spelling of Å.
 	startsBeyondASCII = lazyregexp.New(`(?m)(?:^|[,;\t"])(?:[\x{C0}-\x{17F}]|Aa[a-z])`)

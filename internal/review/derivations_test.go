@@ -30,7 +30,18 @@ func TestInputsThatFollowFromOtherData(t *testing.T) {
 		}
 		return "[" + strings.Join(all, ",\n") + "]"
 	}
+	// Its mean of three days is that of the cases before one was revised.
+	daily := func(revised int) string {
+		text, cases := "site,cases,avg3\n", func(day int) int { return 20 + day*day*7%61 }
+		for day := range 40 {
+			mean := float64(cases(day)+cases(max(day-1, day/20*20))+cases(max(day-2, day/20*20))) / 3
+			text += fmt.Sprintf("%s,%d,%.2f\n", []string{"north", "south"}[day/20], cases(day)+revised*(day%37/36), mean)
+		}
+		return text
+	}
 	wantVerdicts(t, map[string]sloppy{
+		"a stale running mean":   reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(9)}, "UNVERIFIABLE follows from other columns in 37 of 40 rows"),
+		"a current one":          reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(0)}, "MATCH"),
 		"by a vote":              reading(files{"README.md": "The label is the majority vote of the raters.", "data/votes.csv": votes, "data/gold.jsonl": gold}, "UNVERIFIABLE does not work it out from data/votes.csv"),
 		"nothing said of a vote": reading(files{"data/votes.csv": votes, "data/gold.jsonl": gold}, "MATCH"),
 		"a matrix of its rows":   reading(files{"data/votes.csv": votes + "q3,A,pos\n", "data/d.csv": "item,q1,q2,q3\nq1,0,2,3\nq2,2,0,1\nq3,3,1,0\n"}, "UNVERIFIABLE may have been computed from data/votes.csv"),
@@ -39,6 +50,14 @@ func TestInputsThatFollowFromOtherData(t *testing.T) {
 		"a stale count in JSON":  reading(files{"data/sessions.json": sessions(3)}, "UNVERIFIABLE the column n_correct of data/sessions.json/records may sum up"),
 		"a current count":        reading(files{"data/sessions.json": sessions(0)}, "MATCH"),
 	})
+}
+
+func TestABoundInATable(t *testing.T) {
+	showing := func(p, want string) sloppy {
+		fit := "term,b,p\nsleep,4.4025," + p + "\n"
+		return sloppy{files{"notes.md": "# Results\n\n| Term | b | p |\n|---|---|---|\n| sleep | 4.40 | <0.001 |\n", "out/fit.csv": fit}, also("out/fit.csv", always(fit)), want}
+	}
+	wantVerdicts(t, map[string]sloppy{"kept": showing("1.087e-41", "MATCH"), "passed": showing("0.0042", "UNVERIFIABLE gives 0.001")})
 }
 
 func TestATableThatShowsAPartOfAResult(t *testing.T) {

@@ -111,7 +111,7 @@ func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
 		if l.isSentence && n.Sign == numeral.Plus && !strings.HasSuffix(strings.TrimSpace(before), "=") {
 			n.Sign = numeral.Either
 		}
-		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.bears(n, l, labels, words) {
+		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.keepsBound(n, l, before) && !a.bears(n, l, labels, words) {
 			return n, true
 		}
 	}

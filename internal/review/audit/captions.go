@@ -77,3 +77,37 @@ func (a *Audit) otherLabel(l line) (label string) {
 	}
 	return label
 }
+
+var (
+	statesBelow = lazyregexp.New(`< ?$`)
+	isPValue    = lazyregexp.New(`^(?:[pq]|pr\(.*|[pq][-_. ]?(?:val(?:ue)?|adj)|p>.*|fdr)$`)
+)
+
+// keepsBound reports whether a row gives a level as a bound, as in p < 0.001, and a result's row with its other numbers has its p-values below that.
+// In printed output that is the last number of the line.
+func (a *Audit) keepsBound(n numeral.Numeral, l line, before string) bool {
+	others := slices.DeleteFunc(numeral.In(l.text), func(other numeral.Numeral) bool { return other.Value == n.Value || other.Digits() < 2 })
+	if !statesBelow().MatchString(before) || !n.IsConventional() || len(others) == 0 {
+		return false
+	}
+	isOwn := func(one string) bool {
+		values := valuesIn(one)
+		return !slices.ContainsFunc(others, func(other numeral.Numeral) bool { return !values.Give(other) })
+	}
+	for _, made := range a.results() {
+		at := slices.IndexFunc(made.Rows, func(row []string) bool { return isOwn(strings.Join(row, " ")) })
+		if at < 0 || !slices.ContainsFunc(made.Header, isPValue().MatchString) {
+			continue
+		}
+		for column, heading := range made.Header {
+			if isPValue().MatchString(heading) && !(valueOf((&table{Grid: made}).column(column)[at]) < n.Value) {
+				return false
+			}
+		}
+		return true
+	}
+	return slices.ContainsFunc(a.linesWith(l.text), func(one string) bool {
+		numbers := numeral.In(one)
+		return isOwn(one) && len(numbers) > len(others) && numbers[len(numbers)-1].Value < n.Value
+	})
+}

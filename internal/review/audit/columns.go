@@ -36,7 +36,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 	}
 	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode
 	for at, heading := range t.Header {
-		if at >= len(columns) || !experiment.HoldsWord(code, heading) {
+		if at >= len(columns) || !experiment.HoldsWord(code, heading) && !usesByPlace(code, at) {
 			continue
 		}
 		terms := a.termsOf(t, columns, at)
@@ -56,7 +56,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
-		switch holds := mostExplained(slices.Concat(looked, columns[:at]), t.column(at)); {
+		switch holds := mostExplained(slices.Concat(looked, columns[:at]), t.column(at), t.groupStarts()); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
@@ -67,6 +67,14 @@ func (a *Audit) whyColumnOf(t *table) string {
 		}
 	}
 	return ""
+}
+
+var takesPlaces = lazyregexp.New(`\bcut [^|\n]*-f|\.iloc\[|usecols|\bread (?:-r )?\w+ \w+`)
+
+// usesByPlace reports whether some code may take a column by its number.
+func usesByPlace(code string, at int) bool {
+	own, next := strconv.Itoa(at), strconv.Itoa(at+1)
+	return takesPlaces().MatchString(code) || slices.ContainsFunc([]string{"$" + next, "$f[" + own + "]", "row[" + own + "]", ", " + next + "]", ", " + own + "]"}, func(use string) bool { return strings.Contains(code, use) })
 }
 
 // isComputedColumn is the name of a column that follows from all the rows at once, and so goes stale when any changes.
@@ -221,25 +229,27 @@ func (t *table) mostlyCompares(columns [][]float64, at int) bool {
 	return fewest > 0 && rowsToException*fewest <= len(classes) && 5*fewest <= min(first, len(classes)-first)
 }
 
-// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, or the log odds or risk ratio of four.
-func mostExplained(columns [][]float64, column []string) (most int) {
+// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, the log odds or risk ratio of four, or follows from one along the rows.
+func mostExplained(columns [][]float64, column []string, starts []int) (most int) {
 	const noise = 1e-12
 	var cells []numeral.Numeral
+	var stored []float64
 	for _, cell := range column {
-		cells = append(cells, numeral.Numeral{Text: cell, Value: valueOf(cell)})
+		cells, stored = append(cells, numeral.Numeral{Text: cell, Value: valueOf(cell)}), append(stored, valueOf(cell))
 	}
 	at := len(columns)
 	// Small whole numbers often agree with a rounded value by chance.
-	count := func(formula func(row int) float64) {
-		holds := 0
+	holdsIn := func(formula func(row int) float64) (holds int) {
 		for row, n := range cells {
 			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && (n.Digits() > 1 || n.Value >= 10 && strings.Contains(n.Text, ".")) {
 				holds++
 			}
 		}
-		most = max(most, holds)
+		return holds
 	}
+	count := func(formula func(row int) float64) { most = max(most, holdsIn(formula)) }
 	for first := range at {
+		most = max(most, mostAlongRows(columns[first], stored, starts, holdsIn))
 		sums := slices.Clone(columns[first])
 		for last := first + 1; last < at && sums != nil && columns[last] != nil; last++ {
 			for row := range sums {

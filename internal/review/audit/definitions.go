@@ -63,9 +63,13 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 	return nil
 }
 
-// worksOut reports whether a sentence says what a column is, and then names an operation and a script, or another column or file of the data.
+// worksOut reports whether a sentence says what a column is or points to it, and names an operation and a script, or another column or file of the data.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
-	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + regexp.QuoteMeta(strings.ToValidUTF8(heading, "")) + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
+	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
+	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + column + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
+	if found == nil {
+		found = regexp.MustCompile(`(.*)(?:\((?:column )?\W?` + column + `\W?\)|\b(?:in|as) (?:the )?column \W?` + column + `\b)`).FindStringSubmatch(sentence)
+	}
 	if found == nil || !isOperation().MatchString(found[1]) || setsColumn(a.liveCode, heading) {
 		return false
 	}

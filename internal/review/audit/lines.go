@@ -109,7 +109,7 @@ func blockLines(blocks []prose.Block) (lines []line) {
 				break
 			}
 			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 5
-			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence {
+			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence || isExhibit().MatchString(b.Text) {
 				heading = b.Text
 			}
 		}
