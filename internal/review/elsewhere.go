@@ -51,7 +51,6 @@ func differsOnlyInSpaces(f compare.Finding) bool {
 var (
 	// ownName is the user or the host that a sandbox shows.
 	ownName       = lazyregexp.New(`\b(?:` + sandbox.NeutralUser + `|localhost)\b`)
-	plainNumber   = lazyregexp.New(`\d+(?:\.\d+)?`)
 	writtenNumber = lazyregexp.New(`-?\d+(?:\.\d+)?(?:e[-+]?\d+)?`)
 	starsLegend   = lazyregexp.New(`Signif\. codes.*(?:\n *0.*)?`)
 	stars         = lazyregexp.New(`(?m) (?:\*{1,3}|\.) *$|^---$`)

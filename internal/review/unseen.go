@@ -61,10 +61,11 @@ func findOtherReferences(results []*result) {
 	}
 }
 
-// otherChosenDigits tells of a number whose authors rounded it, and that differs by more than its last digit. Nine
+// otherChosenDigits tells of a number that differs by more than the last digit that its authors print, or in its first five decimals. Nine
 // significant digits say nothing of a Julian date or a timestamp, whose first digits never change.
 func otherChosenDigits(r *result) string {
 	const longest, mostDecimals, mostDigits = 4 << 20, 6, 13
+	const leastShift, roundingError = 1e-5, 1e-12
 	numbersOf := func(v experiment.Version) []string {
 		return writtenNumber().FindAllString(string(experiment.StartOf(v.Path(), longest)), -1)
 	}
@@ -78,7 +79,9 @@ func otherChosenDigits(r *result) string {
 		_, decimals, _ := strings.Cut(published, ".")
 		isRounded := len(decimals) <= mostDecimals && len(published) <= mostDigits+1 && len(ours[i]) <= mostDigits+1 && !strings.Contains(published, "e")
 		// A pair that is further apart than the tolerance is a masked one.
-		if apart := math.Abs(one - other); isRounded && apart > 1.5*math.Pow10(-len(decimals)) && apart <= 2e-9*math.Abs(one) {
+		apart := math.Abs(one - other)
+		isBeyondNoise := !isRounded && apart > leastShift && apart > roundingError*math.Abs(one)
+		if (isRounded && apart > 1.5*math.Pow10(-len(decimals)) || isBeyondNoise) && apart <= 2e-9*math.Abs(one) {
 			return "it agrees to nine digits, but the authors print " + published + " where the code gives " + ours[i]
 		}
 	}

@@ -71,7 +71,7 @@ func textsOf(cells []cell) (texts []string) {
 	return texts
 }
 
-// Highlights lists the cells below the first row that are filled, bold, italic or coloured, as in "Sheet1!B2 bold".
+// Highlights lists the cells below the first row that are filled, bold, italic or coloured, as in "Sheet1!B2 bold", and the rules that shade others.
 // The view leaves styles out, yet a table may mark its significant values in that way.
 func Highlights(ctx context.Context, source format.Source) (cells []string, err error) {
 	const most = 100_000
@@ -81,7 +81,7 @@ func Highlights(ctx context.Context, source format.Source) (cells []string, err 
 			return err
 		}
 		for _, s := range book.sheets {
-			_, err := book.readSheet(s, func(r row) error {
+			content, err := book.readSheet(s, func(r row) error {
 				for _, c := range r.cells {
 					if r.index > 0 && c.highlight != "" && len(cells) < most {
 						cells = append(cells, fmt.Sprintf("%s!%s%d %s", s.name, columnLetters(c.column), r.index+1, c.highlight))
@@ -92,10 +92,22 @@ func Highlights(ctx context.Context, source format.Source) (cells []string, err 
 			if err != nil {
 				return err
 			}
+			for _, rules := range content.rules {
+				cells = append(cells, s.name+"!"+rules.attribute("sqref")+" shaded by the rule"+ruleOf(rules))
+			}
 		}
 		return nil
 	})
 	return cells, err
+}
+
+// ruleOf words the conditions within an element.
+func ruleOf(e *element) (words string) {
+	for _, child := range e.children {
+		own := []string{child.attribute("type"), child.attribute("operator"), child.attribute("rank"), child.attribute("val"), child.text}
+		words += " " + strings.Join(strings.Fields(strings.Join(own, " ")), " ") + ruleOf(child)
+	}
+	return words
 }
 
 // highlightOf words what sets a style of cells apart. Styles is the part that lists it.

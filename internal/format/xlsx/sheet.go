@@ -29,7 +29,9 @@ type sheetContent struct {
 	// header is the first row, if that is one of distinct texts.
 	header   []cell
 	settings []*element
-	links    []string
+	// rules shade cells by their values.
+	rules []*element
+	links []string
 	readings
 }
 
@@ -65,6 +67,9 @@ func (b *workbook) readSheet(s sheet, use func(row) error) (sheetContent, error)
 				return p.eachElement(r.readRow)
 			}
 			e, err := p.element(start, 0)
+			if err == nil && e.Name.Local == "conditionalFormatting" {
+				r.rules = append(r.rules, e)
+			}
 			if err == nil && e.matters(leftOutOfSheet) {
 				resolve(e, targets)
 				r.settings = append(r.settings, e)

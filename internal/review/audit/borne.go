@@ -27,29 +27,8 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if one.picture != nil && !a.isCopy(one.picture, name) && !isNamedDrawing().MatchString(one.heading) && a.mayBeChart(ctx, one.picture, true) {
 			return name + " holds a picture that may be a chart of results, and that the command does not make"
 		}
-		if n, found := a.firstNotBorne(one); found {
-			return name + " gives " + n.Signed() + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
-		}
-		if source := a.otherSource(one); source != "" {
-			return name + " gives '" + excerpt.Start(one.text, 50) + "' as from " + source + ", which has other numbers"
-		}
-		if level := a.otherLevel(one); level != "" {
-			return name + " gives " + level + "% intervals, and the code asks for others"
-		}
-		if column := a.otherColumn(one); column != "" {
-			return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of a plainer one"
-		}
-		if label := a.rowLeftOut(one); label != "" {
-			return name + " has a table that lacks " + label + ", which the command now gives with the others"
-		}
-		if result := a.otherPart(one); result != "" {
-			return name + " has a table of a part of " + result + ", and its caption gives other rows"
-		}
-		if label := a.otherLabel(one); label != "" {
-			return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
-		}
-		if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) {
-			return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
+		if why := a.whyLine(name, one); why != "" {
+			return why
 		}
 	}
 	if row := a.cellNotBorne(lines); row != "" {
@@ -59,6 +38,35 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
 	}
 	return a.whyGraph(name)
+}
+
+// whyLine tells of one line that may hold a finding, and that the run does not bear out.
+func (a *Audit) whyLine(name string, one line) string {
+	if n, found := a.firstNotBorne(one); found {
+		return name + " gives " + n.Signed() + " in '" + excerpt.Start(one.text, 50) + "', and the command does not"
+	}
+	if source := a.otherSource(one); source != "" {
+		return name + " gives '" + excerpt.Start(one.text, 50) + "' as from " + source + ", which has other numbers"
+	}
+	if level := a.otherLevel(one); level != "" {
+		return name + " gives " + level + "% intervals, and the code asks for others"
+	}
+	if column := a.otherColumn(one); column != "" {
+		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of a plainer one"
+	}
+	if label := a.rowLeftOut(one); label != "" {
+		return name + " has a table that lacks " + label + ", which the command now gives with the others"
+	}
+	if result := a.otherPart(one); result != "" {
+		return name + " has a table of a part of " + result + ", and its caption gives other rows"
+	}
+	if label := a.otherLabel(one); label != "" {
+		return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
+	}
+	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) {
+		return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
+	}
+	return ""
 }
 
 var (

@@ -36,7 +36,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 	}
 	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode
 	for at, heading := range t.Header {
-		if at >= len(columns) || !experiment.HoldsWord(code, heading) && !usesByPlace(code, at) {
+		if at >= len(columns) || !experiment.HoldsWord(code, heading) && (columns[at] == nil || !usesByPlace(code, at)) {
 			continue
 		}
 		terms := a.termsOf(t, columns, at)
@@ -69,7 +69,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 	return ""
 }
 
-var takesPlaces = lazyregexp.New(`\bcut [^|\n]*-f|\.iloc\[|usecols|\bread (?:-r )?\w+ \w+`)
+var takesPlaces = lazyregexp.New(`\bcut [^|\n]*-f|\.iloc\[:|usecols|\bread (?:-r )?\w+ \w+`)
 
 // usesByPlace reports whether some code may take a column by its number.
 func usesByPlace(code string, at int) bool {

@@ -169,7 +169,11 @@ func (a *Audit) sourceOf(name string, others []string) string {
 		}
 		return ""
 	}
-	// A person corrects a table of text, and not what a program saved or packed.
+	return a.sourceOfSaved(name, others, tables)
+}
+
+// sourceOfSaved is sourceOf for a file that is no text. A person corrects a table of text, and not what a program saved or packed.
+func (a *Audit) sourceOfSaved(name string, others []string, tables []*table) string {
 	payloads := slices.Collect(maps.Values(experiment.PayloadsOf(a.commit.Path(name))))
 	if len(payloads) > 0 && !slices.ContainsFunc(payloads, func(payload []byte) bool { return !a.isCommitted(payload, others) }) {
 		return ""

@@ -121,14 +121,11 @@ var (
 	saysChosen = lazyregexp.New(`(?i)\b(?:most|least|top|best|strongest|largest|smallest|highest|lowest|significant\w*|selected|retained|leading)\b`)
 )
 
-// outranked returns a typed list of some of a result's rows that is at neither end of it by any column, where the authors say that the data chose. It also returns that result.
+// outranked returns a typed list of some of a result's rows that is at neither end of it by any column, where the authors say that the data chose or give its members a class. It also returns that result.
 func (t *typing) outranked(code string) (list []string, result string) {
-	if !saysChosen().MatchString(t.commit.Readmes() + t.code) {
-		return nil, ""
-	}
 	for _, e := range t.account.Expected[:min(len(t.account.Expected), shortTable)] {
 		ranking := &table{Grid: experiment.GridOf(t.textOf(e))}
-		if len(ranking.Rows) < 3 || !t.isSaidToChoose(e.Name, code) {
+		if len(ranking.Rows) < 3 || !t.isSaidToChoose(e.Name, code) && !t.setsClassOf(ranking, code) {
 			continue
 		}
 		for _, found := range anyList().FindAllStringSubmatch(code, shortTable) {
@@ -145,6 +142,15 @@ func (t *typing) outranked(code string) (list []string, result string) {
 func (t *typing) isSaidToChoose(result, code string) bool {
 	return saysChosen().MatchString(code) || len(t.commit.SentencesOn(result)) > 0 && saysChosen().MatchString(t.commit.Readmes())
 }
+
+// setsClassOf reports whether some code sets a column by membership in a list, where a result has computed that column.
+func (t *typing) setsClassOf(result *table, code string) bool {
+	return slices.ContainsFunc(setsByList().FindAllStringSubmatch(strings.ToLower(code), -1), func(found []string) bool {
+		return slices.Contains(result.Header, found[1]) && !t.columns[found[1]]
+	})
+}
+
+var setsByList = lazyregexp.New(`(\w+)["'\]]* *(?:<-|=)[^=\n]*(?:%in%|\.isin\(| in \w)`)
 
 // endsWith reports whether the rows of some keys are the highest or the lowest by a column, with or without its signs. It is true unless they are some of its rows, and not all.
 func (t *table) endsWith(keys []string) bool {
