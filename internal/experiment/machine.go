@@ -49,6 +49,7 @@ var (
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c|\bdu +-[a-z]+\b|st_blocks`)
 	takesDefaultBins  = lazyregexp.New(`\w *= *(?:plt|ax\w*)\.hist\([^,\n]*\)`)
+	estimatesDensity  = lazyregexp.New(`\bdensity\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
 	onMac             = lazyregexp.New(`(?i)\b(?:mac ?os|os ?x|xcode|homebrew|brew install|\w*bsd|(?:on|with) (?:a|my|our) mac\w*)\b`)
 	onWindows         = lazyregexp.New(`\bWindows\b`)
@@ -58,7 +59,7 @@ var (
 	// isNotice is a file that may be one: it has no suffix, or that of a text.
 	isNotice = lazyregexp.New(`^[^.]*(?:\.(?:md|txt|rst))?$`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
-	madeUp     = lazyregexp.New(`(?i)\b(?:made[- ]up|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
+	madeUp     = lazyregexp.New(`(?i)\b(?:made[- ]up|invented|fabricated|artificial|placeholders?|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack   = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
 		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b`)
@@ -116,6 +117,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("may go by "+ownStartup().FindString(o.commit.Readmes())+", which the README names and recheck does not read", "put those settings into the code with --patch FILE")
 	case takesDefaultBins().MatchString(code):
 		return asks("counts in Matplotlib's default bins, which each user may set", "ask the authors for their matplotlibrc")
+	case ran("R") && estimatesDensity().MatchString(code):
+		return asks("estimates a density, which R 4.4 does on another grid", "ask the authors which R they used")
 	case systemData().MatchString(code):
 		return asks("reads "+strings.Join(systemData().FindStringSubmatch(code)[1:], "")+", which each machine fills in its own way", "see in the README what it needs there")
 	case countsDays().MatchString(code):
@@ -208,7 +211,7 @@ func isForeign(text string) bool {
 }
 
 // isMadeUp is said of rows that nobody measured. Simulated ones may be a study's own.
-var isMadeUp = lazyregexp.New(`(?i)\b(?:is|are) (?:an? |only |all )?(?:made[- ]up|fictitious|fake|mock|dummy)`)
+var isMadeUp = lazyregexp.New(`(?i)\b(?:is|are) (?:an? |only |all )?(?:made[- ]up|invented|fictitious|fake|mock|dummy)`)
 
 func (c *Commit) isSaidMadeUp(name string) bool { return c.readmeSays(name, isMadeUp()) }
 

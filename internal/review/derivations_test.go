@@ -30,6 +30,9 @@ func TestInputsThatFollowFromOtherData(t *testing.T) {
 		}
 		return "[" + strings.Join(all, ",\n") + "]"
 	}
+	lengths := func(rows string) files {
+		return files{"sheet.tsv": "sample\tdepth\n" + rows, "reads/a.seq": strings.Repeat("ACG\n", 11), "reads/b.seq": strings.Repeat("TTG\n", 17), "reads/c.seq": strings.Repeat("GGA\n", 23)}
+	}
 	// Its mean of three days is that of the cases before one was revised.
 	daily := func(revised int) string {
 		text, cases := "site,cases,avg3\n", func(day int) int { return 20 + day*day*7%61 }
@@ -40,16 +43,26 @@ func TestInputsThatFollowFromOtherData(t *testing.T) {
 		return text
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a stale running mean":   reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(9)}, "UNVERIFIABLE follows from other columns in 37 of 40 rows"),
-		"a current one":          reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(0)}, "MATCH"),
-		"by a vote":              reading(files{"README.md": "The label is the majority vote of the raters.", "data/votes.csv": votes, "data/gold.jsonl": gold}, "UNVERIFIABLE does not work it out from data/votes.csv"),
-		"nothing said of a vote": reading(files{"data/votes.csv": votes, "data/gold.jsonl": gold}, "MATCH"),
-		"a matrix of its rows":   reading(files{"data/votes.csv": votes + "q3,A,pos\n", "data/d.csv": "item,q1,q2,q3\nq1,0,2,3\nq2,2,0,1\nq3,3,1,0\n"}, "UNVERIFIABLE may have been computed from data/votes.csv"),
-		"a stale comparison":     reading(files{"a.py": "d['post']", "data/panel.csv": panel(2), "data/reforms.csv": reforms}, "UNVERIFIABLE says which of two others is larger"),
-		"a current comparison":   reading(files{"a.py": "d['post']", "data/panel.csv": panel(0), "data/reforms.csv": reforms}, "MATCH"),
-		"a stale count in JSON":  reading(files{"data/sessions.json": sessions(3)}, "UNVERIFIABLE the column n_correct of data/sessions.json/records may sum up"),
-		"a current count":        reading(files{"data/sessions.json": sessions(0)}, "MATCH"),
+		"a stale running mean":     reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(9)}, "UNVERIFIABLE follows from other columns in 37 of 40 rows"),
+		"a current one":            reading(files{"a.sh": "awk '{print $3}'", "data/daily.csv": daily(0)}, "MATCH"),
+		"the old lengths of files": reading(lengths("a\t11\nb\t12\nc\t23\n"), "UNVERIFIABLE may count what the files of its rows once held"),
+		"their present lengths":    reading(lengths("a\t11\nb\t17\nc\t23\n"), "MATCH"),
+		"by a vote":                reading(files{"README.md": "The label is the majority vote of the raters.", "data/votes.csv": votes, "data/gold.jsonl": gold}, "UNVERIFIABLE does not work it out from data/votes.csv"),
+		"nothing said of a vote":   reading(files{"data/votes.csv": votes, "data/gold.jsonl": gold}, "MATCH"),
+		"a matrix of its rows":     reading(files{"data/votes.csv": votes + "q3,A,pos\n", "data/d.csv": "item,q1,q2,q3\nq1,0,2,3\nq2,2,0,1\nq3,3,1,0\n"}, "UNVERIFIABLE may have been computed from data/votes.csv"),
+		"a stale comparison":       reading(files{"a.py": "d['post']", "data/panel.csv": panel(2), "data/reforms.csv": reforms}, "UNVERIFIABLE says which of two others is larger"),
+		"a current comparison":     reading(files{"a.py": "d['post']", "data/panel.csv": panel(0), "data/reforms.csv": reforms}, "MATCH"),
+		"a stale count in JSON":    reading(files{"data/sessions.json": sessions(3)}, "UNVERIFIABLE the column n_correct of data/sessions.json/records may sum up"),
+		"a current count":          reading(files{"data/sessions.json": sessions(0)}, "MATCH"),
 	})
+}
+
+func TestAPickAmongAResultsRows(t *testing.T) {
+	const counts = "era,word,n\nearly,rail,80\nearly,mill,29\nearly,farm,12\n"
+	showing := func(word, want string) sloppy {
+		return sloppy{files{"README.md": "# Results\n\n| Era | Commonest |\n|---|---|\n| early | " + word + " |\n", "out/n.csv": counts}, also("out/n.csv", always(counts)), want}
+	}
+	wantVerdicts(t, map[string]sloppy{"the highest": showing("rail", "MATCH"), "another": showing("mill", "UNVERIFIABLE 'early | mill' as a result")})
 }
 
 func TestABoundInATable(t *testing.T) {

@@ -63,7 +63,7 @@ func (a *Audit) whyLine(name string, one line) string {
 	if label := a.otherLabel(one); label != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
 	}
-	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) {
+	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) || a.isOtherPick(one) {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
 	}
 	return ""
@@ -79,7 +79,7 @@ var (
 
 func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
-	return experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
+	return l.countsColumns() || experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
 		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && (!statisticName().MatchString(l.heading) || !a.isKnown(l)) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -110,4 +111,38 @@ func (a *Audit) keepsBound(n numeral.Numeral, l line, before string) bool {
 		numbers := numeral.In(one)
 		return isOwn(one) && len(numbers) > len(others) && numbers[len(numbers)-1].Value < n.Value
 	})
+}
+
+// isOtherPick reports whether a row pairs two labels, where a result has a value for each partner of the first, and this one's is neither the highest nor the lowest.
+func (a *Audit) isOtherPick(l line) bool {
+	cells := strings.Split(l.text, " | ")
+	if !l.showsResults() || len(cells) != 2 || !word().MatchString(cells[1]) {
+		return false
+	}
+	isOther := false
+	for _, made := range a.results() {
+		own := &table{Grid: experiment.Grid{Rows: slices.DeleteFunc(slices.Clone(made.Rows), func(row []string) bool { return len(row) < 3 || row[0] != cells[0] })}}
+		for i, row := range own.Rows {
+			own.Rows[i] = row[1:]
+		}
+		switch {
+		case len(own.Rows) == 0 || !own.hasRows(cells[1:]):
+		case own.endsWith(cells[1:]):
+			return false
+		default:
+			isOther = true
+		}
+	}
+	return isOther
+}
+
+// countsColumns reports whether a header only numbers its columns.
+func (l line) countsColumns() bool {
+	numbers := numeral.In(l.text)
+	for i, n := range numbers {
+		if n.Text != strconv.Itoa(i+1) {
+			return false
+		}
+	}
+	return l.isHeader && len(numbers) > 1
 }

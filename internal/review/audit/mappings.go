@@ -154,7 +154,17 @@ var setsByList = lazyregexp.New(`(\w+)["'\]]* *(?:<-|=)[^=\n]*(?:%in%|\.isin\(| 
 
 // endsWith reports whether the rows of some keys are the highest or the lowest by a column, with or without its signs. It is true unless they are some of its rows, and not all.
 func (t *table) endsWith(keys []string) bool {
-	all, columns := t.column(0), slices.DeleteFunc(t.numbersWith(2), func(values []float64) bool { return values == nil })
+	all := t.column(0)
+	var columns [][]float64
+	for at := 1; at < len(t.Rows[0]); at++ {
+		var values []float64
+		for _, cell := range t.column(at) {
+			values = append(values, valueOf(cell))
+		}
+		if len(slices.Compact(slices.DeleteFunc(slices.Clone(values), math.IsNaN))) > 1 {
+			columns = append(columns, values)
+		}
+	}
 	left := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(keys, key) || isIntercept().MatchString(key) })
 	if len(columns) == 0 || len(left) == 0 || !t.hasRows(keys) {
 		return true

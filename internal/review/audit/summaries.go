@@ -20,6 +20,13 @@ func (a *Audit) whyOldSummary(t *table) string {
 	if t == nil || !t.isWhole() || len(t.Rows[0]) > mostColumns {
 		return ""
 	}
+	if sizes := a.sizesOfFiles(t.column(0)); sizes != nil {
+		for at := 1; at < len(t.Rows[0]); at++ {
+			if isOld(t.column(at), sizes) {
+				return "the column " + t.heading(at) + " of " + t.name + " may count what the files of its rows once held, and the command does not compute it"
+			}
+		}
+	}
 	for _, data := range slices.Concat(a.tables, a.unread) {
 		if data == t || data.role == experiment.Product || !data.isWhole() || len(data.Rows[0]) > mostColumns || data.shape == t.shape && slices.Equal(data.Header, t.Header) {
 			continue
@@ -38,6 +45,27 @@ func (a *Audit) whyOldSummary(t *table) string {
 		}
 	}
 	return ""
+}
+
+// sizesOfFiles counts the lines, the records of two or four lines and the words of the file that each key names. It returns nil unless each names one that was read.
+func (a *Audit) sizesOfFiles(keys []string) [][]float64 {
+	const mostFiles = 200
+	if len(keys) < 2 || len(keys) > mostFiles {
+		return nil
+	}
+	sizes := make([][]float64, 5)
+	for _, key := range keys {
+		at := slices.IndexFunc(a.read, func(name string) bool { return isNamesake(name, key) })
+		if at < 0 || len(a.textIn(a.read[at])) >= experiment.LongestText {
+			return nil
+		}
+		text := a.textIn(a.read[at])
+		lines := float64(strings.Count(strings.TrimRight(text, "\n"), "\n") + 1)
+		for i, size := range []float64{lines, lines - 1, lines / 2, lines / 4, float64(len(strings.Fields(text)))} {
+			sizes[i] = append(sizes[i], size)
+		}
+	}
+	return sizes
 }
 
 // isWhole reports whether a table was read to its end. A small one was, whatever titles and empty lines add to its length.
