@@ -277,6 +277,7 @@ func TestFindingsThatAComparisonLetsPass(t *testing.T) {
 		"a row's class":              {files{"out/t.html": fmt.Sprintf(rows, ` class="sig"`, "")}, also("out/t.html", always(fmt.Sprintf(rows, "", ` class="sig"`))), `UNVERIFIABLE other rows or cells have class="sig"`},
 		"stripes":                    {files{"out/t.html": fmt.Sprintf(rows, ` class="odd"`, ` class="even"`)}, also("out/t.html", always(fmt.Sprintf(rows, "", ""))), "MATCH"},
 		"the decimals of a date":     {files{"out/t.csv": "t\n2459123.4567\n"}, also("out/t.csv", always("t\n2459123.4581\n")), "UNVERIFIABLE the authors print 2459123.4567"},
+		"a date with all its digits": {files{"out/t.csv": "t\n2459210.6411727094\n"}, also("out/t.csv", always("t\n2459210.6419734503\n")), "UNVERIFIABLE the authors print"},
 		"the last decimal of a date": {files{"out/t.csv": "t\n2459123.4567\n"}, also("out/t.csv", always("t\n2459123.4568\n")), "MATCH"},
 	})
 }

@@ -60,7 +60,7 @@ func (a *Audit) otherLabel(l line) (label string) {
 		return word().MatchString(cell) && len(cell) > 1 && holdsRun(said, tokensOf(cell))
 	}
 	for _, made := range a.results() {
-		for _, row := range made.Rows {
+		for _, row := range made.Rows[:min(len(made.Rows), mostLines)] {
 			values := valuesIn(strings.Join(row, " "))
 			if slices.ContainsFunc(numbers, func(n numeral.Numeral) bool { return !values.Give(n) }) {
 				continue

@@ -56,10 +56,13 @@ func (a *Audit) sizesOfFiles(keys []string) [][]float64 {
 	sizes := make([][]float64, 5)
 	for _, key := range keys {
 		at := slices.IndexFunc(a.read, func(name string) bool { return isNamesake(name, key) })
-		if at < 0 || len(a.textIn(a.read[at])) >= experiment.LongestText {
+		if at < 0 {
 			return nil
 		}
 		text := a.textIn(a.read[at])
+		if text == "" || len(text) >= experiment.LongestText {
+			return nil
+		}
 		lines := float64(strings.Count(strings.TrimRight(text, "\n"), "\n") + 1)
 		for i, size := range []float64{lines, lines - 1, lines / 2, lines / 4, float64(len(strings.Fields(text)))} {
 			sizes[i] = append(sizes[i], size)
