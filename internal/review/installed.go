@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -138,10 +139,13 @@ func (x *examiner) olderThanAsked(ctx context.Context, program string) *obstacle
 	return nil
 }
 
-// mayComputeOtherwise holds the series of a package against the installed version, which may be "". Even a minor one may change what a seed gives.
+// mayComputeOtherwise holds the series of a package against the installed version, which may be "". Even a minor one may change what a seed gives, and a few may change a default.
 func mayComputeOtherwise(series, installed, code string) bool {
 	isSeeded := experiment.IsSimulation(code) || strings.Contains(code, "random_state")
-	return installed != "" && (majorOf(installed) != majorOf(series) || isSeeded && !strings.HasPrefix(installed+".", series+"."))
+	const fewMinors = 4
+	var major, theirs, ours int
+	_, _ = fmt.Sscanf(series+" "+installed, "%d.%d %d.%d", &major, &theirs, &major, &ours) // What is missing stays 0.
+	return installed != "" && (majorOf(installed) != majorOf(series) || max(ours-theirs, theirs-ours) >= fewMinors || isSeeded && !strings.HasPrefix(installed+".", series+"."))
 }
 
 func majorOf(version string) string {

@@ -98,7 +98,7 @@ var (
 	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?(?:\| )?|\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
 	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
 	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
-	endsCells  = lazyregexp.New(`^\s*(?:%|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)
+	endsCells  = lazyregexp.New(`^\s*(?:[%％]|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)
 )
 
 func isYear(n numeral.Numeral) bool { return len(n.Text) == 4 && n.Value >= 1900 && n.Value <= 2100 }
@@ -192,7 +192,7 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 		return true
 	}
 	// With no word to tie them, some value would round to any short whole number.
-	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (!n.IsWhole() || n.Digits() > 2 || strings.Contains(l.text, "%")) && (a.made.all.Give(n) || a.facts.all.Give(n))
+	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (!n.IsWhole() || n.Digits() > 2 || strings.ContainsAny(l.text, "%％")) && (a.made.all.Give(n) || a.facts.all.Give(n))
 	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
 }
 

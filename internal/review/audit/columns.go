@@ -56,7 +56,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
-		switch holds := mostExplained(slices.Concat(looked, columns[:at]), t.column(at), t.groupStarts()); {
+		switch holds := mostExplained(slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
 		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
@@ -189,9 +189,9 @@ func (t *table) numbersWith(leastValues int) (columns [][]float64) {
 	return columns
 }
 
-// valueOf reads a number, or a date as a count of days. It returns NaN for anything else.
+// valueOf reads a number, with a decimal point or comma, or a date as a count of days. It returns NaN for anything else.
 func valueOf(cell string) float64 {
-	if value, err := strconv.ParseFloat(cell, 64); err == nil {
+	if value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 		return value
 	}
 	for _, layout := range []string{time.DateOnly, "2/1/2006", "1/2/2006", "2.1.2006"} {
@@ -229,8 +229,8 @@ func (t *table) mostlyCompares(columns [][]float64, at int) bool {
 	return fewest > 0 && rowsToException*fewest <= len(classes) && 5*fewest <= min(first, len(classes)-first)
 }
 
-// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, the log odds or risk ratio of four, or follows from one along the rows.
-func mostExplained(columns [][]float64, column []string, starts []int) (most int) {
+// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, the log odds or risk ratio of four, or follows along the rows from one of those or of the later ones.
+func mostExplained(columns, later [][]float64, column []string, starts []int) (most int) {
 	const noise = 1e-12
 	var cells []numeral.Numeral
 	var stored []float64
@@ -248,8 +248,10 @@ func mostExplained(columns [][]float64, column []string, starts []int) (most int
 		return holds
 	}
 	count := func(formula func(row int) float64) { most = max(most, holdsIn(formula)) }
+	for _, values := range slices.Concat(columns, later) {
+		most = max(most, mostAlongRows(values, stored, starts, holdsIn))
+	}
 	for first := range at {
-		most = max(most, mostAlongRows(columns[first], stored, starts, holdsIn))
 		sums := slices.Clone(columns[first])
 		for last := first + 1; last < at && sums != nil && columns[last] != nil; last++ {
 			for row := range sums {

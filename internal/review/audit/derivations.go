@@ -43,10 +43,12 @@ func (a *Audit) whyDerived(name string, others []string) string {
 			continue
 		}
 		isSaid := func(word string) bool { return slices.Contains(words, word) || slices.Contains(words, word+"s") }
-		isSubject := experiment.HoldsWord(sentence, path.Base(name)) || slices.ContainsFunc(wordsOf(sentence[:operation[0]]), func(word string) bool { return slices.Contains(own, word) })
+		isNamed := experiment.HoldsWord(sentence, path.Base(name))
+		isSubject := isNamed || slices.ContainsFunc(wordsOf(sentence[:operation[0]]), func(word string) bool { return slices.Contains(own, word) })
 		for _, other := range others {
+			isDigest := isNamed && path.Ext(other) == path.Ext(name) && a.sizeOf(other) > a.sizeOf(name) && experiment.KindOf(name) != experiment.Table
 			isSource := slices.ContainsFunc(a.namesOf(other), func(word string) bool { return isSaid(word) && !slices.Contains(own, word) })
-			if t, theirs := a.tableOf(name), a.tableOf(other); isSubject && isSource && (t == nil || theirs == nil || !t.bringsWords(theirs) || isJSON(name)) {
+			if t, theirs := a.tableOf(name), a.tableOf(other); isDigest || isSubject && isSource && (t == nil || theirs == nil || !t.bringsWords(theirs) || isJSON(name)) {
 				return "the command reads " + name + " and does not work it out from " + other + ", though its authors say '" + excerpt.Start(strings.TrimSpace(sentence), 70) + "'"
 			}
 		}

@@ -25,6 +25,9 @@ var isWorkedOn = lazyregexp.New(`(?i)(?:^|[/_.-])(?:derived|processed|prepared|p
 // isSplit is a part of a data set, which follows from none of the other parts.
 var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|test)([_.-][^/]*)$`)
 
+// rowOfOurs starts the authors' own row among those of other studies.
+var rowOfOurs = lazyregexp.New(`(?im)^"?(?:ours|(?:the )?(?:present|current|this|our) (?:study|work|paper))"?[,;\t]`)
+
 var isWordList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
@@ -53,6 +56,8 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()
 	case len(others) == 0:
 		return ""
+	case rowOfOurs().MatchString(a.commit.Text(name)):
+		return "the command reads " + name + ", which has a row for this study, and does not compute that"
 	case hasSuffix(name, ".csv .tsv") && a.sizeOf(name) > 0 && a.commit.Text(name) == "":
 		return "recheck cannot read " + name + ", which may have been computed from other data"
 	case experiment.KindOf(name) == experiment.Figure:
@@ -72,7 +77,7 @@ func (a *Audit) isCalledExhibit(name string) bool {
 	const exhibit = `(?:figure|fig|table) s?\d+\w?`
 	file := `\W?[\w./-]*` + regexp.QuoteMeta(strings.ToValidUTF8(path.Base(name), "")) + `\W?`
 	sentences := a.commit.SentencesOn(name)
-	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`\)? is (?:\[[^\]]*\])?`+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
+	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`(?: of the \w+)?\)? is (?:\[[^\]]*\])?`+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
 }
 
 var saysRaw = lazyregexp.New(`(?i)\braw\b`)

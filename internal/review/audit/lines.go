@@ -191,6 +191,7 @@ var (
 	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
+	resultsOfOrg = lazyregexp.New(`(?im)^#\+results.*\n((?:[:|].*\n?)+)`)
 	frontMatter  = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
 )
 
@@ -202,6 +203,11 @@ func hiddenLines(name, text string) (lines []line) {
 	for _, parts := range shownInLaTeX().FindAllStringSubmatch(text, -1) {
 		if shown := prose.Squeeze(strings.Join(parts[1:], "")); hasSuffix(name, ".tex .ltx .rnw .tikz .md .rmd .qmd") {
 			lines = append(lines, line{text: shown, isSentence: parts[4] == "", isExhibit: true})
+		}
+	}
+	for _, parts := range resultsOfOrg().FindAllStringSubmatch(text, -1) {
+		for one := range strings.Lines(parts[1]) {
+			lines = append(lines, line{text: strings.Trim(one, ":| \r\n"), isPrinted: true})
 		}
 	}
 	for _, drawing := range typedDrawing().FindAllString(text, -1) {

@@ -116,7 +116,7 @@ func (t *typing) isOldTally(s statement) bool {
 }
 
 var (
-	anyList = lazyregexp.New(`(?:\[|\bc\(|\{)((?:\s*["'][^"'\n]*["']\s*,?)+)[\])}]|~([\w.+ ]+)|(?m:= *["'(]([\w ]+)["')]$)`)
+	anyList = lazyregexp.New(`(?:\[|\bc\(|\{)((?:\s*["'][^"'\n]*["']\s*,?)+)[\])}]|~([\w.+ ]+)|(?m:(?:=|<-) *["'(]?([\w ]+)["')]?$)`)
 	// saysChosen is how authors say that the data chose among things.
 	saysChosen = lazyregexp.New(`(?i)\b(?:most|least|top|best|strongest|largest|smallest|highest|lowest|significant\w*|selected|retained|leading)\b`)
 )
@@ -130,7 +130,8 @@ func (t *typing) outranked(code string) (list []string, result string) {
 		}
 		for _, found := range anyList().FindAllStringSubmatch(code, shortTable) {
 			list = strings.FieldsFunc(found[1]+found[2]+found[3], func(r rune) bool { return strings.ContainsRune("\"', +\t\r\n", r) })
-			if len(list) > 1 && !ranking.endsWith(list) {
+			isSaidOf := slices.ContainsFunc(t.commit.SentencesOn(e.Name), saysChosen().MatchString)
+			if (len(list) > 1 || len(list) == 1 && found[3] != "" && isSaidOf) && !ranking.endsWith(list) {
 				return list, e.Name
 			}
 		}

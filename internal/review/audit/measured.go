@@ -138,7 +138,7 @@ func looksPicked(name string, numbers []numeral.Numeral) bool {
 	return len(numbers) > 2 && !isSetting().MatchString(name) && !slices.IsSortedFunc(numbers, func(a, b numeral.Numeral) int { return cmp.Compare(a.Readings()[0], b.Readings()[0]) })
 }
 
-var typedList = lazyregexp.New(`(?:[ (,=]\[|\bc\()[\d, \[\]]+[\])]`)
+var typedList = lazyregexp.New(`(?:[ (,=]\[|\bc\()[\d, \[\]]+[\])]| (?:\d+  +){2,}\d+"`)
 
 // listsCounts reports whether a line hands on three or more whole numbers that are in no order, and not all small or round.
 func listsCounts(code string) bool {

@@ -41,18 +41,20 @@ func mostAlongRows(values, stored []float64, starts []int, holdsIn func(formula 
 }
 
 // alongRows returns the running sum of some values, their last one, their change, and their means over the usual windows.
-// Where a group has too few rows for that, authors do as they like, and the stored value stands.
+// Where a group has too few rows for that or has a gap, authors do as they like, and the stored value stands.
 func alongRows(values, stored []float64, starts []int) (formulas []func(row int) float64) {
-	sums := []float64{0}
+	sums, gaps := []float64{0}, []int{0}
 	for row, value := range values {
-		sums = append(sums, sums[row]+value)
+		if sums, gaps = append(sums, sums[row]+value), append(gaps, gaps[row]); math.IsNaN(value) {
+			sums[row+1], gaps[row+1] = sums[row], gaps[row]+1
+		}
 	}
-	if math.IsNaN(sums[len(values)]) {
+	if 20*gaps[len(values)] > len(values) {
 		return nil
 	}
 	over := func(before, after int, formula func(row int) float64) {
 		formulas = append(formulas, func(row int) float64 {
-			if row-before < starts[row] || row+after >= len(values) || starts[row+after] != starts[row] {
+			if row-before < starts[row] || row+after >= len(values) || starts[row+after] != starts[row] || gaps[row+after+1] > gaps[row-before] {
 				return stored[row]
 			}
 			return formula(row)

@@ -49,10 +49,11 @@ func signAfter(before string) Sign {
 
 var (
 	digits = lazyregexp.New(`\d*\.?\d+(?:[eE][-+]?\d+)?`)
-	// endsInName is text after which digits are a part of a name, a version, a format or a shell's argument. A quoted \n or \t is no name.
-	endsInName = lazyregexp.New(`(?:(?:^|[^\\])[\pL\d_]|\\[^nt\s]|[.%]|\$\{)$`)
+	// endsInName is text after which digits are a part of a name, a version, a format or a shell's argument. A quoted \n or \t is no name, nor is a script
+	// without letter case, which sets no space before a number.
+	endsInName = lazyregexp.New(`(?:(?:^|[^\\])[\p{Lu}\p{Ll}\d_]|\\[^nt\s]|[.%]|\$\{)$`)
 	// goesOn is text before which they are. R ends a whole number in L.
-	goesOn = lazyregexp.New(`^(?:[^\PLL]|L\w|_|\.\d)`)
+	goesOn = lazyregexp.New(`^(?:[^\P{Lu}L]|\p{Ll}|L\w|_|\.\d)`)
 )
 
 // In lists the numbers of a text.

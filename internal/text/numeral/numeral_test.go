@@ -12,6 +12,7 @@ func TestNumbersAreToldFromNamesVersionsAndFormats(t *testing.T) {
 		`"%.3f {v:.2f} %5d" $1 ${2}`:   "",
 		`"mean\n17.8\t4" n <- 48L, 7.`: "17.8 4 48 7",
 		"$0.37$ & $-$4 & $120":         "0.37 4 120",
+		"発芽57％ 12個":                    "57 12",
 		"a,1,2.50,(3)":                 "1 2.50 3",
 	} {
 		var got []string
