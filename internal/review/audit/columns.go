@@ -25,14 +25,8 @@ func (a *Audit) whyColumnOf(t *table) string {
 	if t == nil || len(t.Header) > mostColumns {
 		return ""
 	}
-	for _, heading := range t.Header {
-		// Code may pass a column on without naming it.
-		if setter := a.onceSet(t, heading); setter != "" && !setsColumn(a.liveCode, heading) && (experiment.HoldsWord(a.liveCode, heading) || len(a.byWord[heading]) > 0) {
-			return "the column " + heading + " of " + t.name + " is computed by lines of " + setter + " that did not run"
-		}
-	}
-	if len(t.Rows) < leastRows {
-		return ""
+	if why := a.whyOnceSet(t); why != "" || len(t.Rows) < leastRows {
+		return why
 	}
 	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode
 	for at, heading := range t.Header {
@@ -64,6 +58,17 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
 		case terms != nil:
 			return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
+		}
+	}
+	return ""
+}
+
+// whyOnceSet tells of a column that idle code computes.
+func (a *Audit) whyOnceSet(t *table) string {
+	for _, heading := range t.Header {
+		// Code may pass a column on without naming it.
+		if setter := a.onceSet(t, heading); setter != "" && !setsColumn(a.liveCode, heading) && (experiment.HoldsWord(a.liveCode, heading) || len(a.byWord[heading]) > 0) {
+			return "the column " + heading + " of " + t.name + " is computed by lines of " + setter + " that did not run"
 		}
 	}
 	return ""

@@ -123,25 +123,26 @@ var (
 
 // outranked returns a typed list of some of a result's rows that is at neither end of it by any column, where the authors say that the data chose or give its members a class. It also returns that result.
 func (t *typing) outranked(code string) (list []string, result string) {
+	lines, lists := strings.Split(code, "\n"), anyList().FindAllStringIndex(code, 10*shortTable)
+	isChoosing := func(sentence string) bool { return saysChosen().MatchString(sentence) && t.isOfResult(sentence) }
 	for _, e := range t.account.Expected[:min(len(t.account.Expected), shortTable)] {
-		ranking := &table{Grid: experiment.GridOf(t.textOf(e))}
-		if len(ranking.Rows) < 3 || !t.isSaidToChoose(e.Name, code) && !t.setsClassOf(ranking, code) {
+		ranking, said := &table{Grid: experiment.GridOf(t.textOf(e))}, t.commit.SentencesOn(e.Name)
+		if len(ranking.Rows) < 3 {
 			continue
 		}
-		for _, found := range anyList().FindAllStringSubmatch(code, shortTable) {
-			list = strings.FieldsFunc(found[1]+found[2]+found[3], func(r rune) bool { return strings.ContainsRune("\"', +\t\r\n", r) })
-			isSaidOf := slices.ContainsFunc(t.commit.SentencesOn(e.Name), saysChosen().MatchString)
-			if (len(list) > 1 || len(list) == 1 && found[3] != "" && isSaidOf) && !ranking.endsWith(list) {
+		isChosen := len(said) > 0 && slices.ContainsFunc(t.commit.Sentences(), isChoosing) || t.setsClassOf(ranking, code)
+		for _, at := range lists {
+			found := anyList().FindStringSubmatch(code[at[0]:at[1]])
+			list = strings.FieldsFunc(strings.Join(found[1:], ""), func(r rune) bool { return strings.ContainsRune("\"', +\t\r\n", r) })
+			// One name alone is mostly no choice.
+			isSuspect := len(list) > 1 && (isChosen || saysChosen().MatchString(experiment.CommentOn(lines, strings.Count(code[:at[0]], "\n")))) ||
+				len(list) == 1 && found[3] != "" && slices.ContainsFunc(said, isChoosing)
+			if isSuspect && !ranking.endsWith(list) {
 				return list, e.Name
 			}
 		}
 	}
 	return nil, ""
-}
-
-// isSaidToChoose reports whether a README that names a result, or some code, speaks of a choice by the data.
-func (t *typing) isSaidToChoose(result, code string) bool {
-	return saysChosen().MatchString(code) || len(t.commit.SentencesOn(result)) > 0 && saysChosen().MatchString(t.commit.Readmes())
 }
 
 // setsClassOf reports whether some code sets a column by membership in a list, where a result has computed that column.
