@@ -105,7 +105,7 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("draws random numbers over files in the order of the disk", "ask the authors to sort them")
 	case sortsText().MatchString(code) && spokenLocale().MatchString(o.commit.Readmes()) && !spokenLocale().MatchString(o.code()):
 		return asks("sorts, and the README names a locale that sorts otherwise than recheck's", "set that locale in the command")
-	case ran("cut", "sed", "awk", "sort", "tr", "wc", "date", "uniq", "gzip", "xz", "tar") && o.commit.isFromMac():
+	case ran("cut", "grep", "sed", "awk", "sort", "tr", "wc", "date", "uniq", "gzip", "xz", "tar") && o.commit.isFromMac():
 		return asks("uses the system's own tools, and the repository points to macOS or BSD, which have others", "ask the authors for a run on Linux")
 	case ran("cc", "gcc", "clang", "c++", "g++", "cc1", "cc1plus") && awkRandom().MatchString(code) && (o.commit.isFromMac() || o.commit.isFromWindows()):
 		return asks("draws from C's rand, and the repository points to a system that has another", "ask the authors for a run on Linux")

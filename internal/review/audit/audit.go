@@ -115,6 +115,8 @@ func (a *Audit) links() (found []Unexplained) {
 		switch folder, target := path.Dir(link), a.commit.Links[link]; {
 		case path.Base(link) != path.Base(target) && a.isOneOfSeveral(target):
 			found = append(found, Unexplained{link, "the symlink " + link + " chooses " + target + " among results of its kind, and that choice was not checked"})
+		case folder != "." && slices.Contains(a.run.Files.Listed, folder) && a.isSomeOfSeries(target):
+			found = append(found, Unexplained{folder, "the symlinks in " + folder + " choose among the files of " + path.Dir(target) + ", and the command does not make that choice"})
 		case !makesLinks().MatchString(a.code):
 		case folder != "." && slices.Contains(a.run.Files.Listed, folder):
 			found = append(found, Unexplained{folder, "the command adds symlinks to " + folder + " and takes all that are there, so old ones may count"})
@@ -126,6 +128,13 @@ func (a *Audit) links() (found []Unexplained) {
 		}
 	}
 	return slices.Compact(found)
+}
+
+// isSomeOfSeries reports whether the command read a file, and left another of its series alone.
+func (a *Audit) isSomeOfSeries(name string) bool {
+	return a.account.Roles[name] == experiment.Data && slices.ContainsFunc(a.commit.Beside(name), func(other string) bool {
+		return a.account.Roles[other] == experiment.Other && experiment.ShapeOf(other) == experiment.ShapeOf(name)
+	})
 }
 
 // isOneOfSeveral reports whether a file or a folder is one of a series that holds results.

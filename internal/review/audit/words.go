@@ -182,7 +182,7 @@ func (a *Audit) isChoice(labels []string) bool {
 	})
 }
 
-// givesPair reports whether an output has on one line the two labels that are all a line says, as an edge of a graph is. It is true if none pairs such labels.
+// givesPair reports whether an output has on one line the two labels that are all a line says, as an edge of a graph is, and in the order of its arrow. It is true if none pairs such labels.
 func (a *Audit) givesPair(l line) bool {
 	pair := wordsOf(l.text)
 	if l.isSentence || len(pair) != 2 || !a.isLabel(pair[0]) || !a.isLabel(pair[1]) || l.isHeader || a.isShownData(l) && l.isCell && !l.showsResults() {
@@ -197,7 +197,8 @@ func (a *Audit) givesPair(l line) bool {
 	hasOthers := func(output string) bool { return strings.Count(strings.ToLower(output), strings.ToLower(pair[0])) > 1 }
 	return len(pairs) == 0 || slices.ContainsFunc(pairs, func(one string) bool {
 		isAlone := func(output string) bool { return strings.Contains(output, one) && !hasOthers(output) }
-		return slices.Contains(wordsOf(one), pair[0]) && slices.Contains(wordsOf(one), pair[1]) && (!isChosen || slices.ContainsFunc(a.outputs, isAlone))
+		from, to := slices.Index(wordsOf(one), pair[0]), slices.Index(wordsOf(one), pair[1])
+		return from >= 0 && to >= 0 && (from < to || !strings.Contains(l.text, "->")) && (!isChosen || slices.ContainsFunc(a.outputs, isAlone))
 	})
 }
 
