@@ -24,6 +24,7 @@ func TestAnOldResultUnderAnyName(t *testing.T) {
 		"in a hidden folder":  holding(".github/README.md", old, like),
 		"in a docstring":      holding("a.py", `"""`+old+`"""`, like),
 		"as widths":           holding("index.html", "<p style='width:5.2%'>north</p>\n<p style='width:6.4%'>south</p>", like),
+		"under a short name":  holding("README.md", "| Statistic | Value |\n|---|---|\n| r | 0.82 |\n", "UNVERIFIABLE gives 0.82"),
 		"a current copy":      holding("response.md", "north 4.8\nsouth 5.4\n", "MATCH"),
 		"numbers of its own":  holding("response.md", "north 52.31\nsouth 63.74\n", "MATCH"),
 		"in a changelog":      holding("CHANGELOG.md", old, "MATCH"),

@@ -81,21 +81,12 @@ func (a *Audit) holdsNoFinding(l line) bool {
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
 	return l.countsColumns() || experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
-		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && (!statisticName().MatchString(l.heading) || !a.isKnown(l)) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
-}
-
-// isKnown reports whether the data or an output have a word of a row, or of the header above it.
-func (a *Audit) isKnown(l line) bool {
-	text := l.text
-	if len(l.above) > 0 {
-		text += " " + strings.Join(l.above[0], " ")
-	}
-	return slices.ContainsFunc(wordsOf(text), func(word string) bool { return a.isLabel(word) || a.columns[word] || len(a.byWord[word]) > 0 })
+		l.isCell && (aboutDesign().MatchString(lastSentence) || aboutDesign().MatchString(l.section)) && !statisticName().MatchString(l.heading) && !countName().MatchString(l.heading) && !ofChoosing().MatchString(l.heading)
 }
 
 var (
 	// namesOne is what stands before a number that only names a thing, and isNoAmount what follows one that is a code, a length, a date or a part of a range.
-	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?(?:\| )?|\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
+	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|^python \| |\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
 	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
 	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
 	endsCells  = lazyregexp.New(`^\s*(?:[%％]|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)

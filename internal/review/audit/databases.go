@@ -45,17 +45,17 @@ func (a *Audit) readDatabase(ctx context.Context, name string) (tables []*table)
 		// One that cannot be read is held to the rules for other files.
 		sheets, _ := xlsx.Tables(ctx, format.Source{Reader: bytes.NewReader(experiment.StartOf(file, mostRead)), MaxBytes: mostRead}, mostRows+1)
 		for _, one := range sheets {
-			left, right := splitAtGap(one.Rows)
-			if add(one.Name, left); right != nil {
-				add(one.Name+", at the side", right)
+			add(one.Name, one.Rows)
+			if side := beyondGap(one.Rows); side != nil && 2*len(side) < len(one.Rows) {
+				add(one.Name+", at the side", side)
 			}
 		}
 	}
 	return tables
 }
 
-// splitAtGap parts a sheet at the first column that is empty, where cells lie on both sides. Right leaves out its empty rows and columns.
-func splitAtGap(rows [][]string) (left, right [][]string) {
+// beyondGap returns the cells of a sheet that an empty column parts from its data, without their empty rows and columns.
+func beyondGap(rows [][]string) (side [][]string) {
 	isFilled := func(at int) bool {
 		return slices.ContainsFunc(rows, func(row []string) bool { return at < len(row) && row[at] != "" })
 	}
@@ -64,12 +64,11 @@ func splitAtGap(rows [][]string) (left, right [][]string) {
 		gap++
 	}
 	for _, row := range rows {
-		left = append(left, row[:min(gap, len(row))])
 		if cells := slices.DeleteFunc(slices.Clone(row[min(gap, len(row)):]), func(cell string) bool { return cell == "" }); len(cells) > 1 {
-			right = append(right, cells)
+			side = append(side, cells)
 		}
 	}
-	return left, right
+	return side
 }
 
 // whyDatabase tells of a table that may have been computed from another of the same file.

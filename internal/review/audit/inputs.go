@@ -184,7 +184,7 @@ func (a *Audit) sourceOfSaved(name string, others []string, tables []*table) str
 		return ""
 	}
 	for _, t := range tables {
-		isPeer := path.Dir(name) == path.Dir(t.name) && path.Ext(name) == path.Ext(t.name)
+		isPeer := t.role == experiment.Data && !experiment.IsRaw(t.name) && path.Dir(name) == path.Dir(t.name) && path.Ext(name) == path.Ext(t.name)
 		if isSavedObject(name) && a.sizeOf(name) < 20*a.sizeOf(t.name) || !isPeer && slices.ContainsFunc(payloads, t.isHeadedIn) || isNamesake(name, t.name) {
 			return t.name
 		}
