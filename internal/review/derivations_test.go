@@ -73,6 +73,17 @@ func TestABoundInATable(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{"kept": showing("1.087e-41", "MATCH"), "passed": showing("0.0042", "UNVERIFIABLE gives 0.001")})
 }
 
+func TestABoundAgainstPrintedOutput(t *testing.T) {
+	showing := func(fit, want string) sloppy {
+		return sloppy{files{"notes.md": "# Results\n\n| Term | b | p |\n|---|---|---|\n| sleep | 4.40 | <0.001 |\n", "out/fit.txt": fit}, also("out/fit.txt", always(fit)), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a p-value":           showing("sleep 4.4025 p = 0.0002\n", "MATCH"),
+		"a column of them":    showing("  Estimate Pr(>|t|)\nsleep 4.4025 0.0002\n", "MATCH"),
+		"another small value": showing("sleep 4.4025 p 0.31 se 0.0002\n", "UNVERIFIABLE gives 0.001"),
+	})
+}
+
 func TestATableThatShowsAPartOfAResult(t *testing.T) {
 	const means = "site,lead,zinc\nnorth,12.4,3.71\nsouth,15.16,2.93\neast,8.68,9.12\nwest,21.96,4.44\n"
 	showing := func(table, want string) sloppy {

@@ -103,6 +103,26 @@ func otherStylesOf(r *result, part *regexp.Regexp) string {
 	return ""
 }
 
+var (
+	startsItem = lazyregexp.New(`(?i)\n|<(?:li|p|br)\b`)
+	stress     = lazyregexp.New(`(?i)\*\*\w|\b__\w|<(?:b|strong|mark)>|\\(?:textbf|mathbf|underline)\b`)
+)
+
+// otherStress is for the lines with numbers outside a table, such as the items of a list. Unlike otherDress, it holds across writers.
+func otherStress(r *result) string {
+	stressIn := func(v experiment.Version) (marks []bool) {
+		for _, item := range slices.DeleteFunc(startsItem().Split(experiment.TableText(v), -1), func(item string) bool { return !writtenNumber().MatchString(item) }) {
+			marks = append(marks, stress().MatchString(item))
+		}
+		return marks
+	}
+	theirs, ours := stressIn(r.Published), stressIn(r.Made)
+	if slices.Contains(theirs, true) && slices.Contains(ours, true) && len(theirs) == len(ours) && !slices.Equal(theirs, ours) {
+		return "its values agree, but other lines are in bold type"
+	}
+	return ""
+}
+
 // targetOfLink is where a link of Markdown, a page or LaTeX leads, or what a page shows only under the pointer.
 var targetOfLink = lazyregexp.New(`(?i)\]\(([^)\n]*)\)|(?m:^\[[^\]\n]+\]: (.*))|<a\b[^>]*?\shref=["']([^"']*)|\\href\{([^}]*)|\s(?:title|alt|aria-label|data-[\w-]+)=["']([^"']*\d\.\d[^"']*)`)
 

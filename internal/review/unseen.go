@@ -32,7 +32,7 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 		} else if r.Close && x.rel+x.abs == "" {
 			r.Unseen = otherChosenDigits(r)
 		}
-		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherGroups(r), otherRanking(r, code), otherOwnWarning(r, code))
+		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherOwnWarning(r, code))
 		return nil
 	})
 }

@@ -17,7 +17,7 @@ import (
 // remarksIn gives the comments of a table, and the lines above its header, as statements. Their numbers are then tried as those in code are.
 func (a *Audit) remarksIn(name string) (remarks []statement) {
 	text := a.commit.Text(name)
-	if a.account.Roles[name] != experiment.Data || a.sizeOf(name) > mostRead || a.commit.HoldsSettings(name) || a.originOfFile(name) == experiment.Outside {
+	if text == "" || a.account.Roles[name] != experiment.Data || a.sizeOf(name) > mostRead || a.commit.HoldsSettings(name) {
 		return nil
 	}
 	titles := 0
@@ -32,6 +32,9 @@ func (a *Audit) remarksIn(name string) (remarks []statement) {
 		if origin := experiment.OriginIn(said, 0); origin != experiment.Outside {
 			remarks = append(remarks, statement{script: name, line: i, code: said, origin: origin})
 		}
+	}
+	if remarks != nil && a.originOfFile(name) == experiment.Outside {
+		return nil
 	}
 	return remarks
 }

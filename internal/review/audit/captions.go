@@ -18,8 +18,7 @@ func (a *Audit) otherPart(l line) string {
 	if !l.isLastRow || len(l.above) < 2 || !saysChosen().MatchString(l.heading) && limit == nil {
 		return ""
 	}
-	first, _, _ := strings.Cut(l.text, " | ")
-	shown, other := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first), ""
+	shown, other := l.rowNames(), ""
 	for _, e := range a.account.Expected[:min(len(a.account.Expected), shortTable)] {
 		ranking := &table{Grid: experiment.GridOf(a.textOf(e))}
 		switch {
@@ -36,6 +35,12 @@ func (a *Audit) otherPart(l line) string {
 		}
 	}
 	return other
+}
+
+// rowNames lists the first cells of a table, from below its header down to this row.
+func (l line) rowNames() []string {
+	first, _, _ := strings.Cut(l.text, " | ")
+	return append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first)
 }
 
 var limitsColumn = lazyregexp.New(`\b(\w+)\W? ?([<>])=? ?(\d*\.?\d+)`)
@@ -81,11 +86,13 @@ func (a *Audit) otherLabel(l line) (label string) {
 
 var (
 	statesBelow = lazyregexp.New(`< ?$`)
-	isPValue    = lazyregexp.New(`^(?:[pq]|pr\(.*|[pq][-_. ]?(?:val(?:ue)?|adj)|p>.*|fdr)$`)
+	// endsInP is a printed header whose last column is of p-values.
+	endsInP  = lazyregexp.New(`(?im)\s(?:p|p[-_. ]?val(?:ue)?|pr\(>\S+\))\s*$`)
+	isPValue = lazyregexp.New(`^(?:[pq]|pr\(.*|[pq][-_. ]?(?:val(?:ue)?|adj)|p>.*|fdr)$`)
 )
 
 // keepsBound reports whether a row gives a level as a bound, as in p < 0.001, and a result's row with its other numbers has its p-values below that.
-// In printed output that is the last number of the line.
+// In printed output that is the last number of the line, if that is labelled so.
 func (a *Audit) keepsBound(n numeral.Numeral, l line, before string) bool {
 	others := slices.DeleteFunc(numeral.In(l.text), func(other numeral.Numeral) bool { return other.Value == n.Value || other.Digits() < 2 })
 	if !statesBelow().MatchString(before) || !n.IsConventional() || len(others) == 0 {
@@ -109,7 +116,13 @@ func (a *Audit) keepsBound(n numeral.Numeral, l line, before string) bool {
 	}
 	return slices.ContainsFunc(a.linesWith(l.text), func(one string) bool {
 		numbers := numeral.In(one)
-		return isOwn(one) && len(numbers) > len(others) && numbers[len(numbers)-1].Value < n.Value
+		if !isOwn(one) || len(numbers) <= len(others) {
+			return false
+		}
+		last := numbers[len(numbers)-1]
+		label := strings.ToLower(strings.Trim(one[numbers[len(numbers)-2].End:last.Start], " \t,;:=<"))
+		isInColumn := label == "" && slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, one) && endsInP().MatchString(output) })
+		return (isPValue().MatchString(label) || isInColumn) && last.Value < n.Value
 	})
 }
 

@@ -18,7 +18,7 @@ func (t *typing) findConstants(ctx context.Context) (*Unexplained, error) {
 	for _, script := range t.scripts() {
 		statements = append(statements, t.statementsOf(script)...)
 	}
-	for _, data := range t.largest {
+	for _, data := range t.read {
 		statements = append(statements, t.remarksIn(data)...)
 	}
 	var suspects []suspect

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -128,8 +127,7 @@ func (a *Audit) rowLeftOut(l line) string {
 	if !l.isLastRow || len(l.above) < 2 || isExcerpt().MatchString(l.heading+" "+l.text) {
 		return ""
 	}
-	first, _, _ := strings.Cut(l.text, " | ")
-	shown := append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first)
+	shown := l.rowNames()
 	for _, made := range a.results() {
 		chosen := (&table{Grid: made}).column(0)
 		left := slices.DeleteFunc(slices.Clone(chosen), func(label string) bool { return slices.Contains(shown, label) })
