@@ -16,27 +16,31 @@ import (
 // The authors' machine may have given another answer, so a result that differs after one accuses nobody.
 
 var (
-	countsCores   = lazyregexp.New(`cpu_count\(|sched_getaffinity\(|detectCores\(|availableCores\(|\bnproc\b|\bmc[lm]apply\(`)
-	drawsRandom   = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
-	countsDays    = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
-	readsFileTime = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
-	inLocalTime   = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'|difftime\(.*"(?:hours|mins|secs)"`)
-	parsesMonths  = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)
-	otherMonth    = lazyregexp.New(`(?i)\d[ ./-]+(?:mär|mai|okt|dez|janv|fév|avr|aoû|déc|ene|abr|ago|dic|gen|mag|ott|fev|mrt|mei|maj)`)
-	repeatsInAwk  = lazyregexp.New(`/[^/\n]*\{\d+,?\d*\}[^/\n]*/`)
-	otherCase     = lazyregexp.New(`\.[A-Z]{3,}$`)
-	namesZone     = lazyregexp.New(`(?i)\btz(?:info|one)?\b|\butc\b|\bgmt\b|timezone|\bdate -u`)
-	listsFolder   = lazyregexp.New(`\b(?:glob|iglob|listdir|iterdir|scandir)\(`)
-	sortsNames    = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
-	sortsText     = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
-	spokenLocale  = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	ownStartup    = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?Rprofile|sitecustomize`)
-	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
-	awkRandom     = lazyregexp.New(`\bs?rand\(`)
-	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
-	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
-	countsLetters = lazyregexp.New(`\blength\b|\b(?:substr|toupper|tolower)\(`)
-	beyondASCII   = lazyregexp.New(`[^\x00-\x7f]`)
+	countsCores = lazyregexp.New(`cpu_count\(|sched_getaffinity\(|detectCores\(|availableCores\(|\bnproc\b|\bmc[lm]apply\(`)
+	asksMemory  = lazyregexp.New(`\bsysconf\(|virtual_memory\(|/proc/meminfo|\bfree -[bkmg]|\bgetconf |\bulimit |getrlimit\(|memory\.limit\(|disk_usage\(`)
+	// otherGenerator is what sessionInfo adds where R's is not the default.
+	otherGenerator = lazyregexp.New(`(?m)^(?:#+>? )? ?(?:RNG: +(?:[^M\s]|Ma)|Normal: +[^I\s])\S*`)
+	classesLetters = lazyregexp.New(`unicodedata|\.is(?:alpha|alnum|upper|lower|digit|printable)\(|\\[wp]|\[:alpha:\]|\.(?:casefold|lower|upper)\(`)
+	drawsRandom    = lazyregexp.New(`(?i)seed|\brandom(?:\.\w|\(|State)|(?:import|from|\.) ?random\b|\$RANDOM|\brandn?\(|\br(?:norm|unif|binom)\(|\bsample\(`)
+	countsDays     = lazyregexp.New(`(?:\btoday|Sys\.Date)\(\) *(?:-|\.year)|difftime\( *Sys\.Date|now\(\)\.year|julianday\((?:date\(\)|'now')?\)|(?i:current_date)|\bdate \+%Y\) *-|\bdate \+%s\) *- *\$\(date -d|Sys\.Date\(\), *"%Y"\)+ *-`)
+	readsFileTime  = lazyregexp.New(`get[mc]time\(|\bst_[mc]time\b|file\.mtime\(|\$[mc]time\b|\bdate -r |\bstat -c`)
+	inLocalTime    = lazyregexp.New(`\bfromtimestamp\(|\blocaltime[( ]\$?\w|POSIX[cl]t\(.*origin|\bdate -d "?@|'localtime'|difftime\(.*"(?:hours|mins|secs)"`)
+	parsesMonths   = lazyregexp.New(`(?:as\.Date|strptime|as\.POSIX|to_datetime).*%[bB]`)
+	otherMonth     = lazyregexp.New(`(?i)\d[ ./-]+(?:mär|mai|okt|dez|janv|fév|avr|aoû|déc|ene|abr|ago|dic|gen|mag|ott|fev|mrt|mei|maj)`)
+	repeatsInAwk   = lazyregexp.New(`/[^/\n]*\{\d+,?\d*\}[^/\n]*/`)
+	otherCase      = lazyregexp.New(`\.[A-Z]{3,}$`)
+	namesZone      = lazyregexp.New(`(?i)\btz(?:info|one)?\b|\butc\b|\bgmt\b|timezone|\bdate -u`)
+	listsFolder    = lazyregexp.New(`\b(?:glob|iglob|listdir|iterdir|scandir)\(`)
+	sortsNames     = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
+	sortsText      = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
+	spokenLocale   = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
+	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?Rprofile|sitecustomize`)
+	systemData     = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
+	awkRandom      = lazyregexp.New(`\bs?rand\(`)
+	setsOrder      = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
+	onlyBash       = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
+	countsLetters  = lazyregexp.New(`\blength\b|\b(?:substr|toupper|tolower)\(`)
+	beyondASCII    = lazyregexp.New(`[^\x00-\x7f]`)
 	// startsBeyondASCII also knows the old spelling of Å.
 	startsBeyondASCII = lazyregexp.New(`(?m)(?:^|[,;\t"])(?:[\x{C0}-\x{17F}]|Aa[a-z])`)
 	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
@@ -62,7 +66,8 @@ var (
 	madeUp     = lazyregexp.New(`(?i)\b(?:made[- ]up|invented|fabricated|artificial|placeholders?|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
 	keptBack   = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
-		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b|\bexpect\b[^.]*\b(?:similar|differ\w*|slight\w*)\b|\bnoise (?:was )?added`)
+		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b|\bexpect\b[^.]*\b(?:similar|differ\w*|slight\w*)\b|\bnoise (?:was )?added|` +
+		`\b(?:were|was|are|is|been) (?:\w+ )?(?:suppressed|starred|redacted|masked|blanked|top-?coded|coarsened|jittered)\b|\b(?:safe|secure) (?:room|haven|lab\w*|server|environment)|\benclave`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	givesSetting = lazyregexp.New(`(?:^|[\s\x60])([A-Z][A-Z\d]+_[A-Z\d_]+|PYTHON[A-Z]+)=\S`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
@@ -97,6 +102,10 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("goes by which packages are installed", "install those that it asks about")
 	case countsCores().MatchString(code) && drawsRandom().MatchString(code):
 		return asks("draws random numbers, and goes by the number of processors", "ask the authors how many they had")
+	case asksMemory().MatchString(code):
+		return asks("goes by the machine's memory or limits", "ask the authors what theirs had")
+	case ran("R") && drawsRandom().MatchString(code) && !strings.Contains(o.code(), "kind") && otherGenerator().MatchString(o.commit.sessions()):
+		return asks("draws random numbers, and the authors' record of their session has another generator", "set it with RNGkind and --patch FILE")
 	case readsFileTime().MatchString(code):
 		return asks("reads the time of a file, which Git does not keep", "")
 	case inLocalTime().MatchString(code) && !namesZone().MatchString(o.code()):
@@ -173,7 +182,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		return asks("reads decimal commas with tools that take them only in some locales", "set the authors' locale in the command")
 	case ran("jq", "awk", "mawk") && inData(longInteger().MatchString):
 		return asks("reads whole numbers of 17 digits or more with a tool that rounds them in some versions", "ask the authors which they used")
-	case strings.Contains(code, "unicodedata") && inData(recentCharacter().MatchString):
+	case classesLetters().MatchString(code) && inData(recentCharacter().MatchString):
 		return asks("looks up emoji or the like, of which each Python knows those of its day", "--solve takes the authors' Python")
 	case changesCase().MatchString(code) && inData(beyondASCII().MatchString):
 		return asks("counts or changes letters beyond ASCII with tools that take them for bytes on Linux, and not on macOS", "ask the authors for a run on Linux")
@@ -232,6 +241,11 @@ func byLetters(a, b string) int { return strings.Compare(strings.ToLower(a), str
 // IsRecodedByGit reports whether the authors' own checkout has files in another encoding than the one that is stored.
 func (c *Commit) IsRecodedByGit() bool {
 	return strings.Contains(c.TextOf(c.EndingIn(".gitattributes")), "working-tree-encoding=")
+}
+
+// sessions joins the READMEs and the files that are named as a record of R's session.
+func (c *Commit) sessions() string {
+	return c.Readmes() + c.TextOf(where(c.Names, func(name string) bool { return strings.Contains(baseOf(name), "session") }))
 }
 
 // isFromMac reports whether a README names that system, or its Finder has left a file.

@@ -27,7 +27,7 @@ var (
 	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
 	// ofSources names a kind of source, and ofMethod goes on to whose method was followed. Authors may say either of what they computed themselves.
-	ofSources = lazyregexp.New(`(?i)\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b`)
+	ofSources = lazyregexp.New(`(?i)\b(?:manufacturer|vendor|datasheet|data sheet|price list|certificate|census|literature|guidelines?|registry|handbook|textbook)\b|\b(?:is|are|comes?) from the (?-i:\p{Lu}\pL+ (?:of |for )?\p{Lu}\pL+)`)
 	ofMethod  = lazyregexp.New(`(?i)\b(?:as (?:in|described|per)|following|according to|(?:method|procedure|formula|approach|rule|criterion) (?:of|from|in))\b`)
 	ofChoice  = lazyregexp.New(`(?i)\b(?:is|are) (?:an )?inputs?\b|\b(?:is|are|has|holds|contains) (?:the |our )?raw\b|(?:^|[:|(–—-]) ?(?:the )?raw\b|\bhand-?(?:coded|drawn|written|made|curated|entered)\b|\b(?:drawn|drew|sketched|coded|curated|compiled|written|entered) (?:it )?(?:by hand|manually)|\bdr[ae]wn? (?:it )?(?:in|with)\b|` +
 		`\bg/mol\b|\b(?:molar|atomic|residue) mass|\bdownloaded the data\b|\bprotocol|\bpre-?(?:regist|specif)|\ba priori\b|\bby design\b|\bplanned\b|\bassum(?:ed|ption)|\bwithdr[ae]w|\bconsent\b|\b(?:photo\w*|logo|schematic|stimul\w+|questionnaire|look-?up|crosswalk|codebook|constant|conversion|convention)\b|\b(?:assessor|annotator|rater|coder)s?['’]|\bnot (?:a result|data)\b|\btrue value`)
@@ -79,6 +79,9 @@ func (c *Commit) OriginOf(name string) (origin Origin, sentence string) {
 	}
 	hear(path.Base(name), c.SentencesOn(name))
 	hear(path.Base(name), c.commentsOn(name))
+	if stem, _, _ := strings.Cut(baseOf(name), "."); origin == Unsaid && slices.ContainsFunc(c.sentences(), func(one string) bool { return citesFor(one, stem) }) {
+		return Outside, ""
+	}
 	if origin == Unsaid && c.liesInThePast(name) {
 		return Past, ""
 	}
@@ -90,6 +93,14 @@ func (c *Commit) OriginOf(name string) (origin Origin, sentence string) {
 	}
 	return origin, sentence
 }
+
+// citesFor reports whether a sentence starts with a word and says that others are its source.
+func citesFor(sentence, word string) bool {
+	rest, isSubject := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(sentence)), "the "), word+" ")
+	return isSubject && word != "data" && comesFrom().MatchString(rest) && IsCited(sentence)
+}
+
+var comesFrom = lazyregexp.New(`^(?:is|are|comes?) from `)
 
 // sentencesOnFolder lists those that name a file's folder as a whole. What is said of all the data says nothing of one file among them.
 func (c *Commit) sentencesOnFolder(name string) []string {

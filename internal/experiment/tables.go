@@ -2,6 +2,7 @@ package experiment
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/format/table"
@@ -36,10 +37,24 @@ func GridOf(text string) (g Grid) {
 		g.Titles = strings.Count(text[:layout.Header.Offset], "\n")
 		g.Header = strings.Split(strings.ToLower(strings.Join(texts(*layout.Header), "\n")), "\n")
 	}
+	if layout.Unsure != nil && !isAxis(texts(*layout.Unsure)) {
+		g.Rows = append(g.Rows, texts(*layout.Unsure))
+	}
 	for _, row := range layout.Body {
 		g.Rows = append(g.Rows, texts(row))
 	}
 	return g
+}
+
+// isAxis reports whether the numbers of a row rise as the years, the doses or the quantiles of a header do.
+func isAxis(cells []string) bool {
+	var values []float64
+	for _, cell := range cells {
+		if value, err := strconv.ParseFloat(cell, 64); err == nil {
+			values = append(values, value)
+		}
+	}
+	return len(values) > 2 && slices.IsSorted(values) || len(values) > 0 && slices.Min(values) >= 1900 && slices.Max(values) <= 2100
 }
 
 // Grid returns a committed table.

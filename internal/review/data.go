@@ -65,7 +65,11 @@ func (x *examiner) auditFiles(ctx context.Context, found *examination) (err erro
 	x.status("accounting for the other files")
 	found.audit = audit.New(ctx, x.commit, found.account, found.counts, papers)
 	found.seen.Unexplained, err = found.audit.Files(ctx)
-	return err
+	if err != nil || found.seen.Unexplained != nil || x.earlier == nil {
+		return err
+	}
+	found.seen.Unexplained = found.audit.Outlived(ctx, x.earlier(ctx, found.audit.Sources()))
+	return ctx.Err()
 }
 
 // findTyped looks for a finding in the code. Only a review that would be MATCH has anything to lose by one.

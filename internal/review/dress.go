@@ -1,6 +1,7 @@
 package review
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -35,6 +36,17 @@ func dressOf(v experiment.Version) (dress, words []string) {
 	return append(dress, before), append(words, "its end")
 }
 
+var (
+	headOfPage = lazyregexp.New(`(?s)<head\b.*?</head>`)
+	styleSheet = lazyregexp.New(`(?s)<style\b.*?</style>`)
+)
+
+// sheetsOf returns the style sheets in a page's head, without spaces.
+func sheetsOf(v experiment.Version) string {
+	head := headOfPage().Find(experiment.StartOf(v.Path(), mostLookedAt))
+	return strings.Join(strings.Fields(strings.Join(styleSheet().FindAllString(string(head), -1), "")), "")
+}
+
 // kindsOf lists the kinds of markup in some dress, whatever their numbers.
 func kindsOf(dress ...string) map[string]bool {
 	kinds := map[string]bool{}
@@ -51,6 +63,9 @@ func otherDress(r *result) string {
 	isReordered := slices.ContainsFunc(r.SetAside, func(aside record.SetAside) bool { return aside.Kind == reading.ColumnOrder })
 	if isReordered || !slices.Contains([]string{".md", ".markdown", ".html", ".htm", ".tex", ".txt", ".out"}, strings.ToLower(path.Ext(r.Name))) {
 		return ""
+	}
+	if theirs, ours := sheetsOf(r.Published), sheetsOf(r.Made); theirs != ours && maps.Equal(kindsOf(theirs), kindsOf(ours)) {
+		return "its words agree, but its style sheet gives the same styles otherwise"
 	}
 	theirs, words := dressOf(r.Published)
 	ours, _ := dressOf(r.Made)

@@ -17,6 +17,8 @@ func TestOneWritersMarkupOnOtherWords(t *testing.T) {
 		"classes exchanged":              moved("t.html", `<div class="pass">a</div><div class="fail">b</div>`, `<div class="fail">a</div><div class="pass">b</div>`),
 		"one class changed":              moved("t.html", `<div class="pass">a</div><div class="pass">b</div>`, `<div class="pass">a</div><div class="fail">b</div>`),
 		"a bar's width":                  moved("t.html", `<div style="width:31%">a</div>`, `<div style="width:44%">a</div>`),
+		"a colour in the head":           moved("t.html", `<head><style>.a {color: red} .b {color: blue}</style></head><p class="a">a</p>`, `<head><style>.a {color: blue} .b {color: red}</style></head><p class="a">a</p>`),
+		"another tool's sheet":           redone("", "t.html", `<head><style>p {color: red}</style></head><p>a</p>`, `<head><style>p {margin: 0}</style></head><p>a</p>`, "MATCH"),
 		"a word struck out":              moved("t.html", `<p><del>a</del> b</p>`, `<p>a <del>b</del></p>`),
 		"a mark's place":                 moved("t.tex", `a \hspace{31mm}$\bullet$`, `a \hspace{44mm}$\bullet$`),
 		"a row's indent":                 moved("t.tex", `a\\ \quad b\\ c`, `a\\ b\\ \quad c`),

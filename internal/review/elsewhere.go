@@ -36,12 +36,29 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return obstacle.Of(obstacle.Machine, "", "it gives the same numbers with other digits, as another setting or version prints them", "")
 	case differOnlyInLayout(r.Published, r.Made):
 		return obstacle.Of(obstacle.Machine, "", "only in the slashes of its paths, or in how the same numbers are laid out", "")
+	case lostColumn(r) != "":
+		return obstacle.Of(obstacle.Machine, "", "the column "+lostColumn(r)+" comes out empty here, as it does where a tool lacks a feature and says nothing", "ask the authors which versions they used")
 	case isOnlySkipped(r):
 		return obstacle.Of(obstacle.Withheld, r.Name, "it lacks the output of cells, and has one that is tagged to be skipped", "take the tag skip-execution away with --patch FILE")
 	case len(found.counts.Steps) > 1 && oneSession().MatchString(x.commit.Readmes()):
 		return obstacle.Of(obstacle.Guessed, "", "the README runs the scripts in one session, and recheck ran them apart", "give a command after -- that sources them in turn")
 	}
 	return nil
+}
+
+var isNoValue = lazyregexp.New(`(?i)^(?:|na|nan|null|none)$`)
+
+// lostColumn returns one that has a value in every published row and in none of ours, or "".
+func lostColumn(r *result) string {
+	theirs, ours := experiment.GridOf(experiment.TableText(r.Published)), experiment.GridOf(experiment.TableText(r.Made))
+	for at, heading := range theirs.Header {
+		isEmpty := func(row []string) bool { return at >= len(row) || isNoValue().MatchString(row[at]) }
+		isFilled := func(row []string) bool { return !isEmpty(row) }
+		if slices.Equal(theirs.Header, ours.Header) && len(theirs.Rows) > 0 && len(ours.Rows) > 0 && !slices.ContainsFunc(theirs.Rows, isEmpty) && !slices.ContainsFunc(ours.Rows, isFilled) {
+			return heading
+		}
+	}
+	return ""
 }
 
 func differsOnlyInSpaces(f compare.Finding) bool {

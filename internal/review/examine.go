@@ -35,8 +35,10 @@ type examiner struct {
 	onMachine bool
 	// resultsDay is when the results were last committed, if that is known.
 	resultsDay time.Time
-	papers     *papers
-	status     func(string)
+	// earlier, if not nil, returns the paper as it was before the last changes to some files.
+	earlier func(ctx context.Context, names []string) []audit.Earlier
+	papers  *papers
+	status  func(string)
 }
 
 // An examination is all that was found.

@@ -65,11 +65,8 @@ func (x *examiner) versionsAskedFor() (versions []solve.Version) {
 // oldR is an entry of a bibliography that cites one from before then.
 var oldR = lazyregexp.New(`(?i)R (?:Development )?Core Team[^@]*\byear *= *\W?20(?:0\d|1[0-8])`)
 
-// makesFactors is code whose texts became factors before R 4.
-var makesFactors = lazyregexp.New(`\b(?:read\.(?:csv|table|delim)2?|data\.frame)\(`)
-
 // otherVersions returns what tells of a tool behind an output, which the authors had in a version that may compute otherwise.
-// That is another version of a package, or a language that is later than this machine's or drew other numbers from a seed.
+// That is another version of a package, another R, whose tests change their defaults, or a Python that is later than this machine's or drew other numbers from a seed.
 func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(madeAs string) *obstacle.Error {
 	recorded := sync.OnceValue(func() []solve.Version {
 		return append(solve.Recorded(x.commit.Top), x.versionsAskedFor()...)
@@ -109,7 +106,7 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 			switch {
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
-			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || majorOf(installed()[v.Name]) != majorOf(v.Series) && makesFactors().MatchString(code)),
+			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || v.Name == "R" && !isOfSeries(installed()[v.Name], v.Series) || majorOf(installed()[v.Name]) != majorOf(v.Series)),
 				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}
@@ -145,8 +142,10 @@ func mayComputeOtherwise(series, installed, code string) bool {
 	const fewMinors = 4
 	var major, theirs, ours int
 	_, _ = fmt.Sscanf(series+" "+installed, "%d.%d %d.%d", &major, &theirs, &major, &ours) // What is missing stays 0.
-	return installed != "" && (majorOf(installed) != majorOf(series) || max(ours-theirs, theirs-ours) >= fewMinors || isSeeded && !strings.HasPrefix(installed+".", series+"."))
+	return installed != "" && (majorOf(installed) != majorOf(series) || max(ours-theirs, theirs-ours) >= fewMinors || isSeeded && !isOfSeries(installed, series))
 }
+
+func isOfSeries(version, series string) bool { return strings.HasPrefix(version+".", series+".") }
 
 func majorOf(version string) string {
 	major, _, _ := strings.Cut(version, ".")

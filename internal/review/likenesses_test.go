@@ -18,17 +18,21 @@ func TestAnOldResultUnderAnyName(t *testing.T) {
 	}
 	const like = "UNVERIFIABLE which is like a result"
 	wantVerdicts(t, map[string]sloppy{
-		"among the data":      holding("data/s2.xml", `<g n="north" m="5.23"/><g n="south" m="6.37"/>`, like),
-		"in an archive there": holding("data/more.zip", zipped(t, "s2.txt", old), like),
-		"in a letter":         holding("response.md", old, like),
-		"in a hidden folder":  holding(".github/README.md", old, like),
-		"in a docstring":      holding("a.py", `"""`+old+`"""`, like),
-		"as widths":           holding("index.html", "<p style='width:5.2%'>north</p>\n<p style='width:6.4%'>south</p>", like),
-		"under a short name":  holding("README.md", "| Statistic | Value |\n|---|---|\n| r | 0.82 |\n", "UNVERIFIABLE gives 0.82"),
-		"a current copy":      holding("response.md", "north 4.8\nsouth 5.4\n", "MATCH"),
-		"numbers of its own":  holding("response.md", "north 52.31\nsouth 63.74\n", "MATCH"),
-		"in a changelog":      holding("CHANGELOG.md", old, "MATCH"),
-		"in an old folder":    holding("old/response.md", old, "MATCH"),
+		"among the data":             holding("data/s2.xml", `<g n="north" m="5.23"/><g n="south" m="6.37"/>`, like),
+		"in an archive there":        holding("data/more.zip", zipped(t, "s2.txt", old), like),
+		"in a letter":                holding("response.md", old, like),
+		"in a hidden folder":         holding(".github/README.md", old, like),
+		"in a docstring":             holding("a.py", `"""`+old+`"""`, like),
+		"as widths":                  holding("index.html", "<p style='width:5.2%'>north</p>\n<p style='width:6.4%'>south</p>", like),
+		"as widths in a style sheet": holding("s.css", ".north {width: 52.3%}\n.south {width: 63.7%}\n", like),
+		"their present widths":       holding("s.css", ".north {width: 47.8%}\n.south {width: 54.1%}\n", "MATCH"),
+		"one in a tool's settings":   holding("_quarto.yml", "results:\n  north: 5.23\n", like),
+		"in R's transcript":          holding("a.Rout", old, like),
+		"under a short name":         holding("README.md", "| Statistic | Value |\n|---|---|\n| r | 0.82 |\n", "UNVERIFIABLE gives 0.82"),
+		"a current copy":             holding("response.md", "north 4.8\nsouth 5.4\n", "MATCH"),
+		"numbers of its own":         holding("response.md", "north 52.31\nsouth 63.74\n", "MATCH"),
+		"in a changelog":             holding("CHANGELOG.md", old, "MATCH"),
+		"in an old folder":           holding("old/response.md", old, "MATCH"),
 	})
 }
 

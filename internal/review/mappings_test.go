@@ -18,8 +18,8 @@ func TestCodeThatListsTheDatasNames(t *testing.T) {
 		"another word":         beside(files{"map.js": `var s = [{name: "north", is: "pass"}, {name: "south", is: "pass"}]`}, "UNVERIFIABLE gives south another value"),
 		"other small numbers":  beside(files{"b.py": "import os\nPOINTS = {'age': 2, 'score': 2}"}, "UNVERIFIABLE gives age another value"),
 		"places in an order":   beside(files{"b.py": "import os\nplot(at={'age': 0, 'score': 1})"}, "MATCH"),
-		"the first of a rank":  beside(files{"README.md": chosen, "a.py": `use(["score", "age"])`}, "MATCH"),
-		"others than the best": beside(files{"README.md": chosen, "a.py": `use(["age", "id"])`}, "UNPROVEN others rank before those in out/screen.csv"),
+		"the first of a rank":  beside(files{"README.md": chosen, "a.py": `use(["score", "age"])`}, "UNPROVEN does not take from out/screen.csv"),
+		"others than the best": beside(files{"README.md": chosen, "a.py": `use(["age", "id"])`}, "UNPROVEN does not take from out/screen.csv"),
 		"a list with no rule":  beside(files{"a.py": `use(["age", "id"])`}, "MATCH"),
 	})
 }

@@ -31,6 +31,9 @@ type paper struct {
 	// commit is the one that the files come from, and resultsDay when its results were last committed. A folder or an archive has neither.
 	commit     string
 	resultsDay time.Time
+	// history is nil if there is none to fetch. Folder is the source's place in it, with a slash, or "" for the top.
+	history func(context.Context) (*source.History, error)
+	folder  string
 	// id tells the source from others of its name.
 	id string
 	// remote is where a clone came from, or is empty.
@@ -72,14 +75,15 @@ func openPaper(ctx context.Context, claimRunner *runner.Runner, name, scratch st
 
 // open checks a repository out. If it is the paper's own, it notes the commit.
 func (o opener) open(ctx context.Context, url string, isOwn bool) (*runner.Origin, error) {
-	origin, lacking, err := runner.OpenPartOfOrigin(ctx, o.runner.Cache, url, o.runner.Offline && !strings.HasPrefix(url, "file:"), o.status)
+	offline := o.runner.Offline && !strings.HasPrefix(url, "file:")
+	origin, lacking, err := runner.OpenPartOfOrigin(ctx, o.runner.Cache, url, offline, o.status)
 	if err != nil || !isOwn {
 		return origin, err
 	}
 	for _, why := range lacking {
 		o.paper.notes = append(o.paper.notes, why.Error())
 	}
-	o.paper.commit = origin.Commit()
+	o.paper.commit, o.paper.history = origin.Commit(), origin.History(ctx, o.runner.Cache, offline, lastCommits)
 	o.paper.resultsDay, err = resultsDay(ctx, origin)
 	if err != nil {
 		origin.Close()
@@ -166,6 +170,7 @@ func (o opener) copyAsCommitted(ctx context.Context, clone *source.Clone, path s
 		return err
 	}
 	defer origin.Close()
+	o.paper.folder = filepath.ToSlash(folder) + "/"
 	o.noteChanges(ctx, clone, filepath.ToSlash(folder))
 	return snapshot.Copy(o.copied, filepath.Join(origin.Top(), folder))
 }

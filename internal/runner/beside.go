@@ -11,6 +11,8 @@ import (
 	"github.com/recheck/recheck/internal/files/claimpath"
 	"github.com/recheck/recheck/internal/files/snapshot"
 	"github.com/recheck/recheck/internal/runner/pin"
+	"github.com/recheck/recheck/internal/store/cache"
+	"github.com/recheck/recheck/internal/store/source"
 )
 
 // placeBeside copies an input that lies beside the manifest. Its digest vouches for it, as for a download.
@@ -60,6 +62,17 @@ func (o *Origin) CommitTime(ctx context.Context) (time.Time, error) {
 // LastChange returns when a file that one of Git's pathspecs names was last committed. It is zero if none was.
 func (o *Origin) LastChange(ctx context.Context, pathspecs []string) (time.Time, error) {
 	return o.clone.LastChange(ctx, o.sha, pathspecs)
+}
+
+// History returns what fetches the last commits up to the origin's, or nil if that is the first. It works after Close too.
+func (o *Origin) History(ctx context.Context, store *cache.Cache, offline bool, commits int) func(context.Context) (*source.History, error) {
+	if !o.clone.HasParent(ctx, o.sha) {
+		return nil
+	}
+	request := o.request(source.Request{Repository: ".", Commit: o.sha, Offline: offline})
+	return func(ctx context.Context) (*source.History, error) {
+		return source.FetchHistory(ctx, store, request, commits)
+	}
 }
 
 // Claim makes a stranger's claim about the origin's commit. Inputs that lie beside the manifest are in folder.

@@ -14,12 +14,13 @@ type Layout struct {
 	Header *Row
 	// Body holds the rows below it that have the usual number of cells.
 	Body []Row
+	// Unsure is the row that could be either, or nil.
+	Unsure *Row
 }
 
 // Guess finds the delimiter and the header of a table, below any titles. It reads about maxCells cells.
 func Guess(text []byte, maxCells int) Layout {
-	header, body := splitHeader(tableRows(text, maxCells))
-	return Layout{header, body}
+	return splitHeader(tableRows(text, maxCells))
 }
 
 // Names returns the names by which NewReader can find the guessed header, or none if it has only one.
@@ -113,10 +114,10 @@ func (r Row) count(test func(string) bool) (n int) {
 
 // splitHeader takes the first of the fullest rows for the header, and what is above it for titles.
 // A row of nothing but numbers is data, and so is an only row.
-func splitHeader(rows []Row) (header *Row, body []Row) {
+func splitHeader(rows []Row) Layout {
 	const mostTitles = 20
 	if len(rows) == 0 {
-		return nil, nil
+		return Layout{}
 	}
 	first := 0
 	for i, r := range rows[:min(len(rows), mostTitles)] {
@@ -133,10 +134,10 @@ func splitHeader(rows []Row) (header *Row, body []Row) {
 	}
 	switch numbers := rows[first].count(IsNumber); {
 	case numbers == 0:
-		return &rows[first], rows[first+1:]
+		return Layout{Header: &rows[first], Body: rows[first+1:]}
 	case numbers == len(rows[first].Cells) || first == len(rows)-1:
-		return nil, rows[first:]
+		return Layout{Body: rows[first:]}
 	}
 	// Words beside numbers may be a header of years or a row of data, so they are neither.
-	return nil, rows[first+1:]
+	return Layout{Unsure: &rows[first], Body: rows[first+1:]}
 }

@@ -56,7 +56,7 @@ type Audit struct {
 	unremarked      func() *numeral.Values
 	rows            func() map[string][]numeral.Numeral
 	// results has the first few that are tables.
-	results func() []experiment.Grid
+	results func() []*table
 }
 
 // New reads what a run gave.

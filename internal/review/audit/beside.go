@@ -3,11 +3,14 @@ package audit
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/excerpt"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -58,6 +61,51 @@ func (a *Audit) whyOldLength(name string) string {
 	}
 	return name + " says '" + strings.TrimSpace(found[0]) + "', and has another length"
 }
+
+// whyOldRemark tells of a comment that gives a statistic of one of its table's columns, within that one's range, and which the column does not have.
+func (a *Audit) whyOldRemark(name string) string {
+	t := a.tableOf(name)
+	for _, s := range a.remarksIn(name) {
+		for at := 0; t != nil && t.isWhole() && at < len(t.Header) && statisticName().MatchString(s.code); at++ {
+			summary := summaryOf(slices.DeleteFunc(t.numbersWith(0)[min(at, len(t.Rows[0])-1)], math.IsNaN))
+			isOld := func(n numeral.Numeral) bool {
+				return len(summary) > 2 && n.IsOdd() && n.Value > summary[0] && n.Value < summary[1] && !slices.ContainsFunc(summary, n.Rounds) && !a.made.all.Give(n)
+			}
+			if experiment.HoldsWord(strings.ToLower(s.code), t.Header[at]) && slices.ContainsFunc(numeral.In(s.code), isOld) {
+				return name + " says '" + excerpt.Start(s.code, 50) + "', and that column gives another value"
+			}
+		}
+	}
+	return ""
+}
+
+var countsAlleles = lazyregexp.New(`(?:^|;)AN=(\d+)`)
+
+// whyOldAlleles tells of a VCF whose count of called alleles the code may take, and its genotypes do not give. That happens when samples are dropped.
+func (a *Audit) whyOldAlleles(name string) string {
+	const info, firstSample = 7, 9
+	text := a.textIn(name)
+	if !strings.HasPrefix(text, "##fileformat=VCF") {
+		return ""
+	}
+	for one := range strings.Lines(text) {
+		cells := strings.Split(strings.TrimSpace(one), "\t")
+		if len(cells) <= firstSample || !strings.HasSuffix(one, "\n") || !strings.HasPrefix(cells[info+1], "GT") {
+			continue
+		}
+		called := 0
+		for _, sample := range cells[firstSample:] {
+			genotype, _, _ := strings.Cut(sample, ":")
+			called += len(digits().FindAllString(genotype, -1))
+		}
+		if said := countsAlleles().FindStringSubmatch(cells[info]); said != nil && valueOf(said[1]) != float64(called) && takesInfo().MatchString(a.liveCode) {
+			return name + " gives AN=" + said[1] + " at " + cells[0] + ":" + cells[1] + ", where its genotypes have " + strconv.Itoa(called) + " alleles"
+		}
+	}
+	return ""
+}
+
+var takesInfo = lazyregexp.New(`\binfo\b|\ba[cnf]=|["']a[cnf]["']|\$8\b|\[\[?(?:, ?)?[78]\]|\bv8\b|-f ?[\d,-]*8`)
 
 // A field is the numbers under one name in a file such as HDF5, R's or JSON.
 type field struct {

@@ -37,6 +37,9 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 	if list := a.listNotBorne(lines); list != nil {
 		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
 	}
+	if list := a.tickedNotBorne(lines); list != nil {
+		return name + " ticks " + excerpt.List(list, 3) + ", and no result sets just those apart"
+	}
 	return a.whyGraph(name)
 }
 
@@ -60,6 +63,9 @@ func (a *Audit) whyLine(name string, one line) string {
 	if result := a.otherPart(one); result != "" {
 		return name + " has a table of a part of " + result + ", and its caption gives other rows"
 	}
+	if term := a.termLeftOut(one); term != "" {
+		return name + " has a formula with " + term + ", which the fitted model lacks"
+	}
 	if label := a.otherLabel(one); label != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
 	}
@@ -73,7 +79,7 @@ var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
-	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli)\b|\b(?:buffers?|recipes?)\b`)
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli|parts|media)\b|\b(?:buffers?|recipes?)\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
@@ -204,7 +210,7 @@ var (
 	dropsRows      = lazyregexp.New(`subset ?[(=]|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
 )
 
-// isTotal reports whether a number is the sum of a column above it or of the others in its row, or the share of one earlier number in another.
+// isTotal reports whether a number is the sum of a column above it or of the others in its row, the share of one earlier number in another, or the rest of the percentage before it.
 func isTotal(n numeral.Numeral, l line) bool {
 	const mostEarlier = 8
 	earlier := numeral.In(l.text[:min(n.Start, len(l.text))])
@@ -215,6 +221,12 @@ func isTotal(n numeral.Numeral, l line) bool {
 		if (l.isCell && n.Digits() > 2 || strings.HasPrefix(l.text[min(n.End, len(l.text)):], "%")) && whole.IsWhole() && slices.ContainsFunc(earlier, isShare) {
 			return true
 		}
+	}
+	isRest := func(share numeral.Numeral) bool {
+		return share.Play() == n.Play() && n.Digits() > 2 && n.Rounds(100-share.Value)
+	}
+	if l.isCell && strings.Count(l.heading, "%") > 1 && len(earlier) > 0 && isRest(earlier[len(earlier)-1]) {
+		return true
 	}
 	sums := map[int]float64{}
 	for _, row := range l.above[min(1, len(l.above)):] {

@@ -19,19 +19,18 @@ func (a *Audit) otherPart(l line) string {
 		return ""
 	}
 	shown, other := l.rowNames(), ""
-	for _, e := range a.account.Expected[:min(len(a.account.Expected), shortTable)] {
-		ranking := &table{Grid: experiment.GridOf(a.textOf(e))}
+	for _, ranking := range a.results() {
 		switch {
-		case len(ranking.Rows) == 0 || !ranking.hasRows(shown):
+		case !ranking.hasRows(shown):
 		case limit != nil && slices.Contains(ranking.Header, limit[1]) && !isExcerpt().MatchString(l.heading):
 			if ranking.countBeyond(limit[1], limit[2] == "<", valueOf(limit[3])) == len(shown) && ranking.endsWith(shown) {
 				return ""
 			}
-			other = e.Name
+			other = ranking.name
 		case !saysChosen().MatchString(l.heading) || ranking.endsWith(shown):
 			return ""
 		default:
-			other = e.Name
+			other = ranking.name
 		}
 	}
 	return other
@@ -71,7 +70,7 @@ func (a *Audit) otherLabel(l line) (label string) {
 				continue
 			}
 			at := slices.IndexFunc(row, func(cell string) bool {
-				column := (&table{Grid: made}).column(slices.Index(row, cell))
+				column := made.column(slices.Index(row, cell))
 				isReference := reference != nil && strings.HasSuffix(strings.ToLower(cell), reference[1]) && len(wordsOf(cell)) == 1
 				return isReference || word().MatchString(cell) && !isSaid(cell) && countDistinct(column) < len(column) && slices.ContainsFunc(column, isSaid)
 			})
@@ -108,7 +107,7 @@ func (a *Audit) keepsBound(n numeral.Numeral, l line, before string) bool {
 			continue
 		}
 		for column, heading := range made.Header {
-			if isPValue().MatchString(heading) && !(valueOf((&table{Grid: made}).column(column)[at]) < n.Value) {
+			if isPValue().MatchString(heading) && !(valueOf(made.column(column)[at]) < n.Value) {
 				return false
 			}
 		}

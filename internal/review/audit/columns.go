@@ -47,6 +47,8 @@ func (a *Audit) whyColumnOf(t *table) string {
 			return "the column " + heading + " of " + name + " says which of two others is larger in nearly all rows, and the command does not compute it"
 		case columns[at] == nil:
 			continue
+		case t.sumsUpGroups(columns, at) && !setsColumn(code, heading) && !a.isFromOutside(heading):
+			return "the column " + heading + " of " + name + " is the same within groups of rows and near their means, and the command does not compute it"
 		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 		}
@@ -159,23 +161,35 @@ func (t *table) isLopsided(at int) bool {
 // isCutFrom reports whether the values of a column of classes lie apart on another column, or on the difference or ratio of two.
 func (t *table) isCutFrom(columns [][]float64, at int) bool {
 	classes := t.column(at)
+	return anyTerm(columns, func(values []float64) bool { return liesApart(classes, values) })
+}
+
+// anyTerm reports whether something holds of a column, or of the difference or ratio of two. A column may be nil.
+func anyTerm(columns [][]float64, holds func(values []float64) bool) bool {
 	return slices.ContainsFunc(columns, func(x []float64) bool {
-		return x != nil && (liesApart(classes, x) || slices.ContainsFunc(columns, func(y []float64) bool {
+		return x != nil && (holds(x) || slices.ContainsFunc(columns, func(y []float64) bool {
 			var differences, ratios []float64
 			for row := range y {
 				differences, ratios = append(differences, x[row]-y[row]), append(ratios, x[row]/y[row])
 			}
-			return y != nil && &y[0] != &x[0] && (liesApart(classes, differences) || liesApart(classes, ratios))
+			return y != nil && &y[0] != &x[0] && (holds(differences) || holds(ratios))
 		}))
 	})
 }
 
-// numbers returns each column's values, or nil for one that has words or fewer than four values. A missing one is NaN.
+// numbers is numbersWith for the columns that have a name and four values.
 func (t *table) numbers() [][]float64 {
 	const leastValues = 4
-	return t.numbersWith(leastValues)
+	columns := t.numbersWith(leastValues)
+	for at := range columns {
+		if len(wordsOf(t.heading(at))) == 0 {
+			columns[at] = nil
+		}
+	}
+	return columns
 }
 
+// numbersWith returns each column's values, or nil for one that has too few distinct numbers. A missing one is NaN.
 func (t *table) numbersWith(leastValues int) (columns [][]float64) {
 	for at := range t.Rows[0] {
 		values, distinct := []float64{}, map[float64]bool{}
@@ -186,7 +200,7 @@ func (t *table) numbersWith(leastValues int) (columns [][]float64) {
 			}
 			values = append(values, value)
 		}
-		if len(distinct) < leastValues || len(wordsOf(t.heading(at))) == 0 {
+		if len(distinct) < leastValues {
 			values = nil
 		}
 		columns = append(columns, values)

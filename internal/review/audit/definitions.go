@@ -15,13 +15,24 @@ import (
 var (
 	// isFormula says that a column is worked out.
 	isFormula    = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
-	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined)\b`)
+	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined|1 (?:for|=)|marks|flags)\b`)
+	// acrossRows says that a class goes by other rows than its own.
+	acrossRows = lazyregexp.New(`(?i)\b(?:again|another|the same|most|fewest|top|first|last|earlier|later|previous\w*|within|ever|more than once)\b`)
+	// remarkInData is a comment in a table or an SQL dump.
+	remarkInData = lazyregexp.New(`(?m)(?:^#|(?:^|\s)-- ).*`)
 	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
 	isCodebook   = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
 )
 
+// readCodebooks returns their lines, and the comments at the start of the data.
 func (a *Audit) readCodebooks() []string {
-	return strings.Split(a.commit.TextOf(slices.DeleteFunc(slices.Clone(a.commit.Names), func(name string) bool { return !isCodebook().MatchString(name) })), "\n")
+	const start = 4 << 10
+	lines := strings.Split(a.commit.TextOf(slices.DeleteFunc(slices.Clone(a.commit.Names), func(name string) bool { return !isCodebook().MatchString(name) })), "\n")
+	for _, name := range a.largest[:min(len(a.largest), shortTable)] {
+		text := a.commit.Text(name)
+		lines = append(lines, remarkInData().FindAllString(text[:min(len(text), start)], shortTable)...)
+	}
+	return lines
 }
 
 // rulesFor lists the sentences of the READMEs and the lines of the codebooks that name a column, in lower case.
@@ -34,13 +45,29 @@ func (a *Audit) rulesFor(heading string) (rules []string) {
 	return rules
 }
 
-// isDefinedClass reports whether a README gives a column of yes and no by a limit, where its table has numbers to go by.
+// isDefinedClass reports whether the authors give a column of yes and no by a limit, where its table has numbers to go by, or by other rows of the data.
 func (a *Audit) isDefinedClass(t *table, columns [][]float64, at int) bool {
 	isOther := func(cell string) bool { return !isYesOrNo().MatchString(cell) }
-	return !slices.ContainsFunc(t.column(at), isOther) && slices.ContainsFunc(columns[1:], func(column []float64) bool { return column != nil }) &&
-		slices.ContainsFunc(a.rulesFor(t.Header[at]), func(sentence string) bool {
-			return definesClass().MatchString(sentence) && isFormula().MatchString(sentence)
-		})
+	hasNumbers := slices.ContainsFunc(columns[1:], func(column []float64) bool { return column != nil })
+	return !slices.ContainsFunc(t.column(at), isOther) && slices.ContainsFunc(a.rulesFor(t.Header[at]), func(sentence string) bool {
+		return definesClass().MatchString(sentence) && (hasNumbers && isFormula().MatchString(sentence) || acrossRows().MatchString(sentence) && a.namesRepeats(sentence, t.Header[at]))
+	})
+}
+
+// namesRepeats reports whether a sentence names a table of the data, or another column in which many values recur, so that there are other rows to go by.
+func (a *Audit) namesRepeats(sentence, heading string) bool {
+	isSaid := func(name string) bool {
+		name = strings.TrimSuffix(name, "_id")
+		return name != heading && len(name) > 2 && (experiment.HoldsWord(sentence, name) || experiment.HoldsWord(sentence, name+"s"))
+	}
+	return slices.ContainsFunc(a.tables, func(data *table) bool {
+		for at, other := range data.Header {
+			if kinds := countDistinct(data.column(at)); kinds > 3 && kinds < len(data.Rows) && isSaid(other) {
+				return true
+			}
+		}
+		return !slices.Contains(data.Header, heading) && isSaid(strings.Split(path.Base(data.name), ".")[0])
+	})
 }
 
 // termsOf returns the columns of numbers by which the authors define one, with nil for the others. It returns nil if they do not define it by any data.

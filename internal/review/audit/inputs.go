@@ -46,7 +46,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	if why := a.whyOldCode(name); why != "" || origin == experiment.Outside {
 		return why
 	}
-	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyField(ctx, name), a.whyStoredResult(name), a.whyDerived(name, others)); why != "" {
+	if why := cmp.Or(a.whyPassedOn(name), a.whyPackedWork(name), a.whyNotMerged(a.tableOf(name)), a.whyDatabase(name), a.whyTally(name), a.whyOldLength(name), a.whyOldRemark(name), a.whyOldAlleles(name), a.whyField(ctx, name), a.whyStoredResult(name), a.whyDerived(name, others), a.whyIdleMaker(name)); why != "" {
 		return why
 	}
 	switch {

@@ -100,14 +100,17 @@ func (a *Audit) readOutputs(ctx context.Context) {
 	a.outputLines = indexLines(a.outputs)
 }
 
-func (a *Audit) readResults() (grids []experiment.Grid) {
+func (a *Audit) readResults() (tables []*table) {
 	const most = 50
 	for _, e := range a.account.Expected {
-		if experiment.KindOf(e.Name) == experiment.Table && len(grids) < most {
-			grids = append(grids, experiment.GridOf(a.textOf(e)))
+		if len(tables) == most || experiment.KindOf(e.Name) == experiment.Figure {
+			continue
+		}
+		if grid := experiment.GridOf(a.textOf(e)); len(grid.Rows) > 0 && (experiment.KindOf(e.Name) == experiment.Table || len(grid.Rows[0]) > 1) {
+			tables = append(tables, &table{name: e.Name, Grid: grid})
 		}
 	}
-	return grids
+	return tables
 }
 
 // madeIn returns the numbers and the texts of a run, but for the rows that it only took over from a document.

@@ -38,7 +38,7 @@ func (a *Audit) whyLikeResult(name string) string {
 	role, origin := a.account.Roles[name], a.originOfFile(name)
 	isAside := experiment.KindOf(name) == experiment.Litter || !experiment.IsHidden(name) && a.isPutAside(name) || isHistory().MatchString(name)
 	isPaper := slices.Contains(a.papers, name) || experiment.IsReadme(name) && path.Dir(name) == "."
-	isOldLog := experiment.KindOf(name) == experiment.Log && !slices.ContainsFunc(a.commit.Beside(name), a.run.Made)
+	isOldLog := experiment.KindOf(name) == experiment.Log && !hasSuffix(name, ".rout .smcl") && !slices.ContainsFunc(a.commit.Beside(name), a.run.Made)
 	if isAside || isPaper || isOldLog || a.run.Made(name) || origin == experiment.Past || origin == experiment.Outside && role != experiment.Code || a.isCopyFile(name) {
 		return ""
 	}
@@ -93,8 +93,8 @@ func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 		}
 		for _, found := range numbers {
 			switch {
-			case !a.isLike(found, own):
-			case key != "" && key != own, found.IsOdd() && found.Digits() > 2 && len(rows[own]) == 1:
+			case !a.isLike(found, own) && !a.isOldBar(found, own, whole):
+			case key != "" && key != own, found.IsOdd() && found.Digits() > 2 && (len(rows[own]) == 1 || a.isLabel(own)):
 				return own, found
 			default:
 				key = own
@@ -103,6 +103,18 @@ func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 	}
 	return "", n
 }
+
+// isOldBar reports whether a line gives a label of the data a length that looks measured, and that is none of its labels' numbers times a power of ten.
+func (a *Audit) isOldBar(n numeral.Numeral, key, line string) bool {
+	isLength := slices.ContainsFunc(lengthOfBar().FindAllStringSubmatch(line, -1), func(found []string) bool { return found[1] == n.Text })
+	return isLength && n.IsOdd() && a.isLabel(key) && !slices.ContainsFunc(wordsOf(line), func(label string) bool {
+		return slices.ContainsFunc(a.rows()[label], func(made numeral.Numeral) bool {
+			return n.Rounds(made.Value * math.Pow(10, math.Round(math.Log10(n.Value/made.Value))))
+		})
+	})
+}
+
+var lengthOfBar = lazyregexp.New(`(?:width|height)(?:: ?|=["'])([\d.]+)`)
 
 // isLike reports whether a number has the size and the kind of one in a label's rows, as it is or as a percentage, and nothing gives it.
 func (a *Audit) isLike(n numeral.Numeral, key string) bool {

@@ -126,7 +126,7 @@ var unprinted = lazyregexp.New(`(?m)^(?:[^#\n]|#[^#>])`)
 var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.:]|notes?[.:])`)
 
 // listItem is a paragraph that stands as a row does: a label and then a number, or a word or two.
-var listItem = lazyregexp.New(`^(?:\d+\. )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
+var listItem = lazyregexp.New(`^(?:\d+\. |\[[ xX]?\] |\p{So}\S? )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
 
 // tableLines also gives an empty row one cell, so that each has a first.
 func tableLines(caption string, rows [][]string) (lines []line) {

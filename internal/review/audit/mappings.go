@@ -121,12 +121,12 @@ var (
 	saysChosen = lazyregexp.New(`(?i)\b(?:most|least|top|best|strongest|largest|smallest|highest|lowest|significant\w*|selected|retained|leading)\b`)
 )
 
-// outranked returns a typed list of some of a result's rows that is at neither end of it by any column, where the authors say that the data chose or give its members a class. It also returns that result.
-func (t *typing) outranked(code string) (list []string, result string) {
+// typedPick returns a typed list of some of a result's rows, where the authors say that the data chose or give its members a class. It also returns that result.
+func (t *typing) typedPick(code string) (list []string, result string) {
 	lines, lists := strings.Split(code, "\n"), anyList().FindAllStringIndex(code, 10*shortTable)
 	isChoosing := func(sentence string) bool { return saysChosen().MatchString(sentence) && t.isOfResult(sentence) }
-	for _, e := range t.account.Expected[:min(len(t.account.Expected), shortTable)] {
-		ranking, said := &table{Grid: experiment.GridOf(t.textOf(e))}, t.commit.SentencesOn(e.Name)
+	for _, ranking := range t.results() {
+		said := t.commit.SentencesOn(ranking.name)
 		if len(ranking.Rows) < 3 {
 			continue
 		}
@@ -137,8 +137,9 @@ func (t *typing) outranked(code string) (list []string, result string) {
 			// One name alone is mostly no choice.
 			isSuspect := len(list) > 1 && (isChosen || saysChosen().MatchString(experiment.CommentOn(lines, strings.Count(code[:at[0]], "\n")))) ||
 				len(list) == 1 && found[3] != "" && slices.ContainsFunc(said, isChoosing)
-			if isSuspect && !ranking.endsWith(list) {
-				return list, e.Name
+			// Which end of a ranking is the good one, only a reader knows.
+			if isSuspect && ranking.choosesAmong(list) {
+				return list, ranking.name
 			}
 		}
 	}
@@ -154,30 +155,30 @@ func (t *typing) setsClassOf(result *table, code string) bool {
 
 var setsByList = lazyregexp.New(`(\w+)["'\]]* *(?:<-|=)[^=\n]*(?:%in%|\.isin\(| in \w)`)
 
-// endsWith reports whether the rows of some keys are the highest or the lowest by a column, with or without its signs. It is true unless they are some of its rows, and not all.
+// measures returns the columns after the first that have numbers to rank the rows by.
+func (t *table) measures() [][]float64 {
+	return slices.DeleteFunc(t.numbersWith(2)[1:], func(values []float64) bool { return values == nil })
+}
+
+// choosesAmong reports whether some keys are rows of a table that has measures, and not all of them.
+func (t *table) choosesAmong(keys []string) bool {
+	isLeft := func(key string) bool { return !slices.Contains(keys, key) && !isIntercept().MatchString(key) }
+	return t.hasRows(keys) && slices.ContainsFunc(t.column(0), isLeft) && len(t.measures()) > 0
+}
+
+// endsWith reports whether the rows of some keys are the highest or the lowest by a column, with or without its signs. It is true if they are no choice.
 func (t *table) endsWith(keys []string) bool {
-	all := t.column(0)
-	var columns [][]float64
-	for at := 1; at < len(t.Rows[0]); at++ {
-		var values []float64
-		for _, cell := range t.column(at) {
-			values = append(values, valueOf(cell))
-		}
-		if len(slices.Compact(slices.DeleteFunc(slices.Clone(values), math.IsNaN))) > 1 {
-			columns = append(columns, values)
-		}
-	}
-	left := slices.DeleteFunc(slices.Clone(all), func(key string) bool { return slices.Contains(keys, key) || isIntercept().MatchString(key) })
-	if len(columns) == 0 || len(left) == 0 || !t.hasRows(keys) {
+	if !t.choosesAmong(keys) {
 		return true
 	}
+	all := t.column(0)
 	classes := make([]string, len(all))
 	for row, key := range all {
 		if !isIntercept().MatchString(key) {
 			classes[row] = strconv.FormatBool(slices.Contains(keys, key))
 		}
 	}
-	return slices.ContainsFunc(columns, func(values []float64) bool {
+	return slices.ContainsFunc(t.measures(), func(values []float64) bool {
 		sizes := slices.Clone(values)
 		for row := range sizes {
 			sizes[row] = math.Abs(sizes[row])

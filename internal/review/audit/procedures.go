@@ -40,8 +40,8 @@ func (t *typing) findProcedures(context.Context) (*Unexplained, error) {
 		if choice := experiment.OtherChoice(printed, t.commit.Text(script)); choice != "" && t.account.Roles[script] != experiment.Given {
 			return &Unexplained{script, "the command gives " + choice + " in " + script}, nil
 		}
-		if list, result := t.outranked(t.commit.Text(script)); list != nil && t.account.Roles[script] != experiment.Given {
-			return &Unexplained{script, script + " has a choice typed in (" + excerpt.List(list, 3) + "), and others rank before those in " + result}, nil
+		if list, result := t.typedPick(t.commit.Text(script)); list != nil && t.account.Roles[script] != experiment.Given {
+			return &Unexplained{script, script + " has a choice typed in (" + excerpt.List(list, 3) + "), which the command does not take from " + result}, nil
 		}
 	}
 	for _, w := range t.question.Watched {
@@ -161,13 +161,8 @@ func (t *typing) beatenIn(s statement) string {
 		return ""
 	}
 	names := wordsOf(given[1])
-	for _, e := range t.account.Expected {
-		text := t.textOf(e)
-		if first, _, _ := strings.Cut(text, "\n"); len(names) == 0 || !slices.Contains(wordsOf(first), names[len(names)-1]) {
-			continue
-		}
-		sweep := &table{Grid: experiment.GridOf(text)}
-		if len(sweep.Rows) < 3 || !slices.Contains(wordsOf(sweep.heading(0)), names[len(names)-1]) {
+	for _, sweep := range t.results() {
+		if len(names) == 0 || len(sweep.Rows) < 3 || !slices.Contains(wordsOf(sweep.heading(0)), names[len(names)-1]) {
 			continue
 		}
 		row := slices.IndexFunc(sweep.column(0), func(cell string) bool {
@@ -178,7 +173,7 @@ func (t *typing) beatenIn(s statement) string {
 			return isBest(append([][]string{sweep.Header}, sweep.Rows...), row+1, column, "best")
 		}
 		if row >= 0 && len(sweep.Rows[0]) > 1 && !isBestBy(1) && !isBestBy(len(sweep.Rows[0])-1) {
-			return e.Name
+			return sweep.name
 		}
 	}
 	return ""

@@ -170,6 +170,26 @@ func (a *Audit) savedVariable(name string) string {
 	return ""
 }
 
+// whyIdleMaker tells of a small input that is named by a function which nothing calls, or after a script that was not run.
+func (a *Audit) whyIdleMaker(name string) string {
+	stem := strings.Split(path.Base(name), ".")[0]
+	if len(stem) < 4 || !a.isSmall(name) || experiment.IsRaw(name) {
+		return ""
+	}
+	for _, script := range a.commit.Scripts() {
+		code := a.commit.Text(script)
+		isIdle := a.account.Roles[script] == experiment.Other && slices.Contains(wordsOf(path.Base(script)), strings.ToLower(stem)) && !experiment.MentionsIn(code).OnlyReads(name)
+		for function, body := range a.functionsOf(script) {
+			namesIt := strings.Contains(body, `"`+stem+`"`) || strings.Contains(body, `'`+stem+`'`)
+			isIdle = isIdle || namesIt && a.account.Roles[script] == experiment.Code && strings.Count(experiment.WithoutComments(a.code), function) == 1
+		}
+		if isIdle && !a.commit.IsPutAside(script) && !experiment.Fetches(code) {
+			return "the command reads " + name + ", and leaves out code in " + script + " that may be what makes it"
+		}
+	}
+	return ""
+}
+
 // idleMaker returns a function that nothing calls, and that works with two columns from which another follows, or "".
 func (a *Audit) idleMaker(t *table, heading string) string {
 	for _, script := range a.account.With(experiment.Code) {

@@ -94,6 +94,48 @@ func (t *table) oldSummaryOf(data *table) int {
 	return -1
 }
 
+// isStart is a column that a design repeats on each row of a subject or a standard, and that their measures follow by nature.
+var isStart = lazyregexp.New(`base|^pre|pre$|init|start|first|true|known|nominal|target|expected|actual|set|conc|dose|stim|0$`)
+
+// sumsUpGroups reports whether a column has one value for each group that one or two others make, and may be an old summary of another column there.
+func (t *table) sumsUpGroups(columns [][]float64, at int) bool {
+	const leastGroups, leastSize, mostKeys = 6, 3, 6
+	cells := t.column(at)
+	if !t.isWhole() || leastSize*countDistinct(cells) > len(cells) || isStart().MatchString(t.heading(at)) {
+		return false
+	}
+	for first := range min(at, mostKeys) {
+		for second := first; second < min(at, mostKeys); second++ {
+			groups, others := t.column(first), t.column(second)
+			for row := range groups {
+				groups[row] += "\x00" + others[row]
+			}
+			keys := slices.Compact(slices.Sorted(slices.Values(groups)))
+			parts := split(cells, groups, keys)
+			if len(keys) < leastGroups || leastSize*len(keys) > len(cells) || slices.ContainsFunc(parts, func(part []string) bool { return countDistinct(part) > 1 }) {
+				continue
+			}
+			var stored []string
+			for _, part := range parts {
+				stored = append(stored, part[0])
+			}
+			return isOld(stored, t.centresOf(columns, groups, keys))
+		}
+	}
+	return false
+}
+
+// centresOf returns the means and the medians in some groups, of each column that varies within them.
+func (t *table) centresOf(columns [][]float64, groups, keys []string) (centres [][]float64) {
+	for at := range columns {
+		parts := split(t.column(at), groups, keys)
+		if columns[at] != nil && slices.ContainsFunc(parts, func(part []string) bool { return countDistinct(part) > 1 }) {
+			centres = append(centres, summarise(parts)[meanOfPart:medianOfPart+1]...)
+		}
+	}
+	return centres
+}
+
 var isPlace = lazyregexp.New(`^(?:lat|latitude|lon|lng|longitude)$`)
 
 // summariesOf returns none unless some keys name groups of the data's rows, or their columns. Each summary has a value for each key, which is NaN if the data lack that.
@@ -141,6 +183,9 @@ func areMostFilled(parts [][]string) bool {
 func countDistinct(cells []string) int {
 	return len(slices.Compact(slices.Sorted(slices.Values(cells))))
 }
+
+// The places of some of the figures that summarise returns.
+const sumOfPart, meanOfPart, medianOfPart, spreadOfPart = 2, 5, 6, 8
 
 // summarise returns the sizes of some parts, how many values each has, their sums, and each figure of summaryOf.
 func summarise(parts [][]string) [][]float64 {

@@ -84,8 +84,8 @@ func (a *Audit) isNew(n numeral.Numeral) bool {
 // isOldSummary reports whether a short table has such a number, and is named for a statistic or may follow from the data.
 func (a *Audit) isOldSummary(t *table) bool {
 	return t.length <= shortTable && slices.ContainsFunc(numeral.In(t.text), a.isNew) && !a.isCurrent(t.text) &&
-		(t.namesStatistic() || a.mayFollowFrom(t, a.tables) != nil || slices.ContainsFunc(a.results(), func(made experiment.Grid) bool {
-			return len(made.Rows) > 1 && len(t.Rows) > 1 && (&table{Grid: made}).hasRows(t.column(0)) && word().MatchString(t.Rows[0][0])
+		(t.namesStatistic() || a.mayFollowFrom(t, a.tables) != nil || slices.ContainsFunc(a.results(), func(made *table) bool {
+			return len(made.Rows) > 1 && len(t.Rows) > 1 && made.hasRows(t.column(0)) && word().MatchString(t.Rows[0][0])
 		}))
 }
 
@@ -103,7 +103,7 @@ func (a *Audit) isMoreData(t *table) bool {
 // isOldChoice reports whether a table picks rows from one that was read, as a result does.
 func (a *Audit) isOldChoice(t *table) bool {
 	return len(t.Header) > 0 && t.length == len(t.Rows) && slices.ContainsFunc(a.tables, func(read *table) bool {
-		picksToo := func(made experiment.Grid) bool {
+		picksToo := func(made *table) bool {
 			return slices.Equal(made.Header, t.Header) && 2*len(made.Rows) < read.length
 		}
 		isNew := func(row string) bool { return !strings.Contains(read.text, row) }

@@ -129,7 +129,7 @@ func (a *Audit) rowLeftOut(l line) string {
 	}
 	shown := l.rowNames()
 	for _, made := range a.results() {
-		chosen := (&table{Grid: made}).column(0)
+		chosen := made.column(0)
 		left := slices.DeleteFunc(slices.Clone(chosen), func(label string) bool { return slices.Contains(shown, label) })
 		if len(left) > 0 && len(left) <= len(shown) && len(chosen) == len(left)+len(shown) && a.isChoice(chosen) {
 			return left[0]
@@ -217,8 +217,9 @@ func (a *Audit) isOtherTree(l line) bool {
 
 var nesting = lazyregexp.New(`[()\[\]{}]|\pL[\pL\d]*`)
 
-// isInOtherOrder reports whether a row has the numbers of an output's line in another order, under headings that no output has. Nothing then shows which is which.
+// isInOtherOrder reports whether a row has the numbers of an output in another order, under headings that no output has. Nothing then shows which is which.
 func (a *Audit) isInOtherOrder(l line) bool {
+	const shortOutput = 2 << 10
 	if !l.isCell || len(l.above) == 0 {
 		return false
 	}
@@ -232,7 +233,14 @@ func (a *Audit) isInOtherOrder(l line) bool {
 		return false
 	}
 	isOther := false
-	for _, one := range a.linesOn(wordsOf(l.text)) {
+	texts := a.linesOn(wordsOf(l.text))
+	// A table may be turned, so that a row's numbers stand on several lines.
+	for _, output := range a.outputs[:min(len(a.outputs), shortTable)] {
+		if len(output) < shortOutput && !slices.ContainsFunc(shown, func(n numeral.Numeral) bool { return n.Digits() < 2 }) {
+			texts = append(slices.Clip(texts), output)
+		}
+	}
+	for _, one := range texts {
 		made := numeral.In(one)
 		var places []int
 		for _, n := range shown {

@@ -164,7 +164,7 @@ func (m *mirror) fetching(ctx context.Context, l ledger, id gitobject.ID) func(*
 		// What the mirror has need not be sent again.
 		err := rm.write(m.haves(l))
 		if err == nil {
-			err = rm.fetchCommit(ctx, id)
+			err = rm.fetchCommit(ctx, id.String(), "--depth=1")
 		}
 		return err
 	}

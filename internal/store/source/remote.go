@@ -148,22 +148,22 @@ func (l *gitLog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (rm *remote) fetch(ctx context.Context, option, refspec string) error {
-	return rm.git(ctx, nil, "fetch", "--progress", "--no-tags", "--no-recurse-submodules", option, "--", rm.address, refspec)
+func (rm *remote) fetch(ctx context.Context, refspec string, options ...string) error {
+	return rm.git(ctx, nil, slices.Concat([]string{"fetch", "--progress", "--no-tags", "--no-recurse-submodules"}, options, []string{"--", rm.address, refspec})...)
 }
 
-// fetchCommit asks for the commit alone, and failing that for every ref.
-func (rm *remote) fetchCommit(ctx context.Context, id gitobject.ID) error {
-	err := rm.fetch(ctx, "--depth=1", id.String())
+// fetchCommit asks for the commit within some limits, such as a depth, and failing that for every ref.
+func (rm *remote) fetchCommit(ctx context.Context, commit string, limits ...string) error {
+	err := rm.fetch(ctx, commit, limits...)
 	if failed, ok := errors.AsType[*gitError](err); ok && !failed.mentions(unreachable...) {
 		whole := "--update-shallow"
 		if exists(filepath.Join(rm.gitDir, "shallow")) {
 			whole = "--unshallow" // it may lie behind a commit that was fetched alone
 		}
-		err = rm.fetch(ctx, whole, "+refs/*:refs/fetched/*")
+		err = rm.fetch(ctx, "+refs/*:refs/fetched/*", whole)
 	}
 	if err != nil {
-		return rm.failure("fetch commit "+id.String()+" from", err)
+		return rm.failure("fetch commit "+commit+" from", err)
 	}
 	// A server without Git's own protocol sends loose objects.
 	if loose, _ := filepath.Glob(filepath.Join(rm.gitDir, "objects", "[0-9a-f][0-9a-f]")); len(loose) > 0 {

@@ -1,0 +1,235 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+)
+
+// This file goes by the history, whatever anything is called. What was made by hand goes stale when the data or the code change:
+// it is then older than what it may follow from, or true of an earlier result and not of the present one.
+
+// An Earlier is the repository as it was before a commit that changed its data or its results.
+type Earlier struct {
+	Commit string
+	// Files has those that have changed since.
+	Files map[string]EarlierFile
+}
+
+// An EarlierFile has a Text only if it is a short text among the data or the results.
+type EarlierFile struct {
+	WasThere bool
+	Text     string
+}
+
+// Sources lists the data and the results, whose earlier forms count.
+func (a *Audit) Sources() []string {
+	names := slices.Concat(a.read, a.largest)
+	for _, e := range a.account.Expected {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Outlived lists the files that a change to the data or the results has left behind.
+func (a *Audit) Outlived(ctx context.Context, history []Earlier) (found []Unexplained) {
+	passagesOf := onceEach(func(name string) [][]string { return a.readPassages(ctx, name) })
+	for _, then := range history {
+		shifts, changed := a.shiftsSince(then), a.dataChangedSince(then)
+		for _, name := range a.commit.Names {
+			if file, differs := then.Files[name]; differs && !file.WasThere || ctx.Err() != nil || slices.ContainsFunc(found, func(u Unexplained) bool { return u.File == name }) {
+				continue
+			}
+			why := cmp.Or(a.whyOlderInput(name, then, changed), a.whyOutlivedColumn(name, then))
+			if why == "" && shifts != nil {
+				why = whyOutlivedList(name, passagesOf(name), then, shifts)
+			}
+			if why != "" {
+				found = append(found, Unexplained{name, why})
+			}
+		}
+	}
+	return found
+}
+
+// dataChangedSince lists the data, read or not, that have other values than they had, or whose series has other members.
+func (a *Audit) dataChangedSince(then Earlier) (changed []string) {
+	for _, name := range slices.Sorted(maps.Keys(then.Files)) {
+		file, largest := then.Files[name], a.ofSeries[experiment.ShapeOf(name)]
+		isOlder := func(other string) bool {
+			_, differs := then.Files[other]
+			return !differs && experiment.ShapeOf(other) == experiment.ShapeOf(name)
+		}
+		switch {
+		case largest == "" || a.run.Made(name) || slices.Contains(changed, largest):
+		case file.WasThere && a.commit.Has(name):
+			if file.Text == "" || hasOtherValues(file.Text, a.commit.Text(name)) {
+				changed = append(changed, largest)
+			}
+		case slices.ContainsFunc(a.read, isOlder):
+			changed = append(changed, largest)
+		}
+	}
+	return changed
+}
+
+// hasOtherValues reports whether two texts differ in more than their layout, their comments, or the columns that only one has.
+func hasOtherValues(old, text string) bool {
+	was, is := &table{Grid: experiment.GridOf(old)}, &table{Grid: experiment.GridOf(text)}
+	isSame := func(one, other string) bool { return strings.EqualFold(one, other) || valueOf(one) == valueOf(other) }
+	if len(was.Header) > 1 && len(is.Header) > 1 && len(was.Header) != len(is.Header) {
+		return slices.ContainsFunc(was.Header, func(heading string) bool {
+			at := slices.Index(is.Header, heading)
+			return at >= 0 && !slices.EqualFunc(was.column(slices.Index(was.Header, heading)), is.column(at), isSame)
+		})
+	}
+	values := func(text string, t *table) []string {
+		if text = strings.TrimSpace(experiment.WithoutComments(text)); len(t.Header) > 1 {
+			_, text, _ = strings.Cut(text, "\n")
+		}
+		return tokensOf(text)
+	}
+	return !slices.EqualFunc(values(old, was), values(text, is), isSame)
+}
+
+// whyOlderInput tells of an input that stayed as it was while larger data changed, and that brings nothing which could not follow from those.
+func (a *Audit) whyOlderInput(name string, then Earlier, changed []string) string {
+	_, differs := then.Files[name]
+	if differs || len(changed) == 0 || a.account.Roles[name] != experiment.Data || experiment.IsRaw(name) || isWordList().MatchString(name) || a.originOfFile(name) == experiment.Outside {
+		return ""
+	}
+	if a.commit.HoldsSettings(name) && !isWithData().MatchString(name) || a.commit.IsTemplate(name) && a.tableOf(name) == nil {
+		return ""
+	}
+	for _, data := range changed {
+		t, theirs := a.tableOf(name), a.tableOf(data)
+		isPeer := experiment.ShapeOf(name) == experiment.ShapeOf(data) || t != nil && theirs != nil && len(t.Header) > 1 && a.isLikeOthers(t, []*table{theirs})
+		isNews := t != nil && theirs != nil && len(t.Header) > 1 && (t.bringsWords(theirs) || t.bringsPlaces(theirs))
+		if !isPeer && !isNews && (a.sizeOf(name) <= a.sizeOf(data) || t != nil && theirs != nil && t.length <= theirs.length || isSavedObject(name)) {
+			return "the command reads " + name + ", which may follow from " + data + " and stayed as it was when that changed in commit " + then.Commit
+		}
+	}
+	return ""
+}
+
+// whyOutlivedColumn tells of a column that went wholly by the others of its table, and no longer does.
+func (a *Audit) whyOutlivedColumn(name string, then Earlier) string {
+	const leastRows, mostColumns = 12, 15
+	if then.Files[name].Text == "" || a.account.Roles[name] != experiment.Data {
+		return ""
+	}
+	was, is := newTable(name, then.Files[name].Text, experiment.Data), a.tableOf(name)
+	if was == nil || is == nil || len(was.Rows) < leastRows || len(is.Header) > mostColumns || !slices.Equal(was.Header, is.Header) {
+		return ""
+	}
+	for at, heading := range is.Header[:min(len(is.Header), len(is.Rows[0]), len(was.Rows[0]))] {
+		isUsed := experiment.HoldsWord(a.liveCode, heading) || usesByPlace(a.liveCode, at)
+		isKept := slices.Equal(was.column(at), is.column(at)[:min(len(is.Rows), len(was.Rows))])
+		if at > 0 && isUsed && isKept && !setsColumn(a.liveCode, heading) && was.goesByOthers(at) && !is.goesByOthers(at) {
+			return "the column " + heading + " of " + name + " went by the other columns until commit " + then.Commit + ", and no longer does"
+		}
+	}
+	return ""
+}
+
+// goesByOthers reports whether a column is a cut of the measures in its table, or is in the order of one or of the difference or ratio of two.
+func (t *table) goesByOthers(at int) bool {
+	columns := t.numbers()
+	for other, values := range columns {
+		// An id or a date goes with any order in which the rows were written.
+		if other == at || slices.IsSorted(values) {
+			columns[other] = nil
+		}
+	}
+	own := t.numbers()[at]
+	if own == nil {
+		return countDistinct(t.column(at)) > 1 && 3*countDistinct(t.column(at)) < len(t.Rows) && t.isCutFrom(columns, at)
+	}
+	return anyTerm(columns, func(values []float64) bool { return isMonotone(values, own) })
+}
+
+// isMonotone reports whether some values never fall, or never rise, as others rise.
+func isMonotone(by, values []float64) bool {
+	rows := make([]int, len(by))
+	for row := range rows {
+		rows[row] = row
+	}
+	return slices.ContainsFunc([]float64{1, -1}, func(sign float64) bool {
+		slices.SortFunc(rows, func(i, j int) int {
+			return cmp.Or(cmp.Compare(by[i], by[j]), cmp.Compare(sign*values[i], sign*values[j]))
+		})
+		return slices.IsSortedFunc(rows, func(i, j int) int { return cmp.Compare(sign*values[i], sign*values[j]) })
+	})
+}
+
+// whyOutlivedList tells of some names that a file sets apart, as a result or the data once did and no longer do.
+func whyOutlivedList(name string, passages [][]string, then Earlier, shifts []shift) string {
+	for _, lines := range passages {
+		for _, s := range shifts {
+			if keys := s.keysIn(lines); s.hasUndone(keys) {
+				return name + " singles out " + excerpt.List(keys, 3) + ", as " + s.name + " did until commit " + then.Commit + " and no longer does"
+			}
+		}
+	}
+	return ""
+}
+
+// readPassages returns the parts of a file that a person wrote and that may each be a list: every line that is no sentence,
+// the lines that stand together, and those among them that have one mark.
+func (a *Audit) readPassages(ctx context.Context, name string) (passages [][]string) {
+	const longest = 64 << 10
+	role, origin := a.account.Roles[name], a.originOfFile(name)
+	isInput := role == experiment.Data && a.isSmall(name) || role == experiment.Data && a.commit.HoldsSettings(name)
+	if role != experiment.Code && role != experiment.Other && !isInput || a.isPutAside(name) || isHistory().MatchString(name) || origin == experiment.Past {
+		return nil
+	}
+	var lines []line
+	switch {
+	case hasSuffix(name, documents) || experiment.IsReadme(name):
+		lines, _ = a.linesOf(ctx, name) // One that cannot be read is unexplained already.
+	case origin == experiment.Outside && role != experiment.Code, a.sizeOf(name) > longest:
+		return nil
+	}
+	if lines == nil || a.commit.IsScript(name) {
+		// Values that follow each other are one list.
+		block := ""
+		for _, s := range a.statementsOf(name) {
+			if !isOnlyValues(s.code) && a.commit.IsCode(name) {
+				block += " "
+			}
+			lines = append(lines, line{text: s.code, heading: block})
+		}
+	}
+	together := map[string][]string{}
+	for _, l := range lines {
+		if l.isSentence && !l.isExhibit && !a.isListed(l) || experiment.IsCited(l.text) {
+			continue
+		}
+		passages, together[l.heading] = append(passages, []string{l.text}), append(together[l.heading], l.text)
+		for _, mark := range a.marksIn(l.text) {
+			together[l.heading+"\x00"+mark] = append(together[l.heading+"\x00"+mark], l.text)
+		}
+	}
+	for _, heading := range slices.Sorted(maps.Keys(together)) {
+		if len(together[heading]) > 1 {
+			passages = append(passages, together[heading])
+		}
+	}
+	return passages
+}
+
+// marksIn returns the cells of a row, and what is left of it without the data's labels and its numbers.
+func (a *Audit) marksIn(text string) []string {
+	rest := token().ReplaceAllStringFunc(text, func(one string) string {
+		if words := wordsOf(one); words == nil || a.isLabel(words[0]) || a.columns[words[0]] {
+			return ""
+		}
+		return one
+	})
+	return slices.Compact(slices.Sorted(slices.Values(append(strings.Split(text, " | "), rest))))
+}
