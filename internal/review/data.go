@@ -65,7 +65,7 @@ func (x *examiner) auditFiles(ctx context.Context, found *examination) (err erro
 	x.status("accounting for the other files")
 	found.audit = audit.New(ctx, x.commit, found.account, found.counts, papers)
 	found.seen.Unexplained, err = found.audit.Files(ctx)
-	if err != nil || found.seen.Unexplained != nil || x.earlier == nil {
+	if err != nil || found.seen.Unexplained != nil {
 		return err
 	}
 	found.seen.Unexplained = found.audit.Outlived(ctx, x.earlier(ctx, found.audit.Sources()))

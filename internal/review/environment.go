@@ -73,7 +73,7 @@ type solvedLock struct {
 func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.Environment, error) {
 	r.solved.scripts = slices.Compact(slices.Sorted(slices.Values(append(r.plan.Scripts(r.paper.Commit), r.solved.scripts...))))
 	request := solve.Request{
-		AsOf: cmp.Or(r.AsOf, r.packagesDay(), time.Now().Truncate(time.Hour)).AddDate(-r.repairs.YearsBack, 0, 0), Recorded: r.AsOf.IsZero() || r.paper.commit == "",
+		AsOf: cmp.Or(r.packagesDay(), time.Now().Truncate(time.Hour)).AddDate(-r.repairs.YearsBack, 0, 0), Recorded: r.AsOf.IsZero() || r.paper.commit == "",
 		Add: slices.Concat(r.Add, strings.Fields(r.solved.versions.other), r.repairs.Add), Scripts: r.solved.scripts, Origin: cmp.Or(r.paper.remote, r.paper.publicAddress()),
 		Cache: r.runner.Cache, Status: r.Status,
 	}
@@ -101,13 +101,16 @@ func (r *reviewer) solve(ctx context.Context, m *manifest.Manifest) (manifest.En
 	return manifest.Environment{Lock: saved}, err
 }
 
-// packagesDay is the results' day, but for code that was written for MATLAB. The newest Octave is the nearest to that.
+// packagesDay is the one that was asked for, or the results' day, but for code that was written for MATLAB. The newest Octave is the nearest to that.
 func (r *reviewer) packagesDay() time.Time {
+	if !r.AsOf.IsZero() {
+		return r.AsOf
+	}
 	isOther := func(step plan.Step) bool { return !repair.StandsForMATLAB(r.paper.Commit, step.Command) }
 	if now := time.Now().UTC(); !slices.ContainsFunc(r.plan.Steps, isOther) {
 		return time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, time.UTC)
 	}
-	return r.paper.resultsDay
+	return r.resultsDay()
 }
 
 // doubt says why a result that differs may do so only because of the plan or the packages that recheck chose, or returns nil.
@@ -122,7 +125,7 @@ func (r *reviewer) notesOn(request solve.Request, solution *solve.Solution) (not
 		}
 	}
 	day := solution.AsOf.Format(time.DateOnly)
-	note(r.AsOf.IsZero() && r.packagesDay().IsZero(), "The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
+	note(r.packagesDay().IsZero(), "The source has no commit to date it, so its packages are today's. --as-of DATE takes those of another day.")
 	note(solution.Later, "No set of packages fits as of %s. So the channel was taken as of %s, with the code's packages held at the earlier day where they could be.",
 		request.AsOf.Format(time.DateOnly), day)
 	note(len(solution.Newer) > 0, "These are newer than the authors can have had: %s.", strings.Join(solution.Newer, ", "))

@@ -33,9 +33,9 @@ type examiner struct {
 	guessed func(run *experiment.Run, madeAs string) *obstacle.Error
 	// onMachine says that the tools are this machine's, and not those of the results' day.
 	onMachine bool
-	// resultsDay is when the results were last committed, if that is known.
-	resultsDay time.Time
-	// earlier, if not nil, returns the paper as it was before the last changes to some files.
+	// resultsDay returns when the results were last committed, if that is known.
+	resultsDay func() time.Time
+	// earlier returns the paper as it was before the last changes to some files.
 	earlier func(ctx context.Context, names []string) []audit.Earlier
 	papers  *papers
 	status  func(string)

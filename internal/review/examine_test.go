@@ -1,14 +1,17 @@
 package review
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/experiment/experimenttest"
 	"github.com/recheck/recheck/internal/review/assess"
+	"github.com/recheck/recheck/internal/review/audit"
 	"github.com/recheck/recheck/internal/review/record"
 	"github.com/recheck/recheck/internal/sandbox/trace"
 )
@@ -117,13 +120,14 @@ func TestVerdictsAgainstAFakeRunner(t *testing.T) {
 }
 
 // examinePlayed examines an honest paper with some more files.
-func examinePlayed(t *testing.T, more files, play func(*process), rel string) (*examination, *experimenttest.Runner) {
+func examinePlayed(t *testing.T, more files, play func(*process), rel string, history ...audit.Earlier) (*examination, *experimenttest.Runner) {
 	t.Helper()
 	all := files{"a.py": "", "data/values.txt": "1.5\n2.75\n", "out/table.csv": "sum\n4.25\n"}
 	maps.Copy(all, more)
 	runner := experimenttest.New(t, all, "python3 a.py", play)
 	runner.Seconds = 5
 	x := &examiner{runner: runner, commit: runner.Commit, store: experiment.Store(t.TempDir()), comparer: &experiment.Comparer{}, rel: rel, onMachine: true, status: func(string) {}}
+	x.resultsDay, x.earlier = func() (unknown time.Time) { return }, func(context.Context, []string) []audit.Earlier { return history }
 	found, err := x.examine(t.Context(), runner.Survey(t))
 	if err != nil {
 		t.Fatal(err)
@@ -132,9 +136,9 @@ func examinePlayed(t *testing.T, more files, play func(*process), rel string) (*
 }
 
 // reviewPlayed returns the verdict on such a paper with each result's class, and the reason with each detail.
-func reviewPlayed(t *testing.T, more files, play func(*process), rel string) (got, reason string, runner *experimenttest.Runner) {
+func reviewPlayed(t *testing.T, more files, play func(*process), rel string, history ...audit.Earlier) (got, reason string, runner *experimenttest.Runner) {
 	t.Helper()
-	found, runner := examinePlayed(t, more, play, rel)
+	found, runner := examinePlayed(t, more, play, rel, history...)
 	var classed []*record.File
 	classes, details := "", ""
 	for _, r := range found.results {

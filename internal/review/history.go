@@ -1,18 +1,21 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/review/audit"
 	"github.com/recheck/recheck/internal/store/source"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
-// This file takes from a paper's history the data and the results as they once were.
+// This file takes from a paper's history the day of its results, and those and the data as they once were.
 
 // The audit looks at the last few changes to data or results among so many commits, and reads so many files of each.
 const (
@@ -21,19 +24,47 @@ const (
 	earlierFiles = 20
 )
 
-// earlier returns none for a source that has no history. One that cannot be had leaves a note.
+// A past is the commits behind a paper, which are fetched when they are first asked for.
+type past struct {
+	committed time.Time
+	// folder is the paper's place in them, with a slash, or "" for the top.
+	folder string
+	// fetch is nil if there is nothing more to get.
+	fetch   func() (*source.History, error)
+	fetched *source.History
+}
+
+// history returns nil for a source that has none. One that cannot be had leaves a note.
+func (r *reviewer) history() *source.History {
+	if p := r.paper; p.fetch != nil {
+		r.Status("fetching the history")
+		var err error
+		if p.fetched, err = p.fetch(); err != nil {
+			r.notef("The history was not looked at, so nothing shows which files are older than others: %v.", err)
+		}
+		p.fetch = nil
+	}
+	return r.paper.fetched
+}
+
+var mayBeResult = lazyregexp.New(`(?i)\.(?:csv|tsv|xlsx|parquet|rds|npy|npz|png|pdf|svg|eps|html|ipynb|py|r|rmd|qmd|jl|m)$`)
+
+// resultsDay goes by the files that may be results, since the last commit is often only a later edit of the README. It is zero if there is no commit.
+func (r *reviewer) resultsDay() time.Time {
+	day := r.paper.committed
+	for _, revision := range cmp.Or(r.history(), &source.History{}).Revisions {
+		day = revision.Time
+		for name := range revision.Before {
+			if below, isBelow := strings.CutPrefix(name, r.paper.folder); isBelow && mayBeResult().MatchString(name) && !experiment.IsLitter(below) {
+				return day
+			}
+		}
+	}
+	return day
+}
+
 func (r *reviewer) earlier(ctx context.Context, names []string) []audit.Earlier {
-	if r.paper.history == nil {
-		return nil
-	}
-	r.Status("fetching the history")
-	history, err := r.paper.history(ctx)
-	if err != nil {
-		r.notef("The history was not looked at, so a file that is older than its data went unseen: %v.", err)
-		return nil
-	}
-	defer history.Close()
-	return earlierStates(ctx, history, r.paper.folder, names)
+	return earlierStates(ctx, cmp.Or(r.history(), &source.History{}), r.paper.folder, names)
 }
 
 // earlierStates returns a folder as it was before each commit that changed one of some files, or added to their series.

@@ -91,7 +91,7 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 		}
 		ancestry, _ := run.Lineage().Of(madeAs)
 		code := strings.ToLower(x.commit.TextOf(slices.DeleteFunc(ancestry.Stored, func(name string) bool { return !x.commit.IsScript(name) })))
-		if !x.resultsDay.IsZero() && x.resultsDay.Before(newSampler) && samplesInR().MatchString(code) {
+		if samplesInR().MatchString(code) && !x.resultsDay().IsZero() && x.resultsDay().Before(newSampler) {
 			return obstacle.Of(obstacle.Machine, "R", "the results were committed before R 3.6, which draws other numbers from the same seed", "--solve takes the R of that day")
 		}
 		if samplesInR().MatchString(code) && citesOldR() {

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/experiment"
@@ -28,12 +27,9 @@ type paper struct {
 	*experiment.Commit
 	// isGit says that the source is a whole repository, so that a claim can name its commit.
 	isGit bool
-	// commit is the one that the files come from, and resultsDay when its results were last committed. A folder or an archive has neither.
-	commit     string
-	resultsDay time.Time
-	// history is nil if there is none to fetch. Folder is the source's place in it, with a slash, or "" for the top.
-	history func(context.Context) (*source.History, error)
-	folder  string
+	// commit is the one that the files come from. A folder or an archive has none, and no past.
+	commit string
+	past
 	// id tells the source from others of its name.
 	id string
 	// remote is where a clone came from, or is empty.
@@ -83,25 +79,20 @@ func (o opener) open(ctx context.Context, url string, isOwn bool) (*runner.Origi
 	for _, why := range lacking {
 		o.paper.notes = append(o.paper.notes, why.Error())
 	}
-	o.paper.commit, o.paper.history = origin.Commit(), origin.History(ctx, o.runner.Cache, offline, lastCommits)
-	o.paper.resultsDay, err = resultsDay(ctx, origin)
+	o.paper.commit, o.paper.fetch = origin.Commit(), origin.History(ctx, o.runner.Cache, offline, lastCommits)
+	o.paper.committed, err = origin.CommitTime(ctx)
 	if err != nil {
 		origin.Close()
 	}
 	return origin, err
 }
 
-// resultsDay goes by the files that may be results, and else by the commit, which is often only a later edit of the README.
-func resultsDay(ctx context.Context, origin *runner.Origin) (time.Time, error) {
-	pathspecs := []string{":(exclude)codecheck", ":(exclude).github"}
-	for suffix := range strings.FieldsSeq("csv tsv xlsx parquet rds npy npz png pdf svg eps html ipynb py r rmd qmd jl m") {
-		pathspecs = append(pathspecs, ":(icase)*."+suffix)
+// Close removes the checkout and the history.
+func (p *paper) Close() {
+	p.Origin.Close()
+	if p.fetched != nil {
+		p.fetched.Close()
 	}
-	// A history whose old trees are not at hand cannot tell.
-	if day, err := origin.LastChange(ctx, pathspecs); err == nil && !day.IsZero() {
-		return day, nil
-	}
-	return origin.CommitTime(ctx)
 }
 
 // idOfPlace is the same for two spellings of one path or address, and tells nothing of the reviewer's home folder.

@@ -237,7 +237,7 @@ func (r *reviewer) newExaminer(runs experiment.Runner, folder string) *examiner 
 	return &examiner{
 		runner: runs, commit: r.paper.Commit, store: experiment.Store(filepath.Join(r.scratch, "versions")),
 		comparer: &experiment.Comparer{Limits: r.runner.Limits, Folder: folder, Commit: r.paper.commit},
-		rel:      r.Rel, abs: r.Abs, named: r.named, given: r.given, papers: r.papers, resultsDay: r.paper.resultsDay, earlier: r.earlier, status: r.Status,
+		rel:      r.Rel, abs: r.Abs, named: r.named, given: r.given, papers: r.papers, resultsDay: r.resultsDay, earlier: r.earlier, status: r.Status,
 	}
 }
 

@@ -59,18 +59,13 @@ func (o *Origin) CommitTime(ctx context.Context) (time.Time, error) {
 	return o.clone.CommitTime(ctx, o.sha)
 }
 
-// LastChange returns when a file that one of Git's pathspecs names was last committed. It is zero if none was.
-func (o *Origin) LastChange(ctx context.Context, pathspecs []string) (time.Time, error) {
-	return o.clone.LastChange(ctx, o.sha, pathspecs)
-}
-
 // History returns what fetches the last commits up to the origin's, or nil if that is the first. It works after Close too.
-func (o *Origin) History(ctx context.Context, store *cache.Cache, offline bool, commits int) func(context.Context) (*source.History, error) {
+func (o *Origin) History(ctx context.Context, store *cache.Cache, offline bool, commits int) func() (*source.History, error) {
 	if !o.clone.HasParent(ctx, o.sha) {
 		return nil
 	}
 	request := o.request(source.Request{Repository: ".", Commit: o.sha, Offline: offline})
-	return func(ctx context.Context) (*source.History, error) {
+	return func() (*source.History, error) {
 		return source.FetchHistory(ctx, store, request, commits)
 	}
 }

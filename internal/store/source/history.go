@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/recheck/recheck/internal/store/cache"
 )
@@ -26,6 +27,7 @@ type History struct {
 // A Revision is what one commit changed.
 type Revision struct {
 	Commit string
+	Time   time.Time
 	// Before has the id of each file's content before the commit, or "" if it was not there.
 	// A file that was later moved, and not changed in that move, has the name that it has in the end.
 	Before map[string]string
@@ -67,7 +69,7 @@ func FetchHistory(ctx context.Context, c *cache.Cache, r Request, commits int) (
 	if err := rm.write(map[string]string{"config": formatConfig(width) + "\tbare = true\n"}); err != nil {
 		return nil, err
 	}
-	log, err := h.ask(ctx, "log", "-"+strconv.Itoa(commits), "--first-parent", "-m", "--root", "--raw", "-z", "--no-abbrev", "--no-show-signature", "-M100%", "--format=%H", r.Commit, "--")
+	log, err := h.ask(ctx, "log", "-"+strconv.Itoa(commits), "--first-parent", "-m", "--root", "--raw", "-z", "--no-abbrev", "--no-show-signature", "-M100%", "--format=%H %cI", r.Commit, "--")
 	h.Revisions = parseRevisions(log)
 	return h, err
 }
@@ -82,8 +84,9 @@ func parseRevisions(log string) (revisions []Revision) {
 	for i := 0; i+1 < len(fields); i++ {
 		change := strings.Fields(fields[i])
 		switch {
-		case len(change) == 1:
-			revisions = append(revisions, Revision{change[0], map[string]string{}})
+		case len(change) == 2:
+			committed, _ := time.Parse(time.RFC3339, change[1]) // One that Git cannot spell is unknown.
+			revisions = append(revisions, Revision{change[0], committed, map[string]string{}})
 		case len(change) != 5 || len(revisions) == 0:
 		case change[4][0] == 'R' && i+2 < len(fields):
 			lastName[fields[i+1]] = cmp.Or(lastName[fields[i+2]], fields[i+2])
