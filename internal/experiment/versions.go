@@ -42,6 +42,8 @@ func (a *accountant) whyEdited(name string) string {
 		// Two inputs that differ in several columns are about the same things, and no copies.
 		theirs := a.commit.Grid(other).Header
 		isBeside := a.Roles[other] == Data && len(without(table.Header, theirs))+len(without(theirs, table.Header)) > 3
+		// Raw answers to the same questions share most rows.
+		isBeside = isBeside || a.Roles[other] == Data && len(table.Rows) == len(a.commit.Grid(other).Rows) && a.commit.isFromOutside(name) && a.commit.isFromOutside(other)
 		if other == name || IsLaterVersion(name, other) || isBeside {
 			continue
 		}

@@ -10,7 +10,7 @@ import (
 
 // This file turns labels into words that can be compared, so that "Test Accuracy" meets "test_acc".
 
-const commonWords = " a about after all also an and are as at be been between both but by can csv did do each for from had has have in into is it its json " +
+const commonWords = " a about after also an and are as at be been between both but by can csv did do each for from had has have in into is it its json " +
 	"more not of on or out output over per percent percentage py respectively result results than that the their then there these they this those to txt under " +
 	"value values was we were when where which while with "
 

@@ -87,3 +87,28 @@ func TestATypedCutOffThatTheDataShouldGive(t *testing.T) {
 		"by a guideline": cutting("A well is positive if it exceeds the guideline.", "MATCH"),
 	})
 }
+
+func TestWhatIsDrawnOrJoinedByHand(t *testing.T) {
+	const means = "site,mean\nnorth,57.5\nsouth,71.0\n"
+	beside := func(stored files, want string) sloppy {
+		stored["data/trial.csv"], stored["out/means.csv"] = trial, means
+		return sloppy{stored, func(p *process) {
+			alsoReading("data/trial.csv")(p)
+			p.Write("out/means.csv", means)
+		}, want}
+	}
+	bars := func(south, want string) sloppy {
+		return beside(files{"main.tex": `\begin{tikzpicture}\fill (0,0) rectangle (1,5.8); \node at (0,0) {north}; \fill (2,0) rectangle (3,` + south + `); \node at (2,0) {south};\end{tikzpicture}`}, want)
+	}
+	regions := func(readme, want string) sloppy {
+		stored := files{"README.md": readme, "data/peaks.bed": "chr1\t10\t40\nchr1\t30\t60\nchr1\t70\t90\nchr2\t5\t9\n", "data/regions.bed": "chr1\t10\t65\nchr1\t72\t95\nchr2\t4\t8\n"}
+		return sloppy{stored, alsoReading("data/peaks.bed", "data/regions.bed"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"bars to scale":           bars("7.1", "MATCH"),
+		"an old bar":              bars("6.2", "UNVERIFIABLE gives 6.2"),
+		"a tree that was drawn":   beside(files{"README.md": "`sites.nwk` is Figure 2, drawn in FigTree.", "sites.nwk": "(north,south);"}, "UNVERIFIABLE sites.nwk is given as a result"),
+		"one input from another":  regions("The peaks of `data/peaks.bed` are joined in `data/regions.bed`.", "UNVERIFIABLE does not work it out from data/peaks.bed"),
+		"two inputs side by side": regions("We use `data/peaks.bed` and `data/regions.bed`.", "MATCH"),
+	})
+}

@@ -51,7 +51,7 @@ func TestAnInputThatIsOlderThanTheData(t *testing.T) {
 	cited["README.md"] = "`data/trim` was provided by the clinic."
 	wantAfterChange(t, map[string]outlived{
 		"some ids":             {with("data/trim", "c(3L, 9L)\n"), corrected, older},
-		"after rows came":      {with("data/trim", "c(3L, 9L)\n"), files{"data/trial.csv": trial[:strings.Index(trial, "11,north")]}, older},
+		"after rows came":      {with("data/trim", "c(3L, 9L)\n"), files{"data/trial.csv": strings.Split(trial, "11,north")[0]}, older},
 		"changed with them":    {with("data/trim", "c(3L, 9L)\n"), files{"data/trial.csv": corrected["data/trial.csv"], "data/trim": "c(9L)\n"}, "MATCH"},
 		"from others":          {cited, corrected, "MATCH"},
 		"with words its own":   {with("data/sites.csv", "site,town\nnorth,Ely\nsouth,Rye\n"), corrected, "MATCH"},
@@ -93,6 +93,19 @@ func TestAListThatWasTrueOfAnEarlierResult(t *testing.T) {
 		"that never held":      listing("a.py", `use(["actb", "myc"])`, overtaken, "MATCH"),
 		"in a comment":         listing("a.py", `# use(["actb", "il6"])`, overtaken, "MATCH"),
 		"among the old copies": listing("old/a.py", `use(["actb", "il6"])`, overtaken, "MATCH"),
+	})
+}
+
+func TestAValueThatTheDataOnceGave(t *testing.T) {
+	// The mean age of the north was 41, and is 44.
+	older := strings.Replace(trial, "1,north,31", "1,north,49", 1)
+	setting := func(code, want string) outlived {
+		return outlived{files{"a.py": code, "data/trial.csv": older}, files{"data/trial.csv": trial}, want}
+	}
+	wantAfterChange(t, map[string]outlived{
+		"by any name":     setting("centre = 41", "UNVERIFIABLE a value that data/trial.csv gave until commit abc1234"),
+		"its present one": setting("centre = 44", "MATCH"),
+		"a seed":          setting("seed = 41", "MATCH"),
 	})
 }
 

@@ -155,6 +155,8 @@ func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before,
 	switch {
 	case n.IsOdd(), l.isPrinted, isFlowChart().MatchString(l.text) && n.Value >= 10, statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
 		return true
+	case l.isPlace:
+		return !n.IsWhole() && !strings.HasSuffix(n.Text, "5") && len(slices.DeleteFunc(wordsOf(l.heading), func(word string) bool { return !a.isLabel(word) })) > 1
 	case l.isSentence, n.IsConventional() && !endsCells().MatchString(after), labels == nil && n.IsWhole() && (!l.isCell || strings.Trim(before, "| ") == ""):
 		return false
 	case a.isTied(labels), l.isCell && l.showsResults():
@@ -174,6 +176,9 @@ func (a *Audit) isTied(labels []string) bool {
 func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	if l.isPrinted && !a.made.all.Give(n) {
 		return len(tokensOf(l.text)) > 2 && a.isShownData(l)
+	}
+	if l.isPlace && !n.IsOdd() {
+		return slices.ContainsFunc(wordsOf(l.heading), func(label string) bool { return a.isLabel(label) && a.isScaledFrom(n, label) })
 	}
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {

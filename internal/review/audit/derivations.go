@@ -33,7 +33,13 @@ var digits = lazyregexp.New(`\d+`)
 
 // whyDerived tells of an input that a sentence names together with other data and an operation. What brings words of its own was not worked out.
 func (a *Audit) whyDerived(name string, others []string) string {
-	if !isOperation().MatchString(a.commit.Readmes()) || a.ofSeries[experiment.ShapeOf(name)] != name {
+	if a.ofSeries[experiment.ShapeOf(name)] != name {
+		return ""
+	}
+	if other, sentence := a.relatedTo(name, others); other != "" {
+		return "the command reads " + name + " and does not work it out from " + other + ", though its authors say '" + excerpt.Start(strings.TrimSpace(sentence), 70) + "'"
+	}
+	if !isOperation().MatchString(a.commit.Readmes()) {
 		return ""
 	}
 	own := a.namesOf(name)
@@ -54,6 +60,27 @@ func (a *Audit) whyDerived(name string, others []string) string {
 		}
 	}
 	return ""
+}
+
+// onlyLists is what stands between two files that a sentence names side by side.
+var onlyLists = lazyregexp.New(`(?i)\b(?:and|or|plus|with)\b|[;|]|^[^\pL]*(?:\w+/)*$`)
+
+// relatedTo returns larger data by which a sentence tells what an input is, in whatever words, and that sentence. It returns "" if there are none.
+func (a *Audit) relatedTo(name string, others []string) (other, sentence string) {
+	for _, sentence := range a.commit.SentencesOn(name) {
+		for _, other := range others {
+			own, theirs := strings.Index(sentence, path.Base(name)), strings.Index(sentence, path.Base(other))
+			if min(own, theirs) < 0 || a.sizeOf(other) <= a.sizeOf(name) || a.isOfResult(sentence) {
+				continue
+			}
+			between := sentence[min(own+len(path.Base(name)), theirs+len(path.Base(other)), max(own, theirs)):max(own, theirs)]
+			t, source := a.tableOf(name), a.tableOf(other)
+			if !onlyLists().MatchString(between) && (t == nil || source == nil || !t.bringsWords(source) && !t.bringsPlaces(source)) {
+				return other, sentence
+			}
+		}
+	}
+	return "", ""
 }
 
 // isOfResult reports whether a sentence names a result or a script that ran, and so tells what the code does.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // This file goes by the history, whatever anything is called. What was made by hand goes stale when the data or the code change:
@@ -47,7 +48,7 @@ func (a *Audit) Outlived(ctx context.Context, history []Earlier) (found []Unexpl
 			}
 			why := cmp.Or(a.whyOlderInput(name, then, changed), a.whyOutlivedColumn(name, then))
 			if why == "" && shifts != nil {
-				why = whyOutlivedList(name, passagesOf(name), then, shifts)
+				why = cmp.Or(whyOutlivedList(name, passagesOf(name), then, shifts), a.whyOutlivedNumber(name, then, shifts))
 			}
 			if why != "" {
 				found = append(found, Unexplained{name, why})
@@ -174,6 +175,23 @@ func whyOutlivedList(name string, passages [][]string, then Earlier, shifts []sh
 			if keys := s.keysIn(lines); s.hasUndone(keys) {
 				return name + " singles out " + excerpt.List(keys, 3) + ", as " + s.name + " did until commit " + then.Commit + " and no longer does"
 			}
+		}
+	}
+	return ""
+}
+
+// whyOutlivedNumber tells of a variable or a setting whose value a result or a summary of the data once had, and no longer has.
+func (a *Audit) whyOutlivedNumber(name string, then Earlier, shifts []shift) string {
+	if role := a.account.Roles[name]; role != experiment.Code && (role != experiment.Data || !a.commit.HoldsSettings(name)) {
+		return ""
+	}
+	for _, s := range a.statementsOf(name) {
+		given, numbers := givesValue().FindStringSubmatch(s.code), numeral.In(s.code)
+		if given == nil || len(numbers) != 1 || !isOnlyValues(s.code) || isArbitrary().MatchString(s.code) || isPlain().MatchString(given[1]) {
+			continue
+		}
+		if at := slices.IndexFunc(shifts, func(one shift) bool { return one.hasLost(numbers[0], wordsOf(given[1])) }); at >= 0 {
+			return name + " has '" + strings.TrimSpace(s.code) + "', a value that " + shifts[at].name + " gave until commit " + then.Commit + " and no longer gives"
 		}
 	}
 	return ""

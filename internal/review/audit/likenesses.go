@@ -104,13 +104,16 @@ func (a *Audit) oldRowIn(text string) (key string, n numeral.Numeral) {
 	return "", n
 }
 
-// isOldBar reports whether a line gives a label of the data a length that looks measured, and that is none of its labels' numbers times a power of ten.
+// isOldBar reports whether a line gives a label of the data a length that looks measured, and that is not to scale.
 func (a *Audit) isOldBar(n numeral.Numeral, key, line string) bool {
 	isLength := slices.ContainsFunc(lengthOfBar().FindAllStringSubmatch(line, -1), func(found []string) bool { return found[1] == n.Text })
-	return isLength && n.IsOdd() && a.isLabel(key) && !slices.ContainsFunc(wordsOf(line), func(label string) bool {
-		return slices.ContainsFunc(a.rows()[label], func(made numeral.Numeral) bool {
-			return n.Rounds(made.Value * math.Pow(10, math.Round(math.Log10(n.Value/made.Value))))
-		})
+	return isLength && n.IsOdd() && a.isLabel(key) && !slices.ContainsFunc(wordsOf(line), func(label string) bool { return a.isScaledFrom(n, label) })
+}
+
+// isScaledFrom reports whether a number is one of a label's in the outputs, times a power of ten.
+func (a *Audit) isScaledFrom(n numeral.Numeral, label string) bool {
+	return slices.ContainsFunc(a.rows()[label], func(made numeral.Numeral) bool {
+		return n.Rounds(made.Value * math.Pow(10, math.Round(math.Log10(n.Value/made.Value))))
 	})
 }
 

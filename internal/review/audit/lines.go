@@ -39,6 +39,8 @@ type line struct {
 	picture []byte
 	// isExhibit says that it is a caption, a displayed formula or a drawing's label, and so no part of the running text.
 	isExhibit bool
+	// isPlace says that its numbers place a mark in a drawing, whose text is its heading.
+	isPlace bool
 }
 
 const documents = ".md .markdown .rmd .qmd .rnw .tex .ltx .html .htm .docx .doc .odt .pptx .odp .rtf .rst .typ .org .adoc .asciidoc .wiki"
@@ -231,13 +233,13 @@ var (
 	placesMark = lazyregexp.New(`rectangle *\+*(\([-\d., ]+\))|(\([-\d., ]+\)) *circle|((?:\([-\d., ]+\) *-- *){3,}\([-\d., ]+\))|\\foreach[^{]*\{([^{}]*/[^{}]*)\}`)
 )
 
-// barsIn gives the places of a drawing's marks as sentences, of which only numbers that look measured count.
+// barsIn gives the places of a drawing's marks as sentences, of which few numbers count.
 func barsIn(drawing string) (lines []line) {
 	if isOfTheory().MatchString(drawing) {
 		return nil
 	}
 	for _, found := range placesMark().FindAllStringSubmatch(drawing, -1) {
-		lines = append(lines, line{text: strings.NewReplacer(",", ", ", "/", " ").Replace(strings.Join(found[1:], "")), isSentence: true, isExhibit: true})
+		lines = append(lines, line{text: strings.NewReplacer(",", ", ", "/", " ").Replace(strings.Join(found[1:], "")), heading: drawing, isSentence: true, isExhibit: true, isPlace: true})
 	}
 	return lines
 }

@@ -60,7 +60,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
-		case t.isOldCountOf(name, n.Value):
+		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
 			return false
 		case totalName().MatchString(name), dividesShare().MatchString(before):
 			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
@@ -196,6 +196,22 @@ func (t *typing) isOldCountOf(name string, number float64) bool {
 		}
 		count := float64(countDistinct(data.column(at)))
 		return number != count && 4*math.Abs(number-count) < count
+	})
+}
+
+// isOldLevelOf reports whether a variable is named for a group of the data, and is near that one's mean in a column and not it.
+func (t *typing) isOldLevelOf(name string, n numeral.Numeral) bool {
+	const apart = 1.7
+	return name != "" && slices.ContainsFunc(t.tables, func(data *table) bool {
+		var centres []float64
+		for by := range data.Rows[0] {
+			groups := strings.Split(strings.ToLower(strings.Join(data.column(by), "\n")), "\n")
+			if !slices.Contains(groups, strings.ToLower(name)) || 2*countDistinct(groups) > len(groups) {
+				continue
+			}
+			centres = append(centres, slices.Concat(data.centresOf(data.numbers(), groups, []string{strings.ToLower(name)})...)...)
+		}
+		return !slices.ContainsFunc(centres, n.Rounds) && slices.ContainsFunc(centres, func(centre float64) bool { return math.Abs(math.Log(n.Value/centre)) < math.Log(apart) })
 	})
 }
 

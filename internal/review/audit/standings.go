@@ -10,6 +10,7 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // This file tells how some rows stand apart from the others of a table, and whether they once did so in a way in which they no longer do.
@@ -20,6 +21,8 @@ type shift struct {
 	was, is ranking
 	// isKey knows the keys of both.
 	isKey map[string]bool
+	// isRaw says that its values are the data's own, and sum nothing up.
+	isRaw bool
 }
 
 // A ranking is the rows of a table by their keys, which are in lower case.
@@ -35,7 +38,7 @@ type cell struct {
 }
 
 func newShift(name string, was, is ranking) shift {
-	s := shift{name, was, is, map[string]bool{}}
+	s := shift{name: name, was: was, is: is, isKey: map[string]bool{}}
 	for _, key := range slices.Concat(was.keys, is.keys) {
 		s.isKey[key] = true
 	}
@@ -48,6 +51,7 @@ func (a *Audit) shiftsSince(then Earlier) (shifts []shift) {
 		for _, by := range slices.Sorted(maps.Keys(was)) {
 			if len(was[by].keys) > 1 && len(is[by].keys) > 0 {
 				shifts = append(shifts, newShift(name, was[by], is[by]))
+				shifts[len(shifts)-1].isRaw = by == "rows"
 			}
 		}
 	}
@@ -107,7 +111,7 @@ func rowsIn(t *table) (r ranking) {
 	return r
 }
 
-// rankingsOf returns the rows of some data, their groups by each column with the size, sum, mean and spread of each, and their columns of numbers.
+// rankingsOf returns the rows of some data, their groups by each column with the size and summaries of each, and their columns of numbers.
 func rankingsOf(t *table) map[string]ranking {
 	const mostColumns = 200
 	all := map[string]ranking{"rows": rowsIn(t)}
@@ -131,9 +135,12 @@ func rankingsOf(t *table) map[string]ranking {
 			r.keys = append(r.keys, keyOf(key))
 		}
 		for at := range columns[:min(len(columns), shortTable)] {
-			if columns[at] != nil && !slices.IsSorted(columns[at]) || at == by {
+			if columns[at] != nil && !slices.IsSorted(columns[at]) {
 				r.addSummaries(t.heading(at), split(t.column(at), groups, keys))
 			}
+		}
+		for _, part := range split(groups, groups, keys) {
+			r.columns["size"] = append(r.columns["size"], cell{strconv.Itoa(len(part)), float64(len(part))})
 		}
 		all["by "+cmp.Or(t.heading(by), strconv.Itoa(by))] = r
 	}
@@ -144,7 +151,7 @@ func rankingsOf(t *table) map[string]ranking {
 
 func (r ranking) addSummaries(heading string, parts [][]string) {
 	summaries := summarise(parts)
-	for figure, at := range map[string]int{"sum": sumOfPart, "mean": meanOfPart, "spread": spreadOfPart} {
+	for figure, at := range map[string]int{"sum": sumOfPart, "mean": meanOfPart, "median": medianOfPart, "spread": spreadOfPart} {
 		for _, value := range summaries[at] {
 			r.columns[figure+" "+heading] = append(r.columns[figure+" "+heading], cell{strconv.FormatFloat(value, 'g', -1, 64), value})
 		}
@@ -186,6 +193,28 @@ func (s shift) hasUndone(keys []string) bool {
 		}
 	}
 	return len(was) > 0 && kept == 0 && word().MatchString(keys[0])
+}
+
+// hasLost reports whether a row that some words name had a number, and has it no longer. If they name none, any row will do for a number that nobody would pick.
+func (s shift) hasLost(n numeral.Numeral, words []string) bool {
+	has := func(r ranking, isOwn func(key string) bool) bool {
+		for _, cells := range r.columns {
+			for row, c := range cells {
+				if n.Rounds(c.value) && isOwn(r.keys[row]) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	isOwn := func(key string) bool { return slices.Contains(words, key) }
+	if !slices.ContainsFunc(s.was.keys, isOwn) {
+		if n.Digits() < 2 || n.IsConventional() || n.IsWhole() && !isUnroundCount(int(n.Value)) {
+			return false
+		}
+		isOwn = func(string) bool { return true }
+	}
+	return !s.isRaw && (n.Value >= 10 || !n.IsWhole()) && has(s.was, isOwn) && !has(s.is, isOwn)
 }
 
 // standingsOf returns the ways in which some rows stand apart, and says of each whether it is unlikely by chance.

@@ -32,7 +32,7 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	isDocument := hasSuffix(name, documents) || experiment.IsReadme(name)
 	isCode := a.commit.IsCode(name) || strings.HasPrefix(text, "#!")
 	// Its name, or the README's own words, may still give it as a result.
-	isOthers := origin == experiment.Outside && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0)
+	isOthers := origin == experiment.Outside && !statisticName().MatchString(path.Base(name)) && (!a.commit.IsReported(name) || len(numeral.In(text)) == 0 && !slices.ContainsFunc(wordsOf(text), a.isLabel))
 	switch {
 	case a.sizeOf(name) == 0 && a.markedLike(name) != "":
 		return name + " is an empty file that the command does not make, beside others that it does, such as " + a.markedLike(name)
