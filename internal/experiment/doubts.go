@@ -118,8 +118,8 @@ func (a *accountant) whyUnusedSave(name string) string {
 	return ""
 }
 
-// keepsTable is SQL that computes a table only if the database does not have it yet.
-var keepsTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+if\s+not\s+exists\s+["']?([\w.]+)["']?\s+as\b`)
+// keepsTable is SQL that computes a table only if the database does not have it yet, or adds computed rows to those that it has.
+var keepsTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+if\s+not\s+exists\s+["']?([\w.]+)["']?\s+as\b|insert\s+(?:or\s+\w+\s+)?into\s+["']?([\w.]+)[^;]*?\bselect\b`)
 
 var computesTable = lazyregexp.New(`(?i)create\s+(?:table|view)\s+(?:if\s+not\s+exists\s+)?["']?(\w+)["']?\s+as\s+([^;]*)`)
 
@@ -139,8 +139,14 @@ func (a *accountant) whyStoredTable(name string) string {
 		}
 	}
 	for _, kept := range keepsTable().FindAllStringSubmatch(a.usage.Ran, mostTables) {
-		if a.Roles[name] == Data && (has(kept[1]) || a.usage.Run != nil && a.usage.Run.Lineage().isOpenForUpdate(name)) {
+		if a.Roles[name] != Data {
+			break
+		}
+		if kept[1] != "" && (has(kept[1]) || a.usage.Run != nil && a.usage.Run.Lineage().isOpenForUpdate(name)) {
 			return "the code computes the table " + kept[1] + " only if " + name + " does not have it, so a stored one may have been used"
+		}
+		if empties := regexp.MustCompile(`(?i)(?:delete\s+from|drop\s+table(?:\s+if\s+exists)?)\s+["']?` + kept[2] + `["']?\s*(?:[;"')]|$)`); kept[2] != "" && has(kept[2]) && !empties.MatchString(a.usage.Ran) {
+			return "the code adds rows to the table " + kept[2] + " of " + name + " and never empties it, so stored ones may have been used"
 		}
 	}
 	return ""

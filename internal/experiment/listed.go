@@ -79,7 +79,10 @@ func (o *Obstacles) noteOnResults(data []string) string {
 
 // foundEmpty tells of a folder that the code lists for its data, and that holds none.
 func (o *Obstacles) foundEmpty(folder string) *obstacle.Error {
-	holdsMore := func(name string) bool { return o.commit.MayBeData(name) || o.commit.IsCode(name) }
+	holdsMore := func(name string) bool {
+		isNote := path.Ext(name) == ".txt" && !o.run.Files.HasRead(name)
+		return o.commit.MayBeData(name) && !isNote || o.commit.IsCode(name)
+	}
 	if path.IsAbs(folder) || folder == "." || o.used[folder] || slices.ContainsFunc(o.commit.Below(folder), holdsMore) || !o.namesFolder(path.Base(folder)) {
 		return nil
 	}

@@ -54,7 +54,7 @@ func IsCited(line string) bool {
 
 // OriginIn reads a sentence or a comment on something, which it names at an offset.
 func OriginIn(sentence string, at int) Origin {
-	before := sentence[:at]
+	before := strings.ReplaceAll(sentence[:at], "model outputs", "answers")
 	switch {
 	case ofThePast().MatchString(sentence) && !ofOwnWork().MatchString(sentence) && !replacesOld().MatchString(sentence[at:]):
 		return Past

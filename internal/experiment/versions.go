@@ -42,8 +42,9 @@ func (a *accountant) whyEdited(name string) string {
 		// Two inputs that differ in several columns are about the same things, and no copies.
 		theirs := a.commit.Grid(other).Header
 		isBeside := a.Roles[other] == Data && len(without(table.Header, theirs))+len(without(theirs, table.Header)) > 3
-		// Raw answers to the same questions share most rows.
-		isBeside = isBeside || a.Roles[other] == Data && len(table.Rows) == len(a.commit.Grid(other).Rows) && a.commit.isFromOutside(name) && a.commit.isFromOutside(other)
+		// The answers of two coders or models to the same questions share most rows.
+		arePeers := ShapeOf(name) == ShapeOf(other) && !IsLaterVersion(other, name) || a.commit.isFromOutside(name) && a.commit.isFromOutside(other)
+		isBeside = isBeside || arePeers && a.Roles[other] == Data && len(table.Rows) == len(a.commit.Grid(other).Rows)
 		if other == name || IsLaterVersion(name, other) || isBeside {
 			continue
 		}

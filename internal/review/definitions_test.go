@@ -2,6 +2,7 @@ package review
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 )
@@ -111,4 +112,44 @@ func TestWhatIsDrawnOrJoinedByHand(t *testing.T) {
 		"one input from another":  regions("The peaks of `data/peaks.bed` are joined in `data/regions.bed`.", "UNVERIFIABLE does not work it out from data/peaks.bed"),
 		"two inputs side by side": regions("We use `data/peaks.bed` and `data/regions.bed`.", "MATCH"),
 	})
+}
+
+func TestSizesRanksAndGraphsInAReadme(t *testing.T) {
+	made := files{"out/sizes.csv": "site,n,age\nnorth,5,41.4\nsouth,6,44.8\n", "out/aic.csv": "model,aic\nlog,7.9\nquad,56.1\nlin,96.5\n", "out/edges.csv": "from,to,r\nage,score,0.85\nid,age,0.31\n"}
+	showing := func(readme, want string) sloppy {
+		stored := files{"README.md": readme, "data/trial.csv": trial}
+		maps.Copy(stored, made)
+		return sloppy{stored, func(p *process) {
+			alsoReading("data/trial.csv")(p)
+			for name, text := range made {
+				p.Write(name, text)
+			}
+		}, want}
+	}
+	sized := func(north string) string {
+		return "| | north (n = " + north + ") | south (n = 6) |\n|-|-|-|\n| Age | 41.4 | 44.8 |\n"
+	}
+	graph := func(edges string) string { return "```mermaid\ngraph LR\n" + edges + "```\n" }
+	const ranks, unmade = "## Models, best first\n\n", "UNVERIFIABLE draws links between"
+	wantVerdicts(t, map[string]sloppy{
+		"the size in the output":  showing(sized("5"), "MATCH"),
+		"the size in the data":    showing(sized("6"), "UNVERIFIABLE gives 6"),
+		"the output's ranking":    showing(ranks+"1. log\n2. quad\n3. lin\n", "MATCH"),
+		"one under other names":   showing(ranks+"1. Quadratic\n2. Linear\n3. Logarithmic\n", "UNVERIFIABLE gives no such list"),
+		"steps that are numbered": showing("## Steps\n\n1. Install\n2. Run\n3. Read\n", "MATCH"),
+		"the output's edges":      showing(graph("  age --- score\n  id --- age\n"), "MATCH"),
+		"one more":                showing(graph("  age --- score\n  id --- age\n  id --- score\n"), unmade),
+	})
+}
+
+func TestASettingThatIsNamedForAGroup(t *testing.T) {
+	less := func(level, want string) sloppy {
+		code := "north = " + level
+		result := func(code string) string { return "net\n" + strings.TrimPrefix(code, "north = ") + ".5\n" }
+		return sloppy{files{"a.py": code, "data/trial.csv": trial, "out/net.csv": result(code)}, also("out/net.csv", func(p *process) string {
+			p.Read("data/trial.csv")
+			return result(p.Read("a.py"))
+		}), want}
+	}
+	wantVerdicts(t, map[string]sloppy{"near its mean": less("50", "UNPROVEN rests on what is typed"), "far from it": less("500", "MATCH")})
 }

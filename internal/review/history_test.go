@@ -118,9 +118,15 @@ func TestListsAndFormulasWithoutAHistory(t *testing.T) {
 			p.Write("out/fit.csv", fit)
 		}, want}
 	}
+	colouring := func(elm, want string) sloppy {
+		paper := showing("data/map.csv", "name,fill\nalder,#ff0000\nbirch,#cccccc\ncedar,#ff0000\nelm,"+elm+"\n", want)
+		return sloppy{paper.files, func(p *process) { p.Read("data/map.csv"); paper.play(p) }, want}
+	}
 	wantVerdicts(t, map[string]sloppy{
 		"ticks on a class":   showing("README.md", "- [x] alder\n- [ ] birch\n- [x] cedar\n- [ ] elm\n", "MATCH"),
 		"ticks on others":    showing("README.md", "- [x] alder\n- [ ] birch\n- [x] cedar\n- [x] elm\n", "UNVERIFIABLE no result sets just those apart"),
+		"colours on a class": colouring("#cccccc", "MATCH"),
+		"colours on others":  colouring("#ff0000", "UNVERIFIABLE no result sets just those apart"),
 		"ticks on tasks":     showing("README.md", "- [x] write\n- [ ] submit\n", "MATCH"),
 		"the model's terms":  showing("README.md", "$$y = score + site$$\n", "MATCH"),
 		"one that it lacks":  showing("README.md", "$$y = score + site + age$$\n", "UNVERIFIABLE has a formula with age"),

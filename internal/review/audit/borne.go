@@ -180,6 +180,10 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	if l.isPlace && !n.IsOdd() {
 		return slices.ContainsFunc(wordsOf(l.heading), func(label string) bool { return a.isLabel(label) && a.isScaledFrom(n, label) })
 	}
+	// Where the output counts a group, the data's own count may be that before some rows were left out.
+	if statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && a.made.knows("n") && slices.ContainsFunc(labels, func(word string) bool { return a.isLabel(word) && a.made.knows(word) }) {
+		return a.made.gives(n, slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }))
+	}
 	// Among a group's own values, another group's do not count.
 	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
 		isSetting := a.typed.gives(n, ofData) || (n.Digits() > 1 || n.Value >= 10 && !l.showsResults() && !slices.ContainsFunc(ofData, a.made.knows)) && a.typed.all.Has(n)

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"regexp"
@@ -25,7 +26,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 	if t == nil || len(t.Header) > mostColumns {
 		return ""
 	}
-	if why := a.whyOnceSet(t); why != "" || len(t.Rows) < leastRows {
+	if why := cmp.Or(a.whyOnceSet(t), a.whyColoured(t)); why != "" || len(t.Rows) < leastRows {
 		return why
 	}
 	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode

@@ -93,6 +93,6 @@ func (a *Audit) whyDatabase(name string) string {
 	return ""
 }
 
-func isJSON(name string) bool { return hasSuffix(name, ".json .jsonl .ndjson") }
+func isJSON(name string) bool { return hasSuffix(name, ".json .geojson .jsonl .ndjson") }
 
 func isWorkbook(name string) bool { return hasSuffix(name, ".xlsx .xlsm") }

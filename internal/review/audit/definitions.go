@@ -82,7 +82,7 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 		}
 		first := slices.DeleteFunc(wordsOf(sentence), func(word string) bool { return !a.columns[word] })
 		startsWithIt := len(first) > 0 && len(wordsOf(heading)) > 0 && first[0] == wordsOf(heading)[0]
-		hasFormula := (count > 1 || count > 0 && columns[at] == nil) && startsWithIt && isFormula().MatchString(sentence)
+		hasFormula := (count > 1 || count > 0 && columns[at] == nil) && startsWithIt && isFormula().MatchString(aFile().ReplaceAllString(sentence, " "))
 		if (hasFormula || a.worksOut(sentence, t, heading)) && !strings.Contains(sentence, "~") {
 			return terms
 		}

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -39,7 +42,7 @@ func (a *Audit) Sources() []string {
 
 // Outlived lists the files that a change to the data or the results has left behind.
 func (a *Audit) Outlived(ctx context.Context, history []Earlier) (found []Unexplained) {
-	passagesOf := onceEach(func(name string) [][]string { return a.readPassages(ctx, name) })
+	passagesOf := onceEach(func(name string) []passage { return a.readPassages(ctx, name) })
 	for _, then := range history {
 		shifts, changed := a.shiftsSince(then), a.dataChangedSince(then)
 		for _, name := range a.commit.Names {
@@ -47,8 +50,9 @@ func (a *Audit) Outlived(ctx context.Context, history []Earlier) (found []Unexpl
 				continue
 			}
 			why := cmp.Or(a.whyOlderInput(name, then, changed), a.whyOutlivedColumn(name, then))
-			if why == "" && shifts != nil {
-				why = cmp.Or(whyOutlivedList(name, passagesOf(name), then, shifts), a.whyOutlivedNumber(name, then, shifts))
+			// A table of data that has changed is a part of that change.
+			if _, differs := then.Files[name]; why == "" && shifts != nil && (!differs || a.account.Roles[name] != experiment.Data || a.commit.HoldsSettings(name)) {
+				why = cmp.Or(a.whyOutlivedList(name, passagesOf(name), then, shifts), a.whyOutlivedNumber(name, then, shifts))
 			}
 			if why != "" {
 				found = append(found, Unexplained{name, why})
@@ -101,7 +105,7 @@ func hasOtherValues(old, text string) bool {
 // whyOlderInput tells of an input that stayed as it was while larger data changed, and that brings nothing which could not follow from those.
 func (a *Audit) whyOlderInput(name string, then Earlier, changed []string) string {
 	_, differs := then.Files[name]
-	if differs || len(changed) == 0 || a.account.Roles[name] != experiment.Data || experiment.IsRaw(name) || isWordList().MatchString(name) || a.originOfFile(name) == experiment.Outside {
+	if differs || len(changed) == 0 || a.account.Roles[name] != experiment.Data || experiment.IsRaw(name) || isOutsideList().MatchString(name) || a.originOfFile(name) == experiment.Outside {
 		return ""
 	}
 	if a.commit.HoldsSettings(name) && !isWithData().MatchString(name) || a.commit.IsTemplate(name) && a.tableOf(name) == nil {
@@ -110,12 +114,18 @@ func (a *Audit) whyOlderInput(name string, then Earlier, changed []string) strin
 	for _, data := range changed {
 		t, theirs := a.tableOf(name), a.tableOf(data)
 		isPeer := experiment.ShapeOf(name) == experiment.ShapeOf(data) || t != nil && theirs != nil && len(t.Header) > 1 && a.isLikeOthers(t, []*table{theirs})
+		isPeer = isPeer || path.Dir(name) == path.Dir(data) && path.Ext(name) == path.Ext(data) && a.takesAllOf(name)
 		isNews := t != nil && theirs != nil && len(t.Header) > 1 && (t.bringsWords(theirs) || t.bringsPlaces(theirs))
 		if !isPeer && !isNews && (a.sizeOf(name) <= a.sizeOf(data) || t != nil && theirs != nil && t.length <= theirs.length || isSavedObject(name)) {
 			return "the command reads " + name + ", which may follow from " + data + " and stayed as it was when that changed in commit " + then.Commit
 		}
 	}
 	return ""
+}
+
+// takesAllOf reports whether the command listed a file's folder, and the code does not name the file.
+func (a *Audit) takesAllOf(name string) bool {
+	return slices.Contains(a.run.Files.Listed, path.Dir(name)) && !experiment.HoldsWord(a.code, strings.Split(path.Base(name), ".")[0])
 }
 
 // whyOutlivedColumn tells of a column that went wholly by the others of its table, and no longer does.
@@ -169,10 +179,13 @@ func isMonotone(by, values []float64) bool {
 }
 
 // whyOutlivedList tells of some names that a file sets apart, as a result or the data once did and no longer do.
-func whyOutlivedList(name string, passages [][]string, then Earlier, shifts []shift) string {
-	for _, lines := range passages {
+func (a *Audit) whyOutlivedList(name string, passages []passage, then Earlier, shifts []shift) string {
+	for _, p := range passages {
 		for _, s := range shifts {
-			if keys := s.keysIn(lines); s.hasUndone(keys) {
+			keys := s.keysIn(p.lines)
+			// Code names the rows that it prints, and a table that has all the rows singles out none.
+			isPrinted := p.computes && len(keys) >= len(s.was.keys) && slices.ContainsFunc(wordsOf(strings.Join(keys, " ")), func(word string) bool { return !a.isLabel(word) && !a.columns[word] })
+			if !isPrinted && s.hasUndone(keys) && (len(keys) > 1 || !p.computes && (p.isMarked || len(s.keysIn(p.among)) == 1)) {
 				return name + " singles out " + excerpt.List(keys, 3) + ", as " + s.name + " did until commit " + then.Commit + " and no longer does"
 			}
 		}
@@ -197,12 +210,19 @@ func (a *Audit) whyOutlivedNumber(name string, then Earlier, shifts []shift) str
 	return ""
 }
 
-// readPassages returns the parts of a file that a person wrote and that may each be a list: every line that is no sentence,
-// the lines that stand together, and those among them that have one mark.
-func (a *Audit) readPassages(ctx context.Context, name string) (passages [][]string) {
+// A passage is a part of a file that may be a list. In code that computes, one name alone is none.
+type passage struct {
+	lines []string
+	// among has those that stand with them, and isMarked says that they alone have a tick or the like there.
+	among              []string
+	computes, isMarked bool
+}
+
+// readPassages returns those of a file that a person wrote: every line that is no sentence, the lines that stand together, and those among them that have one mark.
+func (a *Audit) readPassages(ctx context.Context, name string) []passage {
 	const longest = 64 << 10
 	role, origin := a.account.Roles[name], a.originOfFile(name)
-	isInput := role == experiment.Data && a.isSmall(name) || role == experiment.Data && a.commit.HoldsSettings(name)
+	isInput := role == experiment.Data && (a.commit.HoldsSettings(name) || a.isSmall(name) && (a.tableOf(name) == nil || len(a.tableOf(name).Groupings()) == 0 || a.tableOf(name).length <= shortTable))
 	if role != experiment.Code && role != experiment.Other && !isInput || a.isPutAside(name) || isHistory().MatchString(name) || origin == experiment.Past {
 		return nil
 	}
@@ -215,31 +235,50 @@ func (a *Audit) readPassages(ctx context.Context, name string) (passages [][]str
 	}
 	if lines == nil || a.commit.IsScript(name) {
 		// Values that follow each other are one list.
-		block := ""
+		block := 0
 		for _, s := range a.statementsOf(name) {
 			if !isOnlyValues(s.code) && a.commit.IsCode(name) {
-				block += " "
+				block++
 			}
-			lines = append(lines, line{text: s.code, heading: block})
+			lines = append(lines, line{text: s.code, heading: strconv.Itoa(block)})
 		}
 	}
+	return a.passagesIn(lines, a.commit.IsScript(name))
+}
+
+func (a *Audit) passagesIn(lines []line, isCode bool) (passages []passage) {
+	computes := func(text string) bool { return isCode && !isOnlyValues(text) && !givesWord().MatchString(text) }
 	together := map[string][]string{}
 	for _, l := range lines {
-		if l.isSentence && !l.isExhibit && !a.isListed(l) || experiment.IsCited(l.text) {
-			continue
-		}
-		passages, together[l.heading] = append(passages, []string{l.text}), append(together[l.heading], l.text)
-		for _, mark := range a.marksIn(l.text) {
-			together[l.heading+"\x00"+mark] = append(together[l.heading+"\x00"+mark], l.text)
+		if (!l.isSentence || l.isExhibit || a.isListed(l)) && !experiment.IsCited(l.text) {
+			together[l.heading] = append(together[l.heading], l.text)
 		}
 	}
 	for _, heading := range slices.Sorted(maps.Keys(together)) {
-		if len(together[heading]) > 1 {
-			passages = append(passages, together[heading])
+		among, marked := together[heading], map[string][]string{}
+		add := func(lines []string, isMarked bool) {
+			passages = append(passages, passage{lines, among, slices.ContainsFunc(lines, computes), isMarked})
+		}
+		for _, text := range among {
+			add([]string{text}, isSymbol().MatchString(text) || isTicked().MatchString(text))
+			for _, mark := range a.marksIn(text) {
+				marked[mark] = append(marked[mark], text)
+			}
+		}
+		for _, mark := range slices.Sorted(maps.Keys(marked)) {
+			if len(marked[mark]) > 1 && len(marked[mark]) < len(among) {
+				add(marked[mark], false)
+			}
+		}
+		if len(among) > 1 {
+			add(among, false)
 		}
 	}
 	return passages
 }
+
+// givesWord is how a shell gives a variable a text.
+var givesWord = lazyregexp.New(`^\s*(?:export )?\w+=[\w.-]+\s*$`)
 
 // marksIn returns the cells of a row, and what is left of it without the data's labels and its numbers.
 func (a *Audit) marksIn(text string) []string {

@@ -28,7 +28,8 @@ var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|te
 // rowOfOurs starts the authors' own row among those of other studies.
 var rowOfOurs = lazyregexp.New(`(?im)^"?(?:ours|(?:the )?(?:present|current|this|our) (?:study|work|paper))"?[,;\t]`)
 
-var isWordList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
+// isOutsideList is the name of what a study takes from others or is made with.
+var isOutsideList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w|(?:^|[/_-])(?:cpi|hicp|deflators?|exchange[-_]rates?)[._-]`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)
@@ -50,7 +51,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return why
 	}
 	switch {
-	case experiment.IsRaw(name), isWordList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+	case experiment.IsRaw(name), isOutsideList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
 	case a.tableOf(name) == nil && experiment.KindOf(name) != experiment.Figure && a.unreadRaw() != "":
 		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()

@@ -72,6 +72,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 var (
 	// severalNames starts a line of Python that gives values to more than one.
 	severalNames   = lazyregexp.New(`^\s*(\w+)(?:, ?\w+)+ =`)
+	isoDay         = lazyregexp.New(`\b\d{4}-\d\d-\d\d\b`)
 	betweenYears   = lazyregexp.New(`^(?:19|20)\d\d\.5$`)
 	isRowOfAnswers = lazyregexp.New(`^[1-7]{16,}$`)
 	// divides is code up to a divisor, and not up to a part of a date or a path.
@@ -93,7 +94,7 @@ func (t *typing) isListOfFindings(s statement, name string, numbers []numeral.Nu
 	bare := slices.DeleteFunc(slices.Clone(numbers), func(n numeral.Numeral) bool {
 		return isInText(s.code[:n.Start]) && hasUnit().MatchString(s.code[n.End:])
 	})
-	isPicked := name != "" && (looksPicked(name, bare) || severalNames().MatchString(s.code) && slices.ContainsFunc(numbers, isUnround))
+	isPicked := name != "" && !isoDay().MatchString(s.code) && (looksPicked(name, bare) || severalNames().MatchString(s.code) && slices.ContainsFunc(numbers, isUnround))
 	return len(numbers) > 2 && isOnlyValues(s.code) && t.drawsWithoutData(s.script) || t.isOldTally(s) || t.listsTally(s) ||
 		len(t.read) > 0 && (isPicked || drawsBars().MatchString(s.code) || listsCounts(s.code))
 }

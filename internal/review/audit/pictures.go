@@ -76,6 +76,8 @@ func drawsBarsOfSVG(stored []byte) bool {
 // nodeOfTikZ holds a node's label, and isOfTheory is how authors call a graph that they chose.
 var (
 	nodeOfTikZ = lazyregexp.New(`\bnode\b[^{;]*\{([^{};]*)\}`)
+	// edgeInText is a line of Mermaid or Graphviz.
+	edgeInText = lazyregexp.New(`(?m)^\s*"?(\w+)"?(?:\[[^\]]*\])? *(?:-[-.]*[->]|==+>?)(?:\|[^|]*\|)? *"?(\w+)`)
 	isOfTheory = lazyregexp.New(`(?i)schem|\bdag\b|causal|conceptual|hypothesi[sz]ed|assumed|flow ?chart`)
 )
 
@@ -88,7 +90,11 @@ func (a *Audit) whyGraph(name string) string {
 			nodes = append(nodes, words[0])
 		}
 	}
-	if len(nodes) < leastNodes || a.originOfFile(name) == experiment.Outside || isOfTheory().MatchString(a.commit.TextOf([]string{name, a.commit.IncludedBy(name)})) {
+	edges := edgeInText().FindAllStringSubmatch(strings.ToLower(a.commit.Text(name)), -1)
+	for _, edge := range edges {
+		nodes = append(nodes, slices.DeleteFunc(slices.Clone(edge[1:]), func(node string) bool { return !a.isLabel(node) && !a.columns[node] || slices.Contains(nodes, node) })...)
+	}
+	if len(nodes) < leastNodes || a.givesEdges(edges) || a.originOfFile(name) == experiment.Outside || isOfTheory().MatchString(a.commit.TextOf([]string{name, a.commit.IncludedBy(name)})) {
 		return ""
 	}
 	pairs := func(row string) bool {
@@ -98,6 +104,25 @@ func (a *Audit) whyGraph(name string) string {
 		return name + " draws links between " + excerpt.List(nodes, 3) + ", which the results also pair, and the command does not make it"
 	}
 	return ""
+}
+
+// givesEdges reports whether an output pairs the nodes of each of some edges on a line, and has no more such lines.
+func (a *Audit) givesEdges(edges [][]string) bool {
+	isNode := func(word string) bool { return a.isLabel(word) || a.columns[word] }
+	return len(edges) > 0 && slices.ContainsFunc(a.outputs, func(output string) bool {
+		var pairs [][]string
+		for one := range strings.Lines(strings.ToLower(output)) {
+			if nodes := slices.DeleteFunc(wordsOf(one), func(word string) bool { return !isNode(word) }); len(nodes) == 2 {
+				pairs = append(pairs, nodes)
+			}
+		}
+		isPair := func(edge []string) bool {
+			return slices.ContainsFunc(pairs, func(pair []string) bool { return slices.Contains(pair, edge[1]) && slices.Contains(pair, edge[2]) })
+		}
+		others := slices.DeleteFunc(slices.Clone(edges), isPair)
+		// A header may pair two columns.
+		return len(others) == 0 && (len(pairs) == len(edges) || len(pairs) == len(edges)+1 && a.columns[pairs[0][0]] && !a.columns[edges[0][1]])
+	})
 }
 
 // mayBeDrawnBy returns a script that was not run, and that has a picture's folder and its bare suffix, or "".

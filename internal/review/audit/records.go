@@ -48,7 +48,7 @@ func recordsIn(name, text string) sheets {
 	if hasSuffix(name, ".sql") {
 		return recordsInSQL(text)
 	}
-	return recordsInJSON(text, !hasSuffix(name, ".json"))
+	return recordsInJSON(text, !hasSuffix(name, ".json .geojson"))
 }
 
 // recordsInJSON returns none for a text that is cut short, or has too many kinds of record.

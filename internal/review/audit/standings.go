@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
-	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -278,49 +277,4 @@ func hasClasses(cells []cell) bool {
 // isRising reports whether some values, times a sign, are in order and not all the same.
 func isRising(values []float64, sign float64) bool {
 	return slices.Min(values) < slices.Max(values) && slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(sign*a, sign*b) })
-}
-
-var isTicked = lazyregexp.New(`^(?:\[[xX]\]|[✅✓✔☑])`)
-
-// tickedNotBorne returns the rows that a list ticks, if results have them and none sets them apart, or nil.
-func (a *Audit) tickedNotBorne(lines []line) (keys []string) {
-	var ticked []string
-	for _, l := range lines {
-		if isTicked().MatchString(l.text) {
-			ticked = append(ticked, l.text)
-		}
-	}
-	for _, made := range a.results()[:min(len(a.results()), shortTable*len(ticked))] {
-		rows := rowsIn(made)
-		if own := newShift(made.name, rows, rows).keysIn(ticked); len(rows.standingsOf(own)) > 0 && len(own) < len(rows.keys) {
-			return nil
-		} else if len(own) < len(rows.keys) && len(own) > len(keys) && word().MatchString(own[0]) {
-			keys = own
-		}
-	}
-	return keys
-}
-
-// termLeftOut returns a column of the data that a displayed formula adds to the terms of every fitted model which shares some, or "".
-func (a *Audit) termLeftOut(l line) (term string) {
-	_, terms, isFormula := strings.Cut(l.text, "=")
-	if !l.isExhibit || !isFormula || !strings.Contains(terms, "+") {
-		return ""
-	}
-	columns := slices.DeleteFunc(wordsOf(terms), func(word string) bool { return !a.columns[word] || len(word) < 2 })
-	for _, made := range a.results() {
-		rows := wordsOf(strings.Join(made.column(0), " "))
-		left := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
-			// R adds a level to its column's name.
-			return slices.ContainsFunc(rows, func(row string) bool { return row == column || strings.HasPrefix(row, column) && !a.columns[row] })
-		})
-		switch {
-		case !slices.ContainsFunc(made.column(0), isIntercept().MatchString) || len(left) == len(columns):
-		case len(left) == 0:
-			return ""
-		default:
-			term = left[0]
-		}
-	}
-	return term
 }

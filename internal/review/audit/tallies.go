@@ -52,7 +52,10 @@ func (a *Audit) whyStoredResult(name string) string {
 	for _, made := range a.results() {
 		for _, heading := range slices.Sorted(maps.Keys(fields)) {
 			more := len(fields[heading]) - len(made.Rows) // A first row may have been taken for a header.
-			isTheirs := slices.Contains(made.Header, heading) && experiment.HoldsWord(a.liveCode, heading) || slices.ContainsFunc(fields[heading], isMade)
+			isTheirs := slices.ContainsFunc(fields[heading], isMade)
+			if experiment.HoldsWord(a.liveCode, heading) {
+				isTheirs = slices.Contains(made.Header, heading) || isTheirs && setsColumn(a.liveCode, heading)
+			}
 			if more >= 0 && more <= 1 && isTheirs && slices.ContainsFunc(fields[heading], isStale) && !looksUp(a.liveCode, heading) {
 				return "the command reads " + name + ", whose values of " + heading + " it does not use, and it computes others under that name"
 			}

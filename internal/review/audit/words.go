@@ -28,6 +28,8 @@ func (a *Audit) listNotBorne(lines []line) []string {
 			}
 			if len(list) > 0 {
 				i--
+			} else if list = rankedWords(lines[i:]); len(list) > 0 {
+				i += len(list) - 1
 			}
 		}
 		if chain := a.labelsIn(first.text); len(chain) > leastList && (strings.Count(first.text, " > ") == len(chain)-1 || strings.Contains(first.text, "🥈")) {
@@ -46,6 +48,21 @@ var (
 	isRanking   = lazyregexp.New(`(?i)\b(?:rank\w*|top|leaderboard)\b`)
 )
 
+var ranksByName = lazyregexp.New(`(?i)\b(?:rank\w*|leaderboard|top (?:\d|three|five|ten)|(?:best|worst|[a-z]{3,}est|most \w+) (?:first|to))\b`)
+
+// rankedWords returns the first word of each short item of a numbered list that is called a ranking, whatever it ranks.
+func rankedWords(lines []line) (list []string) {
+	const shortItem = 4
+	for _, l := range lines {
+		words := wordsOf(l.text)
+		if l.isCell || !isNumbered().MatchString(l.text) || len(words) == 0 || len(words) > shortItem || !ranksByName().MatchString(lines[0].heading) {
+			break
+		}
+		list = append(list, words[0])
+	}
+	return list
+}
+
 func (a *Audit) isListed(l line) bool {
 	const shortItem = 4
 	return len(a.labelsIn(l.text)) > 0 && (!l.isSentence || len(wordsOf(l.text)) <= shortItem)
@@ -63,7 +80,7 @@ func (a *Audit) labelsIn(text string) []string {
 func (a *Audit) givesList(list []string, isNumbered, isWhole bool) bool {
 	list = slices.Compact(slices.Clone(list))
 	isOfKind := func(word string) bool {
-		return a.labels[word] == a.labels[list[0]] && (a.isLabel(word) || a.columns[word])
+		return a.labels[word] == a.labels[list[0]] && (a.isLabel(word) || a.columns[word]) || slices.Contains(list, word)
 	}
 	return slices.ContainsFunc(a.outputs, func(text string) bool {
 		var all, firsts []string

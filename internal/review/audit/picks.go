@@ -1,0 +1,91 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+)
+
+// This file holds the rows of a result that ticks, colours or a formula pick out against that result.
+
+var isTicked = lazyregexp.New(`^(?:\[[xX]\]|[✅✓✔☑])`)
+
+// tickedNotBorne is notSetApart for the items that a list ticks.
+func (a *Audit) tickedNotBorne(lines []line) []string {
+	var ticked []string
+	for _, l := range lines {
+		if isTicked().MatchString(l.text) {
+			ticked = append(ticked, l.text)
+		}
+	}
+	return a.notSetApart(ticked)
+}
+
+var isColour = lazyregexp.New(`^#[\da-fA-F]{6}$`)
+
+// whyColoured tells of a column that gives a result's rows a few colours, which the code has no use for and which no result explains.
+func (a *Audit) whyColoured(t *table) string {
+	for at, heading := range t.Header[:min(len(t.Header), len(t.Rows[0]))] {
+		colours := t.column(at)
+		if !isColour().MatchString(colours[0]) || 2*countDistinct(colours) > len(colours) || experiment.HoldsWord(a.liveCode, heading) {
+			continue
+		}
+		for _, colour := range slices.Compact(slices.Sorted(slices.Values(colours))) {
+			var rows []string
+			for _, row := range t.Rows {
+				if slices.Contains(row, colour) {
+					rows = append(rows, strings.Join(row, " "))
+				}
+			}
+			if keys := a.notSetApart(rows); keys != nil {
+				return t.name + " gives one colour to " + excerpt.List(keys, 3) + ", and no result sets just those apart"
+			}
+		}
+	}
+	return ""
+}
+
+// notSetApart returns the rows that some lines name, if results have them among others and none sets them apart, or nil.
+func (a *Audit) notSetApart(lines []string) (keys []string) {
+	if len(lines) == 0 {
+		return nil
+	}
+	for _, made := range a.results() {
+		rows := rowsIn(made)
+		switch own := newShift(made.name, rows, rows).keysIn(lines); {
+		case len(own) == 0 || len(own) == len(rows.keys) || !word().MatchString(own[0]):
+		case len(rows.standingsOf(own)) > 0:
+			return nil
+		case len(own) > len(keys):
+			keys = own
+		}
+	}
+	return keys
+}
+
+// termLeftOut returns a column of the data that a displayed formula adds to the terms of every fitted model which shares some, or "".
+func (a *Audit) termLeftOut(l line) (term string) {
+	_, terms, isFormula := strings.Cut(l.text, "=")
+	if !l.isExhibit || !isFormula || !strings.Contains(terms, "+") {
+		return ""
+	}
+	columns := slices.DeleteFunc(wordsOf(terms), func(word string) bool { return !a.columns[word] || len(word) < 2 })
+	for _, made := range a.results() {
+		rows := wordsOf(strings.Join(made.column(0), " "))
+		left := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+			// R adds a level to its column's name.
+			return slices.ContainsFunc(rows, func(row string) bool { return row == column || strings.HasPrefix(row, column) && !a.columns[row] })
+		})
+		switch {
+		case !slices.ContainsFunc(made.column(0), isIntercept().MatchString) || len(left) == len(columns):
+		case len(left) == 0:
+			return ""
+		default:
+			term = left[0]
+		}
+	}
+	return term
+}
