@@ -19,7 +19,18 @@ func TestAColumnThatGoesByOtherRows(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"by the README":     described(rule, "", refused),
 		"by its own remark": described("", "# "+rule+"\n", refused),
+		"as a superlative":  described("Readmitted is a patient's latest stay.", "", refused),
 		"as it was noted":   described("A stay is readmitted if the nurse ticked the box.", "", "MATCH"),
+	})
+}
+
+func TestAColumnThatIsGivenByAnotherMeasure(t *testing.T) {
+	described := func(readme, want string) sloppy {
+		return sloppy{files{"README.md": readme, "a.py": "d.age", "data/trial.csv": trial}, alsoReading("data/trial.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"in any words":   described("`age` is `score` less the site's norm.", "UNVERIFIABLE work the column age of data/trial.csv out"),
+		"only by groups": described("`age` is that on arrival at the site.", "MATCH"),
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/recheck/recheck/compare"
 	"github.com/recheck/recheck/internal/comparison/engine"
@@ -38,6 +39,8 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return obstacle.Of(obstacle.Machine, "", "only in the slashes of its paths, or in how the same numbers are laid out", "")
 	case lostColumn(r) != "":
 		return obstacle.Of(obstacle.Machine, "", "the column "+lostColumn(r)+" comes out empty here, as it does where a tool lacks a feature and says nothing", "ask the authors which versions they used")
+	case namesCity().MatchString(x.commit.CodeOf(found.counts)) && !x.resultsDay().IsZero() && found.lastDay() > x.resultsDay().Format(time.DateOnly):
+		return obstacle.Of(obstacle.Machine, "", "it converts times that lay in the authors' future, and the rules of a time zone may have changed since", "")
 	case isOnlySkipped(r):
 		return obstacle.Of(obstacle.Withheld, r.Name, "it lacks the output of cells, and has one that is tagged to be skipped", "take the tag skip-execution away with --patch FILE")
 	case len(found.counts.Steps) > 1 && oneSession().MatchString(x.commit.Readmes()):
@@ -75,6 +78,7 @@ var (
 	decimalComma  = lazyregexp.New(`(\d),(\d)`)
 	// elided is what pandas adds where it leaves out what the console has no room for.
 	elided     = lazyregexp.New(`\[\d+ rows x \d+ columns\]`)
+	namesCity  = lazyregexp.New(`\b(?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Z]`)
 	oneSession = lazyregexp.New(`(?i)\b(?:same|one|single) (?:R |RStudio |MATLAB )?session\b`)
 )
 

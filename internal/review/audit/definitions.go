@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -15,9 +16,9 @@ import (
 var (
 	// isFormula says that a column is worked out.
 	isFormula    = lazyregexp.New(`(?i)[\w)\x60] [+*/×-] [\w(\x60]|\b(?:sum|mean|average|ratio|difference|product|total) of\b|\b(?:computed|calculated|derived|at (?:least|most)|above|below|over|under|exceeds?|more than|less than)\b|[<>≤≥]`)
-	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|those|one|any)\b|\b(?:if|when|means|defined|1 (?:for|=)|marks|flags)\b`)
+	definesClass = lazyregexp.New(`(?i)\b(?:is|are) (?:an?|the|those|one|any)\b|\b(?:if|when|means|defined|1 (?:for|=)|marks|flags)\b`)
 	// acrossRows says that a class goes by other rows than its own.
-	acrossRows = lazyregexp.New(`(?i)\b(?:again|another|the same|most|fewest|top|first|last|earlier|later|previous\w*|within|ever|more than once)\b`)
+	acrossRows = lazyregexp.New(`(?i)\b(?:again|another|the same|most|fewest|top|first|last|earlie(?:r|st)|late(?:r|st)|(?:high|low|larg|small|near|old|young|long)est|next|repeat\w*|duplicates?|previous\w*|within|ever|more than once)\b`)
 	// remarkInData is a comment in a table or an SQL dump.
 	remarkInData = lazyregexp.New(`(?m)(?:^#|(?:^|\s)-- ).*`)
 	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
@@ -90,15 +91,18 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 	return nil
 }
 
-// worksOut reports whether a sentence says what a column is or points to it, and names an operation and a script, or another column or file of the data.
+// worksOut reports whether a sentence says what a column is or points to it, and names another measure, or an operation and a script, column or file.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
 	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + column + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
 	if found == nil {
 		found = regexp.MustCompile(`(.*)(?:\((?:column )?\W?` + column + `\W?\)|\b(?:in|as) (?:the )?column \W?` + column + `\b)`).FindStringSubmatch(sentence)
 	}
-	if found == nil || !isOperation().MatchString(found[1]) || setsColumn(a.liveCode, heading) {
+	if found == nil || setsColumn(a.liveCode, heading) {
 		return false
+	}
+	if !isOperation().MatchString(found[1]) {
+		return t.namesMeasure(found[1], heading)
 	}
 	isNamed := func(script string) bool { return experiment.HoldsWord(found[1], strings.ToLower(path.Base(script))) }
 	return slices.ContainsFunc(a.commit.Scripts(), isNamed) || slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(data *table) bool {
@@ -106,4 +110,15 @@ func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 			return other != heading && len(other) > 1 && experiment.HoldsWord(found[1], other)
 		})
 	})
+}
+
+// namesMeasure reports whether some words name a column of measured numbers, other than one that a heading is named after.
+func (t *table) namesMeasure(words, heading string) bool {
+	for at, values := range t.numbers() {
+		other := t.heading(at)
+		if values != nil && len(other) > 2 && !strings.Contains(heading, other) && experiment.HoldsWord(words, other) && slices.ContainsFunc(values, func(value float64) bool { return math.Mod(value, 1) > 0 }) {
+			return true
+		}
+	}
+	return false
 }
