@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 	"testing"
 )
@@ -103,11 +102,7 @@ func TestATypedCutOffThatTheDataShouldGive(t *testing.T) {
 func TestWhatIsDrawnOrJoinedByHand(t *testing.T) {
 	const means = "site,mean\nnorth,57.5\nsouth,71.0\n"
 	beside := func(stored files, want string) sloppy {
-		stored["data/trial.csv"], stored["out/means.csv"] = trial, means
-		return sloppy{stored, func(p *process) {
-			alsoReading("data/trial.csv")(p)
-			p.Write("out/means.csv", means)
-		}, want}
+		return besideResults(files{"out/means.csv": means}, stored, want)
 	}
 	bars := func(south, want string) sloppy {
 		return beside(files{"main.tex": `\begin{tikzpicture}\fill (0,0) rectangle (1,5.8); \node at (0,0) {north}; \fill (2,0) rectangle (3,` + south + `); \node at (2,0) {south};\end{tikzpicture}`}, want)
@@ -127,16 +122,7 @@ func TestWhatIsDrawnOrJoinedByHand(t *testing.T) {
 
 func TestSizesRanksAndGraphsInAReadme(t *testing.T) {
 	made := files{"out/sizes.csv": "site,n,age\nnorth,5,41.4\nsouth,6,44.8\n", "out/aic.csv": "model,aic\nlog,7.9\nquad,56.1\nlin,96.5\n", "out/edges.csv": "from,to,r\nage,score,0.85\nid,age,0.31\n"}
-	showing := func(readme, want string) sloppy {
-		stored := files{"README.md": readme, "data/trial.csv": trial}
-		maps.Copy(stored, made)
-		return sloppy{stored, func(p *process) {
-			alsoReading("data/trial.csv")(p)
-			for name, text := range made {
-				p.Write(name, text)
-			}
-		}, want}
-	}
+	showing := func(readme, want string) sloppy { return besideResults(made, files{"README.md": readme}, want) }
 	sized := func(north string) string {
 		return "| | north (n = " + north + ") | south (n = 6) |\n|-|-|-|\n| Age | 41.4 | 44.8 |\n"
 	}

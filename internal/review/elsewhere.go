@@ -37,6 +37,8 @@ func (x *examiner) ofThisMachine(found *examination, r *result) *obstacle.Error 
 		return obstacle.Of(obstacle.Machine, "", "it gives the same numbers with other digits, as another setting or version prints them", "")
 	case differOnlyInLayout(r.Published, r.Made):
 		return obstacle.Of(obstacle.Machine, "", "only in the slashes of its paths, or in how the same numbers are laid out", "")
+	case r.Exact.Omitted == 0 && len(findings) > 0 && !slices.ContainsFunc(findings, isMoreThanSign) && findsAxes().MatchString(x.commit.CodeOf(found.counts)):
+		return obstacle.Of(obstacle.Machine, "", "only in signs, which each LAPACK chooses for its vectors", "")
 	case lostColumn(r) != "":
 		return obstacle.Of(obstacle.Machine, "", "the column "+lostColumn(r)+" comes out empty here, as it does where a tool lacks a feature and says nothing", "ask the authors which versions they used")
 	case namesCity().MatchString(x.commit.CodeOf(found.counts)) && !x.resultsDay().IsZero() && found.lastDay() > x.resultsDay().Format(time.DateOnly):
@@ -62,6 +64,12 @@ func lostColumn(r *result) string {
 		}
 	}
 	return ""
+}
+
+var findsAxes = lazyregexp.New(`\b(?:svds?|eig(?:h|en|s|sh)?|PCA|prcomp|princomp|cmdscale|TruncatedSVD|qr)\(`)
+
+func isMoreThanSign(f compare.Finding) bool {
+	return f.Reference == f.Candidate || !slices.Equal(strings.Fields(strings.ReplaceAll(f.Reference, "-", "")), strings.Fields(strings.ReplaceAll(f.Candidate, "-", "")))
 }
 
 func differsOnlyInSpaces(f compare.Finding) bool {

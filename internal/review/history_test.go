@@ -112,11 +112,7 @@ func TestAValueThatTheDataOnceGave(t *testing.T) {
 func TestListsAndFormulasWithoutAHistory(t *testing.T) {
 	const calls, fit = "tool,call\nalder,conforms\nbirch,fails\ncedar,conforms\nelm,fails\n", "term,b\n(Intercept),1.52\nscore,0.41\nsitesouth,0.73\n"
 	showing := func(name, text, want string) sloppy {
-		return sloppy{files{name: text, "data/trial.csv": trial, "out/calls.csv": calls, "out/fit.csv": fit}, func(p *process) {
-			alsoReading("data/trial.csv")(p)
-			p.Write("out/calls.csv", calls)
-			p.Write("out/fit.csv", fit)
-		}, want}
+		return besideResults(files{"out/calls.csv": calls, "out/fit.csv": fit}, files{name: text}, want)
 	}
 	colouring := func(elm, want string) sloppy {
 		paper := showing("data/map.csv", "name,fill\nalder,#ff0000\nbirch,#cccccc\ncedar,#ff0000\nelm,"+elm+"\n", want)

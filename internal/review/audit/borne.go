@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 	if list := a.tickedNotBorne(lines); list != nil {
 		return name + " ticks " + excerpt.List(list, 3) + ", and no result sets just those apart"
 	}
-	return a.whyGraph(name)
+	return cmp.Or(a.whyGraph(name), a.whyOtherFigure(name))
 }
 
 // whyLine tells of one line that may hold a finding, and that the run does not bear out.
@@ -55,7 +56,7 @@ func (a *Audit) whyLine(name string, one line) string {
 		return name + " gives " + level + "% intervals, and the code asks for others"
 	}
 	if column := a.otherColumn(one); column != "" {
-		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of a plainer one"
+		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of another"
 	}
 	if label := a.rowLeftOut(one); label != "" {
 		return name + " has a table that lacks " + label + ", which the command now gives with the others"

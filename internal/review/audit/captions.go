@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
-// This file holds a table that shows a part of a result against what its caption says of that part.
+// This file holds a table or a figure against what its caption says that it shows.
 
 // otherPart returns a result of whose rows a table shows others than its caption gives, by a rank or by a limit, or "".
 func (a *Audit) otherPart(l line) string {
@@ -157,4 +158,36 @@ func (l line) countsColumns() bool {
 		}
 	}
 	return l.isHeader && len(numbers) > 1
+}
+
+// captionedFigure is a picture's name and then its caption in LaTeX, or the caption and then the name in Markdown.
+var captionedFigure = lazyregexp.New(`\\includegraphics(?:\[[^\]]*\])?\{([^}]*)\}\s*\\caption\{([^}]*)|!\[([^\]]*)\]\(([^)\s]*)`)
+
+// whyOtherFigure tells of a picture that is a copy of one result, under a caption with the word of the data that names another and not its own.
+func (a *Audit) whyOtherFigure(name string) string {
+	for _, found := range captionedFigure().FindAllStringSubmatch(a.commit.Text(name), shortTable) {
+		file, said := path.Join(path.Dir(name), found[1]+found[4]), wordsOf(found[2]+found[3])
+		at := slices.IndexFunc(a.commit.Beside(file), func(other string) bool { return other == file || strings.TrimSuffix(other, path.Ext(other)) == file })
+		if at < 0 {
+			continue
+		}
+		shown := experiment.StartOf(a.commit.Path(a.commit.Beside(file)[at]), mostRead)
+		var own, other string
+		isOwnSaid := false
+		for _, e := range a.account.Expected {
+			words := slices.DeleteFunc(wordsOf(path.Base(e.Name)), func(word string) bool { return !a.isLabel(word) && !a.columns[word] })
+			isSaid := !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(said, word) })
+			switch {
+			case experiment.KindOf(e.Name) != experiment.Figure || len(words) == 0:
+			case a.sizeOf(e.Name) == int64(len(shown)) && experiment.Holds(a.commit.Path(e.Name), shown, mostRead):
+				own, isOwnSaid = e.Name, isOwnSaid || isSaid
+			case isSaid:
+				other = e.Name
+			}
+		}
+		if own != "" && other != "" && !isOwnSaid && path.Dir(own) == path.Dir(other) {
+			return name + " shows " + own + " under a caption that fits " + other
+		}
+	}
+	return ""
 }

@@ -83,11 +83,26 @@ func (a *Audit) whyDatabase(name string) string {
 		if isUsed && !isJSON(name) && (a.mayFollowFrom(t, tables) != nil || len(tables) > 1 && len(t.Rows) <= shortTable && t.namesStatistic()) {
 			return "the command reads " + name + ", which holds the table " + strings.TrimPrefix(t.name, name+"/") + ", and does not compute that"
 		}
+		if result := a.sheetLike(t); result != "" && isWorkbook(name) {
+			return "the command reads " + name + ", which has rows under the header of " + result + ", and old ones may survive there"
+		}
 		if why := a.whyColumnOf(t); why != "" && (isUsed || t == tables[0]) {
 			return why
 		}
 		if !isUsed && t != tables[0] && a.isOldSummary(t) {
 			return t.name + " holds values that the command neither makes nor reads"
+		}
+	}
+	return ""
+}
+
+// sheetLike returns a published workbook that has the header of a short sheet with numbers, where the command read longer data too, or "".
+func (a *Audit) sheetLike(t *table) string {
+	isLonger := func(data *table) bool { return data.length > t.length }
+	for _, e := range a.account.Expected {
+		isAlike := func(made *table) bool { return len(t.Header) > 1 && slices.Equal(made.Header, t.Header) }
+		if isWorkbook(e.Name) && slices.ContainsFunc(t.numbersWith(1), func(values []float64) bool { return values != nil }) && slices.ContainsFunc(a.tables, isLonger) && slices.ContainsFunc(a.tablesIn(e.Name), isAlike) {
+			return e.Name
 		}
 	}
 	return ""

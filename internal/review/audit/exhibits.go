@@ -14,7 +14,7 @@ import (
 
 var (
 	// ofResults is a heading or a caption above results, or that of a column of them.
-	ofResults       = lazyregexp.New(`(?i)\b(?:results?|findings?|outputs?|outcomes?|conclusions?|summary|leaderboard|performance|hypothes[ie]s|table [a-z]?\d|ergebnis\w*|r[eé]sulta\w+)\b`)
+	ofResults       = lazyregexp.New(`(?i)\b(?:results?|findings?|outputs?|outcomes?|conclusions?|summary|leaderboard|performance|hypothes[ie]s|(?:table|figure) [a-z]?\d|ergebnis\w*|r[eé]sulta\w+)\b`)
 	saysSuperlative = lazyregexp.New(`(?i)\b(?:most|top|best|highest|lowest|largest|smallest)\b`)
 	// isSymbol is a tick, a cross, an arrow or a sign that stands for a verdict.
 	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
@@ -83,7 +83,7 @@ func givesCode(cell string, own []string) bool {
 func (a *Audit) givesLine(l line) bool {
 	words := wordsOf(l.text)
 	isThere := func(other string) bool { return holdsRun(wordsOf(other), words) }
-	return len(words) == 0 || slices.ContainsFunc(a.byWord[words[0]], isThere) || !l.isPrinted && isThere(a.code)
+	return len(words) == 0 || slices.ContainsFunc(a.byWord[words[0]], isThere) || !l.isPrinted && isThere(a.chunks)
 }
 
 // goesWith reports whether a word and a label share a row of the data, as a site and its region do.
@@ -172,7 +172,14 @@ func (a *Audit) isCalledIn(caption string, e experiment.Expected) bool {
 	})
 }
 
-// otherColumn returns a column of a result, such as "se_robust", whose words stand above a row that has the value of the plain one, "se", and not its own.
+// areRivals reports whether two statistics take each other's place in a table.
+func areRivals(one, other string) bool {
+	return one != other && slices.ContainsFunc([]string{"sd std se sem stderr var iqr", "mean median", "precision recall", "sensitivity specificity", "r rho r2", "mae mse rmse"}, func(kind string) bool {
+		return slices.Contains(strings.Fields(kind), one) && slices.Contains(strings.Fields(kind), other)
+	})
+}
+
+// otherColumn returns a column of a result whose name stands above a row that lacks its value, and has that of a plainer one or a rival, as "se" is to "se_robust" or "sd".
 func (a *Audit) otherColumn(l line) string {
 	if !l.isCell || l.isHeader {
 		return ""
@@ -184,10 +191,12 @@ func (a *Audit) otherColumn(l line) string {
 	for _, made := range a.results() {
 		for at, heading := range made.Header {
 			words := wordsOf(heading)
-			if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(above, word) }) {
+			if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(above, word) }) {
 				continue
 			}
-			plain := slices.IndexFunc(made.Header, func(other string) bool { return slices.Contains(words, other) })
+			plain := slices.IndexFunc(made.Header, func(other string) bool {
+				return other != heading && slices.Contains(words, other) || areRivals(heading, other) && !slices.Contains(above, other)
+			})
 			if plain >= 0 && slices.ContainsFunc(made.Rows, func(row []string) bool {
 				return max(at, plain) < len(row) && has(row[plain]) && !has(row[at]) && experiment.HoldsWord(l.text, row[0])
 			}) {

@@ -69,6 +69,8 @@ type known struct {
 	// outputs has the texts that it wrote and printed, and code is all that it ran. LiveCode is that in lower case, without its comments.
 	outputs        []string
 	code, liveCode string
+	// chunks is the code without the text of the documents that hold some.
+	chunks string
 	outputLines
 	sizes
 	// hasGaps says that a table which it read lacks a value.
@@ -168,6 +170,7 @@ func (a *Audit) readInputs() {
 			text = strings.Join(chunk().FindAllString(text, -1), "\n")
 		}
 		a.typed.addText(experiment.WithoutComments(text))
+		a.chunks += text + "\n"
 	}
 	for _, name := range a.commit.Names {
 		switch role := a.account.Roles[name]; {

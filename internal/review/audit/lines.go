@@ -194,7 +194,10 @@ var (
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
 	resultsOfOrg = lazyregexp.New(`(?im)^#\+results.*\n((?:[:|].*\n?)+)`)
-	frontMatter  = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
+	// tableOfRST has a caption and then its rows, of which the first may be an option.
+	tableOfRST  = lazyregexp.New(`(?m)^\.\. csv-table::(.*)\n((?:[ \t]+.*\n?|\n)+)`)
+	optionOfRST = lazyregexp.New(`(?m)^\s*:(?:header:(.*)|[\w-]+:.*)`)
+	frontMatter = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
 )
 
 func hiddenLines(name, text string) (lines []line) {
@@ -211,6 +214,10 @@ func hiddenLines(name, text string) (lines []line) {
 		for one := range strings.Lines(parts[1]) {
 			lines = append(lines, line{text: strings.Trim(one, ":| \r\n"), isPrinted: true})
 		}
+	}
+	for _, parts := range tableOfRST().FindAllStringSubmatch(text, -1) {
+		grid := experiment.GridOf(optionOfRST().ReplaceAllString(parts[2], "$1"))
+		lines = append(lines, tableLines(parts[1], append([][]string{grid.Header}, grid.Rows...))...)
 	}
 	for _, drawing := range typedDrawing().FindAllString(text, -1) {
 		lines = append(lines, barsIn(drawing)...)

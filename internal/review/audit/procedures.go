@@ -147,7 +147,7 @@ var (
 	isCondition     = lazyregexp.New(`^(?:(?:if|elif|while) .*:|break|continue)$`)
 	definesFunction = lazyregexp.New(`(?m)^def |function ?\(.*\{ *$`)
 	// onlyPrints is a search of R whose outcome gets no name.
-	onlyPrints = lazyregexp.New(`^(?:print\(|summary\()?step\w*\(`)
+	onlyPrints = lazyregexp.New(`^(?:\w+\()*step\w*\(`)
 	// showsOnConsole is a call that prints one value, and names no file for it.
 	showsOnConsole = lazyregexp.New(`^(?:print|summary|message|cat)\([^,]*(?:, *"\\n"\))?$`)
 	aFile          = lazyregexp.New(`[\w/.-]+\.(?:csv|tsv|txt|R|py|png|pdf|tex)\b`)

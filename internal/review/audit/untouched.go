@@ -43,6 +43,8 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	case experiment.IsHidden(name) && path.Dir(name) == "." && strings.Contains(text, "<table"):
 		lines, _ := prose.Read(ctx, "page.html", format.Source{Reader: strings.NewReader(text), MaxBytes: mostRead}) // HTML has no errors.
 		return a.whyNotBorne(ctx, name, slices.DeleteFunc(blockLines(lines), func(l line) bool { return !l.isCell }))
+	case experiment.IsHidden(name) && isJSON(name) && (len(a.commit.SentencesOn(name)) > 0 && a.sizeOf(name) < 1<<10 || strings.Contains(text, `"schemaVersion"`)):
+		return a.whyNotBorne(ctx, name, membersOf(text))
 	case a.isPutAside(name), origin == experiment.Past, a.sizeOf(name) == 0, kind == experiment.Support && !isDocument, a.isCopyFile(name):
 		return ""
 	case kind == experiment.Figure:
@@ -57,6 +59,14 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 		return a.whyArchive(name)
 	}
 	return a.whyValues(ctx, name, origin)
+}
+
+// membersOf gives each key of some JSON, such as a badge's, a row.
+func membersOf(text string) (lines []line) {
+	for _, one := range member().FindAllString(text, shortTable) {
+		lines = append(lines, line{text: strings.Replace(strings.ReplaceAll(one, `"`, ""), ":", " |", 1), isCell: true})
+	}
+	return lines
 }
 
 // markedLike returns a file that the run made in the folder of an empty one, and with its suffix, or "". It must be empty too, unless the code names the empty one.

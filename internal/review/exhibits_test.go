@@ -1,0 +1,53 @@
+package review
+
+import (
+	"maps"
+	"testing"
+)
+
+// besideResults is a paper on the trial that makes some results as they are published, and stores some other files.
+func besideResults(made, stored files, want string) sloppy {
+	stored["data/trial.csv"] = trial
+	maps.Copy(stored, made)
+	return sloppy{stored, func(p *process) {
+		alsoReading("data/trial.csv")(p)
+		for name, text := range made {
+			p.Write(name, text)
+		}
+	}, want}
+}
+
+func TestExhibitsThatSayAnotherThing(t *testing.T) {
+	made := files{"out/sites.csv": "site,mean,sd,se\nnorth,47.83,9.31,1.98\nsouth,54.12,4.92,1.05\n", "out/age.svg": "<svg>1</svg>", "out/score.svg": "<svg>2</svg>"}
+	showing := func(name, text, want string) sloppy { return besideResults(made, files{name: text}, want) }
+	spread := func(north, want string) sloppy {
+		return showing("paper.md", "| Site | Mean (SD) |\n|-|-|\n| north | 47.83 ("+north+") |\n", want)
+	}
+	figure := func(caption, want string) sloppy {
+		return besideResults(made, files{"paper/fig1.svg": made["out/age.svg"], "paper/main.tex": `\includegraphics{fig1}\caption{` + caption + "}"}, want)
+	}
+	badge := func(value, want string) sloppy {
+		return showing(".github/badge.json", `{"schemaVersion": 1, "label": "north", "message": "`+value+`%"}`, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"the SD":              spread("9.31", "MATCH"),
+		"the SE in its place": spread("1.98", "UNVERIFIABLE under the words of the column sd"),
+		"its own caption":     figure("Age by site.", "MATCH"),
+		"another's":           figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
+		"a current badge":     badge("47.8", "MATCH"),
+		"an old one":          badge("92", "UNVERIFIABLE gives 92"),
+		"places in words":     showing("docs/a.rst", ".. csv-table:: Place by mean\n   :header: site, place\n\n   north, first\n   south, last\n", "UNVERIFIABLE 'north | first' as a result"),
+		"a diagram of signs":  showing("paper.md", "Figure 1. Signs of the paths.\n\n    age --(+)--> score\n", "UNVERIFIABLE as a result"),
+	})
+}
+
+func TestSignsAndEmptyColumnsAccuseNobody(t *testing.T) {
+	const loadings, turned = `{"a": [0.52, -0.21], "b": [0.51, 0.87]}`, `{"a": [0.52, 0.21], "b": [0.51, -0.87]}`
+	wantVerdicts(t, map[string]sloppy{
+		"signs after an SVD":  redone("svd(z)", "t.json", loadings, turned, "UNVERIFIABLE only in signs"),
+		"signs of other code": redone("fit(z)", "t.json", loadings, turned, "DRIFT"),
+		"a column of nothing": redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,41\n", "UNVERIFIABLE the column week comes out empty"),
+		"a gap in a column":   redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,20\n2,21\n", "DRIFT"),
+		"the memory":          redone(`os.sysconf("SC_PHYS_PAGES")`, "t.csv", "n\n20\n", "n\n21\n", "UNVERIFIABLE memory or limits"),
+	})
+}
