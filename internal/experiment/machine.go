@@ -34,7 +34,7 @@ var (
 	sortsNames     = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
 	sortsText      = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale   = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?Rprofile|sitecustomize`)
+	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?R ?profile|\bR profile|\bstart-?up (?:file|script)|sitecustomize`)
 	systemData     = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
 	awkRandom      = lazyregexp.New(`\bs?rand\(`)
 	setsOrder      = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
@@ -59,7 +59,7 @@ var (
 	onWindows         = lazyregexp.New(`\bWindows\b`)
 	ofWindows         = lazyregexp.New(`(?i)\.(?:bat|cmd|ps1)$|(?:^|/)(?:thumbs\.db|desktop\.ini)$`)
 	byPlatform        = lazyregexp.New(`(?i)depends? on the (?:platform|machine|hardware|system)|(?:platform|machine|hardware)[- ](?:dependent|specific)|\b(?:other|another|different) (?:hardware|platforms?|machines?|architectures?|processors?|cpus?|blas)\b`)
-	sizedByPlatform   = lazyregexp.New(`c_u?long|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
+	sizedByPlatform   = lazyregexp.New(`c_u?long|iinfo\(|array\(["'][lL]|sizeof|nbytes|itemsize|getsize|linesep|(?:dtype ?= ?|astype\()int\b`)
 	// isNotice is a file that may be one: it has no suffix, or that of a text.
 	isNotice = lazyregexp.New(`^[^.]*(?:\.(?:md|txt|rst))?$`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.

@@ -41,6 +41,28 @@ func TestExhibitsThatSayAnotherThing(t *testing.T) {
 	})
 }
 
+func TestACellUnderItsOwnHeading(t *testing.T) {
+	made := files{
+		"out/won.csv":    "site,game,won,of\nnorth,chess,7,12\nnorth,poker,9,12\nsouth,chess,8,12\n",
+		"out/energy.csv": "site,energy (kWh)\nnorth,149.29\nsouth,37.82\n",
+		"out/fit.csv":    "term,b\n(Intercept),36.02\nsitesouth,-11.26\n",
+	}
+	showing := func(table, want string) sloppy {
+		paper := besideResults(made, files{"README.md": table, "data/games.csv": "game,inventor\nchess,Sissa\npoker,Smith\n"}, want)
+		return sloppy{paper.files, func(p *process) { p.Read("data/games.csv"); paper.play(p) }, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"its own tally":       showing("| Site | chess | poker |\n|-|-|-|\n| north | 7/12 | 9/12 |\n", "MATCH"),
+		"its neighbour's":     showing("| Site | chess | poker |\n|-|-|-|\n| north | 9/12 | 9/12 |\n", "UNVERIFIABLE gives north with chess other numbers"),
+		"the output's unit":   showing("| Site | Energy, kWh |\n|-|-|\n| north | 149.29 |\n", "MATCH"),
+		"another":             showing("| Site | Energy (MWh) |\n|-|-|\n| north | 149.29 |\n", "UNVERIFIABLE has that number as energy (kwh)"),
+		"a term's level":      showing("| Term | b |\n|-|-|\n| South | -11.26 |\n", "MATCH"),
+		"its reference":       showing("| Term | b |\n|-|-|\n| North | -11.26 |\n", "UNVERIFIABLE gives −11.26"),
+		"where sites lie":     showing("| Site | Latitude | Longitude |\n|-|-|-|\n| north | 46.512 | 8.331 |\n", "MATCH"),
+		"and what they yield": showing("| Site | Latitude | Yield |\n|-|-|-|\n| north | 46.512 | 8.331 |\n", "UNVERIFIABLE gives 8.331"),
+	})
+}
+
 func TestSignsAndEmptyColumnsAccuseNobody(t *testing.T) {
 	const loadings, turned = `{"a": [0.52, -0.21], "b": [0.51, 0.87]}`, `{"a": [0.52, 0.21], "b": [0.51, -0.87]}`
 	wantVerdicts(t, map[string]sloppy{

@@ -58,6 +58,9 @@ func (a *Audit) whyLine(name string, one line) string {
 	if column := a.otherColumn(one); column != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of another"
 	}
+	if why := cmp.Or(a.whyOtherCell(one), a.whyOtherUnit(one)); why != "" {
+		return name + " gives '" + excerpt.Start(one.text, 50) + "', and " + why
+	}
 	if label := a.rowLeftOut(one); label != "" {
 		return name + " has a table that lacks " + label + ", which the command now gives with the others"
 	}
@@ -117,7 +120,7 @@ func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
 		if l.isSentence && n.Sign == numeral.Plus && !strings.HasSuffix(strings.TrimSpace(before), "=") {
 			n.Sign = numeral.Either
 		}
-		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.keepsBound(n, l, before) && !a.bears(n, l, labels, words) {
+		if isAmount(n, before, after) && !a.isVersion(words) && a.mayBeFinding(n, l, labels, before, after) && !a.keepsBound(n, l, before) && !a.placesSite(l, before) && !a.bears(n, l, labels, words) {
 			return n, true
 		}
 	}

@@ -132,7 +132,7 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 			text = withoutLines(ctx, source.Name, experiment.StartOf(source.Version.Path(), mostRead), typed) + "\n"
 		}
 		if text != "" {
-			made.addText(text)
+			made.addText(a.withLevels(text))
 			texts = append(texts, text)
 			continue
 		}
@@ -142,8 +142,21 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 		// What cannot be read bears nothing out.
 		_ = source.Values(ctx, func(labels, number string) { made.addText(labels + " " + number) })
 	}
-	made.addText(run.Stdout)
+	made.addText(a.withLevels(run.Stdout))
 	return made, append(texts, run.Stdout)
+}
+
+// withLevels adds its level to each term in which R has joined that to a column's name, as in "arearural".
+func (a *Audit) withLevels(text string) string {
+	return word().ReplaceAllStringFunc(text, func(term string) string {
+		lower := strings.ToLower(term)
+		for at := 2; at+1 < len(lower) && !a.isLabel(lower); at++ {
+			if a.columns[lower[:at]] && a.isLabel(lower[at:]) {
+				return term + " " + lower[at:]
+			}
+		}
+		return term
+	})
 }
 
 // withoutLines returns the lines of a document whose tokens are not among some.
