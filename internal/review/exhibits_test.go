@@ -31,7 +31,15 @@ func TestExhibitsThatSayAnotherThing(t *testing.T) {
 	}
 	wantVerdicts(t, map[string]sloppy{
 		"the SD":              spread("9.31", "MATCH"),
-		"the SE in its place": spread("1.98", "UNVERIFIABLE under the words of the column sd"),
+		"the SE in its place": spread("1.98", "UNVERIFIABLE has 1.98 as its se"),
+		"a mean as a median":  showing("paper.md", "| Site | Median |\n|-|-|\n| north | 47.83 |\n", "UNVERIFIABLE has 47.83 as its mean"),
+		"the highest":         showing("paper.md", "**Highest mean:** south\n", "MATCH"),
+		"the other end":       showing("paper.md", "**Highest mean:** north\n", "UNVERIFIABLE at no such end"),
+		"a grade":             showing("paper.md", "| Site | Effect |\n|-|-|\n| north | large |\n", "UNVERIFIABLE 'north | large' as a result"),
+		"the data's range":    showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-55 |\n", "MATCH"),
+		"an old range":        showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
+		"a chart of Mermaid":  showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
+		"an old chart":        showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
 		"its own caption":     figure("Age by site.", "MATCH"),
 		"another's":           figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
 		"a current badge":     badge("47.8", "MATCH"),
@@ -54,6 +62,8 @@ func TestACellUnderItsOwnHeading(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"its own tally":       showing("| Site | chess | poker |\n|-|-|-|\n| north | 7/12 | 9/12 |\n", "MATCH"),
 		"its neighbour's":     showing("| Site | chess | poker |\n|-|-|-|\n| north | 9/12 | 9/12 |\n", "UNVERIFIABLE gives north with chess other numbers"),
+		"another's caption":   showing("Table 1. Games won at poker.\n\n| Site | Won |\n|-|-|\n| north | 7 |\n", "UNVERIFIABLE gives north with poker other numbers"),
+		"another column":      showing("| Site | Won |\n|-|-|\n| north | 12 |\n", "UNVERIFIABLE has 12 as its of"),
 		"the output's unit":   showing("| Site | Energy, kWh |\n|-|-|\n| north | 149.29 |\n", "MATCH"),
 		"another":             showing("| Site | Energy (MWh) |\n|-|-|\n| north | 149.29 |\n", "UNVERIFIABLE has that number as energy (kwh)"),
 		"a term's level":      showing("| Term | b |\n|-|-|\n| South | -11.26 |\n", "MATCH"),

@@ -22,6 +22,9 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 		if a.isOtherTree(one) {
 			return name + " arranges the data's labels as in '" + excerpt.Start(one.text, 50) + "', and the command does not"
 		}
+		if a.isOtherWinner(one) {
+			return name + " gives '" + excerpt.Start(one.text, 50) + "', and that is at no such end of a result"
+		}
 		if isPaper && one.isSentence && !one.isExhibit || a.holdsNoFinding(one) {
 			continue
 		}
@@ -56,9 +59,9 @@ func (a *Audit) whyLine(name string, one line) string {
 		return name + " gives " + level + "% intervals, and the code asks for others"
 	}
 	if column := a.otherColumn(one); column != "" {
-		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of another"
+		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of a plainer one"
 	}
-	if why := cmp.Or(a.whyOtherCell(one), a.whyOtherUnit(one)); why != "" {
+	if why := cmp.Or(a.whyCell(one), a.whyOtherUnit(one)); why != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', and " + why
 	}
 	if label := a.rowLeftOut(one); label != "" {
@@ -73,7 +76,7 @@ func (a *Audit) whyLine(name string, one line) string {
 	if label := a.otherLabel(one); label != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
 	}
-	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) || a.isOtherPick(one) {
+	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) || a.isOtherPick(one) || one.isUnsorted() {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
 	}
 	return ""

@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -20,25 +22,153 @@ func (l line) headed() (cells, headings []string) {
 	return cells[1:width], l.above[0][1:width]
 }
 
-// whyOtherCell tells of a cell whose row and column are both groups of the data, where the output has lines on just that pair and none with its number.
-func (a *Audit) whyOtherCell(l line) string {
-	groupsIn := func(text string) []string {
-		return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.isLabel(word) })
-	}
+// whyCell tells of a cell that its heading or its table's caption gives as something else than the output does.
+func (a *Audit) whyCell(l line) string {
 	cells, headings := l.headed()
-	row := groupsIn(strings.Split(l.text, " | ")[0])
-	for at := 0; at < len(cells) && len(row) > 0; at++ {
-		column, numbers := groupsIn(headings[at]), numeral.In(cells[at])
-		if len(column) == 0 || len(numbers) == 0 || a.labels[column[0]] == a.labels[row[0]] {
+	label, _, _ := strings.Cut(l.text, " | ")
+	for at, cell := range cells {
+		numbers := numeral.In(cell)
+		if len(numbers) == 0 {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(a.byWord[row[0]]), func(one string) bool { return !slices.Contains(wordsOf(one), column[0]) })
-		isWide := func(made *table) bool { return slices.Contains(wordsOf(strings.Join(made.Header, " ")), column[0]) }
-		if len(own) > 0 && !valuesIn(strings.Join(own, "\n")).Give(numbers[0]) && !slices.ContainsFunc(a.results(), isWide) {
-			return "the command gives " + row[0] + " with " + column[0] + " other numbers"
+		own := a.cellsOf(label)
+		if why := cmp.Or(a.whyOtherGroup(label, headings[at], numbers[0]), a.whyOtherGroup(label, a.partIn(l), numbers[0]), whyOtherHeading(own, headings[at], numbers), a.whyOtherRange(label, headings[at], cell)); why != "" {
+			return why
 		}
 	}
 	return ""
+}
+
+func (a *Audit) groupsIn(text string) []string {
+	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.isLabel(word) })
+}
+
+// A headedCell is a value of a result, with the heading of its column.
+type headedCell struct {
+	heading string
+	value   float64
+}
+
+// cellsOf returns the values that the results have in the rows of a label.
+func (a *Audit) cellsOf(label string) (cells []headedCell) {
+	key := keyOf(label)
+	for _, made := range a.results() {
+		for _, row := range made.Rows[:min(len(made.Rows), mostLines)] {
+			for at := 1; at < len(row) && strings.EqualFold(keyOf(row[0]), key) && key != ""; at++ {
+				cells = append(cells, headedCell{made.heading(at), valueOf(row[at])})
+			}
+		}
+	}
+	return cells
+}
+
+// partIn returns the one group of the data that a table's caption names and its cells do not, or "".
+func (a *Audit) partIn(l line) string {
+	caption := strings.TrimSuffix(l.heading, strings.Join(l.above[0], " | "))
+	caption = caption[max(0, strings.LastIndex(strings.TrimRight(caption, ". "), ". ")):]
+	groups := slices.Compact(a.groupsIn(caption))
+	isAlike := func(other string) bool { return a.labels[other] == a.labels[groups[0]] }
+	if len(groups) != 1 || !limitsTo().MatchString(caption) || slices.ContainsFunc(a.groupsIn(strings.Join(l.above[0], " ")+" "+l.text), isAlike) {
+		return ""
+	}
+	return groups[0]
+}
+
+var (
+	limitsTo = lazyregexp.New(`(?i)\b(?:among|in|for|of|only|at|on)\b`)
+	// saysOrder is a caption by which the rows are in the order of their values.
+	saysOrder = lazyregexp.New(`(?i)\b(?:sorted|ordered|ranked) (?:by|from)\b|\b(?:best|worst|[a-z]{3,}est) (?:first|to)\b`)
+)
+
+// whyOtherGroup tells of a number whose row and heading are both groups of the data, where the output has values for just that pair and not this one.
+func (a *Audit) whyOtherGroup(label, heading string, n numeral.Numeral) string {
+	row, column := a.groupsIn(label), a.groupsIn(heading)
+	if len(row) == 0 || len(column) == 0 || a.labels[column[0]] == a.labels[row[0]] {
+		return ""
+	}
+	lacks := func(text string) bool { return !slices.Contains(wordsOf(text), column[0]) }
+	values := valuesIn(strings.Join(slices.DeleteFunc(slices.Clone(a.byWord[row[0]]), lacks), "\n"))
+	for _, c := range slices.DeleteFunc(a.cellsOf(row[0]), func(c headedCell) bool { return lacks(c.heading) }) {
+		values.Add(c.value)
+	}
+	// An output may name the group only once, in its name or above its rows.
+	isNamed := func(made *table) bool {
+		return !lacks(made.name) || slices.Contains(made.Header, row[0]) && !lacks(strings.Join(made.column(0), " "))
+	}
+	if values.Len() == 0 || values.Give(n) || slices.ContainsFunc(a.results(), isNamed) {
+		return ""
+	}
+	return "the command gives " + row[0] + " with " + column[0] + " other numbers"
+}
+
+// statistics has on each line those that take each other's place in a table. A slash parts the names of one.
+const statistics = `mean/avg/average median/mdn
+	sd/std/stdev se/sem/stderr var/variance iqr/q1/q3/q25/q75 ci/lower/upper/lo/hi range/min/max
+	precision recall/sensitivity specificity accuracy f1 auc
+	mae mse rmse
+	or/odds rr hr/hazard`
+
+// kindOf returns the line of some kinds on which a word stands, and all its names there. Both are "" if it is on none.
+func kindOf(word, kinds string) (kind, names string) {
+	for kind := range strings.Lines(kinds) {
+		for names := range strings.FieldsSeq(kind) {
+			if slices.Contains(strings.Split(names, "/"), word) {
+				return kind, names
+			}
+		}
+	}
+	return "", ""
+}
+
+// whyOtherHeading tells of some numbers that a row has in the results, only under other names: of a rival statistic, or beside a column with just their heading.
+func whyOtherHeading(own []headedCell, heading string, numbers []numeral.Numeral) string {
+	said := wordsOf(strings.ToLower(heading))
+	isNamesake := func(c headedCell) bool { return len(said) > 0 && slices.Equal(wordsOf(c.heading), said) }
+	isRival := func(c headedCell) bool {
+		return slices.ContainsFunc(wordsOf(c.heading), func(word string) bool {
+			kind, names := kindOf(word, statistics)
+			ofKind := slices.DeleteFunc(slices.Clone(said), func(one string) bool { theirs, _ := kindOf(one, statistics); return kind == "" || theirs != kind })
+			return len(ofKind) > 0 && !slices.ContainsFunc(ofKind, func(one string) bool { _, theirs := kindOf(one, statistics); return theirs == names })
+		})
+	}
+	for i, n := range numbers {
+		found := slices.DeleteFunc(slices.Clone(own), func(c headedCell) bool { return !n.Rounds(c.value) && !n.Rounds(100*c.value) })
+		isElsewhere := i == 0 && slices.ContainsFunc(own, isNamesake) && !slices.ContainsFunc(found, func(c headedCell) bool { return slices.Contains(wordsOf(c.heading), said[0]) })
+		if len(found) > 0 && (isElsewhere || n.Digits() > 1 && !slices.ContainsFunc(found, func(c headedCell) bool { return !isRival(c) })) {
+			return "the command has " + n.Text + " as its " + found[0].heading
+		}
+	}
+	return ""
+}
+
+// whyOtherRange tells of the range of a column of the data in one of their groups, if neither the output nor the data give its ends.
+func (a *Audit) whyOtherRange(label, heading, cell string) string {
+	groups, columns := a.groupsIn(label), slices.DeleteFunc(wordsOf(heading), func(word string) bool { return !a.columns[word] })
+	if !isRange().MatchString(cell) || len(groups) == 0 || len(columns) == 0 {
+		return ""
+	}
+	var ends numeral.Values
+	for _, data := range a.tables {
+		at := slices.Index(data.Header, columns[0])
+		for _, row := range data.Rows {
+			if at >= 0 && at < len(row) && slices.ContainsFunc(row, func(one string) bool { return strings.EqualFold(one, groups[0]) }) {
+				ends.AddIn(row[at])
+			}
+		}
+	}
+	if slices.ContainsFunc(numeral.In(cell), func(n numeral.Numeral) bool { return ends.Len() > 0 && !ends.Give(n) && !a.made.gives(n, groups) }) {
+		return "the data have no such range of " + columns[0]
+	}
+	return ""
+}
+
+// isUnsorted reports whether a row ends a table that is said to be in order, and has no column that is.
+func (l line) isUnsorted() bool {
+	if !l.isLastRow || len(l.above) < 3 || !saysOrder().MatchString(l.heading) {
+		return false
+	}
+	t := &table{Grid: experiment.Grid{Rows: append(slices.Clone(l.above[1:]), strings.Split(l.text, " | "))}}
+	return len(t.measures()) > 0 && !slices.IsSorted(t.column(0)) && !slices.ContainsFunc(t.measures(), isInOrder)
 }
 
 // units has those of one measure on a line. A slash parts the spellings of one.
@@ -55,15 +185,10 @@ const units = `wh kwh mwh gwh twh
 	usd/dollars eur/euros gbp
 	thousands millions billions`
 
-// unitOf returns the measure of the last word of a heading, and which of its units that is. Both are "" if it is none.
+// unitOf is kindOf for the last of a heading's words.
 func unitOf(heading string) (measure, unit string) {
-	words := wordsOf(strings.ToLower(heading))
-	for kind := range strings.Lines(units) {
-		for spellings := range strings.FieldsSeq(kind) {
-			if len(words) > 1 && slices.Contains(strings.Split(spellings, "/"), words[len(words)-1]) {
-				return kind, spellings
-			}
-		}
+	if words := wordsOf(strings.ToLower(heading)); len(words) > 1 {
+		return kindOf(words[len(words)-1], units)
 	}
 	return "", ""
 }

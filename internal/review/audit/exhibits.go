@@ -19,7 +19,9 @@ var (
 	// isSymbol is a tick, a cross, an arrow or a sign that stands for a verdict.
 	isSymbol = lazyregexp.New(`[\p{So}↑↓→†‡]|\\(?:checkmark|[cx]mark|ding|uparrow|downarrow|dagger)|^[-+x]$|^:\w+:$`)
 	// isFiller is a word that a table sets between its numbers.
-	isFiller   = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
+	isFiller = lazyregexp.New(`(?i)^(?:to|and|of|ci|n|p|sd|se|ref\w*|na|nan|ms|s|kg|g|cm|mm|m|e|times|pm|vs)$`)
+	// isGrade is a word by which authors judge a value.
+	isGrade    = lazyregexp.New(`(?i)^(?:very )?(?:negligible|small|medium|moderate|large|weak|strong|poor|fair|good|excellent|substantial)$`)
 	isSequence = lazyregexp.New(`\b[ACGTUN]{6,}\b`)
 	// macro is a value that LaTeX fills in.
 	macro  = lazyregexp.New(`\\[A-Za-z]+`)
@@ -52,7 +54,7 @@ func (a *Audit) givesRow(l line) bool {
 			return false
 		}
 		words := slices.DeleteFunc(wordsOf(macro().ReplaceAllString(cell, "")), isFiller().MatchString)
-		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || isVerdict().MatchString(cell) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
+		isVerdict := (isSymbol().MatchString(cell) && cell != "-" || (isVerdict().MatchString(cell) || isGrade().MatchString(cell)) && len(words) > 0) && (l.showsResults() || len(own) > 0 && !l.isHeader)
 		if isVerdict && !isOwn(cell) && !a.isShownData(l) || l.showsResults() && len(words) <= max(shortCell, 1+strings.Count(cell, ",")) && slices.ContainsFunc(words, func(word string) bool { return !isOwn(word) && !a.goesWith(word, cells[0]) }) {
 			return false
 		}
@@ -172,14 +174,7 @@ func (a *Audit) isCalledIn(caption string, e experiment.Expected) bool {
 	})
 }
 
-// areRivals reports whether two statistics take each other's place in a table.
-func areRivals(one, other string) bool {
-	return one != other && slices.ContainsFunc([]string{"sd std se sem stderr var iqr", "mean median", "precision recall", "sensitivity specificity", "r rho r2", "mae mse rmse"}, func(kind string) bool {
-		return slices.Contains(strings.Fields(kind), one) && slices.Contains(strings.Fields(kind), other)
-	})
-}
-
-// otherColumn returns a column of a result whose name stands above a row that lacks its value, and has that of a plainer one or a rival, as "se" is to "se_robust" or "sd".
+// otherColumn returns a column of a result, such as "se_robust", whose words stand above a row that has the value of the plain one, "se", and not its own.
 func (a *Audit) otherColumn(l line) string {
 	if !l.isCell || l.isHeader {
 		return ""
@@ -191,12 +186,10 @@ func (a *Audit) otherColumn(l line) string {
 	for _, made := range a.results() {
 		for at, heading := range made.Header {
 			words := wordsOf(heading)
-			if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(above, word) }) {
+			if len(words) < 2 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(above, word) }) {
 				continue
 			}
-			plain := slices.IndexFunc(made.Header, func(other string) bool {
-				return other != heading && slices.Contains(words, other) || areRivals(heading, other) && !slices.Contains(above, other)
-			})
+			plain := slices.IndexFunc(made.Header, func(other string) bool { return slices.Contains(words, other) })
 			if plain >= 0 && slices.ContainsFunc(made.Rows, func(row []string) bool {
 				return max(at, plain) < len(row) && has(row[plain]) && !has(row[at]) && experiment.HoldsWord(l.text, row[0])
 			}) {

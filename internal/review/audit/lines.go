@@ -190,13 +190,15 @@ var (
 	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn, set or filled in.
 	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:\\begin\{[pbv]?matrix\}(.*?)\\end)|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
 	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|\son[a-z]+="([^"]*[\w)] ?[*+] ?[\w(][^"]*)"|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
-	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)`)
+	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)|(progress(?:-bar\.\w+)?/\d+)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
 	resultsOfOrg = lazyregexp.New(`(?im)^#\+results.*\n((?:[:|].*\n?)+)`)
 	// tableOfRST has a caption and then its rows, of which the first may be an option.
 	tableOfRST  = lazyregexp.New(`(?m)^\.\. csv-table::(.*)\n((?:[ \t]+.*\n?|\n)+)`)
 	optionOfRST = lazyregexp.New(`(?m)^\s*:(?:header:(.*)|[\w-]+:.*)`)
+	// typedChart has the labels and the values of one that Mermaid or a web service draws.
+	typedChart  = lazyregexp.New(`(?s)x-axis[^\[\n]*\[([^\]]*)\].{0,200}?\b(?:bar|line) *\[([^\]]*)\]|labels\W{0,2}:\s*\[([^\]]*)\].{0,200}?data\W{0,2}:\s*\[([-\d., ]+)\]`)
 	frontMatter = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
 )
 
@@ -219,11 +221,17 @@ func hiddenLines(name, text string) (lines []line) {
 		grid := experiment.GridOf(optionOfRST().ReplaceAllString(parts[2], "$1"))
 		lines = append(lines, tableLines(parts[1], append([][]string{grid.Header}, grid.Rows...))...)
 	}
+	for _, parts := range typedChart().FindAllStringSubmatch(text, -1) {
+		labels, values := strings.Split(parts[1]+parts[3], ","), strings.Split(parts[2]+parts[4], ",")
+		for at := range min(len(labels), len(values)) {
+			lines = append(lines, line{text: strings.Trim(labels[at], ` "'`) + " | " + strings.TrimSpace(values[at]), isCell: true})
+		}
+	}
 	for _, drawing := range typedDrawing().FindAllString(text, -1) {
 		lines = append(lines, barsIn(drawing)...)
 	}
 	for _, parts := range badge().FindAllStringSubmatch(text, -1) {
-		said, _ := url.PathUnescape(parts[1]) // One that is malformed shows nothing.
+		said, _ := url.PathUnescape(parts[1] + parts[2]) // One that is malformed shows nothing.
 		lines = append(lines, line{text: strings.NewReplacer("-", " | ", "/", " | ", "_", " ").Replace(said), isCell: true})
 	}
 	for _, parts := range found {

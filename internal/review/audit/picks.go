@@ -89,3 +89,33 @@ func (a *Audit) termLeftOut(l line) (term string) {
 	}
 	return term
 }
+
+var (
+	saysHighest = lazyregexp.New(`(?i)^(?:highest|largest|biggest|greatest|longest)`)
+	saysLowest  = lazyregexp.New(`(?i)^(?:lowest|smallest|shortest|fewest)`)
+	isSpread    = lazyregexp.New(`^(?:n|sd|std|se|sem|var|df) `)
+)
+
+// isOtherWinner reports whether a short line names a row of some results as a winner, and none has it at that end.
+func (a *Audit) isOtherWinner(l line) (isOther bool) {
+	const short = 8
+	said := saysWinner().FindStringSubmatch(l.text)
+	if said == nil || len(wordsOf(l.text)) > short || isNoSuperlative().MatchString(said[0]) || l.isCell {
+		return false
+	}
+	for _, made := range a.results() {
+		rows := rowsIn(made)
+		keys := newShift(made.name, rows, rows).keysIn(said[1:])
+		if len(keys) != 1 || len(rows.keys) < 2 || len(made.measures()) == 0 || !word().MatchString(keys[0]) {
+			continue
+		}
+		isOther = true
+		for standing := range rows.standingsOf(keys) {
+			isWrongEnd := saysHighest().MatchString(said[0]) && !strings.HasSuffix(standing, "highest") || saysLowest().MatchString(said[0]) && !strings.HasSuffix(standing, "lowest")
+			if !isWrongEnd && (!isSpread().MatchString(standing) || slices.Contains(wordsOf(l.text), wordsOf(standing)[0])) {
+				return false
+			}
+		}
+	}
+	return isOther
+}

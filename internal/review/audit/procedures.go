@@ -79,11 +79,13 @@ func ranksByNothing(t *table) bool {
 	columns := t.numbersWith(leastRanks)
 	ranks := columns[at]
 	measures := slices.DeleteFunc(slices.Delete(columns, at, at+1), func(values []float64) bool { return values == nil })
-	isInOrder := func(values []float64) bool {
-		return slices.IsSorted(values) || slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }) ||
-			slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
-	}
 	return len(ranks) > 0 && slices.IsSorted(ranks) && len(measures) > 0 && !slices.ContainsFunc(measures, isInOrder)
+}
+
+// isInOrder reports whether some values rise or fall, or their sizes fall.
+func isInOrder(values []float64) bool {
+	return slices.IsSorted(values) || slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) }) ||
+		slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
 }
 
 var defines = lazyregexp.New(`^(?:def +(\w+)|([A-Za-z_][\w.]*) *(?:<-|=))`)
