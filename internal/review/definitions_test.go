@@ -2,6 +2,8 @@ package review
 
 import (
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -149,4 +151,29 @@ func TestASettingThatIsNamedForAGroup(t *testing.T) {
 		}), want}
 	}
 	wantVerdicts(t, map[string]sloppy{"near its mean": less("50", "UNPROVEN rests on what is typed"), "far from it": less("500", "MATCH")})
+}
+
+func TestAColumnByARuleThatNobodyStates(t *testing.T) {
+	// The column follows from the age and the weight as they were, before every seventh age was moved by some years.
+	derived := func(rule func(age, weight, noise float64) string, moved float64, readme, want string) sloppy {
+		random, text := rand.New(rand.NewPCG(1, 2)), "id,age,weight,extra\n"
+		for i := range 70 {
+			age, weight := float64(20+random.IntN(60)), 50+float64(random.IntN(500))/10
+			text += fmt.Sprintf("p%d,%.0f,%.1f,%s\n", i, age+moved*float64(i%7/6)*math.Copysign(1, 50-age), weight, rule(age, weight, random.NormFloat64()))
+		}
+		return sloppy{files{"README.md": readme, "a.py": "d.extra", "data/people.csv": text}, alsoReading("data/people.csv"), want}
+	}
+	const off = "UNVERIFIABLE in most rows and is far off in the rest"
+	cases := map[string]sloppy{}
+	for name, rule := range map[string]func(age, weight, noise float64) string{
+		"a logarithm": func(age, _, _ float64) string { return fmt.Sprintf("%.3f", math.Log(age)) },
+		"a score":     func(age, weight, _ float64) string { return fmt.Sprintf("%.1f", 0.3*age+0.7*weight) },
+	} {
+		cases["an old one, "+name], cases["a current one, "+name] = derived(rule, 40, "", off), derived(rule, 0, "", "MATCH")
+	}
+	band := func(age, _, _ float64) string { return map[bool]string{true: "<45", false: "45+"}[age < 45] }
+	cases["a close measure"] = derived(func(age, _, noise float64) string { return fmt.Sprintf("%.1f", age+noise) }, 0, "", "MATCH")
+	cases["a band as it is named"] = derived(band, 0, "", "MATCH")
+	cases["a band at another limit"] = derived(band, 0, "`extra` parts those under 60 from the rest.", "UNVERIFIABLE is a cut of age, and not at the 60")
+	wantVerdicts(t, cases)
 }

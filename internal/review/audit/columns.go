@@ -17,51 +17,71 @@ import (
 
 // This file finds a column of the data that was once worked out from others, and no longer follows from them.
 
+// rowsForRule is how many must keep one before it is taken for no chance.
+const rowsForRule = 8
+
 // whyColumnOf tells of a column that the code uses, and that follows from others in most rows but not in all, or in none though the README says so. T may be nil.
 func (a *Audit) whyColumnOf(t *table) string {
-	const leastRows, mostColumns = 8, 40
+	const mostColumns = 40
 	if why := a.whyOldSummary(t); why != "" {
 		return why
 	}
 	if t == nil || len(t.Header) > mostColumns {
 		return ""
 	}
-	if why := cmp.Or(a.whyOnceSet(t), a.whyColoured(t)); why != "" || len(t.Rows) < leastRows {
+	if why := cmp.Or(a.whyOnceSet(t), a.whyColoured(t)); why != "" || len(t.Rows) < rowsForRule {
 		return why
 	}
-	name, columns, looked, code := t.name, t.numbers(), a.lookedUpFor(t), a.liveCode
+	columns, looked := t.numbers(), a.lookedUpFor(t)
 	for at, heading := range t.Header {
-		if at >= len(columns) || !experiment.HoldsWord(code, heading) && (columns[at] == nil || !usesByPlace(code, at)) {
+		if at >= len(columns) || !experiment.HoldsWord(a.liveCode, heading) && (columns[at] == nil || !usesByPlace(a.liveCode, at)) {
 			continue
 		}
-		terms := a.termsOf(t, columns, at)
-		switch {
-		case fillsInSQL(code, heading):
-			return "the code computes the column " + heading + " of " + name + " only in some rows, so stored values were used"
-		case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
-			return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
-		case columns[at] == nil && (terms != nil && !t.isCutFrom(terms, at) || a.isDefinedClass(t, columns, at) && !t.isCutFrom(columns, at)):
-			return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
-		case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
-			return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
-		case columns[at] == nil && t.mostlyCompares(slices.Concat(columns, looked), at) && !setsColumn(code, heading):
-			return "the column " + heading + " of " + name + " says which of two others is larger in nearly all rows, and the command does not compute it"
-		case columns[at] == nil:
-			continue
-		case t.sumsUpGroups(columns, at) && !setsColumn(code, heading) && !a.isFromOutside(heading):
-			return "the column " + heading + " of " + name + " is the same within groups of rows and near their means, and the command does not compute it"
-		case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
-			return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
+		why := a.whyColumn(t, columns, looked, at)
+		if why == "" && !setsColumn(a.liveCode, heading) && a.fillerOf(t, heading) == "" {
+			if columns[at] == nil {
+				why = a.whyOtherCut(t, columns, at)
+			} else {
+				why = t.whyNearlyExact(columns, at)
+			}
 		}
-		switch holds := mostExplained(slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
-		case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
-			return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
-		case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
-		case 2*holds > len(t.Rows), 4*holds > len(t.Rows) && holds >= leastRows && 3*countDistinct(t.column(at)) > 2*len(t.Rows):
-			return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
-		case terms != nil:
-			return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
+		if why != "" {
+			return why
 		}
+	}
+	return ""
+}
+
+// whyColumn goes by the rules that are stated or usual. Columns are its table's numbers, and looked those that other tables give its rows.
+func (a *Audit) whyColumn(t *table, columns, looked [][]float64, at int) string {
+	name, heading, code := t.name, t.Header[at], a.liveCode
+	terms := a.termsOf(t, columns, at)
+	switch {
+	case fillsInSQL(code, heading):
+		return "the code computes the column " + heading + " of " + name + " only in some rows, so stored values were used"
+	case isComputedColumn().MatchString(heading) && !a.isFromOutside(heading) && !setsColumn(code, heading):
+		return "the column " + heading + " of " + name + " is named for what code computes, and the command does not compute it"
+	case columns[at] == nil && (terms != nil && !t.isCutFrom(terms, at) || a.isDefinedClass(t, columns, at) && !t.isCutFrom(columns, at)):
+		return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
+	case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
+		return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
+	case columns[at] == nil && t.mostlyCompares(slices.Concat(columns, looked), at) && !setsColumn(code, heading):
+		return "the column " + heading + " of " + name + " says which of two others is larger in nearly all rows, and the command does not compute it"
+	case columns[at] == nil:
+		return ""
+	case t.sumsUpGroups(columns, at) && !setsColumn(code, heading) && !a.isFromOutside(heading):
+		return "the column " + heading + " of " + name + " is the same within groups of rows and near their means, and the command does not compute it"
+	case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
+		return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
+	}
+	switch holds := mostExplained(slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
+	case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
+		return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
+	case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
+	case 2*holds > len(t.Rows), 4*holds > len(t.Rows) && holds >= rowsForRule && 3*countDistinct(t.column(at)) > 2*len(t.Rows):
+		return "the column " + heading + " of " + name + " follows from other columns in " + strconv.Itoa(holds) + " of " + strconv.Itoa(len(t.Rows)) + " rows, and the command does not compute it"
+	case terms != nil:
+		return "the authors work the column " + heading + " of " + name + " out from other columns, and the command does not"
 	}
 	return ""
 }

@@ -1,0 +1,212 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file finds a column that follows from others by a rule which nobody has stated. A measure strays a little in every row.
+// One that was worked out, from values of which some have since changed, is exact in most rows and far off in the rest.
+
+// whyNearlyExact tells of such a column. Columns are its table's numbers, and it is one of them.
+func (t *table) whyNearlyExact(columns [][]float64, at int) string {
+	const leastRows = 24
+	if len(t.Rows) < leastRows || slices.ContainsFunc(columns[at], math.IsNaN) {
+		return ""
+	}
+	var measures [][]float64
+	source := ""
+	for other, values := range columns {
+		if other == at || values == nil || slices.ContainsFunc(values, math.IsNaN) {
+			continue
+		}
+		// An id or a date goes with any trend.
+		if measures = append(measures, values); !slices.IsSorted(values) && straysFrom(values, columns[at]) {
+			source = t.heading(other)
+		}
+	}
+	if source == "" && isNearlyLinear(measures, columns[at], playOf(t.column(at))) {
+		source = "other columns"
+	}
+	if source == "" {
+		return ""
+	}
+	return "the column " + t.heading(at) + " of " + t.name + " follows exactly from " + source + " in most rows and is far off in the rest, and the command does not compute it"
+}
+
+// straysFrom reports whether a column is in the order of a measure, but for some rows that are far from their places.
+func straysFrom(measure, own []float64) bool {
+	const rowsToStray, far = 4, 0.08
+	if !hasManyValues(measure) || !hasManyValues(own) {
+		return false
+	}
+	rows := make([]int, len(own))
+	for row := range rows {
+		rows[row] = row
+	}
+	sign := math.Copysign(1, correlation(measure, own))
+	slices.SortFunc(rows, func(i, j int) int {
+		return cmp.Or(cmp.Compare(measure[i], measure[j]), cmp.Compare(sign*own[i], sign*own[j]))
+	})
+	values := make([]float64, len(rows))
+	for place, row := range rows {
+		values[place] = sign * own[row]
+	}
+	distances := strays(values)
+	return len(distances) > 1 && rowsToStray*len(distances) <= len(values) && float64(distances[len(distances)/4]) > far*float64(len(values))
+}
+
+// hasManyValues reports whether none takes up a fifth of the rows. Rows that tie are in any order.
+func hasManyValues(values []float64) bool {
+	const many = 12
+	sizes := map[float64]int{}
+	for _, value := range values {
+		sizes[value]++
+	}
+	return len(sizes) >= many && 5*slices.Max(slices.Collect(maps.Values(sizes))) < len(values)
+}
+
+// strays returns how far each value lies from its place, of those that are not in the longest run which never falls. The nearest comes first.
+func strays(values []float64) (distances []int) {
+	var ends []int // of the best run of each length
+	before := make([]int, len(values))
+	for i, value := range values {
+		length := sort.Search(len(ends), func(at int) bool { return values[ends[at]] > value })
+		if before[i] = -1; length > 0 {
+			before[i] = ends[length-1]
+		}
+		if length == len(ends) {
+			ends = append(ends, i)
+		}
+		ends[length] = i
+	}
+	var run []int
+	for i := ends[len(ends)-1]; i >= 0; i = before[i] {
+		run = append(run, i)
+	}
+	slices.Reverse(run)
+	for i, value := range values {
+		if own, isInRun := slices.BinarySearch(run, i); !isInRun {
+			first := sort.Search(len(run), func(at int) bool { return values[run[at]] >= value })
+			last := sort.Search(len(run), func(at int) bool { return values[run[at]] > value })
+			distances = append(distances, max(first-own, own-last))
+		}
+	}
+	slices.Sort(distances)
+	return distances
+}
+
+// playOf is half a unit in the last place of a column's most precise number.
+func playOf(cells []string) float64 {
+	play := 0.5
+	for _, cell := range cells {
+		for _, n := range numeral.In(cell) {
+			play = min(play, n.Play())
+		}
+	}
+	return play
+}
+
+// isNearlyLinear reports whether a sum of some measures, each times a factor, gives a column to its last digit in three rows of four, and misses it widely in some.
+func isNearlyLinear(measures [][]float64, own []float64, play float64) bool {
+	const passes, rowsToMeasure, mostMeasures, wide = 5, 6, 20, 8
+	if len(measures) == 0 || len(measures) > mostMeasures || len(own) < rowsToMeasure*(len(measures)+1) {
+		return false
+	}
+	play = max(play, 1e-9*math.Abs(own[0]))
+	counts, limit := slices.Repeat([]bool{true}, len(own)), 0.0
+	var misses []float64
+	for range passes {
+		misses = missesOf(measures, own, counts)
+		limit = slices.Sorted(slices.Values(misses))[3*len(own)/4]
+		for row, miss := range misses {
+			counts[row] = miss <= limit
+		}
+	}
+	sorted := slices.Sorted(slices.Values(own))
+	middle := sorted[3*len(own)/4] - sorted[len(own)/4]
+	// One row alone may start a series.
+	second := slices.Sorted(slices.Values(misses))[len(own)-2]
+	return limit <= 1.2*play && middle > 2*wide*play && second > wide*play || limit < play/100 && middle > wide*play && second > play
+}
+
+// missesOf returns by how much least squares on the rows that count misses each row.
+func missesOf(measures [][]float64, own []float64, counts []bool) []float64 {
+	dot := func(x, y []float64) (sum float64) {
+		for row := range x {
+			if counts[row] {
+				sum += x[row] * y[row]
+			}
+		}
+		return sum
+	}
+	axes := [][]float64{slices.Repeat([]float64{1}, len(own))}
+	rest := func(values []float64) []float64 {
+		values = slices.Clone(values)
+		for _, axis := range axes {
+			share := dot(values, axis) / dot(axis, axis)
+			for row := range values {
+				values[row] -= share * axis[row]
+			}
+		}
+		return values
+	}
+	for _, measure := range measures {
+		if axis := rest(measure); dot(axis, axis) > 1e-18*dot(measure, measure) {
+			axes = append(axes, axis)
+		}
+	}
+	misses := rest(own)
+	for row := range misses {
+		misses[row] = math.Abs(misses[row])
+	}
+	return misses
+}
+
+// whyOtherCut tells of a column of classes that is a cut of a measure, where their names or the authors give a limit at which it is not cut.
+func (a *Audit) whyOtherCut(t *table, columns [][]float64, at int) string {
+	classes := t.column(at)
+	said := slices.Compact(slices.Sorted(slices.Values(classes)))
+	if len(said) < 2 || 4*len(said) > len(classes) {
+		return ""
+	}
+	for _, sentence := range a.rulesFor(t.Header[at]) {
+		if isFormula().MatchString(sentence) {
+			said = append(said, sentence)
+		}
+	}
+	why := ""
+	for other, measure := range columns {
+		if measure == nil || slices.IsSorted(measure) || slices.ContainsFunc(measure, math.IsNaN) || !hasManyValues(measure) || !liesApart(classes, measure) {
+			continue
+		}
+		limit := limitWithin(classes, measure, said)
+		if limit == "" {
+			return ""
+		}
+		why = "the column " + t.heading(at) + " of " + t.name + " is a cut of " + t.heading(other) + ", and not at the " + limit + " that its authors give"
+	}
+	return why
+}
+
+// limitWithin returns a number of some texts that has values of one class on both its sides, or "".
+func limitWithin(classes []string, measure []float64, texts []string) string {
+	for _, text := range texts {
+		for _, n := range numeral.In(text) {
+			below, above := map[string]bool{}, map[string]bool{}
+			for row, value := range measure {
+				below[classes[row]], above[classes[row]] = below[classes[row]] || value < n.Value, above[classes[row]] || value > n.Value+2*n.Play()
+			}
+			if n.Value > 1 && slices.ContainsFunc(classes, func(class string) bool { return below[class] && above[class] }) && !slices.Contains(classes, strconv.Itoa(int(n.Value))) {
+				return n.Text
+			}
+		}
+	}
+	return ""
+}
