@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 func TestAColumnThatGoesByOtherRows(t *testing.T) {
@@ -141,16 +143,22 @@ func TestSizesRanksAndGraphsInAReadme(t *testing.T) {
 	})
 }
 
-func TestASettingThatIsNamedForAGroup(t *testing.T) {
-	less := func(level, want string) sloppy {
-		code := "north = " + level
-		result := func(code string) string { return "net\n" + strings.TrimPrefix(code, "north = ") + ".5\n" }
+func TestARoundNumberThatTheDataShouldGive(t *testing.T) {
+	const typed = "UNPROVEN rests on what is typed"
+	less := func(code, want string) sloppy {
+		result := func(code string) string { return fmt.Sprintf("net\n%.2f\n", numeral.In(code)[0].Value/7) }
 		return sloppy{files{"a.py": code, "data/trial.csv": trial, "out/net.csv": result(code)}, also("out/net.csv", func(p *process) string {
 			p.Read("data/trial.csv")
 			return result(p.Read("a.py"))
 		}), want}
 	}
-	wantVerdicts(t, map[string]sloppy{"near its mean": less("50", "UNPROVEN rests on what is typed"), "far from it": less("500", "MATCH")})
+	wantVerdicts(t, map[string]sloppy{
+		"near a group's mean":     less("north = 50", typed),
+		"far from it":             less("north = 500", "MATCH"),
+		"where something peaks":   less("x = shift(3) # where the correlation peaks", typed),
+		"how many of the highest": less("x = sort(d).head(3) # those with the highest score", "MATCH"),
+		"each group's mean":       less("less(north=40, south=50) # the mean of the first year", typed),
+	})
 }
 
 func TestAColumnByARuleThatNobodyStates(t *testing.T) {

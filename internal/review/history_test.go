@@ -103,9 +103,10 @@ func TestAValueThatTheDataOnceGave(t *testing.T) {
 		return outlived{files{"a.py": code, "data/trial.csv": older}, files{"data/trial.csv": trial}, want}
 	}
 	wantAfterChange(t, map[string]outlived{
-		"by any name":     setting("centre = 41", "UNVERIFIABLE a value that data/trial.csv gave until commit abc1234"),
-		"its present one": setting("centre = 44", "MATCH"),
-		"a seed":          setting("seed = 41", "MATCH"),
+		"by any name":        setting("centre = 41", "UNVERIFIABLE a value that data/trial.csv gave until commit abc1234"),
+		"in code that idles": {files{"flag.R": "flag <- function(x) ifelse(x > 41, 1, 0)", "data/trial.csv": older}, files{"data/trial.csv": trial}, "UNVERIFIABLE flag.R has 41"},
+		"its present one":    setting("centre = 44", "MATCH"),
+		"a seed":             setting("seed = 41", "MATCH"),
 	})
 }
 

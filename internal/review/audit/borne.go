@@ -205,7 +205,7 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 		return true
 	}
 	// With no word to tie them, some value would round to any short whole number.
-	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (!n.IsWhole() || n.Digits() > 2 || strings.ContainsAny(l.text, "%％")) && (a.made.all.Give(n) || a.facts.all.Give(n))
+	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (strings.Contains(n.Text, ".") || !n.IsWhole() || n.Digits() > 2 || strings.ContainsAny(l.text, "%％")) && (a.made.all.Give(n) || a.facts.all.Give(n))
 	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
 }
 

@@ -193,18 +193,26 @@ func (a *Audit) whyOutlivedList(name string, passages []passage, then Earlier, s
 	return ""
 }
 
-// whyOutlivedNumber tells of a variable or a setting whose value a result or a summary of the data once had, and no longer has.
+// whyOutlivedNumber tells of a number in code or settings that a result or a summary of the data once had, and no longer has.
 func (a *Audit) whyOutlivedNumber(name string, then Earlier, shifts []shift) string {
-	if role := a.account.Roles[name]; role != experiment.Code && (role != experiment.Data || !a.commit.HoldsSettings(name)) {
+	role := a.account.Roles[name]
+	isIdle := role == experiment.Other && a.commit.IsScript(name) && !a.isPutAside(name) && !isTrial().MatchString(name)
+	if role != experiment.Code && !isIdle && (role != experiment.Data || !a.commit.HoldsSettings(name)) {
 		return ""
 	}
 	for _, s := range a.statementsOf(name) {
-		given, numbers := givesValue().FindStringSubmatch(s.code), numeral.In(s.code)
-		if given == nil || len(numbers) != 1 || !isOnlyValues(s.code) || isArbitrary().MatchString(s.code) || isPlain().MatchString(given[1]) {
-			continue
+		var variable []string
+		if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) {
+			variable = wordsOf(given[1])
 		}
-		if at := slices.IndexFunc(shifts, func(one shift) bool { return one.hasLost(numbers[0], wordsOf(given[1])) }); at >= 0 {
-			return name + " has '" + strings.TrimSpace(s.code) + "', a value that " + shifts[at].name + " gave until commit " + then.Commit + " and no longer gives"
+		for _, n := range numeral.In(s.code) {
+			before := s.code[:n.Start]
+			if isArbitrary().MatchString(s.code) || laysOut().MatchString(before) || slices.ContainsFunc(variable, isPlain().MatchString) || variable == nil && (!n.IsWhole() && !n.IsOdd() || isInText(before)) {
+				continue
+			}
+			if at := slices.IndexFunc(shifts, func(one shift) bool { return one.hasLost(n, variable) }); at >= 0 {
+				return name + " has " + n.Text + " in '" + excerpt.Start(strings.TrimSpace(s.code), 50) + "', a value that " + shifts[at].name + " gave until commit " + then.Commit + " and no longer gives"
+			}
 		}
 	}
 	return ""

@@ -81,7 +81,7 @@ var (
 
 // isSaidFound reports whether a line's comment, its label or the name of its variable gives its numbers as computed.
 func (t *typing) isSaidFound(s statement, name string, numbers []numeral.Numeral) bool {
-	return s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1) || foundName().MatchString(name) ||
+	return s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1 || len(slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return !t.isLabel(word) })) > 1) || foundName().MatchString(name) ||
 		s.isFromResult && len(numbers) == 1 && numbers[0].Value != 1 ||
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))

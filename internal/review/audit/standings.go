@@ -208,7 +208,7 @@ func (s shift) hasLost(n numeral.Numeral, words []string) bool {
 	}
 	isOwn := func(key string) bool { return slices.Contains(words, key) }
 	if !slices.ContainsFunc(s.was.keys, isOwn) {
-		if n.Digits() < 2 || n.IsConventional() || n.IsWhole() && !isUnroundCount(int(n.Value)) {
+		if n.Digits() < 2 || n.IsConventional() || isYear(n) || n.IsWhole() && !isUnroundCount(int(n.Value)) {
 			return false
 		}
 		isOwn = func(string) bool { return true }

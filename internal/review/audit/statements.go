@@ -21,7 +21,7 @@ type statement struct {
 	origin experiment.Origin
 	// isFallback says that it runs only after an error.
 	isFallback bool
-	// isFromResult says that its comment gives one of the results as its source.
+	// isFromResult says that its comment gives one of the results, or an extreme, as its source.
 	isFromResult bool
 }
 
@@ -47,7 +47,7 @@ func (a *Audit) readStatements(script string) (found []statement) {
 			continue
 		}
 		comment := experiment.CommentOn(lines, i)
-		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(comment, 0), followsError(lines, i), a.citesResult(comment)}
+		s := statement{script, i, experiment.WithoutComment(text), experiment.OriginIn(comment, 0), followsError(lines, i), a.citesResult(comment) || placesExtreme().MatchString(comment) && !findsExtreme().MatchString(text)}
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
 			s.code = text
 		}
@@ -79,6 +79,12 @@ func (a *Audit) citesFunction(name string) bool {
 }
 
 var endsInYear = lazyregexp.New(`(?:19|20)\d\d$`)
+
+var (
+	// placesExtreme is a comment that says where something is at its best, and findsExtreme code that may look for that.
+	placesExtreme = lazyregexp.New(`(?i)\b(?:where|at which|that|which|with|has|gives?|gave|of)\b.*\b(?:peak(?:s|ed)?|m(?:ax|in)imi[sz]e[sd]|best|strongest|highest|lowest|greatest|elbow)\b`)
+	findsExtreme  = lazyregexp.New(`(?i)^[^#]*(?:sort|order|head|tail|largest|smallest|top|m(?:ax|in)|rank|slice|\[:)`)
+)
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 
