@@ -86,7 +86,7 @@ var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
-	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli|parts|media)\b|\b(?:buffers?|recipes?)\b`)
+	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli|parts (?:for|list)|(?:growth|culture) medi(?:a|um))\b|\b(?:buffers?|recipes?)\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
@@ -187,14 +187,8 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	if l.isPlace && !n.IsOdd() {
 		return slices.ContainsFunc(wordsOf(l.heading), func(label string) bool { return a.isLabel(label) && a.isScaledFrom(n, label) })
 	}
-	// Where the output counts a group, the data's own count may be that before some rows were left out.
-	if statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && a.made.knows("n") && slices.ContainsFunc(labels, func(word string) bool { return a.isLabel(word) && a.made.knows(word) }) {
-		return a.made.gives(n, slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }))
-	}
-	// Among a group's own values, another group's do not count.
-	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && !l.isSentence {
-		isSetting := a.typed.gives(n, ofData) || (n.Digits() > 1 || n.Value >= 10 && !l.showsResults() && !slices.ContainsFunc(ofData, a.made.knows)) && a.typed.all.Has(n)
-		return isTotal(n, l) || a.isShownData(l) || a.standsWithItsRow(n, l) && !a.isOthers(n, ofData) || a.made.gives(n, ofData) || a.facts.gives(n, ofData) || isSetting || (n.Digits() > 2 || !slices.ContainsFunc(ofData, a.made.knows)) && a.made.all.Give(n) && !a.isOthers(n, ofData)
+	if ofData := slices.DeleteFunc(slices.Clone(labels), func(word string) bool { return !a.isLabel(word) }); len(ofData) > 0 && (!l.isSentence || a.statesMadeSize(n, l, ofData)) {
+		return a.bearsForGroup(n, l, ofData)
 	}
 	// A model leaves out the rows that lack a value, so the length of the data may not be its size.
 	if slices.ContainsFunc(labels, isObservations().MatchString) && !a.made.all.Has(n) && (a.hasGaps || a.made.knows("n") || a.made.knows("nobs") || dropsRows().MatchString(a.code)) {
@@ -207,6 +201,23 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// With no word to tie them, some value would round to any short whole number.
 	isGiven := a.made.all.Has(n) || a.facts.all.Has(n) || (strings.Contains(n.Text, ".") || !n.IsWhole() || n.Digits() > 2 || strings.ContainsAny(l.text, "%％")) && (a.made.all.Give(n) || a.facts.all.Give(n))
 	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
+}
+
+// statesMadeSize reports whether a number is given as the size of a group that the output counts.
+func (a *Audit) statesMadeSize(n numeral.Numeral, l line, groups []string) bool {
+	return statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows)
+}
+
+// bearsForGroup is bears for a number beside some labels of the data. Another group's values do not count.
+func (a *Audit) bearsForGroup(n numeral.Numeral, l line, groups []string) bool {
+	// The data's own count may be that before some rows were left out.
+	if a.statesMadeSize(n, l, groups) {
+		return a.made.gives(n, groups)
+	}
+	isMade := slices.ContainsFunc(groups, a.made.knows)
+	isSetting := a.typed.gives(n, groups) || (n.Digits() > 1 || n.Value >= 10 && !l.showsResults() && !isMade) && a.typed.all.Has(n)
+	return isTotal(n, l) || a.isShownData(l) || a.made.gives(n, groups) || a.facts.gives(n, groups) || isSetting ||
+		(a.standsWithItsRow(n, l) || (n.Digits() > 2 || !isMade) && a.made.all.Give(n)) && !a.isOthers(n, groups)
 }
 
 // standsWithItsRow reports whether a number and another of its row are on a line of output that has no label which the row lacks. A wrapped table has such lines.
