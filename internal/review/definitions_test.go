@@ -180,6 +180,8 @@ func TestAColumnByARuleThatNobodyStates(t *testing.T) {
 		cases["an old one, "+name], cases["a current one, "+name] = derived(rule, 40, "", off), derived(rule, 0, "", "MATCH")
 	}
 	band := func(age, _, _ float64) string { return map[bool]string{true: "<45", false: "45+"}[age < 45] }
+	gap := cases["an old one, a logarithm"]
+	cases["one with a gap"] = sloppy{files{"a.py": "d.extra", "data/people.csv": gap.files["data/people.csv"] + "p70,n/a,61.5,3.219\n"}, gap.play, off}
 	cases["a close measure"] = derived(func(age, _, noise float64) string { return fmt.Sprintf("%.1f", age+noise) }, 0, "", "MATCH")
 	cases["a band as it is named"] = derived(band, 0, "", "MATCH")
 	cases["a band at another limit"] = derived(band, 0, "`extra` parts those under 60 from the rest.", "UNVERIFIABLE is a cut of age, and not at the 60")

@@ -17,13 +17,13 @@ import (
 // whyNearlyExact tells of such a column. Columns are its table's numbers, and it is one of them.
 func (t *table) whyNearlyExact(columns [][]float64, at int) string {
 	const leastRows = 24
-	if len(t.Rows) < leastRows || slices.ContainsFunc(columns[at], math.IsNaN) {
+	if columns = withoutGaps(columns); len(columns[at]) < leastRows {
 		return ""
 	}
 	var measures [][]float64
 	source := ""
 	for other, values := range columns {
-		if other == at || values == nil || slices.ContainsFunc(values, math.IsNaN) {
+		if other == at || values == nil {
 			continue
 		}
 		// An id or a date goes with any trend.
@@ -38,6 +38,30 @@ func (t *table) whyNearlyExact(columns [][]float64, at int) string {
 		return ""
 	}
 	return "the column " + t.heading(at) + " of " + t.name + " follows exactly from " + source + " in most rows and is far off in the rest, and the command does not compute it"
+}
+
+// withoutGaps leaves out the columns that lack many values, and then the rows that lack one.
+func withoutGaps(columns [][]float64) [][]float64 {
+	const rowsToGap = 10
+	isGap := func(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) }
+	whole, hasGap := make([][]float64, len(columns)), map[int]bool{}
+	for at, values := range columns {
+		if filled := len(slices.DeleteFunc(slices.Clone(values), isGap)); filled > 0 && rowsToGap*(len(values)-filled) <= len(values) {
+			whole[at] = values
+		}
+		for row, value := range whole[at] {
+			hasGap[row] = hasGap[row] || isGap(value)
+		}
+	}
+	for at, values := range whole {
+		whole[at] = nil
+		for row, value := range values {
+			if !hasGap[row] {
+				whole[at] = append(whole[at], value)
+			}
+		}
+	}
+	return whole
 }
 
 // straysFrom reports whether a column is in the order of a measure, but for some rows that are far from their places.
@@ -183,7 +207,7 @@ func (a *Audit) whyOtherCut(t *table, columns [][]float64, at int) string {
 	}
 	why := ""
 	for other, measure := range columns {
-		if measure == nil || slices.IsSorted(measure) || slices.ContainsFunc(measure, math.IsNaN) || !hasManyValues(measure) || !liesApart(classes, measure) {
+		if measure == nil || slices.IsSorted(measure) || !hasManyValues(measure) || !liesApart(classes, measure) {
 			continue
 		}
 		limit := limitWithin(classes, measure, said)
