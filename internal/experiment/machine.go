@@ -68,6 +68,8 @@ var (
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
 		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b|\bexpect\b[^.]*\b(?:similar|differ\w*|slight\w*)\b|\bnoise (?:was )?added|` +
 		`\b(?:were|was|are|is|been) (?:\w+ )?(?:suppressed|starred|redacted|masked|blanked|top-?coded|coarsened|jittered)\b|\b(?:safe|secure) (?:room|haven|lab\w*|server|environment)|\benclave`)
+	// ofDeposit is a sentence of a paper on the data that it hands out.
+	ofDeposit    = lazyregexp.New(`(?i)[^.]*\b(?:deposited|public(?:-use)?|released|shared|replication) (?:files?|data|version)[^.]*\.`)
 	readsSetting = lazyregexp.New(`(?:environ\.get|[gG]etenv)\(\s*["']([A-Za-z_]\w*)["']|["'](\w+)["'] +(?:not +)?in +os\.environ`)
 	givesSetting = lazyregexp.New(`(?:^|[\s\x60])([A-Z][A-Z\d]+_[A-Z\d_]+|PYTHON[A-Z]+)=\S`)
 	// everyonesSetting is a variable that says where things are, and not what to compute.
@@ -167,6 +169,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 		isPointedTo := isNotice().MatchString(baseOf(name)) && !slices.Contains(data, name) && len(o.commit.SentencesOn(name)) > 0
 		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name)) || isPointedTo
 	}))
+	notes += strings.Join(ofDeposit().FindAllString(o.commit.TextOf(o.commit.manuscripts()), -1), "\n")
 	switch note := o.noteOnResults(data); {
 	case len(data) > 0 && madeUp().MatchString(notes) && (keptBack().MatchString(notes) || slices.ContainsFunc(data, o.commit.isSaidMadeUp)):
 		return obstacle.Of(obstacle.Withheld, "", "the authors say that the committed data stand in for others", "ask them for a run on the real data")

@@ -154,6 +154,8 @@ func TestARoundNumberThatTheDataShouldGive(t *testing.T) {
 	}
 	wantVerdicts(t, map[string]sloppy{
 		"near a group's mean":     less("north = 50", typed),
+		"computed in a comment":   less("p = 0.5\n# p = permute(d)", typed),
+		"computed in no place":    less("p = 0.5\n# q = permute(d)", "MATCH"),
 		"far from it":             less("north = 500", "MATCH"),
 		"where something peaks":   less("x = shift(3) # where the correlation peaks", typed),
 		"how many of the highest": less("x = sort(d).head(3) # those with the highest score", "MATCH"),

@@ -40,6 +40,7 @@ func TestExhibitsThatSayAnotherThing(t *testing.T) {
 		"an old range":        showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
 		"a chart of Mermaid":  showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
 		"an old chart":        showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
+		"a calculator":        showing("docs/app.js", "function f(a) {\n  show((1.4465 + 0.0284 * a).toFixed(2));\n}", "UNVERIFIABLE gives 1.4465"),
 		"its own caption":     figure("Age by site.", "MATCH"),
 		"another's":           figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
 		"a current badge":     badge("47.8", "MATCH"),
@@ -73,13 +74,14 @@ func TestACellUnderItsOwnHeading(t *testing.T) {
 	})
 }
 
-func TestSignsAndEmptyColumnsAccuseNobody(t *testing.T) {
+func TestDifferencesThatMayBeTheMachinesOrTheDeposits(t *testing.T) {
 	const loadings, turned = `{"a": [0.52, -0.21], "b": [0.51, 0.87]}`, `{"a": [0.52, 0.21], "b": [0.51, -0.87]}`
 	wantVerdicts(t, map[string]sloppy{
 		"signs after an SVD":  redone("svd(z)", "t.json", loadings, turned, "UNVERIFIABLE only in signs"),
 		"signs of other code": redone("fit(z)", "t.json", loadings, turned, "DRIFT"),
 		"a column of nothing": redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,41\n", "UNVERIFIABLE the column week comes out empty"),
 		"a gap in a column":   redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,20\n2,21\n", "DRIFT"),
+		"a paper's word":      {files{"paper.tex": "\\documentclass{article}\nIncomes in the deposited file are top-coded.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE gives other results"},
 		"the memory":          redone(`os.sysconf("SC_PHYS_PAGES")`, "t.csv", "n\n20\n", "n\n21\n", "UNVERIFIABLE memory or limits"),
 	})
 }

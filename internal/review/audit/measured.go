@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		switch {
 		case laysOut().MatchString(before), t.saidOf(n.Text) == experiment.Outside && n.Digits() > 1, isYear(n), betweenYears().MatchString(n.Text) && drawsLine().MatchString(s.code):
 			return true
+		case name != "" && len(numbers) == 1 && t.isComputedIdly(s.script, name):
+			return false
 		case s.isFallback && n.Value != 0 && standsIn().MatchString(before), !isSimulated && isRowOfAnswers().MatchString(n.Text):
 			return false
 		case statesFreedom().MatchString(before) && strings.HasPrefix(s.code[n.End:], ")") && n.Value > 2:
@@ -62,7 +65,7 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return t.facts.all.Has(n) && !t.hasGaps
 		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
 			return false
-		case totalName().MatchString(name), dividesShare().MatchString(before):
+		case totalName().MatchString(name), dividesShare().MatchString(before) && !strings.HasSuffix(before, "round / "):
 			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
 		}
 		return !isListed && (!isSaid || n.Value == 0 || n.IsConventional() || isSimulated || t.facts.gives(n, wordsOf(name)))
@@ -85,6 +88,16 @@ func (t *typing) isSaidFound(s statement, name string, numbers []numeral.Numeral
 		s.isFromResult && len(numbers) == 1 && numbers[0].Value != 1 ||
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
+}
+
+// idleCode is a chunk that is not run, a block under a false condition, or a comment.
+var idleCode = lazyregexp.New("(?ms)^```+ *\\{[^\n]*eval ?= ?F.*?^```|^#\\| eval: false.*?^```|^if ?\\(? ?(?:FALSE|False|0) ?\\)? ?[:{]\n(?:[ \t][^\n]*\n)+|^\\s*#[^\n]*")
+
+// isComputedIdly reports whether a script works a variable out only in code that does not run.
+func (t *typing) isComputedIdly(script, variable string) bool {
+	computes := regexp.MustCompile(`(?m)^[\s#]*` + regexp.QuoteMeta(variable) + ` *(?:<-|=) *[\w.$]*\w\(.*[A-Za-z]`)
+	code := t.commit.Text(script)
+	return slices.ContainsFunc(idleCode().FindAllString(code, -1), computes.MatchString) && !computes.MatchString(idleCode().ReplaceAllString(code, ""))
 }
 
 // isListOfFindings reports whether all the numbers of a line are suspect, however round.

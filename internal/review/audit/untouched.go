@@ -221,7 +221,10 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 		isOdd := slices.ContainsFunc(numeral.In(s.code), numeral.Numeral.IsOdd)
 		// A formula in the data's columns may be the fitted one.
 		isFormula := isOdd && computes().MatchString(s.code) && (s.origin == experiment.Own || a.commit.IsReported(name) || a.originOfFile(name) == experiment.Own || slices.ContainsFunc(wordsOf(s.code), func(word string) bool { return a.columns[word] }))
-		if (isFormula && !aCall().MatchString(s.code) || isOnlyValues(s.code) && (isOdd || slices.ContainsFunc(wordsOf(s.code), a.isLabel))) && !laysOutLine().MatchString(s.code) {
+		// So may any in a short script that has several long factors.
+		long := slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool { return !n.IsOdd() || n.Digits() < 3 })
+		isFit := len(long) > 1 && strings.Contains(s.code, "*") && a.sizeOf(name) < 8<<10
+		if (isFit || isFormula && !aCall().MatchString(s.code) || isOnlyValues(s.code) && (isOdd || slices.ContainsFunc(wordsOf(s.code), a.isLabel))) && !laysOutLine().MatchString(s.code) {
 			lines = append(lines, line{text: strings.TrimSpace(s.code)})
 		}
 	}
