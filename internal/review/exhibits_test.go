@@ -2,6 +2,7 @@ package review
 
 import (
 	"maps"
+	"strings"
 	"testing"
 )
 
@@ -30,23 +31,50 @@ func TestExhibitsThatSayAnotherThing(t *testing.T) {
 		return showing(".github/badge.json", `{"schemaVersion": 1, "label": "north", "message": "`+value+`%"}`, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"the SD":              spread("9.31", "MATCH"),
-		"the SE in its place": spread("1.98", "UNVERIFIABLE has 1.98 as its se"),
-		"a mean as a median":  showing("paper.md", "| Site | Median |\n|-|-|\n| north | 47.83 |\n", "UNVERIFIABLE has 47.83 as its mean"),
-		"the highest":         showing("paper.md", "**Highest mean:** south\n", "MATCH"),
-		"the other end":       showing("paper.md", "**Highest mean:** north\n", "UNVERIFIABLE at no such end"),
-		"a grade":             showing("paper.md", "| Site | Effect |\n|-|-|\n| north | large |\n", "UNVERIFIABLE 'north | large' as a result"),
-		"the data's range":    showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-55 |\n", "MATCH"),
-		"an old range":        showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
-		"a chart of Mermaid":  showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
-		"an old chart":        showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
-		"a calculator":        showing("docs/app.js", "function f(a) {\n  show((1.4465 + 0.0284 * a).toFixed(2));\n}", "UNVERIFIABLE gives 1.4465"),
-		"its own caption":     figure("Age by site.", "MATCH"),
-		"another's":           figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
-		"a current badge":     badge("47.8", "MATCH"),
-		"an old one":          badge("92", "UNVERIFIABLE gives 92"),
-		"places in words":     showing("docs/a.rst", ".. csv-table:: Place by mean\n   :header: site, place\n\n   north, first\n   south, last\n", "UNVERIFIABLE 'north | first' as a result"),
-		"a diagram of signs":  showing("paper.md", "Figure 1. Signs of the paths.\n\n    age --(+)--> score\n", "UNVERIFIABLE as a result"),
+		"the SD":                 spread("9.31", "MATCH"),
+		"the SE in its place":    spread("1.98", "UNVERIFIABLE has 1.98 as its se"),
+		"a mean as a median":     showing("paper.md", "| Site | Median |\n|-|-|\n| north | 47.83 |\n", "UNVERIFIABLE has 47.83 as its mean"),
+		"the highest":            showing("paper.md", "**Highest mean:** south\n", "MATCH"),
+		"the other end":          showing("paper.md", "**Highest mean:** north\n", "UNVERIFIABLE at no such end"),
+		"a grade":                showing("paper.md", "| Site | Effect |\n|-|-|\n| north | large |\n", "UNVERIFIABLE 'north | large' as a result"),
+		"the data's range":       showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-55 |\n", "MATCH"),
+		"an old range":           showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
+		"a chart of Mermaid":     showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
+		"an old chart":           showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
+		"rules to scale":         showing("main.tex", `\makebox{north}\rule{48mm}{3mm}`, "MATCH"),
+		"an old rule":            showing("main.tex", `\makebox{north}\rule{70mm}{3mm}`, "UNVERIFIABLE gives 70"),
+		"a model that AIC chose": besideResults(made, files{"README.md": "We use the model that AIC favours.", "a.py": "fits[0]"}, "UNPROVEN the authors go by 'AIC favours'"),
+		"a calculator":           showing("docs/app.js", "function f(a) {\n  show((1.4465 + 0.0284 * a).toFixed(2));\n}", "UNVERIFIABLE gives 1.4465"),
+		"its own caption":        figure("Age by site.", "MATCH"),
+		"another's":              figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
+		"a current badge":        badge("47.8", "MATCH"),
+		"an old one":             badge("92", "UNVERIFIABLE gives 92"),
+		"places in words":        showing("docs/a.rst", ".. csv-table:: Place by mean\n   :header: site, place\n\n   north, first\n   south, last\n", "UNVERIFIABLE 'north | first' as a result"),
+		"a diagram of signs":     showing("paper.md", "Figure 1. Signs of the paths.\n\n    age --(+)--> score\n", "UNVERIFIABLE as a result"),
+	})
+}
+
+func TestACrudeEstimateThatIsCalledAdjusted(t *testing.T) {
+	showing := func(beta, want string) sloppy {
+		return besideResults(files{"out/b.csv": "model,term,b\nm0,salt,9.143\nm1,salt,2.619\n"}, files{"paper.md": "Table 1. Controlling for age.\n\n| Term | b |\n|-|-|\n| Salt | " + beta + " |\n"}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{"the later model": showing("2.619", "MATCH"), "the first": showing("9.143", "UNVERIFIABLE the numbers of m0")})
+}
+
+func TestAColumnThatItsOwnFileShouldGive(t *testing.T) {
+	const plots = `{"features": [{"properties": {"plot": "P1", "area_m2": 2120}, "geometry": {"coordinates": [[0, 1], [5, 6]]}}]}`
+	shaped := func(readme, want string) sloppy {
+		return sloppy{files{"README.md": readme, "a.py": "d.area_m2", "data/plots.geojson": plots}, alsoReading("data/plots.geojson"), want}
+	}
+	dumped := func(remark, want string) sloppy {
+		text := "CREATE TABLE sites(site TEXT,\n nights INTEGER -- " + remark + "\n);\nINSERT INTO sites VALUES('a',3);\nCREATE TABLE sessions(place TEXT, passes REAL);\n" + strings.Repeat("INSERT INTO sessions VALUES('b', 2.5);\n", 30)
+		return sloppy{files{"a.py": "d.nights", "data/bats.sql": text}, alsoReading("data/bats.sql"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"an area":            shaped("`area_m2` is the area of the polygon.", "UNVERIFIABLE by its polygon"),
+		"one that was paced": shaped("`area_m2` was paced out.", "MATCH"),
+		"a count":            dumped("rows in sessions", "UNVERIFIABLE by its table sessions"),
+		"a plan":             dumped("as planned", "MATCH"),
 	})
 }
 

@@ -26,14 +26,41 @@ func (l line) headed() (cells, headings []string) {
 func (a *Audit) whyCell(l line) string {
 	cells, headings := l.headed()
 	label, _, _ := strings.Cut(l.text, " | ")
+	if len(cells) == 0 {
+		return ""
+	}
+	if model := a.firstModelOf(l, label); model != "" {
+		return "those are the numbers of " + model + ", the first of several models, under a caption of an adjusted one"
+	}
+	own := a.cellsOf(label)
 	for at, cell := range cells {
 		numbers := numeral.In(cell)
 		if len(numbers) == 0 {
 			continue
 		}
-		own := a.cellsOf(label)
 		if why := cmp.Or(a.whyOtherGroup(label, headings[at], numbers[0]), a.whyOtherGroup(label, a.partIn(l), numbers[0]), whyOtherHeading(own, headings[at], numbers), a.whyOtherRange(label, headings[at], cell)); why != "" {
 			return why
+		}
+	}
+	return ""
+}
+
+var (
+	saysAdjusted = lazyregexp.New(`(?i)(?:\b|_)(?:adj(?:usted|usting)?|controlling|multivariab?le|full)(?:\b|_)`)
+	saysCrude    = lazyregexp.New(`(?i)unadjusted|crude|univariab?le`)
+)
+
+// firstModelOf returns the first of a result's models, if a row that is called adjusted has only that one's numbers, or "". The plain model comes first as a rule.
+func (a *Audit) firstModelOf(l line, label string) string {
+	numbers := slices.DeleteFunc(numeral.In(l.text), func(n numeral.Numeral) bool { return n.Digits() < 3 })
+	if len(numbers) == 0 || !saysAdjusted().MatchString(l.heading) || saysCrude().MatchString(l.heading) {
+		return ""
+	}
+	isShown := func(row []string) bool { return slices.ContainsFunc(numbers, valuesIn(strings.Join(row, " ")).Give) }
+	for _, made := range a.results() {
+		rows := slices.DeleteFunc(slices.Clone(made.Rows), func(row []string) bool { return len(row) < 3 || !strings.EqualFold(row[1], label) })
+		if len(rows) > 1 && strings.Contains(made.heading(0), "model") && isShown(rows[0]) && !slices.ContainsFunc(rows[1:], isShown) && !saysAdjusted().MatchString(rows[0][0]) {
+			return rows[0][0]
 		}
 	}
 	return ""

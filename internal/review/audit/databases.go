@@ -12,6 +12,7 @@ import (
 	"github.com/recheck/recheck/internal/format"
 	"github.com/recheck/recheck/internal/format/sqlite"
 	"github.com/recheck/recheck/internal/format/xlsx"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // This file holds the tables of a SQLite database, the sheets of a workbook and the records of JSON or a dump to the rules for tables that are files.
@@ -77,6 +78,9 @@ func (a *Audit) whyDatabase(name string) string {
 	if len(tables) == 0 && sqlite.IsDatabase(experiment.StartOf(a.commit.Path(name), 100)) && !experiment.IsRaw(name) {
 		return "recheck cannot read the tables of " + name + ", which may hold results"
 	}
+	if column, source := a.definedWithin(name, tables); column != "" {
+		return "the authors give " + column + " in " + name + " by its " + source + ", and the command does not work that out"
+	}
 	for _, t := range tables {
 		// A workbook often has sheets that the code has no use for.
 		isUsed := !isWorkbook(name) || strings.Contains(a.code, path.Base(t.name))
@@ -94,6 +98,40 @@ func (a *Audit) whyDatabase(name string) string {
 		}
 	}
 	return ""
+}
+
+var (
+	// remarkedColumn is a column of a schema, and its comment.
+	remarkedColumn = lazyregexp.New(`(\w+) +[A-Za-z]+[^,\n()/-]*[,)]? *(?:--|/\*) ([^\n\x00*]*)`)
+	sumsUp         = lazyregexp.New(`(?i)\b(?:rows|number|count|sum|total|mean|average)\b`)
+	ofGeometry     = lazyregexp.New(`(?i)\b(area|length|perimeter) of (?:the|each|its) (polygon|outline|geometry|shape|line|track)`)
+)
+
+// definedWithin returns a column that the code uses, and that is said to sum up another table of its file or to measure a shape there. It also returns which.
+func (a *Audit) definedWithin(name string, tables []*table) (column, source string) {
+	if len(tables) < 2 {
+		return "", ""
+	}
+	remarks := remarkedColumn().FindAllStringSubmatch(string(experiment.StartOf(a.commit.Path(name), 8<<10)), -1)
+	for _, t := range tables {
+		for _, heading := range t.Header {
+			if !experiment.HoldsWord(a.liveCode, heading) || setsColumn(a.liveCode, heading) {
+				continue
+			}
+			if shape := ofGeometry().FindStringSubmatch(strings.Join(a.rulesFor(heading), "\n")); shape != nil && strings.Contains(heading, shape[1][:3]) {
+				return heading, shape[2]
+			}
+			for _, other := range tables {
+				sumsItUp := func(remark []string) bool {
+					return strings.EqualFold(remark[1], heading) && sumsUp().MatchString(remark[2]) && experiment.HoldsWord(remark[2], path.Base(other.name))
+				}
+				if other != t && slices.ContainsFunc(remarks, sumsItUp) {
+					return heading, "table " + path.Base(other.name)
+				}
+			}
+		}
+	}
+	return "", ""
 }
 
 // sheetLike returns a published workbook that has the header of a short sheet with numbers, where the command read longer data too, or "".

@@ -197,6 +197,8 @@ var (
 	// tableOfRST has a caption and then its rows, of which the first may be an option.
 	tableOfRST  = lazyregexp.New(`(?m)^\.\. csv-table::(.*)\n((?:[ \t]+.*\n?|\n)+)`)
 	optionOfRST = lazyregexp.New(`(?m)^\s*:(?:header:(.*)|[\w-]+:.*)`)
+	// ruledBar is a label and the length of a thick rule beside it.
+	ruledBar = lazyregexp.New(`(?:[{\s]|^)(\pL[\pL ]*)[} &]*\\rule\{([1-9][\d.]*) ?[a-z]{2}\}\{[1-9]`)
 	// typedChart has the labels and the values of one that Mermaid or a web service draws.
 	typedChart  = lazyregexp.New(`(?s)x-axis[^\[\n]*\[([^\]]*)\].{0,200}?\b(?:bar|line) *\[([^\]]*)\]|labels\W{0,2}:\s*\[([^\]]*)\].{0,200}?data\W{0,2}:\s*\[([-\d., ]+)\]`)
 	frontMatter = lazyregexp.New(`(?s)\A---\n(.*?)\n---`)
@@ -220,6 +222,9 @@ func hiddenLines(name, text string) (lines []line) {
 	for _, parts := range tableOfRST().FindAllStringSubmatch(text, -1) {
 		grid := experiment.GridOf(optionOfRST().ReplaceAllString(parts[2], "$1"))
 		lines = append(lines, tableLines(parts[1], append([][]string{grid.Header}, grid.Rows...))...)
+	}
+	for _, parts := range ruledBar().FindAllStringSubmatch(text, -1) {
+		lines = append(lines, line{text: parts[1] + " | " + parts[2], isCell: true})
 	}
 	for _, parts := range typedChart().FindAllStringSubmatch(text, -1) {
 		labels, values := strings.Split(parts[1]+parts[3], ","), strings.Split(parts[2]+parts[4], ",")

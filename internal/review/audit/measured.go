@@ -77,7 +77,7 @@ var (
 	severalNames   = lazyregexp.New(`^\s*(\w+)(?:, ?\w+)+ =`)
 	isoDay         = lazyregexp.New(`\b\d{4}-\d\d-\d\d\b`)
 	betweenYears   = lazyregexp.New(`^(?:19|20)\d\d\.5$`)
-	isRowOfAnswers = lazyregexp.New(`^[1-7]{16,}$`)
+	isRowOfAnswers = lazyregexp.New(`^(?:[0-7]{16,}|\d{24,})$`)
 	// divides is code up to a divisor, and not up to a part of a date or a path.
 	divides = lazyregexp.New(`(?:(?:^|[^\w/"'])[A-Za-z_]\w*|[)\]]) ?/ ?$`)
 )
