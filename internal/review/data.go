@@ -68,7 +68,10 @@ func (x *examiner) auditFiles(ctx context.Context, found *examination) (err erro
 	if err != nil || found.seen.Unexplained != nil {
 		return err
 	}
-	found.seen.Unexplained = found.audit.Outlived(ctx, x.earlier(ctx, found.audit.Sources()))
+	history, isKnown := x.earlier(ctx, found.audit.Sources())
+	if found.seen.Unexplained = found.audit.Outlived(ctx, history); !isKnown {
+		found.seen.Unexplained = []audit.Unexplained{{File: ".git", Why: "the history could not be fetched, and may show a stale file; review a clone or an archive"}}
+	}
 	return ctx.Err()
 }
 

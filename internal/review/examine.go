@@ -36,7 +36,7 @@ type examiner struct {
 	// resultsDay returns when the results were last committed, if that is known.
 	resultsDay func() time.Time
 	// earlier returns the paper as it was before the last changes to some files.
-	earlier func(ctx context.Context, names []string) []audit.Earlier
+	earlier func(ctx context.Context, names []string) (_ []audit.Earlier, isKnown bool)
 	papers  *papers
 	status  func(string)
 }

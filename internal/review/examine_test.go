@@ -127,7 +127,7 @@ func examinePlayed(t *testing.T, more files, play func(*process), rel string, hi
 	runner := experimenttest.New(t, all, "python3 a.py", play)
 	runner.Seconds = 5
 	x := &examiner{runner: runner, commit: runner.Commit, store: experiment.Store(t.TempDir()), comparer: &experiment.Comparer{}, rel: rel, onMachine: true, status: func(string) {}}
-	x.resultsDay, x.earlier = func() (unknown time.Time) { return }, func(context.Context, []string) []audit.Earlier { return history }
+	x.resultsDay, x.earlier = func() (unknown time.Time) { return }, func(context.Context, []string) ([]audit.Earlier, bool) { return history, true }
 	found, err := x.examine(t.Context(), runner.Survey(t))
 	if err != nil {
 		t.Fatal(err)

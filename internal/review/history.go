@@ -3,10 +3,12 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -29,22 +31,26 @@ type past struct {
 	committed time.Time
 	// folder is the paper's place in them, with a slash, or "" for the top.
 	folder string
-	// fetch is nil if there is nothing more to get.
+	// fetch is nil if there are none.
 	fetch   func() (*source.History, error)
+	once    sync.Once
 	fetched *source.History
+	failure error
 }
 
-// history returns nil for a source that has none. One that cannot be had leaves a note.
+// history is empty for a source that has none. One that cannot be had leaves a note.
 func (r *reviewer) history() *source.History {
-	if p := r.paper; p.fetch != nil {
-		r.Status("fetching the history")
-		var err error
-		if p.fetched, err = p.fetch(); err != nil {
-			r.notef("The history was not looked at, so nothing shows which files are older than others: %v.", err)
+	p := r.paper
+	p.once.Do(func() {
+		if p.fetch == nil {
+			return
 		}
-		p.fetch = nil
-	}
-	return r.paper.fetched
+		r.Status("fetching the history")
+		if p.fetched, p.failure = p.fetch(); p.failure != nil {
+			r.notef("The history was not looked at, so nothing shows which files are older than others: %v.", p.failure)
+		}
+	})
+	return cmp.Or(p.fetched, &source.History{})
 }
 
 var mayBeResult = lazyregexp.New(`(?i)\.(?:csv|tsv|xlsx|parquet|rds|npy|npz|png|pdf|svg|eps|html|ipynb|py|r|rmd|qmd|jl|m)$`)
@@ -52,7 +58,7 @@ var mayBeResult = lazyregexp.New(`(?i)\.(?:csv|tsv|xlsx|parquet|rds|npy|npz|png|
 // resultsDay goes by the files that may be results, since the last commit is often only a later edit of the README. It is zero if there is no commit.
 func (r *reviewer) resultsDay() time.Time {
 	day := r.paper.committed
-	for _, revision := range cmp.Or(r.history(), &source.History{}).Revisions {
+	for _, revision := range r.history().Revisions {
 		day = revision.Time
 		for name := range revision.Before {
 			if below, isBelow := strings.CutPrefix(name, r.paper.folder); isBelow && mayBeResult().MatchString(name) && !experiment.IsLitter(below) {
@@ -63,8 +69,10 @@ func (r *reviewer) resultsDay() time.Time {
 	return day
 }
 
-func (r *reviewer) earlier(ctx context.Context, names []string) []audit.Earlier {
-	return earlierStates(ctx, cmp.Or(r.history(), &source.History{}), r.paper.folder, names)
+// earlier reports false if there is a history that was wanted and could not be had.
+func (r *reviewer) earlier(ctx context.Context, names []string) (_ []audit.Earlier, isKnown bool) {
+	states := earlierStates(ctx, r.history(), r.paper.folder, names)
+	return states, r.paper.failure == nil || errors.Is(r.paper.failure, source.ErrNoHistoryOffline)
 }
 
 // earlierStates returns a folder as it was before each commit that changed one of some files, or added to their series.

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/recheck/recheck/internal/review/audit"
+	"github.com/recheck/recheck/internal/store/source"
 )
 
 // An outlived is a paper whose command reads all in data/, and that had some files in another form before its last commit. One that is "" was not there.
@@ -129,4 +131,19 @@ func TestListsAndFormulasWithoutAHistory(t *testing.T) {
 		"one that it lacks":  showing("README.md", "$$y = score + site + age$$\n", "UNVERIFIABLE has a formula with age"),
 		"a maker that idles": {files{"bin/consensus.awk": "END {print n}", "data/trial.csv": trial, "data/consensus.fa": "ACGT\n"}, alsoReading("data/trial.csv", "data/consensus.fa"), "UNVERIFIABLE leaves out code in bin/consensus.awk"},
 	})
+}
+
+func TestTheResultsDayIsNotThatOfALaterEdit(t *testing.T) {
+	day := func(year int) time.Time { return time.Date(year, time.May, 1, 0, 0, 0, 0, time.UTC) }
+	history := &source.History{Revisions: []source.Revision{
+		{Time: day(2024), Before: map[string]string{"paper/README.md": "a", "other/t.csv": "b"}},
+		{Time: day(2022), Before: map[string]string{"paper/codecheck/t.csv": ""}},
+		{Time: day(2018), Before: map[string]string{"paper/t.csv": "c"}},
+		{Time: day(2017), Before: map[string]string{"paper/a.R": ""}},
+	}}
+	r := &reviewer{paper: &paper{past: past{committed: day(2024), folder: "paper/", fetch: func() (*source.History, error) { return history, nil }}}}
+	r.Status = func(string) {}
+	if got := r.resultsDay(); !got.Equal(day(2018)) {
+		t.Errorf("got %v, want the day in 2018", got)
+	}
 }

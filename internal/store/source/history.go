@@ -16,6 +16,9 @@ import (
 // longestEarlier bounds the earlier form of a file that can be read.
 const longestEarlier = 1 << 20
 
+// ErrNoHistoryOffline means that the user chose to do without.
+var ErrNoHistoryOffline = errors.New("--offline forbids fetching it")
+
 // A History follows a commit's first parents.
 type History struct {
 	// Revisions has the latest first.
@@ -46,7 +49,7 @@ func FetchHistory(ctx context.Context, c *cache.Cache, r Request, commits int) (
 		return nil, err
 	}
 	if r.Offline {
-		return nil, errors.New("--offline forbids fetching it")
+		return nil, ErrNoHistoryOffline
 	}
 	h := &History{}
 	if h.scratch, err = c.NewScratch(); err != nil {
