@@ -64,7 +64,7 @@ var (
 	isNotice = lazyregexp.New(`^[^.]*(?:\.(?:md|txt|rst))?$`)
 	// madeUp and keptBack are what authors say of data that stand in for those which they may not share.
 	madeUp     = lazyregexp.New(`(?i)\b(?:made[- ]up|invented|fabricated|artificial|placeholders?|synthetic|fictitious|mock|dummy|fake|simulated|stand-ins?|scrambled|perturbed|(?:small|random|\d+%) (?:sample|extract|subset)|toy)\b`)
-	keptBack   = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the code|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
+	keptBack   = lazyregexp.New(`(?i)confidential|\bgdpr\b|privac|restricted|proprietary|(?:cannot|can't|may not|not) (?:be )?(?:shared?|publish|releas|redistribut)|never leave|\bstays? (?:on|at|in|with)\b|\btry the (?:code|script)|\b(?:real|full|original|actual) (?:data|records|file|corpus|extract|cohort|sample|ones)`)
 	willDiffer = lazyregexp.New(`(?i)\b(?:rows|records|participants|patients|cases|respondents)\b[^.]* (?:left out|removed|withheld|omitted|missing|excluded)\b(?s:.{0,300})\b(?:will|may|might|won't|cannot)\b[^.]*\b(?:differ\w*|off|deviate|match|reproduce\w*)\b|` +
 		`\b(?:re-?run\w*|running|replicat\w+|your?)\b[^.]*\b(?:gives?|gets?|yields?|produces?|obtain|will|may|might|won't)\b[^.]*\b(?:differ\w*|deviat\w+|slightly|not (?:match|be identical|be exact)|other (?:numbers|values|results|estimates))\b|\byour \w+ (?:will|may|might|won't)\b|\bexpect\b[^.]*\b(?:similar|differ\w*|slight\w*)\b|\bnoise (?:was )?added|` +
 		`\b(?:were|was|are|is|been) (?:\w+ )?(?:suppressed|starred|redacted|masked|blanked|top-?coded|coarsened|jittered)\b|\b(?:safe|secure) (?:room|haven|lab\w*|server|environment)|\benclave`)
@@ -166,7 +166,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 	}
 	setsLocale := spokenLocale().MatchString(o.code())
 	notes := o.commit.TextOf(where(o.commit.Names, func(name string) bool {
-		isPointedTo := isNotice().MatchString(baseOf(name)) && !slices.Contains(data, name) && len(o.commit.SentencesOn(name)) > 0
+		isPointedTo := isNotice().MatchString(baseOf(name)) && !slices.Contains(data, name) && (len(o.commit.SentencesOn(name)) > 0 || InDataFolder(name))
 		return IsReadme(name) || DescribesData(name) || notesName().MatchString(baseOf(name)) || isPointedTo
 	}))
 	notes += strings.Join(ofDeposit().FindAllString(o.commit.TextOf(o.commit.manuscripts()), -1), "\n")

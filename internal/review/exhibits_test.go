@@ -31,26 +31,29 @@ func TestExhibitsThatSayAnotherThing(t *testing.T) {
 		return showing(".github/badge.json", `{"schemaVersion": 1, "label": "north", "message": "`+value+`%"}`, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"the SD":                 spread("9.31", "MATCH"),
-		"the SE in its place":    spread("1.98", "UNVERIFIABLE has 1.98 as its se"),
-		"a mean as a median":     showing("paper.md", "| Site | Median |\n|-|-|\n| north | 47.83 |\n", "UNVERIFIABLE has 47.83 as its mean"),
-		"the highest":            showing("paper.md", "**Highest mean:** south\n", "MATCH"),
-		"the other end":          showing("paper.md", "**Highest mean:** north\n", "UNVERIFIABLE at no such end"),
-		"a grade":                showing("paper.md", "| Site | Effect |\n|-|-|\n| north | large |\n", "UNVERIFIABLE 'north | large' as a result"),
-		"the data's range":       showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-55 |\n", "MATCH"),
-		"an old range":           showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
-		"a chart of Mermaid":     showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
-		"an old chart":           showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
-		"rules to scale":         showing("main.tex", `\makebox{north}\rule{48mm}{3mm}`, "MATCH"),
-		"an old rule":            showing("main.tex", `\makebox{north}\rule{70mm}{3mm}`, "UNVERIFIABLE gives 70"),
-		"a model that AIC chose": besideResults(made, files{"README.md": "We use the model that AIC favours.", "a.py": "fits[0]"}, "UNPROVEN the authors go by 'AIC favours'"),
-		"a calculator":           showing("docs/app.js", "function f(a) {\n  show((1.4465 + 0.0284 * a).toFixed(2));\n}", "UNVERIFIABLE gives 1.4465"),
-		"its own caption":        figure("Age by site.", "MATCH"),
-		"another's":              figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
-		"a current badge":        badge("47.8", "MATCH"),
-		"an old one":             badge("92", "UNVERIFIABLE gives 92"),
-		"places in words":        showing("docs/a.rst", ".. csv-table:: Place by mean\n   :header: site, place\n\n   north, first\n   south, last\n", "UNVERIFIABLE 'north | first' as a result"),
-		"a diagram of signs":     showing("paper.md", "Figure 1. Signs of the paths.\n\n    age --(+)--> score\n", "UNVERIFIABLE as a result"),
+		"the SD":                     spread("9.31", "MATCH"),
+		"the SE in its place":        spread("1.98", "UNVERIFIABLE has 1.98 as its se"),
+		"a mean as a median":         showing("paper.md", "| Site | Median |\n|-|-|\n| north | 47.83 |\n", "UNVERIFIABLE has 47.83 as its mean"),
+		"the highest":                showing("paper.md", "**Highest mean:** south\n", "MATCH"),
+		"the other end":              showing("paper.md", "**Highest mean:** north\n", "UNVERIFIABLE at no such end"),
+		"a grade":                    showing("paper.md", "| Site | Effect |\n|-|-|\n| north | large |\n", "UNVERIFIABLE 'north | large' as a result"),
+		"the data's range":           showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-55 |\n", "MATCH"),
+		"an old range":               showing("paper.md", "| Site | Age |\n|-|-|\n| north | 31-67 |\n", "UNVERIFIABLE no such range of age"),
+		"a chart of Mermaid":         showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 54]\n```\n", "MATCH"),
+		"an old chart":               showing("paper.md", "```mermaid\nxychart-beta\nx-axis [north, south]\nbar [48, 7]\n```\n", "UNVERIFIABLE gives 7"),
+		"rules to scale":             showing("main.tex", `\makebox{north}\rule{48mm}{3mm}`, "MATCH"),
+		"an old rule":                showing("main.tex", `\makebox{north}\rule{70mm}{3mm}`, "UNVERIFIABLE gives 70"),
+		"a model that AIC chose":     besideResults(made, files{"README.md": "We use the model that AIC favours.", "a.py": "fits[0]"}, "UNPROVEN the authors go by 'AIC favours'"),
+		"sizes in kB":                showing("README.md", "## Results\n\n| Site | Size |\n|-|-|\n| north | 24 kB |\n", "UNVERIFIABLE gives 24"),
+		"a size before repeats went": besideResults(made, files{"a.py": "d.drop_duplicates()", "paper.md": "| | north (n = 6) |\n|-|-|\n| Mean | 47.83 |\n"}, "UNVERIFIABLE gives 6"),
+		"a choice from a result":     showing("a.py", "# first line of out/sites.csv\nuse = ['north']", "UNPROVEN has a choice typed in"),
+		"a calculator":               showing("docs/app.js", "function f(a) {\n  show((1.4465 + 0.0284 * a).toFixed(2));\n}", "UNVERIFIABLE gives 1.4465"),
+		"its own caption":            figure("Age by site.", "MATCH"),
+		"another's":                  figure("Score by site.", "UNVERIFIABLE shows out/age.svg under a caption that fits out/score.svg"),
+		"a current badge":            badge("47.8", "MATCH"),
+		"an old one":                 badge("92", "UNVERIFIABLE gives 92"),
+		"places in words":            showing("docs/a.rst", ".. csv-table:: Place by mean\n   :header: site, place\n\n   north, first\n   south, last\n", "UNVERIFIABLE 'north | first' as a result"),
+		"a diagram of signs":         showing("paper.md", "Figure 1. Signs of the paths.\n\n    age --(+)--> score\n", "UNVERIFIABLE as a result"),
 	})
 }
 
@@ -59,6 +62,16 @@ func TestACrudeEstimateThatIsCalledAdjusted(t *testing.T) {
 		return besideResults(files{"out/b.csv": "model,term,b\nm0,salt,9.143\nm1,salt,2.619\n"}, files{"paper.md": "Table 1. Controlling for age.\n\n| Term | b |\n|-|-|\n| Salt | " + beta + " |\n"}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{"the later model": showing("2.619", "MATCH"), "the first": showing("9.143", "UNVERIFIABLE the numbers of m0")})
+}
+
+func TestATableOfPairsThatIsTurned(t *testing.T) {
+	showing := func(rows, want string) sloppy {
+		return besideResults(files{"out/pairs.csv": "truth,north,south\nnorth,27,8\nsouth,3,34\n"}, files{"paper.md": "| truth | north | south |\n|-|-|-|\n" + rows}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"as it is made": showing("| north | 27 | 8 |\n| south | 3 | 34 |\n", "MATCH"),
+		"its mirror":    showing("| north | 27 | 3 |\n| south | 8 | 34 |\n", "UNVERIFIABLE another value under south"),
+	})
 }
 
 func TestAColumnThatItsOwnFileShouldGive(t *testing.T) {
@@ -105,11 +118,12 @@ func TestACellUnderItsOwnHeading(t *testing.T) {
 func TestDifferencesThatMayBeTheMachinesOrTheDeposits(t *testing.T) {
 	const loadings, turned = `{"a": [0.52, -0.21], "b": [0.51, 0.87]}`, `{"a": [0.52, 0.21], "b": [0.51, -0.87]}`
 	wantVerdicts(t, map[string]sloppy{
-		"signs after an SVD":  redone("svd(z)", "t.json", loadings, turned, "UNVERIFIABLE only in signs"),
-		"signs of other code": redone("fit(z)", "t.json", loadings, turned, "DRIFT"),
-		"a column of nothing": redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,41\n", "UNVERIFIABLE the column week comes out empty"),
-		"a gap in a column":   redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,20\n2,21\n", "DRIFT"),
-		"a paper's word":      {files{"paper.tex": "\\documentclass{article}\nIncomes in the deposited file are top-coded.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE gives other results"},
-		"the memory":          redone(`os.sysconf("SC_PHYS_PAGES")`, "t.csv", "n\n20\n", "n\n21\n", "UNVERIFIABLE memory or limits"),
+		"signs after an SVD":    redone("svd(z)", "t.json", loadings, turned, "UNVERIFIABLE only in signs"),
+		"signs of other code":   redone("fit(z)", "t.json", loadings, turned, "DRIFT"),
+		"a column of nothing":   redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,41\n", "UNVERIFIABLE the column week comes out empty"),
+		"a gap in a column":     redone("", "t.csv", "week,n\n1,20\n2,21\n", "week,n\n,20\n2,21\n", "DRIFT"),
+		"a paper's word":        {files{"paper.tex": "\\documentclass{article}\nIncomes in the deposited file are top-coded.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE gives other results"},
+		"a note among the data": {files{"data/ABOUT.txt": "The rows are made up, so that you can try the script.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE stand in for others"},
+		"the memory":            redone(`os.sysconf("SC_PHYS_PAGES")`, "t.csv", "n\n20\n", "n\n21\n", "UNVERIFIABLE memory or limits"),
 	})
 }

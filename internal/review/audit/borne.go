@@ -87,10 +87,14 @@ var (
 	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
 	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli|parts (?:for|list)|(?:growth|culture) medi(?:a|um))\b|\b(?:buffers?|recipes?)\b`)
+	statesBytes = lazyregexp.New(`(?i)\d ?[kmg]i?b\b`)
 	isCommand   = lazyregexp.New(`^(?:[$>] |#|(?:\./|(?:python3?|Rscript|R|make|bash|sh|pip3?|conda|git|cd|docker|export|sudo|apt|install\.packages)\b))|\s--\w`)
 )
 
 func (a *Audit) holdsNoFinding(l line) bool {
+	if l.isCell && l.showsResults() && statesBytes().MatchString(l.text) && len(a.linesOn(wordsOf(l.text))) > 0 {
+		return false
+	}
 	_, lastSentence, _ := strings.Cut(". "+l.heading[max(0, strings.LastIndex(l.heading, ". ")):], ". ")
 	return l.countsColumns() || experiment.IsCited(l.text) || aboutTools().MatchString(l.text) || !l.isCell && isCommand().MatchString(l.text) && !strings.HasPrefix(l.text, "## ") && !strings.HasPrefix(l.text, "#> ") ||
 		!l.isSentence && aboutTools().MatchString(lastSentence) && !slices.ContainsFunc(wordsOf(l.text), a.made.knows) ||
@@ -203,9 +207,9 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	return a.isShownData(l) || isTotal(n, l) || (n.Digits() > 1 || !a.isTied(labels)) && (isGiven || a.typed.all.Has(n))
 }
 
-// statesMadeSize reports whether a number is given as the size of a group that the output counts.
+// statesMadeSize reports whether a number is given as the size of a group that the output counts, or from which the code drops repeated rows.
 func (a *Audit) statesMadeSize(n numeral.Numeral, l line, groups []string) bool {
-	return statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows)
+	return statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && (a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows) || dropsRepeats().MatchString(a.liveCode))
 }
 
 // bearsForGroup is bears for a number beside some labels of the data. Another group's values do not count.
@@ -234,6 +238,7 @@ func (a *Audit) standsWithItsRow(n numeral.Numeral, l line) bool {
 
 var (
 	isObservations = lazyregexp.New(`^(?:observations|obs|nobs)$`)
+	dropsRepeats   = lazyregexp.New(`!duplicated\(|drop_duplicates\(`)
 	dropsRows      = lazyregexp.New(`subset ?[(=]|filter\(|\.query\(|dropna|na\.omit|complete\.cases|\w\[[^\]\n]*[<>=!]`)
 )
 

@@ -38,7 +38,7 @@ func (a *Audit) whyCell(l line) string {
 		if len(numbers) == 0 {
 			continue
 		}
-		if why := cmp.Or(a.whyOtherGroup(label, headings[at], numbers[0]), a.whyOtherGroup(label, a.partIn(l), numbers[0]), whyOtherHeading(own, headings[at], numbers), a.whyOtherRange(label, headings[at], cell)); why != "" {
+		if why := cmp.Or(a.whyOtherGroup(label, headings[at], numbers[0]), a.whyOtherGroup(label, a.partIn(l), numbers[0]), whyOtherHeading(own, headings[at], numbers), a.whyOtherRange(label, headings[at], cell), a.whyMirrored(l, own, headings[at], numbers[0])); why != "" {
 			return why
 		}
 	}
@@ -166,6 +166,19 @@ func whyOtherHeading(own []headedCell, heading string, numbers []numeral.Numeral
 		}
 	}
 	return ""
+}
+
+// whyMirrored tells of a cell in a table of pairs, where a result with the same corner has another value in its place.
+func (a *Audit) whyMirrored(l line, own []headedCell, heading string, n numeral.Numeral) string {
+	hasCorner := func(made *table) bool {
+		return l.above[0][0] != "" && strings.EqualFold(made.heading(0), l.above[0][0])
+	}
+	own = slices.DeleteFunc(slices.Clone(own), func(c headedCell) bool { return !strings.EqualFold(c.heading, heading) })
+	isThat := func(c headedCell) bool { return n.Rounds(c.value) || n.Rounds(100*c.value) }
+	if len(own) == 0 || len(a.groupsIn(heading)) == 0 || slices.ContainsFunc(own, isThat) || !slices.ContainsFunc(a.results(), hasCorner) {
+		return ""
+	}
+	return "the command has another value under " + heading
 }
 
 // whyOtherRange tells of the range of a column of the data in one of their groups, if neither the output nor the data give its ends.

@@ -170,7 +170,7 @@ func (a *Audit) isCalledIn(caption string, e experiment.Expected) bool {
 			return false
 		}
 		own, other := &table{Grid: experiment.GridOf(a.textOf(e))}, &table{Grid: experiment.GridOf(a.textOf(twin))}
-		return len(own.Rows) > 0 && slices.Equal(other.Header, own.Header) && slices.Equal(other.column(0), own.column(0))
+		return len(own.Rows) > 0 && slices.Equal(other.Header, own.Header) && len(other.Rows) == len(own.Rows) && other.hasRows(own.column(0))
 	})
 }
 

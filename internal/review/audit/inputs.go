@@ -53,7 +53,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 	switch {
 	case experiment.IsRaw(name), isOutsideList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
-	case a.tableOf(name) == nil && experiment.KindOf(name) != experiment.Figure && a.unreadRaw() != "":
+	case a.unreadRaw() != "" && (a.tableOf(name) == nil && experiment.KindOf(name) != experiment.Figure || slices.ContainsFunc(a.commit.SentencesOn(name), saysSame().MatchString)):
 		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()
 	case len(others) == 0:
 		return ""
@@ -80,6 +80,8 @@ func (a *Audit) isCalledExhibit(name string) bool {
 	sentences := a.commit.SentencesOn(name)
 	return len(sentences) > 0 && slices.ContainsFunc(sentences, regexp.MustCompile(`(?i)`+exhibit+`(?: of the \w+)?\)? is (?:\[[^\]]*\])?`+file+`|`+file+` is (?:our )?`+exhibit+`(?:[^'’]|$)`).MatchString)
 }
+
+var saysSame = lazyregexp.New(`(?i)\b(?:is|are|has|holds) (?:just )?the same\b`)
 
 var saysRaw = lazyregexp.New(`(?i)\braw\b`)
 

@@ -88,11 +88,11 @@ var (
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 
-// citesResult reports whether a comment says that something comes from a result, whose name it has as words or beside a limit.
+// citesResult reports whether a comment says that something comes from a result, whose name it has as words, or beside a limit or a choice.
 func (a *Audit) citesResult(comment string) bool {
 	source := givesSource().FindStringSubmatch(comment)
 	return comment != "" && slices.ContainsFunc(a.account.Expected, func(e experiment.Expected) bool {
-		if statesBound().MatchString(comment) && experiment.HoldsWord(comment, path.Base(e.Name)) {
+		if (statesBound().MatchString(comment) || isExcerpt().MatchString(comment)) && experiment.HoldsWord(comment, path.Base(e.Name)) {
 			return true
 		}
 		words := wordsOf(strings.ReplaceAll(strings.TrimSuffix(path.Base(e.Name), path.Ext(e.Name)), "_", " "))
