@@ -48,7 +48,7 @@ var kindsByName = sync.OnceValue(func() map[string]Kind {
 			.rds .rda .rdata .pkl .pickle .joblib .db .sqlite .sqlite3 .dbf .data`,
 		Figure:   `.png .jpg .jpeg .gif .tif .tiff .bmp .webp .svg .eps .ps .pdf .emf .wmf .pgf .tikz`,
 		Document: `.html .htm .docx .doc .rtf .odt .pptx`,
-		Log: `.log .rout .smcl .err nohup.out log.txt session.txt sessioninfo.txt session_info.txt session-info.txt
+		Log: `.log .rout .smcl .err nohup.out log.txt sessioninfo.txt session_info.txt session-info.txt
 			.md5 .sha256 md5sums sha256sums md5sums.txt sha256sums.txt checksums checksums.txt`,
 		Litter: `.pyc .o .a .so .dll .dylib .exe .class .aux .toc .lof .lot .fls .fdb_latexmk .synctex .bbl .blg .bcf .nav .snm .map .woff .woff2 .eot
 			.stamp rplots.pdf thumbs.db`,

@@ -189,3 +189,11 @@ func TestAColumnByARuleThatNobodyStates(t *testing.T) {
 	cases["a band at another limit"] = derived(band, 0, "`extra` parts those under 60 from the rest.", "UNVERIFIABLE is a cut of age, and not at the 60")
 	wantVerdicts(t, cases)
 }
+
+func TestAnOldSummaryUnderAnInnocentName(t *testing.T) {
+	cases := map[string]sloppy{}
+	for _, name := range []string{"data/raw/levels.csv", "data/cpi.csv"} {
+		cases[name] = sloppy{files{"data/trial.csv": trial, name: "site,level\nnorth,5.17\nsouth,5.83\n"}, alsoReading("data/trial.csv", name), "UNVERIFIABLE data/trial.csv"}
+	}
+	wantVerdicts(t, cases)
+}

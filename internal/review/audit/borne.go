@@ -167,7 +167,7 @@ func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before,
 	case n.IsOdd(), l.isPrinted, isFlowChart().MatchString(l.text) && n.Value >= 10, statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
 		return true
 	case l.isPlace:
-		return !n.IsWhole() && !strings.HasSuffix(n.Text, "5") && len(slices.DeleteFunc(wordsOf(l.heading), func(word string) bool { return !a.isLabel(word) })) > 1
+		return !n.IsWhole() && !strings.HasSuffix(n.Text, "5") && len(a.groupsIn(l.heading)) > 1
 	case l.isSentence, n.IsConventional() && !endsCells().MatchString(after), labels == nil && n.IsWhole() && (!l.isCell || strings.Trim(before, "| ") == ""):
 		return false
 	case a.isTied(labels), l.isCell && l.showsResults():

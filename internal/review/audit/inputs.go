@@ -29,7 +29,7 @@ var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|te
 var rowOfOurs = lazyregexp.New(`(?im)^"?(?:ours|(?:the )?(?:present|current|this|our) (?:study|work|paper))"?[,;\t]`)
 
 // isOutsideList is the name of what a study takes from others or is made with.
-var isOutsideList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w|(?:^|[/_-])(?:cpi|hicp|deflators?|exchange[-_]rates?)[._-]`)
+var isOutsideList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)

@@ -84,7 +84,7 @@ var (
 
 // isSaidFound reports whether a line's comment, its label or the name of its variable gives its numbers as computed.
 func (t *typing) isSaidFound(s statement, name string, numbers []numeral.Numeral) bool {
-	return s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1 || len(slices.DeleteFunc(wordsOf(s.code), func(word string) bool { return !t.isLabel(word) })) > 1) || foundName().MatchString(name) ||
+	return s.origin == experiment.Own && (isOnlyValues(s.code) || len(numbers) == 1 && numbers[0].Digits() > 1 || len(t.groupsIn(s.code)) > 1) || foundName().MatchString(name) ||
 		s.isFromResult && len(numbers) == 1 && numbers[0].Value != 1 ||
 		drawsFit().MatchString(s.code) || drawsLine().MatchString(s.code) && summaryName().MatchString(s.code) ||
 		summaryName().MatchString(name) && !experiment.IsSimulation(t.commit.Text(s.script))
@@ -183,7 +183,7 @@ func isInText(before string) bool {
 
 // isSizeOf reports whether a number is the size of the group that is named before it, or else of the data, where the code keeps all their rows.
 func (t *typing) isSizeOf(n numeral.Numeral, before string) bool {
-	labels := slices.DeleteFunc(wordsOf(before), func(word string) bool { return !t.isLabel(word) })
+	labels := t.groupsIn(before)
 	if len(labels) == 0 {
 		labels = []string{"total"}
 	}

@@ -40,7 +40,7 @@ func (a *Audit) whyOldSummary(t *table) string {
 		if at := t.oldLookupIn(data); at >= 0 && experiment.HoldsWord(a.liveCode, t.heading(at)) {
 			return "the column " + t.heading(at) + " of " + t.name + " repeats one of " + data.name + " for most of its keys and not for all, so it may be an old copy"
 		}
-		if at := t.oldSummaryOf(data); at >= 0 && !t.bringsPlaces(data) && !experiment.IsRaw(t.name) && !isOutsideList().MatchString(t.name) {
+		if at := t.oldSummaryOf(data); at >= 0 && !t.bringsPlaces(data) {
 			return "the column " + t.heading(at) + " of " + t.name + " may sum up " + data.name + " as that once was, and the command does not compute it"
 		}
 	}

@@ -70,7 +70,7 @@ func (a *Audit) isListed(l line) bool {
 
 // labelsIn lists the words of a text that are labels of the data or, if it has none, their columns.
 func (a *Audit) labelsIn(text string) []string {
-	if labels := slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.isLabel(word) }); len(labels) > 0 {
+	if labels := a.groupsIn(text); len(labels) > 0 {
 		return labels
 	}
 	return slices.DeleteFunc(wordsOf(text), func(word string) bool { return !a.columns[word] })
@@ -204,7 +204,7 @@ func (a *Audit) givesPair(l line) bool {
 		return true
 	}
 	isPair := func(one string) bool {
-		return len(slices.DeleteFunc(wordsOf(one), func(word string) bool { return !a.isLabel(word) })) == 2
+		return len(a.groupsIn(one)) == 2
 	}
 	pairs := slices.DeleteFunc(slices.Concat(a.byWord[pair[0]], a.byWord[pair[1]]), func(one string) bool { return !isPair(one) })
 	// Where the output has a value for every pairing, a table that gives a label one partner has chosen it.
