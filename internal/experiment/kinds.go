@@ -118,7 +118,7 @@ func (c *Commit) HoldsSettings(name string) bool {
 		return KindOf(name) == Settings
 	}
 	if path.Ext(name) == ".json" {
-		return strings.HasPrefix(strings.TrimSpace(text), "{")
+		return strings.HasPrefix(strings.TrimSpace(text), "{") && !listsRecords().MatchString(text)
 	}
 	names := set{}
 	for _, found := range settingLine().FindAllStringSubmatch(text, -1) {
@@ -126,6 +126,9 @@ func (c *Commit) HoldsSettings(name string) bool {
 	}
 	return 2*len(names) > 1+strings.Count(strings.TrimSpace(text), "\n")
 }
+
+// listsRecords is JSON with an array of five objects or more, as measurements are kept.
+var listsRecords = lazyregexp.New(`\[(?:\s*\{[^{}]*\}\s*,){4}\s*\{`)
 
 // IsTemplate reports whether a committed file is a text with places to fill in.
 func (c *Commit) IsTemplate(name string) bool {

@@ -34,13 +34,14 @@ var (
 	sortsNames     = lazyregexp.New(`sorted\(.*(?:glob|listdir|iterdir|scandir|file|path)|\.sort\(`)
 	sortsText      = lazyregexp.New(`\bsort\b|\b(?:order|factor)\(`)
 	spokenLocale   = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
-	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?R ?profile|\bR profile|\bstart-?up (?:file|script)|sitecustomize`)
-	systemData     = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
-	awkRandom      = lazyregexp.New(`\bs?rand\(`)
-	setsOrder      = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
-	onlyBash       = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
-	countsLetters  = lazyregexp.New(`\blength\b|\b(?:substr|toupper|tolower)\(`)
-	beyondASCII    = lazyregexp.New(`[^\x00-\x7f]`)
+	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?R ?profile|\bR profile|\bstart-?up (?:file|script)|sitecustomize|` +
+		`\b(?i:(?:set|configure|change) yours\b|(?:our|my) (?:\S+ ){0,2}(?:R|Python|shell|installation|setup) (?:starts|defaults|is (?:set|configured)))`)
+	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
+	awkRandom     = lazyregexp.New(`\bs?rand\(`)
+	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
+	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
+	countsLetters = lazyregexp.New(`\blength\b|\b(?:substr|toupper|tolower)\(`)
+	beyondASCII   = lazyregexp.New(`[^\x00-\x7f]`)
 	// startsBeyondASCII also knows the old spelling of Å.
 	startsBeyondASCII = lazyregexp.New(`(?m)(?:^|[,;\t"])(?:[\x{C0}-\x{17F}]|Aa[a-z])`)
 	limitsTime        = lazyregexp.New(`(?i)time_?limit|\bdeadline\b|\btimeout \d|signal\.alarm|setTimeLimit|(?:time|perf_counter|monotonic|process_time)\(\) *(?:- *\w+ *)?[<>]`)
@@ -125,7 +126,7 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 	case byPlatform().MatchString(o.commit.Readmes()), o.commit.isFromWindows() && sizedByPlatform().MatchString(code):
 		return asks("depends on the platform, by the README", "ask the authors for a run on Linux")
 	case ownStartup().MatchString(o.commit.Readmes()):
-		return asks("may go by "+ownStartup().FindString(o.commit.Readmes())+", which the README names and recheck does not read", "put those settings into the code with --patch FILE")
+		return asks("may go by the authors' own setup, of which the README says '"+ownStartup().FindString(o.commit.Readmes())+"'", "put those settings into the code with --patch FILE")
 	case takesDefaultBins().MatchString(code):
 		return asks("counts in Matplotlib's default bins, which each user may set", "ask the authors for their matplotlibrc")
 	case ran("R") && estimatesDensity().MatchString(code):

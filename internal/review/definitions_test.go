@@ -176,13 +176,13 @@ func TestAColumnByARuleThatNobodyStates(t *testing.T) {
 	const off = "UNVERIFIABLE in most rows and is far off in the rest"
 	cases := map[string]sloppy{}
 	for name, rule := range map[string]func(age, weight, noise float64) string{
-		"a logarithm": func(age, _, _ float64) string { return fmt.Sprintf("%.3f", math.Log(age)) },
+		"a cube root": func(age, _, _ float64) string { return fmt.Sprintf("%.3f", math.Cbrt(age)) },
 		"a score":     func(age, weight, _ float64) string { return fmt.Sprintf("%.1f", 0.3*age+0.7*weight) },
 	} {
 		cases["an old one, "+name], cases["a current one, "+name] = derived(rule, 40, "", off), derived(rule, 0, "", "MATCH")
 	}
 	band := func(age, _, _ float64) string { return map[bool]string{true: "<45", false: "45+"}[age < 45] }
-	gap := cases["an old one, a logarithm"]
+	gap := cases["an old one, a cube root"]
 	cases["one with a gap"] = sloppy{files{"a.py": "d.extra", "data/people.csv": gap.files["data/people.csv"] + "p70,n/a,61.5,3.219\n"}, gap.play, off}
 	cases["a close measure"] = derived(func(age, _, noise float64) string { return fmt.Sprintf("%.1f", age+noise) }, 0, "", "MATCH")
 	cases["a band as it is named"] = derived(band, 0, "", "MATCH")

@@ -389,7 +389,8 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"a seed under another minor version":         {files{"a.py": "import pandas\nf(random_state=0)", "requirements.txt": "pandas==1.5.3\n", "out/table.csv": "sum\n9\n"}, withPandas("1.4.0"), "UNVERIFIABLE records pandas 1.5"},
 		"the least Python":                           {files{"a.py": "import os", "pyproject.toml": "[project]\nrequires-python = '>=3.12'", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "UNVERIFIABLE records Python 3.12"},
 		"a least Python that is met":                 {files{"a.py": "import os", "pyproject.toml": "[project]\nrequires-python = '>=3.9'", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "DRIFT"},
-		"the authors' own profile":                   {files{"README.md": "Put this in ~/.Rprofile", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE may go by ~/.Rprofile"},
+		"a setting that the reader must make":        {files{"README.md": "Our R starts with other contrasts.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the README says 'Our R starts'"},
+		"the authors' own profile":                   {files{"README.md": "Put this in ~/.Rprofile", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the README says '~/.Rprofile'"},
 		"draws on several cores":                     {files{"a.py": "set.seed(1); mclapply(x, f)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE number of processors"},
 		"a time zone that no call names": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {
 			return fmt.Sprintf("day\n%d\n", 1+min(1, len(p.Trial().Env["TZ"])))

@@ -2,10 +2,10 @@
 // left alone, an input that it once made itself, or a number that was typed in. So each of those must be explained, and whatever is not keeps the review from MATCH.
 //
 //	What did the run give, and what do the data hold?    known.go, data.go, index.go
-//	What does a file say?                                lines.go
-//	Does the run bear that out?                          borne.go, words.go, exhibits.go, cells.go, captions.go, picks.go
+//	What does a file say?                                lines.go, hidden.go
+//	Does the run bear that out?                          borne.go, words.go, exhibits.go, cells.go, alignment.go, captions.go, picks.go
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go, likenesses.go
-//	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, dependences.go, series.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, dependences.go, classes.go, shares.go, series.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
 //	Did a change leave nothing behind?                   history.go, standings.go
 //	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go
@@ -46,6 +46,7 @@ type Audit struct {
 	tableOf         func(name string) *table
 	tablesIn        func(database string) []*table
 	statementsOf    func(script string) []statement
+	remarksOf       func(script string) []string
 	functionsOf     func(script string) map[string]string
 	formulas        func() map[string][]formula
 	unreadRaw       func() string
@@ -64,6 +65,7 @@ type Audit struct {
 func New(ctx context.Context, commit *experiment.Commit, account *experiment.Account, run *experiment.Run, papers []string) *Audit {
 	a := &Audit{commit: commit, account: account, run: run, papers: papers}
 	a.tableOf, a.statementsOf = onceEach(a.readTable), onceEach(a.readStatements)
+	a.remarksOf = onceEach(func(script string) []string { return remark().FindAllString(commit.Text(script), -1) })
 	a.functionsOf = onceEach(func(script string) map[string]string { return definedIn(commit.Text(script)) })
 	a.newTexts, a.mentions = sync.OnceValue(a.readNew), sync.OnceValue(func() experiment.Mentions { return experiment.MentionsIn(a.code) })
 	a.unreadRaw, a.codebooks = sync.OnceValue(a.findUnreadRaw), sync.OnceValue(a.readCodebooks)

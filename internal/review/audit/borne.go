@@ -38,6 +38,9 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 	if row := a.cellNotBorne(lines); row != "" {
 		return name + " has the row '" + excerpt.Start(row, 50) + "', and the command gives that label something else"
 	}
+	if why := a.whyOutOfLine(name, lines); why != "" {
+		return why
+	}
 	if list := a.listNotBorne(lines); list != nil {
 		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
 	}

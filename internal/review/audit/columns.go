@@ -40,9 +40,9 @@ func (a *Audit) whyColumnOf(t *table) string {
 		why := a.whyColumn(t, columns, looked, at)
 		if why == "" && !setsColumn(a.liveCode, heading) && a.fillerOf(t, heading) == "" {
 			if columns[at] == nil {
-				why = a.whyOtherCut(t, columns, at)
+				why = cmp.Or(a.whyOtherCut(t, columns, at), t.whyNearlyCut(columns, at))
 			} else {
-				why = t.whyNearlyExact(columns, at)
+				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at))
 			}
 		}
 		if why != "" {
@@ -269,7 +269,7 @@ func (t *table) mostlyCompares(columns [][]float64, at int) bool {
 	return fewest > 0 && rowsToException*fewest <= len(classes) && 5*fewest <= min(first, len(classes)-first)
 }
 
-// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the difference, product or ratio of two, the log odds or risk ratio of four, or follows along the rows from one of those or of the later ones.
+// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the square, root or logarithm of one, the difference, product or ratio of two, the log odds or risk ratio of four, or follows along the rows from one of those or of the later ones.
 func mostExplained(columns, later [][]float64, column []string, starts []int) (most int) {
 	const noise = 1e-12
 	var cells []numeral.Numeral
@@ -299,6 +299,11 @@ func mostExplained(columns, later [][]float64, column []string, starts []int) (m
 			}
 			count(func(row int) float64 { return sums[row] })
 			count(func(row int) float64 { return sums[row] / float64(last-first+1) })
+		}
+		for _, of := range []func(float64) float64{func(x float64) float64 { return x * x }, math.Sqrt, math.Log, math.Log10, math.Log2, math.Log1p} {
+			if x := columns[first]; x != nil {
+				count(func(row int) float64 { return of(x[row]) })
+			}
 		}
 		if four := columns[first:min(first+4, at)]; len(four) == 4 && !slices.ContainsFunc(four, func(column []float64) bool { return column == nil }) {
 			w, x, y, z := four[0], four[1], four[2], four[3]

@@ -91,7 +91,7 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 	return nil
 }
 
-// worksOut reports whether a sentence says what a column is or points to it, and names another measure, or an operation and a script, column or file.
+// worksOut reports whether a sentence says what a column is or points to it, and names another measure or table, or an operation and a script or column.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
 	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + column + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
@@ -101,15 +101,31 @@ func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	if found == nil || setsColumn(a.liveCode, heading) {
 		return false
 	}
-	if !isOperation().MatchString(found[1]) {
-		return t.namesMeasure(found[1], heading)
+	isNamed := func(file string) bool { return experiment.HoldsWord(found[1], strings.ToLower(path.Base(file))) }
+	tables, isWorked := slices.Concat(a.tables, a.unread), isOperation().MatchString(found[1])
+	// A key names the table that it leads to, and is not worked out from that.
+	isSource := func(data *table) bool {
+		return data != t && isNamed(data.name) && (isWorked || !t.leadsTo(data, heading))
 	}
-	isNamed := func(script string) bool { return experiment.HoldsWord(found[1], strings.ToLower(path.Base(script))) }
-	return slices.ContainsFunc(a.commit.Scripts(), isNamed) || slices.ContainsFunc(slices.Concat(a.tables, a.unread), func(data *table) bool {
-		return data != t && experiment.HoldsWord(found[1], strings.ToLower(path.Base(data.name))) || slices.ContainsFunc(data.Header, func(other string) bool {
+	if !isWorked {
+		return t.namesMeasure(found[1], heading) || slices.ContainsFunc(tables, isSource)
+	}
+	return slices.ContainsFunc(a.commit.Scripts(), isNamed) || slices.ContainsFunc(tables, func(data *table) bool {
+		return isSource(data) || slices.ContainsFunc(data.Header, func(other string) bool {
 			return other != heading && len(other) > 1 && experiment.HoldsWord(found[1], other)
 		})
 	})
+}
+
+// leadsTo reports whether a column holds words, or only cells that one column of another table has too.
+func (t *table) leadsTo(other *table, heading string) bool {
+	cells := t.column(slices.Index(t.Header, heading))
+	for at := range other.Rows[0] {
+		if theirs := other.column(at); countDistinct(slices.Concat(theirs, cells)) == countDistinct(theirs) {
+			return true
+		}
+	}
+	return word().MatchString(cells[0])
 }
 
 // namesMeasure reports whether some words name a column of measured numbers, other than one that a heading is named after.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-	"strconv"
 
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -70,20 +69,32 @@ func straysFrom(measure, own []float64) bool {
 	if !hasManyValues(measure) || !hasManyValues(own) {
 		return false
 	}
-	rows := make([]int, len(own))
-	for row := range rows {
-		rows[row] = row
-	}
 	sign := math.Copysign(1, correlation(measure, own))
-	slices.SortFunc(rows, func(i, j int) int {
-		return cmp.Or(cmp.Compare(measure[i], measure[j]), cmp.Compare(sign*own[i], sign*own[j]))
-	})
-	values := make([]float64, len(rows))
-	for place, row := range rows {
+	values := make([]float64, len(own))
+	for place, row := range orderOf(measure, own, sign) {
 		values[place] = sign * own[row]
 	}
 	distances := strays(values)
 	return len(distances) > 1 && rowsToStray*len(distances) <= len(values) && float64(distances[len(distances)/4]) > far*float64(len(values))
+}
+
+// orderOf sorts the rows by a measure, and its ties by other values times a sign.
+func orderOf(measure, values []float64, sign float64) []int {
+	rows := make([]int, len(measure))
+	for row := range rows {
+		rows[row] = row
+	}
+	slices.SortFunc(rows, func(i, j int) int {
+		return cmp.Or(cmp.Compare(measure[i], measure[j]), cmp.Compare(sign*values[i], sign*values[j]))
+	})
+	return rows
+}
+
+// isMonotone reports whether some values never fall, or never rise, as others rise.
+func isMonotone(by, values []float64) bool {
+	return slices.ContainsFunc([]float64{1, -1}, func(sign float64) bool {
+		return slices.IsSortedFunc(orderOf(by, values, sign), func(i, j int) int { return cmp.Compare(sign*values[i], sign*values[j]) })
+	})
 }
 
 // hasManyValues reports whether none takes up a fifth of the rows. Rows that tie are in any order.
@@ -191,46 +202,4 @@ func missesOf(measures [][]float64, own []float64, counts []bool) []float64 {
 		misses[row] = math.Abs(misses[row])
 	}
 	return misses
-}
-
-// whyOtherCut tells of a column of classes that is a cut of a measure, where their names or the authors give a limit at which it is not cut.
-func (a *Audit) whyOtherCut(t *table, columns [][]float64, at int) string {
-	classes := t.column(at)
-	said := slices.Compact(slices.Sorted(slices.Values(classes)))
-	if len(said) < 2 || 4*len(said) > len(classes) {
-		return ""
-	}
-	for _, sentence := range a.rulesFor(t.Header[at]) {
-		if isFormula().MatchString(sentence) {
-			said = append(said, sentence)
-		}
-	}
-	why := ""
-	for other, measure := range columns {
-		if measure == nil || slices.IsSorted(measure) || !hasManyValues(measure) || !liesApart(classes, measure) {
-			continue
-		}
-		limit := limitWithin(classes, measure, said)
-		if limit == "" {
-			return ""
-		}
-		why = "the column " + t.heading(at) + " of " + t.name + " is a cut of " + t.heading(other) + ", and not at the " + limit + " that its authors give"
-	}
-	return why
-}
-
-// limitWithin returns a number of some texts that has values of one class on both its sides, or "".
-func limitWithin(classes []string, measure []float64, texts []string) string {
-	for _, text := range texts {
-		for _, n := range numeral.In(text) {
-			below, above := map[string]bool{}, map[string]bool{}
-			for row, value := range measure {
-				below[classes[row]], above[classes[row]] = below[classes[row]] || value < n.Value, above[classes[row]] || value > n.Value+2*n.Play()
-			}
-			if n.Value > 1 && slices.ContainsFunc(classes, func(class string) bool { return below[class] && above[class] }) && !slices.Contains(classes, strconv.Itoa(int(n.Value))) {
-				return n.Text
-			}
-		}
-	}
-	return ""
 }

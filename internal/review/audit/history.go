@@ -105,7 +105,7 @@ func hasOtherValues(old, text string) bool {
 // whyOlderInput tells of an input that stayed as it was while larger data changed, and that brings nothing which could not follow from those.
 func (a *Audit) whyOlderInput(name string, then Earlier, changed []string) string {
 	_, differs := then.Files[name]
-	if differs || len(changed) == 0 || a.account.Roles[name] != experiment.Data || experiment.IsRaw(name) || isOutsideList().MatchString(name) || a.originOfFile(name) == experiment.Outside {
+	if differs || len(changed) == 0 || a.account.Roles[name] != experiment.Data || experiment.IsRaw(name) || isWordList().MatchString(name) || a.originOfFile(name) == experiment.Outside {
 		return ""
 	}
 	if a.commit.HoldsSettings(name) && !isWithData().MatchString(name) || a.commit.IsTemplate(name) && a.tableOf(name) == nil {
@@ -162,20 +162,6 @@ func (t *table) goesByOthers(at int) bool {
 		return countDistinct(t.column(at)) > 1 && 3*countDistinct(t.column(at)) < len(t.Rows) && t.isCutFrom(columns, at)
 	}
 	return anyTerm(columns, func(values []float64) bool { return isMonotone(values, own) })
-}
-
-// isMonotone reports whether some values never fall, or never rise, as others rise.
-func isMonotone(by, values []float64) bool {
-	rows := make([]int, len(by))
-	for row := range rows {
-		rows[row] = row
-	}
-	return slices.ContainsFunc([]float64{1, -1}, func(sign float64) bool {
-		slices.SortFunc(rows, func(i, j int) int {
-			return cmp.Or(cmp.Compare(by[i], by[j]), cmp.Compare(sign*values[i], sign*values[j]))
-		})
-		return slices.IsSortedFunc(rows, func(i, j int) int { return cmp.Compare(sign*values[i], sign*values[j]) })
-	})
 }
 
 // whyOutlivedList tells of some names that a file sets apart, as a result or the data once did and no longer do.

@@ -28,8 +28,8 @@ var isSplit = lazyregexp.New(`(?i)(^|[/_.-])(?:train|dev|val|valid|validation|te
 // rowOfOurs starts the authors' own row among those of other studies.
 var rowOfOurs = lazyregexp.New(`(?im)^"?(?:ours|(?:the )?(?:present|current|this|our) (?:study|work|paper))"?[,;\t]`)
 
-// isOutsideList is the name of what a study takes from others or is made with.
-var isOutsideList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
+// isWordList is the name of one that a study takes from others or is made with.
+var isWordList = lazyregexp.New(`(?i)stop[-_]?(?:words|list)|\bstop\.txt|lexicon|stimul|withdr[ae]w`)
 
 func (a *Audit) whyInput(ctx context.Context, name string) string {
 	origin, sentence := a.commit.OriginOf(name)
@@ -51,7 +51,7 @@ func (a *Audit) whyInput(ctx context.Context, name string) string {
 		return why
 	}
 	switch {
-	case experiment.IsRaw(name), isOutsideList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
+	case experiment.IsRaw(name), isWordList().MatchString(name), a.commit.HoldsSettings(name), a.commit.IsTemplate(name) && a.tableOf(name) == nil:
 		return ""
 	case a.unreadRaw() != "" && (a.tableOf(name) == nil && experiment.KindOf(name) != experiment.Figure || slices.ContainsFunc(a.commit.SentencesOn(name), saysSame().MatchString)):
 		return "the command reads " + name + ", and never the raw data in " + a.unreadRaw()

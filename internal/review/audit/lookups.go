@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -123,4 +124,43 @@ func (t *table) isOldFormOf(data *table) bool {
 		}
 	}
 	return false
+}
+
+// whyOtherCurve tells of a column that is in the very order of another, and near what a second table gives for that one, by a line or from point to point, without being it.
+func (a *Audit) whyOtherCurve(t *table, columns [][]float64, at int) string {
+	for _, curve := range slices.Concat(a.tables, a.unread) {
+		for by, heading := range t.Header[:min(len(t.Header), len(columns))] {
+			key := slices.Index(curve.Header, heading)
+			if key < 0 || key >= len(curve.Rows[0]) || by == at || columns[by] == nil || curve.role == experiment.Product || slices.Equal(curve.Header, t.Header) || !isMonotone(columns[by], columns[at]) {
+				continue
+			}
+			if isOld(t.column(at), curve.readOff(key, columns[by])) {
+				return "the column " + t.heading(at) + " of " + t.name + " may have been read off " + curve.name + " as that once was, and the command does not compute it"
+			}
+		}
+	}
+	return ""
+}
+
+// readOff returns what each column gives for some values of a key: between its neighbouring points, and by least squares in both directions.
+func (t *table) readOff(key int, values []float64) (readings [][]float64) {
+	columns := withoutGaps(t.numbersWith(2))
+	xs := columns[key]
+	for at, ys := range columns {
+		if at == key || len(xs) < 2 || ys == nil {
+			continue
+		}
+		rows, x, y, r := orderOf(xs, ys, 1), summaryOf(slices.Clone(xs)), summaryOf(slices.Clone(ys)), correlation(xs, ys)
+		const mean, spread = 2, 4
+		var between, forward, backward []float64
+		for _, value := range values {
+			next := min(max(1, sort.Search(len(rows), func(i int) bool { return xs[rows[i]] >= value })), len(rows)-1)
+			low, high := rows[next-1], rows[next]
+			between = append(between, ys[low]+(value-xs[low])*(ys[high]-ys[low])/(xs[high]-xs[low]))
+			off := (value - x[mean]) * y[spread] / x[spread]
+			forward, backward = append(forward, y[mean]+off*r), append(backward, y[mean]+off/r)
+		}
+		readings = append(readings, between, forward, backward)
+	}
+	return readings
 }

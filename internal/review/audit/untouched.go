@@ -180,6 +180,9 @@ func (a *Audit) whyDocument(ctx context.Context, name string) string {
 	case !isRead && !isBackground(name):
 		return "recheck cannot read " + name + ", which may hold results"
 	case isBackground(name):
+		if why := a.whyOutOfLine(name, lines); why != "" {
+			return why
+		}
 		// What describes the data gives their codes and ranges, which are no findings. Notes that lie elsewhere may have any table.
 		isNotes := !isWithData().MatchString(name) && strings.HasPrefix(strings.ToLower(path.Base(name)), "note")
 		lines = slices.DeleteFunc(lines, func(l line) bool {

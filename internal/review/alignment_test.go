@@ -1,0 +1,38 @@
+package review
+
+import "testing"
+
+func TestATableIsLaidOverItsSource(t *testing.T) {
+	made := files{"out/tests.csv": "alloy,tested,failed\nbrass,31,19\nsteel,42,18\nzinc,27,13\n"}
+	const head = "| Alloy | Tested | Broke |\n|-|-|-|\n| brass | 31 | 19 |\n| steel | 42 | 18 |\n"
+	const stray = "UNVERIFIABLE not from where the others of its kind are"
+	showing := func(name, text, want string) sloppy { return besideResults(made, files{name: text}, want) }
+	ending := func(rows, want string) sloppy { return showing("notes/table.md", head+rows, want) }
+	typst := func(tested, want string) sloppy {
+		return showing("paper.typ", "#table(columns: (auto, 1fr), [Alloy], [n], [brass], [31], [steel], [42], [zinc], ["+tested+"])", want)
+	}
+	body := func(rate, want string) sloppy {
+		return besideResults(files{"out/rates.csv": "brass,0.303\nzinc,0.194\n"}, files{
+			"paper.tex":      "\\documentclass{article}\\begin{document}\\begin{tabular}{lr}Alloy & Rate \\\\\n\\input{tests/rows}\\end{tabular}\\end{document}",
+			"tests/rows.tex": "brass & 0.303 \\\\\nzinc & " + rate + " \\\\\n",
+		}, want)
+	}
+	errata := func(last, want string) sloppy {
+		const counts = "transect,orchids\nT04,6\nT05,47\nT11,20\nT21,17\n"
+		return sloppy{files{"data/counts.csv": counts, "data/ERRATA.md": "| transect | typed | should be |\n|-|-|-|\n| T04 | 56 | 6 |\n| T11 | 200 | 20 |\n| T21 | 171 | " + last + " |\n"}, alsoReading("data/counts.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a right total":                  ending("| zinc | 27 | 13 |\n| Total | 100 | 50 |\n", "MATCH"),
+		"a total that is another cell":   ending("| zinc | 27 | 13 |\n| Total | 100 | 27 |\n", stray),
+		"a row under another name":       ending("| Zn | 27 | 13 |\n", "MATCH"),
+		"a row that is no longer made":   ending("| zinc | 27 | 13 |\n| tin | 31 | 18 |\n", stray),
+		"the same in plain text":         showing("notes/table.rst", "Alloy  Tested\n=====  ======\nbrass  31\nsteel  42\nzinc   27\ntin    42\n", stray),
+		"the same with groups above":     showing("notes/table.md", "| | brass | steel | zinc | tin |\n|-|-|-|-|-|\n| Tested | 31 | 42 | 27 | 42 |\n", stray),
+		"a current table in Typst":       typst("27", "MATCH"),
+		"a stale one":                    typst("30", "UNVERIFIABLE gives 30 in 'zinc | 30'"),
+		"a current body of a table":      body("0.194", "MATCH"),
+		"a stale body":                   body("0.209", "UNVERIFIABLE tests/rows.tex gives 0.209"),
+		"corrections that the data have": errata("17", "MATCH"),
+		"one that they lack":             errata("71", stray),
+	})
+}

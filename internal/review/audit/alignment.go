@@ -1,0 +1,190 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/recheck/recheck/internal/text/excerpt"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file lays a document's table over the lines that it was copied from, whatever its headings say. Where most rows have a column's number
+// in the same place of their own lines, the column came from there. Its other rows may then not lean on a number that stands anywhere else.
+
+// A copiedRow is a row of such a table, with the lines of a source that have its label.
+type copiedRow struct {
+	cells []string
+	label int
+	own   []string
+}
+
+// A place is that of a number in a row: its cell, and how many stand before it there.
+type place struct{ cell, number int }
+
+// whyOutOfLine tells of a row with a number that its column's source does not give it. The sources are the output and the data.
+func (a *Audit) whyOutOfLine(name string, lines []line) string {
+	for _, grid := range gridsIn(slices.DeleteFunc(slices.Clone(lines), a.holdsNoFinding)) {
+		for _, rows := range [][][]string{grid, turned(grid)} {
+			if row := cmp.Or(a.outOfLine(rows, a.outputLinesOf), a.outOfLine(rows, a.dataLinesOf)); row != "" {
+				return name + " has '" + excerpt.Start(row, 50) + "', with a number that is not from where the others of its kind are"
+			}
+		}
+	}
+	return ""
+}
+
+var (
+	betweenCells = lazyregexp.New(` *[|\t] *|  +| & `)
+	isRule       = lazyregexp.New(`^[-=+|: ]+$`)
+)
+
+// gridsIn returns the cells of each run of rows, be they a document's table or set in plain text.
+func gridsIn(lines []line) (grids [][][]string) {
+	goesOn := false
+	for _, l := range lines {
+		switch {
+		case isRule().MatchString(l.text):
+		case !l.isCell:
+			goesOn = false
+		default:
+			if !goesOn || l.isHeader {
+				grids = append(grids, nil)
+			}
+			text := l.text
+			if l.above == nil {
+				text = strings.Trim(text, `|\ `)
+			}
+			grids[len(grids)-1], goesOn = append(grids[len(grids)-1], betweenCells().Split(text, -1)), !l.isLastRow
+		}
+	}
+	return grids
+}
+
+// turned returns the columns of a grid as rows.
+func turned(grid [][]string) (rows [][]string) {
+	for _, row := range grid {
+		for at := 0; at < len(row) && len(row) == len(grid[0]); at++ {
+			if at == len(rows) {
+				rows = append(rows, nil)
+			}
+			rows[at] = append(rows[at], row[at])
+		}
+	}
+	return rows
+}
+
+func (a *Audit) outputLinesOf(label string) []string {
+	lines := a.byWord[wordsOf(label)[0]]
+	return slices.DeleteFunc(slices.Clone(lines[:min(len(lines), mostLines)]), func(one string) bool { return !holdsRun(tokensOf(one), tokensOf(label)) })
+}
+
+// dataLinesOf returns the one row of each table of the data that starts with a label.
+func (a *Audit) dataLinesOf(label string) (lines []string) {
+	for _, data := range a.tables {
+		isOwn := func(row []string) bool { return strings.EqualFold(row[0], label) }
+		if at := slices.IndexFunc(data.Rows, isOwn); at >= 0 && !slices.ContainsFunc(data.Rows[at+1:], isOwn) {
+			lines = append(lines, strings.Join(data.Rows[at], " | "))
+		}
+	}
+	return lines
+}
+
+func (a *Audit) outOfLine(grid [][]string, linesOf func(label string) []string) string {
+	var rows []copiedRow
+	for _, cells := range grid[:min(len(grid), mostLines)] {
+		if at := slices.IndexFunc(cells, word().MatchString); at >= 0 {
+			rows = append(rows, copiedRow{cells, at, linesOf(cells[at])})
+		}
+	}
+	for _, p := range copiedPlaces(rows) {
+		for _, row := range rows {
+			if n, has := row.numberAt(p); has && !valuesIn(strings.Join(row.own, "\n")).Give(n) && !a.standsApart(n, row, rows, p) {
+				return strings.Join(row.cells, " | ")
+			}
+		}
+	}
+	return ""
+}
+
+// numberAt returns none for a part of the label, a bound or a number in words.
+func (r copiedRow) numberAt(p place) (n numeral.Numeral, has bool) {
+	if p.cell <= r.label || p.cell >= len(r.cells) || strings.ContainsAny(r.cells[p.cell], "<>≤≥") || slices.ContainsFunc(wordsOf(macro().ReplaceAllString(r.cells[p.cell], "")), func(word string) bool { return !isFiller().MatchString(word) }) {
+		return n, false
+	}
+	if numbers := numeral.In(r.cells[p.cell]); p.number < len(numbers) {
+		return numbers[p.number], true
+	}
+	return n, false
+}
+
+// copiedPlaces lists those at which two rows or more, and most of those that have lines, have the number that stands at one place of those.
+func copiedPlaces(rows []copiedRow) (places []place) {
+	const mostCells, mostInCell = 20, 3
+	for i := range mostCells * mostInCell {
+		p, tried, agreeing := place{i / mostInCell, i % mostInCell}, 0, map[int]int{}
+		for _, row := range rows {
+			if n, has := row.numberAt(p); has && len(row.own) > 0 {
+				tried++
+				for _, at := range placesOf(n, row.own) {
+					agreeing[at]++
+				}
+			}
+		}
+		for _, count := range agreeing {
+			if count > 1 && 2*count > tried && !slices.Contains(places, p) {
+				places = append(places, p)
+			}
+		}
+	}
+	return places
+}
+
+// placesOf returns how many numbers follow that one, wherever some lines have it. A digit alone must be exact.
+func placesOf(n numeral.Numeral, lines []string) (places []int) {
+	for _, one := range lines {
+		numbers := numeral.In(one)
+		for at, theirs := range numbers {
+			if theirs.Value == n.Value || n.Digits() > 1 && (n.Rounds(theirs.Value) || n.Rounds(100*theirs.Value)) {
+				places = append(places, len(numbers)-1-at)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(places)))
+}
+
+// standsApart reports whether a number rightly comes from elsewhere: it sums up its column or all the data, or its row has another name than its line has.
+func (a *Audit) standsApart(n numeral.Numeral, row copiedRow, rows []copiedRow, p place) bool {
+	var others []float64
+	var taken []string
+	sum := 0.0
+	for _, other := range rows {
+		if value, has := other.numberAt(p); has && !slices.Equal(other.cells, row.cells) && !saysTotal().MatchString(other.cells[other.label]) {
+			others, sum, taken = append(others, value.Value), sum+value.Value, append(taken, other.own...)
+		}
+	}
+	label := row.cells[row.label]
+	switch {
+	case len(row.own) > 0 && len(a.groupsIn(label)) > 0 && !saysTotal().MatchString(label):
+		return false
+	case n.Value == 0 || n.Value == 1 && !saysTotal().MatchString(label), n.Rounds(sum), n.Value == 100, a.facts.gives(n, wordsOf(label)):
+		return true
+	case sumsUpRows().MatchString(label) && (slices.ContainsFunc(summaryOf(others), n.Rounds) || a.isOfAllData(n)):
+		return true
+	}
+	giving := a.linesGiving(n)
+	return len(giving) == 0 && !saysTotal().MatchString(label) || slices.ContainsFunc(giving, func(one string) bool { return !slices.Contains(taken, one) })
+}
+
+var sumsUpRows = lazyregexp.New(`(?i)\b(?:total|all|sum|overall|both|pooled|combined|mean|average|median|min\w*|max\w*)\b`)
+
+// isOfAllData reports whether a number is the length of the data, or a summary of one of their columns.
+func (a *Audit) isOfAllData(n numeral.Numeral) bool {
+	for column := range a.columns {
+		if a.facts.byWord[column].Give(n) {
+			return true
+		}
+	}
+	return a.facts.byWord["total"].Has(n)
+}

@@ -1,0 +1,110 @@
+package audit
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/recheck/recheck/internal/text/numeral"
+)
+
+// This file finds a column of classes that was cut from a measure, and no longer fits it.
+
+// whyNearlyCut tells of one with a sharp cut and a few rows far on the wrong side. Classes that nature made overlap where they meet, or leave a gap there.
+func (t *table) whyNearlyCut(columns [][]float64, at int) string {
+	const leastRows, mostClasses = 40, 5
+	classes := t.column(at)
+	if kinds := countDistinct(classes); len(classes) < leastRows || kinds < 2 || kinds > mostClasses {
+		return ""
+	}
+	for other, measure := range columns {
+		if measure != nil && !slices.IsSorted(measure) && hasManyValues(measure) && isNearlyCut(classes, measure) {
+			return "the column " + t.heading(at) + " of " + t.name + " is a sharp cut of " + t.heading(other) + " but for a few rows that are far off, and the command does not compute it"
+		}
+	}
+	return ""
+}
+
+func isNearlyCut(classes []string, measure []float64) bool {
+	const rowsToStray, leastInClass, far = 10, 8, 0.1
+	rankOf := map[string]float64{}
+	for _, class := range slices.Compact(slices.Sorted(slices.Values(classes))) {
+		var own []float64
+		for row, value := range measure {
+			if classes[row] == class && !math.IsNaN(value) {
+				own = append(own, value)
+			}
+		}
+		if len(own) < leastInClass && !isGap(class) {
+			return false
+		}
+		if rankOf[class] = math.NaN(); !isGap(class) {
+			rankOf[class] = summaryOf(own)[3]
+		}
+	}
+	var ranks, kept []float64
+	for row, value := range measure {
+		if rank := rankOf[classes[row]]; !math.IsNaN(value + rank) {
+			ranks, kept = append(ranks, rank), append(kept, value)
+		}
+	}
+	var inOrder []float64
+	rows := orderOf(kept, ranks, 1)
+	for _, row := range rows {
+		inOrder = append(inOrder, ranks[row])
+	}
+	distances := strays(inOrder)
+	if len(distances) < 2 || rowsToStray*len(distances) > len(inOrder) || float64(distances[len(distances)/3]) <= far*float64(len(inOrder)) {
+		return false
+	}
+	// The widest step between neighbours, in the middle of the range, is a gap if it is a large part of that.
+	inner := rows[leastInClass/2 : len(rows)-leastInClass/2]
+	for i := 1; i < len(inner); i++ {
+		if kept[inner[i]]-kept[inner[i-1]] > far*(kept[inner[len(inner)-1]]-kept[inner[0]]) && ranks[inner[i]] != ranks[inner[i-1]] {
+			return false
+		}
+	}
+	return true
+}
+
+// whyOtherCut tells of a column of classes that is a cut of a measure, where their names or the authors give a limit at which it is not cut.
+func (a *Audit) whyOtherCut(t *table, columns [][]float64, at int) string {
+	classes := t.column(at)
+	said := slices.Compact(slices.Sorted(slices.Values(classes)))
+	if len(said) < 2 || 4*len(said) > len(classes) {
+		return ""
+	}
+	for _, sentence := range a.rulesFor(t.Header[at]) {
+		if isFormula().MatchString(sentence) {
+			said = append(said, sentence)
+		}
+	}
+	why := ""
+	for other, measure := range columns {
+		if measure == nil || slices.IsSorted(measure) || !hasManyValues(measure) || !liesApart(classes, measure) {
+			continue
+		}
+		limit := limitWithin(classes, measure, said)
+		if limit == "" {
+			return ""
+		}
+		why = "the column " + t.heading(at) + " of " + t.name + " is a cut of " + t.heading(other) + ", and not at the " + limit + " that its authors give"
+	}
+	return why
+}
+
+// limitWithin returns a number of some texts that has values of one class on both its sides, or "".
+func limitWithin(classes []string, measure []float64, texts []string) string {
+	for _, text := range texts {
+		for _, n := range numeral.In(text) {
+			below, above := map[string]bool{}, map[string]bool{}
+			for row, value := range measure {
+				below[classes[row]], above[classes[row]] = below[classes[row]] || value < n.Value, above[classes[row]] || value > n.Value+2*n.Play()
+			}
+			if n.Value > 1 && slices.ContainsFunc(classes, func(class string) bool { return below[class] && above[class] }) && !slices.Contains(classes, strconv.Itoa(int(n.Value))) {
+				return n.Text
+			}
+		}
+	}
+	return ""
+}

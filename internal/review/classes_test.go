@@ -1,0 +1,87 @@
+package review
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"testing"
+)
+
+// withColumn is a paper whose code takes a column of sixty people, which a function gives by their row and weight.
+func withColumn(heading string, cell func(row int, weight float64) string, more files, want string) sloppy {
+	text := "id,weight," + heading + "\n"
+	for row := range 60 {
+		text += fmt.Sprintf("P%d,%.1f,%s\n", row, weightOf(row), cell(row, weightOf(row)))
+	}
+	stored := files{"a.py": "d['" + heading + "']", "data/people.csv": text}
+	maps.Copy(stored, more)
+	return sloppy{stored, alsoReading(slices.DeleteFunc(slices.Sorted(maps.Keys(stored)), func(name string) bool { return name == "README.md" || name == "a.py" })...), want}
+}
+
+func weightOf(row int) float64 { return 50.3 + float64(row*37%60)*0.7 }
+
+func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
+	band := func(shift func(row int) float64, want string) sloppy {
+		return withColumn("band", func(row int, weight float64) string { return fmt.Sprint(weight+shift(row) > 71) }, nil, want)
+	}
+	squared := func(off float64, want string) sloppy {
+		return withColumn("w2", func(row int, weight float64) string {
+			return fmt.Sprintf("%.2f", math.Pow(weight+off*float64(row%7/6), 2))
+		}, nil, want)
+	}
+	share := func(more float64, want string) sloppy {
+		for row := range 60 {
+			more += weightOf(row)
+		}
+		return withColumn("share", func(_ int, weight float64) string { return fmt.Sprintf("%.5f", weight/more) }, nil, want)
+	}
+	dosed := func(middle float64, want string) sloppy {
+		return withColumn("dose", func(_ int, weight float64) string {
+			if weight < 70 {
+				return fmt.Sprintf("%.1f", 100+(middle-100)*(weight-50)/20)
+			}
+			return fmt.Sprintf("%.1f", middle+(400-middle)*(weight-70)/30)
+		}, files{"data/chart.csv": "weight,mg,form\n50,100,syrup\n70,300,pill\n100,400,drip\n"}, want)
+	}
+	defined := func(sentence, want string) sloppy {
+		return withColumn("km", func(row int, _ float64) string { return fmt.Sprint(11 + row*row%53) }, files{"README.md": sentence, "data/homes.csv": "place,kind\nAlde,bog\nCarr,fen\n"}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a sharp cut":                band(func(int) float64 { return 0 }, "MATCH"),
+		"classes that overlap":       band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "MATCH"),
+		"a cut of older values":      band(func(row int) float64 { return float64(row%7/6) * 40 }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
+		"a current square":           squared(0, "MATCH"),
+		"a stale one":                squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
+		"shares of the total":        share(0, "MATCH"),
+		"shares of an old total":     share(400, "UNVERIFIABLE as shares of another total"),
+		"read off a chart":           dosed(300, "MATCH"),
+		"read off an older one":      dosed(260, "UNVERIFIABLE may have been read off data/chart.csv"),
+		"defined by another table":   defined("`km` is the straight line to the place in data/homes.csv.", "UNVERIFIABLE the authors work the column km"),
+		"defined by nothing we have": defined("`km` is the way to the clinic.", "MATCH"),
+	})
+}
+
+func TestAResultsSharesOfATypedTotal(t *testing.T) {
+	shares := func(percent, want string) sloppy {
+		return besideResults(files{"out/sites.csv": "site,percent\nnorth," + percent + "\nsouth," + percent + "\n"}, files{}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"of the data's length": shares("50.0", "MATCH"),
+		"of another":           shares("42.9", "UNPROVEN as shares of another total"),
+	})
+}
+
+func TestMeasurementsInJSONAreNoSettings(t *testing.T) {
+	wantVerdicts(t, map[string]sloppy{
+		"records": computingWith("raw/runs.json", `{"runs": [{"ms": 31.03}, {"ms": 30.62}, {"ms": 31.16}, {"ms": 29.19}, {"ms": 33.14}]}`, "MATCH"),
+		"a value": computingWith("raw/runs.json", `{"ms": 31.03}`, "UNPROVEN typed into raw/runs.json"),
+	})
+}
+
+func TestASettingThatTheDataPick(t *testing.T) {
+	wantVerdicts(t, map[string]sloppy{
+		"by another column": computingWith("a.py", "# knee is the age where score levels off\nimport os\nknee = 45\n", "UNPROVEN typed into a.py (45)"),
+		"by the authors":    computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
+	})
+}
