@@ -62,6 +62,42 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 	})
 }
 
+func TestAColumnThatPartsOfOthersGive(t *testing.T) {
+	// Each returns some cells of a row, and then the one that follows from them. With off it is stale.
+	rules := map[string]func(row, off int) string{
+		"day,stored":  func(row, off int) string { return fmt.Sprintf("2023-%02d-11,%d", 1+row*5%12, 1+(row*5+off)%12) },
+		"date,stored": func(row, off int) string { return fmt.Sprintf("2023-05-%02d,%t", 1+row%28, (row%7 >= 5) != (off > 0)) },
+		"start,end,stored": func(row, off int) string {
+			return fmt.Sprintf("09:%02d,10:%02d,%d", row*7%50, row*11%60, 60+row*11%60-row*7%50+15*off)
+		},
+		"text,stored": func(row, off int) string { return fmt.Sprintf("%s,%d", "abcdefghijklm"[:3+row*7%10], 3+row*7%10+2*off) },
+		"target,answer,stored": func(row, off int) string {
+			return fmt.Sprintf("%c,%c,%t", 'a'+row%4, 'a'+(row+row%3/2)%4, (row%3 < 2) != (off > 0))
+		},
+		"left,right,stored": func(row, off int) string {
+			return fmt.Sprintf("%d,%d,%d", 20+row*7%31, 20+row*11%29, max(20+row*7%31, 20+row*11%29)+4*off)
+		},
+	}
+	cases := map[string]sloppy{}
+	for header, cells := range rules {
+		for stale, want := range []string{"MATCH", "UNVERIFIABLE the column stored of data/rows.csv"} {
+			text := header + "\n"
+			for row := range 70 {
+				text += cells(row, stale*(row%13/12)) + "\n"
+			}
+			cases[header+" "+want] = sloppy{files{"a.py": "d['stored']", "data/rows.csv": text}, alsoReading("data/rows.csv"), want}
+		}
+	}
+	for last, want := range []string{"UNVERIFIABLE a series of others without q4", "MATCH"} {
+		text := "q1,q2,q3,q4,stored\n"
+		for row := range 20 {
+			text += fmt.Sprintf("%d,%d,%d,%d,%d\n", row%5, row%3, row%4, row%7, row%5+row%3+row%4+last*(row%7))
+		}
+		cases["items "+want] = sloppy{files{"a.py": "d['stored']", "data/rows.csv": text}, alsoReading("data/rows.csv"), want}
+	}
+	wantVerdicts(t, cases)
+}
+
 func TestAResultsSharesOfATypedTotal(t *testing.T) {
 	shares := func(percent, want string) sloppy {
 		return besideResults(files{"out/sites.csv": "site,percent\nnorth," + percent + "\nsouth," + percent + "\n"}, files{}, want)
@@ -82,6 +118,7 @@ func TestMeasurementsInJSONAreNoSettings(t *testing.T) {
 func TestASettingThatTheDataPick(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"by another column": computingWith("a.py", "# knee is the age where score levels off\nimport os\nknee = 45\n", "UNPROVEN typed into a.py (45)"),
+		"by the README":     {files{"a.py": `base = "north"`, "README.md": "Scores are relative to the site that did worst.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN has a choice typed in"},
 		"by the authors":    computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
 	})
 }

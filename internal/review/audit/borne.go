@@ -64,7 +64,7 @@ func (a *Audit) whyLine(name string, one line) string {
 	if column := a.otherColumn(one); column != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "' under the words of the column " + column + ", and has the numbers of a plainer one"
 	}
-	if why := cmp.Or(a.whyCell(one), a.whyOtherUnit(one)); why != "" {
+	if why := cmp.Or(a.whyCell(one), a.whyNarrowRange(one), a.whyOtherUnit(one)); why != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', and " + why
 	}
 	if label := a.rowLeftOut(one); label != "" {
@@ -164,7 +164,7 @@ func (a *Audit) isVersion(words []string) bool {
 
 func (a *Audit) mayBeFinding(n numeral.Numeral, l line, labels []string, before, after string) bool {
 	isAbout := func(word string) bool {
-		return a.isLabel(word) || a.columns[word] || a.made.knows(word) || statisticName().MatchString(word)
+		return a.isLabel(word) || a.columns[word] || a.columns[strings.TrimSuffix(word, "s")] || a.made.knows(word) || statisticName().MatchString(word)
 	}
 	switch {
 	case n.IsOdd(), l.isPrinted, isFlowChart().MatchString(l.text) && n.Value >= 10, statesSize().MatchString(before) && (!l.isSentence || l.isExhibit):
@@ -200,6 +200,9 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 	// A model leaves out the rows that lack a value, so the length of the data may not be its size.
 	if slices.ContainsFunc(labels, isObservations().MatchString) && !a.made.all.Has(n) && (a.hasGaps || a.made.knows("n") || a.made.knows("nobs") || dropsRows().MatchString(a.code)) {
 		return false
+	}
+	if column, isPlural := strings.CutSuffix(strings.Join(labels, " "), "s"); isPlural && a.columns[column] && n.IsWhole() && n.Digits() < 2 && !a.typed.gives(n, labels) {
+		return a.facts.gives(n, []string{column}) || a.made.gives(n, []string{column, labels[0]})
 	}
 	near := slices.Concat(labels, words, wordsOf(l.heading))
 	if a.made.gives(n, near) || a.facts.gives(n, near) || a.typed.gives(n, near) {

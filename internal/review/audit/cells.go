@@ -202,6 +202,22 @@ func (a *Audit) whyOtherRange(label, heading, cell string) string {
 	return ""
 }
 
+var rangeOfColumn = lazyregexp.New(`^(\w+)(?: \([^)]*\)| range)? ?[:|] ?(\d[\d.]*) ?(?:to|-|–) ?(\d[\d.]*)(?: ?\pL+)?$`)
+
+// whyNarrowRange tells of a row that gives a column of the data a range, beyond which that goes and which the code does not set.
+func (a *Audit) whyNarrowRange(l line) string {
+	found := rangeOfColumn().FindStringSubmatch(strings.ToLower(l.text))
+	if found == nil || !slices.ContainsFunc(numeral.In(found[2]+" "+found[3]), func(n numeral.Numeral) bool { return !a.typed.all.Has(n) && !a.made.all.Give(n) }) {
+		return ""
+	}
+	for _, data := range a.tables {
+		if at := slices.Index(data.Header, found[1]); at >= 0 && goesBeyond(data.column(at), found[2], found[3]) {
+			return data.name + " goes beyond that"
+		}
+	}
+	return ""
+}
+
 // isUnsorted reports whether a row ends a table that is said to be in order, and has no column that is.
 func (l line) isUnsorted() bool {
 	if !l.isLastRow || len(l.above) < 3 || !saysOrder().MatchString(l.heading) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
-	"github.com/recheck/recheck/internal/text/numeral"
 )
 
 // This file finds a column of the data that was once worked out from others, and no longer follows from them.
@@ -65,16 +64,19 @@ func (a *Audit) whyColumn(t *table, columns, looked [][]float64, at int) string 
 		return "the authors give a rule for the column " + heading + " of " + name + ", and no cut of the other columns gives it"
 	case columns[at] == nil && t.isLopsided(at) && strings.Contains(strings.ToLower(a.commit.Readmes()), "the median") && t.isCutFrom(columns, at):
 		return "the README splits at the median, and the column " + heading + " of " + name + " does not give two halves"
-	case columns[at] == nil && t.mostlyCompares(slices.Concat(columns, looked), at) && !setsColumn(code, heading):
-		return "the column " + heading + " of " + name + " says which of two others is larger in nearly all rows, and the command does not compute it"
 	case columns[at] == nil:
+		if rule := t.mostlyGoesBy(slices.Concat(columns, looked), at); rule != "" && !setsColumn(code, heading) {
+			return "the column " + heading + " of " + name + " " + rule + " in nearly all rows, and the command does not compute it"
+		}
 		return ""
+	case t.itemLeftOut(at) != "" && !setsColumn(code, heading):
+		return "the column " + heading + " of " + name + " sums up a series of others without " + t.itemLeftOut(at) + ", and the command does not compute it"
 	case t.sumsUpGroups(columns, at) && !setsColumn(code, heading) && !a.isFromOutside(heading):
 		return "the column " + heading + " of " + name + " is the same within groups of rows and near their means, and the command does not compute it"
 	case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 		return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 	}
-	switch holds := mostExplained(slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
+	switch holds := mostExplained(slices.Concat(t.plainParts()), slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
 	case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 		return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 	case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
@@ -229,98 +231,15 @@ func (t *table) numbersWith(leastValues int) (columns [][]float64) {
 	return columns
 }
 
-// valueOf reads a number, with a decimal point or comma, or a date as a count of days. It returns NaN for anything else.
+// valueOf reads a number, with a decimal point or comma, or a date or a time as a count of days. It returns NaN for anything else.
 func valueOf(cell string) float64 {
 	if value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 		return value
 	}
-	for _, layout := range []string{time.DateOnly, "2/1/2006", "1/2/2006", "2.1.2006"} {
+	for _, layout := range []string{time.DateOnly, "2/1/2006", "1/2/2006", "2.1.2006", time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", time.RFC3339, "15:04", time.TimeOnly} {
 		if day, err := time.Parse(layout, cell); err == nil {
 			return float64(day.Unix()) / (24 * 60 * 60)
 		}
 	}
 	return math.NaN()
-}
-
-// mostlyCompares reports whether a column of two classes tells which of two others is the larger, in nearly all rows and not in all.
-func (t *table) mostlyCompares(columns [][]float64, at int) bool {
-	const rowsToException = 20
-	classes := t.column(at)
-	if countDistinct(classes) != 2 {
-		return false
-	}
-	fewest := len(classes)
-	for i, x := range columns {
-		for j, y := range columns {
-			if x == nil || y == nil || i == j {
-				continue
-			}
-			exceptions := 0
-			for row, class := range classes {
-				if x[row] >= y[row] != (class == classes[0]) {
-					exceptions++
-				}
-			}
-			fewest = min(fewest, exceptions, len(classes)-exceptions)
-		}
-	}
-	// To give every row the commoner class must be far worse.
-	first := len(slices.DeleteFunc(slices.Clone(classes), func(class string) bool { return class != classes[0] }))
-	return fewest > 0 && rowsToException*fewest <= len(classes) && 5*fewest <= min(first, len(classes)-first)
-}
-
-// mostExplained counts the rows in which a column is the sum or mean of a run of some others, the square, root or logarithm of one, the difference, product or ratio of two, the log odds or risk ratio of four, or follows along the rows from one of those or of the later ones.
-func mostExplained(columns, later [][]float64, column []string, starts []int) (most int) {
-	const noise = 1e-12
-	var cells []numeral.Numeral
-	var stored []float64
-	for _, cell := range column {
-		cells, stored = append(cells, numeral.Numeral{Text: cell, Value: valueOf(cell)}), append(stored, valueOf(cell))
-	}
-	at := len(columns)
-	// Small whole numbers often agree with a rounded value by chance.
-	holdsIn := func(formula func(row int) float64) (holds int) {
-		for row, n := range cells {
-			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && (n.Digits() > 1 || n.Value >= 10 && strings.Contains(n.Text, ".")) {
-				holds++
-			}
-		}
-		return holds
-	}
-	count := func(formula func(row int) float64) { most = max(most, holdsIn(formula)) }
-	for _, values := range slices.Concat(columns, later) {
-		most = max(most, mostAlongRows(values, stored, starts, holdsIn))
-	}
-	for first := range at {
-		sums := slices.Clone(columns[first])
-		for last := first + 1; last < at && sums != nil && columns[last] != nil; last++ {
-			for row := range sums {
-				sums[row] += columns[last][row]
-			}
-			count(func(row int) float64 { return sums[row] })
-			count(func(row int) float64 { return sums[row] / float64(last-first+1) })
-		}
-		for _, of := range []func(float64) float64{func(x float64) float64 { return x * x }, math.Sqrt, math.Log, math.Log10, math.Log2, math.Log1p} {
-			if x := columns[first]; x != nil {
-				count(func(row int) float64 { return of(x[row]) })
-			}
-		}
-		if four := columns[first:min(first+4, at)]; len(four) == 4 && !slices.ContainsFunc(four, func(column []float64) bool { return column == nil }) {
-			w, x, y, z := four[0], four[1], four[2], four[3]
-			count(func(row int) float64 { return math.Log(w[row] / x[row] / (y[row] / z[row])) })
-			count(func(row int) float64 { return math.Log(w[row] / (x[row] - w[row]) / (y[row] / (z[row] - y[row]))) })
-		}
-		for second := range at {
-			if x, y := columns[first], columns[second]; x != nil && y != nil && first != second {
-				count(func(row int) float64 { return x[row] - y[row] })
-				count(func(row int) float64 { return x[row] * y[row] })
-				count(func(row int) float64 { return x[row] * y[row] / 100 })
-				count(func(row int) float64 { return x[row] / y[row] })
-				count(func(row int) float64 { return 100 * x[row] / y[row] })
-				count(func(row int) float64 { return x[row] / y[row] / y[row] })
-				count(func(row int) float64 { return 1e4 * x[row] / y[row] / y[row] })
-			}
-		}
-	}
-	return most
 }

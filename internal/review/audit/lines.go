@@ -171,9 +171,12 @@ func isWordy(text string) bool { return len(wordsOf(text)) > 5+2*len(numeral.In(
 
 var partsCells = lazyregexp.New(`\S(?: *[|\t] *|  +| & |\], *\[)\S`)
 
+// cellBelow is a number on a line of its own after the mark of a cell or an item, as some formats set each cell of a row.
+var cellBelow = lazyregexp.New(`(?m)\r?\n *(?:\||-) *([-−]?\d[\d.,]* ?%?) *\r?$`)
+
 func plainLines(text string) (lines []line) {
 	heading, inSentence := "", false
-	for one := range strings.Lines(text) {
+	for one := range strings.Lines(cellBelow().ReplaceAllString(text, " | $1")) {
 		one = strings.TrimSpace(one)
 		isCell := partsCells().MatchString(one)
 		// The last line of a paragraph may be short.

@@ -21,13 +21,18 @@ func (a *Audit) oldRangeOf(t, data *table) string {
 		at := slices.Index(data.Header, strings.ToLower(row[0]))
 		for _, cell := range row {
 			span := isRange().FindStringSubmatch(cell)
-			isOutside := func(value string) bool { return valueOf(value) < valueOf(span[1]) || valueOf(value) > valueOf(span[2]) }
-			if at >= 0 && span != nil && slices.ContainsFunc(data.column(at), isOutside) && slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, cell) }) {
+			if at >= 0 && span != nil && goesBeyond(data.column(at), span[1], span[2]) && slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, cell) }) {
 				return cell
 			}
 		}
 	}
 	return ""
+}
+
+// goesBeyond reports whether some cells lie outside two ends, as far as those are rounded.
+func goesBeyond(cells []string, low, high string) bool {
+	play := playOf([]string{low, high})
+	return slices.ContainsFunc(cells, func(cell string) bool { return valueOf(cell) < valueOf(low)-play || valueOf(cell) > valueOf(high)+play })
 }
 
 // oldLookupIn returns a column that gives each key one value, which is mostly and not always that of a table with a row for each key, or -1.

@@ -52,7 +52,7 @@ func (a *Audit) readStatements(script string) (found []statement) {
 			s.code = text
 		}
 		if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) && !s.isFromResult {
-			s.isFromResult = slices.ContainsFunc(append(a.remarksOn(given[1], script), comment), func(said string) bool { return a.picksByData(said, given[2]) })
+			s.isFromResult = slices.ContainsFunc(append(a.remarksOn(given[1], script), comment), func(said string) bool { return a.picksByData(said, given[2]) }) || a.isSaidWinner(given[2])
 		}
 		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
 			s.origin = a.saidOf(given[1])
@@ -107,6 +107,22 @@ func (a *Audit) picksByData(remark, value string) bool {
 		return at >= 0 && slices.Contains(data.column(at), strings.Trim(value, `"', L`)) && slices.ContainsFunc(data.Header, isOther)
 	})
 }
+
+var byExtreme = lazyregexp.New(`(?i)\b(?:best|worst|most|least|fewest|(?:high|low|larg|small|bigg|long|short|old|young|earli|lat|strong|weak|fast|slow)est)\b`)
+
+// isSaidWinner reports whether a value is one label of a column, and a README goes by the member of that column which is at some end.
+func (a *Audit) isSaidWinner(value string) bool {
+	label := strings.Trim(value, `"', `)
+	return word().MatchString(label) && slices.ContainsFunc(a.commit.Sentences(), func(sentence string) bool {
+		said := picksMember().FindStringSubmatch(strings.ToLower(sentence))
+		return said != nil && byExtreme().MatchString(said[0]) && slices.ContainsFunc(a.tables, func(data *table) bool {
+			at := slices.Index(data.Header, said[1]+said[2])
+			return at >= 0 && slices.Contains(data.column(at), label)
+		})
+	})
+}
+
+var picksMember = lazyregexp.New(`\b(?:to|against|with|for|of|is|by|from) the (?:(\w+) (?:that|which|with|whose|where) .*|(?:\w+est|best|worst|most \w+|least \w+)(?:-\w+)? (\w+))`)
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 
