@@ -2,6 +2,17 @@ package review
 
 import "testing"
 
+func TestResultsThatADocumentGroupsOrPointsTo(t *testing.T) {
+	made := files{"out/types.csv": "river,cluster\navon,1\nbrue,2\ncam,2\ndart,1\n"}
+	saying := func(text, want string) sloppy { return besideResults(made, files{"README.md": text}, want) }
+	wantVerdicts(t, map[string]sloppy{
+		"the present groups": saying("- Type I: Avon, Dart\n- Type II: Brue, Cam\n", "MATCH"),
+		"old ones":           saying("- Type I: Avon, Brue\n- Type II: Cam, Dart\n", "UNVERIFIABLE groups avon, brue"),
+		"another branch":     saying("The leaderboard is on the `site` branch.", "UNVERIFIABLE outside this commit"),
+		"a branch of code":   saying("Work goes on in the `next` branch.", "MATCH"),
+	})
+}
+
 func TestATableIsLaidOverItsSource(t *testing.T) {
 	made := files{"out/tests.csv": "alloy,tested,failed\nbrass,31,19\nsteel,42,18\nzinc,27,13\n"}
 	const head = "| Alloy | Tested | Broke |\n|-|-|-|\n| brass | 31 | 19 |\n| steel | 42 | 18 |\n"

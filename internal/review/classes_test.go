@@ -98,6 +98,25 @@ func TestAColumnThatPartsOfOthersGive(t *testing.T) {
 	wantVerdicts(t, cases)
 }
 
+func TestAPoolInAnotherLayout(t *testing.T) {
+	pooling := func(loggers int, want string) sloppy {
+		stored := files{"data/soil.csv": "logger,day,temp\n"}
+		for at, logger := range []string{"north", "ridge", "valley"} {
+			for day := range 12 {
+				whole, tenths := 3+4*at+day*5%7, day*3%10
+				if stored["data/loggers/"+logger+".txt"] += fmt.Sprintf("%02d.05.2024;%d,%d\n", day+1, whole, tenths); at < loggers {
+					stored["data/soil.csv"] += fmt.Sprintf("%s,2024-05-%02d,%d.%d\n", logger, day+1, whole, tenths)
+				}
+			}
+		}
+		return sloppy{stored, alsoReading("data/soil.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"of all files":   pooling(3, "MATCH"),
+		"of two of them": pooling(2, "UNVERIFIABLE beside data/loggers/valley.txt, and not its own"),
+	})
+}
+
 func TestAResultsSharesOfATypedTotal(t *testing.T) {
 	shares := func(percent, want string) sloppy {
 		return besideResults(files{"out/sites.csv": "site,percent\nnorth," + percent + "\nsouth," + percent + "\n"}, files{}, want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 		} else if r.Close && x.rel+x.abs == "" {
 			r.Unseen = otherChosenDigits(r)
 		}
-		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherOwnWarning(r, code))
+		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherKeyOrder(r, code), otherOwnWarning(r, code))
 		return nil
 	})
 }
@@ -102,6 +103,27 @@ func otherRanking(r *result, code string) string {
 		return ""
 	}
 	return "its values agree, but its columns are in another order, and the code may rank them"
+}
+
+// keyOfWords is a key of JSON or YAML whose value starts with a word.
+var keyOfWords = lazyregexp.New(`(?m)(?:"([^"\n]+)"|^ *([\w.-]+)): *(?:\[\s*)?["']?\pL`)
+
+// otherKeyOrder is otherRanking for keys that have no number to show their rank.
+func otherKeyOrder(r *result, code string) string {
+	keysOf := func(v experiment.Version) (keys []string) {
+		for _, found := range keyOfWords().FindAllStringSubmatch(string(experiment.StartOf(v.Path(), mostLookedAt)), -1) {
+			keys = append(keys, found[1]+found[2])
+		}
+		return keys
+	}
+	if !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(path.Ext(r.Name))) || !sortsByValue().MatchString(code) {
+		return ""
+	}
+	theirs, ours := keysOf(r.Published), keysOf(r.Made)
+	if slices.Equal(theirs, ours) || r.masked != nil && len(r.masked.Unordered) > 0 {
+		return ""
+	}
+	return "its values agree, but its keys are in another order, and the code may rank them"
 }
 
 var (

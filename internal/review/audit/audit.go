@@ -87,7 +87,7 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyEarlierOutput(name), a.whyLikeResult(name))
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyOtherBranch(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Record:
 			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Code:
@@ -108,6 +108,22 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		found = append(found, Unexplained{experiment.Gitmodules, experiment.Gitmodules + " names " + excerpt.List(empty, 3) + ", whose files are not there and may hold data or results"})
 	}
 	return append(found, a.links()...), nil
+}
+
+var namesBranch = lazyregexp.New(`(?i)\bgh-pages\b|\b(?:on|in|to) (?:the|a) (?:\S+ )?branch\b|\bgit notes\b`)
+
+// whyOtherBranch tells of a README that puts a result there. A review is of one commit.
+func (a *Audit) whyOtherBranch(name string) string {
+	if !experiment.IsReadme(name) {
+		return ""
+	}
+	for _, sentence := range a.commit.Sentences() {
+		isNamed := func(made string) bool { return experiment.HoldsWord(sentence, path.Base(made)) }
+		if namesBranch().MatchString(sentence) && (ofResults().MatchString(sentence) || slices.ContainsFunc(a.account.New, isNamed)) {
+			return "the authors keep results outside this commit: '" + excerpt.Start(strings.TrimSpace(sentence), 80) + "'"
+		}
+	}
+	return ""
 }
 
 var makesLinks = lazyregexp.New(`\bln -\w*s|symlink(?:_to)?\(`)

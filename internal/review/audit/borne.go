@@ -44,6 +44,9 @@ func (a *Audit) whyNotBorne(ctx context.Context, name string, lines []line) stri
 	if list := a.listNotBorne(lines); list != nil {
 		return name + " lists " + excerpt.List(list, 3) + ", and the command gives no such list"
 	}
+	if list := a.groupingNotBorne(lines); list != nil {
+		return name + " groups " + excerpt.List(list, 3) + ", and the command gives no such group"
+	}
 	if list := a.tickedNotBorne(lines); list != nil {
 		return name + " ticks " + excerpt.List(list, 3) + ", and no result sets just those apart"
 	}

@@ -24,6 +24,49 @@ func (a *Audit) tickedNotBorne(lines []line) []string {
 	return a.notSetApart(ticked)
 }
 
+// groupingNotBorne returns one of some lines that share out all the rows of a result, as in "Type I: Avon, Brue", if neither the results nor the data have that class.
+func (a *Audit) groupingNotBorne(lines []line) []string {
+	for _, made := range a.results() {
+		rows := rowsIn(made)
+		keyed := newShift(made.name, rows, rows)
+		var groups [][]string
+		for _, l := range lines[:min(len(lines), 10*mostLines)] {
+			members := l.text[strings.IndexAny(l.text, ":|")+1:]
+			if keys := keyed.keysIn([]string{members}); members != l.text && 2*len(keys) > len(wordsOf(members)) && word().MatchString(strings.Join(keys, "")) {
+				groups = append(groups, keys)
+			}
+		}
+		if all := slices.Concat(groups...); len(groups) < 2 || len(all) == len(groups) || len(all) != len(rows.keys) || countDistinct(all) != len(all) {
+			continue
+		}
+		if at := slices.IndexFunc(groups, func(keys []string) bool { return len(keys) > 1 && !a.isClass(keys) }); at >= 0 {
+			return groups[at]
+		}
+	}
+	return nil
+}
+
+// isClass reports whether some rows alone share a value in a result or in the data.
+func (a *Audit) isClass(keys []string) bool {
+	return slices.ContainsFunc(slices.Concat(a.results(), a.tables), func(t *table) bool {
+		var own, others [][]string
+		for _, row := range t.Rows {
+			if slices.ContainsFunc(row, func(cell string) bool { return slices.Contains(keys, keyOf(cell)) }) {
+				own = append(own, row)
+			} else {
+				others = append(others, row)
+			}
+		}
+		for at := 0; len(own) > 0 && at < len(own[0]); at++ {
+			shared := (&table{Grid: experiment.Grid{Rows: own}}).column(at)
+			if countDistinct(shared) == 1 && !slices.Contains((&table{Grid: experiment.Grid{Rows: others}}).column(at), shared[0]) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
 var isColour = lazyregexp.New(`^#[\da-fA-F]{6}$`)
 
 // whyColoured tells of a column that gives a result's rows a few colours, which the code has no use for and which no result explains.

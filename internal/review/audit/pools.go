@@ -20,11 +20,37 @@ func (a *Audit) whyNotMerged(t *table) string {
 		case t == nil || pool == t || pool.role != experiment.Data || !pool.isWhole():
 		case pool.takesSomeOf(t):
 			return "the command reads " + pool.name + ", which has most of the ids of " + t.name + " and not all, and does not make it"
-		case slices.Equal(t.Header, pool.Header) && slices.ContainsFunc(a.partsOf(pool), isSibling) && !pool.hasStartOf(t):
+		case slices.Equal(t.Header, pool.Header) && slices.ContainsFunc(a.partsOf(pool), isSibling) && !pool.hasStartOf(t), a.isLeftOutOf(pool, t):
 			return "the command reads " + pool.name + ", which holds the rows of other files beside " + t.name + ", and not its own"
 		}
 	}
 	return ""
+}
+
+// isLeftOutOf reports whether a pool lacks the values of a file that was not read, and has those of another like it in its folder, in whatever layout.
+func (a *Audit) isLeftOutOf(pool, t *table) bool {
+	beside := a.commit.Beside(t.name)
+	return t.role == experiment.Other && t.length < pool.length && !pool.hasValuesOf(t) && slices.ContainsFunc(beside[:min(len(beside), shortTable)], func(name string) bool {
+		if a.account.Roles[name] != experiment.Other || path.Ext(name) != path.Ext(t.name) {
+			return false
+		}
+		part := a.tableOf(name)
+		return part != nil && part.length < pool.length && len(part.Rows[0]) == len(t.Rows[0]) && slices.Equal(part.Header, t.Header) && pool.hasValuesOf(part)
+	})
+}
+
+// hasValuesOf reports whether one column of a table has nearly all the values in the last of another, which must be many and no count.
+func (t *table) hasValuesOf(part *table) bool {
+	const leastValues = 6
+	theirs := part.numbersWith(leastValues)[len(part.Rows[0])-1]
+	return theirs != nil && !slices.IsSorted(theirs) && slices.ContainsFunc(t.numbersWith(leastValues), func(ours []float64) bool {
+		left := map[float64]int{}
+		for _, value := range ours {
+			left[value]++
+		}
+		lacking := slices.DeleteFunc(slices.Clone(theirs), func(value float64) bool { left[value]--; return left[value] >= 0 })
+		return 10*len(lacking) <= len(theirs)
+	})
 }
 
 // findParts lists the other tables whose start a pool has.

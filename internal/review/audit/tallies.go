@@ -52,7 +52,8 @@ func (a *Audit) whyStoredResult(name string) string {
 	for _, made := range a.results() {
 		for _, heading := range slices.Sorted(maps.Keys(fields)) {
 			more := len(fields[heading]) - len(made.Rows) // A first row may have been taken for a header.
-			isTheirs := slices.ContainsFunc(fields[heading], isMade)
+			// A group of one has its member's value for its mean.
+			isTheirs := 4*len(slices.DeleteFunc(slices.Clone(fields[heading]), isMade)) <= 3*len(fields[heading])
 			if experiment.HoldsWord(a.liveCode, heading) {
 				isTheirs = slices.Contains(made.Header, heading) || isTheirs && setsColumn(a.liveCode, heading)
 			}
