@@ -48,17 +48,18 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		return withColumn("km", func(row int, _ float64) string { return fmt.Sprint(11 + row*row%53) }, files{"README.md": sentence, "data/homes.csv": "place,kind\nAlde,bog\nCarr,fen\n"}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a sharp cut":                band(func(int) float64 { return 0 }, "MATCH"),
-		"classes that overlap":       band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "MATCH"),
-		"a cut of older values":      band(func(row int) float64 { return float64(row%7/6) * 40 }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
-		"a current square":           squared(0, "MATCH"),
-		"a stale one":                squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
-		"shares of the total":        share(0, "MATCH"),
-		"shares of an old total":     share(400, "UNVERIFIABLE as shares of another total"),
-		"read off a chart":           dosed(300, "MATCH"),
-		"read off an older one":      dosed(260, "UNVERIFIABLE may have been read off data/chart.csv"),
-		"defined by another table":   defined("`km` is the straight line to the place in data/homes.csv.", "UNVERIFIABLE the authors work the column km"),
-		"defined by nothing we have": defined("`km` is the way to the clinic.", "MATCH"),
+		"a sharp cut":                  band(func(int) float64 { return 0 }, "MATCH"),
+		"classes that overlap":         band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "MATCH"),
+		"a cut of older values":        band(func(row int) float64 { return float64(row%7/6) * 40 }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
+		"a stated cut of older values": band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "UNVERIFIABLE at the 71 that its authors give in most rows").with(files{"README.md": "band marks those above 71"}),
+		"a current square":             squared(0, "MATCH"),
+		"a stale one":                  squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
+		"shares of the total":          share(0, "MATCH"),
+		"shares of an old total":       share(400, "UNVERIFIABLE as shares of another total"),
+		"read off a chart":             dosed(300, "MATCH"),
+		"read off an older one":        dosed(260, "UNVERIFIABLE may have been read off data/chart.csv"),
+		"defined by another table":     defined("`km` is the straight line to the place in data/homes.csv.", "UNVERIFIABLE the authors work the column km"),
+		"defined by nothing we have":   defined("`km` is the way to the clinic.", "MATCH"),
 	})
 }
 
@@ -117,6 +118,37 @@ func TestAPoolInAnotherLayout(t *testing.T) {
 	})
 }
 
+func TestAFileThatTheReadmeCountsAndTheCommandDoesNot(t *testing.T) {
+	beside := func(name, text, sentence, want string) sloppy {
+		return withColumn("arm", func(row int, _ float64) string { return []string{"drug", "sham"}[row%2] }, nil, want).with(files{name: text, "README.md": sentence})
+	}
+	batch := "id,weight,arm\n"
+	for row := range 40 {
+		batch += fmt.Sprintf("Q%d,%.1f,drug\n", row, weightOf(row))
+	}
+	cohorts := func(limit float64, want string) sloppy {
+		text := "id,cohort\n"
+		for row := range 60 {
+			text += fmt.Sprintf("P%d,%s\n", row, map[bool]string{true: "jumbo", false: "other"}[weightOf(row) >= limit])
+		}
+		return withColumn("arm", func(int, float64) string { return "drug" }, files{"a.py": "d['cohort']", "data/cohorts.csv": text, "README.md": "Jumbos are those of 70 kg or more."}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"another batch":                      beside("data/batch2.csv", batch, "All batches are analysed.", "UNVERIFIABLE does not read data/batch2.csv"),
+		"nothing said of it":                 beside("data/batch2.csv", batch, "", "MATCH"),
+		"ids that still count":               beside("data/withdrawn.txt", "P3\n", "Those in withdrawn.txt are excluded.", "UNVERIFIABLE has P3"),
+		"ids that are gone":                  beside("data/withdrawn.txt", "P99\n", "Those in withdrawn.txt are excluded.", "MATCH"),
+		"classes of another table's measure": cohorts(70, "MATCH"),
+		"those of an old limit":              cohorts(80, "UNVERIFIABLE a cut of another table's column, and not at the 70"),
+	})
+}
+
+// with adds some files that the command leaves alone.
+func (s sloppy) with(more files) sloppy {
+	maps.Copy(s.files, more)
+	return s
+}
+
 func TestAResultsSharesOfATypedTotal(t *testing.T) {
 	shares := func(percent, want string) sloppy {
 		return besideResults(files{"out/sites.csv": "site,percent\nnorth," + percent + "\nsouth," + percent + "\n"}, files{}, want)
@@ -136,8 +168,13 @@ func TestMeasurementsInJSONAreNoSettings(t *testing.T) {
 
 func TestASettingThatTheDataPick(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
-		"by another column": computingWith("a.py", "# knee is the age where score levels off\nimport os\nknee = 45\n", "UNPROVEN typed into a.py (45)"),
-		"by the README":     {files{"a.py": `base = "north"`, "README.md": "Scores are relative to the site that did worst.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN has a choice typed in"},
-		"by the authors":    computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
+		"by another column":       computingWith("a.py", "# knee is the age where score levels off\nimport os\nknee = 45\n", "UNPROVEN typed into a.py (45)"),
+		"by the README":           {files{"a.py": `base = "north"`, "README.md": "Scores are relative to the site that did worst.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN has a choice typed in"},
+		"as a statistic":          computingWith("a.py", "k = 4  # the number of sites\n", "UNPROVEN typed into a.py (4)"),
+		"as one that holds":       computingWith("a.py", "k = 2  # the number of sites\n", "MATCH"),
+		"as a limit to one":       computingWith("a.py", "k = 4  # the minimum group size\n", "MATCH"),
+		"as a part of the sample": {files{"a.py": "cut = 50", "README.md": "We take the older half of the sample.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'the older half"},
+		"as the size of a group":  computingWith("a.py", "m = sum(x) / 7\n", "UNPROVEN typed into a.py (7)"),
+		"by the authors":          computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
 	})
 }

@@ -7,7 +7,7 @@
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go, likenesses.go
 //	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, rules.go, dependences.go, classes.go, shares.go, series.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
 //	Did a change leave nothing behind?                   history.go, standings.go
-//	Is no finding typed into the code?                   typed.go, statements.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
+//	Is no finding typed into the code?                   typed.go, statements.go, remarks.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go
 //	How are the data changed for these?                  edits.go
 //	Did no error go unseen?                              caught.go
@@ -87,7 +87,7 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyOtherBranch(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyUnused(name), a.whyOtherBranch(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Record:
 			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Code:

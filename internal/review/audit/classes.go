@@ -1,10 +1,13 @@
 package audit
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -19,15 +22,18 @@ func (t *table) whyNearlyCut(columns [][]float64, at int) string {
 	}
 	for other, measure := range columns {
 		if measure != nil && !slices.IsSorted(measure) && hasManyValues(measure) && isNearlyCut(classes, measure) {
-			return "the column " + t.heading(at) + " of " + t.name + " is a sharp cut of " + t.heading(other) + " but for a few rows that are far off, and the command does not compute it"
+			return "the column " + t.heading(at) + " of " + t.name + " is a sharp cut of " + t.measureName(other) + " but for a few rows that are far off, and the command does not compute it"
 		}
 	}
 	return ""
 }
 
+// measureName is the heading of a column, unless that was looked up and comes after the table's own.
+func (t *table) measureName(at int) string { return cmp.Or(t.heading(at), "another table's column") }
+
 func isNearlyCut(classes []string, measure []float64) bool {
-	const rowsToStray, leastInClass, far = 10, 8, 0.1
-	rankOf := map[string]float64{}
+	const rowsToStray, leastInClass, far, median = 10, 8, 0.1, 3
+	rankOf, smallest := map[string]float64{}, len(classes)
 	for _, class := range slices.Compact(slices.Sorted(slices.Values(classes))) {
 		var own []float64
 		for row, value := range measure {
@@ -35,12 +41,13 @@ func isNearlyCut(classes []string, measure []float64) bool {
 				own = append(own, value)
 			}
 		}
-		if len(own) < leastInClass && !isGap(class) {
+		if rankOf[class] = math.NaN(); isGap(class) {
+			continue
+		}
+		if smallest = min(smallest, len(own)); smallest < leastInClass {
 			return false
 		}
-		if rankOf[class] = math.NaN(); !isGap(class) {
-			rankOf[class] = summaryOf(own)[3]
-		}
+		rankOf[class] = summaryOf(own)[median]
 	}
 	var ranks, kept []float64
 	for row, value := range measure {
@@ -54,7 +61,8 @@ func isNearlyCut(classes []string, measure []float64) bool {
 		inOrder = append(inOrder, ranks[row])
 	}
 	distances := strays(inOrder)
-	if len(distances) < 2 || rowsToStray*len(distances) > len(inOrder) || float64(distances[len(distances)/3]) <= far*float64(len(inOrder)) {
+	// A rare class that falls at random is all strays.
+	if len(distances) < 2 || 2*len(distances) > smallest || rowsToStray*len(distances) > len(inOrder) || float64(distances[len(distances)/3]) <= far*float64(len(inOrder)) {
 		return false
 	}
 	// The widest step between neighbours, in the middle of the range, is a gap if it is a large part of that.
@@ -74,23 +82,51 @@ func (a *Audit) whyOtherCut(t *table, columns [][]float64, at int) string {
 	if len(said) < 2 || 4*len(said) > len(classes) {
 		return ""
 	}
-	for _, sentence := range a.rulesFor(t.Header[at]) {
-		if isFormula().MatchString(sentence) {
+	rules := a.rulesFor(t.Header[at])
+	for _, class := range said[:min(len(said), shortTable)] {
+		if len(class) > 3 && word().MatchString(class) {
+			rules = append(rules, slices.DeleteFunc(a.rulesFor(strings.ToLower(class)), func(sentence string) bool { return !definesClass().MatchString(sentence) })...)
+		}
+	}
+	for _, sentence := range rules {
+		if isFormula().MatchString(sentence) || orMore().MatchString(sentence) {
 			said = append(said, sentence)
 		}
 	}
 	why := ""
 	for other, measure := range columns {
-		if measure == nil || slices.IsSorted(measure) || !hasManyValues(measure) || !liesApart(classes, measure) {
+		if measure == nil || slices.IsSorted(measure) || !hasManyValues(measure) {
+			continue
+		}
+		if !liesApart(classes, measure) {
+			if limit := limitMostlyKept(classes, measure, said); limit != "" {
+				why = "the column " + t.heading(at) + " of " + t.name + " cuts " + t.measureName(other) + " at the " + limit + " that its authors give in most rows, and not in all"
+			}
 			continue
 		}
 		limit := limitWithin(classes, measure, said)
 		if limit == "" {
 			return ""
 		}
-		why = "the column " + t.heading(at) + " of " + t.name + " is a cut of " + t.heading(other) + ", and not at the " + limit + " that its authors give"
+		why = "the column " + t.heading(at) + " of " + t.name + " is a cut of " + t.measureName(other) + ", and not at the " + limit + " that its authors give"
 	}
 	return why
+}
+
+var orMore = lazyregexp.New(`\d\+|\d (?:\w+ )?(?:or|and) (?:more|less|fewer|older|younger|higher|lower|up)\b`)
+
+// limitMostlyKept returns a number of some texts that parts two classes in nine rows of ten, or "".
+func limitMostlyKept(classes []string, measure []float64, texts []string) string {
+	for _, n := range numeral.In(strings.Join(texts, "\n")) {
+		sides := make([]float64, len(measure))
+		for row, value := range measure {
+			sides[row] = (value - n.Value) / math.Abs(value-n.Value)
+		}
+		if exceptions, ways := exceptionsTo(sides, classes); ways > 0 && 10*exceptions <= len(classes) && countDistinct(classes) == 2 && n.Value > 1 {
+			return n.Text
+		}
+	}
+	return ""
 }
 
 // limitWithin returns a number of some texts that has values of one class on both its sides, or "".

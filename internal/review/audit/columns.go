@@ -39,7 +39,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 		why := a.whyColumn(t, columns, looked, at)
 		if why == "" && !setsColumn(a.liveCode, heading) && a.fillerOf(t, heading) == "" {
 			if columns[at] == nil {
-				why = cmp.Or(a.whyOtherCut(t, columns, at), t.whyNearlyCut(columns, at))
+				why = cmp.Or(a.whyOtherCut(t, slices.Concat(columns, looked), at), t.whyNearlyCut(slices.Concat(columns, looked), at))
 			} else {
 				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at))
 			}

@@ -32,6 +32,7 @@ var (
 	drawsBars = lazyregexp.New(`\b(?:barh?\([^=]*, *\[|(?:barplot|pie)\((?:c\(|\[))[\d., ]+[\])](?:\)|, *\w+ *=)`)
 	// dividesShare is code up to the number of which it takes a share.
 	dividesShare = lazyregexp.New(`(?i)(?:100|percent|pct|share|prop).*/ ?$`)
+	dividesSum   = lazyregexp.New(`\bsum\(.*\) ?/ ?$`)
 	drawsLine    = lazyregexp.New(`(?:ax[hv]line|abline|geom_[hv]line)\((?:\w+ ?= ?)?-?\d`)
 	// laysOut is an argument that places or styles a mark.
 	laysOut = lazyregexp.New(`(?i)\b(?:left|right|top|bottom|alpha|width|height|size|cex|pad|[hw]space|lwd?|linewidth|[hv]just|fontsize|figsize|anchor|bbox_to_anchor|rect|mar|opacity|scale|shrink|fraction)\w*\s*[=:]\s*(?:c?[(\[][-\d., ]*)?-?$|(?:\b(?:rgba?|hsv|hcl)|color ?= ?)\([\d., ]*$|intercept ?= ?\d+ ?[-+] ?$`)
@@ -64,6 +65,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
+			return false
+		case dividesSum().MatchString(before) && t.isAboutGroupSize(n.Value):
 			return false
 		case totalName().MatchString(name), dividesShare().MatchString(before) && !strings.HasSuffix(before, "round / "):
 			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
@@ -17,6 +18,8 @@ var methods = []procedure{
 	{lazyregexp.New(`(?i)\bcook'?s d|\bleverage\b|\bmahalanobis|\bgrubbs|\bstudenti[sz]ed`), lazyregexp.New(`(?i)cooks|influence|hatvalues|leverage|mahalanobis|grubbs|rstudent|outlier_?test`)},
 	{lazyregexp.New(`(?i)\b(?:than|beyond|within|exceed\w*|over|±) ?(?:[\d.]+|two|three) (?:SDs?|standard deviations?)\b`), lazyregexp.New(`(?i)\bsd\(|std|sqrt|zscore|scale\(|\bvar\(|\*\* ?0?\.5`)},
 	{lazyregexp.New(`(?i)\b(?:with|has|have|having|of|is|are|as|to|by|at|on|for) (?:the|its|their) (?:\w+ )?(?:largest|smallest|highest|lowest|fewest|strongest|biggest|longest|most (?:common|frequent|abundant|variable)|maximum|minimum)\b|\b(?:ordered|sorted|ranked) by\b|\bthe [a-z]{3,}est (?:\w+ ){1,2}(?:is|was|are|were) (?:left out|dropped|excluded|removed)`), lazyregexp.New(`(?i)m(?:ax|in)\b|m(?:ax|in)imum|sort|order|rank|nlargest|nsmallest|top_n|arrange|most_common|value_counts|mode\(|range\(|summary\(|describe|optim|[<>]=? ?[a-z]\w*(?:\[\w+\])?[){ ]`)},
+	{lazyregexp.New(`(?i)\bthe (?:[a-z]{3,}e(?:r|st)|top|bottom) (?:half|third|quarter|fifth|tenth)\b(?:[.,]| (?:is|are|was|were|by)\b| of the (?:sample|data|participants|cohort))`), lazyregexp.New(`quantile|qcut|ntile|median|percentile|rank|(?:len|nrow|length)\([^\n]*[/*] ?[\d.]|\bn\w* ?/+ ?\d|top_frac|prop ?=`)},
+	{lazyregexp.New(`(?i)\b(?:for|of|from|to|in|is) the (?:latest|most recent|newest|last available) (?:year|wave|round|month|season|survey|date|day)\b`), lazyregexp.New(`max\b|tail|\[-1\]|last|latest|desc|revers|sort -\w*r|[<>]=? ?[a-z]`)},
 	{lazyregexp.New(`(?i)\bshar\w+ (?:a|no) letter|\b(?:same|different) letters?\b|compact letter`), lazyregexp.New(`cld|multcompletters|\.test\(.*group|\$groups|orderpvalue|chr\(|ascii_|letters\[[a-bd-z]`)},
 	{lazyregexp.New(`(?i)\bpost-?stratif|\brak(?:ed|ing)\b|\bweighted (?:up )?to\b`), lazyregexp.New(`(?i)stratify|rake|calibrate|(?:\bw\w*|weights?)["'\]]* *(?:<-|=)(?:[^\n"']|["']\w+["'])*/`)},
 	{lazyregexp.New(`(?i)\b(?:season|winter|summer|period|term) (?:is|means|runs from) [a-z]+(?:ary|ch|il|ay|ne|ly|st|ber) (?:to|through) [a-z]+`), lazyregexp.New(`(?i)month|%m|substr|\[5:7\]|["']-["']|-F ?-`)},
@@ -56,7 +59,7 @@ var (
 func (t *typing) typedBound() string {
 	isCutoff := func(s statement) bool {
 		given := givesValue().FindStringSubmatch(s.code)
-		return given != nil && cutName().MatchString(given[1]) && isOnlyValues(s.code) && len(numeral.In(s.code)) == 1 && !numeral.In(s.code)[0].IsConventional()
+		return given != nil && (cutName().MatchString(given[1]) || strings.EqualFold(given[1], "limit")) && isOnlyValues(s.code) && len(numeral.In(s.code)) == 1 && !numeral.In(s.code)[0].IsConventional()
 	}
 	for _, sentence := range t.commit.Sentences() {
 		bound := boundsByData().FindString(sentence)

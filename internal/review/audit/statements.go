@@ -21,7 +21,7 @@ type statement struct {
 	origin experiment.Origin
 	// isFallback says that it runs only after an error.
 	isFallback bool
-	// isFromResult says that its comment gives one of the results, or an extreme, as its source.
+	// isFromResult says that its comment or a README gives one of the results, or something of the data, as its source.
 	isFromResult bool
 }
 
@@ -52,7 +52,7 @@ func (a *Audit) readStatements(script string) (found []statement) {
 			s.code = text
 		}
 		if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) && !s.isFromResult {
-			s.isFromResult = slices.ContainsFunc(append(a.remarksOn(given[1], script), comment), func(said string) bool { return a.picksByData(said, given[2]) }) || a.isSaidWinner(given[2])
+			s.isFromResult = a.isLeftToData(script, comment, given[1], given[2])
 		}
 		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
 			s.origin = a.saidOf(given[1])
@@ -88,41 +88,6 @@ var (
 	placesExtreme = lazyregexp.New(`(?i)\b(?:where|at which|that|which|with|has|gives?|gave|of)\b.*\b(?:peak(?:s|ed)?|m(?:ax|in)imi[sz]e[sd]|best|strongest|highest|lowest|greatest|elbow)\b`)
 	findsExtreme  = lazyregexp.New(`(?i)^[^#]*(?:sort|order|head|tail|largest|smallest|top|m(?:ax|in)|rank|slice|\[:)`)
 )
-
-// remarksOn lists the comments of a script and the sentences of the READMEs that name a variable.
-func (a *Audit) remarksOn(variable, script string) []string {
-	return slices.DeleteFunc(slices.Concat(a.remarksOf(script), a.commit.Sentences()), func(said string) bool { return !experiment.HoldsWord(said, variable) })
-}
-
-var ofWhich = lazyregexp.New(`(?i)\b(\w+)\W? (?:where|when|with|whose|that|(?:at|in|on|by|after) which)\b(.*)`)
-
-// picksByData reports whether a remark gives a value as one of a column at which another does something, as in "the epoch where val_loss bottoms out".
-func (a *Audit) picksByData(remark, value string) bool {
-	said := ofWhich().FindStringSubmatch(strings.ToLower(remark))
-	return said != nil && slices.ContainsFunc(a.tables, func(data *table) bool {
-		at := slices.Index(data.Header, said[1])
-		isOther := func(heading string) bool {
-			return heading != said[1] && len(heading) > 1 && experiment.HoldsWord(said[2], heading)
-		}
-		return at >= 0 && slices.Contains(data.column(at), strings.Trim(value, `"', L`)) && slices.ContainsFunc(data.Header, isOther)
-	})
-}
-
-var byExtreme = lazyregexp.New(`(?i)\b(?:best|worst|most|least|fewest|(?:high|low|larg|small|bigg|long|short|old|young|earli|lat|strong|weak|fast|slow)est)\b`)
-
-// isSaidWinner reports whether a value is one label of a column, and a README goes by the member of that column which is at some end.
-func (a *Audit) isSaidWinner(value string) bool {
-	label := strings.Trim(value, `"', `)
-	return word().MatchString(label) && slices.ContainsFunc(a.commit.Sentences(), func(sentence string) bool {
-		said := picksMember().FindStringSubmatch(strings.ToLower(sentence))
-		return said != nil && byExtreme().MatchString(said[0]) && slices.ContainsFunc(a.tables, func(data *table) bool {
-			at := slices.Index(data.Header, said[1]+said[2])
-			return at >= 0 && slices.Contains(data.column(at), label)
-		})
-	})
-}
-
-var picksMember = lazyregexp.New(`\b(?:to|against|with|for|of|is|by|from) the (?:(\w+) (?:that|which|with|whose|where) .*|(?:\w+est|best|worst|most \w+|least \w+)(?:-\w+)? (\w+))`)
 
 var givesSource = lazyregexp.New(`(?i)\b(?:by|from|see|as in|according to) (?:the |our )?(.*)`)
 

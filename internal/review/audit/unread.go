@@ -3,11 +3,13 @@ package audit
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
 	"github.com/recheck/recheck/internal/manuscript"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
 
@@ -110,3 +112,32 @@ func (a *Audit) isOldChoice(t *table) bool {
 		return t.length < read.length && slices.ContainsFunc(a.results(), picksToo) && !slices.ContainsFunc(strings.Split(t.text, "\n"), isNew)
 	})
 }
+
+// whyUnused tells of a file that a README gives as a part of the analysis, and that the command left alone: more data, or the ids of rows that are left out.
+func (a *Audit) whyUnused(name string) string {
+	if a.isPutAside(name) || a.originOfFile(name) == experiment.Past || experiment.IsReadme(name) || a.commit.IsCode(name) {
+		return ""
+	}
+	if t := a.tableOf(name); t != nil && a.isMoreData(t) && !slices.ContainsFunc(a.tables, func(pool *table) bool { return pool.hasStartOf(t) }) {
+		kind := strings.Trim(digits().ReplaceAllString(strings.ToLower(strings.Split(path.Base(name), ".")[0]), ""), "_- ")
+		isOfAll := regexp.MustCompile(`(?i)\b(?:all|every|both) (?:\w+ )?` + regexp.QuoteMeta(strings.ToValidUTF8(kind, "")) + `(?:e?s)?\b`)
+		if kind != "" && len(a.commit.SentencesOn(name)) == 0 && slices.ContainsFunc(a.commit.Sentences(), isOfAll.MatchString) {
+			return "the README speaks of every " + kind + ", and the command does not read " + name
+		}
+	}
+	if !slices.ContainsFunc(a.commit.SentencesOn(name), saysLeftOut().MatchString) {
+		return ""
+	}
+	listed := strings.FieldsFunc(a.commit.Text(name), func(r rune) bool { return strings.ContainsRune(" \t\r\n,;|\"", r) })
+	for _, data := range a.tables {
+		ids := slices.Sorted(slices.Values(data.column(0)))
+		for _, id := range listed[:min(len(listed), mostLines)] {
+			if _, isThere := slices.BinarySearch(ids, id); isThere && word().MatchString(id) && digits().MatchString(id) && !experiment.HoldsWord(a.code, id) {
+				return "the README leaves out the rows of " + name + ", and " + data.name + " has " + id + ", which the code never names"
+			}
+		}
+	}
+	return ""
+}
+
+var saysLeftOut = lazyregexp.New(`(?i)\b(?:(?:is|are|were|was|been) (?:\w+ )?(?:dropped|excluded|removed|left out|omitted)|we (?:drop|exclude|remove|omit))`)
