@@ -48,18 +48,19 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		return withColumn("km", func(row int, _ float64) string { return fmt.Sprint(11 + row*row%53) }, files{"README.md": sentence, "data/homes.csv": "place,kind\nAlde,bog\nCarr,fen\n"}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a sharp cut":                  band(func(int) float64 { return 0 }, "MATCH"),
-		"classes that overlap":         band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "MATCH"),
-		"a cut of older values":        band(func(row int) float64 { return float64(row%7/6) * 40 }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
-		"a stated cut of older values": band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "UNVERIFIABLE at the 71 that its authors give in most rows").with(files{"README.md": "band marks those above 71"}),
-		"a current square":             squared(0, "MATCH"),
-		"a stale one":                  squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
-		"shares of the total":          share(0, "MATCH"),
-		"shares of an old total":       share(400, "UNVERIFIABLE as shares of another total"),
-		"read off a chart":             dosed(300, "MATCH"),
-		"read off an older one":        dosed(260, "UNVERIFIABLE may have been read off data/chart.csv"),
-		"defined by another table":     defined("`km` is the straight line to the place in data/homes.csv.", "UNVERIFIABLE the authors work the column km"),
-		"defined by nothing we have":   defined("`km` is the way to the clinic.", "MATCH"),
+		"a sharp cut":                       band(func(int) float64 { return 0 }, "MATCH"),
+		"classes that overlap":              band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "MATCH"),
+		"a cut of older values":             band(func(row int) float64 { return float64(row%9/8) * (142 - 2*weightOf(row)) }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
+		"a stated cut of older values":      band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "UNVERIFIABLE at the 71 that its authors give in most rows").with(files{"README.md": "We set band for those above 71."}),
+		"a check that also fails at random": band(func(row int) float64 { return float64(row%7/6) * 40 }, "MATCH"),
+		"a current square":                  squared(0, "MATCH"),
+		"a stale one":                       squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
+		"shares of the total":               share(0, "MATCH"),
+		"shares of an old total":            share(400, "UNVERIFIABLE as shares of another total"),
+		"read off a chart":                  dosed(300, "MATCH"),
+		"read off an older one":             dosed(260, "UNVERIFIABLE may have been read off data/chart.csv"),
+		"defined by another table":          defined("`km` is the straight line to the place in data/homes.csv.", "UNVERIFIABLE the authors work the column km"),
+		"defined by nothing we have":        defined("`km` is the way to the clinic.", "MATCH"),
 	})
 }
 
@@ -173,8 +174,10 @@ func TestASettingThatTheDataPick(t *testing.T) {
 		"as a statistic":          computingWith("a.py", "k = 4  # the number of sites\n", "UNPROVEN typed into a.py (4)"),
 		"as one that holds":       computingWith("a.py", "k = 2  # the number of sites\n", "MATCH"),
 		"as a limit to one":       computingWith("a.py", "k = 4  # the minimum group size\n", "MATCH"),
-		"as a part of the sample": {files{"a.py": "cut = 50", "README.md": "We take the older half of the sample.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'the older half"},
+		"as a part of the sample": {files{"a.py": "cut = 50", "README.md": "We take the older half of the sample.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'older half"},
 		"as the size of a group":  computingWith("a.py", "m = sum(x) / 7\n", "UNPROVEN typed into a.py (7)"),
+		"as a count in a label":   computingWith("a.py", "each = 5\nlabel = f'{g} ({each} mice)'\n", "UNPROVEN typed into a.py (5)"),
+		"as the right count":      computingWith("a.py", "each = 6\nlabel = f'{g} ({each} mice)'\n", "MATCH"),
 		"by the authors":          computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
 	})
 }

@@ -229,7 +229,7 @@ func (a *Audit) bearsForGroup(n numeral.Numeral, l line, groups []string) bool {
 	}
 	isMade := slices.ContainsFunc(groups, a.made.knows)
 	isSetting := a.typed.gives(n, groups) || (n.Digits() > 1 || n.Value >= 10 && !l.showsResults() && !isMade) && a.typed.all.Has(n)
-	return isTotal(n, l) || a.isShownData(l) || a.made.gives(n, groups) || a.facts.gives(n, groups) || isSetting ||
+	return isTotal(n, l) || a.isShareOfAll(n, l) || a.isShownData(l) || a.made.gives(n, groups) || a.facts.gives(n, groups) || isSetting ||
 		(a.standsWithItsRow(n, l) || (n.Digits() > 2 || !isMade) && a.made.all.Give(n)) && !a.isOthers(n, groups)
 }
 
@@ -281,6 +281,15 @@ func isTotal(n numeral.Numeral, l line) bool {
 		sums[-1] += value.Value
 	}
 	return len(l.above) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(sums)), n.Rounds) && saysTotal().MatchString(l.text+" "+l.heading)
+}
+
+// isShareOfAll reports whether a percentage is that of the count before it, in all the rows of the data.
+func (a *Audit) isShareOfAll(n numeral.Numeral, l line) bool {
+	earlier := numeral.In(l.text[:min(n.Start, len(l.text))])
+	return len(earlier) > 0 && strings.Contains(l.text+l.heading, "%") && slices.ContainsFunc(a.tables, func(data *table) bool {
+		count := earlier[len(earlier)-1]
+		return count.IsWhole() && n.Rounds(100*count.Value/float64(data.length))
+	})
 }
 
 var saysTotal = lazyregexp.New(`(?i)\b(?:total|all|sum|overall)\b`)

@@ -147,12 +147,17 @@ func kindOf(word, kinds string) (kind, names string) {
 	return "", ""
 }
 
+var standardError = lazyregexp.New(`\b(?:std|standard)[._ ]+err(?:or)?s?`)
+
 // whyOtherHeading tells of some numbers that a row has in the results, only under other names: of a rival statistic, or beside a column with just their heading.
 func whyOtherHeading(own []headedCell, heading string, numbers []numeral.Numeral) string {
-	said := wordsOf(strings.ToLower(heading))
-	isNamesake := func(c headedCell) bool { return len(said) > 0 && slices.Equal(wordsOf(c.heading), said) }
+	namesIn := func(heading string) []string {
+		return wordsOf(standardError().ReplaceAllString(strings.ToLower(heading), "se"))
+	}
+	said := namesIn(heading)
+	isNamesake := func(c headedCell) bool { return len(said) > 0 && slices.Equal(namesIn(c.heading), said) }
 	isRival := func(c headedCell) bool {
-		return slices.ContainsFunc(wordsOf(c.heading), func(word string) bool {
+		return slices.ContainsFunc(namesIn(c.heading), func(word string) bool {
 			kind, names := kindOf(word, statistics)
 			ofKind := slices.DeleteFunc(slices.Clone(said), func(one string) bool { theirs, _ := kindOf(one, statistics); return kind == "" || theirs != kind })
 			return len(ofKind) > 0 && !slices.ContainsFunc(ofKind, func(one string) bool { _, theirs := kindOf(one, statistics); return theirs == names })
@@ -160,7 +165,7 @@ func whyOtherHeading(own []headedCell, heading string, numbers []numeral.Numeral
 	}
 	for i, n := range numbers {
 		found := slices.DeleteFunc(slices.Clone(own), func(c headedCell) bool { return !n.Rounds(c.value) && !n.Rounds(100*c.value) })
-		isElsewhere := i == 0 && slices.ContainsFunc(own, isNamesake) && !slices.ContainsFunc(found, func(c headedCell) bool { return slices.Contains(wordsOf(c.heading), said[0]) })
+		isElsewhere := i == 0 && slices.ContainsFunc(own, isNamesake) && !slices.ContainsFunc(found, func(c headedCell) bool { return slices.Contains(namesIn(c.heading), said[0]) })
 		if len(found) > 0 && (isElsewhere || n.Digits() > 1 && !slices.ContainsFunc(found, func(c headedCell) bool { return !isRival(c) })) {
 			return "the command has " + n.Text + " as its " + found[0].heading
 		}

@@ -31,6 +31,13 @@ func (t *table) whyNearlyCut(columns [][]float64, at int) string {
 // measureName is the heading of a column, unless that was looked up and comes after the table's own.
 func (t *table) measureName(at int) string { return cmp.Or(t.heading(at), "another table's column") }
 
+// straysBothWays reports whether each of two ranks stands well within the rows of the other.
+func straysBothWays(ranks []float64) bool {
+	low, high := slices.Min(ranks), slices.Max(ranks)
+	cut := len(slices.DeleteFunc(slices.Clone(ranks), func(rank float64) bool { return rank == high }))
+	return slices.Contains(ranks[:cut*3/4], high) && slices.Contains(ranks[cut+(len(ranks)-cut)/4:], low)
+}
+
 func isNearlyCut(classes []string, measure []float64) bool {
 	const rowsToStray, leastInClass, far, median = 10, 8, 0.1, 3
 	rankOf, smallest := map[string]float64{}, len(classes)
@@ -63,6 +70,10 @@ func isNearlyCut(classes []string, measure []float64) bool {
 	distances := strays(inOrder)
 	// A rare class that falls at random is all strays.
 	if len(distances) < 2 || 2*len(distances) > smallest || rowsToStray*len(distances) > len(inOrder) || float64(distances[len(distances)/3]) <= far*float64(len(inOrder)) {
+		return false
+	}
+	// A check that fails below a limit, or a subject that is lost before the end, also does so at random. That is in one way only.
+	if len(rankOf) == 2 && !straysBothWays(inOrder) {
 		return false
 	}
 	// The widest step between neighbours, in the middle of the range, is a gap if it is a large part of that.

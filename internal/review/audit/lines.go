@@ -230,7 +230,7 @@ var (
 	endsCell   = lazyregexp.New(`(?:</(?:a|text):p>)?(?:</a:txBody>)?(?:<a:tcPr[^>]*>)?</(?:a:tc|table:table-cell|c:v)>`)
 	endsLine   = lazyregexp.New(`</(?:a:tr|table:table-row|a:p|text:p|c:ser|text|tspan)>`)
 	loneNumber = lazyregexp.New(`(?m)^\s*(\D*\pL)\s*\n\s*([-\d.]+ ?%?)\s*$`)
-	anyTag     = lazyregexp.New(`(?s)<style.*?</style>|<metadata.*?</metadata>|<[^>]*>`)
+	anyTag     = lazyregexp.New(`(?s)<c:f>.*?</c:f>|<style.*?</style>|<metadata.*?</metadata>|<[^>]*>`)
 )
 
 // markupLines reads the text of slides, an OpenDocument or an SVG.

@@ -66,6 +66,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			return t.facts.all.Has(n) && !t.hasGaps
 		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
 			return false
+		case len(numbers) == 1 && t.countsInText(s.script, name) && len(t.read) > 0:
+			return t.isSizeOfAll(n)
 		case dividesSum().MatchString(before) && t.isAboutGroupSize(n.Value):
 			return false
 		case totalName().MatchString(name), dividesShare().MatchString(before) && !strings.HasSuffix(before, "round / "):
@@ -138,6 +140,31 @@ var (
 // countsInLabel knows the number in a label such as "Chow (24 mice)".
 func countsInLabel(before, after string) bool {
 	return opensLabel().MatchString(before) && countedThings().MatchString(after)
+}
+
+// countsInText reports whether a script writes a variable into a text as a count, as in f"({PER_GROUP} mice)" and paste("n =", size).
+func (t *typing) countsInText(script, variable string) bool {
+	code := t.commit.Text(script)
+	if variable == "" || experiment.IsSimulation(code) {
+		return false
+	}
+	return slices.ContainsFunc(regexp.MustCompile(`(\b[Nn] ?= ?(?:["'], *)?)?[{$]*\b`+regexp.QuoteMeta(variable)+`\b(?:\}|, *["'])?( \pL+)?`).FindAllStringSubmatchIndex(code, shortTable), func(at []int) bool {
+		isInQuotes := isInText(code[strings.LastIndexByte(code[:at[0]], '\n')+1 : at[0]])
+		return at[2] >= 0 && isInQuotes || at[4] >= 0 && countedThings().MatchString(code[at[4]:at[5]]+")") && strings.ContainsAny(code[at[0]:at[4]], `{$"'`)
+	})
+}
+
+// isSizeOfAll reports whether a number is the length of the data, the count of a column's values, or the size of each of its groups.
+func (t *typing) isSizeOfAll(n numeral.Numeral) bool {
+	return t.facts.byWord["total"].Has(n) || slices.ContainsFunc(t.tables, func(data *table) bool {
+		for at := range data.Rows[0] {
+			cells := data.column(at)
+			if kinds := countDistinct(cells); float64(kinds) == n.Value || float64(kinds)*n.Value == float64(len(cells)) && float64(countOfMiddle(cells)) == n.Value {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isPlain is a variable for a size, a place or an order.

@@ -169,7 +169,10 @@ func isSumOrMean(cells []string, items [][]float64) bool {
 	})
 }
 
-// mostExplained counts the rows in which a column is one of some parts, the sum, mean, least or greatest of a run of some others, the square, root or logarithm of one, the difference, product or ratio of two, the log odds or risk ratio of four, or follows along the rows from one of those or of the later ones.
+// A rule gives the value of a row.
+type rule func(row int) float64
+
+// mostExplained counts the rows in which a column keeps the best of those rules: it is one of some parts, follows from the columns before it, or follows along the rows from one of those or of the later ones.
 func mostExplained(parts, columns, later [][]float64, column []string, starts []int) (most int) {
 	const noise = 1e-12
 	var cells []numeral.Numeral
@@ -177,65 +180,29 @@ func mostExplained(parts, columns, later [][]float64, column []string, starts []
 	for _, cell := range column {
 		cells, stored = append(cells, numeral.Numeral{Text: cell, Value: valueOf(cell)}), append(stored, valueOf(cell))
 	}
-	at := len(columns)
 	// Small whole numbers often agree with a rounded value by chance.
-	holdsIn := func(formula func(row int) float64) (holds int) {
+	holdsIn := func(one rule) (holds int) {
 		for row, n := range cells {
-			if value := formula(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && (n.Digits() > 1 || n.Value >= 10 && strings.Contains(n.Text, ".")) {
+			if value := one(row); math.IsNaN(value) && math.IsNaN(n.Value) || math.Abs(value-n.Value) <= noise*math.Abs(n.Value) || n.Value != 0 && n.Rounds(value) && (n.Digits() > 1 || n.Value >= 10 && strings.Contains(n.Text, ".")) {
 				holds++
 			}
 		}
 		return holds
 	}
-	count := func(formula func(row int) float64) { most = max(most, holdsIn(formula)) }
 	for _, values := range slices.Concat(columns, later) {
 		most = max(most, mostAlongRows(values, stored, starts, holdsIn))
 	}
+	sums, extremes := overRuns(columns)
+	for _, one := range slices.Concat(sums, arithmetic(columns)) {
+		most = max(most, holdsIn(one))
+	}
+	if hasManyValues(stored) {
+		parts = append(parts, extremes...)
+	}
 	// A column that is merely like another is often the same by chance.
-	countSame := func(values []float64) {
+	for _, values := range parts {
 		if holds := holdsIn(func(row int) float64 { return values[row] }); 5*holds > 4*len(stored) {
 			most = max(most, holds)
-		}
-	}
-	for _, part := range parts {
-		countSame(part)
-	}
-	isVaried := hasManyValues(stored)
-	for first := range at {
-		sums, least, greatest := slices.Clone(columns[first]), slices.Clone(columns[first]), slices.Clone(columns[first])
-		for last := first + 1; last < at && sums != nil && columns[last] != nil; last++ {
-			for row := range sums {
-				value := columns[last][row]
-				sums[row], least[row], greatest[row] = sums[row]+value, min(least[row], value), max(greatest[row], value)
-			}
-			if isVaried && !slices.ContainsFunc(columns[first:last+1], func(one []float64) bool { return slices.Equal(one, least) || slices.Equal(one, greatest) }) {
-				countSame(least)
-				countSame(greatest)
-			}
-			count(func(row int) float64 { return sums[row] })
-			count(func(row int) float64 { return sums[row] / float64(last-first+1) })
-		}
-		for _, of := range []func(float64) float64{func(x float64) float64 { return x * x }, math.Sqrt, math.Log, math.Log10, math.Log2, math.Log1p} {
-			if x := columns[first]; x != nil {
-				count(func(row int) float64 { return of(x[row]) })
-			}
-		}
-		if four := columns[first:min(first+4, at)]; len(four) == 4 && !slices.ContainsFunc(four, func(column []float64) bool { return column == nil }) {
-			w, x, y, z := four[0], four[1], four[2], four[3]
-			count(func(row int) float64 { return math.Log(w[row] / x[row] / (y[row] / z[row])) })
-			count(func(row int) float64 { return math.Log(w[row] / (x[row] - w[row]) / (y[row] / (z[row] - y[row]))) })
-		}
-		for second := range at {
-			if x, y := columns[first], columns[second]; x != nil && y != nil && first != second {
-				count(func(row int) float64 { return x[row] - y[row] })
-				count(func(row int) float64 { return math.Round((x[row]-y[row])*24*60*60) / 60 }) // The minutes between two times.
-				count(func(row int) float64 { return x[row] * y[row] })
-				count(func(row int) float64 { return x[row] * y[row] / 100 })
-				count(func(row int) float64 { return x[row] / y[row] })
-				count(func(row int) float64 { return 100 * x[row] / y[row] })
-				count(func(row int) float64 { return x[row] / y[row] / y[row] })
-				count(func(row int) float64 { return 1e4 * x[row] / y[row] / y[row] })
-			}
 		}
 	}
 	// To give every row the commonest value, such as 0, must do far worse.
@@ -243,6 +210,62 @@ func mostExplained(parts, columns, later [][]float64, column []string, starts []
 		return 0
 	}
 	return most
+}
+
+// overRuns returns the sum and the mean of each run of columns, and its least and greatest values unless one column always has those.
+func overRuns(columns [][]float64) (sums []rule, extremes [][]float64) {
+	for first, start := range columns {
+		sum, least, greatest := start, start, start
+		for last := first + 1; start != nil && last < len(columns) && columns[last] != nil; last++ {
+			sum, least, greatest = slices.Clone(sum), slices.Clone(least), slices.Clone(greatest)
+			for row, value := range columns[last] {
+				sum[row], least[row], greatest[row] = sum[row]+value, min(least[row], value), max(greatest[row], value)
+			}
+			own := sum
+			sums = append(sums, func(row int) float64 { return own[row] }, func(row int) float64 { return own[row] / float64(last-first+1) })
+			if !slices.ContainsFunc(columns[first:last+1], func(one []float64) bool { return slices.Equal(one, least) || slices.Equal(one, greatest) }) {
+				extremes = append(extremes, least, greatest)
+			}
+		}
+	}
+	return sums, extremes
+}
+
+var (
+	ofOne = []func(x float64) float64{func(x float64) float64 { return x * x }, math.Sqrt, math.Log, math.Log10, math.Log2, math.Log1p}
+	ofTwo = []func(x, y float64) float64{
+		func(x, y float64) float64 { return x - y },
+		func(x, y float64) float64 { return math.Round((x-y)*24*60*60) / 60 }, // the minutes between two times
+		func(x, y float64) float64 { return x * y },
+		func(x, y float64) float64 { return x * y / 100 },
+		func(x, y float64) float64 { return x / y },
+		func(x, y float64) float64 { return 100 * x / y },
+		func(x, y float64) float64 { return x / y / y },
+		func(x, y float64) float64 { return 1e4 * x / y / y },
+	}
+)
+
+// arithmetic returns the rules of one column and of two, and the log odds and risk ratios of four in a row.
+func arithmetic(columns [][]float64) (rules []rule) {
+	for first, w := range columns {
+		if w == nil {
+			continue
+		}
+		for _, of := range ofOne {
+			rules = append(rules, func(row int) float64 { return of(w[row]) })
+		}
+		for second, x := range columns {
+			for i := 0; i < len(ofTwo) && x != nil && first != second; i++ {
+				rules = append(rules, func(row int) float64 { return ofTwo[i](w[row], x[row]) })
+			}
+		}
+		if next := columns[first+1 : min(first+4, len(columns))]; len(next) == 3 && next[0] != nil && next[1] != nil && next[2] != nil {
+			x, y, z := next[0], next[1], next[2]
+			rules = append(rules, func(row int) float64 { return math.Log(w[row] / x[row] / (y[row] / z[row])) },
+				func(row int) float64 { return math.Log(w[row] / (x[row] - w[row]) / (y[row] / (z[row] - y[row]))) })
+		}
+	}
+	return rules
 }
 
 // countOfMiddle counts the cells that are as the middle one is, once sorted. If most are the same, it is those.

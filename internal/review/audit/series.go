@@ -27,7 +27,7 @@ func (t *table) groupStarts() []int {
 }
 
 // mostAlongRows counts the rows in which a stored column follows from some values in that way, if those are two in three. Values may be nil.
-func mostAlongRows(values, stored []float64, starts []int, holdsIn func(formula func(row int) float64) int) (most int) {
+func mostAlongRows(values, stored []float64, starts []int, holdsIn func(rule) int) (most int) {
 	// Values that recur would agree with their neighbours by chance.
 	if values == nil || 3*len(slices.Compact(slices.Sorted(slices.Values(stored)))) <= len(stored) {
 		return 0
@@ -42,7 +42,7 @@ func mostAlongRows(values, stored []float64, starts []int, holdsIn func(formula 
 
 // alongRows returns the running sum of some values, their last one, their change, and their means over the usual windows.
 // Where a group has too few rows for that or has a gap, authors do as they like, and the stored value stands.
-func alongRows(values, stored []float64, starts []int) (formulas []func(row int) float64) {
+func alongRows(values, stored []float64, starts []int) (formulas []rule) {
 	sums, gaps := []float64{0}, []int{0}
 	for row, value := range values {
 		if sums, gaps = append(sums, sums[row]+value), append(gaps, gaps[row]); math.IsNaN(value) {
@@ -52,7 +52,7 @@ func alongRows(values, stored []float64, starts []int) (formulas []func(row int)
 	if 20*gaps[len(values)] > len(values) {
 		return nil
 	}
-	over := func(before, after int, formula func(row int) float64) {
+	over := func(before, after int, formula rule) {
 		formulas = append(formulas, func(row int) float64 {
 			if row-before < starts[row] || row+after >= len(values) || starts[row+after] != starts[row] || gaps[row+after+1] > gaps[row-before] {
 				return stored[row]

@@ -51,12 +51,7 @@ func (a *Audit) readStatements(script string) (found []statement) {
 		if !a.commit.IsScript(script) && hasSuffix(script, documents) || hasSuffix(script, ".rmd .qmd") && (strings.HasPrefix(text, "## ") || strings.HasPrefix(text, "#> ")) {
 			s.code = text
 		}
-		if given := givesValue().FindStringSubmatch(s.code); given != nil && isOnlyValues(s.code) && !s.isFromResult {
-			s.isFromResult = a.isLeftToData(script, comment, given[1], given[2])
-		}
-		if given := givesValue().FindStringSubmatch(s.code); given != nil && s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
-			s.origin = a.saidOf(given[1])
-		}
+		a.hearOfVariable(&s, comment)
 		// A comment above some lines of values holds for them all.
 		if s.origin == experiment.Unsaid && isOnlyValues(s.code) {
 			s.origin = block
@@ -69,6 +64,18 @@ func (a *Audit) readStatements(script string) (found []statement) {
 		}
 	}
 	return found
+}
+
+// hearOfVariable adds what the authors say of one to which a line gives a value.
+func (a *Audit) hearOfVariable(s *statement, comment string) {
+	given := givesValue().FindStringSubmatch(s.code)
+	if given == nil {
+		return
+	}
+	s.isFromResult = s.isFromResult || isOnlyValues(s.code) && a.isLeftToData(s.script, comment, given[1], given[2])
+	if s.origin == experiment.Unsaid && len(given[1]) > 2 && strings.ToLower(given[1]) != given[1] {
+		s.origin = a.saidOf(given[1])
+	}
 }
 
 // citesFunction reports whether a README cites others for something that is called as a function is, as CKD-EPI 2021 for ckd_epi_2021.
