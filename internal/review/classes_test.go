@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -148,6 +149,23 @@ func TestAFileThatTheReadmeCountsAndTheCommandDoesNot(t *testing.T) {
 func (s sloppy) with(more files) sloppy {
 	maps.Copy(s.files, more)
 	return s
+}
+
+func TestACountOfSomeRowsOfEachGroup(t *testing.T) {
+	counting := func(heading string, off int, sentence, want string) sloppy {
+		trials, people := "pid,answer\n", "pid,"+heading+"\n"
+		for person := range 10 {
+			wrong := 5 + person*7%10
+			trials += strings.Repeat(fmt.Sprintf("P%d,miss\n", person), wrong) + strings.Repeat(fmt.Sprintf("P%d,hit\n", person), 40-wrong)
+			people += fmt.Sprintf("P%d,%d\n", person, wrong+off*(person/8))
+		}
+		return sloppy{files{"a.py": "d['" + heading + "']", "README.md": sentence, "data/trials.csv": trials, "data/people.csv": people}, alsoReading("data/trials.csv", "data/people.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a stale one":         counting("slips", 3, "", "UNVERIFIABLE the column slips of data/people.csv may sum up"),
+		"one that is defined": counting("lapses", 0, "A lapse is a slow trial in data/trials.csv.", "UNVERIFIABLE the authors work the column lapses"),
+		"a current one":       counting("slips", 0, "", "MATCH"),
+	})
 }
 
 func TestAResultsSharesOfATypedTotal(t *testing.T) {

@@ -35,7 +35,7 @@ func (t *table) measureName(at int) string { return cmp.Or(t.heading(at), "anoth
 func straysBothWays(ranks []float64) bool {
 	low, high := slices.Min(ranks), slices.Max(ranks)
 	cut := len(slices.DeleteFunc(slices.Clone(ranks), func(rank float64) bool { return rank == high }))
-	return slices.Contains(ranks[:cut*3/4], high) && slices.Contains(ranks[cut+(len(ranks)-cut)/4:], low)
+	return slices.Contains(ranks[:cut/2], high) && slices.Contains(ranks[(cut+len(ranks))/2:], low)
 }
 
 func isNearlyCut(classes []string, measure []float64) bool {

@@ -39,7 +39,7 @@ func (a *Audit) readCodebooks() []string {
 // rulesFor lists the sentences of the READMEs and the lines of the codebooks that name a column, in lower case.
 func (a *Audit) rulesFor(heading string) (rules []string) {
 	for _, one := range slices.Concat(a.commit.Sentences(), a.codebooks()) {
-		if one = strings.ToLower(one); experiment.HoldsWord(one, heading) || experiment.HoldsWord(one, heading+"s") {
+		if one = strings.ToLower(one); experiment.HoldsWord(one, heading) || experiment.HoldsWord(one, heading+"s") || len(heading) > 4 && experiment.HoldsWord(one, strings.TrimSuffix(heading, "s")) {
 			rules = append(rules, one)
 		}
 	}
@@ -94,7 +94,7 @@ func (a *Audit) termsOf(t *table, columns [][]float64, at int) [][]float64 {
 // worksOut reports whether a sentence says what a column is or points to it, and names another measure or table, or an operation and a script or column.
 func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	column := regexp.QuoteMeta(strings.ToValidUTF8(heading, ""))
-	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + column + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
+	found := regexp.MustCompile(`^\W*(?:\S+ ){0,2}\W?` + strings.TrimSuffix(column, "s") + `s?\W*(?: in \S+)?(?: is | are | ?[=:|] | [-–—] )(.*)`).FindStringSubmatch(sentence)
 	if found == nil {
 		found = regexp.MustCompile(`(.*)(?:\((?:column )?\W?` + column + `\W?\)|\b(?:in|as) (?:the )?column \W?` + column + `\b)`).FindStringSubmatch(sentence)
 	}
@@ -117,11 +117,11 @@ func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	})
 }
 
-// leadsTo reports whether a column holds words, or only cells that one column of another table has too.
+// leadsTo reports whether a column holds words, or only cells that another table has in a column of that name or in one that tells its rows apart.
 func (t *table) leadsTo(other *table, heading string) bool {
 	cells := t.column(slices.Index(t.Header, heading))
 	for at := range other.Rows[0] {
-		if theirs := other.column(at); countDistinct(slices.Concat(theirs, cells)) == countDistinct(theirs) {
+		if theirs := other.column(at); countDistinct(slices.Concat(theirs, cells)) == countDistinct(theirs) && (other.heading(at) == heading || countDistinct(theirs) == len(theirs)) {
 			return true
 		}
 	}

@@ -158,10 +158,32 @@ func summariesOf(keys []string, data *table) (summaries [][]float64) {
 			continue
 		}
 		for at := range data.Rows[0] {
-			summaries = append(summaries, summarise(split(data.column(at), groups, keys))...)
+			cells := data.column(at)
+			summaries = slices.Concat(summaries, summarise(split(cells, groups, keys)), tallies(cells, split(cells, groups, keys)))
 		}
 	}
 	return summaries
+}
+
+// tallies returns how often some parts of a column have each of its words, and which share of them that is. It returns none unless there are few words.
+func tallies(cells []string, parts [][]string) (all [][]float64) {
+	const fewWords = 4
+	words := slices.Compact(slices.Sorted(slices.Values(cells)))
+	if len(words) < 2 || len(words) > fewWords || !word().MatchString(words[len(words)-1]) {
+		return nil
+	}
+	for _, one := range words {
+		var counts, shares []float64
+		for _, part := range parts {
+			count := float64(len(slices.DeleteFunc(slices.Clone(part), func(cell string) bool { return cell != one })))
+			if len(part) == 0 {
+				count = math.NaN()
+			}
+			counts, shares = append(counts, count), append(shares, count/float64(len(part)))
+		}
+		all = append(all, counts, shares)
+	}
+	return all
 }
 
 // split gives each key the cells whose group it is.
