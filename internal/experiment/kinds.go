@@ -118,7 +118,7 @@ func (c *Commit) HoldsSettings(name string) bool {
 		return KindOf(name) == Settings
 	}
 	if path.Ext(name) == ".json" {
-		return strings.HasPrefix(strings.TrimSpace(text), "{") && !listsRecords().MatchString(text)
+		return strings.HasPrefix(strings.TrimSpace(text), "{") && !listsRecords().MatchString(text) && (!listsValues().MatchString(text) || !c.isOfSeries(name))
 	}
 	names := set{}
 	for _, found := range settingLine().FindAllStringSubmatch(text, -1) {
@@ -129,6 +129,14 @@ func (c *Commit) HoldsSettings(name string) bool {
 
 // listsRecords is JSON with an array of five objects or more, as measurements are kept.
 var listsRecords = lazyregexp.New(`\[(?:\s*\{[^{}]*\}\s*,){4}\s*\{`)
+
+// listsValues is JSON with an array of five numbers or more.
+var listsValues = lazyregexp.New(`\[(?:\s*[-\d.e]+\s*,){4}`)
+
+// isOfSeries reports whether two other files beside one are named as it is but for a number.
+func (c *Commit) isOfSeries(name string) bool {
+	return len(where(c.Beside(name), func(other string) bool { return other != name && ShapeOf(other) == ShapeOf(name) })) > 1
+}
 
 // IsTemplate reports whether a committed file is a text with places to fill in.
 func (c *Commit) IsTemplate(name string) bool {

@@ -36,7 +36,7 @@ var (
 	spokenLocale   = lazyregexp.New(`\b[a-z]{2}_[A-Z]{2}\.(?i:utf-?8)|English_[A-Z]`)
 	ownStartup     = lazyregexp.New(`~/\.(?:Rprofile|Renviron|sqliterc|config/matplotlib|matplotlib|ipython)|\bRenviron\.site|\bRprofile\.site|site(?:-wide)? \.?R ?profile|\bR profile|\bstart-?up (?:file|script)|sitecustomize|` +
 		`\b(?i:(?:set|configure|change) yours\b|(?:our|my) (?:\S+ ){0,2}(?:R|Python|shell|installation|setup) (?:starts|defaults|is (?:set|configured)))`)
-	systemData    = lazyregexp.New(`["'](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.`)
+	systemData    = lazyregexp.New(`["' =<](/usr/(?:local/)?share/\w+|/etc/[\w.]+)|\b(mimetypes)\.|--random-source[= ](/(?:usr|bin|lib|etc)[\w/.-]*)`)
 	awkRandom     = lazyregexp.New(`\bs?rand\(`)
 	setsOrder     = lazyregexp.New(`LC_(?:ALL|COLLATE)|\blevels ?=|relevel\(`)
 	onlyBash      = lazyregexp.New(`echo -e|\{\w+\.\.\w+\}|\$RANDOM`)
@@ -53,6 +53,7 @@ var (
 	longInteger       = lazyregexp.New(`(?m)(?:^|[\s,:])[1-9]\d{16,}(?:$|[\s,}])`)
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c|\bdu +-[a-z]+\b|st_blocks`)
+	measuresText      = lazyregexp.New(`\b(?:strwidth|stringWidth|textlength|getbbox|get_text_width_height_descent|TextPath)\(`)
 	takesDefaultBins  = lazyregexp.New(`\w *= *(?:plt|ax\w*)\.hist\([^,\n]*\)`)
 	estimatesDensity  = lazyregexp.New(`\bdensity\(`)
 	forgivesBytes     = lazyregexp.New(`errors ?= ?["'](?:ignore|replace)`)
@@ -147,6 +148,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("computes in long doubles, which each kind of processor has in its own length", "")
 	case measuresPacked().MatchString(code):
 		return asks("measures sizes on disk or once compressed, which each file system and library gives its own", "")
+	case measuresText().MatchString(code):
+		return asks("measures text, and each machine has its own fonts", "install the authors' fonts")
 	case limitsTime().MatchString(code):
 		return asks("stops at a time limit, which each machine reaches at another point", "")
 	case ran("sh", "dash") && onlyBash().MatchString(code):
@@ -213,7 +216,7 @@ func (o *Obstacles) readsOtherwise(code string, data []string, ran func(programs
 var (
 	englishWord = lazyregexp.New(`(?i)\b(?:the|and|with|this|are|from|that|for|of)\b`)
 	// foreignWord is a common one of another language in Latin letters, or any in another script.
-	foreignWord = lazyregexp.New(`\s(?:die|das|und|nicht|sind|ist|auf|mit|eine?|werden|für|les|une?|est|sont|dans|pour|avec|que|por|para|con|una|datos|che|sono|dati|não|dados|het|een|zijn|niet|och|att|og|ikke|jest|nie|ja|yang|dan|bir|ve)\b|[\p{Cyrillic}\p{Han}\p{Hangul}\p{Hiragana}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\p{Greek}]{3,}`)
+	foreignWord = lazyregexp.New(`\s(?:die|das|und|nicht|sind|ist|auf|mit|eine?|werden|für|les|une?|est|sont|dans|pour|avec|que|por|para|con|una|datos|che|sono|dati|não|dados|são|uma|dos|pelo|pela|los|las|della|nel|het|een|zijn|niet|och|att|og|ikke|jest|nie|ja|yang|dan|bir|ve)\b|[\p{Cyrillic}\p{Han}\p{Hangul}\p{Hiragana}\p{Arabic}\p{Hebrew}\p{Thai}\p{Devanagari}\p{Greek}]{3,}`)
 )
 
 // isForeign reports whether a text has sentences, and most of them in another language than English.

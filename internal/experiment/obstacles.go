@@ -363,7 +363,7 @@ func (o *Obstacles) missed(name string) *obstacle.Error {
 	case o.present[base] || o.isOnlyFilled(name) || !HoldsWord(o.code(), base):
 	case path.IsAbs(name) && strings.HasSuffix(folder, "bin"):
 		return obstacle.Of(obstacle.Program, base, "the program "+base+" is not installed", "install it, or name an environment that has it")
-	case installedIn().MatchString(name) && strings.Contains(o.code(), name), dataSuffix().MatchString(base) && KindOf(base).mayBeData(), KindOf(base) == Settings, !path.IsAbs(name) && path.Ext(base) == "" && o.namesFolder(base):
+	case installedIn().MatchString(name) && strings.Contains(o.code(), name), dataSuffix().MatchString(base) && KindOf(base).mayBeData(), KindOf(base) == Settings, path.Ext(base) == "" && (!path.IsAbs(name) && o.namesFolder(base) || strings.Contains(o.code(), "../"+base)):
 		return obstacle.Of(obstacle.File, name, "it looked for "+name+", which is not there", "see in the README where that comes from")
 	}
 	return nil

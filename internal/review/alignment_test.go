@@ -13,6 +13,26 @@ func TestResultsThatADocumentGroupsOrPointsTo(t *testing.T) {
 	})
 }
 
+func TestATableThatShowsAPartOfAResult(t *testing.T) {
+	made := files{"out/lakes.csv": "lake,n,mean,slope\ncomo,5,6.63,0.04\nidro,5,11.57,0.72\niseo,5,12.15,0.52\norta,5,14.41,0.65\n", "out/sites.csv": "site,n\nnorth,5\nsouth,5\n", "out/rule.csv": "cutoff\n47\n"}
+	showing := func(text, want string) sloppy { return besideResults(made, files{"notes/table.md": text}, want) }
+	const above = "Lakes whose mean exceeds 10.\n\n| Lake | Mean |\n|-|-|\n| idro | 11.57 |\n| iseo | 12.15 |\n"
+	const blanks = "| Lake | n | Mean | Slope |\n|-|-|-|-|\n| como | 5 | 6.63 | |\n| iseo | 5 | 12.15 | 0.52 |\n"
+	rule := func(age, want string) sloppy {
+		return besideResults(made, files{"README.md": "The fitted rule is in rule.py.", "rule.py": "def admit(age):\n    return age >= " + age + "\n"}, want)
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"all rows beyond a limit":  showing(above+"| orta | 14.41 |\n", "MATCH"),
+		"not all of them":          showing(above, "UNVERIFIABLE its caption gives other rows"),
+		"blanks for small values":  showing(blanks+"| orta | 5 | 14.41 | 0.65 |\n", "MATCH"),
+		"a blank for a large one":  showing(blanks+"| orta | 5 | 14.41 | |\n", "UNVERIFIABLE gives 'orta | 5 | 14.41 |"),
+		"the size that was used":   showing("| Site (n) | x |\n|-|-|\n| north (5) | |\n", "MATCH"),
+		"the size before dropping": showing("| Site (n) | x |\n|-|-|\n| north (6) | |\n", "UNVERIFIABLE gives 6 in"),
+		"a rule as code":           rule("47", "MATCH"),
+		"an old one":               rule("57", "UNVERIFIABLE rule.py gives 57"),
+	})
+}
+
 func TestATableIsLaidOverItsSource(t *testing.T) {
 	made := files{"out/tests.csv": "alloy,tested,failed\nbrass,31,19\nsteel,42,18\nzinc,27,13\n"}
 	const head = "| Alloy | Tested | Broke |\n|-|-|-|\n| brass | 31 | 19 |\n| steel | 42 | 18 |\n"

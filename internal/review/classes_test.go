@@ -45,6 +45,13 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 			return fmt.Sprintf("%.1f", middle+(400-middle)*(weight-70)/30)
 		}, files{"data/chart.csv": "weight,mg,form\n50,100,syrup\n70,300,pill\n100,400,drip\n"}, want)
 	}
+	filled := func(value, want string) sloppy {
+		text := "gap,reading\n" + strings.Repeat("yes,"+value+"\n", 5)
+		for row := range 59 {
+			text += fmt.Sprintf("no,%.1f\n", 50.3+0.7*float64(row*37%59))
+		}
+		return sloppy{files{"a.py": "d['reading']", "data/readings.csv": text}, alsoReading("data/readings.csv"), want}
+	}
 	defined := func(sentence, want string) sloppy {
 		return withColumn("km", func(row int, _ float64) string { return fmt.Sprint(11 + row*row%53) }, files{"README.md": sentence, "data/homes.csv": "place,kind\nAlde,bog\nCarr,fen\n"}, want)
 	}
@@ -54,6 +61,8 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		"a cut of older values":             band(func(row int) float64 { return float64(row%9/8) * (142 - 2*weightOf(row)) }, "UNVERIFIABLE a sharp cut of weight but for a few rows"),
 		"a stated cut of older values":      band(func(row int) float64 { return float64(row%5-2) * 1.5 }, "UNVERIFIABLE at the 71 that its authors give in most rows").with(files{"README.md": "We set band for those above 71."}),
 		"a check that also fails at random": band(func(row int) float64 { return float64(row%7/6) * 40 }, "MATCH"),
+		"gaps that an old median fills":     filled("66.5", "UNVERIFIABLE has 66.5 wherever gap is set"),
+		"gaps that the present one fills":   filled("70.6", "MATCH"),
 		"a current square":                  squared(0, "MATCH"),
 		"a stale one":                       squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
 		"shares of the total":               share(0, "MATCH"),
@@ -124,6 +133,7 @@ func TestAFileThatTheReadmeCountsAndTheCommandDoesNot(t *testing.T) {
 	beside := func(name, text, sentence, want string) sloppy {
 		return withColumn("arm", func(row int, _ float64) string { return []string{"drug", "sham"}[row%2] }, nil, want).with(files{name: text, "README.md": sentence})
 	}
+	const jobs, recoding = "job,class\nclerk,service\nwelder,manual\nwaiter,service\nporter,", `{"clerk": "service", "welder": "manual", "waiter": "service", "porter": "manual"}`
 	batch := "id,weight,arm\n"
 	for row := range 40 {
 		batch += fmt.Sprintf("Q%d,%.1f,drug\n", row, weightOf(row))
@@ -136,6 +146,8 @@ func TestAFileThatTheReadmeCountsAndTheCommandDoesNot(t *testing.T) {
 		return withColumn("arm", func(int, float64) string { return "drug" }, files{"a.py": "d['cohort']", "data/cohorts.csv": text, "README.md": "Jumbos are those of 70 kg or more."}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
+		"classes as the code types them":     beside("data/codebook.csv", jobs+"manual\n", "", "MATCH").with(files{"a.py": recoding}),
+		"a class that was corrected":         beside("data/codebook.csv", jobs+"service\n", "", "UNVERIFIABLE and not porter").with(files{"a.py": recoding}),
 		"another batch":                      beside("data/batch2.csv", batch, "All batches are analysed.", "UNVERIFIABLE does not read data/batch2.csv"),
 		"nothing said of it":                 beside("data/batch2.csv", batch, "", "MATCH"),
 		"ids that still count":               beside("data/withdrawn.txt", "P3\n", "Those in withdrawn.txt are excluded.", "UNVERIFIABLE has P3"),
@@ -196,6 +208,7 @@ func TestASettingThatTheDataPick(t *testing.T) {
 		"as the size of a group":  computingWith("a.py", "m = sum(x) / 7\n", "UNPROVEN typed into a.py (7)"),
 		"as a count in a label":   computingWith("a.py", "each = 5\nlabel = f'{g} ({each} mice)'\n", "UNPROVEN typed into a.py (5)"),
 		"as the right count":      computingWith("a.py", "each = 6\nlabel = f'{g} ({each} mice)'\n", "MATCH"),
+		"by a share to reach":     {files{"a.py": "keep = 2", "README.md": "It has the fewest axes that reach 90%.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'reach 90'"},
 		"by the authors":          computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
 	})
 }

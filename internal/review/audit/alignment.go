@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/text/excerpt"
@@ -175,6 +176,35 @@ func (a *Audit) standsApart(n numeral.Numeral, row copiedRow, rows []copiedRow, 
 	}
 	giving := a.linesGiving(n)
 	return len(giving) == 0 && !saysTotal().MatchString(label) || slices.ContainsFunc(giving, func(one string) bool { return !slices.Contains(taken, one) })
+}
+
+// hasOtherBlanks reports whether a row ends a table that leaves cells of a result blank, and no limit parts those from the ones that it shows. A table of pairs leaves out one of its halves.
+func (a *Audit) hasOtherBlanks(l line) bool {
+	if !l.isLastRow || len(l.above) < 2 {
+		return false
+	}
+	var kinds []string
+	var sizes []float64
+	for _, cells := range append(slices.Clone(l.above[1:]), strings.Split(l.text, " | ")) {
+		if !word().MatchString(cells[0]) || slices.ContainsFunc(l.above[0], func(heading string) bool { return strings.EqualFold(heading, cells[0]) }) {
+			continue
+		}
+		for _, one := range a.outputLinesOf(cells[0]) {
+			values := numeral.In(one)
+			if !slices.EqualFunc(cells[1:], values, func(cell string, value numeral.Numeral) bool {
+				return cell == "" || slices.ContainsFunc(numeral.In(cell), valuesIn(value.Signed()).Give)
+			}) {
+				continue
+			}
+			for at, value := range values {
+				if value.Value != 0 && value.Value != 1 {
+					kinds, sizes = append(kinds, strconv.FormatBool(cells[at+1] == "")), append(sizes, value.Value)
+				}
+			}
+			break
+		}
+	}
+	return !liesApart(kinds, sizes)
 }
 
 var sumsUpRows = lazyregexp.New(`(?i)\b(?:total|all|sum|overall|both|pooled|combined|mean|average|median|min\w*|max\w*)\b`)

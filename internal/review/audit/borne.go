@@ -82,7 +82,7 @@ func (a *Audit) whyLine(name string, one line) string {
 	if label := a.otherLabel(one); label != "" {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "', which the command gives for " + label
 	}
-	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) || a.isOtherPick(one) || one.isUnsorted() {
+	if !one.isSentence && !a.givesRow(one) || a.hidesValue(one) || a.hasOtherBlanks(one) || a.isOtherPick(one) || one.isUnsorted() {
 		return name + " gives '" + excerpt.Start(one.text, 50) + "' as a result, and the command does not"
 	}
 	return ""
@@ -218,8 +218,13 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 
 // statesMadeSize reports whether a number is given as the size of a group that the output counts, or from which the code drops repeated rows.
 func (a *Audit) statesMadeSize(n numeral.Numeral, l line, groups []string) bool {
-	return statesSize().MatchString(l.text[:min(n.Start, len(l.text))]) && (a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows) || dropsRepeats().MatchString(a.liveCode))
+	before := l.text[:min(n.Start, len(l.text))]
+	at := strings.Count(before, " | ")
+	isHeadedSo := len(l.above) > 0 && at < len(l.above[0]) && headsSize().MatchString(l.above[0][at]) && (at > 0 || strings.HasSuffix(before, "("))
+	return (statesSize().MatchString(before) || isHeadedSo) && (a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows) || dropsRepeats().MatchString(a.liveCode))
 }
+
+var headsSize = lazyregexp.New(`^\W*[Nn]\W*$|\([Nn]\)$`)
 
 // bearsForGroup is bears for a number beside some labels of the data. Another group's values do not count.
 func (a *Audit) bearsForGroup(n numeral.Numeral, l line, groups []string) bool {

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -15,7 +17,7 @@ import (
 
 // otherPart returns a result of whose rows a table shows others than its caption gives, by a rank or by a limit, or "".
 func (a *Audit) otherPart(l line) string {
-	limit := limitsColumn().FindStringSubmatch(strings.ToLower(l.heading))
+	limit := statesBound().FindStringSubmatch(l.heading)
 	if !l.isLastRow || len(l.above) < 2 || !saysChosen().MatchString(l.heading) && limit == nil {
 		return ""
 	}
@@ -23,8 +25,8 @@ func (a *Audit) otherPart(l line) string {
 	for _, ranking := range a.results() {
 		switch {
 		case !ranking.hasRows(shown):
-		case limit != nil && slices.Contains(ranking.Header, limit[1]) && !isExcerpt().MatchString(l.heading):
-			if ranking.countBeyond(limit[1], limit[2] == "<", valueOf(limit[3])) == len(shown) && ranking.endsWith(shown) {
+		case limit != nil && len(ranking.sidesOf(valueOf(limit[1]))) > 0 && !isExcerpt().MatchString(l.heading) && len(shown) < len(ranking.Rows):
+			if slices.ContainsFunc(ranking.sidesOf(valueOf(limit[1])), func(side []string) bool { return slices.Equal(side, slices.Sorted(slices.Values(shown))) }) {
 				return ""
 			}
 			other = ranking.name
@@ -43,13 +45,24 @@ func (l line) rowNames() []string {
 	return append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first)
 }
 
-var limitsColumn = lazyregexp.New(`\b(\w+)\W? ?([<>])=? ?(\d*\.?\d+)`)
-
-// countBeyond counts the rows whose value in a column is below a limit, or else above it.
-func (t *table) countBeyond(heading string, isBelow bool, limit float64) int {
-	return len(slices.DeleteFunc(t.column(slices.Index(t.Header, heading)), func(cell string) bool {
-		return !(isBelow && valueOf(cell) <= limit || !isBelow && valueOf(cell) >= limit)
-	}))
+// sidesOf returns the sorted keys of the rows on each side of a limit, with and without those on it, by each measure or size of one that it parts.
+func (t *table) sidesOf(limit float64) (sides [][]string) {
+	keys := t.column(0)
+	for _, values := range t.measures() {
+		for _, size := range []func(float64) float64{math.Abs, func(x float64) float64 { return x }, func(x float64) float64 { return 100 * x }} {
+			bySide := map[int][]string{}
+			for row, value := range values {
+				side := cmp.Compare(size(value), limit)
+				bySide[side] = append(bySide[side], keys[row])
+			}
+			for _, side := range [][]string{bySide[-1], bySide[1], slices.Concat(bySide[-1], bySide[0]), slices.Concat(bySide[1], bySide[0])} {
+				if len(side) > 0 && len(side) < len(keys) {
+					sides = append(sides, slices.Sorted(slices.Values(side)))
+				}
+			}
+		}
+	}
+	return sides
 }
 
 var namesReference = lazyregexp.New(`(?i)\b(?:ref(?:erence)?|vs|versus)\W+(\pL{3,})`)

@@ -41,7 +41,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 			if columns[at] == nil {
 				why = cmp.Or(a.whyOtherCut(t, slices.Concat(columns, looked), at), t.whyNearlyCut(slices.Concat(columns, looked), at))
 			} else {
-				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at))
+				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at), t.whyOldFilling(at))
 			}
 		}
 		if why != "" {

@@ -193,3 +193,52 @@ func (t *table) hasRows(keys []string) bool {
 }
 
 var isIntercept = lazyregexp.New(`(?i)^\W?(?:intercept|const)\W?$`)
+
+// whyOtherMapping tells of a table that the command left alone and that gives keys a class, where the code sets that class beside most of the keys and another beside some.
+func (a *Audit) whyOtherMapping(t *table) string {
+	const leastAgreeing, mostRows = 3, 200
+	if t == nil || len(t.Rows) > mostRows || len(t.Rows[0]) < 2 {
+		return ""
+	}
+	code, keys := tokensOf(a.liveCode), t.column(0)
+	for at := 1; at < len(t.Rows[0]); at++ {
+		classes := t.column(at)
+		for row := range classes {
+			classes[row] = keyOf(classes[row])
+		}
+		stray := ""
+		for _, way := range []int{1, -1} {
+			agreeing, others := 0, []string(nil)
+			for row, key := range keys {
+				switch typed := nextAmong(code, slices.Index(code, keyOf(key)), way, classes); {
+				case typed == "" || !word().MatchString(key):
+				case typed == classes[row]:
+					agreeing++
+				default:
+					others = append(others, key)
+				}
+			}
+			if agreeing >= leastAgreeing && len(others) == 0 {
+				return ""
+			}
+			if agreeing >= leastAgreeing && agreeing > 2*len(others) {
+				stray = others[0]
+			}
+		}
+		if stray != "" {
+			return "the code gives most keys of " + t.name + " their " + t.heading(at) + " there, and not " + stray
+		}
+	}
+	return ""
+}
+
+// nextAmong returns the first of some words that stands near a place among tokens, in one way, or "".
+func nextAmong(tokens []string, from, way int, words []string) string {
+	const near = 12
+	for at := from + way; from >= 0 && at >= 0 && at < len(tokens) && way*(at-from) <= near; at += way {
+		if slices.Contains(words, tokens[at]) {
+			return tokens[at]
+		}
+	}
+	return ""
+}

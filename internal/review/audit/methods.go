@@ -45,8 +45,8 @@ func (t *typing) undoneMethod() string {
 
 var (
 	// choosesBy is a sentence on which rows or columns count, and statesBound the limit by which it goes.
-	choosesBy   = lazyregexp.New(`(?i)\b(?:is|are) (?:\w+ )?(?:dropped|excluded|removed|left out|kept|retained|flagged|pooled|lumped|selected|included|called)\b|\b(?:we|that|it) (?:drops?|excludes?|removes?|keeps?|retains?|flags?)\b|\b(?:without|only|(?:every|all) (?:predictor|variable|covariate|column|gene|feature|term|item)s?|excluding|omits?|leaves out)\b.*\b(?:with|whose|that|which|where)\b`)
-	statesBound = lazyregexp.New(`(?i)(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|above|below|over|under|exceeds?)|[<>≤≥]=?) ?(\d*\.?\d+)`)
+	choosesBy   = lazyregexp.New(`(?i)\b(?:is|are) (?:\w+ )?(?:dropped|excluded|removed|left out|kept|retained|flagged|pooled|lumped|selected|included|called)\b|\b(?:we|that|it) (?:drops?|excludes?|removes?|keeps?|retains?|flags?)\b|\b(?:without|only|(?:every|all) (?:predictor|variable|covariate|column|gene|feature|term|item)s?|excluding|omits?|leaves out)\b.*\b(?:with|whose|that|which|where)\b|\b(?:fewest|enough|as many|has (?:the|those)|keeps) (?:\w+ ){1,2}(?:that|which|as|to|needed)\b`)
+	statesBound = lazyregexp.New(`(?i)(?:\b(?:(?:more|less|fewer|greater) than|at (?:least|most)|above|below|over|under|exceed(?:s|ing)?|reach(?:es)?|(?:higher|lower|larger|smaller) than)|[<>≤≥]=?) ?(\d*\.?\d+)`)
 )
 
 var (

@@ -26,13 +26,14 @@ func (a *Audit) tickedNotBorne(lines []line) []string {
 
 // groupingNotBorne returns one of some lines that share out all the rows of a result, as in "Type I: Avon, Brue", if neither the results nor the data have that class.
 func (a *Audit) groupingNotBorne(lines []line) []string {
+	const titleWords = 3
 	for _, made := range a.results() {
 		rows := rowsIn(made)
 		keyed := newShift(made.name, rows, rows)
 		var groups [][]string
 		for _, l := range lines[:min(len(lines), 10*mostLines)] {
 			members := l.text[strings.IndexAny(l.text, ":|")+1:]
-			if keys := keyed.keysIn([]string{members}); members != l.text && 2*len(keys) > len(wordsOf(members)) && word().MatchString(strings.Join(keys, "")) {
+			if keys := keyed.keysIn([]string{members}); len(keys) > 0 && len(keys)+titleWords >= len(wordsOf(members)) && word().MatchString(strings.Join(keys, "")) {
 				groups = append(groups, keys)
 			}
 		}

@@ -310,3 +310,27 @@ func liesApart(classes []string, values []float64) bool {
 	inOrder = slices.Compact(inOrder)
 	return len(inOrder) == countDistinct(inOrder)
 }
+
+// whyOldFilling tells of a column that has one middling value in all the rows that a flag marks, which is not the mean or the median of the others.
+func (t *table) whyOldFilling(at int) string {
+	const leastFilled = 4
+	for flag := range t.Rows[0] {
+		marks := t.column(flag)
+		kinds := slices.Compact(slices.Sorted(slices.Values(marks)))
+		if len(kinds) != 2 || !t.isWhole() {
+			continue
+		}
+		parts := split(t.column(at), marks, kinds)
+		for i, filled := range parts {
+			if len(filled) < leastFilled || len(filled) > len(parts[1-i]) || countDistinct(filled) > 1 || countDistinct(parts[1-i]) < 2*leastFilled {
+				continue
+			}
+			rest := summarise(parts[1-i : 2-i])
+			n := numeral.Numeral{Text: filled[0], Value: valueOf(filled[0])}
+			if n.Value != 0 && math.Abs(n.Value-rest[meanOfPart][0]) < rest[spreadOfPart][0] && !n.Rounds(rest[meanOfPart][0]) && !n.Rounds(rest[medianOfPart][0]) {
+				return "the column " + t.heading(at) + " of " + t.name + " has " + n.Text + " wherever " + t.heading(flag) + " is set, which is not the mean or the median of the rest, and the command does not fill that in"
+			}
+		}
+	}
+	return ""
+}

@@ -113,9 +113,9 @@ func (a *Audit) isOldChoice(t *table) bool {
 	})
 }
 
-// whyUnused tells of a file that a README gives as a part of the analysis, and that the command left alone: more data, or the ids of rows that are left out.
+// whyUnused tells of a file that a README gives as a part of the analysis, and that the command left alone: more data, classes that the code types otherwise, or the ids of rows that are left out.
 func (a *Audit) whyUnused(name string) string {
-	if a.isPutAside(name) || a.originOfFile(name) == experiment.Past || experiment.IsReadme(name) || a.commit.IsCode(name) {
+	if a.isPutAside(name) || a.originOfFile(name) == experiment.Past || experiment.IsReadme(name) || a.commit.IsCode(name) || experiment.KindOf(name) == experiment.Figure {
 		return ""
 	}
 	if t := a.tableOf(name); t != nil && a.isMoreData(t) && !slices.ContainsFunc(a.tables, func(pool *table) bool { return pool.hasStartOf(t) }) {
@@ -126,7 +126,7 @@ func (a *Audit) whyUnused(name string) string {
 		}
 	}
 	if !slices.ContainsFunc(a.commit.SentencesOn(name), saysLeftOut().MatchString) {
-		return ""
+		return a.whyOtherMapping(a.tableOf(name))
 	}
 	listed := strings.FieldsFunc(a.commit.Text(name), func(r rune) bool { return strings.ContainsRune(" \t\r\n,;|\"", r) })
 	for _, data := range a.tables {

@@ -227,6 +227,10 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 		// So may any in a short script that has several long factors.
 		long := slices.DeleteFunc(numeral.In(s.code), func(n numeral.Numeral) bool { return !n.IsOdd() || n.Digits() < 3 })
 		isFit := len(long) > 1 && strings.Contains(s.code, "*") && a.sizeOf(name) < 8<<10
+		// So may a limit on one of them, where the authors give the script as their finding.
+		if limit := limitsColumn().FindStringSubmatch(strings.ToLower(s.code)); limit != nil && a.columns[limit[1]] && (a.originOfFile(name) == experiment.Own || a.commit.IsReported(name)) {
+			lines = append(lines, line{text: limit[1] + " | " + limit[2], isCell: true})
+		}
 		if (isFit || isFormula && !aCall().MatchString(s.code) || isOnlyValues(s.code) && (isOdd || slices.ContainsFunc(wordsOf(s.code), a.isLabel))) && !laysOutLine().MatchString(s.code) {
 			lines = append(lines, line{text: strings.TrimSpace(s.code)})
 		}
@@ -235,7 +239,8 @@ func (a *Audit) whyLeftOut(ctx context.Context, name string) string {
 }
 
 var (
-	isTrial = lazyregexp.New(`(?i)scratch|untitled|explor|playground|(?:^|[/_ .-])(?:old|tmp|try|bak|backup|draft|power)[/_ .-]`)
+	isTrial      = lazyregexp.New(`(?i)scratch|untitled|explor|playground|(?:^|[/_ .-])(?:old|tmp|try|bak|backup|draft|power)[/_ .-]`)
+	limitsColumn = lazyregexp.New(`(\pL+)\W{0,2} ?[<>]=? ?(\d*\.?\d+)`)
 	// aCall is one to anything but a function of arithmetic.
 	aCall       = lazyregexp.New(`(?:\w{5,}|\b(?:text|plot|line|set|c))\(`)
 	laysOutLine = lazyregexp.New(`(?i)colou?r|size|width|height|margin|style`)
