@@ -13,7 +13,7 @@ func TestResultsThatADocumentGroupsOrPointsTo(t *testing.T) {
 	})
 }
 
-func TestATableThatShowsAPartOfAResult(t *testing.T) {
+func TestWhatATableLeavesOut(t *testing.T) {
 	made := files{"out/lakes.csv": "lake,n,mean,slope\ncomo,5,6.63,0.04\nidro,5,11.57,0.72\niseo,5,12.15,0.52\norta,5,14.41,0.65\n", "out/sites.csv": "site,n\nnorth,5\nsouth,5\n", "out/rule.csv": "cutoff\n47\n"}
 	showing := func(text, want string) sloppy { return besideResults(made, files{"notes/table.md": text}, want) }
 	const above = "Lakes whose mean exceeds 10.\n\n| Lake | Mean |\n|-|-|\n| idro | 11.57 |\n| iseo | 12.15 |\n"

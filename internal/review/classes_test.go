@@ -208,7 +208,7 @@ func TestASettingThatTheDataPick(t *testing.T) {
 		"as the size of a group":  computingWith("a.py", "m = sum(x) / 7\n", "UNPROVEN typed into a.py (7)"),
 		"as a count in a label":   computingWith("a.py", "each = 5\nlabel = f'{g} ({each} mice)'\n", "UNPROVEN typed into a.py (5)"),
 		"as the right count":      computingWith("a.py", "each = 6\nlabel = f'{g} ({each} mice)'\n", "MATCH"),
-		"by a share to reach":     {files{"a.py": "keep = 2", "README.md": "It has the fewest axes that reach 90%.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'reach 90'"},
+		"by a share to reach":     {files{"a.py": "keep = 2", "README.md": "It keeps enough axes to reach 90%.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'reach 90'"},
 		"by the authors":          computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),
 	})
 }
