@@ -17,19 +17,23 @@ func TestWhatATableLeavesOut(t *testing.T) {
 	made := files{"out/lakes.csv": "lake,n,mean,slope\ncomo,5,6.63,0.04\nidro,5,11.57,0.72\niseo,5,12.15,0.52\norta,5,14.41,0.65\n", "out/sites.csv": "site,n\nnorth,5\nsouth,5\n", "out/rule.csv": "cutoff\n47\n"}
 	showing := func(text, want string) sloppy { return besideResults(made, files{"notes/table.md": text}, want) }
 	const above = "Lakes whose mean exceeds 10.\n\n| Lake | Mean |\n|-|-|\n| idro | 11.57 |\n| iseo | 12.15 |\n"
+	const bold = "Means above 10 are in bold.\n\n| Lake | Mean |\n|-|-|\n"
 	const blanks = "| Lake | n | Mean | Slope |\n|-|-|-|-|\n| como | 5 | 6.63 | |\n| iseo | 5 | 12.15 | 0.52 |\n"
 	rule := func(age, want string) sloppy {
 		return besideResults(made, files{"README.md": "The fitted rule is in rule.py.", "rule.py": "def admit(age):\n    return age >= " + age + "\n"}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"all rows beyond a limit":  showing(above+"| orta | 14.41 |\n", "MATCH"),
-		"not all of them":          showing(above, "UNVERIFIABLE its caption gives other rows"),
-		"blanks for small values":  showing(blanks+"| orta | 5 | 14.41 | 0.65 |\n", "MATCH"),
-		"a blank for a large one":  showing(blanks+"| orta | 5 | 14.41 | |\n", "UNVERIFIABLE gives 'orta | 5 | 14.41 |"),
-		"the size that was used":   showing("| Site (n) | x |\n|-|-|\n| north (5) | |\n", "MATCH"),
-		"the size before dropping": showing("| Site (n) | x |\n|-|-|\n| north (6) | |\n", "UNVERIFIABLE gives 6 in"),
-		"a rule as code":           rule("47", "MATCH"),
-		"an old one":               rule("57", "UNVERIFIABLE rule.py gives 57"),
+		"all rows beyond a limit":   showing(above+"| orta | 14.41 |\n", "MATCH"),
+		"not all of them":           showing(above, "UNVERIFIABLE its caption gives other rows"),
+		"blanks for small values":   showing(blanks+"| orta | 5 | 14.41 | 0.65 |\n", "MATCH"),
+		"a blank for a large one":   showing(blanks+"| orta | 5 | 14.41 | |\n", "UNVERIFIABLE gives 'orta | 5 | 14.41 |"),
+		"the size that was used":    showing("| Site (n) | x |\n|-|-|\n| north (5) | |\n", "MATCH"),
+		"the size before dropping":  showing("| Site (n) | x |\n|-|-|\n| north (6) | |\n", "UNVERIFIABLE gives 6 in"),
+		"bold type beyond a limit":  showing(bold+"| como | 6.63 |\n| orta | **14.41** |\n", "MATCH"),
+		"bold type on another row":  showing(bold+"| como | **6.63** |\n| orta | 14.41 |\n", "UNVERIFIABLE has the row"),
+		"all but one of the groups": besideResults(files{"out/sites.csv": "site,mean\nnorth,4.78\nsouth,5.41\nwest,3.22\n"}, files{"notes/t.md": "Score by site.\n\n| Site | Mean |\n|-|-|\n| south | 5.41 |\n| west | 3.22 |\n"}, "UNVERIFIABLE lacks north"),
+		"a rule as code":            rule("47", "MATCH"),
+		"an old one":                rule("57", "UNVERIFIABLE rule.py gives 57"),
 	})
 }
 

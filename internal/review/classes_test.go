@@ -52,6 +52,9 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		}
 		return sloppy{files{"a.py": "d['reading']", "data/readings.csv": text}, alsoReading("data/readings.csv"), want}
 	}
+	scaled := func(of func(float64) float64, want string) sloppy {
+		return withColumn("other", func(_ int, weight float64) string { return fmt.Sprintf("%.4f", of(weight)) }, nil, want)
+	}
 	defined := func(sentence, want string) sloppy {
 		return withColumn("km", func(row int, _ float64) string { return fmt.Sprint(11 + row*row%53) }, files{"README.md": sentence, "data/homes.csv": "place,kind\nAlde,bog\nCarr,fen\n"}, want)
 	}
@@ -63,6 +66,11 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		"a check that also fails at random": band(func(row int) float64 { return float64(row%7/6) * 40 }, "MATCH"),
 		"gaps that an old median fills":     filled("66.5", "UNVERIFIABLE has 66.5 wherever gap is set"),
 		"gaps that the present one fills":   filled("70.6", "MATCH"),
+		"relative to the mean":              scaled(func(weight float64) float64 { return weight / 70.95 }, "MATCH"),
+		"relative to an old mean":           scaled(func(weight float64) float64 { return weight / 66.37 }, "UNVERIFIABLE on a scale that the data nearly give"),
+		"centred on an old one":             scaled(func(weight float64) float64 { return weight - 66.37 }, "UNVERIFIABLE on a scale that the data nearly give"),
+		"relative to a round number":        scaled(func(weight float64) float64 { return weight / 70 }, "MATCH"),
+		"in another unit":                   scaled(func(weight float64) float64 { return weight * 2.20462 }, "MATCH"),
 		"a current square":                  squared(0, "MATCH"),
 		"a stale one":                       squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
 		"shares of the total":               share(0, "MATCH"),
@@ -81,6 +89,15 @@ func TestAColumnThatPartsOfOthersGive(t *testing.T) {
 		"date,stored": func(row, off int) string { return fmt.Sprintf("2023-05-%02d,%t", 1+row%28, (row%7 >= 5) != (off > 0)) },
 		"start,end,stored": func(row, off int) string {
 			return fmt.Sprintf("09:%02d,10:%02d,%d", row*7%50, row*11%60, 60+row*11%60-row*7%50+15*off)
+		},
+		"metres,secs,stored": func(row, off int) string {
+			return fmt.Sprintf("%d,%d,%.2f", 500+row*37%61*40, 100+row*23%59*9, 3.6*float64((500+row*37%61*40)*(1+off))/float64(100+row*23%59*9))
+		},
+		"fever,cough,rash,stored": func(row, off int) string {
+			return fmt.Sprintf("%d,%d,%d,%t", row%4/3, row%5/4, row%7/6, (row%4/3+row%5/4+row%7/6 > 0) != (off > 0))
+		},
+		"seq,stored": func(row, off int) string {
+			return fmt.Sprintf("%s,%d", strings.Repeat("G", row*7%20)+strings.Repeat("A", 20-row*7%20), 5*(row*7%20)+10*off)
 		},
 		"text,stored": func(row, off int) string { return fmt.Sprintf("%s,%d", "abcdefghijklm"[:3+row*7%10], 3+row*7%10+2*off) },
 		"target,answer,stored": func(row, off int) string {

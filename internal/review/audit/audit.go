@@ -5,7 +5,7 @@
 //	What does a file say?                                lines.go, hidden.go
 //	Does the run bear that out?                          borne.go, words.go, exhibits.go, cells.go, alignment.go, captions.go, picks.go
 //	Is an untouched file no result?                      untouched.go, unread.go, pictures.go, copies.go, likenesses.go
-//	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, rules.go, dependences.go, classes.go, shares.go, series.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
+//	Is an input not the code's own old work?             inputs.go, beside.go, columns.go, rules.go, dependences.go, classes.go, shares.go, scales.go, series.go, definitions.go, derivations.go, summaries.go, lookups.go, tallies.go, pools.go, databases.go, records.go, sources.go
 //	Did a change leave nothing behind?                   history.go, standings.go
 //	Is no finding typed into the code?                   typed.go, statements.go, remarks.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go

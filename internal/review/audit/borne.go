@@ -129,6 +129,9 @@ func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
 		if end = n.End; i == 0 || slices.ContainsFunc(words, a.isLabel) || labels == nil {
 			labels = words
 		}
+		if l.isExhibit && a.endsOtherPeriod(n, before) && !strings.Contains(a.liveCode, n.Text) && !a.typed.all.Has(numeral.Numeral{Value: n.Value + 1}) {
+			return n, true
+		}
 		// A sentence may give the sign in words, as in "fell by 3.2".
 		if l.isSentence && n.Sign == numeral.Plus && !strings.HasSuffix(strings.TrimSpace(before), "=") {
 			n.Sign = numeral.Either

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
+	"github.com/recheck/recheck/internal/format/prose"
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 	"github.com/recheck/recheck/internal/text/numeral"
 )
@@ -64,6 +65,40 @@ func (t *table) sidesOf(limit float64) (sides [][]string) {
 	}
 	return sides
 }
+
+var saysBold = lazyregexp.New(`(?i)[^.]*(?:\.\d[^.]*)*\bbold(?:[^.]|\.\d)*`)
+
+// stressesOthers reports whether the text around a table sets the values beyond a limit in bold type, and the rows that have such type are on no side of it.
+func stressesOthers(b prose.Block, around string) bool {
+	said := saysBold().FindString(around)
+	limit := statesBound().FindStringSubmatch(said)
+	if limit == nil || len(b.Rows) < 3 || slices.ContainsFunc(b.Rows, func(row []string) bool { return len(row) != len(b.Rows[0]) }) {
+		return false
+	}
+	isBelow := saysBelow().MatchString(limit[0])
+	isBeyond := func(cell string) bool {
+		n := numeral.In(cell)
+		return len(n) > 0 && (n[0].Value == valueOf(limit[1]) || n[0].Value < valueOf(limit[1]) == isBelow)
+	}
+	isParted := false
+	for column := 1; column < len(b.Rows[0]); column++ {
+		beyond, byRow, byCell := 0, true, true
+		for row := 1; row < len(b.Rows); row++ {
+			isSo := isBeyond(b.Rows[row][column])
+			byRow = byRow && isSo == slices.ContainsFunc(b.Stressed, func(at [2]int) bool { return at[0] == row })
+			if byCell = byCell && isSo == slices.Contains(b.Stressed, [2]int{row, column}); isSo {
+				beyond++
+			}
+		}
+		if byRow || byCell && beyond > 0 {
+			return false
+		}
+		isParted = isParted || beyond > 0 && beyond < len(b.Rows)-1
+	}
+	return isParted
+}
+
+var saysBelow = lazyregexp.New(`(?i)less|fewer|most|below|under|lower|smaller|[<≤]`)
 
 var namesReference = lazyregexp.New(`(?i)\b(?:ref(?:erence)?|vs|versus)\W+(\pL{3,})`)
 

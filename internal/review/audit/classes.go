@@ -39,7 +39,7 @@ func straysBothWays(ranks []float64) bool {
 }
 
 func isNearlyCut(classes []string, measure []float64) bool {
-	const rowsToStray, leastInClass, far, median = 10, 8, 0.1, 3
+	const rowsToStray, leastInClass, far = 10, 8, 0.1
 	rankOf, smallest := map[string]float64{}, len(classes)
 	for _, class := range slices.Compact(slices.Sorted(slices.Values(classes))) {
 		var own []float64
@@ -54,7 +54,7 @@ func isNearlyCut(classes []string, measure []float64) bool {
 		if smallest = min(smallest, len(own)); smallest < leastInClass {
 			return false
 		}
-		rankOf[class] = summaryOf(own)[median]
+		rankOf[class] = summaryOf(own)[medianOfAll]
 	}
 	var ranks, kept []float64
 	for row, value := range measure {

@@ -41,7 +41,7 @@ func (a *Audit) whyColumnOf(t *table) string {
 			if columns[at] == nil {
 				why = cmp.Or(a.whyOtherCut(t, slices.Concat(columns, looked), at), t.whyNearlyCut(slices.Concat(columns, looked), at))
 			} else {
-				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at), t.whyOldFilling(at))
+				why = cmp.Or(t.whyNearlyExact(columns, at), a.whyOtherCurve(t, columns, at), t.whyOldShare(columns, at), t.whyOldScale(columns, at), t.whyOldFilling(at))
 			}
 		}
 		if why != "" {
@@ -76,7 +76,7 @@ func (a *Audit) whyColumn(t *table, columns, looked [][]float64, at int) string 
 	case (isCentred().MatchString(heading) || slices.ContainsFunc(a.commit.SentencesOn(heading), isCentred().MatchString) && isCentredName().MatchString(heading)) && !hasNoMean(columns[at]):
 		return "the column " + heading + " of " + name + " is said to be centred, and its mean is not 0"
 	}
-	switch holds := mostExplained(slices.Concat(t.plainParts()), slices.Concat(looked, columns[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
+	switch holds := mostExplained(slices.Concat(t.plainParts()), slices.Concat(looked, t.withFlags(columns)[:at]), columns[at+1:], t.column(at), t.groupStarts()); {
 	case holds == len(t.Rows) && a.idleMaker(t, heading) != "":
 		return "the column " + heading + " of " + name + " follows from other columns, and the command does not call " + a.idleMaker(t, heading) + ", which may be what computes it"
 	case holds == len(t.Rows), a.fillerOf(t, heading) != "": // A run without its values will tell.
@@ -117,7 +117,7 @@ var (
 
 func hasNoMean(values []float64) bool {
 	summary := summaryOf(slices.DeleteFunc(slices.Clone(values), math.IsNaN))
-	return math.Abs(summary[2]) < 0.02*summary[4]
+	return math.Abs(summary[meanOfAll]) < 0.02*summary[spreadOfAll]
 }
 
 func setsColumn(code, heading string) bool {
@@ -210,6 +210,17 @@ func (t *table) numbers() [][]float64 {
 		}
 	}
 	return columns
+}
+
+// withFlags adds the columns of 0 and 1 to those of numbers.
+func (t *table) withFlags(columns [][]float64) [][]float64 {
+	all := slices.Clone(columns)
+	for at, values := range t.numbersWith(2) {
+		if values != nil && !slices.ContainsFunc(values, func(value float64) bool { return value != 0 && value != 1 }) {
+			all[at] = values
+		}
+	}
+	return all
 }
 
 // numbersWith returns each column's values, or nil for one that has too few distinct numbers. A missing one is NaN.

@@ -116,6 +116,9 @@ func (t *table) addFacts(k *known) {
 	}
 }
 
+// The places of some of the figures that summaryOf returns.
+const greatestOfAll, meanOfAll, medianOfAll, spreadOfAll = 1, 2, 3, 4
+
 // summaryOf returns the least and the greatest of some values, their mean and median, and their standard deviation of both kinds.
 func summaryOf(values []float64) []float64 {
 	if len(values) < 2 {

@@ -30,7 +30,7 @@ func (t *table) whyNearlyExact(columns [][]float64, at int) string {
 			source = t.heading(other)
 		}
 	}
-	if source == "" && isNearlyLinear(measures, columns[at], playOf(t.column(at))) {
+	if play := playOf(t.column(at)); source == "" && (isNearlyLinear(measures, columns[at], play) || isNearlyProduct(measures, columns[at], play)) {
 		source = "other columns"
 	}
 	if source == "" {
@@ -169,6 +169,23 @@ func isNearlyLinear(measures [][]float64, own []float64, play float64) bool {
 	// One row alone may start a series.
 	second := slices.Sorted(slices.Values(misses))[len(own)-2]
 	return limit <= 1.2*play && middle > 2*wide*play && second > wide*play || limit < play/100 && middle > wide*play && second > play
+}
+
+// isNearlyProduct is isNearlyLinear for a product of powers, such as a rate or a volume.
+func isNearlyProduct(measures [][]float64, own []float64, play float64) bool {
+	logsOf := func(values []float64) (logs []float64) {
+		for _, value := range values {
+			logs = append(logs, math.Log(value))
+		}
+		return logs
+	}
+	var factors [][]float64
+	for _, measure := range measures {
+		if slices.Min(measure) > 0 {
+			factors = append(factors, logsOf(measure))
+		}
+	}
+	return slices.Min(own) > 0 && isNearlyLinear(factors, logsOf(own), play/slices.Sorted(slices.Values(own))[len(own)/4])
 }
 
 // missesOf returns by how much least squares on the rows that count misses each row.

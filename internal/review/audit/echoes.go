@@ -166,9 +166,9 @@ func (t *typing) valuesIn(w experiment.Watched) (values []shown) {
 var startsPeriod = lazyregexp.New(`\b((?:19|20)\d\d) ?(?:-+|–|to) ?$`)
 
 // endsOtherPeriod reports whether a year ends a period that starts when the data do, though they go on.
-func (t *typing) endsOtherPeriod(n numeral.Numeral, before string) bool {
+func (a *Audit) endsOtherPeriod(n numeral.Numeral, before string) bool {
 	start := startsPeriod().FindStringSubmatch(before)
-	return start != nil && isYear(n) && slices.ContainsFunc(t.tables, func(data *table) bool {
+	return start != nil && isYear(n) && slices.ContainsFunc(a.tables, func(data *table) bool {
 		for at := range data.Rows[0] {
 			cells := data.column(at)
 			if last := slices.Max(cells); strings.HasPrefix(slices.Min(cells), start[1]) && len(last) >= len(n.Text) && last[:len(n.Text)] > n.Text {

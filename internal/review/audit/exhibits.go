@@ -59,7 +59,7 @@ func (a *Audit) givesRow(l line) bool {
 			return false
 		}
 	}
-	return !l.showsResults() || a.givesSmallNumbers(l, cells)
+	return !l.showsResults() && (len(a.groupsIn(cells[0])) == 0 || len(own) == 0 || !strings.Contains(l.text, "/")) || a.givesSmallNumbers(l, cells)
 }
 
 var (

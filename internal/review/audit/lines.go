@@ -29,7 +29,7 @@ type line struct {
 	// section is the last heading of the document itself.
 	section                                             string
 	isSentence, isCell, isHeader, isLastRow, isListItem bool
-	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best.
+	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best, or its table others than its caption says.
 	above       [][]string
 	isWrongBest bool
 	// isPrinted says that its block has knitr's mark for output on every line.
@@ -82,7 +82,7 @@ var (
 
 func blockLines(blocks []prose.Block) (lines []line) {
 	heading, section := "", ""
-	for _, b := range blocks {
+	for i, b := range blocks {
 		first := len(lines)
 		if b.Kind == prose.Heading {
 			section = b.Text
@@ -95,6 +95,9 @@ func blockLines(blocks []prose.Block) (lines []line) {
 			rows := tableLines(heading+" "+b.Caption, b.Rows)
 			for _, at := range b.Stressed {
 				rows[at[0]].isWrongBest = rows[at[0]].isWrongBest || !isBest(b.Rows, at[0], at[1], heading+" "+b.Caption)
+			}
+			if len(rows) > 0 && stressesOthers(b, heading+" "+b.Caption+" "+blocks[min(i+1, len(blocks)-1)].Text) {
+				rows[len(rows)-1].isWrongBest = true
 			}
 			lines = append(lines, rows...)
 		case prose.Picture:
@@ -112,13 +115,13 @@ func blockLines(blocks []prose.Block) (lines []line) {
 				lines = append(lines, line{text: heading + " | " + b.Text, heading: heading, isCell: true})
 				break
 			}
-			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 5
+			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 4
 			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence || isExhibit().MatchString(b.Text) {
 				heading = b.Text
 			}
 		}
-		for i := range lines[first:] {
-			lines[first+i].section = section
+		for at := range lines[first:] {
+			lines[first+at].section = section
 		}
 	}
 	return lines

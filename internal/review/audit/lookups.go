@@ -156,14 +156,13 @@ func (t *table) readOff(key int, values []float64) (readings [][]float64) {
 			continue
 		}
 		rows, x, y, r := orderOf(xs, ys, 1), summaryOf(slices.Clone(xs)), summaryOf(slices.Clone(ys)), correlation(xs, ys)
-		const mean, spread = 2, 4
 		var between, forward, backward []float64
 		for _, value := range values {
 			next := min(max(1, sort.Search(len(rows), func(i int) bool { return xs[rows[i]] >= value })), len(rows)-1)
 			low, high := rows[next-1], rows[next]
 			between = append(between, ys[low]+(value-xs[low])*(ys[high]-ys[low])/(xs[high]-xs[low]))
-			off := (value - x[mean]) * y[spread] / x[spread]
-			forward, backward = append(forward, y[mean]+off*r), append(backward, y[mean]+off/r)
+			off := (value - x[meanOfAll]) * y[spreadOfAll] / x[spreadOfAll]
+			forward, backward = append(forward, y[meanOfAll]+off*r), append(backward, y[meanOfAll]+off/r)
 		}
 		readings = append(readings, between, forward, backward)
 	}

@@ -20,19 +20,23 @@ var isDay = lazyregexp.New(`^\d{4}-\d\d-\d\d$|^\d\d?[/.]\d\d?[/.]\d{4}$`)
 // dayOf is for a value of valueOf.
 func dayOf(value float64) time.Time { return time.Unix(int64(value)*24*60*60, 0).UTC() }
 
-// plainParts returns what anybody can read off a cell: the month and the weekday of a date, and the length of a text.
+// plainParts returns what anybody can read off a cell: the month and the weekday of a date, and the length of a text or the share of G and C in it.
 func (t *table) plainParts() (calendar, lengths [][]float64) {
 	for at := range t.Rows[0] {
 		cells := t.column(at)
-		var months, weekdays, letters, words []float64
+		var months, weekdays, letters, words, shares, percents []float64
 		for _, cell := range cells {
 			day := dayOf(valueOf(cell))
 			months, weekdays = append(months, float64(day.Month())), append(weekdays, float64(day.Weekday()))
 			letters, words = append(letters, float64(utf8.RuneCountInString(cell))), append(words, float64(len(strings.Fields(cell))))
+			share := float64(strings.Count(cell, "G")+strings.Count(cell, "C")) / float64(len(cell))
+			shares, percents = append(shares, share), append(percents, 100*share)
 		}
 		switch {
 		case !slices.ContainsFunc(cells, func(cell string) bool { return !isDay().MatchString(cell) }):
 			calendar = append(calendar, months, weekdays)
+		case isSequence().MatchString(cells[0]):
+			lengths = append(lengths, letters, shares, percents)
 		case word().MatchString(cells[0]):
 			lengths = append(lengths, letters, words)
 		}
@@ -48,6 +52,7 @@ func (t *table) mostlyGoesBy(columns [][]float64, at int) string {
 		return ""
 	}
 	calendar, _ := t.plainParts()
+	_, flags := overRuns(t.withFlags(make([][]float64, len(t.Rows[0])))[:at])
 	for _, kind := range []struct {
 		name                  string
 		terms                 [][]float64
@@ -55,6 +60,7 @@ func (t *table) mostlyGoesBy(columns [][]float64, at int) string {
 	}{
 		{"says which of two others is larger", comparisons(columns), 1, 20}, // Classes that nature made may go by that in nine rows of ten.
 		{"says whether two others agree", t.agreements(at), 1, 10},
+		{"says whether any or all of some flags are set", flags, 1, 10},
 		{"goes by the calendar", calendar, 2, 10}, // Holidays are exceptions in one way only.
 	} {
 		isNear, isExact := false, false
@@ -240,6 +246,10 @@ var (
 		func(x, y float64) float64 { return x * y / 100 },
 		func(x, y float64) float64 { return x / y },
 		func(x, y float64) float64 { return 100 * x / y },
+		func(x, y float64) float64 { return x/y - 1 },
+		func(x, y float64) float64 { return 100 * (x/y - 1) },
+		func(x, y float64) float64 { return x / (x + y) },
+		func(x, y float64) float64 { return 100 * x / (x + y) },
 		func(x, y float64) float64 { return x / y / y },
 		func(x, y float64) float64 { return 1e4 * x / y / y },
 	}

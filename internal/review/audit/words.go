@@ -139,16 +139,18 @@ func (a *Audit) cellNotBorne(lines []line) (row string) {
 
 var isExcerpt = lazyregexp.New(`(?i)\b(?:top|first|best|largest|strongest|excerpt|examples?|some|head|main|key|selected)\b|\.\.\.|…`)
 
-// rowLeftOut returns a label that a result has chosen among the data's, and that a table of most of its choices lacks, or "".
+var saysEvery = lazyregexp.New(`(?i)\b(?:all|each|every|by)\b`)
+
+// rowLeftOut returns a label that a table of most of a result's rows lacks, where that has chosen them or the caption speaks of all, or "".
 func (a *Audit) rowLeftOut(l line) string {
 	if !l.isLastRow || len(l.above) < 2 || isExcerpt().MatchString(l.heading+" "+l.text) {
 		return ""
 	}
-	shown := l.rowNames()
+	shown, isOfAll := l.rowNames(), saysEvery().MatchString(l.heading) && !statesBound().MatchString(l.heading) && !saysChosen().MatchString(l.heading)
 	for _, made := range a.results() {
 		chosen := made.column(0)
 		left := slices.DeleteFunc(slices.Clone(chosen), func(label string) bool { return slices.Contains(shown, label) })
-		if len(left) > 0 && len(left) <= len(shown) && len(chosen) == len(left)+len(shown) && a.isChoice(chosen) {
+		if len(left) > 0 && len(left) <= len(shown) && len(chosen) == len(left)+len(shown) && (a.isChoice(chosen) || isOfAll && len(a.groupsIn(left[0])) > 0) {
 			return left[0]
 		}
 	}
