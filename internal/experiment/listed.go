@@ -61,6 +61,19 @@ func (o *Obstacles) hasNoteIn(folder string) *obstacle.Error {
 	return nil
 }
 
+// addsFile is how a README tells its reader to put one somewhere.
+var addsFile = lazyregexp.New(`(?i)\b(?:drop|put|place|copy|add|save|unzip|unpack|extract|move)\b.* (?:in|into|to|under) \W*(?:the \W*)?([\w./-]+)`)
+
+// isLeftToReader tells of a folder whose files the code takes as they come, and into which a README has its reader put more.
+func (o *Obstacles) isLeftToReader(folder string) *obstacle.Error {
+	for _, sentence := range o.commit.SentencesOn(folder) {
+		if found := addsFile().FindStringSubmatch(sentence); found != nil && path.Clean(strings.TrimRight(found[1], ".")) == folder && o.used[folder] {
+			return obstacle.Of(obstacle.File, folder, "it reads whichever files are in "+folder+", and the README has its reader add some", "see in the README where they come from")
+		}
+	}
+	return nil
+}
+
 // noteOnResults returns a note beside some data that names one of them and a folder of results, or "". In whatever language, it may say that those come from others.
 func (o *Obstacles) noteOnResults(data []string) string {
 	for _, name := range data[:min(len(data), mostTables)] {

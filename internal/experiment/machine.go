@@ -53,6 +53,7 @@ var (
 	longInteger       = lazyregexp.New(`(?m)(?:^|[\s,:])[1-9]\d{16,}(?:$|[\s,}])`)
 	recentCharacter   = lazyregexp.New(`[\x{10000}-\x{10FFFF}]`)
 	measuresPacked    = lazyregexp.New(`len\((?:zlib|gzip|lzma)\.compress\(|length\(memCompress\(|\b(?:gzip|xz|zstd)\b[^|\n]*\| *wc -c|\bdu +-[a-z]+\b|st_blocks`)
+	hashesValues      = lazyregexp.New(`(?:^|[^\w.])hash\(`)
 	measuresText      = lazyregexp.New(`\b(?:strwidth|stringWidth|textlength|getbbox|get_text_width_height_descent|TextPath)\(`)
 	takesDefaultBins  = lazyregexp.New(`\w *= *(?:plt|ax\w*)\.hist\([^,\n]*\)`)
 	estimatesDensity  = lazyregexp.New(`\bdensity\(`)
@@ -148,6 +149,8 @@ func (o *Obstacles) askedOfMachine(name string) *obstacle.Error {
 		return asks("computes in long doubles, which each kind of processor has in its own length", "")
 	case measuresPacked().MatchString(code):
 		return asks("measures sizes on disk or once compressed, which each file system and library gives its own", "")
+	case hashesValues().MatchString(code):
+		return asks("goes by Python's hash, which its versions give otherwise", "--solve takes the authors' Python")
 	case measuresText().MatchString(code):
 		return asks("measures text, and each machine has its own fonts", "install the authors' fonts")
 	case limitsTime().MatchString(code):

@@ -316,7 +316,7 @@ func (o *Obstacles) lackOf(index int) *obstacle.Error {
 		case e.Op == trace.Ask && o.isOnlyMeasured(e.Path):
 			lack = isPointer(e.Path)
 		case e.Op == trace.List:
-			lack = cmp.Or(o.foundEmpty(e.Path), o.keptOut(e.Path), o.hasNoteIn(e.Path))
+			lack = cmp.Or(o.foundEmpty(e.Path), o.keptOut(e.Path), o.hasNoteIn(e.Path), o.isLeftToReader(e.Path))
 		}
 	}
 	o.known[index] = lack

@@ -1,6 +1,10 @@
 package review
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestResultsThatADocumentGroupsOrPointsTo(t *testing.T) {
 	made := files{"out/types.csv": "river,cluster\navon,1\nbrue,2\ncam,2\ndart,1\n"}
@@ -34,6 +38,47 @@ func TestWhatATableLeavesOut(t *testing.T) {
 		"all but one of the groups": besideResults(files{"out/sites.csv": "site,mean\nnorth,4.78\nsouth,5.41\nwest,3.22\n"}, files{"notes/t.md": "Score by site.\n\n| Site | Mean |\n|-|-|\n| south | 5.41 |\n| west | 3.22 |\n"}, "UNVERIFIABLE lacks north"),
 		"a rule as code":            rule("47", "MATCH"),
 		"an old one":                rule("57", "UNVERIFIABLE rule.py gives 57"),
+	})
+}
+
+func TestFindingsInOtherShapes(t *testing.T) {
+	made := files{"out/confusion.csv": "expert,finch,robin,wren\nfinch,27,1,2\nrobin,1,26,3\nwren,0,4,26\n", "out/rain.svg": "<svg>1</svg>"}
+	beside := func(stored files, want string) sloppy { return besideResults(made, stored, want) }
+	matrix := func(middle, want string) sloppy {
+		return beside(files{"README.md": `$$\begin{pmatrix} 27 & 1 & 2 \\ ` + middle + ` \\ 0 & 4 & 26 \end{pmatrix}$$`}, want)
+	}
+	knitted := func(count, want string) sloppy {
+		return beside(files{"vignettes/a.Rmd": "```r\nmax(x)\n#> [1] " + count + "\n```\n"}, want)
+	}
+	banded := func(caption, want string) sloppy {
+		return beside(files{"a.py": "axvspan(20, 30)", "README.md": "![" + caption + "](out/rain.svg)"}, want)
+	}
+	joined := func(days int, want string) sloppy {
+		stored := files{}
+		for day := range 12 {
+			row := fmt.Sprintf("marsh %d 1%d.5\n", day, day*7%10)
+			stored["all.dat"] += strings.Repeat(row, min(1, max(0, days-day)))
+			stored["loggers/marsh.log"] += row
+		}
+		stored["all.dat"] += strings.Repeat("ridge 1 10.5\n", 20)
+		return sloppy{stored, alsoReading("all.dat"), want}
+	}
+	switched := func(value, want string) sloppy {
+		return sloppy{files{"settings.ini": "list = stopwords.txt\nrefresh = " + value + "\n", "stopwords.txt": "the\nof\n", "data/trial.csv": trial}, alsoReading("settings.ini", "stopwords.txt", "data/trial.csv"), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a current matrix":             matrix("1 & 26 & 3", "MATCH"),
+		"a stale one":                  matrix("1 & 27 & 2", "UNVERIFIABLE has '1 | 27 | 2'"),
+		"output among code":            knitted("27", "MATCH"),
+		"old output there":             knitted("22", "UNVERIFIABLE gives 22 in"),
+		"a tree in LaTeX":              besideResults(made, files{"paper.tex": `\begin{forest}[ [ [north] [south] ] [north] ]\end{forest}`}, "UNVERIFIABLE arranges the data's labels"),
+		"a band that the data place":   banded("Grey: the longest dry spell", "UNPROVEN has a choice typed in"),
+		"one that the authors place":   banded("Grey: the holidays", "MATCH"),
+		"an empty file for a group":    beside(files{"out/hits/north": ""}, "UNVERIFIABLE named for a row of the data"),
+		"logs that were joined":        joined(12, "MATCH"),
+		"one that has grown since":     joined(8, "UNVERIFIABLE has the start of loggers/marsh.log and not its end"),
+		"a step that is switched off":  switched("no", "UNVERIFIABLE switches off what may make it"),
+		"a switch that is not for one": switched("daily", "MATCH"),
 	})
 }
 

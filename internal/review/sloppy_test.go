@@ -392,6 +392,7 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"a setting that the reader must make":        {files{"README.md": "Our R starts with other contrasts.", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the README says 'Our R starts'"},
 		"the width of a text":                        {files{"a.py": "strwidth(word)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE its own fonts"},
 		"a program as a source of chance":            {files{"a.py": "shuf --random-source=/bin/bash", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE reads /bin/bash"},
+		"Python's hash":                              {files{"a.py": "hash((a, b)) % 3", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE Python's hash"},
 		"the authors' own profile":                   {files{"README.md": "Put this in ~/.Rprofile", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE the README says '~/.Rprofile'"},
 		"draws on several cores":                     {files{"a.py": "set.seed(1); mclapply(x, f)", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE number of processors"},
 		"a time zone that no call names": {files{"a.py": "cut(x, 'day')", "out/day.csv": "day\n3\n"}, also("out/day.csv", func(p *process) string {

@@ -28,7 +28,7 @@ type place struct{ cell, number int }
 func (a *Audit) whyOutOfLine(name string, lines []line) string {
 	for _, grid := range gridsIn(slices.DeleteFunc(slices.Clone(lines), a.holdsNoFinding)) {
 		for _, rows := range [][][]string{grid, turned(grid)} {
-			if row := cmp.Or(a.outOfLine(rows, a.outputLinesOf), a.outOfLine(rows, a.dataLinesOf)); row != "" {
+			if row := cmp.Or(a.outOfLine(rows, a.outputLinesOf), a.outOfLine(rows, a.dataLinesOf), a.bareOutOfLine(rows)); row != "" {
 				return name + " has '" + excerpt.Start(row, 50) + "', with a number that is not from where the others of its kind are"
 			}
 		}
@@ -107,6 +107,37 @@ func (a *Audit) outOfLine(grid [][]string, linesOf func(label string) []string) 
 		}
 	}
 	return ""
+}
+
+// bareOutOfLine is outOfLine for rows of numbers alone, as a matrix has. Where a third of them stand in their order on lines of the output, all must.
+func (a *Audit) bareOutOfLine(grid [][]string) (stray string) {
+	const leastDigits = 4
+	found, all := 0, 0
+	for _, cells := range grid[:min(len(grid), mostLines)] {
+		row := strings.Join(cells, " | ")
+		numbers := numeral.In(row)
+		if word().MatchString(row) || strings.ContainsAny(row, "<>") || len(numbers) < 2 || len(strings.Join(digits().FindAllString(row, -1), "")) < leastDigits {
+			continue
+		}
+		if all++; slices.ContainsFunc(a.linesGiving(numbers[len(numbers)-1]), func(one string) bool { return hasInOrder(one, numbers) }) {
+			found++
+		} else {
+			stray = cmp.Or(stray, row)
+		}
+	}
+	if 3*found < all {
+		return ""
+	}
+	return stray
+}
+
+func hasInOrder(text string, numbers []numeral.Numeral) bool {
+	for _, theirs := range numeral.In(text) {
+		if len(numbers) > 0 && (numbers[0].Rounds(theirs.Value) || numbers[0].Rounds(100*theirs.Value)) {
+			numbers = numbers[1:]
+		}
+	}
+	return len(numbers) == 0
 }
 
 // numberAt returns none for a part of the label, a bound or a number in words.

@@ -87,9 +87,9 @@ func (a *Audit) Files(ctx context.Context) (found []Unexplained, err error) {
 		case experiment.Data:
 			why = cmp.Or(a.whyInput(ctx, name), a.whyColumnOf(a.tableOf(name)))
 		case experiment.Other, experiment.NotMade:
-			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyUnused(name), a.whyOtherBranch(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
+			why = cmp.Or(a.whyTwin(name), a.whyUntouched(ctx, name), a.whyUnused(name), a.whyGrownSince(name), a.whyOtherBranch(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Record:
-			why = cmp.Or(a.whyRecord(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
+			why = cmp.Or(a.whyRecord(name), a.whyGrownSince(name), a.whyEarlierOutput(name), a.whyLikeResult(name))
 		case experiment.Code:
 			why = cmp.Or(a.whyIncluded(ctx, name), a.whyOldCode(name), a.whyLikeResult(name))
 		case experiment.Result:

@@ -223,11 +223,15 @@ func (a *Audit) bears(n numeral.Numeral, l line, labels, words []string) bool {
 func (a *Audit) statesMadeSize(n numeral.Numeral, l line, groups []string) bool {
 	before := l.text[:min(n.Start, len(l.text))]
 	at := strings.Count(before, " | ")
-	isHeadedSo := len(l.above) > 0 && at < len(l.above[0]) && headsSize().MatchString(l.above[0][at]) && (at > 0 || strings.HasSuffix(before, "("))
+	isHeadedSo := len(l.above) > 0 && at > 0 && at < len(l.above[0]) && headsSize().MatchString(l.above[0][at]) ||
+		l.isCell && followsLabel().MatchString(before) && strings.HasPrefix(l.text[min(n.End, len(l.text)):], ")") && a.facts.gives(n, groups)
 	return (statesSize().MatchString(before) || isHeadedSo) && (a.made.knows("n") && slices.ContainsFunc(groups, a.made.knows) || dropsRepeats().MatchString(a.liveCode))
 }
 
-var headsSize = lazyregexp.New(`^\W*[Nn]\W*$|\([Nn]\)$`)
+var (
+	headsSize    = lazyregexp.New(`^\W*[Nn]\W*$`)
+	followsLabel = lazyregexp.New(`\pL \($`)
+)
 
 // bearsForGroup is bears for a number beside some labels of the data. Another group's values do not count.
 func (a *Audit) bearsForGroup(n numeral.Numeral, l line, groups []string) bool {

@@ -18,7 +18,7 @@ import (
 
 // otherPart returns a result of whose rows a table shows others than its caption gives, by a rank or by a limit, or "".
 func (a *Audit) otherPart(l line) string {
-	limit := statesBound().FindStringSubmatch(l.heading)
+	limit := statesBound().FindStringSubmatch(saysBold().ReplaceAllString(l.heading, ""))
 	if !l.isLastRow || len(l.above) < 2 || !saysChosen().MatchString(l.heading) && limit == nil {
 		return ""
 	}

@@ -21,7 +21,7 @@ func (t *typing) findChoices(context.Context) (*Unexplained, error) {
 			before := ""
 			for _, s := range t.statementsOf(script) {
 				isTyped := !decides().MatchString(withoutTexts(before + s.code))
-				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || datesExtreme(s, text) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || givesDirection(s, text) || marksFigure(s, w))) {
+				if before = s.code; len(t.read) > 0 && (t.isPastedChoice(s) || t.picksRows(s) || datesExtreme(s, text) || t.placesByData(s, w) || isTyped && (t.namesWinner(s, text) || t.givesVerdicts(s, text) || givesDirection(s, text) || marksFigure(s, w))) {
 					return &Unexplained{script, script + " has a choice typed in that would follow from the data (" + excerpt.Start(strings.TrimSpace(s.code), 50) + ")"}, nil
 				}
 			}
@@ -172,6 +172,18 @@ func givesDirection(s statement, result string) bool {
 	found := directionCell().FindStringSubmatch(strings.TrimSpace(s.code))
 	return found != nil && (strings.ContainsAny(s.code, "${%") || strings.HasPrefix(s.code, "s/")) && strings.Contains(result, found[1])
 }
+
+// typesPlace is a call that draws a line or a band at a typed place other than 0 and 1.
+var typesPlace = lazyregexp.New(`\b(?:ax[hv](?:line|span)|abline|geom_[hv]line|rect)\((?:\w+ ?= ?)?(?:[2-9]|\d\d)[\d.]* ?[,)]`)
+
+// placesByData knows such a call for a figure whose caption speaks of an extreme.
+func (t *typing) placesByData(s statement, w experiment.Watched) bool {
+	return experiment.KindOf(w.Name) == experiment.Figure && typesPlace().MatchString(s.code) && slices.ContainsFunc(t.commit.SentencesOn(w.Name), func(sentence string) bool {
+		return (byExtreme().MatchString(sentence) || namesPeak().MatchString(sentence)) && !valuesIn(sentence).Has(numeral.In(typesPlace().FindString(s.code))[0])
+	})
+}
+
+var namesPeak = lazyregexp.New(`(?i)\b(?:peak|optim\w+|maximum|minimum|change.?point|break.?point|mean|median)\b.*\b(?:line|band|shad\w+|gr[ae]y)|\b(?:line|band|shad\w+|gr[ae]y)\b.*\b(?:peak|optim\w+|maximum|minimum|change.?point|break.?point|mean|median)\b`)
 
 func marksFigure(s statement, w experiment.Watched) bool {
 	return experiment.KindOf(w.Name) == experiment.Figure && (drawsMark().MatchString(s.code) || placesPeak().MatchString(s.code) || statesTrend().MatchString(s.code)) && !isLegend().MatchString(s.code) && !namesPanels().MatchString(s.code)

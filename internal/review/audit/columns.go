@@ -247,6 +247,9 @@ func valueOf(cell string) float64 {
 	if value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
 		return value
 	}
+	if cell == "" || cell[0] > '9' {
+		return math.NaN()
+	}
 	for _, layout := range []string{time.DateOnly, "2/1/2006", "1/2/2006", "2.1.2006", time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", time.RFC3339, "15:04", time.TimeOnly} {
 		if day, err := time.Parse(layout, cell); err == nil {
 			return float64(day.Unix()) / (24 * 60 * 60)

@@ -15,11 +15,13 @@ import (
 
 var (
 	// hiddenInLaTeX and hiddenInHTML are where a document keeps numbers that a reader sees only once they are drawn, set or filled in.
-	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:\\begin\{[pbv]?matrix\}(.*?)\\end)|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
+	hiddenInLaTeX = lazyregexp.New(`(?m)^\s*\\(?:newcommand|providecommand|def)\W*(\w+\W+[-\d.,]+)\W*$|(?s:coordinates *\{(.*?)\})|(?s:\\addplot[^;{]*table[^;{]*\{(.*?)\})|(?s:\\begin\{filecontents\*?\}(.*?)\\end)`)
 	hiddenInHTML  = lazyregexp.New(`(?is)<script[^>]*>([^<]+)</script>|\sdata-([\w-]+="[^"]*\d[^"]*")|\son[a-z]+="([^"]*[\w)] ?[*+] ?[\w(][^"]*)"|<(?:meter|progress|td|span|div)[^>]*\s(value="[^"]*")`)
 	badge         = lazyregexp.New(`(?:shields\.io|badgen\.net)/badge/([^\s")?]*)|(progress(?:-bar\.\w+)?/\d+)`)
 	// shownInLaTeX is a displayed formula, or the label of a node.
 	shownInLaTeX = lazyregexp.New(`(?s)\\begin\{(?:equation|align|eqnarray|gather|multline|displaymath)\*?\}(.*?)\\end\{|[^\\]\\\[(.*?)\\\]|\$\$(.*?)\$\$|\bnode\b[^{;]*\{((?:[^{};]|\{[^{}]*\})*)\}`)
+	matrix       = lazyregexp.New(`(?s)\\begin\{(?:[pbvBV]|small)?matrix\}(.*?)\\end`)
+	typedTree    = lazyregexp.New(`(?s)\\begin\{forest\}[^\[]*(.*?)\\end|\\Tree *(\[[^\\]*\])`)
 	resultsOfOrg = lazyregexp.New(`(?im)^#\+results.*\n((?:[:|].*\n?)+)`)
 	// tableOfRST has a caption and then its rows, of which the first may be an option.
 	tableOfRST  = lazyregexp.New(`(?m)^\.\. csv-table::(.*)\n((?:[ \t]+.*\n?|\n)+)`)
@@ -43,6 +45,14 @@ func hiddenLines(name, text string) (lines []line) {
 	}
 	if hasSuffix(name, ".typ") {
 		lines = typstLines(text)
+	}
+	for _, parts := range matrix().FindAllStringSubmatch(text, -1) {
+		for row := range strings.SplitSeq(parts[1], `\\`) {
+			lines = append(lines, line{text: prose.Squeeze(row), isCell: true})
+		}
+	}
+	for _, parts := range typedTree().FindAllStringSubmatch(text, -1) {
+		lines = append(lines, line{text: prose.Squeeze(parts[1] + parts[2])})
 	}
 	for _, parts := range resultsOfOrg().FindAllStringSubmatch(text, -1) {
 		for one := range strings.Lines(parts[1]) {

@@ -32,7 +32,7 @@ type line struct {
 	// above holds the rows of its table that stand above it, and isWrongBest says that it stresses a value which is not the best, or its table others than its caption says.
 	above       [][]string
 	isWrongBest bool
-	// isPrinted says that its block has knitr's mark for output on every line.
+	// isPrinted says that it has knitr's mark for output.
 	isPrinted bool
 	// picture is one that the document holds in this place.
 	picture []byte
@@ -104,7 +104,7 @@ func blockLines(blocks []prose.Block) (lines []line) {
 			lines = append(lines, line{heading: b.Caption + " " + b.Text, picture: b.Data, isExhibit: true})
 		case prose.Verbatim:
 			for _, one := range plainLines(b.Text) {
-				one.heading, one.isPrinted = heading+" "+one.heading, !unprinted().MatchString(strings.TrimSpace(b.Text))
+				one.heading, one.isPrinted = heading+" "+one.heading, !unprinted().MatchString(strings.TrimSpace(b.Text)) || strings.HasPrefix(one.text, "#> ") || strings.HasPrefix(one.text, "## [1]")
 				// What is pasted as a result is no running text, however many its words.
 				one.isSentence = one.isSentence && !ofResults().MatchString(section+" "+heading)
 				lines = append(lines, one)

@@ -27,6 +27,24 @@ func (a *Audit) whyNotMerged(t *table) string {
 	return ""
 }
 
+// whyGrownSince tells of a text that the command left alone, and whose first lines a larger input has without the rest.
+func (a *Audit) whyGrownSince(name string) string {
+	const leastLines, mostPools = 5, 3
+	lines := strings.Split(strings.TrimSpace(a.commit.Text(name)), "\n")
+	if len(lines) <= leastLines+1 || a.isPutAside(name) {
+		return ""
+	}
+	for _, pool := range a.largest[:min(len(a.largest), mostPools)] {
+		if a.account.Roles[pool] != experiment.Data || a.sizeOf(pool) <= a.sizeOf(name) || a.sizeOf(pool) > experiment.LongestText {
+			continue
+		}
+		if text := a.commit.Text(pool); strings.Contains(text, strings.Join(lines[1:leastLines+1], "\n")) && !strings.Contains(text, lines[len(lines)-1]) {
+			return "the command reads " + pool + ", which has the start of " + name + " and not its end, and does not make it"
+		}
+	}
+	return ""
+}
+
 // isLeftOutOf reports whether a pool lacks the values of a file that was not read, and has those of another like it in its folder, in whatever layout.
 func (a *Audit) isLeftOutOf(pool, t *table) bool {
 	beside := a.commit.Beside(t.name)

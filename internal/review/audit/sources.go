@@ -170,11 +170,19 @@ func (a *Audit) savedVariable(name string) string {
 	return ""
 }
 
-// whyIdleMaker tells of a small input that is named by a function which nothing calls, or after a script that was not run.
+var switchedOff = lazyregexp.New(`(?i)\b(?:re-?(?:fresh|build|compute|generate|train|fit|run|do|learn)|force|overwrite|update)\w*["']? *[:=] *(?:no|false|off|0)\b`)
+
+// whyIdleMaker tells of a small input that is named by a function which nothing calls or by settings that switch a step off, or after a script that was not run.
 func (a *Audit) whyIdleMaker(name string) string {
 	stem := strings.Split(path.Base(name), ".")[0]
 	if len(stem) < 4 || !a.isSmall(name) || experiment.IsRaw(name) {
 		return ""
+	}
+	for _, settings := range slices.Concat(a.read, a.account.With(experiment.Code)) {
+		text := a.commit.Text(settings)
+		if off := switchedOff().FindString(text); off != "" && settings != name && a.commit.HoldsSettings(settings) && experiment.HoldsWord(text, path.Base(name)) {
+			return "the command reads " + name + ", and " + settings + " switches off what may make it (" + strings.TrimSpace(off) + ")"
+		}
 	}
 	for _, script := range a.commit.Scripts() {
 		code := a.commit.Text(script)

@@ -36,6 +36,8 @@ func (a *Audit) whyUntouched(ctx context.Context, name string) string {
 	switch {
 	case a.sizeOf(name) == 0 && a.markedLike(name) != "":
 		return name + " is an empty file that the command does not make, beside others that it does, such as " + a.markedLike(name)
+	case a.sizeOf(name) == 0 && a.isLabel(keyOf(strings.TrimSuffix(path.Base(name), path.Ext(name)))) && !a.isPutAside(name) && !a.commit.IsCode(name):
+		return name + " is an empty file that is named for a row of the data, and the command was not seen to make it"
 	case hasSuffix(name, ".rd") && strings.Contains(text, `\tabular`):
 		return a.whyNotBorne(ctx, name, slices.DeleteFunc(plainLines(strings.NewReplacer(`\tab `, "| ", `\cr`, "").Replace(text)), func(l line) bool { return !l.isCell }))
 	case hasSuffix(name, ".sty") && a.commit.IncludedBy(name) != "" && !strings.Contains(text, `\ProvidesPackage`):
