@@ -23,7 +23,7 @@ const (
 )
 
 var (
-	ofResult = lazyregexp.New(`(?i)\bresults? (?:is|are)\b|\b(?:table|tab\.|figure|fig\.) ?[a-z]?\d|\bwe (?:publish|report|found|obtained|inferred|estimated)\b|\breported in\b|\bas published\b|\bsection \d`)
+	ofResult = lazyregexp.New(`(?i)\bresults? (?:is|are)\b|\b(?:table|tab\.|figure|fig\.) ?[a-z]?\d|\bwe (?:publish|report|found|obtained|inferred|estimated)\b|\breported in\b|\bas published\b|\bsupplementary (?:data|file|table|figure|material)|\bsection \d`)
 	ofOthers = lazyregexp.New(`(?i)\bet al\b|\((?:19|20)\d\d[a-z]?\)|(?-i:\p{Lu}\pL+,? (?:19|20)\d\d[a-z]?[),;])|\bdoi\b|arxiv|\b(?:from|source|see)\W+(?:\w+\W+){0,4}https?://|\bdownloaded from|` +
 		`\b(?:provided|supplied|published|issued|sent|shared) by\b|\b(?:sent|gave) us\b|\breference (?:rates?|ranges?|values?)|\bpublished (?:norms?|values?|reference)|\b(?:another|separate|independent|external) (?:study|paper|sample|cohort|source|lab)|\b(?:qualtrics|redcap)\b|\bnot ours\b`)
 	// ofSources names a kind of source, and ofMethod goes on to whose method was followed. Authors may say either of what they computed themselves.

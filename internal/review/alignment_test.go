@@ -47,6 +47,10 @@ func TestFindingsInOtherShapes(t *testing.T) {
 	matrix := func(middle, want string) sloppy {
 		return beside(files{"README.md": `$$\begin{pmatrix} 27 & 1 & 2 \\ ` + middle + ` \\ 0 & 4 & 26 \end{pmatrix}$$`}, want)
 	}
+	shaded := func(bird, want string) sloppy {
+		rows := strings.Replace(`robin & 3 \\ wren & 26 \\`, bird, `\rowcolor{gray!20} `+bird, 1)
+		return beside(files{"paper.tex": `\begin{table}\caption{The best is shaded.}\begin{tabular}{lr}Expert & wren \\ ` + rows + `\end{tabular}\end{table}`}, want)
+	}
 	knitted := func(count, want string) sloppy {
 		return beside(files{"vignettes/a.Rmd": "```r\nmax(x)\n#> [1] " + count + "\n```\n"}, want)
 	}
@@ -67,18 +71,24 @@ func TestFindingsInOtherShapes(t *testing.T) {
 		return sloppy{files{"settings.ini": "list = stopwords.txt\nrefresh = " + value + "\n", "stopwords.txt": "the\nof\n", "data/trial.csv": trial}, alsoReading("settings.ini", "stopwords.txt", "data/trial.csv"), want}
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"a current matrix":             matrix("1 & 26 & 3", "MATCH"),
-		"a stale one":                  matrix("1 & 27 & 2", "UNVERIFIABLE has '1 | 27 | 2'"),
-		"output among code":            knitted("27", "MATCH"),
-		"old output there":             knitted("22", "UNVERIFIABLE gives 22 in"),
-		"a tree in LaTeX":              besideResults(made, files{"paper.tex": `\begin{forest}[ [ [north] [south] ] [north] ]\end{forest}`}, "UNVERIFIABLE arranges the data's labels"),
-		"a band that the data place":   banded("Grey: the longest dry spell", "UNPROVEN has a choice typed in"),
-		"one that the authors place":   banded("Grey: the holidays", "MATCH"),
-		"an empty file for a group":    beside(files{"out/hits/north": ""}, "UNVERIFIABLE named for a row of the data"),
-		"logs that were joined":        joined(12, "MATCH"),
-		"one that has grown since":     joined(8, "UNVERIFIABLE has the start of loggers/marsh.log and not its end"),
-		"a step that is switched off":  switched("no", "UNVERIFIABLE switches off what may make it"),
-		"a switch that is not for one": switched("daily", "MATCH"),
+		"the best row shaded":             shaded("wren", "MATCH"),
+		"another row shaded":              shaded("robin", "UNVERIFIABLE has the row 'robin"),
+		"a supplement in an archive":      beside(files{"README.md": "Supplementary Data S3 is under `sent/`.", "sent/archive/S3.rds": "\x00"}, "UNVERIFIABLE sent/archive/S3.rds"),
+		"an archive that is none":         beside(files{"README.md": "Letters are under `sent/`.", "sent/archive/S3.rds": "\x00"}, "MATCH"),
+		"stop words by their frequency":   {files{"README.md": "We drop the most frequent words (stop.txt).", "stop.txt": "the\nof\n", "data/trial.csv": trial}, alsoReading("stop.txt", "data/trial.csv"), "UNVERIFIABLE does not work it out from data/trial.csv"},
+		"a header that names two columns": beside(files{"README.md": "| site | n | score |\n|-|-|-|\n", "a.py": "d['site']"}, "MATCH"),
+		"a current matrix":                matrix("1 & 26 & 3", "MATCH"),
+		"a stale one":                     matrix("1 & 27 & 2", "UNVERIFIABLE has '1 | 27 | 2'"),
+		"output among code":               knitted("27", "MATCH"),
+		"old output there":                knitted("22", "UNVERIFIABLE gives 22 in"),
+		"a tree in LaTeX":                 besideResults(made, files{"paper.tex": `\begin{forest}[ [ [north] [south] ] [north] ]\end{forest}`}, "UNVERIFIABLE arranges the data's labels"),
+		"a band that the data place":      banded("Grey: the longest dry spell", "UNPROVEN has a choice typed in"),
+		"one that the authors place":      banded("Grey: the holidays", "MATCH"),
+		"an empty file for a group":       beside(files{"out/hits/north": ""}, "UNVERIFIABLE named for a row of the data"),
+		"logs that were joined":           joined(12, "MATCH"),
+		"one that has grown since":        joined(8, "UNVERIFIABLE has the start of loggers/marsh.log and not its end"),
+		"a step that is switched off":     switched("no", "UNVERIFIABLE switches off what may make it"),
+		"a switch that is not for one":    switched("daily", "MATCH"),
 	})
 }
 

@@ -107,7 +107,7 @@ func (x *examiner) otherVersions(ctx context.Context, run *experiment.Run) func(
 			case v.DrewOtherwise && seededDraw().MatchString(code):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", which draws other numbers from the same seed", "--solve takes that version")
 			case v.Module == "" && installed()[v.Name] != "" && (v.IsAfter(installed()[v.Name]) || v.Name == "R" && !isOfSeries(installed()[v.Name], v.Series) || majorOf(installed()[v.Name]) != majorOf(v.Series)),
-				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code):
+				v.Module != "" && strings.Contains(code, v.Module) && mayComputeOtherwise(v.Series, installed()[v.Name], code) && (!v.IsLeast || majorOf(installed()[v.Name]) != majorOf(v.Series)):
 				return obstacle.Of(obstacle.Machine, v.Name, "the repository records "+v.Name+" "+v.Series+", and this machine has "+installed()[v.Name], "--solve takes that version")
 			}
 		}

@@ -71,7 +71,7 @@ var (
 	markOfPage  = lazyregexp.New(`(?i)<(?:i|span|li)\b[^>]*>`)
 	listing     = lazyregexp.New(`(?is)<pre\b.*?</pre>`)
 	cellOfWord  = lazyregexp.New(`(?s)<w:tc>.*?</w:tc>`)
-	styleOfWord = lazyregexp.New(`w:(?:fill="\w+"|(?:color|highlight) w:val="\w+"|[biu](?: w:val="(?:true|1|single)")? ?/)`)
+	styleOfWord = lazyregexp.New(`w:(?:fill="\w+"|(?:color|highlight|rStyle) w:val="\w+"|[biu](?: w:val="(?:true|1|single)")? ?/)`)
 	// isLayout is a style that stripes or aligns, or is the default, and marks nothing.
 	isLayout = lazyregexp.New(`(?i)^(?:class=.(?:odd|even|header).|style=.text-align: ?\w+;?.|w:.*"(?:auto|000000)")$`)
 )

@@ -24,11 +24,16 @@ func TestWhatIsSetAsideMayCarryTheFinding(t *testing.T) {
 		}
 		return zipped(t, "word/document.xml", `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:tbl>`+rows+`</w:tbl></w:body></w:document>`)
 	}
+	strong := func(first, second string) string {
+		const row = `<w:tr><w:tc><w:p><w:r><w:rPr><w:rStyle w:val="%s"/></w:rPr><w:t>0.5</w:t></w:r></w:p></w:tc></w:tr>`
+		return zipped(t, "word/document.xml", `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:tbl>`+fmt.Sprintf(row+row, first, second)+`</w:tbl></w:body></w:document>`)
+	}
 	const warned, ranked = "mean 4.5\nfit.py:3: UserWarning: %d influential plots\n", "s,rain,clay,ph\nb,1.5,2.5,3.5\nse,0.1,0.2,0.3\n"
 	const reranked = "s,clay,rain,ph\nb,2.5,1.5,3.5\nse,0.2,0.1,0.3\n"
 	wantVerdicts(t, map[string]sloppy{
 		"keys that rank":            redone("x.sort_values()", "r.json", `{"ph": "Acid", "clay": "Soil", "rain": "Wet"}`, `{"rain": "Wet", "clay": "Soil", "ph": "Acid"}`, "UNVERIFIABLE its keys are in another order"),
 		"keys whose numbers rank":   redone("x.sort_values()", "r.json", `{"ph": 1, "clay": 2, "rain": 3}`, `{"rain": 3, "clay": 2, "ph": 1}`, "MATCH"),
+		"bold by a style's name":    redone("", "t.docx", strong("Strong", "Plain"), strong("Plain", "Strong"), "DRIFT"),
 		"a rule that moved":         redone("", "t.tex", tabular("a;b;c;|d;e;"), tabular("a;|b;c;d;e;"), "UNVERIFIABLE parts its rows before 'b &"),
 		"rules of another style":    redone("", "t.tex", tabular("a;b;c;|d;e;"), strings.ReplaceAll(tabular("a;b;c;|d;e;"), "hline", "midrule"), "MATCH"),
 		"other cells in small type": redone("", "t.tex", tabular(`\small a;\small b;c;`), tabular(`\small a;b;c;`), "UNVERIFIABLE before 'b'"),

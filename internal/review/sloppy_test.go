@@ -367,6 +367,8 @@ func TestWhatOnlyThisMachineChangedAccusesNobody(t *testing.T) {
 		"an R that drew alike":                       {files{"a.py": draws, "b.R": "", "README.md": "Run with R 3.6.1.", "out/table.csv": "sum\n9\n"}, honest, "DRIFT"},
 		"a package of another age":                   {files{"a.py": "import pandas", "requirements.txt": "pandas==1.5.3\n", "out/table.csv": "sum\n9\n"}, withPandas("3.0.1"), "UNVERIFIABLE records pandas 1.5, and this machine has 3.0.1"},
 		"a package of the same age":                  {files{"a.py": "import pandas", "requirements.txt": "pandas==1.5.3\n", "out/table.csv": "sum\n9\n"}, withPandas("1.4.0"), "DRIFT"},
+		"a least package of another age":             {files{"a.py": "import pandas", "requirements.txt": "pandas>=1.2\n", "out/table.csv": "sum\n9\n"}, withPandas("3.0.1"), "UNVERIFIABLE records pandas 1.2"},
+		"one of the same generation":                 {files{"a.py": "import pandas", "requirements.txt": "pandas>=1.0\n", "out/table.csv": "sum\n9\n"}, withPandas("1.5.0"), "DRIFT"},
 		"a later Python":                             {files{"a.py": "import os", ".python-version": "3.12\n", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "UNVERIFIABLE records Python 3.12, and this machine has 3.11.2"},
 		"the same Python":                            {files{"a.py": "import os", ".python-version": "3.11\n", "out/table.csv": "sum\n9\n"}, withPandas("2.0"), "DRIFT"},
 		"the time zone in SQL":                       {files{"a.py": "date(t, 'localtime')", "out/table.csv": "sum\n9\n"}, honest, "UNVERIFIABLE local time zone"},

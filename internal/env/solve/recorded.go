@@ -229,6 +229,8 @@ type Version struct {
 	Module string
 	// DrewOtherwise says that it is a language whose draws from a seed are not today's.
 	DrewOtherwise bool
+	// IsLeast says that the repository also admits later ones.
+	IsLeast bool
 }
 
 // IsAfter reports whether it is later than a version that is known.
@@ -244,9 +246,9 @@ func Recorded(dir string) (versions []Version) {
 	}
 	for _, w := range s.wants {
 		v := Version{Name: strings.ToLower(cmp.Or(w.rName, w.index, w.names[0])), Series: strings.TrimSuffix(series(w.version), ".*")}
-		// The least Python that a repository asks for is recorded too, since this machine's may be older.
-		if least, isBound := strings.CutPrefix(w.version, ">="); isBound && w.names[0] == "python" && strings.HasPrefix(least, "3.") {
-			v.Series = strings.TrimSuffix(series(least), ".*")
+		// The least version that a repository asks for is recorded too, since this machine's may be older, or of a later generation.
+		if least, isBound := strings.CutPrefix(w.version, ">="); isBound && w.names[0] != "r-base" && (w.names[0] != "python" || strings.HasPrefix(least, "3.")) {
+			v.Series, v.IsLeast = strings.TrimSuffix(series(least), ".*"), true
 		}
 		switch {
 		case v.Series == "" || w.isTool || v.Name == "matplotlib": // What another renderer draws is judged by its marks.

@@ -163,7 +163,7 @@ func (w *wordPart) runs(parent *markup.Node, words *strings.Builder) (others []B
 		case "pPr", "del", "moveFrom", "Fallback":
 		case "rPr":
 			words.WriteString(map[string]string{"superscript": "^", "subscript": "_"}[setting(n, "vertAlign")])
-			w.stressed = w.stressed || setting(n, "b")+setting(n, "i")+setting(n, "u")+setting(n, "strike") != ""
+			w.stressed = w.stressed || setting(n, "b")+setting(n, "i")+setting(n, "u")+setting(n, "strike") != "" || among(" Strong Emphasis ", setting(n, "rStyle"))
 		case "t":
 			for _, text := range n.Children {
 				words.WriteString(text.Data)

@@ -21,8 +21,10 @@ var (
 	acrossRows = lazyregexp.New(`(?i)\b(?:again|another|the same|most|fewest|top|first|last|earlie(?:r|st)|late(?:r|st)|(?:high|low|larg|small|near|old|young|long)est|next|repeat\w*|duplicates?|previous\w*|within|ever|more than once)\b`)
 	// remarkInData is a comment in a table or an SQL dump.
 	remarkInData = lazyregexp.New(`(?m)(?:^#|(?:^|\s)-- ).*`)
-	isYesOrNo    = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
-	isCodebook   = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
+	// onlyHeads is a row of three names or more, which defines none of them.
+	onlyHeads  = lazyregexp.New(`^\s*\|(?: *\w+(?: \w+)? *\|){3,}\s*$`)
+	isYesOrNo  = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
+	isCodebook = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
 )
 
 // readCodebooks returns their lines, and the comments at the start of the data.
@@ -98,7 +100,7 @@ func (a *Audit) worksOut(sentence string, t *table, heading string) bool {
 	if found == nil {
 		found = regexp.MustCompile(`(.*)(?:\((?:column )?\W?` + column + `\W?\)|\b(?:in|as) (?:the )?column \W?` + column + `\b)`).FindStringSubmatch(sentence)
 	}
-	if found == nil || setsColumn(a.liveCode, heading) {
+	if found == nil || setsColumn(a.liveCode, heading) || onlyHeads().MatchString(sentence) {
 		return false
 	}
 	isNamed := func(file string) bool { return experiment.HoldsWord(found[1], strings.ToLower(path.Base(file))) }

@@ -15,7 +15,7 @@ import (
 // isOperation is a word for a working out that needs only one other column or file.
 var isOperation = lazyregexp.New(`(?i)\b(?:divided by|multiplied|minus|inverse|reciprocal|normali[sz]ed|standardi[sz]ed|(?:re)?scaled|adjusted for|corrected for|relative to|clusters?|k-?means|components?|ranks?|residuals?|` +
 	`smoothed|interpolated|cumulative|looked up|majority|consensus|co-?added|averaged|summed|pooled|binned|aggregated|subtracted|concatenated|de-?duplicated|(?:token|lemmat)i[sz]ed|nearest|closest|(?:dis)?similarity|distances? between|` +
-	`(?:most|least) (?:frequent|common|abundant|variable)|(?:scored|computed|calculated) (?:as in|in|by)|(?:computed|calculated|derived|estimated|predicted|copied|taken) from)\b`)
+	`(?:most|least) (?:frequent|common|abundant|variable)|commonest|rarest|(?:scored|computed|calculated) (?:as in|in|by)|(?:computed|calculated|derived|estimated|predicted|copied|taken) from)\b`)
 
 // namesOf lists the words by which a sentence may speak of a file: those of its stem and its folder, and its own columns.
 func (a *Audit) namesOf(name string) []string {
@@ -52,7 +52,7 @@ func (a *Audit) whyDerived(name string, others []string) string {
 		isNamed := experiment.HoldsWord(sentence, path.Base(name))
 		isSubject := isNamed || slices.ContainsFunc(wordsOf(sentence[:operation[0]]), func(word string) bool { return slices.Contains(own, word) })
 		for _, other := range others {
-			isDigest := isNamed && path.Ext(other) == path.Ext(name) && a.sizeOf(other) > a.sizeOf(name) && experiment.KindOf(name) != experiment.Table
+			isDigest := a.sizeOf(other) > a.sizeOf(name) && (isNamed && path.Ext(other) == path.Ext(name) && experiment.KindOf(name) != experiment.Table || (isNamed || isSaid("stop")) && a.listsWords(name))
 			isSource := slices.ContainsFunc(a.namesOf(other), func(word string) bool { return isSaid(word) && !slices.Contains(own, word) })
 			if t, theirs := a.tableOf(name), a.tableOf(other); isDigest || isSubject && isSource && (t == nil || theirs == nil || !t.bringsWords(theirs) || isJSON(name)) {
 				return "the command reads " + name + " and does not work it out from " + other + ", though its authors say '" + excerpt.Start(strings.TrimSpace(sentence), 70) + "'"
@@ -60,6 +60,12 @@ func (a *Audit) whyDerived(name string, others []string) string {
 		}
 	}
 	return ""
+}
+
+// listsWords reports whether a file is only words, one on each line.
+func (a *Audit) listsWords(name string) bool {
+	text := strings.TrimSpace(experiment.WithoutComments(a.commit.Text(name)))
+	return text != "" && len(wordsOf(text)) == strings.Count(text, "\n")+1
 }
 
 // onlyLists is what stands between two files that a sentence names side by side.

@@ -135,20 +135,29 @@ var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.
 // listItem is a paragraph that stands as a row does: a label and then a number, or a word or two.
 var listItem = lazyregexp.New(`^(?:\d+\. |\[[ xX]?\] |\p{So}\S? )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
 
+var (
+	shading   = lazyregexp.New(`\\(?:row|cell)color(?:\[\w+\])?\{[^}]*\}`)
+	marksBest = lazyregexp.New(`[🥇🏆👑]|\\(?:row|cell)color`)
+)
+
 // tableLines also gives an empty row one cell, so that each has a first.
 func tableLines(caption string, rows [][]string) (lines []line) {
 	for i, cells := range rows {
 		if len(cells) == 0 {
 			cells, rows[i] = []string{""}, []string{""}
 		}
+		at := slices.IndexFunc(cells, marksBest().MatchString)
 		for at := range cells {
-			cells[at] = thousands().ReplaceAllString(cells[at], "$1$2")
+			cells[at] = strings.TrimSpace(shading().ReplaceAllString(thousands().ReplaceAllString(cells[at], "$1$2"), ""))
 		}
 		one := line{text: strings.Join(cells, " | "), heading: caption, isCell: true, isHeader: i == 0, isLastRow: i == len(rows)-1, above: rows[:i]}
 		if i > 0 {
 			one.heading += " " + strings.Join(rows[0], " | ")
-			at := slices.IndexFunc(cells, func(cell string) bool { return strings.ContainsAny(cell, "🥇🏆👑") })
-			one.isWrongBest = at >= 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) == 0 }) && !isBest(rows, i, at, "best "+caption)
+			said := caption
+			if at >= 0 && strings.ContainsAny(cells[at], "🥇🏆👑") {
+				said = "best " + caption
+			}
+			one.isWrongBest = at >= 0 && !slices.ContainsFunc(rows, func(row []string) bool { return len(row) == 0 }) && !isBest(rows, i, at, said)
 		}
 		lines = append(lines, one)
 	}
