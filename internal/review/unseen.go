@@ -33,7 +33,7 @@ func (x *examiner) findUnseen(ctx context.Context, found *examination) error {
 		} else if r.Close && x.rel+x.abs == "" {
 			r.Unseen = otherChosenDigits(r)
 		}
-		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherKeyOrder(r, code), otherOwnWarning(r, code))
+		r.Unseen = cmp.Or(r.Unseen, otherCellStyles(r), otherTarget(x.commit, r), otherDress(r), otherStress(r), otherGroups(r), otherRanking(r, code), otherKeyOrder(r, code), otherOwnWarning(r, code), otherOwnRemark(r, code))
 		return nil
 	})
 }
@@ -106,7 +106,7 @@ func otherRanking(r *result, code string) string {
 }
 
 // keyOfWords is a key of JSON or YAML whose value starts with a word.
-var keyOfWords = lazyregexp.New(`(?m)(?:"([^"\n]+)"|^ *([\w.-]+)): *(?:\[\s*)?["']?\pL`)
+var keyOfWords = lazyregexp.New(`(?m)(?:"([^"\n]+)"|^ *([\w.-]+)): *(?:[\[{]\s*)?["']?\pL`)
 
 // otherKeyOrder is otherRanking for keys that have no number to show their rank.
 func otherKeyOrder(r *result, code string) string {
@@ -150,6 +150,39 @@ func otherOwnWarning(r *result, code string) string {
 	for _, found := range ownWords().FindAllStringSubmatch(strings.Join(warns().FindAllString(code, -1), "\n"), -1) {
 		if words := found[1] + found[2]; !slices.Equal(said(r.Published, words), said(r.Made, words)) {
 			return "it agrees but for the code's own warning on '" + excerpt.Start(words, 50) + "'"
+		}
+	}
+	return ""
+}
+
+var (
+	// remarkInResult is a comment, or a page's title or description.
+	remarkInResult = lazyregexp.New(`(?m)(?:^|\s)[#%]+ (.*)|<!--(.*?)-->|<title>(.*?)</title>|<meta name="description" content="([^"]*)`)
+	// ofRun is what tells when, where or with what a file was made.
+	ofRun = lazyregexp.New(`(?i)\d:\d\d|\b(?:19|20)\d\d\b|\d\.\d+[.-]\d|/\w+/|\b(?:v\.? ?\d|version|generated|created|written|made|host|user|commit|took|elapsed|seconds?|python)`)
+	// startOfRemark is its text up to the first value.
+	startOfRemark = lazyregexp.New(`\pL[\pL ]*?(?: ?[:=]| \d)`)
+)
+
+// otherOwnRemark tells of a comment or a title that starts in the code's own words, and goes on otherwise in the two files.
+func otherOwnRemark(r *result, code string) string {
+	const longest = 1 << 20
+	said := func(v experiment.Version) (all []string) {
+		for _, found := range remarkInResult().FindAllStringSubmatch(experiment.AsText(experiment.StartOf(v.Path(), longest)), -1) {
+			remark := strings.Join(strings.Fields(strings.Join(found[1:], "")), " ")
+			if start := strings.TrimRight(startOfRemark().FindString(remark), "0123456789"); start != "" && strings.Contains(code, start) && !ofRun().MatchString(remark) {
+				all = append(all, remark)
+			}
+		}
+		return all
+	}
+	if r.Close || path.Ext(r.Name) == ".ipynb" || r.masked != nil && len(r.masked.Unordered) > 0 {
+		return ""
+	}
+	theirs, ours := said(r.Published), said(r.Made)
+	for i := 0; i < len(theirs) && len(theirs) == len(ours); i++ {
+		if theirs[i] != ours[i] {
+			return "it agrees but for a remark of the code's own: '" + excerpt.Start(theirs[i], 50) + "' became '" + excerpt.Start(ours[i], 50) + "'"
 		}
 	}
 	return ""
