@@ -17,7 +17,7 @@ import (
 const (
 	questions = `exists?\b|is_?file|is_?dir|\b(?:test|\[\[?) +!? *-[efsdr] |\[ +!? *-[efsdr] |\bos\.stat\b|getmtime|file\.(?:info|mtime|access)|` +
 		`\bnot in\b.*\blistdir|\bglob\b.*\bif\b|\bif\b.*\b(?:glob|listdir|list\.files)\b`
-	attempts = `\b(?:except|try|tryCatch|catch|suppress)\b|\|\||cache|memo|freeze|shelve|sqlite`
+	attempts = `\b(?:except|try|tryCatch|catch|suppress)\b|\|\||\bif +! |cache|memo|freeze|shelve|sqlite`
 )
 
 var (

@@ -77,6 +77,8 @@ func TestFindingsInOtherShapes(t *testing.T) {
 		"an archive that is none":         beside(files{"README.md": "Letters are under `sent/`.", "sent/archive/S3.rds": "\x00"}, "MATCH"),
 		"stop words by their frequency":   {files{"README.md": "We drop the most frequent words (stop.txt).", "stop.txt": "the\nof\n", "data/trial.csv": trial}, alsoReading("stop.txt", "data/trial.csv"), "UNVERIFIABLE does not work it out from data/trial.csv"},
 		"a header that names two columns": beside(files{"README.md": "| site | n | score |\n|-|-|-|\n", "a.py": "d['site']"}, "MATCH"),
+		"a fit in hexadecimal":            beside(files{"README.md": "The fitted gain is in calib.h.", "calib.h": "#define GAIN 0x110A\n#define OFFSET 0x26A5\n"}, "UNVERIFIABLE calib.h is given as a result"),
+		"the model that a table favours":  beside(files{"README.md": "confusion.csv is of the model that Table 1 favours."}, "UNPROVEN is said to go by 'model that Table 1 favours'").with(files{"a.py": "fit(1)"}),
 		"a current matrix":                matrix("1 & 26 & 3", "MATCH"),
 		"a stale one":                     matrix("1 & 27 & 2", "UNVERIFIABLE has '1 | 27 | 2'"),
 		"output among code":               knitted("27", "MATCH"),
@@ -114,6 +116,8 @@ func TestATableIsLaidOverItsSource(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"a right total":                  ending("| zinc | 27 | 13 |\n| Total | 100 | 50 |\n", "MATCH"),
 		"a total that is another cell":   ending("| zinc | 27 | 13 |\n| Total | 100 | 27 |\n", stray),
+		"a list under other names":       showing("README.md", "- Copper alloy: 19\n- Iron: 18\n- Zn: 13\n", "MATCH"),
+		"one with another's number":      showing("README.md", "- Copper alloy: 19\n- Iron: 19\n- Zn: 13\n", stray),
 		"a row under another name":       ending("| Zn | 27 | 13 |\n", "MATCH"),
 		"a row that is no longer made":   ending("| zinc | 27 | 13 |\n| tin | 31 | 18 |\n", stray),
 		"the same in plain text":         showing("notes/table.rst", "Alloy  Tested\n=====  ======\nbrass  31\nsteel  42\nzinc   27\ntin    42\n", stray),

@@ -3,6 +3,8 @@ package review
 import (
 	"maps"
 	"testing"
+
+	"github.com/recheck/recheck/internal/experiment/experimenttest"
 )
 
 func TestWhatTheCodeAsksOfItsMachine(t *testing.T) {
@@ -29,6 +31,20 @@ func TestWhatTheCodeAsksOfItsMachine(t *testing.T) {
 		"letters in ASCII":     asking("iconv", "iconv -t ascii//TRANSLIT", files{"data/more.txt": "é 1\n"}, "UNVERIFIABLE has iconv spell letters"),
 		"files that one adds":  asking("python3", "", files{"README.md": "Buy the list and drop it in `data/`."}, "UNVERIFIABLE has its reader add some"),
 		"files that are there": asking("python3", "", files{"README.md": "The lists are in `data/`."}, "DRIFT"),
+	})
+}
+
+func TestAnInputThatTheCommandWritesWhenTheDataChange(t *testing.T) {
+	keeping := func(isCache bool, want string) sloppy {
+		return sloppy{files{"store.txt": "kept\n"}, func(p *process) {
+			if alsoReading("store.txt")(p); isCache && experimenttest.Sum(p.Read("data/values.txt")) != "4.25\n" {
+				p.Write("store.txt", "kept\nmore\n")
+			}
+		}, want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"a cache": keeping(true, "UNPROVEN writes it when the data change"),
+		"data":    keeping(false, "MATCH"),
 	})
 }
 

@@ -28,7 +28,7 @@ type place struct{ cell, number int }
 func (a *Audit) whyOutOfLine(name string, lines []line) string {
 	for _, grid := range gridsIn(slices.DeleteFunc(slices.Clone(lines), a.holdsNoFinding)) {
 		for _, rows := range [][][]string{grid, turned(grid)} {
-			if row := cmp.Or(a.outOfLine(rows, a.outputLinesOf), a.outOfLine(rows, a.dataLinesOf), a.bareOutOfLine(rows)); row != "" {
+			if row := cmp.Or(a.renamedOutOfLine(rows), a.outOfLine(rows, a.outputLinesOf), a.outOfLine(rows, a.dataLinesOf), a.bareOutOfLine(rows)); row != "" {
 				return name + " has '" + excerpt.Start(row, 50) + "', with a number that is not from where the others of its kind are"
 			}
 		}
@@ -41,12 +41,17 @@ var (
 	isRule       = lazyregexp.New(`^[-=+|: ]+$`)
 )
 
-// gridsIn returns the cells of each run of rows, be they a document's table or set in plain text.
+// gridsIn returns the cells of each run of rows, be they a document's table, a list or set in plain text.
 func gridsIn(lines []line) (grids [][][]string) {
 	goesOn := false
 	for _, l := range lines {
 		switch {
 		case isRule().MatchString(l.text):
+		case l.isListItem && strings.Contains(l.text, ": "):
+			if !goesOn {
+				grids = append(grids, nil)
+			}
+			grids[len(grids)-1], goesOn = append(grids[len(grids)-1], strings.SplitN(l.text, ": ", 2)), true
 		case !l.isCell:
 			goesOn = false
 		default:
@@ -107,6 +112,43 @@ func (a *Audit) outOfLine(grid [][]string, linesOf func(label string) []string) 
 		}
 	}
 	return ""
+}
+
+// renamedOutOfLine is outOfLine for rows whose labels no output has. A column with a number for each row of a result, and most of one of its columns, must have them all.
+func (a *Audit) renamedOutOfLine(grid [][]string) string {
+	const leastRows = 3
+	for at := 1; len(grid) > 0 && at < len(grid[0]); at++ {
+		var numbers []numeral.Numeral
+		var rows []string
+		for _, cells := range grid {
+			if n, has := (copiedRow{cells: cells}).numberAt(place{at, 0}); has && word().MatchString(cells[0]) && len(a.outputLinesOf(cells[0])) == 0 && !sumsUpRows().MatchString(cells[0]) {
+				numbers, rows = append(numbers, n), append(rows, strings.Join(cells, " | "))
+			}
+		}
+		fewest := numbers
+		for _, made := range a.results() {
+			for column := 0; len(made.Rows) == len(numbers) && column < len(made.Rows[0]); column++ {
+				if left := leftOver(numbers, made.column(column)); len(left) < len(fewest) && countDistinct(made.column(column)) > 1 {
+					fewest = left
+				}
+			}
+		}
+		if len(numbers) >= leastRows && len(fewest) > 0 && 2*len(fewest) < len(numbers) {
+			return rows[slices.Index(numbers, fewest[0])]
+		}
+	}
+	return ""
+}
+
+// leftOver returns the numbers that remain when each of some cells has been given one that it rounds to. A digit alone must be exact.
+func leftOver(numbers []numeral.Numeral, cells []string) []numeral.Numeral {
+	left := slices.Clone(numbers)
+	for _, cell := range cells {
+		if at := slices.IndexFunc(left, func(n numeral.Numeral) bool { return len(placesOf(n, []string{cell})) > 0 }); at >= 0 {
+			left = slices.Delete(left, at, at+1)
+		}
+	}
+	return left
 }
 
 // bareOutOfLine is outOfLine for rows of numbers alone, as a matrix has. Where a third of them stand in their order on lines of the output, all must.

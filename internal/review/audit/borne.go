@@ -90,7 +90,7 @@ func (a *Audit) whyLine(name string, one line) string {
 
 var (
 	// aboutTools is a line, or the heading of one, about what the work needs.
-	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|took|takes|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
+	aboutTools = lazyregexp.New(`(?i)\b(?:versions?|run ?time|running time|elapsed|wall|t(?:ook|akes):? (?:\S+ ){0,6}\W?[\d.]*(?:s|h|(?:sec|min|hour|day|week)\w*)|licen[sc]e|copyright|grant|orcid|isbn|issn|requirements?|dependenc\w+|tested (?:on|with)|ram|cores?)\b|\d ?[kmg]i?b\b|[=>~]=\s?\d|stretch\b`)
 	// aboutDesign is the heading of a table of what was chosen.
 	aboutDesign = lazyregexp.New(`(?i)^\W*(?:(?:study|experimental|field|trial) )?(?:design|protocol|settings|materials|instruments|primers|reagents|apparatus|equipment|stimuli|parts (?:for|list)|(?:growth|culture) medi(?:a|um))\b|\b(?:buffers?|recipes?)\b`)
 	statesBytes = lazyregexp.New(`(?i)\d ?[kmg]i?b\b`)

@@ -92,14 +92,7 @@ func blockLines(blocks []prose.Block) (lines []line) {
 		}
 		switch b.Kind {
 		case prose.Table:
-			rows := tableLines(heading+" "+b.Caption, b.Rows)
-			for _, at := range b.Stressed {
-				rows[at[0]].isWrongBest = rows[at[0]].isWrongBest || !isBest(b.Rows, at[0], at[1], heading+" "+b.Caption)
-			}
-			if len(rows) > 0 && stressesOthers(b, heading+" "+b.Caption+" "+blocks[min(i+1, len(blocks)-1)].Text) {
-				rows[len(rows)-1].isWrongBest = true
-			}
-			lines = append(lines, rows...)
+			lines = append(lines, stressedLines(b, heading+" "+b.Caption, blocks[min(i+1, len(blocks)-1)].Text)...)
 		case prose.Picture:
 			lines = append(lines, line{heading: b.Caption + " " + b.Text, picture: b.Data, isExhibit: true})
 		case prose.Verbatim:
@@ -127,13 +120,25 @@ func blockLines(blocks []prose.Block) (lines []line) {
 	return lines
 }
 
+// stressedLines is tableLines for a block that may stress some cells. Note is the text below it.
+func stressedLines(b prose.Block, caption, note string) []line {
+	rows := tableLines(caption, b.Rows)
+	for _, at := range b.Stressed {
+		rows[at[0]].isWrongBest = rows[at[0]].isWrongBest || !isBest(b.Rows, at[0], at[1], caption)
+	}
+	if len(rows) > 0 && stressesOthers(b, caption+" "+note) {
+		rows[len(rows)-1].isWrongBest = true
+	}
+	return rows
+}
+
 // unprinted is a line without knitr's mark for output.
 var unprinted = lazyregexp.New(`(?m)^(?:[^#\n]|#[^#>])`)
 
 var isExhibit = lazyregexp.New(`(?i)^(?:\$\$|(?:table|figure|fig\.) ?[a-z]?\d+[.:]|notes?[.:])`)
 
 // listItem is a paragraph that stands as a row does: a label and then a number, or a word or two.
-var listItem = lazyregexp.New(`^(?:\d+\. |\[[ xX]?\] |\p{So}\S? )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
+var listItem = lazyregexp.New(`^(?:\d+\. |\[[ xX]?\] |\p{So}\S? )?(?:[^:=\n]{1,40}(?:[:=]|\s[-–—]\s)\s*[-−+(]?\.?\d|[\pL\d_-]+(?: [\pL\d_-]+)?(?:$|,? \(?[-−]?\d))`)
 
 var (
 	shading   = lazyregexp.New(`\\(?:row|cell)color(?:\[\w+\])?\{[^}]*\}`)

@@ -24,7 +24,7 @@ type procedure struct{ said, done func() *regexp.Regexp }
 var numberedTable = lazyregexp.New(`(?i)^tab(?:le)?[-_]?(s?\d+)`)
 
 var procedures = []procedure{
-	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic)\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
+	{lazyregexp.New(`(?i)\b(?:stepwise|(?:backward|forward) (?:selection|elimination)|(?:selected|chosen|retained) by|lowest [ab]ic|(?:model|order|specification) (?:that|which) [^.]*(?:favou?rs|prefers|selects|picks))\b|(?:lowest|best)_[ab]ic|[ab]ic_selected`), lazyregexp.New(`(?i)step\w*\(|[ab]ic|\bmin\b|argm|idxm|which\.m|\bmax\b|select|lasso|glmnet|sort`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:tertile|quartile|quintile|decile|percentile|median.split)`), lazyregexp.New(`(?i)quantile|qcut|ntile|median|percentile|sort|rank|order\(|describe|summary\(|IQR|fivenum|boxplot`)},
 	{lazyregexp.New(`(?i)\bwith the (?:least|lowest|smallest|highest|largest|best)\b`), lazyregexp.New(`(?i)m(?:ax|in)\b|sort|order|rank|nlargest|nsmallest|top_n|arrange|optim|best_|[<>]=? ?[a-z]`)},
 	{lazyregexp.New(`(?i)(?:^|[^a-z])(?:top[-_ ]?(?:\d|three|five|ten)|leading|rank(?:ed|ing)|leaderboard)`), lazyregexp.New(`(?i)sort|order ?[(b]|rank\w*\(|nlargest|nsmallest|top_n|arrange|most_common|value_counts|slice_m|m(?:ax|in)\b|reorder|heapq`)},
@@ -88,7 +88,10 @@ func isInOrder(values []float64) bool {
 		slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(math.Abs(b), math.Abs(a)) })
 }
 
-var defines = lazyregexp.New(`^(?:def +(\w+)|([A-Za-z_][\w.]*) *(?:<-|=))`)
+var (
+	defines    = lazyregexp.New(`^(?:def +(\w+)|([A-Za-z_][\w.]*) *(?:<-|=))`)
+	onlyWrites = lazyregexp.New(`^(?:write|print|cat|save)[\w.]*\(`)
+)
 
 // isDoneFor reports whether the script that names a result does a procedure, or uses a name or a file that another gives to its outcome.
 func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) bool {
@@ -100,6 +103,8 @@ func (t *typing) isDoneFor(w experiment.Watched, scripts []string, p procedure) 
 		for _, s := range t.statementsOf(script) {
 			if found := defines().FindStringSubmatch(s.code); found != nil {
 				name = found[1] + found[2]
+			} else if onlyWrites().MatchString(s.code) {
+				name = ""
 			}
 			isUsed := len(writers) == 0 || slices.Contains(writers, script) || experiment.HoldsWord(own, name) || slices.ContainsFunc(ancestry.Made, func(made string) bool { return made != w.MadeAs })
 			if isUsed && !t.goesElsewhere(s, w) && p.done().MatchString(aFile().ReplaceAllString(s.code, "")) {

@@ -24,7 +24,7 @@ func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, move
 	if movement == nil {
 		t.movement = &experiment.Movement{}
 	}
-	for _, find := range []func(context.Context) (*Unexplained, error){t.findChoices, t.findProcedures, t.findShares, t.findConstants, t.findEchoes, t.findMarks, t.findLabels, t.findStored, t.findCaught} {
+	for _, find := range []func(context.Context) (*Unexplained, error){t.findRewritten, t.findChoices, t.findProcedures, t.findShares, t.findConstants, t.findEchoes, t.findMarks, t.findLabels, t.findStored, t.findCaught} {
 		if found, err := find(ctx); found != nil || err != nil {
 			return found, err
 		}
@@ -39,6 +39,18 @@ type typing struct {
 	movement *experiment.Movement
 	// tried has the runs that it has made, by their changes.
 	tried map[string]*experiment.Edited
+}
+
+// findRewritten tells of an input that the command only read, and wrote once other data were changed. That is how a cache behaves that goes by their content.
+func (t *typing) findRewritten(context.Context) (*Unexplained, error) {
+	for _, run := range t.movement.Runs {
+		for _, name := range t.account.With(experiment.Data) {
+			if run.Made(name) && !t.run.Files.HasWritten(name) {
+				return &Unexplained{name, "the command only reads " + name + ", and writes it when the data change; so it may hold old work of the code's"}, nil
+			}
+		}
+	}
+	return nil, nil
 }
 
 // scripts lists the code behind the results, and the recipes that start it and may hand it numbers.

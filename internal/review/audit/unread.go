@@ -32,6 +32,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 		return ""
 	case isResult && (!isData || a.isSmall(name)):
 		return name + " is given as a result, and the command does not make it"
+	case slices.ContainsFunc(a.tablesIn(name), func(sheet *table) bool { return isExhibitSheet().MatchString(sheet.name) }):
+		return name + " has a sheet for a figure or a table, and the command does not make it"
 	case text == "" && hasSuffix(name, ".csv .tsv") && !experiment.IsRaw(name):
 		return "recheck cannot read " + name + ", which may hold results"
 	case text == "" && (!isData || statisticName().MatchString(path.Base(name)) || isSavedObject(name) && !experiment.IsRaw(name) && len(a.tables) > 0):
@@ -56,6 +58,8 @@ func (a *Audit) whyValues(ctx context.Context, name string, origin experiment.Or
 	}
 	return name + " holds values that the command neither makes nor reads"
 }
+
+var isExhibitSheet = lazyregexp.New(`(?i)\.\w+/(?:supp\w*\W*|ext\w* data )?(?:fig(?:ure)?\.?[ _]?|table[ _])s?\d`)
 
 // whyUnreadData is for a binary file among the data. One that is short, or has a short sheet, may be a table of results.
 func (a *Audit) whyUnreadData(ctx context.Context, name string) string {

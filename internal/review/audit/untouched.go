@@ -250,7 +250,7 @@ var (
 
 // isMostlyValues knows code that is only a table written out, as for a web page.
 func isMostlyValues(text string) bool {
-	return len(numeral.In(text)) > 1 && !doesWork().MatchString(text)
+	return len(numeral.In(text))+strings.Count(text, " 0x") > 1 && !doesWork().MatchString(text)
 }
 
 var doesWork = lazyregexp.New(`(?im)^#!|\b(?:import|library|source|function|def|for|if|read\w*|open|print\w*|echo|cat|select|write\w*|plot|set|awk)\b|=>|^\t`)
