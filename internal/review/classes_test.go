@@ -83,7 +83,7 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 }
 
 func TestAColumnThatPartsOfOthersGive(t *testing.T) {
-	// Each returns some cells of a row, and then the one that follows from them. With off it is stale.
+	// Each returns the cells of a row, of which the stored one follows from the others. With off it is stale.
 	rules := map[string]func(row, off int) string{
 		"day,stored":  func(row, off int) string { return fmt.Sprintf("2023-%02d-11,%d", 1+row*5%12, 1+(row*5+off)%12) },
 		"date,stored": func(row, off int) string { return fmt.Sprintf("2023-05-%02d,%t", 1+row%28, (row%7 >= 5) != (off > 0)) },
@@ -98,6 +98,9 @@ func TestAColumnThatPartsOfOthersGive(t *testing.T) {
 		},
 		"seq,stored": func(row, off int) string {
 			return fmt.Sprintf("%s,%d", strings.Repeat("G", row*7%20)+strings.Repeat("A", 20-row*7%20), 5*(row*7%20)+10*off)
+		},
+		"stored,left,right": func(row, off int) string {
+			return fmt.Sprintf("%d,%d,%d", 40+row*7%31+row*11%29+4*off, 20+row*7%31, 20+row*11%29)
 		},
 		"text,stored": func(row, off int) string { return fmt.Sprintf("%s,%d", "abcdefghijklm"[:3+row*7%10], 3+row*7%10+2*off) },
 		"target,answer,stored": func(row, off int) string {

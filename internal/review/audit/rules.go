@@ -198,7 +198,8 @@ func mostExplained(parts, columns, later [][]float64, column []string, starts []
 	for _, values := range slices.Concat(columns, later) {
 		most = max(most, mostAlongRows(values, stored, starts, holdsIn))
 	}
-	sums, extremes := overRuns(columns)
+	// Any other rule of later columns would as well tell that one of those follows from this.
+	sums, extremes := overRuns(slices.Concat(columns, [][]float64{nil}, later))
 	for _, one := range slices.Concat(sums, arithmetic(columns)) {
 		most = max(most, holdsIn(one))
 	}
