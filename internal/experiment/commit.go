@@ -12,6 +12,7 @@ import (
 
 	"github.com/recheck/recheck/internal/format/ipynb"
 	"github.com/recheck/recheck/internal/text/charset"
+	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
 
 // A Commit is the regular files that a command starts from. It is safe for concurrent use.
@@ -203,8 +204,12 @@ func (c *Commit) TextOf(names []string) string {
 	return joined.String()
 }
 
-// Readmes joins the texts of the READMEs.
-func (c *Commit) Readmes() string { return c.TextOf(where(c.Names, IsReadme)) }
+// Readmes joins the texts of the READMEs, and of the pages that go on with what those say.
+func (c *Commit) Readmes() string { return c.TextOf(where(c.Names, isGuide)) }
+
+var guideName = lazyregexp.New(`^(?:setup|install\w*|reproduc\w*|replicat\w*|usage|running|methods?)\.(?:md|rst|txt)$`)
+
+func isGuide(name string) bool { return IsReadme(name) || guideName().MatchString(baseOf(name)) }
 
 // CodeOf returns the code that a run read, with its command. Settings count too, since they name files.
 func (c *Commit) CodeOf(run *Run) string {

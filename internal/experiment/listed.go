@@ -23,7 +23,7 @@ func (o *Obstacles) keptOut(folder string) *obstacle.Error {
 			line = strings.TrimSpace(line)
 			name := path.Join(top, line)
 			hasTheirSuffix := slices.ContainsFunc(tables, func(table string) bool { return path.Ext(table) == path.Ext(name) })
-			isAlike := hasTheirSuffix || path.Ext(name) == "" && path.Dir(tables[0]) != folder && !IsLitter(name+"/a")
+			isAlike := hasTheirSuffix || startOfName().MatchString(path.Base(name)) || path.Ext(name) == "" && path.Dir(tables[0]) != folder && !IsLitter(name+"/a")
 			// A pattern without a slash holds in every folder.
 			if top == "." && !strings.Contains(line, "/") {
 				name, isAlike = path.Join(folder, line), hasTheirSuffix || startOfName().MatchString(line)

@@ -173,7 +173,7 @@ var (
 
 func (c *Commit) splitReadmes() []string {
 	text := strings.ReplaceAll(c.TextOf(where(c.Names, func(name string) bool {
-		return IsReadme(name) || notesName().MatchString(baseOf(name))
+		return isGuide(name) || notesName().MatchString(baseOf(name))
 	})), "\r", "")
 	for joined := ""; joined != text; {
 		joined, text = text, wrapped().ReplaceAllString(text, "$1 $2")

@@ -205,8 +205,9 @@ func TestAResultsSharesOfATypedTotal(t *testing.T) {
 		return besideResults(files{"out/sites.csv": "site,percent\nnorth," + percent + "\nsouth," + percent + "\n"}, files{}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"of the data's length": shares("50.0", "MATCH"),
-		"of another":           shares("42.9", "UNPROVEN as shares of another total"),
+		"of the data's length":       shares("50.0", "MATCH"),
+		"of another, with no header": besideResults(files{"out/shares.csv": "north,42.9\nsouth,42.9\n"}, files{}, "UNPROVEN as shares of another total"),
+		"of another":                 shares("42.9", "UNPROVEN as shares of another total"),
 	})
 }
 

@@ -2,6 +2,8 @@ package review
 
 import (
 	"maps"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/recheck/recheck/internal/experiment/experimenttest"
@@ -17,20 +19,22 @@ func TestWhatTheCodeAsksOfItsMachine(t *testing.T) {
 		}, want}
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"nothing":              asking("R", "mean(x)", nil, "DRIFT"),
-		"its packages":         asking("R", "installed.packages()", nil, "UNVERIFIABLE which packages are installed"),
-		"another generator":    asking("R", "set.seed(1)", files{"session.md": "RNG: L'Ecuyer-CMRG\n"}, "UNVERIFIABLE has another generator"),
-		"a folder's order":     asking("python3", "seed(1); glob('*')", nil, "UNVERIFIABLE in the order of the disk"),
-		"a density":            asking("R", "density(x)", nil, "UNVERIFIABLE on another grid"),
-		"the draws of awk":     asking("awk", "srand(1)", nil, "UNVERIFIABLE each awk has its own"),
-		"ties":                 asking("python3", "argsort(x)", nil, "UNVERIFIABLE breaks ties by the processor"),
-		"stable ties":          asking("python3", "argsort(x, kind='stable')", nil, "DRIFT"),
-		"eigenvectors":         asking("R", "set.seed(1); mvrnorm(n)", nil, "UNVERIFIABLE whose signs each LAPACK chooses"),
-		"a compressed size":    asking("python3", "len(zlib.compress(x))", nil, "UNVERIFIABLE once compressed"),
-		"long whole numbers":   asking("jq", "", files{"data/more.txt": "12345678901234567890\n"}, "UNVERIFIABLE 17 digits or more"),
-		"letters in ASCII":     asking("iconv", "iconv -t ascii//TRANSLIT", files{"data/more.txt": "é 1\n"}, "UNVERIFIABLE has iconv spell letters"),
-		"files that one adds":  asking("python3", "", files{"README.md": "Buy the list and drop it in `data/`."}, "UNVERIFIABLE has its reader add some"),
-		"files that are there": asking("python3", "", files{"README.md": "The lists are in `data/`."}, "DRIFT"),
+		"nothing":                   asking("R", "mean(x)", nil, "DRIFT"),
+		"its packages":              asking("R", "installed.packages()", nil, "UNVERIFIABLE which packages are installed"),
+		"another generator":         asking("R", "set.seed(1)", files{"session.md": "RNG: L'Ecuyer-CMRG\n"}, "UNVERIFIABLE has another generator"),
+		"a folder's order":          asking("python3", "seed(1); glob('*')", nil, "UNVERIFIABLE in the order of the disk"),
+		"a density":                 asking("R", "density(x)", nil, "UNVERIFIABLE on another grid"),
+		"the draws of awk":          asking("awk", "srand(1)", nil, "UNVERIFIABLE each awk has its own"),
+		"ties":                      asking("python3", "argsort(x)", nil, "UNVERIFIABLE breaks ties by the processor"),
+		"stable ties":               asking("python3", "argsort(x, kind='stable')", nil, "DRIFT"),
+		"eigenvectors":              asking("R", "set.seed(1); mvrnorm(n)", nil, "UNVERIFIABLE whose signs each LAPACK chooses"),
+		"a compressed size":         asking("python3", "len(zlib.compress(x))", nil, "UNVERIFIABLE once compressed"),
+		"long whole numbers":        asking("jq", "", files{"data/more.txt": "12345678901234567890\n"}, "UNVERIFIABLE 17 digits or more"),
+		"letters in ASCII":          asking("iconv", "iconv -t ascii//TRANSLIT", files{"data/more.txt": "é 1\n"}, "UNVERIFIABLE has iconv spell letters"),
+		"a profile in another page": asking("R", "", files{"SETUP.md": "Put this in ~/.Rprofile"}, "UNVERIFIABLE the authors' own setup"),
+		"files that are kept out":   asking("python3", "", files{".gitignore": "data/graz*\n"}, "UNVERIFIABLE keeps data/graz* out"),
+		"files that one adds":       asking("python3", "", files{"README.md": "Buy the list and drop it in `data/`."}, "UNVERIFIABLE has its reader add some"),
+		"files that are there":      asking("python3", "", files{"README.md": "The lists are in `data/`."}, "DRIFT"),
 	})
 }
 
@@ -45,6 +49,19 @@ func TestAnInputThatTheCommandWritesWhenTheDataChange(t *testing.T) {
 	wantVerdicts(t, map[string]sloppy{
 		"a cache": keeping(true, "UNPROVEN writes it when the data change"),
 		"data":    keeping(false, "MATCH"),
+	})
+}
+
+func TestADocumentThatIsUpdatedInPlace(t *testing.T) {
+	updating := func(rest, want string) sloppy {
+		const table = "| Item | Mean |\n|-|-|\n| sum | 4.25 |\n"
+		return sloppy{files{"report.md": table + rest}, also("report.md", func(p *process) string {
+			return regexp.MustCompile(`\| sum .*`).ReplaceAllString(p.Read("report.md"), "| sum | "+strings.TrimSpace(experimenttest.Sum(p.Read("data/values.txt")))+" |")
+		}), want}
+	}
+	wantVerdicts(t, map[string]sloppy{
+		"in every row":       updating("", "MATCH"),
+		"but for an old one": updating("| total | 3.87 |\n", "UNPROVEN report.md gives 3.87"),
 	})
 }
 

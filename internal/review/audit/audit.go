@@ -9,6 +9,7 @@
 //	Did a change leave nothing behind?                   history.go, standings.go
 //	Is no finding typed into the code?                   typed.go, statements.go, remarks.go, constants.go, measured.go, echoes.go, conditions.go, choices.go, mappings.go, procedures.go, methods.go, marks.go, labels.go
 //	Does the code give what it stored in the data?       gaps.go
+//	Does it write all of a document that it updates?     survivors.go
 //	How are the data changed for these?                  edits.go
 //	Did no error go unseen?                              caught.go
 //
@@ -41,6 +42,8 @@ type Audit struct {
 	run     *experiment.Run
 	// papers lists the files of the README and the manuscripts, whose sentences are traced elsewhere.
 	papers []string
+	// passedOver is an output that bears nothing out, or "".
+	passedOver string
 	known
 	// These are worked out once.
 	tableOf         func(name string) *table

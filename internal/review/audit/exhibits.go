@@ -59,7 +59,7 @@ func (a *Audit) givesRow(l line) bool {
 			return false
 		}
 	}
-	return !l.showsResults() && (len(a.groupsIn(cells[0])) == 0 || len(own) == 0 || !strings.Contains(l.text, "/")) || a.givesSmallNumbers(l, cells)
+	return !l.showsResults() && !a.showsTally(l, cells) || a.givesSmallNumbers(l, cells)
 }
 
 var (
@@ -109,6 +109,14 @@ var (
 	isTally   = lazyregexp.New(`^\d+(?: ?[/:–-] ?\d+)+\b`)
 )
 
+// showsTally reports whether a row has a cell such as 22/30, and is about a group of the data or stands among results of that form.
+func (a *Audit) showsTally(l line, cells []string) bool {
+	return !l.isHeader && slices.ContainsFunc(cells[1:], func(cell string) bool {
+		tally := numeral.In(isTally().FindString(cell))
+		return strings.Contains(cell, "/") && len(tally) == 2 && (len(a.groupsIn(cells[0])) > 0 || a.made.all.Has(tally[0]) || a.made.all.Has(tally[1]))
+	})
+}
+
 // givesSmallNumbers is for those that would otherwise pass as names: a class in the first cell, and a tally such as 6/0/1.
 func (a *Audit) givesSmallNumbers(l line, cells []string) bool {
 	if first := numeral.In(cells[0]); len(first) == 1 && first[0].Text == cells[0] && len(l.above) > 0 && !isCounter().MatchString(" "+l.above[0][0]+" |") && !a.givesClass(first[0], l.text) {
@@ -119,8 +127,16 @@ func (a *Audit) givesSmallNumbers(l line, cells []string) bool {
 		hasAll := func(values *numeral.Values) bool {
 			return !slices.ContainsFunc(tally, func(n numeral.Numeral) bool { return !values.Give(n) })
 		}
-		return len(tally) > 0 && !otherFinding().MatchString(cell) && !slices.ContainsFunc(a.linesWith(l.text), func(one string) bool { return hasAll(valuesIn(one)) })
+		return len(tally) > 0 && !otherFinding().MatchString(cell) && !slices.ContainsFunc(a.linesOfTally(l.text, tally[0]), func(one string) bool { return hasAll(valuesIn(one)) })
 	})
+}
+
+// linesOfTally returns those of a row or, if the output has it under another name, those with its first number.
+func (a *Audit) linesOfTally(row string, first numeral.Numeral) []string {
+	if own := a.linesWith(row); len(own) > 0 {
+		return own
+	}
+	return a.linesGiving(first)
 }
 
 // givesClass reports whether the output gives a class's number to each of the data's labels in a text.

@@ -127,6 +127,9 @@ func (a *Audit) madeIn(ctx context.Context, run *experiment.Run) (made labelled,
 		}
 	}
 	for _, source := range manuscript.SourcesOf(run) {
+		if source.Name == a.passedOver {
+			continue
+		}
 		text := experiment.TableText(source.Version)
 		if hasSuffix(source.Name, ".html .htm .md .tex .docx") && len(typed) > 0 {
 			text = withoutLines(ctx, source.Name, experiment.StartOf(source.Version.Path(), mostRead), typed) + "\n"

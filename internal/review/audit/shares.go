@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/recheck/recheck/internal/text/lazyregexp"
 )
@@ -27,8 +29,9 @@ func (t *table) whyOldShare(columns [][]float64, at int) string {
 func (t *typing) findShares(context.Context) (*Unexplained, error) {
 	for _, made := range t.results() {
 		for _, sizes := range t.sizesOf(made.column(0)) {
-			for at, heading := range made.Header {
-				if at > 0 && isShare().MatchString(heading) && areOfOtherTotal(made.column(at), sizes) {
+			for at := 1; at < len(made.Rows[0]); at++ {
+				said := cmp.Or(made.heading(at), made.name+" "+strings.Join(t.commit.SentencesOn(made.name), " "))
+				if isShare().MatchString(said) && !slices.Equal(made.numbersWith(1)[at], sizes) && areOfOtherTotal(made.column(at), sizes) {
 					return &Unexplained{made.name, made.name + " gives the sizes of the data's groups as shares of another total than theirs"}, nil
 				}
 			}

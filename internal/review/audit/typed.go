@@ -24,7 +24,7 @@ func (a *Audit) Typed(ctx context.Context, question experiment.Sensitivity, move
 	if movement == nil {
 		t.movement = &experiment.Movement{}
 	}
-	for _, find := range []func(context.Context) (*Unexplained, error){t.findRewritten, t.findChoices, t.findProcedures, t.findShares, t.findConstants, t.findEchoes, t.findMarks, t.findLabels, t.findStored, t.findCaught} {
+	for _, find := range []func(context.Context) (*Unexplained, error){t.findRewritten, t.findSurvivors, t.findChoices, t.findProcedures, t.findShares, t.findConstants, t.findEchoes, t.findMarks, t.findLabels, t.findStored, t.findCaught} {
 		if found, err := find(ctx); found != nil || err != nil {
 			return found, err
 		}
