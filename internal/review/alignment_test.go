@@ -17,6 +17,17 @@ func TestResultsThatADocumentGroupsOrPointsTo(t *testing.T) {
 	})
 }
 
+func TestValuesThatAreSpelledWithTheirUnits(t *testing.T) {
+	made := files{"out/sites.csv": "site,reads,seconds,depth\nnorth,895017,422.7,12.4\n"}
+	cases := map[string]sloppy{}
+	for current, old := range map[string]string{"0.9M": "1.4M", "895k": "912k", "7:03": "7:13", "7:02.7": "7:02.1", "12.4mm": "13.1mm"} {
+		for value, want := range map[string]string{current: "MATCH", old: "UNVERIFIABLE in 'north | " + old} {
+			cases[value] = besideResults(made, files{"notes/table.md": "| Site | Value |\n|-|-|\n| north | " + value + " |\n"}, want)
+		}
+	}
+	wantVerdicts(t, cases)
+}
+
 func TestWhatATableLeavesOut(t *testing.T) {
 	made := files{"out/lakes.csv": "lake,n,mean,slope\ncomo,5,6.63,0.04\nidro,5,11.57,0.72\niseo,5,12.15,0.52\norta,5,14.41,0.65\n", "out/sites.csv": "site,n\nnorth,5\nsouth,5\n", "out/rule.csv": "cutoff\n47\n"}
 	showing := func(text, want string) sloppy { return besideResults(made, files{"notes/table.md": text}, want) }
@@ -27,17 +38,18 @@ func TestWhatATableLeavesOut(t *testing.T) {
 		return besideResults(made, files{"README.md": "The fitted rule is in rule.py.", "rule.py": "def admit(age):\n    return age >= " + age + "\n"}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"all rows beyond a limit":   showing(above+"| orta | 14.41 |\n", "MATCH"),
-		"not all of them":           showing(above, "UNVERIFIABLE its caption gives other rows"),
-		"blanks for small values":   showing(blanks+"| orta | 5 | 14.41 | 0.65 |\n", "MATCH"),
-		"a blank for a large one":   showing(blanks+"| orta | 5 | 14.41 | |\n", "UNVERIFIABLE gives 'orta | 5 | 14.41 |"),
-		"the size that was used":    showing("| Site (n) | x |\n|-|-|\n| north (5) | |\n", "MATCH"),
-		"the size before dropping":  showing("| Site (n) | x |\n|-|-|\n| north (6) | |\n", "UNVERIFIABLE gives 6 in"),
-		"bold type beyond a limit":  showing(bold+"| como | 6.63 |\n| orta | **14.41** |\n", "MATCH"),
-		"bold type on another row":  showing(bold+"| como | **6.63** |\n| orta | 14.41 |\n", "UNVERIFIABLE has the row"),
-		"all but one of the groups": besideResults(files{"out/sites.csv": "site,mean\nnorth,4.78\nsouth,5.41\nwest,3.22\n"}, files{"notes/t.md": "Score by site.\n\n| Site | Mean |\n|-|-|\n| south | 5.41 |\n| west | 3.22 |\n"}, "UNVERIFIABLE lacks north"),
-		"a rule as code":            rule("47", "MATCH"),
-		"an old one":                rule("57", "UNVERIFIABLE rule.py gives 57"),
+		"all rows beyond a limit":        showing(above+"| orta | 14.41 |\n", "MATCH"),
+		"a limit that all rows now pass": showing(strings.Replace(above, "whose mean exceeds 10", "with mean > 5", 1), "UNVERIFIABLE its caption gives other rows"),
+		"not all of them":                showing(above, "UNVERIFIABLE its caption gives other rows"),
+		"blanks for small values":        showing(blanks+"| orta | 5 | 14.41 | 0.65 |\n", "MATCH"),
+		"a blank for a large one":        showing(blanks+"| orta | 5 | 14.41 | |\n", "UNVERIFIABLE gives 'orta | 5 | 14.41 |"),
+		"the size that was used":         showing("| Site (n) | x |\n|-|-|\n| north (5) | |\n", "MATCH"),
+		"the size before dropping":       showing("| Site (n) | x |\n|-|-|\n| north (6) | |\n", "UNVERIFIABLE gives 6 in"),
+		"bold type beyond a limit":       showing(bold+"| como | 6.63 |\n| orta | **14.41** |\n", "MATCH"),
+		"bold type on another row":       showing(bold+"| como | **6.63** |\n| orta | 14.41 |\n", "UNVERIFIABLE has the row"),
+		"all but one of the groups":      besideResults(files{"out/sites.csv": "site,mean\nnorth,4.78\nsouth,5.41\nwest,3.22\n"}, files{"notes/t.md": "Score by site.\n\n| Site | Mean |\n|-|-|\n| south | 5.41 |\n| west | 3.22 |\n"}, "UNVERIFIABLE lacks north"),
+		"a rule as code":                 rule("47", "MATCH"),
+		"an old one":                     rule("57", "UNVERIFIABLE rule.py gives 57"),
 	})
 }
 

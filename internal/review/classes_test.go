@@ -228,6 +228,8 @@ func TestASettingThatTheDataPick(t *testing.T) {
 		"as a part of the sample": {files{"a.py": "cut = 50", "README.md": "We take the older half of the sample.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'older half"},
 		"as the size of a group":  computingWith("a.py", "m = sum(x) / 7\n", "UNPROVEN typed into a.py (7)"),
 		"as a count in a label":   computingWith("a.py", "each = 5\nlabel = f'{g} ({each} mice)'\n", "UNPROVEN typed into a.py (5)"),
+		"as counts on an axis":    computingWith("a.py", `names = ["Saline (5)", "Drug (5)"]`, "UNPROVEN typed into a.py (5, 5)"),
+		"as the right counts":     computingWith("a.py", `names = ["Saline (6)", "Drug (6)"]`, "MATCH"),
 		"as the right count":      computingWith("a.py", "each = 6\nlabel = f'{g} ({each} mice)'\n", "MATCH"),
 		"by a share to reach":     {files{"a.py": "keep = 2", "README.md": "It keeps enough axes to reach 90%.", "data/trial.csv": trial}, alsoReading("data/trial.csv"), "UNPROVEN go by 'reach 90'"},
 		"by the authors":          computingWith("a.py", "# knee is the age where we split\nimport os\nknee = 45\n", "MATCH"),

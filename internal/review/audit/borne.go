@@ -119,7 +119,7 @@ func isYear(n numeral.Numeral) bool { return len(n.Text) == 4 && n.Value >= 1900
 
 // firstNotBorne goes through the numbers that may be findings. A label ties a number to the values that the run gives that label.
 func (a *Audit) firstNotBorne(l line) (_ numeral.Numeral, found bool) {
-	l.text = thousands().ReplaceAllString(l.text, "$1$2")
+	l.text = a.withPlainNumbers(thousands().ReplaceAllString(l.text, "$1$2"))
 	text := l.text
 	var labels []string
 	end := 0

@@ -24,10 +24,14 @@ func (a *Audit) otherPart(l line) string {
 	}
 	shown, other := l.rowNames(), ""
 	for _, ranking := range a.results() {
+		var sides [][]string
+		if limit != nil && !isExcerpt().MatchString(l.heading) {
+			sides = ranking.sidesBy(strings.ToLower(l.heading), valueOf(limit[1]), len(shown))
+		}
 		switch {
 		case !ranking.hasRows(shown):
-		case limit != nil && len(ranking.sidesOf(valueOf(limit[1]))) > 0 && !isExcerpt().MatchString(l.heading) && len(shown) < len(ranking.Rows):
-			if slices.ContainsFunc(ranking.sidesOf(valueOf(limit[1])), func(side []string) bool { return slices.Equal(side, slices.Sorted(slices.Values(shown))) }) {
+		case len(sides) > 0:
+			if slices.ContainsFunc(sides, func(side []string) bool { return slices.Equal(side, slices.Sorted(slices.Values(shown))) }) {
 				return ""
 			}
 			other = ranking.name
@@ -44,6 +48,23 @@ func (a *Audit) otherPart(l line) string {
 func (l line) rowNames() []string {
 	first, _, _ := strings.Cut(l.text, " | ")
 	return append((&table{Grid: experiment.Grid{Rows: l.above[1:]}}).column(0), first)
+}
+
+// sidesBy returns the sets of rows that a caption with a limit may mean, above a table of so many. If it names a column, as in p < 0.05, there is one.
+func (t *table) sidesBy(caption string, limit float64, shown int) [][]string {
+	if named := limitsColumn().FindStringSubmatch(caption); named != nil && slices.Contains(t.Header, named[1]) {
+		var side []string
+		for row, cell := range t.column(slices.Index(t.Header, named[1])) {
+			if value := valueOf(cell); strings.Contains(named[0], "<") && value <= valueOf(named[2]) || strings.Contains(named[0], ">") && value >= valueOf(named[2]) {
+				side = append(side, t.Rows[row][0])
+			}
+		}
+		return [][]string{slices.Sorted(slices.Values(side))}
+	}
+	if shown == len(t.Rows) {
+		return nil
+	}
+	return t.sidesOf(limit)
 }
 
 // sidesOf returns the sorted keys of the rows on each side of a limit, with and without those on it, by each measure or size of one that it parts.

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/recheck/recheck/internal/experiment"
@@ -288,4 +289,34 @@ func (a *Audit) placesSite(l line, before string) bool {
 	isKnown := func(word string) bool { return a.columns[word] || a.made.knows(word) }
 	return at >= 0 && at < len(headings) && placesOnEarth().MatchString(headings[at]) && !slices.ContainsFunc(strings.Fields("lat latitude elev elevation altitude"), isKnown) &&
 		slices.ContainsFunc(headings, func(heading string) bool { return strings.HasPrefix(strings.ToLower(heading), "lat") })
+}
+
+var (
+	// withUnit is a value that has its unit or its size without a space, and asClock one in minutes and seconds. Each follows a label.
+	withUnit = lazyregexp.New(`((?: \| |: )[-−~]?\d+(?:\.\d+)?)([a-zµ]{1,3}|[KMBG])\b`)
+	asClock  = lazyregexp.New(`( \| |: )(\d+):([0-5]\d)(\.\d+)?(?:$| )`)
+	powerOf  = map[string]string{"k": "e3", "K": "e3", "M": "e6", "B": "e9", "G": "e9", "bn": "e9"}
+)
+
+// withPlainNumbers spells such values of a row as numbers, unless the output, the code or the data spell them as the row does.
+func (a *Audit) withPlainNumbers(row string) string {
+	isTheirs := func(value string) bool {
+		value = strings.Trim(value, "|: ")
+		return strings.Contains(a.code, value) || slices.ContainsFunc(a.outputs, func(output string) bool { return strings.Contains(output, value) }) ||
+			slices.ContainsFunc(a.tables, func(data *table) bool { return strings.Contains(data.text, value) })
+	}
+	row = withUnit().ReplaceAllStringFunc(row, func(value string) string {
+		found := withUnit().FindStringSubmatch(value)
+		if isTheirs(value) || slices.Contains([]string{"st", "nd", "rd", "th", "e"}, found[2]) {
+			return value
+		}
+		return found[1] + cmp.Or(powerOf[found[2]], " "+found[2])
+	})
+	return asClock().ReplaceAllStringFunc(row, func(value string) string {
+		found := asClock().FindStringSubmatch(value)
+		if isTheirs(value) || len(a.groupsIn(row)) == 0 {
+			return value
+		}
+		return found[1] + strconv.Itoa(int(60*valueOf(found[2])+valueOf(found[3]))) + found[4] + " "
+	})
 }

@@ -108,7 +108,7 @@ func blockLines(blocks []prose.Block) (lines []line) {
 				lines = append(lines, line{text: heading + " | " + b.Text, heading: heading, isCell: true})
 				break
 			}
-			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && len(wordsOf(b.Text)) > 4
+			isSentence := b.Kind == prose.Heading || !listItem().MatchString(b.Text) || isWordy(b.Text) || strings.HasSuffix(b.Text, ".") && (len(wordsOf(b.Text)) > 5 || saysBold().MatchString(b.Text))
 			if lines = append(lines, line{text: b.Text, heading: heading, isSentence: isSentence, isListItem: !isSentence, isExhibit: isExhibit().MatchString(b.Text)}); isSentence || isExhibit().MatchString(b.Text) {
 				heading = b.Text
 			}

@@ -62,6 +62,8 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			// A number that the code also computes with is a setting that labels its own curve.
 			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
+		case len(t.read) > 0 && endsLabels(s.code, n):
+			return t.isSizeOfAll(n) && !dropsRows().MatchString(t.code)
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
 		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
@@ -140,6 +142,18 @@ var (
 // countsInLabel knows the number in a label such as "Chow (24 mice)".
 func countsInLabel(before, after string) bool {
 	return opensLabel().MatchString(before) && countedThings().MatchString(after)
+}
+
+var labelWithNumber = lazyregexp.New(`\pL(?: |\\n)\((\d+)\)["']`)
+
+// endsLabels reports whether a number ends one of several labels such as "Saline (8)". Numbers that rise are doses or the like.
+func endsLabels(code string, n numeral.Numeral) bool {
+	var values []float64
+	isOwn := false
+	for _, at := range labelWithNumber().FindAllStringSubmatchIndex(code, -1) {
+		values, isOwn = append(values, valueOf(code[at[2]:at[3]])), isOwn || at[2] == n.Start
+	}
+	return isOwn && len(values) > 1 && (!slices.IsSorted(values) || values[0] == values[1])
 }
 
 // countsInText reports whether a script writes a variable into a text as a count, as in f"({PER_GROUP} mice)" and paste("n =", size).
