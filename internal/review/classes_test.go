@@ -166,14 +166,15 @@ func TestAFileThatTheReadmeCountsAndTheCommandDoesNot(t *testing.T) {
 		return withColumn("arm", func(int, float64) string { return "drug" }, files{"a.py": "d['cohort']", "data/cohorts.csv": text, "README.md": "Jumbos are those of 70 kg or more."}, want)
 	}
 	wantVerdicts(t, map[string]sloppy{
-		"classes as the code types them":     beside("data/codebook.csv", jobs+"manual\n", "", "MATCH").with(files{"a.py": recoding}),
-		"a class that was corrected":         beside("data/codebook.csv", jobs+"service\n", "", "UNVERIFIABLE and not porter").with(files{"a.py": recoding}),
-		"another batch":                      beside("data/batch2.csv", batch, "All batches are analysed.", "UNVERIFIABLE does not read data/batch2.csv"),
-		"nothing said of it":                 beside("data/batch2.csv", batch, "", "MATCH"),
-		"ids that still count":               beside("data/withdrawn.txt", "P3\n", "Those in withdrawn.txt are excluded.", "UNVERIFIABLE has P3"),
-		"ids that are gone":                  beside("data/withdrawn.txt", "P99\n", "Those in withdrawn.txt are excluded.", "MATCH"),
-		"classes of another table's measure": cohorts(70, "MATCH"),
-		"those of an old limit":              cohorts(80, "UNVERIFIABLE a cut of another table's column, and not at the 70"),
+		"classes as the code types them":           beside("data/codebook.csv", jobs+"manual\n", "", "MATCH").with(files{"a.py": recoding}),
+		"a class that was corrected":               beside("data/codebook.csv", jobs+"service\n", "", "UNVERIFIABLE and not porter").with(files{"a.py": recoding}),
+		"sizes that are far from the present ones": withColumn("arm", func(row int, _ float64) string { return []string{"drug", "sham", "none"}[row%3] }, files{"data/sizes.csv": "arm,k\ndrug,11\nsham,32\nnone,17\n"}, "UNVERIFIABLE may be a tally of other data"),
+		"another batch":                            beside("data/batch2.csv", batch, "All batches are analysed.", "UNVERIFIABLE does not read data/batch2.csv"),
+		"nothing said of it":                       beside("data/batch2.csv", batch, "", "MATCH"),
+		"ids that still count":                     beside("data/withdrawn.txt", "P3\n", "Those in withdrawn.txt are excluded.", "UNVERIFIABLE has P3"),
+		"ids that are gone":                        beside("data/withdrawn.txt", "P99\n", "Those in withdrawn.txt are excluded.", "MATCH"),
+		"classes of another table's measure":       cohorts(70, "MATCH"),
+		"those of an old limit":                    cohorts(80, "UNVERIFIABLE a cut of another table's column, and not at the 70"),
 	})
 }
 

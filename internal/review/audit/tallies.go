@@ -33,11 +33,8 @@ func (a *Audit) fieldsOf(name string) map[string][]numeral.Numeral {
 	return fields
 }
 
-// whyTally tells of a field with a count for each group of the data that is not its size. One whose rows name their groups is held to each of those.
+// whyTally tells of a field with a count for each group of the data that is not its size.
 func (a *Audit) whyTally(name string) string {
-	if t := a.tableOf(name); t != nil && slices.ContainsFunc(a.tables, func(data *table) bool { return data.isWhole() && summariesOf(t.column(0), data) != nil }) {
-		return ""
-	}
 	fields := a.fieldsOf(name)
 	for _, field := range slices.Sorted(maps.Keys(fields)) {
 		if counts := fields[field]; len(counts) <= shortTable && a.hasGroups(len(counts)) && a.mayBeTally(counts) {
