@@ -71,6 +71,7 @@ func TestAColumnThatNoLongerFitsItsMeasure(t *testing.T) {
 		"centred on an old one":             scaled(func(weight float64) float64 { return weight - 66.37 }, "UNVERIFIABLE on a scale that the data nearly give"),
 		"relative to a round number":        scaled(func(weight float64) float64 { return weight / 70 }, "MATCH"),
 		"in another unit":                   scaled(func(weight float64) float64 { return weight * 2.20462 }, "MATCH"),
+		"a column of gaps in two spellings": withColumn("band", func(row int, _ float64) string { return []string{"", "NA"}[row%2] }, nil, "MATCH"),
 		"a current square":                  squared(0, "MATCH"),
 		"a stale one":                       squared(0.4, "UNVERIFIABLE follows from other columns in 52 of 60 rows"),
 		"shares of the total":               share(0, "MATCH"),

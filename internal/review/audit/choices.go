@@ -179,7 +179,7 @@ var typesPlace = lazyregexp.New(`\b(?:ax[hv](?:line|span)|abline|geom_[hv]line|r
 // placesByData knows such a call for a figure whose caption speaks of an extreme.
 func (t *typing) placesByData(s statement, w experiment.Watched) bool {
 	return experiment.KindOf(w.Name) == experiment.Figure && typesPlace().MatchString(s.code) && slices.ContainsFunc(t.commit.SentencesOn(w.Name), func(sentence string) bool {
-		return (byExtreme().MatchString(sentence) || namesPeak().MatchString(sentence)) && !valuesIn(sentence).Has(numeral.In(typesPlace().FindString(s.code))[0])
+		return (byExtreme().MatchString(sentence) || namesPeak().MatchString(sentence)) && !slices.ContainsFunc(numeral.In(typesPlace().FindString(s.code)), valuesIn(sentence).Has)
 	})
 }
 

@@ -62,6 +62,9 @@ func isNearlyCut(classes []string, measure []float64) bool {
 			ranks, kept = append(ranks, rank), append(kept, value)
 		}
 	}
+	if len(kept) == 0 {
+		return false
+	}
 	var inOrder []float64
 	rows := orderOf(kept, ranks, 1)
 	for _, row := range rows {

@@ -25,7 +25,7 @@ func (t *typing) findSurvivors(ctx context.Context) (*Unexplained, error) {
 		kept := tokensOf(experiment.AsText(experiment.StartOf(edited.Outputs[e.MadeAs].Path(), experiment.LongestText)))
 		lines, _ := t.linesOf(ctx, e.Name) // It was read when it was compared.
 		lines = slices.DeleteFunc(lines, func(l line) bool {
-			return !edited.Broke && (len(numeral.In(l.text)) == 0 || !holdsRun(kept, tokensOf(otherNumbers(l.text))))
+			return !edited.Broke && len(kept) > 0 && (len(numeral.In(l.text)) == 0 || !holdsRun(kept, tokensOf(otherNumbers(l.text))))
 		})
 		if why := t.without(ctx, e.MadeAs).whyNotBorne(ctx, e.Name, lines); why != "" {
 			return &Unexplained{e.Name, why}, nil
