@@ -91,6 +91,8 @@ func TestFindingsInOtherShapes(t *testing.T) {
 		"a header that names two columns": beside(files{"README.md": "| site | n | score |\n|-|-|-|\n", "a.py": "d['site']"}, "MATCH"),
 		"a fit in hexadecimal":            beside(files{"README.md": "The fitted gain is in calib.h.", "calib.h": "#define GAIN 0x110A\n#define OFFSET 0x26A5\n"}, "UNVERIFIABLE calib.h is given as a result"),
 		"the model that a table favours":  beside(files{"README.md": "confusion.csv is of the model that Table 1 favours."}, "UNPROVEN is said to go by 'model that Table 1 favours'").with(files{"a.py": "fit(1)"}),
+		"a day in a result's row":         beside(files{"README.md": "| Site | First case |\n|-|-|\n| north | 15 May |\n"}, "UNVERIFIABLE gives 15 in"),
+		"a short definition in a table":   beside(files{"README.md": "| name | meaning | unit |\n|-|-|-|\n| score | scaled age | points |\n", "a.py": "d['score']"}, "UNVERIFIABLE the authors work the column score"),
 		"a current matrix":                matrix("1 & 26 & 3", "MATCH"),
 		"a stale one":                     matrix("1 & 27 & 2", "UNVERIFIABLE has '1 | 27 | 2'"),
 		"output among code":               knitted("27", "MATCH"),

@@ -110,7 +110,7 @@ func (a *Audit) holdsNoFinding(l line) bool {
 var (
 	// namesOne is what stands before a number that only names a thing, and isNoAmount what follows one that is a code, a length, a date or a part of a range.
 	namesOne   = lazyregexp.New(`(?i)(?:\b(?:tables?|tab|figures?|figs?|sections?|chapter|appendix|eq|equation|step|model|wave|study|experiment|item|page|pp?|vol|day|week|phase|stage|level|python|r|stata|matlab|ubuntu|debian|macos|gcc|v)\.? ?|^python \| |\d[-–/:]|\w-|[#^_@]|(?:^|\W|\w\w)\[)$`)
-	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL| (?:January|February|March|April|May|June|July|August|September|October|November|December)\b)`)
+	isNoAmount = lazyregexp.New(`^(?: ?= ?\pL|[-–/:]\d|-\pL|\+|\\[a-z]*(?:width|height)|[.)] \pL)`)
 	statesSize = lazyregexp.New(`\b[Nn] ?= ?$`)
 	endsCells  = lazyregexp.New(`^\s*(?:[%％]|\\%|\*+)?\s*(?:$|[|&(\])},;"'<]|\s\s|\t|\\\\)`)
 )

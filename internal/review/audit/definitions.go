@@ -21,8 +21,8 @@ var (
 	acrossRows = lazyregexp.New(`(?i)\b(?:again|another|the same|most|fewest|top|first|last|earlie(?:r|st)|late(?:r|st)|(?:high|low|larg|small|near|old|young|long)est|next|repeat\w*|duplicates?|previous\w*|within|ever|more than once)\b`)
 	// remarkInData is a comment in a table or an SQL dump.
 	remarkInData = lazyregexp.New(`(?m)(?:^#|(?:^|\s)-- ).*`)
-	// onlyHeads is a row of three names or more, which defines none of them.
-	onlyHeads  = lazyregexp.New(`^\s*\|(?: *\w+(?: \w+)? *\|){3,}\s*$`)
+	// onlyHeads is a row of three single words or more, which defines none of them.
+	onlyHeads  = lazyregexp.New(`^\s*\|(?: *\w+ *\|){3,}\s*$`)
 	isYesOrNo  = lazyregexp.New(`(?i)^(?:yes|no|y|n|true|false|0|1|)$`)
 	isCodebook = lazyregexp.New(`(?i)(?:codebook|dictionary|variables)\w*\.(?:md|txt)$`)
 )

@@ -62,15 +62,12 @@ func (t *typing) measuredIn(s statement) []numeral.Numeral {
 			// A number that the code also computes with is a setting that labels its own curve.
 			labelsSetting := (n.Value < 10 || !n.IsWhole()) && experiment.HoldsWord(withoutTexts(t.commit.Text(s.script)), n.Text)
 			return n.IsConventional() || t.isSizeOf(n, before) || labelsSetting || len(t.read) == 0
-		case len(t.read) > 0 && endsLabels(s.code, n):
-			return t.isSizeOfAll(n) && !dropsRows().MatchString(t.code)
+		case len(t.read) > 0 && endsLabels(s.code, n) && (!t.isSizeOfAll(n) || dropsRows().MatchString(t.code)):
+			return false
 		case len(t.read) > 0 && looksCounted(n, s.code, name):
 			return t.facts.all.Has(n) && !t.hasGaps
-		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n):
-			return false
-		case len(numbers) == 1 && t.countsInText(s.script, name) && len(t.read) > 0:
-			return t.isSizeOfAll(n)
-		case dividesSum().MatchString(before) && t.isAboutGroupSize(n.Value):
+		case t.isOldCountOf(name, n.Value), len(numbers) == 1 && t.isOldLevelOf(name, n), dividesSum().MatchString(before) && t.isAboutGroupSize(n.Value),
+			len(numbers) == 1 && len(t.read) > 0 && t.countsInText(s.script, name) && !t.isSizeOfAll(n):
 			return false
 		case totalName().MatchString(name), dividesShare().MatchString(before) && !strings.HasSuffix(before, "round / "):
 			return !t.isAboutLength(n.Value) && !t.isAboutGroupSize(n.Value) || t.facts.byWord["total"].Has(n) || experiment.IsSimulation(t.commit.Text(s.script))
